@@ -1,0 +1,13 @@
+package io.jshmem;
+
+import org.osgi.annotation.versioning.ProviderType;
+
+/** A PE's row and column of a team that was split in two dimensions. Immutable. */
+@ProviderType
+public interface Grid {
+  /** Returns the team of the PEs with this one's y, numbered by their x. */
+  Team row();
+
+  /** Returns the team of the PEs with this one's x, numbered by their y. */
+  Team column();
+}

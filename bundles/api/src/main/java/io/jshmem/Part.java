@@ -1,0 +1,70 @@
+package io.jshmem;
+
+import java.lang.foreign.MemorySegment;
+import java.util.Optional;
+import org.osgi.annotation.versioning.ProviderType;
+
+/**
+ * One PE's part of a symmetric array, whatever its type. Thread-safe, and never collective.
+ *
+ * <p>Indexes, strides and lengths count elements. A segment may be on the Java heap or native; it
+ * holds whole elements in this machine's byte order, and all of it is transferred. A put returns
+ * once its source may be reused, and is complete after the next {@link Context#quiet()}. A get
+ * returns with the data. A method named {@code start...} does not block: leave its buffer alone
+ * until the next quiet. It refuses a segment that is confined to a thread.
+ */
+@ProviderType
+public interface Part {
+  /** Fills the segment with the elements from {@code index} on. */
+  void get(long index, MemorySegment into);
+
+  /** Writes the segment to the elements from {@code index} on. */
+  void put(long index, MemorySegment values);
+
+  /** The non-blocking form of {@link #get(long, MemorySegment)}. */
+  void startGet(long index, MemorySegment into);
+
+  /** The non-blocking form of {@link #put(long, MemorySegment)}. */
+  void startPut(long index, MemorySegment values);
+
+  /**
+   * Reads blocks of {@code blockLength} elements, which start {@code stride} apart here and {@code
+   * intoStride} apart in the segment. Neither stride may be less than the block's length, or than
+   * 1.
+   */
+  void getBlocks(
+      long index, long stride, MemorySegment into, long intoStride, long blockLength, long blocks);
+
+  /** Writes blocks, laid out as for {@link #getBlocks}. */
+  void putBlocks(
+      long index,
+      long stride,
+      MemorySegment values,
+      long valueStride,
+      long blockLength,
+      long blocks);
+
+  /**
+   * Puts the values, then signals an element of {@code signals} on the same PE. Whoever sees the
+   * signal sees these values; it says nothing of other puts.
+   */
+  void putSignal(
+      long index,
+      MemorySegment values,
+      SymmetricLongs signals,
+      long signalIndex,
+      Signal signal,
+      long value);
+
+  /** The non-blocking form of {@link #putSignal}. */
+  void startPutSignal(
+      long index,
+      MemorySegment values,
+      SymmetricLongs signals,
+      long signalIndex,
+      Signal signal,
+      long value);
+
+  /** Returns the part's memory for plain loads and stores, if the route to its PE is a mapping. */
+  Optional<MemorySegment> mapped();
+}

@@ -1,0 +1,19 @@
+package io.jshmem;
+
+/** How the PEs' values are combined. Integers wrap around, as in Java. */
+public enum Reduction {
+  /** The sum. */
+  SUM,
+  /** The product. */
+  PROD,
+  /** The least, as {@link Math#min} has it. */
+  MIN,
+  /** The greatest, as {@link Math#max} has it. */
+  MAX,
+  /** Bitwise and; not for floats and doubles. */
+  AND,
+  /** Bitwise or; not for floats and doubles. */
+  OR,
+  /** Bitwise exclusive or; not for floats and doubles. */
+  XOR
+}

@@ -1,0 +1,72 @@
+package io.jshmem;
+
+import io.jshmem.internal.Providers;
+import org.osgi.annotation.versioning.ProviderType;
+
+/**
+ * This PE's place in a job. Always thread-safe. As a {@link Context} it is the default context,
+ * whose team is the world.
+ */
+@ProviderType
+public interface Shmem extends Context {
+  /**
+   * Joins the job, and blocks until every PE has. With no launcher and no settings, that is a job
+   * of one PE. Calls nest: the PE leaves when each {@code Shmem} has been closed, and may then join
+   * again.
+   *
+   * @throws StartupException if the settings are wrong or the job cannot be formed
+   */
+  static Shmem init() {
+    return Providers.current().init();
+  }
+
+  /** Returns whether this PE is in a job, that is between an init and the last close. */
+  static boolean isInitialized() {
+    return Providers.current().isInitialized();
+  }
+
+  /** Returns the library's name and version, such as {@code jshmem 0.1.0}. */
+  static String libraryVersion() {
+    return Providers.libraryVersion();
+  }
+
+  /** Returns the version of the OpenSHMEM specification that the library follows. */
+  static String specificationVersion() {
+    return "1.6";
+  }
+
+  /** Returns this PE's number, from 0 to {@code nPes() - 1}. */
+  int myPe();
+
+  /** Returns the number of PEs in the job. */
+  int nPes();
+
+  /** Returns whether {@code pe} is a PE of this job that has neither left nor died. */
+  boolean isAccessible(int pe);
+
+  /** Returns the symmetric heap. */
+  Heap heap();
+
+  /** Returns the team of all PEs. */
+  Team world();
+
+  /** Returns the team of the PEs that share memory with this one, in the world's order. */
+  Team sameHost();
+
+  /** Returns the components that this PE runs on. */
+  Components components();
+
+  /** Completes this PE's operations and waits for every PE to do so. Collective. */
+  void barrierAll();
+
+  /** Ends every PE, wherever it is, and the job with this status. Does not return normally. */
+  void globalExit(int status);
+
+  /**
+   * Completes this PE's operations, announces its departure and returns. Not collective: the other
+   * PEs can still reach its memory. Closing again does nothing, and neither does closing a {@code
+   * Shmem} that a container injected.
+   */
+  @Override
+  void close();
+}

@@ -1,0 +1,26 @@
+package io.jshmem;
+
+import java.util.concurrent.locks.Lock;
+import org.osgi.annotation.versioning.ProviderType;
+
+/**
+ * A lock that a thread owns, and that excludes every other thread of the job. Thread-safe.
+ *
+ * <p>PEs get it in the order in which they asked, and so do the threads of one PE; a PE holds one
+ * place in the job's line at a time. It is re-entrant unless {@code lock.recursive} is false, in
+ * which case re-entry throws an {@link IllegalStateException}. {@code unlock} first completes this
+ * PE's puts, and throws an {@link IllegalMonitorStateException} in a thread that is not the owner.
+ * {@code newCondition} is not supported.
+ */
+@ProviderType
+public interface SymmetricLock extends Lock {
+  /** Returns whether the calling thread owns the lock. */
+  boolean isHeldByCurrentThread();
+
+  /**
+   * Gives the lock's memory back. Collective.
+   *
+   * @throws IllegalStateException on every PE, if a thread of any holds the lock or waits for it
+   */
+  void free();
+}

@@ -1,0 +1,21 @@
+package io.jshmem.internal;
+
+/** The service through which whoever embeds the OSGi framework reaches the runtime. Thread-safe. */
+public interface Engine {
+  /**
+   * The framework property that tells the runtime to wait for its embedder, and not join by itself.
+   */
+  String EMBEDDED = "io.jshmem.embedded";
+
+  /** Returns a PE that has not joined yet. */
+  Seat seat(Host host);
+
+  /** Returns the text of {@code jshmem info}. */
+  String describe(Host host);
+
+  /** One PE, through any number of inits and closes. */
+  interface Seat extends ShmemProvider {
+    /** Leaves the job, however many inits are still open. */
+    void leave();
+  }
+}

@@ -1,0 +1,39 @@
+package io.jshmem.internal;
+
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+
+/**
+ * What the runtime needs from the process around it. The defaults are those of a server's guest.
+ */
+public interface Host {
+  /** Returns the values that the launcher fixes, such as the PE's number. */
+  default Map<String, String> identity() {
+    return Map.of();
+  }
+
+  /** Returns the config files to read, the one that wins first. */
+  default List<Path> configFiles() {
+    return List.of();
+  }
+
+  /** Returns the folders whose jars are installed as components, besides {@code component.path}. */
+  default List<Path> componentFolders() {
+    return List.of();
+  }
+
+  /** Shows a message to the user. */
+  default void log(System.Logger.Level level, String message) {
+    System.getLogger("io.jshmem").log(level, message);
+  }
+
+  /** Learns that this PE starts to wait for the others. */
+  default void joining() {}
+
+  /** Learns of a file that is about to exist, and must go if the process is killed. */
+  default void temporary(Path file) {}
+
+  /** Ends the job with this status if it may, and otherwise returns. */
+  default void exit(int status) {}
+}

@@ -1,0 +1,49 @@
+package io.jshmem.internal;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
+import io.jshmem.StartupException;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.UncheckedIOException;
+import java.util.ServiceLoader;
+import org.jspecify.annotations.Nullable;
+
+/** Finds the provider: that of the runtime which hosts this package, else one on the class path. */
+public final class Providers {
+  private static volatile @Nullable ShmemProvider installed;
+
+  private Providers() {}
+
+  /** Sets the provider, or with null withdraws it. */
+  public static void install(@Nullable ShmemProvider provider) {
+    installed = provider;
+  }
+
+  /** Returns the calling thread's provider. */
+  public static synchronized ShmemProvider current() {
+    ShmemProvider provider = installed;
+    if (provider == null) {
+      provider =
+          ServiceLoader.load(ShmemProvider.class, Providers.class.getClassLoader())
+              .findFirst()
+              .orElseThrow(
+                  () ->
+                      new StartupException(
+                          "no jshmem runtime was found; put jshmem-launcher.jar on the class path,"
+                              + " or in an OSGi container start the bundle io.jshmem.runtime"));
+      installed = provider;
+    }
+    return provider;
+  }
+
+  /** Returns the name, and the version that the build wrote beside this class. */
+  public static String libraryVersion() {
+    try (InputStream text = requireNonNull(Providers.class.getResourceAsStream("version.txt"))) {
+      return new String(text.readAllBytes(), UTF_8).strip();
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+}

@@ -1,0 +1,57 @@
+package io.jshmem.atomic.basic;
+
+import io.jshmem.spi.AtomicOperation;
+import io.jshmem.spi.Atomics;
+import io.jshmem.spi.Pe;
+import io.jshmem.spi.Window;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ConcurrentMap;
+
+/** Atomics as get, compute, put and quiet, under a lock for each target PE. */
+final class SoftwareAtomics implements Atomics {
+  private final Pe self;
+  private final long lockOffset;
+  private final ConcurrentMap<Integer, EisenbergMcGuireLock> locks = new ConcurrentHashMap<>();
+
+  SoftwareAtomics(Pe self) {
+    this.self = self;
+    this.lockOffset = self.reserve(EisenbergMcGuireLock.bytes(self.job().size()));
+  }
+
+  @Override
+  public boolean isProcessorOnMapped() {
+    return false;
+  }
+
+  @Override
+  public long apply(
+      int pe, AtomicOperation operation, long offset, int width, long operand, long expected) {
+    Window target = self.window(pe);
+    EisenbergMcGuireLock lock = locks.get(pe);
+    if (lock == null) {
+      lock = locks.computeIfAbsent(pe, _ -> new EisenbergMcGuireLock(self, pe, lockOffset));
+    }
+    lock.lock();
+    try {
+      long before = target.load(offset, width);
+      long after =
+          switch (operation) {
+            case FETCH -> before;
+            case SWAP -> operand;
+            case COMPARE_SWAP -> before == expected ? operand : before;
+            case ADD -> before + operand;
+            case AND -> before & operand;
+            case OR -> before | operand;
+            case XOR -> before ^ operand;
+          };
+      // Writing an unchanged value back could undo a plain put, which takes no lock.
+      if (after != before) {
+        target.store(offset, width, after);
+        target.quiet();
+      }
+      return before;
+    } finally {
+      lock.unlock();
+    }
+  }
+}

@@ -1,0 +1,67 @@
+package io.jshmem.bootstrap.local;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.jshmem.spi.BootstrapComponent;
+import io.jshmem.spi.Job;
+import io.jshmem.spi.Parameter;
+import io.jshmem.spi.Rendezvous;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.UUID;
+import org.osgi.service.component.annotations.Component;
+
+/** Lets the PEs of one host meet in a file. */
+@Component
+public final class LocalComponent implements BootstrapComponent {
+  private static final Parameter<Optional<Path>> DIRECTORY =
+      Parameter.path(
+          "bootstrap.local.directory",
+          "The folder where the PEs of one host meet. Unset, it is the JVM's temporary folder.");
+
+  @Override
+  public String name() {
+    return "local";
+  }
+
+  @Override
+  public int priority() {
+    return 50;
+  }
+
+  @Override
+  public List<Parameter<?>> parameters() {
+    return List.of(DIRECTORY);
+  }
+
+  @Override
+  public Rendezvous join(Job job) {
+    if (job.size() == 1) {
+      return new Alone();
+    }
+    Path folder = job.get(DIRECTORY).orElse(Path.of(System.getProperty("java.io.tmpdir")));
+    // The names are users' text, and may hold anything that a path cannot.
+    UUID name =
+        UUID.nameUUIDFromBytes(
+            (System.getProperty("user.name") + "/" + job.name()).getBytes(UTF_8));
+    return FileRendezvous.join(job, folder.resolve("jshmem-" + name + ".roster"));
+  }
+
+  /** A job of one PE needs no file, so any number of them can have the same name. */
+  private static final class Alone implements Rendezvous {
+    @Override
+    public List<Map<String, String>> exchange(Map<String, String> card) {
+      return List.of(card);
+    }
+
+    @Override
+    public boolean isAlive(int pe) {
+      return true;
+    }
+
+    @Override
+    public void close() {}
+  }
+}

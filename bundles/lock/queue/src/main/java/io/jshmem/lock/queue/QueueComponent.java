@@ -1,0 +1,30 @@
+package io.jshmem.lock.queue;
+
+import io.jshmem.spi.Line;
+import io.jshmem.spi.LockComponent;
+import io.jshmem.spi.LockSite;
+import org.osgi.service.component.annotations.Component;
+
+/** Offers {@link QueueLine}. */
+@Component
+public final class QueueComponent implements LockComponent {
+  @Override
+  public String name() {
+    return "queue";
+  }
+
+  @Override
+  public int priority() {
+    return 50;
+  }
+
+  @Override
+  public long bytes(int pes) {
+    return QueueLine.BYTES;
+  }
+
+  @Override
+  public Line open(LockSite site) {
+    return new QueueLine(site);
+  }
+}

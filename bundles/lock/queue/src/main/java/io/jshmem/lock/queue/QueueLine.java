@@ -1,0 +1,149 @@
+package io.jshmem.lock.queue;
+
+import io.jshmem.spi.Latch;
+import io.jshmem.spi.Line;
+import io.jshmem.spi.LockSite;
+import io.jshmem.spi.Patience;
+import io.jshmem.spi.Pe;
+import io.jshmem.spi.Wait;
+import io.jshmem.spi.Window;
+
+/**
+ * Mellor-Crummey and Scott's queue lock, with a node for each PE, extended so that a waiter can
+ * unlink itself. models/queue-lock.pml checks it.
+ *
+ * <p>A word that names a PE holds its number plus one in the low half; the high half is kept for
+ * its incarnation. {@code NEXT} is only ever changed by atomics, as both of its neighbours race for
+ * it.
+ */
+final class QueueLine implements Line {
+  // On the home PE: the last PE in line, and the latch that lets one waiter leave at a time.
+  private static final long TAIL = 0;
+  private static final long LEAVING = 8;
+
+  // On every PE, away from the tail's cache lines: its node.
+  private static final long NEXT = 128;
+  private static final long GRANTED = 136;
+  private static final long PREVIOUS = 144;
+  private static final long DEPARTURES = 152;
+
+  static final long BYTES = 256;
+  private static final long NOBODY = 0;
+
+  private final Pe self;
+  private final long me;
+  private final long base;
+  private final Window own;
+  private final Window home;
+  private final Latch leaving;
+  private final Wait granted;
+  private final Wait linked;
+  private final Wait linkedOrDeserted;
+  private volatile long departuresSeen;
+
+  QueueLine(LockSite site) {
+    self = site.pe();
+    me = self.job().pe() + 1L;
+    base = site.offset();
+    own = window(me);
+    home = self.window(site.home());
+    leaving = new Latch(site, base + LEAVING);
+    granted = site.waitFor(() -> own.load(base + GRANTED) != 0);
+    linked = site.waitFor(() -> own.load(base + NEXT) != NOBODY);
+    linkedOrDeserted =
+        site.waitFor(() -> linked.isOver() || own.load(base + DEPARTURES) != departuresSeen);
+  }
+
+  @Override
+  public boolean tryAcquire() {
+    return home.compareSwap(base + TAIL, NOBODY, me) == NOBODY;
+  }
+
+  @Override
+  public boolean acquire(Patience patience) {
+    long previous = home.swap(base + TAIL, me);
+    return previous == NOBODY || waitBehind(previous, patience);
+  }
+
+  @Override
+  public void release() {
+    if (own.load(base + NEXT) != NOBODY || home.compareSwap(base + TAIL, me, NOBODY) != me) {
+      handOver();
+    }
+  }
+
+  private boolean waitBehind(long previous, Patience patience) {
+    // Both are written before the link, which is what lets others write them.
+    own.store(base + GRANTED, 0);
+    own.store(base + PREVIOUS, previous);
+    link(previous, me);
+    try {
+      return self.waits().await(granted, patience) || !leave();
+    } catch (RuntimeException e) {
+      if (!leave()) {
+        release();
+      }
+      throw e;
+    }
+  }
+
+  private void handOver() {
+    while (true) {
+      // The swap claims the successor, which from then on cannot leave.
+      long next = own.load(base + NEXT) == NOBODY ? NOBODY : own.swap(base + NEXT, NOBODY);
+      if (next != NOBODY) {
+        Window successor = window(next);
+        successor.publish(base + GRANTED, 1);
+        successor.wake();
+        return;
+      }
+      // Read before the attempt, so that a waiter who leaves after it is noticed.
+      departuresSeen = own.load(base + DEPARTURES);
+      if (home.compareSwap(base + TAIL, me, NOBODY) == me) {
+        return;
+      }
+      self.waits().await(linkedOrDeserted, Patience.ENDLESS);
+    }
+  }
+
+  /**
+   * Unlinks this PE, or returns false holding the lock, because it was already being handed over.
+   */
+  private boolean leave() {
+    if (leaving.guard(this::unlink)) {
+      return true;
+    }
+    self.waits().await(granted, Patience.ENDLESS);
+    return false;
+  }
+
+  private boolean unlink() {
+    long previous = own.load(base + PREVIOUS);
+    Window predecessor = window(previous);
+    if (predecessor.compareSwap(base + NEXT, me, NOBODY) != me) {
+      return false;
+    }
+    if (home.compareSwap(base + TAIL, me, previous) == me) {
+      // The predecessor may be waiting, in its release, for a link that will now never come.
+      predecessor.fetchAdd(base + DEPARTURES, 1);
+      predecessor.wake();
+      return true;
+    }
+    self.waits().await(linked, Patience.ENDLESS);
+    long next = own.swap(base + NEXT, NOBODY);
+    window(next).store(base + PREVIOUS, previous);
+    window(next).quiet();
+    link(previous, next);
+    return true;
+  }
+
+  private void link(long previous, long next) {
+    Window predecessor = window(previous);
+    predecessor.swap(base + NEXT, next);
+    predecessor.wake();
+  }
+
+  private Window window(long name) {
+    return self.window((int) name - 1);
+  }
+}

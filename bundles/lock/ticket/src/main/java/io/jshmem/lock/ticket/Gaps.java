@@ -1,0 +1,69 @@
+package io.jshmem.lock.ticket;
+
+import io.jshmem.spi.Window;
+
+/**
+ * The abandoned tickets of one lock, as ranges on its home. Ranges that touch are merged, so a live
+ * ticket stands before each but the first, and there is at most one more than there are PEs. All
+ * but {@link #isEmpty} need the lock's latch.
+ */
+final class Gaps {
+  private static final long START = 0;
+  private static final long END = 8;
+  private static final long RANGE_BYTES = 16;
+
+  private final Window home;
+  private final long count;
+  private final long ranges;
+
+  Gaps(Window home, long count, long ranges) {
+    this.home = home;
+    this.count = count;
+    this.ranges = ranges;
+  }
+
+  static long bytes(int pes) {
+    return RANGE_BYTES * (pes + 1L);
+  }
+
+  boolean isEmpty() {
+    return home.load(count) == 0;
+  }
+
+  void add(long ticket) {
+    long start = remove(END, ticket, START);
+    long end = removeStartingAt(ticket + 1);
+    write(home.load(count), start, end);
+    home.fetchAdd(count, 1);
+  }
+
+  /**
+   * Removes the range that starts at a ticket and returns its end; without one, returns the ticket.
+   */
+  long removeStartingAt(long ticket) {
+    return remove(START, ticket, END);
+  }
+
+  private long remove(long side, long ticket, long otherSide) {
+    long last = home.load(count) - 1;
+    for (long index = 0; index <= last; index++) {
+      if (read(index, side) == ticket) {
+        long other = read(index, otherSide);
+        write(index, read(last, START), read(last, END));
+        home.fetchAdd(count, -1);
+        return other;
+      }
+    }
+    return ticket;
+  }
+
+  private long read(long index, long side) {
+    return home.load(ranges + index * RANGE_BYTES + side);
+  }
+
+  private void write(long index, long start, long end) {
+    home.store(ranges + index * RANGE_BYTES + START, start);
+    home.store(ranges + index * RANGE_BYTES + END, end);
+    home.quiet();
+  }
+}

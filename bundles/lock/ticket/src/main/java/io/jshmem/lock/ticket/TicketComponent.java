@@ -1,0 +1,30 @@
+package io.jshmem.lock.ticket;
+
+import io.jshmem.spi.Line;
+import io.jshmem.spi.LockComponent;
+import io.jshmem.spi.LockSite;
+import org.osgi.service.component.annotations.Component;
+
+/** Offers {@link TicketLine}. */
+@Component
+public final class TicketComponent implements LockComponent {
+  @Override
+  public String name() {
+    return "ticket";
+  }
+
+  @Override
+  public int priority() {
+    return 30;
+  }
+
+  @Override
+  public long bytes(int pes) {
+    return TicketLine.bytes(pes);
+  }
+
+  @Override
+  public Line open(LockSite site) {
+    return new TicketLine(site);
+  }
+}

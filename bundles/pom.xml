@@ -1,0 +1,35 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<project xmlns="http://maven.apache.org/POM/4.0.0">
+  <modelVersion>4.0.0</modelVersion>
+  <parent>
+    <groupId>io.jshmem</groupId>
+    <artifactId>jshmem-parent</artifactId>
+    <version>0.1.0</version>
+  </parent>
+  <artifactId>jshmem-bundles</artifactId>
+  <packaging>pom</packaging>
+
+  <modules>
+    <module>api</module>
+    <module>spi</module>
+    <module>runtime</module>
+    <module>memheap/bestfit</module>
+    <module>memheap/buddy</module>
+    <module>spml/shm</module>
+    <module>atomic/hardware</module>
+    <module>atomic/basic</module>
+    <module>lock/queue</module>
+    <module>lock/ticket</module>
+    <module>scoll/basic</module>
+    <module>bootstrap/local</module>
+  </modules>
+
+  <build>
+    <plugins>
+      <plugin>
+        <groupId>biz.aQute.bnd</groupId>
+        <artifactId>bnd-maven-plugin</artifactId>
+      </plugin>
+    </plugins>
+  </build>
+</project>

@@ -1,0 +1,93 @@
+package io.jshmem.runtime.config;
+
+import io.jshmem.StartupException;
+import io.jshmem.internal.Host;
+import io.jshmem.spi.Job;
+import io.jshmem.spi.Parameter;
+import java.nio.file.Path;
+import java.time.Duration;
+
+/** A job as the settings describe it. */
+public final class ConfiguredJob implements Job {
+  private final Settings settings;
+  private final Host host;
+  private final int size;
+  private final int pe;
+  private final boolean debug;
+
+  public ConfiguredJob(Settings settings, Host host) {
+    this.settings = settings;
+    this.host = host;
+    this.size = settings.get(Parameters.JOB_SIZE);
+    this.pe = settings.get(Parameters.JOB_PE);
+    this.debug = settings.get(Parameters.DEBUG);
+  }
+
+  /** Throws unless the settings name one PE of the job. */
+  public void requireIdentity() {
+    String where = "job.size is " + size + " (" + settings.origin(Parameters.JOB_SIZE) + ")";
+    if (pe >= size) {
+      throw new StartupException(
+          settings.origin(Parameters.JOB_PE)
+              + ": job.pe is "
+              + pe
+              + " but "
+              + where
+              + "; PEs count from 0");
+    }
+    if (size > 1 && !settings.isSet(Parameters.JOB_PE)) {
+      throw new StartupException(
+          where
+              + " but job.pe is not set; give each PE its number, or start them with `jshmem run -n "
+              + size
+              + "`");
+    }
+  }
+
+  public Settings settings() {
+    return settings;
+  }
+
+  public Host host() {
+    return host;
+  }
+
+  @Override
+  public String name() {
+    return settings.get(Parameters.JOB_NAME);
+  }
+
+  @Override
+  public int size() {
+    return size;
+  }
+
+  @Override
+  public int pe() {
+    return pe;
+  }
+
+  @Override
+  public Duration joinTimeout() {
+    return settings.get(Parameters.JOIN_TIMEOUT);
+  }
+
+  @Override
+  public <T> T get(Parameter<T> parameter) {
+    return settings.get(parameter);
+  }
+
+  @Override
+  public void log(System.Logger.Level level, String message) {
+    boolean isDebug = level.getSeverity() < System.Logger.Level.INFO.getSeverity();
+    if (debug || !isDebug) {
+      // Whoever asked for these here should not have to ask the container's log as well.
+      host.log(isDebug ? System.Logger.Level.INFO : level, "PE " + pe + ": " + message);
+    }
+  }
+
+  @Override
+  public void temporary(Path file) {
+    host.temporary(file);
+  }
+}

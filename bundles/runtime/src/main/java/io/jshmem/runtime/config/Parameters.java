@@ -1,0 +1,110 @@
+package io.jshmem.runtime.config;
+
+import io.jshmem.spi.Parameter;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+
+/** The runtime's own parameters. Those of frameworks and components come from the catalog. */
+public final class Parameters {
+  /** The largest job. */
+  public static final int MOST_PES = 16_384;
+
+  private static final long LARGEST_PART = 1L << 40;
+
+  public static final Parameter<Long> HEAP_SIZE =
+      Parameter.size(
+          "memheap.size",
+          "256m",
+          0,
+          LARGEST_PART,
+          "The room for the program's arrays and locks on each PE. Memory is taken only as it is allocated.");
+
+  public static final Parameter<Long> PRIVATE_SIZE =
+      Parameter.size(
+          "memheap.private-size",
+          "512m",
+          1 << 20,
+          LARGEST_PART,
+          "The room for the runtime's own buffers on each PE. Memory is taken only as it is needed.");
+
+  public static final Parameter<Optional<Path>> HEAP_DIRECTORY =
+      Parameter.path(
+          "memheap.directory",
+          "The folder of the heaps' files. Unset, it is /dev/shm if that has room for every PE's heap, else the JVM's temporary folder.");
+
+  public static final Parameter<Optional<Path>> COMPONENT_PATH =
+      Parameter.path("component.path", "A folder whose jars are installed as components.");
+
+  public static final Parameter<String> JOB_NAME =
+      Parameter.text(
+          "job.name",
+          "default",
+          "The name under which PEs that no launcher started find each other.");
+
+  public static final Parameter<Integer> JOB_SIZE =
+      Parameter.number("job.size", 1, 1, MOST_PES, "The number of PEs, where no launcher sets it.");
+
+  public static final Parameter<Integer> JOB_PE =
+      Parameter.number(
+          "job.pe", 0, 0, MOST_PES - 1, "This PE's number, where no launcher sets it.");
+
+  public static final Parameter<String> JOB_SECRET =
+      Parameter.text(
+          "job.secret",
+          "",
+          "A text that all PEs must share. Refused on a command line, and never shown.");
+
+  public static final Parameter<Duration> JOIN_TIMEOUT =
+      Parameter.duration("job.join-timeout", "2m", "How long a PE waits for the others to join.");
+
+  public static final Parameter<String> ON_FAILURE =
+      Parameter.of(
+          "job.on-failure",
+          "choice",
+          "abort",
+          "What the death of a PE means. With abort, the only choice, it ends the job.",
+          Parameters::onFailure);
+
+  public static final Parameter<Boolean> LOCK_RECURSIVE =
+      Parameter.flag(
+          "lock.recursive",
+          true,
+          "Whether a lock's owner may take it again. If not, re-entry throws.");
+
+  public static final Parameter<Duration> WARN_AFTER =
+      Parameter.duration(
+          "wait.warn-after",
+          "60s",
+          "When a wait logs what it waits for. It logs again each time its length has doubled.");
+
+  public static final Parameter<Boolean> DEBUG =
+      Parameter.flag("log.debug", false, "Whether to log how each PE starts and what it selects.");
+
+  /** All of the above. */
+  public static final List<Parameter<?>> ALL =
+      List.of(
+          HEAP_SIZE,
+          PRIVATE_SIZE,
+          HEAP_DIRECTORY,
+          COMPONENT_PATH,
+          JOB_NAME,
+          JOB_SIZE,
+          JOB_PE,
+          JOB_SECRET,
+          JOIN_TIMEOUT,
+          ON_FAILURE,
+          LOCK_RECURSIVE,
+          WARN_AFTER,
+          DEBUG);
+
+  private Parameters() {}
+
+  private static String onFailure(String text) {
+    if (!text.equalsIgnoreCase("abort")) {
+      throw new IllegalArgumentException("expected abort");
+    }
+    return "abort";
+  }
+}

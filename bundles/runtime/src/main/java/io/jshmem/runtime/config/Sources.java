@@ -1,0 +1,83 @@
+package io.jshmem.runtime.config;
+
+import io.jshmem.StartupException;
+import io.jshmem.internal.Host;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.TreeSet;
+import java.util.regex.Pattern;
+
+/** Gathers the settings of every source, the one that wins first. */
+public final class Sources {
+  static final String VARIABLE_PREFIX = "JSHMEM_";
+  private static final String PROPERTY_PREFIX = "jshmem.";
+
+  /** What the container adds to a configuration by itself. */
+  private static final Pattern HOUSEKEEPING =
+      Pattern.compile(
+          "(?i)(service|felix|osgi|org\\.apache)\\..*|component\\.(id|name)|.*\\.target|[.:].*");
+
+  private Sources() {}
+
+  /** Returns the settings of this process, given the properties from Configuration Admin. */
+  public static List<Setting> gather(Host host, Map<String, ?> configuration) {
+    List<Setting> settings = new ArrayList<>();
+    host.identity().forEach((name, text) -> settings.add(Setting.of(name, text, "the launcher")));
+    addSystemProperties(settings);
+    addEnvironment(settings);
+    host.configFiles().forEach(file -> settings.addAll(ConfigFile.read(file)));
+    configuration.forEach(
+        (name, value) -> {
+          if (!HOUSEKEEPING.matcher(name).matches()) {
+            settings.add(
+                Setting.of(name, String.valueOf(value), "Configuration Admin (io.jshmem)"));
+          }
+        });
+    return settings;
+  }
+
+  private static void addSystemProperties(List<Setting> settings) {
+    for (String key : new TreeSet<>(System.getProperties().stringPropertyNames())) {
+      if (key.regionMatches(true, 0, PROPERTY_PREFIX, 0, PROPERTY_PREFIX.length())) {
+        Setting setting =
+            Setting.of(
+                key.substring(PROPERTY_PREFIX.length()),
+                System.getProperty(key, ""),
+                "-p or the system property " + key);
+        if (setting.sets(Parameters.JOB_SECRET)
+            && ProcessHandle.current().info().commandLine().orElse("").contains("-D" + key)) {
+          throw new StartupException(
+              "job.secret is refused on a command line, which other users can read; put it in a config file, or in JSHMEM_JOB_SECRET");
+        }
+        settings.add(setting);
+      }
+    }
+  }
+
+  private static void addEnvironment(List<Setting> settings) {
+    Map<String, String> environment = new TreeMap<>(System.getenv());
+    environment.forEach(
+        (variable, text) -> {
+          String name = variable.toUpperCase(Locale.ROOT);
+          // People set NAME_HOME for any tool, and mean no parameter by it.
+          if (name.startsWith(VARIABLE_PREFIX) && !name.equals("JSHMEM_HOME")) {
+            settings.add(Setting.ofVariable(name, text, variable));
+          }
+        });
+    String size = environment.get("SHMEM_SYMMETRIC_SIZE");
+    if (size != null) {
+      // The specification has whatever follows the multiplier ignored.
+      String cut = size.replaceFirst("(?i)(?<=[\\d.][kmgt]).*", "");
+      settings.add(
+          Setting.ofVariable(
+              Setting.variableOf(Parameters.HEAP_SIZE.name()), cut, "SHMEM_SYMMETRIC_SIZE"));
+    }
+    if (environment.containsKey("SHMEM_DEBUG")) {
+      settings.add(
+          Setting.ofVariable(Setting.variableOf(Parameters.DEBUG.name()), "true", "SHMEM_DEBUG"));
+    }
+  }
+}

@@ -1,0 +1,123 @@
+package io.jshmem.runtime.heap;
+
+import io.jshmem.runtime.team.TeamContext;
+import io.jshmem.runtime.type.Element;
+import java.lang.foreign.Arena;
+import java.lang.foreign.MemorySegment;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One allocation on this PE. All segments of it belong to one shared arena, so that closing the
+ * arena makes every view throw, even one that another thread is using at that moment.
+ */
+final class Block {
+  final SymmetricHeap heap;
+  final long serial;
+  final Element element;
+  final long length;
+  final long offset;
+  final long alignment;
+
+  private final Set<PartView> bound = new HashSet<>();
+  private final Map<TeamContext, ArrayView<?>> aliases = new ConcurrentHashMap<>();
+  private @Nullable Arena arena;
+  private volatile @Nullable String revokedBecause;
+
+  Block(
+      SymmetricHeap heap, long serial, Element element, long length, long offset, long alignment) {
+    this.heap = heap;
+    this.serial = serial;
+    this.element = element;
+    this.length = length;
+    this.offset = offset;
+    this.alignment = alignment;
+  }
+
+  long bytes() {
+    return length * element.width();
+  }
+
+  void requireLive() {
+    String reason = revokedBecause;
+    if (reason != null) {
+      throw new IllegalStateException(this + " cannot be used: " + reason);
+    }
+  }
+
+  /** Gives a view its segment, cut from its PE's mapped region, and returns that. */
+  @SuppressWarnings("restricted") // The region stays mapped until this arena has been closed.
+  synchronized MemorySegment bind(PartView view, MemorySegment region) {
+    view.requireUsable();
+    if (arena == null) {
+      arena = Arena.ofShared();
+    }
+    MemorySegment memory = region.asSlice(offset, bytes()).reinterpret(arena, null);
+    bound.add(view);
+    view.setMemory(memory, heap.pe().routes().inlinesAtomics());
+    return memory;
+  }
+
+  /**
+   * Returns the array as a context sees it, which is made on first use and lasts as long as both.
+   */
+  ArrayView<?> alias(TeamContext context, Supplier<ArrayView<?>> maker) {
+    requireLive();
+    return aliases.computeIfAbsent(
+        context,
+        _ -> {
+          ArrayView<?> alias = maker.get();
+          context.whenClosed(alias.revocation);
+          return alias;
+        });
+  }
+
+  /** Sends the views of a closed context back to their slow path, which throws. */
+  void unbind(TeamContext context) {
+    aliases.remove(context);
+    synchronized (this) {
+      List<PartView> views = bound.stream().filter(view -> view.context.equals(context)).toList();
+      views.forEach(PartView::clearMemory);
+      views.forEach(bound::remove);
+    }
+  }
+
+  /** Makes every view and segment throw. Returns false if I/O still pins the memory. */
+  boolean revoke(String reason) {
+    synchronized (this) {
+      revokedBecause = reason;
+      bound.forEach(PartView::clearMemory);
+      bound.clear();
+      try {
+        if (arena != null) {
+          arena.close();
+          arena = null;
+        }
+        return true;
+      } catch (IllegalStateException pinned) {
+        return false;
+      }
+    }
+  }
+
+  /** Lets the views work again, after a free or resize that failed on some PE. */
+  void restore() {
+    revokedBecause = null;
+  }
+
+  /** Lets go of the contexts, once this block is gone for good. */
+  void retire() {
+    aliases.forEach((context, alias) -> context.forget(alias.revocation));
+    aliases.clear();
+  }
+
+  @Override
+  public String toString() {
+    return "allocation " + serial + " (" + length + " " + element.plural() + ")";
+  }
+}

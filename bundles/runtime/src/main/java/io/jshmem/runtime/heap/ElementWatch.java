@@ -1,0 +1,141 @@
+package io.jshmem.runtime.heap;
+
+import io.jshmem.Watch;
+import io.jshmem.spi.Patience;
+import java.time.Duration;
+import java.util.OptionalInt;
+import java.util.concurrent.ThreadLocalRandom;
+import java.util.function.IntPredicate;
+import java.util.function.Predicate;
+import java.util.function.Supplier;
+import java.util.stream.IntStream;
+
+/** A condition on each of a run of local elements. */
+final class ElementWatch implements Watch {
+  private final Lookout lookout;
+  private final int count;
+  private final IntPredicate holds;
+  private final IntPredicate watched;
+  private final Supplier<String> description;
+
+  /**
+   * Where the next search for "any" starts, so that no element is passed over for good. It starts
+   * at random for the program that makes a new watch for each call. A race only moves it.
+   */
+  private volatile int cursor;
+
+  ElementWatch(Lookout lookout, int count, IntPredicate holds, Supplier<String> description) {
+    this(lookout, count, holds, _ -> true, description);
+  }
+
+  private ElementWatch(
+      Lookout lookout,
+      int count,
+      IntPredicate holds,
+      IntPredicate watched,
+      Supplier<String> description) {
+    this.lookout = lookout;
+    this.count = count;
+    this.holds = holds;
+    this.watched = watched;
+    this.description = description;
+    this.cursor = count == 0 ? 0 : ThreadLocalRandom.current().nextInt(count);
+  }
+
+  @Override
+  public Watch excluding(boolean[] mask) {
+    if (mask.length != count) {
+      throw new IllegalArgumentException(
+          "the mask has " + mask.length + " entries, but the watch has " + count + " elements");
+    }
+    return new ElementWatch(lookout, count, holds, watched.and(i -> !mask[i]), description);
+  }
+
+  @Override
+  public boolean testAll() {
+    return elements().allMatch(holds);
+  }
+
+  @Override
+  public OptionalInt testAny() {
+    int found = search(cursor);
+    if (found < 0) {
+      return OptionalInt.empty();
+    }
+    cursor = (found + 1) % count;
+    return OptionalInt.of(found);
+  }
+
+  @Override
+  public int[] testSome() {
+    return elements().filter(holds).toArray();
+  }
+
+  @Override
+  public void awaitAll() {
+    awaitAll(Patience.UNTIL_INTERRUPTED);
+  }
+
+  @Override
+  public boolean awaitAll(Duration timeout) {
+    return awaitAll(Patience.of(timeout));
+  }
+
+  private boolean awaitAll(Patience patience) {
+    return elements()
+        .allMatch(
+            i ->
+                holds.test(i)
+                    || lookout.await(
+                        () -> holds.test(i),
+                        () -> "all of " + description.get() + "; number " + i + " is not",
+                        patience));
+  }
+
+  @Override
+  public OptionalInt awaitAny() {
+    return await(this::testAny, OptionalInt::isPresent, Patience.UNTIL_INTERRUPTED);
+  }
+
+  @Override
+  public OptionalInt awaitAny(Duration timeout) {
+    return await(this::testAny, OptionalInt::isPresent, Patience.of(timeout));
+  }
+
+  @Override
+  public int[] awaitSome() {
+    return await(this::testSome, found -> found.length > 0, Patience.UNTIL_INTERRUPTED);
+  }
+
+  @Override
+  public int[] awaitSome(Duration timeout) {
+    return await(this::testSome, found -> found.length > 0, Patience.of(timeout));
+  }
+
+  private <T> T await(Supplier<T> test, Predicate<T> isFound, Patience patience) {
+    T found = test.get();
+    // An element may change back between the wait's look and this thread's.
+    while (!isFound.test(found)
+        && elements().findAny().isPresent()
+        && lookout.await(() -> search(0) >= 0, () -> "any of " + description.get(), patience)) {
+      found = test.get();
+    }
+    return found;
+  }
+
+  private int search(int start) {
+    lookout.segment();
+    for (int step = 0; step < count; step++) {
+      int i = step < count - start ? start + step : step - (count - start);
+      if (watched.test(i) && holds.test(i)) {
+        return i;
+      }
+    }
+    return -1;
+  }
+
+  private IntStream elements() {
+    lookout.segment();
+    return IntStream.range(0, count).filter(watched);
+  }
+}

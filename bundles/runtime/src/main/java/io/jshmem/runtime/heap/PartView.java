@@ -1,0 +1,302 @@
+package io.jshmem.runtime.heap;
+
+import static java.util.Objects.requireNonNull;
+
+import io.jshmem.Longs;
+import io.jshmem.Part;
+import io.jshmem.Signal;
+import io.jshmem.SymmetricLongs;
+import io.jshmem.runtime.route.Peer;
+import io.jshmem.runtime.team.TeamContext;
+import io.jshmem.runtime.type.Buffers;
+import io.jshmem.spi.AtomicOperation;
+import io.jshmem.spi.Words;
+import java.lang.foreign.MemorySegment;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.function.LongConsumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One PE's part of an array, in bytes and bits: all that the typed views share.
+ *
+ * <p>The typed fast paths read {@link #memory} or {@link #atomicMemory} on each access. Either is
+ * null before the first use, after a free, and where the route or the {@code atomic} component
+ * needs a call; the methods here deal with all of those.
+ */
+abstract class PartView implements Part {
+  volatile @Nullable MemorySegment memory;
+  volatile @Nullable MemorySegment atomicMemory;
+
+  final long length;
+  final Block block;
+  final TeamContext context;
+  final Peer peer;
+  private final int width;
+
+  PartView(Block block, TeamContext context, Peer peer) {
+    this.length = block.length;
+    this.block = block;
+    this.context = context;
+    this.peer = peer;
+    this.width = block.element.width();
+  }
+
+  final void setMemory(MemorySegment segment, boolean inlinesAtomics) {
+    atomicMemory = inlinesAtomics ? segment : null;
+    memory = segment;
+  }
+
+  final void clearMemory() {
+    memory = null;
+    atomicMemory = null;
+  }
+
+  final void requireUsable() {
+    block.requireLive();
+    context.requireOpen();
+  }
+
+  /**
+   * Returns the part's segment if its route is a mapping, and throws if the part may not be used.
+   */
+  final @Nullable MemorySegment resolve() {
+    MemorySegment known = memory;
+    if (known != null) {
+      return known;
+    }
+    requireUsable();
+    MemorySegment region = peer.direct();
+    return region == null ? null : block.bind(this, region);
+  }
+
+  final long loadRouted(long index) {
+    MemorySegment mapped = resolve();
+    long offset = offset(index, 1);
+    return mapped != null
+        ? Words.load(mapped, offset, width)
+        : peer.load(block.offset + offset, width);
+  }
+
+  final void storeRouted(long index, long bits) {
+    MemorySegment mapped = resolve();
+    long offset = offset(index, 1);
+    if (mapped != null) {
+      Words.store(mapped, offset, width, bits);
+    } else {
+      peer.store(block.offset + offset, width, bits);
+    }
+  }
+
+  final long atomicRouted(AtomicOperation operation, long index, long operand, long expected) {
+    resolve();
+    return context
+        .pe()
+        .routes()
+        .atomics()
+        .apply(peer.pe(), operation, block.offset + offset(index, 1), width, operand, expected);
+  }
+
+  final void startAtomic(
+      AtomicOperation operation,
+      long index,
+      long operand,
+      long expected,
+      @Nullable LongConsumer result) {
+    resolve();
+    context
+        .pe()
+        .routes()
+        .atomics()
+        .start(
+            peer.pe(),
+            operation,
+            block.offset + offset(index, 1),
+            width,
+            operand,
+            expected,
+            result);
+  }
+
+  @Override
+  public final void get(long index, MemorySegment into) {
+    MemorySegment mapped = resolve();
+    long offset = offset(index, block.element.count(into));
+    Buffers.requireWritable(into);
+    if (mapped != null) {
+      Copies.copy(Words.exact(mapped), offset, into, 0, into.byteSize());
+    } else {
+      peer.get(block.offset + offset, into, 0, into.byteSize());
+    }
+  }
+
+  @Override
+  public final void put(long index, MemorySegment values) {
+    MemorySegment mapped = resolve();
+    long offset = offset(index, block.element.count(values));
+    Buffers.requireReadable(values);
+    if (mapped != null) {
+      Copies.copy(values, 0, Words.exact(mapped), offset, values.byteSize());
+    } else {
+      peer.put(block.offset + offset, values, 0, values.byteSize());
+    }
+  }
+
+  @Override
+  public final void startGet(long index, MemorySegment into) {
+    Buffers.requireShared(into);
+    if (resolve() != null) {
+      get(index, into);
+    } else {
+      peer.startGet(
+          block.offset + offset(index, block.element.count(into)), Buffers.requireWritable(into));
+    }
+  }
+
+  @Override
+  public final void startPut(long index, MemorySegment values) {
+    Buffers.requireShared(values);
+    if (resolve() != null) {
+      put(index, values);
+    } else {
+      peer.startPut(
+          block.offset + offset(index, block.element.count(values)),
+          Buffers.requireReadable(values));
+    }
+  }
+
+  @Override
+  public final void getBlocks(
+      long index, long stride, MemorySegment into, long intoStride, long blockLength, long blocks) {
+    MemorySegment mapped = resolve();
+    requireBlocks(index, stride, Buffers.requireWritable(into), intoStride, blockLength, blocks);
+    long bytes = blockLength * width;
+    for (long i = 0; i < blocks && bytes > 0; i++) {
+      long offset = (index + i * stride) * width;
+      if (mapped != null) {
+        MemorySegment.copy(Words.exact(mapped), offset, into, i * intoStride * width, bytes);
+      } else {
+        peer.get(block.offset + offset, into, i * intoStride * width, bytes);
+      }
+    }
+  }
+
+  @Override
+  public final void putBlocks(
+      long index,
+      long stride,
+      MemorySegment values,
+      long valueStride,
+      long blockLength,
+      long blocks) {
+    MemorySegment mapped = resolve();
+    requireBlocks(index, stride, Buffers.requireReadable(values), valueStride, blockLength, blocks);
+    long bytes = blockLength * width;
+    for (long i = 0; i < blocks && bytes > 0; i++) {
+      long offset = (index + i * stride) * width;
+      if (mapped != null) {
+        MemorySegment.copy(values, i * valueStride * width, Words.exact(mapped), offset, bytes);
+      } else {
+        peer.put(block.offset + offset, values, i * valueStride * width, bytes);
+      }
+    }
+  }
+
+  @Override
+  public final void putSignal(
+      long index,
+      MemorySegment values,
+      SymmetricLongs signals,
+      long signalIndex,
+      Signal signal,
+      long value) {
+    Longs target = signalTarget(signals, signalIndex, signal);
+    put(index, values);
+    peer.fence();
+    target.signal(signalIndex, signal, value);
+  }
+
+  @Override
+  public final void startPutSignal(
+      long index,
+      MemorySegment values,
+      SymmetricLongs signals,
+      long signalIndex,
+      Signal signal,
+      long value) {
+    Longs target = signalTarget(signals, signalIndex, signal);
+    startPut(index, values);
+    peer.fence();
+    target.signal(signalIndex, signal, value);
+  }
+
+  @Override
+  public final Optional<MemorySegment> mapped() {
+    return Optional.ofNullable(resolve());
+  }
+
+  @Override
+  public final String toString() {
+    return block + " on PE " + peer.pe();
+  }
+
+  /** Returns the byte offset of a run of elements within the part, if all of it is there. */
+  final long offset(long index, long count) {
+    return Objects.checkFromIndexSize(index, count, length) * width;
+  }
+
+  /**
+   * Returns this PE's part of the signals, checked first so that a bad signal leaves the data
+   * unwritten.
+   */
+  private Longs signalTarget(SymmetricLongs signals, long signalIndex, Signal signal) {
+    requireNonNull(signal, "signal");
+    if (!(requireNonNull(signals) instanceof LongsArray array)
+        || !array.block.heap.equals(block.heap)) {
+      throw new IllegalArgumentException("the signals are not an array of this PE's heap");
+    }
+    LongsArray inWorld =
+        array.context.equals(block.heap.defaultContext())
+            ? array
+            : array.on(block.heap.defaultContext());
+    LongsPart target = inWorld.part(peer.pe());
+    target.resolve();
+    Objects.checkIndex(signalIndex, target.length);
+    return target;
+  }
+
+  private void requireBlocks(
+      long index,
+      long stride,
+      MemorySegment buffer,
+      long bufferStride,
+      long blockLength,
+      long blocks) {
+    if (blockLength < 0
+        || blocks < 0
+        || Math.min(stride, bufferStride) < Math.max(1, blockLength)) {
+      throw new IllegalArgumentException(
+          "cannot move "
+              + blocks
+              + " blocks of "
+              + blockLength
+              + " elements with the strides "
+              + stride
+              + " and "
+              + bufferStride
+              + "; a stride is at least 1, and at least a block's length");
+    }
+    offset(index, span(stride, blockLength, blocks));
+    Objects.checkFromIndexSize(
+        0, span(bufferStride, blockLength, blocks), block.element.count(buffer));
+  }
+
+  private static long span(long stride, long blockLength, long blocks) {
+    if (blocks == 0 || blockLength == 0) {
+      return 0;
+    }
+    return blocks - 1 > (Long.MAX_VALUE - blockLength) / stride
+        ? Long.MAX_VALUE
+        : (blocks - 1) * stride + blockLength;
+  }
+}

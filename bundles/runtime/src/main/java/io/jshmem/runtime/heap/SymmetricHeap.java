@@ -1,0 +1,241 @@
+package io.jshmem.runtime.heap;
+
+import static java.util.Objects.requireNonNull;
+
+import io.jshmem.Heap;
+import io.jshmem.SymmetricLock;
+import io.jshmem.runtime.lock.JobLock;
+import io.jshmem.runtime.lock.Site;
+import io.jshmem.runtime.memory.Space;
+import io.jshmem.runtime.pe.LocalPe;
+import io.jshmem.runtime.team.Call;
+import io.jshmem.runtime.team.Crew;
+import io.jshmem.runtime.team.TeamContext;
+import io.jshmem.runtime.type.Element;
+import io.jshmem.spi.Allocator;
+import io.jshmem.spi.Collectives;
+import io.jshmem.spi.LockComponent;
+import java.lang.foreign.MemorySegment;
+import java.util.OptionalInt;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Function;
+
+/**
+ * The collective part of the heap. Every change first makes sure that all PEs ask for the same, and
+ * afterwards that it worked on all, so that their allocators stay alike whatever fails.
+ */
+public final class SymmetricHeap {
+  private final LocalPe pe;
+  private final Crew world;
+  private final TeamContext defaultContext;
+  private final Space space;
+  private final LockComponent locks;
+  private final Set<Block> blocks = ConcurrentHashMap.newKeySet();
+
+  // Changed only inside a collective on the world, which is one thread at a time.
+  private long allocations;
+  private long lockCount;
+
+  public SymmetricHeap(Crew world, TeamContext defaultContext, Space space, LockComponent locks) {
+    this.pe = world.pe();
+    this.world = world;
+    this.defaultContext = defaultContext;
+    this.space = space;
+    this.locks = locks;
+  }
+
+  /** Returns this heap as the program sees it. */
+  public Heap typed() {
+    return new TypedHeap(this, Allocator.GRANULE);
+  }
+
+  /**
+   * Makes every array throw. Returns false if I/O still pins one, so that nothing may be unmapped.
+   */
+  public boolean close() {
+    return blocks.stream().filter(block -> !block.revoke("its Shmem is closed")).count() == 0;
+  }
+
+  LocalPe pe() {
+    return pe;
+  }
+
+  TeamContext defaultContext() {
+    return defaultContext;
+  }
+
+  Space space() {
+    pe.requireOpen();
+    return space;
+  }
+
+  Block allocate(Element element, long length, long alignment) {
+    return change(
+        Call.ALLOCATE.on(element, (int) alignment),
+        length,
+        lent -> {
+          long offset =
+              place(lent, bytesOf(element, length), alignment, length + " " + element.plural());
+          return register(new Block(this, ++allocations, element, length, offset, alignment));
+        });
+  }
+
+  SymmetricLock allocateLock() {
+    return change(
+        Call.ALLOCATE_LOCK.plain(),
+        0,
+        lent -> {
+          long offset = place(lent, lockBytes(), LocalPe.HOT_ALIGNMENT, "a lock");
+          // In turn, so that locks spread evenly whatever their offsets have in common.
+          int home = (int) (lockCount++ % world.size());
+          return new JobLock(new Site(pe, ++allocations, offset, home), locks, this::free);
+        });
+  }
+
+  void free(Block block) {
+    block.requireLive();
+    change(
+        Call.FREE.plain(),
+        block.serial,
+        lent -> {
+          revoke(lent, block, "it was freed");
+          forget(block);
+          space.free(block.offset, block.bytes());
+          return true;
+        });
+  }
+
+  Block resize(Block block, long length) {
+    block.requireLive();
+    Element element = block.element;
+    return change(
+        Call.RESIZE.on(element, (int) block.serial),
+        length,
+        lent -> {
+          long bytes = bytesOf(element, length);
+          String what = length + " " + element.plural();
+          String reason = "it was resized; use the array that resize returned";
+          long offset = block.offset;
+          if (bytes <= block.bytes()) {
+            revoke(lent, block, reason);
+            space.resize(offset, block.bytes(), bytes);
+          } else if (space.resize(offset, block.bytes(), bytes)) {
+            undoing(
+                () -> space.resize(block.offset, bytes, block.bytes()),
+                () -> {
+                  commit(lent, block.offset + block.bytes(), bytes - block.bytes(), what);
+                  revoke(lent, block, reason);
+                });
+          } else {
+            offset = move(lent, block, bytes, what, reason);
+          }
+          forget(block);
+          return register(new Block(this, block.serial, element, length, offset, block.alignment));
+        });
+  }
+
+  private long move(Collectives lent, Block block, long bytes, String what, String reason) {
+    long offset = place(lent, bytes, block.alignment, what);
+    MemorySegment region = requireNonNull(pe.window(pe.job().pe()).direct());
+    MemorySegment.copy(region, block.offset, region, offset, block.bytes());
+    // Its barrier also keeps every PE from the new array until all have copied.
+    undoing(() -> space.free(offset, bytes), () -> revoke(lent, block, reason));
+    space.free(block.offset, block.bytes());
+    return offset;
+  }
+
+  private void free(JobLock lock) {
+    change(
+        Call.FREE.plain(),
+        lock.site().serial(),
+        lent -> {
+          boolean retired = lock.retire();
+          OptionalInt user = world.firstFailing(lent, 0, !retired);
+          if (user.isPresent()) {
+            if (retired) {
+              lock.reinstate();
+            }
+            throw new IllegalStateException(
+                "cannot free "
+                    + lock
+                    + ": a thread of PE "
+                    + user.getAsInt()
+                    + " holds it or waits for it");
+          }
+          space.free(lock.site().blockOffset(), lockBytes());
+          return true;
+        });
+  }
+
+  /** Runs the rest of a change after a barrier in which the PEs compare their requests. */
+  private <T> T change(long call, long count, Function<Collectives, T> rest) {
+    return world.call(
+        lent -> {
+          pe.routes().quiet();
+          lent.combine(call, count, 0, Long::sum);
+          return rest.apply(lent);
+        });
+  }
+
+  private long place(Collectives lent, long bytes, long alignment, String what) {
+    long offset = space.allocate(bytes, alignment, what);
+    undoing(() -> space.free(offset, bytes), () -> commit(lent, offset, bytes, what));
+    return offset;
+  }
+
+  private void commit(Collectives lent, long offset, long bytes, String what) {
+    OptionalInt full = world.firstFailing(lent, offset, !space.zero(offset, bytes));
+    if (full.isPresent()) {
+      space.discard(offset, bytes);
+      // Nobody tries again before all have given their pages back.
+      world.firstFailing(lent, 0, false);
+      throw space.folderFull(full.getAsInt(), bytes, what);
+    }
+  }
+
+  private void revoke(Collectives lent, Block block, String reason) {
+    OptionalInt pinned = world.firstFailing(lent, 0, !block.revoke(reason));
+    if (pinned.isPresent()) {
+      block.restore();
+      throw new IllegalStateException(
+          "I/O on PE "
+              + pinned.getAsInt()
+              + " still uses a segment of "
+              + block
+              + ", so it stays as it is; try again when that is over");
+    }
+  }
+
+  private Block register(Block block) {
+    blocks.add(block);
+    // A close on another thread has either seen this block, or is seen here.
+    pe.requireOpen();
+    return block;
+  }
+
+  private void forget(Block block) {
+    blocks.remove(block);
+    block.retire();
+  }
+
+  private long lockBytes() {
+    return Site.OWN_BYTES + locks.bytes(world.size());
+  }
+
+  private static long bytesOf(Element element, long length) {
+    if (length < 0) {
+      throw new IllegalArgumentException("an array cannot have " + length + " " + element.plural());
+    }
+    return length > Long.MAX_VALUE / element.width() ? Long.MAX_VALUE : length * element.width();
+  }
+
+  private static void undoing(Runnable undo, Runnable steps) {
+    try {
+      steps.run();
+    } catch (RuntimeException e) {
+      undo.run();
+      throw e;
+    }
+  }
+}

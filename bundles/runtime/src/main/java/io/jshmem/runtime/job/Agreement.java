@@ -1,0 +1,88 @@
+package io.jshmem.runtime.job;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.jshmem.StartupException;
+import io.jshmem.runtime.config.ConfiguredJob;
+import io.jshmem.runtime.config.Parameters;
+import io.jshmem.runtime.memory.RegionLayout;
+import io.jshmem.spi.Job;
+import io.jshmem.spi.Parameter;
+import java.security.MessageDigest;
+import java.security.NoSuchAlgorithmException;
+import java.util.HexFormat;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+
+/** What must be the same on every PE, checked before anything is built on it. */
+final class Agreement {
+  private static final String ORIGIN = "origin of ";
+
+  private Agreement() {}
+
+  static Map<String, String> card(ConfiguredJob job, Choices choices) {
+    Map<String, String> card = new LinkedHashMap<>();
+    card.put("protocol", Long.toString(RegionLayout.VERSION));
+    choices
+        .names()
+        .forEach(
+            (framework, component) -> {
+              card.put(framework, component);
+              Parameter<String> filter = Parameter.text(framework, "", "");
+              card.put(
+                  ORIGIN + framework,
+                  job.settings().isSet(filter) ? job.settings().origin(filter) : "by priority");
+            });
+    for (Parameter<Long> size : List.of(Parameters.HEAP_SIZE, Parameters.PRIVATE_SIZE)) {
+      card.put(size.name(), job.get(size).toString());
+      card.put(ORIGIN + size.name(), job.settings().origin(size));
+    }
+    card.put(Parameters.JOB_SECRET.name(), fingerprint(job));
+    return card;
+  }
+
+  static void require(List<Map<String, String>> cards) {
+    Map<String, String> first = cards.getFirst();
+    for (int pe = 1; pe < cards.size(); pe++) {
+      Map<String, String> card = cards.get(pe);
+      for (String name : first.keySet()) {
+        if (name.startsWith(ORIGIN) || Objects.equals(first.get(name), card.get(name))) {
+          continue;
+        }
+        throw new StartupException(
+            name.equals(Parameters.JOB_SECRET.name())
+                ? "PE " + pe + " has another job.secret than PE 0"
+                : "PE "
+                    + pe
+                    + " has "
+                    + show(card, name)
+                    + " but PE 0 has "
+                    + show(first, name)
+                    + "; every PE must have the same");
+      }
+    }
+  }
+
+  private static String show(Map<String, String> card, String name) {
+    return name
+        + "="
+        + card.get(name)
+        + (card.containsKey(ORIGIN + name) ? " (" + card.get(ORIGIN + name) + ")" : "");
+  }
+
+  private static String fingerprint(Job job) {
+    String secret = job.get(Parameters.JOB_SECRET);
+    try {
+      return secret.isEmpty()
+          ? ""
+          : HexFormat.of()
+              .formatHex(
+                  MessageDigest.getInstance("SHA-256")
+                      .digest((job.name() + "\n" + secret).getBytes(UTF_8)));
+    } catch (NoSuchAlgorithmException e) {
+      throw new AssertionError("every JDK has SHA-256", e);
+    }
+  }
+}

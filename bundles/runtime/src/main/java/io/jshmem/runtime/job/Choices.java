@@ -1,0 +1,57 @@
+package io.jshmem.runtime.job;
+
+import io.jshmem.runtime.config.ConfiguredJob;
+import io.jshmem.runtime.config.Parameters;
+import io.jshmem.runtime.select.Catalog;
+import io.jshmem.runtime.select.Framework;
+import io.jshmem.runtime.select.Selection;
+import io.jshmem.spi.AtomicComponent;
+import io.jshmem.spi.BootstrapComponent;
+import io.jshmem.spi.Candidate;
+import io.jshmem.spi.LockComponent;
+import io.jshmem.spi.MemheapComponent;
+import io.jshmem.spi.ScollComponent;
+import io.jshmem.spi.SpmlComponent;
+import java.util.List;
+import java.util.Map;
+import java.util.SortedMap;
+import java.util.TreeMap;
+
+/** The components that this PE has selected. */
+record Choices(
+    BootstrapComponent bootstrap,
+    MemheapComponent memheap,
+    List<SpmlComponent> transports,
+    AtomicComponent atomic,
+    LockComponent lock,
+    ScollComponent scoll) {
+  static Choices of(Catalog catalog, ConfiguredJob job) {
+    return new Choices(
+        select(Framework.BOOTSTRAP, catalog, job).best(),
+        select(Framework.MEMHEAP, catalog, job).best(),
+        select(Framework.SPML, catalog, job).usable(),
+        select(Framework.ATOMIC, catalog, job).best(),
+        select(Framework.LOCK, catalog, job).best(),
+        select(Framework.SCOLL, catalog, job).best());
+  }
+
+  /** Returns the component of each framework on which all PEs must agree, which is all but spml. */
+  SortedMap<String, String> names() {
+    return new TreeMap<>(
+        Map.of(
+            Framework.BOOTSTRAP.name(), bootstrap.name(),
+            Framework.MEMHEAP.name(), memheap.name(),
+            Framework.ATOMIC.name(), atomic.name(),
+            Framework.LOCK.name(), lock.name(),
+            Framework.SCOLL.name(), scoll.name()));
+  }
+
+  private static <C extends Candidate> Selection<C> select(
+      Framework<C> framework, Catalog catalog, ConfiguredJob job) {
+    Selection<C> selection = new Selection<>(framework, catalog, job);
+    if (job.get(Parameters.DEBUG)) {
+      job.log(System.Logger.Level.DEBUG, framework.name() + ": " + selection);
+    }
+    return selection;
+  }
+}

@@ -1,0 +1,173 @@
+package io.jshmem.runtime.lock;
+
+import io.jshmem.SymmetricLock;
+import io.jshmem.runtime.config.Parameters;
+import io.jshmem.runtime.pe.LocalPe;
+import io.jshmem.runtime.route.Peer;
+import io.jshmem.spi.Line;
+import io.jshmem.spi.LockComponent;
+import io.jshmem.spi.Patience;
+import java.time.Duration;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.Condition;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A lock across the job. A PE's threads queue here, and the first of them stands in the component's
+ * line.
+ */
+public final class JobLock implements SymmetricLock {
+  private final Site site;
+  private final LocalPe pe;
+  private final Peer own;
+  private final long intent;
+  private final Line line;
+  private final boolean recursive;
+  private final Consumer<JobLock> freeing;
+  private final ThreadQueue threads;
+  private volatile boolean freed;
+
+  public JobLock(Site site, LockComponent component, Consumer<JobLock> freeing) {
+    this.site = site;
+    this.pe = site.pe();
+    this.own = pe.window(pe.job().pe());
+    this.intent = site.blockOffset();
+    this.line = component.open(site);
+    this.recursive = pe.job().get(Parameters.LOCK_RECURSIVE);
+    this.freeing = freeing;
+    this.threads = new ThreadQueue(site);
+  }
+
+  public Site site() {
+    return site;
+  }
+
+  @Override
+  public void lock() {
+    threads.lock(Patience.ENDLESS);
+    enter(Patience.ENDLESS);
+  }
+
+  @Override
+  public void lockInterruptibly() throws InterruptedException {
+    tryLock(Patience.UNTIL_INTERRUPTED);
+  }
+
+  @Override
+  public boolean tryLock() {
+    requireUsable();
+    return threads.tryLock() && enter(null);
+  }
+
+  @Override
+  public boolean tryLock(long time, TimeUnit unit) throws InterruptedException {
+    return time > 0 || Thread.currentThread().isInterrupted()
+        ? tryLock(Patience.of(Duration.ofNanos(unit.toNanos(time))))
+        : tryLock();
+  }
+
+  private boolean tryLock(Patience patience) throws InterruptedException {
+    if (!Thread.currentThread().isInterrupted() && threads.lock(patience) && enter(patience)) {
+      return true;
+    }
+    if (Thread.interrupted()) {
+      throw new InterruptedException("interrupted while waiting for " + site);
+    }
+    return false;
+  }
+
+  @Override
+  public void unlock() {
+    if (!threads.isHeldByCurrentThread()) {
+      requireUsable();
+      throw new IllegalMonitorStateException("this thread does not hold " + site);
+    }
+    try {
+      pe.requireOpen();
+      pe.routes().quiet();
+      if (threads.holds() == 1) {
+        line.release();
+        own.store(intent, Site.AWAY);
+      }
+    } finally {
+      threads.unlock();
+    }
+  }
+
+  @Override
+  public boolean isHeldByCurrentThread() {
+    return threads.isHeldByCurrentThread();
+  }
+
+  @Override
+  public Condition newCondition() {
+    throw new UnsupportedOperationException(
+        "a symmetric lock has no conditions; wait on symmetric memory instead");
+  }
+
+  @Override
+  public void free() {
+    requireUsable();
+    freeing.accept(this);
+  }
+
+  /** Makes the lock throw from now on, unless a thread of this PE is using it. */
+  public boolean retire() {
+    if (threads.isHeldByCurrentThread() || !threads.tryLock()) {
+      return false;
+    }
+    freed = true;
+    threads.unlock();
+    return true;
+  }
+
+  /** Undoes {@link #retire}, because another PE is using the lock. */
+  public void reinstate() {
+    freed = false;
+  }
+
+  @Override
+  public String toString() {
+    return site.toString();
+  }
+
+  /** Goes on from being first among this PE's threads. Without patience, does not wait. */
+  private boolean enter(@Nullable Patience patience) {
+    boolean entered = false;
+    try {
+      requireUsable();
+      if (threads.holds() == 1) {
+        entered = joinLine(patience);
+      } else if (recursive) {
+        entered = true;
+      } else {
+        throw new IllegalStateException(
+            "this thread already holds " + site + ", and lock.recursive is false");
+      }
+      return entered;
+    } finally {
+      if (!entered) {
+        threads.unlock();
+      }
+    }
+  }
+
+  private boolean joinLine(@Nullable Patience patience) {
+    own.store(intent, Site.WAITING);
+    boolean acquired = false;
+    try {
+      acquired = patience == null ? line.tryAcquire() : line.acquire(patience);
+      return acquired;
+    } finally {
+      own.store(intent, acquired ? Site.HOLDING : Site.AWAY);
+    }
+  }
+
+  private void requireUsable() {
+    pe.requireOpen();
+    if (freed) {
+      throw new IllegalStateException(site + " was freed");
+    }
+  }
+}

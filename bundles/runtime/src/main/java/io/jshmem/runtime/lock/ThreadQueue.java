@@ -1,0 +1,116 @@
+package io.jshmem.runtime.lock;
+
+import io.jshmem.spi.Patience;
+import io.jshmem.spi.Wait;
+import java.util.LinkedHashSet;
+import java.util.SequencedSet;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.locks.LockSupport;
+import org.jspecify.annotations.Nullable;
+
+/** A fair, re-entrant lock among one PE's threads, whose waiters use the waiting primitive. */
+final class ThreadQueue {
+  private static final int FREE = 0;
+  private static final int HELD = 1;
+
+  /** Held, and whoever unlocks must look for a successor. */
+  private static final int QUEUED = 2;
+
+  private final class Turn implements Wait {
+    final Thread thread = Thread.currentThread();
+    volatile boolean granted;
+
+    @Override
+    public boolean isOver() {
+      return granted;
+    }
+
+    @Override
+    public boolean isPolled() {
+      return false;
+    }
+
+    @Override
+    public String describe() {
+      return site.waitFor(this::isOver).describe() + ", behind another thread of this PE";
+    }
+  }
+
+  private final Site site;
+  private final AtomicInteger state = new AtomicInteger(FREE);
+  private final SequencedSet<Turn> turns = new LinkedHashSet<>();
+
+  // Plain: a thread can only find itself here by its own write.
+  private @Nullable Thread owner;
+  private int holds;
+
+  ThreadQueue(Site site) {
+    this.site = site;
+  }
+
+  boolean isHeldByCurrentThread() {
+    return Thread.currentThread().equals(owner);
+  }
+
+  /** Returns how often the calling thread, which is the owner, holds the lock. */
+  int holds() {
+    return holds;
+  }
+
+  boolean tryLock() {
+    return (isHeldByCurrentThread() || state.compareAndSet(FREE, HELD)) && own();
+  }
+
+  /** Returns false if the patience ran out. */
+  boolean lock(Patience patience) {
+    return tryLock() || (queue(patience) && own());
+  }
+
+  void unlock() {
+    if (--holds == 0) {
+      owner = null;
+      if (!state.compareAndSet(HELD, FREE)) {
+        handOver();
+      }
+    }
+  }
+
+  private boolean own() {
+    owner = Thread.currentThread();
+    holds = Math.incrementExact(holds);
+    return true;
+  }
+
+  private boolean queue(Patience patience) {
+    Turn turn = new Turn();
+    synchronized (this) {
+      if (state.getAndSet(QUEUED) == FREE) {
+        return true;
+      }
+      turns.add(turn);
+    }
+    try {
+      return site.pe().waits().await(turn, patience) || !withdraw(turn);
+    } catch (RuntimeException e) {
+      if (!withdraw(turn)) {
+        handOver();
+      }
+      throw e;
+    }
+  }
+
+  /** Returns false if it is too late, and the lock is this thread's. */
+  private synchronized boolean withdraw(Turn turn) {
+    return turns.remove(turn);
+  }
+
+  private synchronized void handOver() {
+    if (turns.isEmpty()) {
+      state.set(FREE);
+    } else {
+      Turn next = turns.removeFirst();
+      next.granted = true;
+      LockSupport.unpark(next.thread);
+    }
+  }
+}

@@ -1,0 +1,196 @@
+package io.jshmem.runtime.memory;
+
+import static java.lang.foreign.ValueLayout.JAVA_LONG;
+
+import io.jshmem.StartupException;
+import io.jshmem.runtime.config.Parameters;
+import io.jshmem.spi.Job;
+import java.io.Closeable;
+import java.io.IOException;
+import java.io.RandomAccessFile;
+import java.lang.foreign.Arena;
+import java.lang.foreign.MemorySegment;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.nio.channels.FileChannel;
+import java.nio.file.AccessDeniedException;
+import java.nio.file.Files;
+import java.nio.file.LinkOption;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
+import java.nio.file.attribute.PosixFilePermissions;
+import java.util.BitSet;
+import java.util.Optional;
+import java.util.concurrent.ThreadLocalRandom;
+
+/**
+ * The sparse file behind this PE's region. Touching a page for which its file system has no room
+ * would crash the JVM, so a page is first written through the file, where that is a plain error.
+ */
+public final class RegionFile implements Closeable {
+  private static final Path SHARED_MEMORY = Path.of("/dev/shm");
+
+  /** What a PE commits of its private part in an ordinary run. */
+  private static final long OVERHEAD_BYTES = 4 << 20;
+
+  private final Path path;
+  private final long token;
+
+  // Not a channel, which an interrupt would close.
+  private final RandomAccessFile file;
+  private final MemorySegment memory;
+  private final BitSet committed = new BitSet();
+  private final byte[] zeros = new byte[(int) RegionLayout.PAGE];
+
+  private RegionFile(Path path, long token, RandomAccessFile file, MemorySegment memory) {
+    this.path = path;
+    this.token = token;
+    this.file = file;
+    this.memory = memory;
+  }
+
+  /** Creates the file, maps it into the arena, and writes the header. */
+  public static RegionFile create(Job job, RegionLayout layout, Arena arena) {
+    long token = ThreadLocalRandom.current().nextLong();
+    Path folder = job.get(Parameters.HEAP_DIRECTORY).orElseGet(() -> roomyFolder(job, layout));
+    Path path =
+        folder.resolve(
+            "jshmem-" + ProcessHandle.current().pid() + "-" + Long.toHexString(token) + ".heap");
+    job.temporary(path);
+    RandomAccessFile file = null;
+    try {
+      Files.createFile(
+          path, PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rw-------")));
+      file = new RandomAccessFile(path.toFile(), "rw");
+      RegionFile region =
+          new RegionFile(
+              path,
+              token,
+              file,
+              file.getChannel().map(FileChannel.MapMode.READ_WRITE, 0, layout.bytes(), arena));
+      region.writeHeader(layout);
+      return region;
+    } catch (IOException e) {
+      StartupException failure =
+          new StartupException(
+              "cannot create a heap in "
+                  + folder
+                  + " ("
+                  + e
+                  + "); make room there, or set memheap.directory",
+              e);
+      try (var _ = file) {
+        Files.deleteIfExists(path);
+      } catch (IOException cleanup) {
+        failure.addSuppressed(cleanup);
+      }
+      throw failure;
+    }
+  }
+
+  /**
+   * Maps a peer's region, if its file is here and holds its token. Host names prove nothing in
+   * containers.
+   */
+  public static Optional<MemorySegment> mapPeer(
+      Path path, long token, RegionLayout layout, Arena arena) throws IOException {
+    try (FileChannel channel =
+        FileChannel.open(
+            path, StandardOpenOption.READ, StandardOpenOption.WRITE, LinkOption.NOFOLLOW_LINKS)) {
+      ByteBuffer found = ByteBuffer.allocate(Long.BYTES).order(ByteOrder.nativeOrder());
+      channel.read(found, RegionLayout.TOKEN);
+      return found.getLong(0) == token && channel.size() == layout.bytes()
+          ? Optional.of(channel.map(FileChannel.MapMode.READ_WRITE, 0, layout.bytes(), arena))
+          : Optional.empty();
+    } catch (NoSuchFileException | AccessDeniedException e) {
+      return Optional.empty();
+    }
+  }
+
+  public Path path() {
+    return path;
+  }
+
+  public long token() {
+    return token;
+  }
+
+  public MemorySegment memory() {
+    return memory;
+  }
+
+  /**
+   * Takes the name away, once the peers have mapped the file, so that no kill can leave it behind.
+   */
+  public void unlink() throws IOException {
+    Files.deleteIfExists(path);
+  }
+
+  /** Makes a range zero and safe to touch. */
+  synchronized void zero(long offset, long bytes) throws IOException {
+    long end = offset + bytes;
+    for (int page = (int) (offset / RegionLayout.PAGE); page * RegionLayout.PAGE < end; page++) {
+      long start = page * RegionLayout.PAGE;
+      if (committed.get(page)) {
+        long from = Math.max(start, offset);
+        memory.asSlice(from, Math.min(start + RegionLayout.PAGE, end) - from).fill((byte) 0);
+      } else {
+        // Nothing lives in a page that was never committed, so all of it may be written.
+        file.seek(start);
+        file.write(zeros);
+        committed.set(page);
+      }
+    }
+  }
+
+  /**
+   * Gives the whole pages of an unused range back, so that a failed allocation leaves the folder no
+   * fuller.
+   */
+  synchronized void discard(long offset, long bytes) {
+    long start = RegionLayout.roundUp(offset, RegionLayout.PAGE);
+    long end = (offset + bytes) / RegionLayout.PAGE * RegionLayout.PAGE;
+    if (end > start) {
+      committed.clear((int) (start / RegionLayout.PAGE), (int) (end / RegionLayout.PAGE));
+      Linux.removePages(memory.asSlice(start, end - start));
+    }
+  }
+
+  @Override
+  public void close() throws IOException {
+    try (file) {
+      unlink();
+    }
+  }
+
+  private void writeHeader(RegionLayout layout) throws IOException {
+    zero(0, layout.privateStart());
+    memory.set(JAVA_LONG, RegionLayout.MAGIC, RegionLayout.MAGIC_VALUE);
+    memory.set(JAVA_LONG, RegionLayout.LAYOUT_VERSION, RegionLayout.VERSION);
+    memory.set(JAVA_LONG, RegionLayout.TOKEN, token);
+    memory.set(JAVA_LONG, RegionLayout.PART_SIZES, layout.privateBytes());
+    memory.set(JAVA_LONG, RegionLayout.PART_SIZES + 8, layout.collectiveBytes());
+    memory.set(JAVA_LONG, RegionLayout.PART_SIZES + 16, layout.namedBytes());
+  }
+
+  private static Path roomyFolder(Job job, RegionLayout layout) {
+    long needed = job.size() * (layout.collectiveBytes() + OVERHEAD_BYTES);
+    long shared = Files.isWritable(SHARED_MEMORY) ? SHARED_MEMORY.toFile().getUsableSpace() : 0;
+    Path temporary = Path.of(System.getProperty("java.io.tmpdir")).toAbsolutePath();
+    if (shared >= needed
+        || (Files.isWritable(temporary) ? temporary.toFile().getUsableSpace() : 0) <= shared) {
+      return SHARED_MEMORY;
+    }
+    job.log(
+        System.Logger.Level.DEBUG,
+        SHARED_MEMORY
+            + " has "
+            + Sizes.format(shared)
+            + " free and the job may need "
+            + Sizes.format(needed)
+            + ", so the heap goes to "
+            + temporary);
+    return temporary;
+  }
+}

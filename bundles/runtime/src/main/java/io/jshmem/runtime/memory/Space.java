@@ -1,0 +1,151 @@
+package io.jshmem.runtime.memory;
+
+import io.jshmem.HeapExhaustedException;
+import io.jshmem.ShmemException;
+import io.jshmem.spi.Allocator;
+import io.jshmem.spi.MemheapComponent;
+import io.jshmem.spi.Parameter;
+import java.io.IOException;
+import java.util.OptionalLong;
+
+/**
+ * One part of the region, with its allocator. Offsets count from the start of the region.
+ * Thread-safe.
+ */
+public final class Space {
+  private final RegionFile file;
+  private final long start;
+  private final long size;
+  private final String parameter;
+  private final Allocator allocator;
+  private long used;
+
+  public Space(
+      RegionFile file,
+      long start,
+      long size,
+      Parameter<Long> parameter,
+      MemheapComponent component) {
+    this.file = file;
+    this.start = start;
+    this.size = size;
+    this.parameter = parameter.name();
+    this.allocator = component.open(size);
+  }
+
+  /** Returns what an object of this size takes. Even an empty one has an offset of its own. */
+  public static long footprint(long bytes) {
+    return RegionLayout.roundUp(Math.max(1, bytes), Allocator.GRANULE);
+  }
+
+  public long size() {
+    return size;
+  }
+
+  public synchronized long available() {
+    return size - used;
+  }
+
+  /** Returns the offset of a range that is not yet safe to touch; see {@link #zero}. */
+  public synchronized long allocate(long bytes, long alignment, String what) {
+    OptionalLong found =
+        bytes > available() || footprint(bytes) > available()
+            ? OptionalLong.empty()
+            : allocator.allocate(footprint(bytes), alignment);
+    if (found.isEmpty()) {
+      throw new HeapExhaustedException(
+          "no room for "
+              + what
+              + ": "
+              + Sizes.format(bytes)
+              + " were asked, and "
+              + Sizes.format(available())
+              + " of "
+              + Sizes.format(size)
+              + " are free"
+              + (bytes <= available() && available() > 0 ? ", but not in one piece" : "")
+              + "; raise "
+              + parameter);
+    }
+    long offset = found.getAsLong();
+    if (offset < 0 || offset > size - footprint(bytes) || offset % alignment != 0) {
+      throw new ShmemException(
+          "the memheap component gave the offset "
+              + offset
+              + " for "
+              + bytes
+              + " bytes, aligned to "
+              + alignment
+              + ", of "
+              + size);
+    }
+    used += footprint(bytes);
+    return start + offset;
+  }
+
+  /** Grows or shrinks a range where it is, if that can be done. */
+  public synchronized boolean resize(long offset, long bytes, long newBytes) {
+    if (newBytes > size) {
+      return false;
+    }
+    long growth = footprint(newBytes) - footprint(bytes);
+    if (growth < 0) {
+      allocator.free(offset - start + footprint(newBytes), -growth);
+    } else if (growth > 0
+        && (offset - start + footprint(newBytes) > size
+            || !allocator.claim(offset - start + footprint(bytes), growth))) {
+      return false;
+    }
+    used += growth;
+    return true;
+  }
+
+  public synchronized void free(long offset, long bytes) {
+    allocator.free(offset - start, footprint(bytes));
+    used -= footprint(bytes);
+  }
+
+  /**
+   * Makes allocated bytes zero and safe to touch, or returns false if their file system is full.
+   */
+  public boolean zero(long offset, long bytes) {
+    try {
+      file.zero(offset, bytes);
+      return true;
+    } catch (IOException e) {
+      return false;
+    }
+  }
+
+  /** Undoes {@link #zero}, for an allocation that failed on some PE. */
+  public void discard(long offset, long bytes) {
+    file.discard(offset, bytes);
+  }
+
+  /** Returns the error for bytes that a PE could not {@link #zero}. */
+  public HeapExhaustedException folderFull(int pe, long bytes, String what) {
+    return new HeapExhaustedException(
+        "no room for "
+            + what
+            + ": "
+            + Sizes.format(bytes)
+            + " were asked, and "
+            + parameter
+            + " allows that, but the heap's folder (here "
+            + file.path().getParent()
+            + ") is full on PE "
+            + pe
+            + "; make room there, or set memheap.directory");
+  }
+
+  /** Allocates and zeroes, for this PE alone. */
+  public long reserve(int pe, long bytes, long alignment, String what) {
+    long offset = allocate(bytes, alignment, what);
+    if (!zero(offset, bytes)) {
+      discard(offset, bytes);
+      free(offset, bytes);
+      throw folderFull(pe, bytes, what);
+    }
+    return offset;
+  }
+}

@@ -1,0 +1,140 @@
+package io.jshmem.runtime.osgi;
+
+import static java.util.Objects.requireNonNull;
+
+import io.jshmem.Shmem;
+import io.jshmem.ShmemException;
+import io.jshmem.StartupException;
+import io.jshmem.WaitInterruptedException;
+import io.jshmem.internal.Host;
+import io.jshmem.internal.Providers;
+import io.jshmem.internal.ShmemProvider;
+import io.jshmem.runtime.job.PeSeat;
+import io.jshmem.runtime.job.Setup;
+import io.jshmem.runtime.wait.Threads;
+import io.jshmem.spi.Candidate;
+import java.time.Duration;
+import java.util.Arrays;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutionException;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+import org.osgi.framework.Bundle;
+import org.osgi.framework.BundleContext;
+import org.osgi.framework.ServiceRegistration;
+
+/**
+ * The PE of a container that jshmem does not own. It joins on a thread of its own, so that
+ * activation never blocks, keeps trying until it has, and then offers the {@link Shmem} service.
+ */
+final class Guest implements ShmemProvider {
+  private static final Duration SETTLE = Duration.ofMillis(100);
+  private static final Duration RETRY = Duration.ofSeconds(1);
+
+  /** How many looks an installed component gets to start, before selection goes on without it. */
+  private static final int PATIENCE = 50;
+
+  private final BundleContext context;
+  private final Supplier<List<Candidate>> candidates;
+  private final Host host = new Host() {};
+  private final PeSeat seat;
+  private final Thread thread =
+      Thread.ofPlatform().name("jshmem-join").daemon().unstarted(this::join);
+
+  /** The outcome of the attempt under way, or of the last. */
+  private volatile CompletableFuture<Shmem> outcome = new CompletableFuture<>();
+
+  private @Nullable ServiceRegistration<Shmem> registration;
+  private volatile boolean stopped;
+
+  Guest(BundleContext context, Supplier<List<Candidate>> candidates, Function<Host, Setup> setup) {
+    this.context = context;
+    this.candidates = candidates;
+    this.seat = new PeSeat(() -> setup.apply(host));
+  }
+
+  void start() {
+    Providers.install(this);
+    thread.start();
+  }
+
+  void stop() {
+    Providers.install(null);
+    stopped = true;
+    thread.interrupt();
+    Threads.join(thread, Duration.ofSeconds(5));
+    outcome.completeExceptionally(new StartupException("the jshmem runtime was stopped"));
+    if (registration != null) {
+      registration.unregister();
+    }
+    seat.leave();
+  }
+
+  @Override
+  public Shmem init() {
+    try {
+      return outcome.get();
+    } catch (ExecutionException e) {
+      throw new StartupException(String.valueOf(requireNonNull(e.getCause()).getMessage()), e);
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+      throw new WaitInterruptedException("interrupted while waiting for the job to form");
+    }
+  }
+
+  @Override
+  public boolean isInitialized() {
+    return seat.isInitialized();
+  }
+
+  private void join() {
+    String lastFault = "";
+    try {
+      while (!stopped) {
+        awaitComponents();
+        try {
+          offer(seat.initForGuests());
+          return;
+        } catch (ShmemException e) {
+          String fault = String.valueOf(e.getMessage());
+          if (!stopped && !fault.equals(lastFault)) {
+            host.log(System.Logger.Level.ERROR, "cannot join the job, and keeps trying: " + fault);
+          }
+          lastFault = fault;
+          outcome.completeExceptionally(e);
+          Thread.sleep(RETRY);
+        }
+      }
+    } catch (InterruptedException e) {
+      // Stopped.
+    }
+  }
+
+  private void offer(Shmem shmem) {
+    if (!outcome.complete(shmem)) {
+      outcome = CompletableFuture.completedFuture(shmem);
+    }
+    registration = context.registerService(Shmem.class, shmem, null);
+  }
+
+  /** A container starts bundles in any order, and selection should see them all. */
+  private void awaitComponents() throws InterruptedException {
+    List<Candidate> before;
+    int looks = 0;
+    do {
+      before = candidates.get();
+      Thread.sleep(SETTLE);
+    } while (!before.equals(candidates.get())
+        || (looks++ < PATIENCE
+            && Arrays.stream(context.getBundles()).anyMatch(Guest::isLateComponent)));
+  }
+
+  private static boolean isLateComponent(Bundle bundle) {
+    String capabilities = bundle.getHeaders("").get("Provide-Capability");
+    return capabilities != null
+        && capabilities.contains(Candidate.class.getPackageName() + ".")
+        && bundle.getState() != Bundle.ACTIVE;
+  }
+}

@@ -1,0 +1,207 @@
+package io.jshmem.runtime.route;
+
+import static java.lang.foreign.ValueLayout.JAVA_LONG;
+
+import io.jshmem.runtime.wait.Doorbell;
+import io.jshmem.spi.AtomicOperation;
+import io.jshmem.spi.Endpoint;
+import io.jshmem.spi.Route;
+import io.jshmem.spi.Window;
+import io.jshmem.spi.Words;
+import java.lang.foreign.MemorySegment;
+import java.lang.invoke.VarHandle;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The route to one PE, and the operations on it. A mapped route is tested for first, and costs no
+ * call.
+ */
+public final class Peer implements Window {
+  private static final VarHandle LONG = JAVA_LONG.varHandle();
+
+  private final int pe;
+  private final Routes routes;
+  private final String transport;
+  private final Route route;
+  private final @Nullable MemorySegment direct;
+
+  Peer(int pe, Routes routes, String transport, Route route) {
+    this.pe = pe;
+    this.routes = routes;
+    this.transport = transport;
+    this.route = route;
+    this.direct = route instanceof Route.Mapped mapped ? mapped.memory() : null;
+  }
+
+  public int pe() {
+    return pe;
+  }
+
+  public String transport() {
+    return transport;
+  }
+
+  /** Returns the PE's region, if the route is a mapping. */
+  public @Nullable MemorySegment direct() {
+    return direct;
+  }
+
+  @Override
+  public Route route() {
+    return route;
+  }
+
+  @Override
+  public long load(long offset) {
+    MemorySegment memory = direct;
+    return memory != null
+        ? (long) LONG.getAcquire(Words.exact(memory), offset)
+        : endpoint().load(offset, Long.BYTES);
+  }
+
+  @Override
+  public long load(long offset, int width) {
+    MemorySegment memory = direct;
+    return memory != null ? Words.load(memory, offset, width) : endpoint().load(offset, width);
+  }
+
+  @Override
+  public void store(long offset, long value) {
+    MemorySegment memory = direct;
+    if (memory != null) {
+      LONG.setOpaque(Words.exact(memory), offset, value);
+    } else {
+      endpoint().store(offset, Long.BYTES, value);
+    }
+  }
+
+  @Override
+  public void store(long offset, int width, long bits) {
+    MemorySegment memory = direct;
+    if (memory != null) {
+      Words.store(memory, offset, width, bits);
+    } else {
+      endpoint().store(offset, width, bits);
+    }
+  }
+
+  @Override
+  public void publish(long offset, long value) {
+    MemorySegment memory = direct;
+    if (memory != null) {
+      LONG.setRelease(Words.exact(memory), offset, value);
+    } else {
+      fence();
+      endpoint().store(offset, Long.BYTES, value);
+    }
+  }
+
+  @Override
+  public void put(long offset, MemorySegment source, long sourceOffset, long bytes) {
+    MemorySegment memory = direct;
+    if (memory != null) {
+      MemorySegment.copy(source, sourceOffset, Words.exact(memory), offset, bytes);
+    } else {
+      endpoint().put(offset, source.asSlice(sourceOffset, bytes));
+    }
+  }
+
+  @Override
+  public void get(long offset, MemorySegment into, long intoOffset, long bytes) {
+    MemorySegment memory = direct;
+    if (memory != null) {
+      MemorySegment.copy(Words.exact(memory), offset, into, intoOffset, bytes);
+    } else {
+      endpoint().get(offset, into.asSlice(intoOffset, bytes));
+    }
+  }
+
+  public void startPut(long offset, MemorySegment source) {
+    if (direct != null) {
+      put(offset, source, 0, source.byteSize());
+    } else {
+      endpoint().startPut(offset, source);
+    }
+  }
+
+  public void startGet(long offset, MemorySegment into) {
+    if (direct != null) {
+      get(offset, into, 0, into.byteSize());
+    } else {
+      endpoint().startGet(offset, into);
+    }
+  }
+
+  public void fence() {
+    VarHandle.releaseFence();
+    if (direct == null) {
+      endpoint().fence();
+    }
+  }
+
+  @Override
+  public void quiet() {
+    if (direct == null) {
+      endpoint().quiet();
+    }
+    VarHandle.fullFence();
+  }
+
+  public void batch(boolean begin) {
+    if (direct == null) {
+      endpoint().batch(begin);
+    }
+  }
+
+  @Override
+  public void wake() {
+    MemorySegment memory = direct;
+    if (memory != null) {
+      Doorbell.ring(memory);
+    } else {
+      endpoint().wake(false);
+    }
+  }
+
+  @Override
+  public void knock() {
+    MemorySegment memory = direct;
+    if (memory != null) {
+      Doorbell.knock(memory);
+    } else {
+      endpoint().wake(true);
+    }
+  }
+
+  @Override
+  public long swap(long offset, long value) {
+    MemorySegment memory = direct;
+    return memory != null && routes.inlinesAtomics()
+        ? (long) LONG.getAndSet(Words.exact(memory), offset, value)
+        : atomic(AtomicOperation.SWAP, offset, value, 0);
+  }
+
+  @Override
+  public long compareSwap(long offset, long expected, long value) {
+    MemorySegment memory = direct;
+    return memory != null && routes.inlinesAtomics()
+        ? (long) LONG.compareAndExchange(Words.exact(memory), offset, expected, value)
+        : atomic(AtomicOperation.COMPARE_SWAP, offset, value, expected);
+  }
+
+  @Override
+  public long fetchAdd(long offset, long value) {
+    MemorySegment memory = direct;
+    return memory != null && routes.inlinesAtomics()
+        ? (long) LONG.getAndAdd(Words.exact(memory), offset, value)
+        : atomic(AtomicOperation.ADD, offset, value, 0);
+  }
+
+  private long atomic(AtomicOperation operation, long offset, long operand, long expected) {
+    return routes.atomics().apply(pe, operation, offset, Long.BYTES, operand, expected);
+  }
+
+  private Endpoint endpoint() {
+    return (Endpoint) route;
+  }
+}

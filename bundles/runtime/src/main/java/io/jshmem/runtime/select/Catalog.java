@@ -1,0 +1,98 @@
+package io.jshmem.runtime.select;
+
+import io.jshmem.StartupException;
+import io.jshmem.runtime.config.Parameters;
+import io.jshmem.runtime.config.Spelling;
+import io.jshmem.spi.Candidate;
+import io.jshmem.spi.Parameter;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+
+/** The components that are installed at one moment, and the parameters that follow from them. */
+public final class Catalog {
+  private static final Pattern NAME = Pattern.compile("[a-z0-9][a-z0-9-]*");
+
+  private final List<Candidate> candidates;
+
+  public Catalog(Collection<? extends Candidate> candidates) {
+    this.candidates =
+        candidates.stream()
+            .distinct()
+            .sorted(Comparator.comparing(Candidate::name))
+            .collect(Collectors.toUnmodifiableList());
+    Framework.ALL.forEach(this::requireProperNames);
+  }
+
+  /** Returns a framework's components, by name. */
+  <C extends Candidate> List<C> of(Framework<C> framework) {
+    return candidates.stream()
+        .filter(framework.type()::isInstance)
+        .map(framework.type()::cast)
+        .toList();
+  }
+
+  /** Returns every parameter, by name. */
+  public List<Parameter<?>> parameters() {
+    List<Parameter<?>> parameters = new ArrayList<>(Parameters.ALL);
+    for (Framework<?> framework : Framework.ALL) {
+      parameters.add(filter(framework));
+      for (Candidate candidate : of(framework)) {
+        parameters.add(priority(framework, candidate));
+        parameters.addAll(candidate.parameters());
+      }
+    }
+    parameters.sort(Comparator.comparing(Parameter::name));
+    return parameters;
+  }
+
+  Parameter<Filter> filter(Framework<?> framework) {
+    List<String> names = of(framework).stream().map(Candidate::name).toList();
+    return Parameter.of(
+        framework.name(),
+        "components",
+        "",
+        "Which "
+            + framework.name()
+            + " components may be selected: a,b for only these, ^a,b for all but these.",
+        text -> Filter.parse(text, names));
+  }
+
+  static Parameter<Integer> priority(Framework<?> framework, Candidate candidate) {
+    return Parameter.number(
+        framework.name() + "." + candidate.name() + ".priority",
+        candidate.priority(),
+        -1_000_000,
+        1_000_000,
+        "The priority of " + framework.name() + "/" + candidate.name() + "; the highest wins.");
+  }
+
+  private void requireProperNames(Framework<?> framework) {
+    Map<String, Candidate> seen = new HashMap<>();
+    for (Candidate candidate : of(framework)) {
+      String what = "the " + framework.name() + " component " + candidate.getClass().getName();
+      if (!NAME.matcher(candidate.name()).matches()) {
+        throw new StartupException(
+            what
+                + " is named "
+                + Spelling.quote(candidate.name())
+                + "; use lower-case letters, digits and hyphens");
+      }
+      Candidate other = seen.put(candidate.name(), candidate);
+      if (other != null) {
+        throw new StartupException(
+            what
+                + " has the name '"
+                + candidate.name()
+                + "', as has "
+                + other.getClass().getName()
+                + "; remove one");
+      }
+    }
+  }
+}

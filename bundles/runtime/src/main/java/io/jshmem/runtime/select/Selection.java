@@ -1,0 +1,92 @@
+package io.jshmem.runtime.select;
+
+import io.jshmem.StartupException;
+import io.jshmem.runtime.config.ConfiguredJob;
+import io.jshmem.spi.Candidate;
+import io.jshmem.spi.Job;
+import io.jshmem.spi.Parameter;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Collectors;
+
+/**
+ * One framework's components, asked and ranked.
+ *
+ * @param <C> the framework's interface
+ */
+public final class Selection<C extends Candidate> {
+  /** A component's priority, and why it is out of the running, if it is. */
+  record Verdict<C extends Candidate>(C component, int priority, Optional<String> objection) {}
+
+  private final Framework<C> framework;
+  private final List<Verdict<C>> verdicts = new ArrayList<>();
+
+  public Selection(Framework<C> framework, Catalog catalog, ConfiguredJob job) {
+    this.framework = framework;
+    Parameter<Filter> parameter = catalog.filter(framework);
+    Filter filter = job.get(parameter);
+    for (C component : catalog.of(framework)) {
+      Optional<String> objection =
+          filter.allows(component.name())
+              ? obstacle(component, job).map(reason -> "cannot run: " + reason)
+              : Optional.of(
+                  "excluded by "
+                      + framework.name()
+                      + "="
+                      + job.settings().shown(parameter)
+                      + " ("
+                      + job.settings().origin(parameter)
+                      + ")");
+      verdicts.add(
+          new Verdict<>(component, job.get(Catalog.priority(framework, component)), objection));
+    }
+    // The sort is stable and the catalog is by name, so ties go by name on every PE.
+    verdicts.sort(Comparator.comparingInt(verdict -> -verdict.priority()));
+  }
+
+  /** Returns the components that may and can run, the best first. Throws if there is none. */
+  public List<C> usable() {
+    List<C> usable =
+        verdicts.stream()
+            .filter(verdict -> verdict.objection().isEmpty())
+            .map(Verdict::component)
+            .toList();
+    if (usable.isEmpty()) {
+      throw new StartupException(
+          "no "
+              + framework.name()
+              + " component is left: "
+              + (verdicts.isEmpty() ? "none is installed" : toString()));
+    }
+    return usable;
+  }
+
+  public C best() {
+    return usable().getFirst();
+  }
+
+  List<Verdict<C>> verdicts() {
+    return verdicts;
+  }
+
+  @Override
+  public String toString() {
+    return verdicts.stream()
+        .map(
+            verdict ->
+                verdict.component().name()
+                    + " "
+                    + verdict.objection().orElse("has priority " + verdict.priority()))
+        .collect(Collectors.joining("; "));
+  }
+
+  private static Optional<String> obstacle(Candidate component, Job job) {
+    try {
+      return component.obstacle(job);
+    } catch (RuntimeException | LinkageError e) {
+      return Optional.of(e.toString());
+    }
+  }
+}

@@ -1,0 +1,126 @@
+package io.jshmem.runtime.team;
+
+import io.jshmem.Context;
+import io.jshmem.Team;
+import io.jshmem.runtime.pe.LocalPe;
+import io.jshmem.runtime.pe.Members;
+import io.jshmem.runtime.route.Peer;
+import java.lang.invoke.VarHandle;
+import java.util.Arrays;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.function.Consumer;
+import java.util.stream.IntStream;
+
+/**
+ * A context. All contexts of a PE share its routes, so ordering and completing one may do the same
+ * for operations of another that go to the same PEs, which the specification allows.
+ */
+public final class TeamContext implements Context {
+  private final UntypedTeam team;
+  private final Members members;
+  private final LocalPe pe;
+  private final Consumer<TeamContext> onClose;
+  private final Peer[] peers;
+  private final Set<Runnable> revocations = new HashSet<>();
+  private volatile boolean closed;
+
+  TeamContext(UntypedTeam team, Consumer<TeamContext> onClose) {
+    this.team = team;
+    this.members = team.crew.members();
+    this.pe = team.crew.pe();
+    this.onClose = onClose;
+    this.peers =
+        IntStream.range(0, members.size())
+            .mapToObj(member -> pe.window(members.worldPe(member)))
+            .toArray(Peer[]::new);
+  }
+
+  public Members members() {
+    return members;
+  }
+
+  public LocalPe pe() {
+    return pe;
+  }
+
+  public void requireOpen() {
+    pe.requireOpen();
+    if (closed) {
+      throw new IllegalStateException("the context is closed");
+    }
+  }
+
+  /** Runs an action when this context closes. */
+  public synchronized void whenClosed(Runnable revocation) {
+    requireOpen();
+    revocations.add(revocation);
+  }
+
+  /** Undoes {@link #whenClosed}. */
+  public synchronized void forget(Runnable revocation) {
+    revocations.remove(revocation);
+  }
+
+  @Override
+  public Team team() {
+    requireOpen();
+    return team;
+  }
+
+  @Override
+  public void fence() {
+    requireOpen();
+    pe.routes().fence();
+  }
+
+  @Override
+  public void quiet() {
+    requireOpen();
+    complete();
+  }
+
+  @Override
+  public void quiet(int... pes) {
+    requireOpen();
+    for (int member : pes) {
+      pe.window(members.worldPe(member)).quiet();
+    }
+  }
+
+  @Override
+  public void batch(Runnable operations) {
+    requireOpen();
+    Arrays.stream(peers).forEach(peer -> peer.batch(true));
+    try {
+      operations.run();
+    } finally {
+      Arrays.stream(peers).forEach(peer -> peer.batch(false));
+    }
+  }
+
+  @Override
+  public void close() {
+    List<Runnable> due;
+    synchronized (this) {
+      if (closed) {
+        return;
+      }
+      closed = true;
+      due = List.copyOf(revocations);
+    }
+    due.forEach(Runnable::run);
+    onClose.accept(this);
+    complete();
+  }
+
+  private void complete() {
+    for (Peer peer : peers) {
+      if (peer.direct() == null) {
+        peer.quiet();
+      }
+    }
+    VarHandle.fullFence();
+  }
+}

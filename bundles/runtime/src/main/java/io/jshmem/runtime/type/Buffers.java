@@ -1,0 +1,40 @@
+package io.jshmem.runtime.type;
+
+import java.lang.foreign.MemorySegment;
+
+/** Checks of the program's segments, made before anything has happened that could not be undone. */
+public final class Buffers {
+  /** Never started, and so never the owner of a segment. */
+  private static final Thread STRANGER =
+      Thread.ofVirtual().inheritInheritableThreadLocals(false).unstarted(() -> {});
+
+  private Buffers() {}
+
+  public static MemorySegment requireReadable(MemorySegment segment) {
+    if (!segment.scope().isAlive()) {
+      throw new IllegalStateException("the segment's arena is closed, or its array was freed");
+    }
+    if (!segment.isAccessibleBy(Thread.currentThread())) {
+      throw new IllegalArgumentException("the segment is confined to another thread");
+    }
+    return segment;
+  }
+
+  public static MemorySegment requireWritable(MemorySegment segment) {
+    if (segment.isReadOnly()) {
+      throw new IllegalArgumentException("the segment to be written is read-only");
+    }
+    return requireReadable(segment);
+  }
+
+  /**
+   * Refuses a confined segment, which the thread that finishes a non-blocking call could not touch.
+   */
+  public static MemorySegment requireShared(MemorySegment segment) {
+    if (!segment.isAccessibleBy(STRANGER)) {
+      throw new IllegalArgumentException(
+          "a non-blocking call cannot take a segment that is confined to a thread; use Arena.ofShared() or Arena.ofAuto()");
+    }
+    return segment;
+  }
+}

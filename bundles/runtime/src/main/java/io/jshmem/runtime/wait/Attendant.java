@@ -1,0 +1,67 @@
+package io.jshmem.runtime.wait;
+
+import io.jshmem.ShmemException;
+import java.time.Duration;
+import java.util.concurrent.locks.LockSupport;
+
+/**
+ * A PE's one background thread. It listens to the doorbell, so that waiters can park in the
+ * ordinary way, virtual threads too, and it drives progress while the program computes.
+ */
+public final class Attendant implements AutoCloseable {
+  private static final long TICK_NANOS = 10_000_000;
+
+  /** Linking the futex takes a core for a while, which a job that is soon over should be spared. */
+  private static final long FUTEX_AFTER_NANOS = 150_000_000;
+
+  private final Doorbell doorbell;
+  private final Waiting waiting;
+  private final Runnable duties;
+  private final Thread thread;
+  private volatile boolean closed;
+
+  /** Starts the thread, which runs the duties at every tick and ring. */
+  public Attendant(String name, Doorbell doorbell, Waiting waiting, Runnable duties) {
+    this.doorbell = doorbell;
+    this.waiting = waiting;
+    this.duties = duties;
+    this.thread =
+        Thread.ofPlatform()
+            .name(name)
+            .daemon()
+            .inheritInheritableThreadLocals(false)
+            .unstarted(this::run);
+    thread.start();
+  }
+
+  private void run() {
+    long start = System.nanoTime();
+    int heard = 0;
+    try {
+      while (true) {
+        int rings = doorbell.rings();
+        if (closed) {
+          return;
+        }
+        waiting.attend(rings != heard);
+        heard = rings;
+        duties.run();
+        if (System.nanoTime() - start > FUTEX_AFTER_NANOS) {
+          doorbell.useFutex();
+        }
+        doorbell.listen(rings, TICK_NANOS);
+      }
+    } catch (RuntimeException | Error e) {
+      waiting.fail(() -> new ShmemException("the thread " + thread.getName() + " failed", e));
+      throw e;
+    }
+  }
+
+  @Override
+  public void close() {
+    closed = true;
+    doorbell.knock();
+    LockSupport.unpark(thread);
+    Threads.join(thread, Duration.ofSeconds(1));
+  }
+}

@@ -1,0 +1,23 @@
+package io.jshmem.runtime.wait;
+
+import java.time.Duration;
+
+/** Waits for the runtime's own threads. */
+public final class Threads {
+  private Threads() {}
+
+  /** Waits for a thread to end, unless it is the calling one. An interrupt is kept for later. */
+  public static void join(Thread thread, Duration limit) {
+    boolean interrupted = Thread.interrupted();
+    try {
+      if (!thread.equals(Thread.currentThread())) {
+        thread.join(limit);
+      }
+    } catch (InterruptedException e) {
+      interrupted = true;
+    }
+    if (interrupted) {
+      Thread.currentThread().interrupt();
+    }
+  }
+}

@@ -1,0 +1,241 @@
+package io.jshmem.runtime.wait;
+
+import io.jshmem.PeerFailedException;
+import io.jshmem.spi.Patience;
+import io.jshmem.spi.Progress;
+import io.jshmem.spi.Wait;
+import io.jshmem.spi.Waits;
+import java.time.Duration;
+import java.util.Locale;
+import java.util.concurrent.locks.LockSupport;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The waiting primitive. A wait first spins and yields by itself, which is all that most need. Then
+ * it joins the {@link Rota}, where one thread drives progress and watches for the others, who
+ * sleep.
+ */
+public final class Waiting implements Waits {
+  private static final int SPINS = 400;
+  private static final int YIELDS = 200;
+
+  // The driver's back-off, by the time since anything happened.
+  private static final long SPIN_NANOS = 10_000;
+  private static final long YIELD_NANOS = 1_000_000;
+
+  /**
+   * A plain put wakes nobody, so no nap is longer than this, nor than an eighth of the wait so far.
+   */
+  private static final long LONGEST_NAP_NANOS = 4_000_000;
+
+  private static final long CHECK_NANOS = 100_000_000;
+
+  private static final Progress NO_PROGRESS =
+      new Progress() {
+        @Override
+        public boolean advance() {
+          return false;
+        }
+
+        @Override
+        public boolean isPending() {
+          return false;
+        }
+      };
+
+  private final Doorbell doorbell;
+  private final int spins;
+  private final long warnNanos;
+  private final Consumer<String> warnings;
+  private final Rota rota = new Rota();
+  private volatile Progress progress = NO_PROGRESS;
+  private volatile @Nullable Supplier<RuntimeException> failure;
+
+  /** Whether the program has waited lately. Only a hint, so a lost write does no harm. */
+  private boolean driven;
+
+  /**
+   * Creates it for one PE. If PEs outnumber cores, a spin would only delay the PE that is awaited.
+   */
+  public Waiting(
+      Doorbell doorbell, boolean oversubscribed, Duration warnAfter, Consumer<String> warnings) {
+    this.doorbell = doorbell;
+    this.spins = oversubscribed ? 0 : SPINS;
+    this.warnNanos = warnAfter.toNanos();
+    this.warnings = warnings;
+  }
+
+  /** Sets the work that waiting threads drive. */
+  public void drive(Progress work) {
+    progress = work;
+  }
+
+  @Override
+  public boolean await(Wait wait, Patience patience) {
+    for (int attempt = 0; !wait.isOver(); attempt++) {
+      if (!pause(attempt, patience)) {
+        return awaitLong(wait, patience);
+      }
+    }
+    return true;
+  }
+
+  /**
+   * One round of the brief stage, for a caller that tests its own condition. Once it returns false,
+   * go on with {@link #awaitLong}.
+   */
+  public boolean pause(int attempt, Patience patience) {
+    if (attempt >= spins + YIELDS || rota.hasDriver()) {
+      return false;
+    }
+    if (!driven) {
+      driven = true;
+    }
+    if (progress.advance()) {
+      return true;
+    }
+    if (attempt < spins) {
+      Thread.onSpinWait();
+      return true;
+    }
+    Thread.yield();
+    return !patience.isSpent();
+  }
+
+  /** Like {@link #await}, without the brief stage. */
+  public boolean awaitLong(Wait wait, Patience patience) {
+    Waiter waiter = new Waiter(wait);
+    if (rota.isNested()) {
+      return linger(waiter, patience, true);
+    }
+    rota.enlist(waiter);
+    try {
+      return linger(waiter, patience, false);
+    } finally {
+      rota.leave(waiter);
+    }
+  }
+
+  /**
+   * Ends every long wait, now and later, with an exception from the supplier. The first cause
+   * stays.
+   */
+  public synchronized void fail(Supplier<RuntimeException> cause) {
+    if (failure == null) {
+      failure = cause;
+      rota.wakeAll();
+    }
+  }
+
+  public boolean hasWaiters() {
+    return rota.hasDriver();
+  }
+
+  /** The attendant's round: passes a ring on to the driver, or stands in for one. */
+  void attend(boolean rung) {
+    boolean programDrives = driven;
+    driven = false;
+    if (rota.hasDriver()) {
+      if (rung) {
+        rota.wakeDriver();
+      }
+    } else if (rung || !programDrives) {
+      do {
+        while (!rota.hasDriver() && !driven && progress.advance()) {
+          Thread.onSpinWait();
+        }
+        // An armed bell costs each signaller a system call, so not while the program drives anyway.
+      } while (!programDrives && progress.isPending() && doorbell.arm());
+    }
+  }
+
+  private boolean linger(Waiter waiter, Patience patience, boolean nested) {
+    long start = System.nanoTime();
+    long lastEvent = start;
+    long nextCheck = CHECK_NANOS;
+    long nextWarning = warnNanos;
+    boolean interrupted = false;
+    try {
+      while (true) {
+        waiter.woken = false;
+        if (waiter.wait.isOver()) {
+          return true;
+        }
+        long now = System.nanoTime();
+        boolean checkIsDue = now - start >= nextCheck;
+        if ((checkIsDue || failure != null) && isOverAfterAll(waiter.wait)) {
+          return true;
+        }
+        if (checkIsDue) {
+          nextCheck = now - start + CHECK_NANOS;
+        }
+        if (now - start >= nextWarning) {
+          warnings.accept(
+              String.format(
+                  Locale.ROOT,
+                  "has waited %.1f s for %s",
+                  (now - start) / 1e9,
+                  waiter.wait.describe()));
+          nextWarning = 2 * (now - start);
+        }
+        if (patience.isSpent()) {
+          return false;
+        }
+        // A set flag would make every park return at once.
+        interrupted |= !patience.isInterruptible() && Thread.interrupted();
+        if (!nested && !rota.isDriver(waiter)) {
+          LockSupport.parkNanos(
+              waiter.wait,
+              Math.min(patience.nanosLeft(), Math.max(CHECK_NANOS, (now - start) / 8)));
+          lastEvent = System.nanoTime();
+        } else if (!nested && work()) {
+          lastEvent = now;
+        } else {
+          backOff(now - lastEvent, waiter, patience);
+        }
+      }
+    } finally {
+      if (interrupted) {
+        Thread.currentThread().interrupt();
+      }
+    }
+  }
+
+  private boolean work() {
+    boolean advanced = progress.advance();
+    return rota.wakeSatisfied() || advanced;
+  }
+
+  private void backOff(long idleNanos, Waiter waiter, Patience patience) {
+    if (spins > 0 && idleNanos < SPIN_NANOS) {
+      Thread.onSpinWait();
+    } else if (idleNanos < YIELD_NANOS) {
+      Thread.yield();
+    } else if (!doorbell.arm()) {
+      LockSupport.parkNanos(
+          waiter.wait, Math.min(patience.nanosLeft(), Math.min(idleNanos / 8, LONGEST_NAP_NANOS)));
+    }
+  }
+
+  /**
+   * Throws if the wait cannot end. A PE may do its part and then go, so a failure counts only if it
+   * is still not over.
+   */
+  private boolean isOverAfterAll(Wait wait) {
+    try {
+      Supplier<RuntimeException> cause = failure;
+      if (cause != null) {
+        throw cause.get();
+      }
+      wait.check();
+      return false;
+    } catch (PeerFailedException e) {
+      if (wait.isOver()) {
+        return true;
+      }
+      throw e;
+    }
+  }
+}

@@ -1,0 +1,30 @@
+package io.jshmem.scoll.basic;
+
+import io.jshmem.spi.Collectives;
+import io.jshmem.spi.Group;
+import io.jshmem.spi.ScollComponent;
+import org.osgi.service.component.annotations.Component;
+
+/** Offers {@link BasicCollectives}. */
+@Component
+public final class BasicComponent implements ScollComponent {
+  @Override
+  public String name() {
+    return "basic";
+  }
+
+  @Override
+  public int priority() {
+    return 50;
+  }
+
+  @Override
+  public long bytes(int members) {
+    return new TeamLayout(members).bytes();
+  }
+
+  @Override
+  public Collectives open(Group group) {
+    return new BasicCollectives(group);
+  }
+}

@@ -1,0 +1,65 @@
+package io.jshmem.scoll.basic;
+
+/** The words that a member keeps for one team. Each has one writer, so none needs an atomic. */
+final class TeamLayout {
+  /** How many collectives this member has entered; read by others only to say who is missing. */
+  static final long ENTERED = 0;
+
+  // A slot takes one step of a pass. Its first four words share a cache line.
+  static final long STAMP = 0;
+  static final long CALL = 8;
+  static final long COUNT = 16;
+  static final long VALUE = 24;
+  static final long PAYLOAD = 32;
+  private static final long SLOT_BYTES = 2048 + 128;
+  static final long PAYLOAD_BYTES = 2048;
+
+  /** The inbox holds this many chunks of a large transfer, so that both sides copy at once. */
+  static final int CHUNKS = 4;
+
+  static final long CHUNK_BYTES = 32 * 1024;
+
+  private static final long SLOTS = 128;
+
+  private final long filled;
+  private final long allowed;
+  private final long inbox;
+
+  TeamLayout(int members) {
+    long perMember = Math.ceilDiv((long) Long.BYTES * members, 128) * 128;
+    int steps = Integer.SIZE - Integer.numberOfLeadingZeros(members);
+    filled = slot(steps);
+    allowed = filled + perMember;
+    inbox = allowed + perMember;
+  }
+
+  /**
+   * Returns the first of a step's two slots, which even and odd passes take in turn. Two are
+   * enough, as nobody starts a pass before everybody has finished the one before last.
+   */
+  static long slot(int step) {
+    return SLOTS + 2 * SLOT_BYTES * step;
+  }
+
+  static long half(long pass) {
+    return (pass & 1) * SLOT_BYTES;
+  }
+
+  /** Counts the chunks that a member has ever put into this one's inbox. */
+  long filledBy(int member) {
+    return filled + (long) Long.BYTES * member;
+  }
+
+  /** Counts the chunks that a member has ever allowed this one to put into its inbox. */
+  long allowedBy(int member) {
+    return allowed + (long) Long.BYTES * member;
+  }
+
+  long chunk(long number) {
+    return inbox + number % CHUNKS * CHUNK_BYTES;
+  }
+
+  long bytes() {
+    return inbox + CHUNKS * CHUNK_BYTES;
+  }
+}

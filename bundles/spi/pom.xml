@@ -1,0 +1,18 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<project xmlns="http://maven.apache.org/POM/4.0.0">
+  <modelVersion>4.0.0</modelVersion>
+  <parent>
+    <groupId>io.jshmem</groupId>
+    <artifactId>jshmem-bundles</artifactId>
+    <version>0.1.0</version>
+  </parent>
+  <artifactId>jshmem-spi</artifactId>
+  <description>The frameworks that components implement</description>
+
+  <dependencies>
+    <dependency>
+      <groupId>io.jshmem</groupId>
+      <artifactId>jshmem-api</artifactId>
+    </dependency>
+  </dependencies>
+</project>

@@ -1,0 +1,14 @@
+package io.jshmem.spi;
+
+import org.osgi.annotation.versioning.ConsumerType;
+
+/** The {@code bootstrap} framework: how the PEs of a job find each other. */
+@ConsumerType
+public interface BootstrapComponent extends Candidate {
+  /**
+   * Takes this PE's place in the job. Gives up when the thread is interrupted.
+   *
+   * @throws io.jshmem.StartupException with the cause, such as a place that is taken
+   */
+  Rendezvous join(Job job);
+}

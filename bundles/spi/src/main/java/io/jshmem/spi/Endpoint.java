@@ -1,0 +1,75 @@
+package io.jshmem.spi;
+
+import java.lang.foreign.MemorySegment;
+import java.util.function.LongConsumer;
+import org.jspecify.annotations.Nullable;
+import org.osgi.annotation.versioning.ConsumerType;
+
+/**
+ * A route on which each operation calls its transport. Implemented by a component; thread-safe.
+ *
+ * <p>Operations complete without the target's program taking part, and without any later call here.
+ * They may take effect in any order, except as {@link #fence} says. A word is 1, 2, 4 or 8 bytes
+ * wide, is aligned, and is never seen torn.
+ */
+@ConsumerType
+public non-sealed interface Endpoint extends Route {
+  /** Writes bytes, and returns once the source may be reused. */
+  void put(long offset, MemorySegment source);
+
+  /** Reads bytes, and returns with them. */
+  void get(long offset, MemorySegment into);
+
+  /** Writes a word. */
+  void store(long offset, int width, long bits);
+
+  /** Returns a word, sign-extended. */
+  long load(long offset, int width);
+
+  /** Returns whether {@link #atomic} works, and excludes the atomics of the target's processor. */
+  boolean hasAtomics();
+
+  /** Performs an atomic on a word of 4 or 8 bytes, and returns what was there. */
+  long atomic(AtomicOperation operation, long offset, int width, long operand, long expected);
+
+  /** Starts a put whose source stays untouched until the next quiet. */
+  default void startPut(long offset, MemorySegment source) {
+    put(offset, source);
+  }
+
+  /** Starts a get that is complete after the next quiet. */
+  default void startGet(long offset, MemorySegment into) {
+    get(offset, into);
+  }
+
+  /**
+   * Starts an atomic that is complete after the next quiet, and gives what was there to the
+   * consumer, if any.
+   */
+  default void startAtomic(
+      AtomicOperation operation,
+      long offset,
+      int width,
+      long operand,
+      long expected,
+      @Nullable LongConsumer result) {
+    long before = atomic(operation, offset, width, operand, expected);
+    if (result != null) {
+      result.accept(before);
+    }
+  }
+
+  /** Makes the writes and atomics issued so far take effect before any issued later. */
+  void fence();
+
+  /** Blocks until every operation issued so far is complete. */
+  void quiet();
+
+  /**
+   * Calls {@link Region#wake} on the target, once the operations issued so far have taken effect.
+   */
+  void wake(boolean insist);
+
+  /** Hints that small operations may be held back, or no longer. The calls nest. */
+  default void batch(boolean begin) {}
+}

@@ -1,0 +1,33 @@
+package io.jshmem.spi;
+
+import io.jshmem.ShmemException;
+import org.osgi.annotation.versioning.ProviderType;
+
+/** A team's members and their working memory. Implemented by the runtime; thread-safe. */
+@ProviderType
+public interface Group {
+  /** Returns this PE. */
+  Pe pe();
+
+  /** Returns the number of members. */
+  int size();
+
+  /** Returns which member this PE is. */
+  int rank();
+
+  /** Returns a member's number in the world. */
+  int worldPe(int member);
+
+  /**
+   * Returns the offset of a member's bytes, which start zeroed. It is aligned to 128, and differs
+   * between members.
+   */
+  long offset(int member);
+
+  /** Returns a call in words, such as "barrier on the world team". */
+  String describe(long call);
+
+  /** Returns the error for two members that made different calls, or gave different counts. */
+  ShmemException mismatch(
+      int member, long call, long count, int other, long otherCall, long otherCount);
+}

@@ -1,0 +1,30 @@
+package io.jshmem.spi;
+
+import java.nio.file.Path;
+import java.time.Duration;
+import org.osgi.annotation.versioning.ProviderType;
+
+/** Who a PE is and how it is set up. Implemented by the runtime; thread-safe. */
+@ProviderType
+public interface Job {
+  /** Returns the job's name, which is the user's text. */
+  String name();
+
+  /** Returns the number of PEs. */
+  int size();
+
+  /** Returns this PE's number. */
+  int pe();
+
+  /** Returns how long a PE waits for the others to join. */
+  Duration joinTimeout();
+
+  /** Returns the value of a parameter that the runtime or a component has declared. */
+  <T> T get(Parameter<T> parameter);
+
+  /** Logs a message, under this PE's number. */
+  void log(System.Logger.Level level, String message);
+
+  /** Announces a file before it is created, so that it goes even if this process is killed. */
+  void temporary(Path file);
+}

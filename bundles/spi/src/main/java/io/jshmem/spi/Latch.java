@@ -1,0 +1,36 @@
+package io.jshmem.spi;
+
+import java.util.function.BooleanSupplier;
+
+/**
+ * A test-and-set lock on one word, for a few steps that rarely run. It is neither fair nor
+ * re-entrant, and one thread of a PE uses it at a time.
+ */
+public final class Latch {
+  private final Waits waits;
+  private final Window window;
+  private final long offset;
+  private final Wait open;
+
+  /** Creates a latch on a word of a lock's home. */
+  public Latch(LockSite site, long offset) {
+    Window home = site.pe().window(site.home());
+    this.waits = site.pe().waits();
+    this.window = home;
+    this.offset = offset;
+    this.open = site.waitFor(() -> home.load(offset) == 0);
+  }
+
+  /** Runs the steps while no other PE runs any under this latch, and returns their result. */
+  public boolean guard(BooleanSupplier steps) {
+    while (window.compareSwap(offset, 0, 1) != 0) {
+      waits.await(open, Patience.ENDLESS);
+    }
+    try {
+      return steps.getAsBoolean();
+    } finally {
+      window.quiet();
+      window.swap(offset, 0);
+    }
+  }
+}

@@ -1,0 +1,40 @@
+package io.jshmem.spi;
+
+import io.jshmem.PeerFailedException;
+import org.osgi.annotation.versioning.ProviderType;
+
+/**
+ * A PE that has routes, as the components above {@code spml} see it. Implemented by the runtime;
+ * thread-safe.
+ */
+@ProviderType
+public interface Pe {
+  /** Returns the job. */
+  Job job();
+
+  /** Returns the window on a PE's region, this PE's own included. It stays the same object. */
+  Window window(int pe);
+
+  /** Returns the waiting primitive. */
+  Waits waits();
+
+  /**
+   * Returns the offset of zeroed bytes in this PE's private part, aligned to 128. What a component
+   * reserves while it is being opened has the same offset on every PE, and can be used by them all
+   * once any has its first call; anything later is this PE's affair.
+   *
+   * @throws io.jshmem.HeapExhaustedException if there is no room
+   */
+  long reserve(long bytes);
+
+  /**
+   * Returns whether a PE has left the job or died. Whatever it wrote before it left is visible
+   * then.
+   */
+  boolean isGone(int pe);
+
+  /**
+   * Returns the exception for a PE that is gone, while this one waits for something that needs it.
+   */
+  PeerFailedException gone(int pe, String waitingFor);
+}

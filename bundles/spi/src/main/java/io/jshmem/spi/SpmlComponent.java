@@ -1,0 +1,10 @@
+package io.jshmem.spi;
+
+import org.osgi.annotation.versioning.ConsumerType;
+
+/** The {@code spml} framework: transports, which give access to the memory of other PEs. */
+@ConsumerType
+public interface SpmlComponent extends Candidate {
+  /** Starts serving a PE's region. If it throws, the PE goes on without this transport. */
+  Transport open(Region region);
+}

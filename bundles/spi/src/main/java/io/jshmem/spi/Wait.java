@@ -1,0 +1,26 @@
+package io.jshmem.spi;
+
+import org.osgi.annotation.versioning.ConsumerType;
+
+/** Something that a thread waits for. Implemented by components. */
+@ConsumerType
+public interface Wait {
+  /**
+   * Returns whether it has happened. Any thread may ask, at any rate, so it must change nothing.
+   */
+  boolean isOver();
+
+  /** Returns the rest of "has waited 30 s for ...", with the PEs that are missing. */
+  String describe();
+
+  /**
+   * Returns false if whoever ends the wait also unparks the waiting thread, so that the thread that
+   * drives progress need not watch for it.
+   */
+  default boolean isPolled() {
+    return true;
+  }
+
+  /** Throws if it can no longer happen. Called a few times a second during a long wait. */
+  default void check() {}
+}

@@ -1,0 +1,16 @@
+package io.jshmem.spi;
+
+import org.osgi.annotation.versioning.ProviderType;
+
+/** The one way to wait. Implemented by the runtime; thread-safe. */
+@ProviderType
+public interface Waits {
+  /**
+   * Blocks until the wait is over, and meanwhile drives progress or sleeps. A short wait allocates
+   * nothing. The wait object is not touched after the return, so it may be used again.
+   *
+   * @return false if the patience ran out first; an interrupt flag stays set
+   * @throws io.jshmem.ShmemException if the job fails, or the wait's own check does
+   */
+  boolean await(Wait wait, Patience patience);
+}

@@ -1,0 +1,59 @@
+package io.jshmem.spi;
+
+import java.lang.foreign.MemorySegment;
+import org.osgi.annotation.versioning.ProviderType;
+
+/**
+ * Put, get and atomics on one PE's region, over whichever route leads there now. Implemented by the
+ * runtime; thread-safe. Words are aligned, and are 8 bytes wide unless a width is given.
+ */
+@ProviderType
+public interface Window {
+  /** Returns a word, and with it whatever its writer ordered before it. */
+  long load(long offset);
+
+  /** Like {@link #load(long)}, for a word of any width. */
+  long load(long offset, int width);
+
+  /** Puts a word. */
+  void store(long offset, long value);
+
+  /** Puts a word of any width. */
+  void store(long offset, int width, long bits);
+
+  /** Puts a word that takes effect after all that was put through this window before. */
+  void publish(long offset, long value);
+
+  /** Puts bytes, and returns once the source may be reused. */
+  void put(long offset, MemorySegment source, long sourceOffset, long bytes);
+
+  /** Gets bytes. */
+  void get(long offset, MemorySegment into, long intoOffset, long bytes);
+
+  /**
+   * Blocks until the operations through this window are complete, and orders them before later
+   * reads.
+   */
+  void quiet();
+
+  /** Wakes the PE if it sleeps in a wait, so that it sees what was put through this window. */
+  void wake();
+
+  /**
+   * Makes the PE drive its {@link Progress} soon, even if its program is computing. Costs a system
+   * call.
+   */
+  void knock();
+
+  /** Swaps a word through the job's {@code atomic} component. */
+  long swap(long offset, long value);
+
+  /** Compares and swaps a word through the job's {@code atomic} component. */
+  long compareSwap(long offset, long expected, long value);
+
+  /** Adds to a word through the job's {@code atomic} component. */
+  long fetchAdd(long offset, long value);
+
+  /** Returns the present route. Do not keep it. */
+  Route route();
+}

@@ -1,0 +1,20 @@
+package io.jshmem.launcher.bench;
+
+import io.jshmem.Shmem;
+import java.util.regex.Pattern;
+
+/**
+ * The program behind {@code jshmem bench}; benchmarks/rows.c has the same loops for Open MPI. Rows
+ * for two PEs use PEs 0 and 1. Arguments: a pattern for the rows, and a divisor of the loop counts.
+ */
+public final class Bench {
+  private Bench() {}
+
+  public static void main(String[] args) {
+    try (Shmem shmem = Shmem.init()) {
+      Stopwatch watch = new Stopwatch(shmem, Pattern.compile(args[0]), Integer.parseInt(args[1]));
+      new OneSidedRows(shmem, watch).run();
+      watch.requireAnyRow();
+    }
+  }
+}

@@ -1,0 +1,61 @@
+package io.jshmem.launcher.cli;
+
+import io.jshmem.launcher.bench.Bench;
+import io.jshmem.launcher.run.Launch;
+import io.jshmem.launcher.run.LaunchException;
+import io.jshmem.launcher.run.Supervisor;
+import java.io.IOException;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.Callable;
+import java.util.regex.Pattern;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+
+/** {@code jshmem bench}. */
+@Command(
+    name = "bench",
+    description =
+        "Times each kind of operation, and prints its name, nanoseconds and bytes of garbage.",
+    sortOptions = false,
+    footer = {"%nExample:", "  jshmem bench --rows 'put.*|barrier' -p atomic=basic"})
+final class BenchCommand implements Callable<Integer> {
+  @Option(
+      names = "-n",
+      paramLabel = "N",
+      description = "The number of PEs, from 2 to 64 (default: ${DEFAULT-VALUE}).")
+  private int pes = 2;
+
+  @Option(
+      names = "--rows",
+      paramLabel = "REGEX",
+      description = "Only the rows whose whole name matches.")
+  private Pattern rows = Pattern.compile(".*");
+
+  @Option(
+      names = "--shrink",
+      paramLabel = "K",
+      description = "Divides every loop's count, for slow components.")
+  private int shrink = 1;
+
+  @Mixin private SettingOptions settings = new SettingOptions();
+
+  @Override
+  public Integer call() throws IOException, InterruptedException {
+    if (pes < 2 || pes > 64 || shrink < 1) {
+      throw new LaunchException("bench takes -n from 2 to 64, and --shrink of at least 1");
+    }
+    List<String> arguments = List.of(rows.pattern(), Integer.toString(shrink));
+    return new Supervisor(
+            new Launch(
+                pes,
+                Bench.class.getName(),
+                arguments,
+                Optional.empty(),
+                settings.properties(),
+                List.of(),
+                false))
+        .run();
+  }
+}

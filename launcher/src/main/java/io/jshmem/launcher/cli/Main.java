@@ -1,0 +1,59 @@
+package io.jshmem.launcher.cli;
+
+import io.jshmem.Shmem;
+import io.jshmem.StartupException;
+import io.jshmem.launcher.run.LaunchException;
+import java.io.IOException;
+import picocli.CommandLine;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.ScopeType;
+
+/** The {@code jshmem} command. */
+@Command(
+    name = "jshmem",
+    description = "OpenSHMEM for the JVM.",
+    mixinStandardHelpOptions = true,
+    scope = ScopeType.INHERIT,
+    versionProvider = Main.Version.class,
+    subcommands = {RunCommand.class, InfoCommand.class, BenchCommand.class})
+public final class Main {
+  private Main() {}
+
+  public static void main(String[] args) {
+    CommandLine commands =
+        new CommandLine(new Main())
+            // What follows the program's name is the program's, untouched.
+            .setStopAtPositional(true)
+            .setExpandAtFiles(false)
+            .setParameterExceptionHandler(Main::reportUsage)
+            .setExecutionExceptionHandler(Main::reportFailure);
+    System.exit(commands.execute(args));
+  }
+
+  private static int reportUsage(CommandLine.ParameterException fault, String[] args) {
+    CommandLine command = fault.getCommandLine();
+    command.getErr().println("jshmem: " + fault.getMessage());
+    CommandLine.UnmatchedArgumentException.printSuggestions(fault, command.getErr());
+    command.getErr().println("See `" + command.getCommandSpec().qualifiedName() + " --help`.");
+    return CommandLine.ExitCode.USAGE;
+  }
+
+  private static int reportFailure(
+      Exception failure, CommandLine command, CommandLine.ParseResult parsed) throws Exception {
+    if (failure instanceof LaunchException || failure instanceof StartupException) {
+      command.getErr().println("jshmem: " + failure.getMessage());
+    } else if (failure instanceof IOException) {
+      command.getErr().println("jshmem: cannot start the job: " + failure);
+    } else {
+      throw failure;
+    }
+    return 1;
+  }
+
+  static final class Version implements CommandLine.IVersionProvider {
+    @Override
+    public String[] getVersion() {
+      return new String[] {Shmem.libraryVersion()};
+    }
+  }
+}

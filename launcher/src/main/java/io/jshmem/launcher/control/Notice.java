@@ -1,0 +1,60 @@
+package io.jshmem.launcher.control;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.io.DataInputStream;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.channels.Channels;
+import java.nio.channels.SocketChannel;
+
+/**
+ * One message between the launcher and a PE's process, on a Unix socket in the job's private
+ * folder.
+ */
+public record Notice(Kind kind, int number, String text) {
+  /** What a notice says, with the meaning of its number and text. */
+  public enum Kind {
+    /** From a process, first: its number. */
+    HELLO,
+    /** From the launcher, once: the classes that may have the main method, one on each line. */
+    GO,
+    /** A PE starts to wait for the others. */
+    JOINING,
+    /** The path of a file that must not outlive the job. */
+    TEMPORARY,
+    /** The status of a global exit. */
+    EXIT,
+    /** A PE has failed: its number, and what to tell the user. */
+    FAILED,
+    /** The same, where the cause is that another PE is gone, which may be about to say why. */
+    BEREFT
+  }
+
+  /** The socket's name within the job's folder. */
+  public static final String SOCKET = "control";
+
+  private static final int HEADER_BYTES = 3 * Integer.BYTES;
+
+  /** Writes this notice whole, on a channel that may be non-blocking. */
+  public void writeTo(SocketChannel channel) throws IOException {
+    byte[] bytes = text.getBytes(UTF_8);
+    ByteBuffer frame =
+        ByteBuffer.allocate(HEADER_BYTES + bytes.length)
+            .putInt(kind.ordinal())
+            .putInt(number)
+            .putInt(bytes.length)
+            .put(bytes)
+            .flip();
+    while (frame.hasRemaining()) {
+      channel.write(frame);
+    }
+  }
+
+  /** Blocks for the next notice, and throws an {@link EOFException} if the other side is gone. */
+  public static Notice readFrom(SocketChannel channel) throws IOException {
+    DataInputStream in = new DataInputStream(Channels.newInputStream(channel));
+    return new Notice(
+        Kind.values()[in.readInt()], in.readInt(), new String(in.readNBytes(in.readInt()), UTF_8));
+  }
+}

@@ -1,0 +1,137 @@
+package io.jshmem.launcher.embed;
+
+import static java.util.Objects.requireNonNull;
+
+import io.jshmem.Shmem;
+import io.jshmem.StartupException;
+import io.jshmem.WaitInterruptedException;
+import io.jshmem.internal.Engine;
+import java.io.IOException;
+import java.net.JarURLConnection;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.FutureTask;
+import java.util.jar.JarEntry;
+import java.util.jar.JarFile;
+import org.apache.felix.framework.Felix;
+import org.jspecify.annotations.Nullable;
+import org.osgi.framework.Bundle;
+import org.osgi.framework.BundleContext;
+import org.osgi.framework.BundleException;
+
+/**
+ * The OSGi framework of a process that has none of its own, with the bundles from inside this jar.
+ */
+public final class EmbeddedFelix {
+  private static final String BUNDLES = "io/jshmem/launcher/bundles/";
+
+  private static @Nullable Engine engine;
+  private static @Nullable Path storageFolder;
+
+  private EmbeddedFelix() {}
+
+  /** Has the framework keep its files in a folder that somebody else removes. */
+  public static synchronized void storeIn(Path folder) {
+    storageFolder = folder;
+  }
+
+  /**
+   * Starts the framework on first use. It then lasts as long as the JVM, and does not keep that
+   * alive.
+   */
+  public static synchronized Engine engine() {
+    if (engine == null) {
+      // Threads inherit being daemons, and the framework's are started by this one.
+      FutureTask<Engine> start = new FutureTask<>(EmbeddedFelix::start);
+      Thread.ofPlatform()
+          .name("jshmem-felix")
+          .daemon()
+          .inheritInheritableThreadLocals(false)
+          .start(start);
+      try {
+        engine = start.get();
+      } catch (ExecutionException e) {
+        throw new StartupException("cannot start the embedded OSGi framework: " + e.getCause(), e);
+      } catch (InterruptedException e) {
+        Thread.currentThread().interrupt();
+        throw new WaitInterruptedException("interrupted while the embedded OSGi framework started");
+      }
+    }
+    return engine;
+  }
+
+  /** Runs an action at a moment when the framework is not starting, and so creates no files. */
+  public static synchronized void whileStill(Runnable action) {
+    action.run();
+  }
+
+  private static Engine start() throws IOException, BundleException {
+    Felix felix = new Felix(properties(storageFolder != null ? storageFolder : temporaryStorage()));
+    felix.start();
+    BundleContext context = felix.getBundleContext();
+    for (Bundle bundle : install(context)) {
+      bundle.start(Bundle.START_TRANSIENT);
+    }
+    return context.getService(
+        requireNonNull(context.getServiceReference(Engine.class), "the runtime offers no Engine"));
+  }
+
+  private static Map<String, String> properties(Path storage) {
+    // The program's own copy of the API is the one that the bundles use.
+    String version = ";version=" + Shmem.libraryVersion().replaceAll("^\\S+ |-.*", "");
+    return Map.of(
+        "org.osgi.framework.storage",
+        storage.toString(),
+        "org.osgi.framework.system.packages.extra",
+        "io.jshmem" + version + ",io.jshmem.internal;jshmem=internal" + version,
+        "felix.service.urlhandlers",
+        "false",
+        "felix.cache.locking",
+        "false",
+        "felix.bootdelegation.implicit",
+        "false",
+        "ds.service.changecount.timeout",
+        "0",
+        Engine.EMBEDDED,
+        "true");
+  }
+
+  private static List<Bundle> install(BundleContext context) throws IOException, BundleException {
+    JarURLConnection self =
+        (JarURLConnection)
+            requireNonNull(EmbeddedFelix.class.getResource("EmbeddedFelix.class")).openConnection();
+    self.setUseCaches(false);
+    List<Bundle> bundles = new ArrayList<>();
+    try (JarFile jar = self.getJarFile()) {
+      for (JarEntry entry : Collections.list(jar.entries())) {
+        if (entry.getName().startsWith(BUNDLES) && !entry.isDirectory()) {
+          bundles.add(
+              context.installBundle(
+                  "jshmem:" + entry.getName().substring(BUNDLES.length()),
+                  jar.getInputStream(entry)));
+        }
+      }
+    }
+    // Declarative Services after all that it is to find, and then it activates the runtime only
+    // once.
+    bundles.sort(
+        Comparator.comparing(
+            bundle ->
+                bundle.getSymbolicName().equals("io.jshmem.runtime")
+                    ? 2
+                    : bundle.getSymbolicName().endsWith(".scr") ? 1 : 0));
+    return bundles;
+  }
+
+  private static Path temporaryStorage() throws IOException {
+    Path folder = Folders.createPrivate();
+    Runtime.getRuntime()
+        .addShutdownHook(new Thread(() -> Folders.delete(folder), "jshmem-cleanup"));
+    return folder;
+  }
+}

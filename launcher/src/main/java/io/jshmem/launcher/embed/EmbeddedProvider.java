@@ -1,0 +1,50 @@
+package io.jshmem.launcher.embed;
+
+import io.jshmem.Shmem;
+import io.jshmem.internal.Engine;
+import io.jshmem.internal.Host;
+import io.jshmem.internal.ShmemProvider;
+import org.jspecify.annotations.Nullable;
+
+/** What {@code Shmem.init()} finds on a plain class path: one PE in the embedded framework. */
+public final class EmbeddedProvider implements ShmemProvider {
+  private final Host host;
+  private volatile Engine.@Nullable Seat seat;
+
+  /** For the service loader. */
+  public EmbeddedProvider() {
+    this(new ProcessHost());
+  }
+
+  /** Creates the provider of a PE that a launcher has started. */
+  public EmbeddedProvider(Host host) {
+    this.host = host;
+  }
+
+  @Override
+  public Shmem init() {
+    return seat().init();
+  }
+
+  @Override
+  public boolean isInitialized() {
+    Engine.Seat taken = seat;
+    return taken != null && taken.isInitialized();
+  }
+
+  /** Leaves the job, if the program has not. */
+  public void leave() {
+    if (isInitialized()) {
+      seat().leave();
+    }
+  }
+
+  private synchronized Engine.Seat seat() {
+    Engine.Seat taken = seat;
+    if (taken == null) {
+      taken = EmbeddedFelix.engine().seat(host);
+      seat = taken;
+    }
+    return taken;
+  }
+}

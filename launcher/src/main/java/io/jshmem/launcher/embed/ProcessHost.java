@@ -1,0 +1,69 @@
+package io.jshmem.launcher.embed;
+
+import io.jshmem.internal.Host;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/**
+ * The host of a PE that has the process to itself: where its files are, and how it logs and exits.
+ */
+public class ProcessHost implements Host {
+  /** The system property with the folder that holds {@code bin} and {@code config}. */
+  public static final String HOME = "io.jshmem.home";
+
+  /** The system property behind {@code --config}. */
+  public static final String CONFIG = "io.jshmem.config";
+
+  /** Creates the host of a process that no launcher started. */
+  public ProcessHost() {}
+
+  @Override
+  public List<Path> configFiles() {
+    Stream<Path> standard =
+        Stream.concat(
+                userFolder().stream(), property(HOME).map(home -> home.resolve("config")).stream())
+            .map(folder -> folder.resolve("jshmem.cfg"))
+            .filter(Files::exists);
+    return Stream.concat(property(CONFIG).stream(), standard).toList();
+  }
+
+  @Override
+  public List<Path> componentFolders() {
+    return Stream.concat(userFolder().stream(), property(HOME).stream())
+        .map(folder -> folder.resolve("components"))
+        .filter(Files::isDirectory)
+        .toList();
+  }
+
+  @Override
+  public void log(System.Logger.Level level, String message) {
+    System.err.println("jshmem: " + message);
+  }
+
+  @Override
+  public void temporary(Path file) {
+    // Nothing is known to remove it after a kill, but it has a name only while the job starts.
+  }
+
+  @Override
+  public void exit(int status) {
+    System.exit(status);
+  }
+
+  private static Optional<Path> userFolder() {
+    return variable("XDG_CONFIG_HOME")
+        .or(() -> variable("HOME").map(home -> home.resolve(".config")))
+        .map(folder -> folder.resolve("jshmem"));
+  }
+
+  private static Optional<Path> variable(String name) {
+    return Optional.ofNullable(System.getenv(name)).filter(value -> !value.isEmpty()).map(Path::of);
+  }
+
+  private static Optional<Path> property(String name) {
+    return Optional.ofNullable(System.getProperty(name)).map(Path::of);
+  }
+}

@@ -1,0 +1,47 @@
+package io.jshmem.launcher.pe;
+
+import io.jshmem.launcher.control.Notice;
+import io.jshmem.launcher.embed.ProcessHost;
+import java.nio.file.Path;
+import java.util.Map;
+
+/**
+ * The host of a PE that the launcher has started, and which tells the launcher what it must know.
+ */
+final class LaunchedHost extends ProcessHost {
+  private final LauncherLink link;
+  private final Map<String, String> identity;
+
+  LaunchedHost(LauncherLink link, Path folder, int pe, int size) {
+    this.link = link;
+    this.identity =
+        Map.of(
+            "job.pe",
+            Integer.toString(pe),
+            "job.size",
+            Integer.toString(size),
+            "bootstrap.local.directory",
+            folder.toString());
+  }
+
+  @Override
+  public Map<String, String> identity() {
+    return identity;
+  }
+
+  @Override
+  public void joining() {
+    link.send(new Notice(Notice.Kind.JOINING, 0, ""));
+  }
+
+  @Override
+  public void temporary(Path file) {
+    link.temporary(file);
+  }
+
+  @Override
+  public void exit(int status) {
+    link.send(new Notice(Notice.Kind.EXIT, status, ""));
+    super.exit(status);
+  }
+}

@@ -1,0 +1,131 @@
+package io.jshmem.launcher.pe;
+
+import io.jshmem.PeerFailedException;
+import io.jshmem.StartupException;
+import io.jshmem.launcher.control.Notice;
+import io.jshmem.launcher.embed.EmbeddedFelix;
+import io.jshmem.launcher.embed.Folders;
+import java.io.IOException;
+import java.io.PrintWriter;
+import java.io.StringWriter;
+import java.io.UncheckedIOException;
+import java.net.UnixDomainSocketAddress;
+import java.nio.ByteBuffer;
+import java.nio.channels.SocketChannel;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.Objects;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.locks.LockSupport;
+import java.util.stream.Stream;
+
+/**
+ * A process's line to its launcher. When the line breaks the launcher is dead, and the process
+ * cleans up and ends.
+ */
+final class LauncherLink {
+  private static final Duration POLL = Duration.ofMillis(100);
+
+  private final Path folder;
+  private final List<Path> temporaries = new CopyOnWriteArrayList<>();
+  private final SocketChannel channel;
+  private final List<String> mainClasses;
+
+  private LauncherLink(Path folder, int number) throws IOException {
+    this.folder = folder;
+    this.channel = SocketChannel.open(UnixDomainSocketAddress.of(folder.resolve(Notice.SOCKET)));
+    new Notice(Notice.Kind.HELLO, number, "").writeTo(channel);
+    this.mainClasses = Notice.readFrom(channel).text().lines().toList();
+    // Polled, because a JVM takes 300 ms longer to exit while a thread is blocked in a system call,
+    // and because an interrupted sender would close a blocking channel.
+    channel.configureBlocking(false);
+  }
+
+  /** Connects, and blocks until the launcher has the program ready. */
+  static LauncherLink connect(Path folder, int number) {
+    try {
+      LauncherLink link = new LauncherLink(folder, number);
+      Thread.ofPlatform().name("jshmem-launcher-link").daemon().start(link::watch);
+      return link;
+    } catch (IOException e) {
+      Folders.delete(folder);
+      Runtime.getRuntime().halt(1);
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  List<String> mainClasses() {
+    return mainClasses;
+  }
+
+  void temporary(Path file) {
+    // Waits here for good once this process is cleaning up, so that the file is never created.
+    synchronized (temporaries) {
+      temporaries.add(file);
+    }
+    send(new Notice(Notice.Kind.TEMPORARY, 0, file.toString()));
+  }
+
+  synchronized void send(Notice notice) {
+    try {
+      notice.writeTo(channel);
+    } catch (IOException e) {
+      // The launcher is dead, which the watcher is about to act on.
+    }
+  }
+
+  /**
+   * Reports what a PE threw, so that the launcher can show the first cause and only that, and
+   * exits.
+   */
+  void fail(int pe, Thread thread, Throwable failure) {
+    try {
+      boolean bereft =
+          Stream.iterate(failure, Objects::nonNull, Throwable::getCause)
+              .limit(20)
+              .anyMatch(PeerFailedException.class::isInstance);
+      send(
+          new Notice(
+              bereft ? Notice.Kind.BEREFT : Notice.Kind.FAILED, pe, explain(pe, thread, failure)));
+    } finally {
+      System.exit(1);
+    }
+  }
+
+  private static String explain(int pe, Thread thread, Throwable failure) {
+    if (failure instanceof StartupException) {
+      return String.valueOf(failure.getMessage());
+    }
+    StringWriter trace = new StringWriter();
+    failure.printStackTrace(new PrintWriter(trace));
+    return "PE "
+        + pe
+        + " failed"
+        + (thread.getName().equals("main") ? "" : " in the thread \"" + thread.getName() + "\"")
+        + ": "
+        + trace.toString().stripTrailing();
+  }
+
+  private void watch() {
+    try {
+      while (channel.read(ByteBuffer.allocate(1)) == 0) {
+        LockSupport.parkNanos(POLL.toNanos());
+      }
+    } catch (IOException e) {
+      // As good as the end of the stream.
+    }
+    EmbeddedFelix.whileStill(this::abandon);
+  }
+
+  private void abandon() {
+    synchronized (temporaries) {
+      // Lets a file that has just been announced come into being.
+      LockSupport.parkNanos(POLL.toNanos());
+      ProcessHandle.current().descendants().forEach(ProcessHandle::destroyForcibly);
+      temporaries.forEach(Folders::delete);
+      Folders.delete(folder);
+      Runtime.getRuntime().halt(1);
+    }
+  }
+}

@@ -1,0 +1,45 @@
+package io.jshmem.launcher.pe;
+
+import io.jshmem.internal.Providers;
+import io.jshmem.launcher.embed.EmbeddedFelix;
+import io.jshmem.launcher.embed.EmbeddedProvider;
+import java.nio.file.Path;
+import java.util.Arrays;
+
+/**
+ * The main class of a process that the launcher starts. Arguments: the job's folder, the PE's
+ * number, the job's size, and then the program's own.
+ */
+public final class PeMain {
+  private PeMain() {}
+
+  public static void main(String[] args) {
+    Path folder = Path.of(args[0]);
+    int pe = Integer.parseInt(args[1]);
+    int size = Integer.parseInt(args[2]);
+    EmbeddedFelix.storeIn(folder.resolve("felix-" + pe));
+    LauncherLink link = LauncherLink.connect(folder, pe);
+    EmbeddedProvider provider = new EmbeddedProvider(new LaunchedHost(link, folder, pe, size));
+    Providers.install(provider);
+    // On any thread, because the other PEs would wait for what that thread was to do.
+    Thread.setDefaultUncaughtExceptionHandler((thread, failure) -> link.fail(pe, thread, failure));
+    try {
+      MainMethod.find(link.mainClasses(), ClassLoader.getSystemClassLoader())
+          .invoke(Arrays.copyOfRange(args, 3, args.length));
+    } catch (Throwable failure) {
+      link.fail(pe, Thread.currentThread(), failure);
+    }
+    leaveAtExit(provider);
+  }
+
+  /**
+   * A program that simply ends has left the job in good order, whether or not it closed its Shmem.
+   */
+  private static void leaveAtExit(EmbeddedProvider provider) {
+    try {
+      Runtime.getRuntime().addShutdownHook(new Thread(provider::leave, "jshmem-leave"));
+    } catch (IllegalStateException e) {
+      // The JVM is ending already, for another reason.
+    }
+  }
+}

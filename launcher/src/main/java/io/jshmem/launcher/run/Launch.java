@@ -1,0 +1,39 @@
+package io.jshmem.launcher.run;
+
+import io.jshmem.launcher.pe.PeMain;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/** A job as the command line describes it. */
+public record Launch(
+    int pes,
+    String program,
+    List<String> arguments,
+    Optional<String> classPath,
+    Map<String, String> properties,
+    List<String> jvmOptions,
+    boolean tagOutput) {
+  /** Returns the command of one PE's process. */
+  List<String> command(Path folder, int pe, String fullClassPath) {
+    List<String> command = new ArrayList<>();
+    command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
+    command.add("--enable-native-access=ALL-UNNAMED");
+    command.add("--sun-misc-unsafe-memory-access=allow"); // Felix uses it.
+    command.add("-XX:+PerfDisableSharedMem"); // Or a killed PE leaves a file in /tmp.
+    command.addAll(jvmOptions);
+    properties.forEach((name, value) -> command.add("-D" + name + "=" + value));
+    command.addAll(
+        List.of(
+            "-cp",
+            fullClassPath,
+            PeMain.class.getName(),
+            folder.toString(),
+            Integer.toString(pe),
+            Integer.toString(pes)));
+    command.addAll(arguments);
+    return command;
+  }
+}

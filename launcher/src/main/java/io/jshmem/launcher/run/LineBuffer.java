@@ -1,0 +1,74 @@
+package io.jshmem.launcher.run;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.io.ByteArrayOutputStream;
+import java.io.OutputStream;
+
+/** Collects what one PE writes to one stream, and passes it on in whole lines. Thread-safe. */
+public final class LineBuffer extends OutputStream {
+  /** Takes bytes that end a line, unless the line is the last or past the limit. */
+  public interface Target {
+    void write(Object writer, byte[] bytes, int length);
+  }
+
+  /** A longer line is passed on in pieces, between which another PE's line may come. */
+  private static final int LONGEST_LINE = 64 << 20;
+
+  private final Target target;
+  private final byte[] tag;
+  private final ByteArrayOutputStream pending = new ByteArrayOutputStream();
+  private boolean atLineStart = true;
+
+  /** Creates a buffer that puts the tag, which may be empty, before each line. */
+  public LineBuffer(Target target, String tag) {
+    this.target = target;
+    this.tag = tag.getBytes(UTF_8);
+  }
+
+  @Override
+  public void write(int value) {
+    write(new byte[] {(byte) value}, 0, 1);
+  }
+
+  @Override
+  public synchronized void write(byte[] bytes, int offset, int length) {
+    int end = offset + length;
+    int whole = end;
+    while (whole > offset && bytes[whole - 1] != '\n') {
+      whole--;
+    }
+    if (whole > offset) {
+      append(bytes, offset, whole);
+      passOn();
+    }
+    append(bytes, whole, end);
+    if (pending.size() > LONGEST_LINE) {
+      passOn();
+    }
+  }
+
+  @Override
+  public synchronized void close() {
+    passOn();
+  }
+
+  private void append(byte[] bytes, int from, int to) {
+    for (int start = from, next = from; start < to; start = next) {
+      while (next < to && bytes[next] != '\n') {
+        next++;
+      }
+      next = Math.min(next + 1, to);
+      if (atLineStart) {
+        pending.writeBytes(tag);
+      }
+      pending.write(bytes, start, next - start);
+      atLineStart = bytes[next - 1] == '\n';
+    }
+  }
+
+  private void passOn() {
+    target.write(this, pending.toByteArray(), pending.size());
+    pending.reset();
+  }
+}

@@ -1,0 +1,79 @@
+package io.jshmem.launcher.run;
+
+import java.io.File;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.jar.Attributes;
+import java.util.jar.JarFile;
+
+/** What the user asked to run: a source file, a jar or a class. */
+final class Program {
+  private final String name;
+  private final Optional<String> classPath;
+
+  Program(String name, Optional<String> classPath) {
+    this.name = name;
+    this.classPath = classPath;
+    if ((isSource() || isJar()) && !Files.isRegularFile(Path.of(name))) {
+      throw new LaunchException("there is no file " + name);
+    }
+    if (isJar() && name.contains(File.pathSeparator)) {
+      throw new LaunchException(
+          "Java cannot put "
+              + name
+              + " on a class path, because of the '"
+              + File.pathSeparator
+              + "' in it");
+    }
+  }
+
+  /**
+   * Returns the program's part of the class path, given the folder that a source file is compiled
+   * to.
+   */
+  String classPath(Path classes) {
+    if (!isSource() && !isJar()) {
+      return classPath.or(() -> Optional.ofNullable(System.getenv("CLASSPATH"))).orElse(".");
+    }
+    return (isJar() ? name : classes.toString())
+        + classPath.map(more -> File.pathSeparator + more).orElse("");
+  }
+
+  /** Compiles what needs it, and returns the classes that may have the main method. */
+  List<String> prepare(Path classes, String runtimeClassPath) throws IOException {
+    if (isSource()) {
+      return SourceCompiler.compile(
+          Path.of(name),
+          runtimeClassPath + classPath.map(more -> File.pathSeparator + more).orElse(""),
+          classes);
+    }
+    return List.of(isJar() ? mainClassOfJar() : name);
+  }
+
+  private String mainClassOfJar() {
+    try (JarFile jar = new JarFile(name)) {
+      return Optional.ofNullable(jar.getManifest())
+          .map(manifest -> manifest.getMainAttributes().getValue(Attributes.Name.MAIN_CLASS))
+          .orElseThrow(
+              () ->
+                  new LaunchException(
+                      name
+                          + " has no Main-Class in its manifest; give the jar with -cp, and name the class"))
+          .strip();
+    } catch (IOException e) {
+      throw new LaunchException("cannot read " + name + " as a jar: " + e.getMessage(), e);
+    }
+  }
+
+  private boolean isSource() {
+    return name.toLowerCase(Locale.ROOT).endsWith(".java");
+  }
+
+  private boolean isJar() {
+    return name.toLowerCase(Locale.ROOT).endsWith(".jar");
+  }
+}

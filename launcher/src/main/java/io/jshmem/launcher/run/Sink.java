@@ -1,0 +1,44 @@
+package io.jshmem.launcher.run;
+
+import java.io.FileDescriptor;
+import java.io.FileOutputStream;
+import java.io.IOException;
+import java.io.OutputStream;
+import org.jspecify.annotations.Nullable;
+
+/** The launcher's standard output or error, to which PEs write whole lines. Thread-safe. */
+final class Sink {
+  /** One lock for both, as they often lead to the same terminal or file. */
+  private static final Object LOCK = new Object();
+
+  private final OutputStream out;
+  private final Runnable onBroken;
+  private @Nullable Object unfinishedBy;
+  private boolean broken;
+
+  Sink(FileDescriptor descriptor, Runnable onBroken) {
+    this.out = new FileOutputStream(descriptor);
+    this.onBroken = onBroken;
+  }
+
+  /**
+   * Writes bytes that normally end a line. If they do not, nobody else's text is joined to them.
+   */
+  void write(Object writer, byte[] bytes, int length) {
+    synchronized (LOCK) {
+      if (broken || length == 0) {
+        return;
+      }
+      try {
+        if (unfinishedBy != null && !unfinishedBy.equals(writer)) {
+          out.write('\n');
+        }
+        out.write(bytes, 0, length);
+        unfinishedBy = bytes[length - 1] == '\n' ? null : writer;
+      } catch (IOException e) {
+        broken = true;
+        onBroken.run();
+      }
+    }
+  }
+}

@@ -1,0 +1,131 @@
+package io.jshmem.launcher.run;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
+import com.sun.source.tree.ClassTree;
+import com.sun.source.tree.CompilationUnitTree;
+import com.sun.source.util.JavacTask;
+import java.io.File;
+import java.io.IOException;
+import java.io.StringWriter;
+import java.io.Writer;
+import java.nio.file.DirectoryStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import javax.tools.JavaCompiler;
+import javax.tools.JavaFileObject;
+import javax.tools.SimpleJavaFileObject;
+import javax.tools.StandardJavaFileManager;
+import javax.tools.StandardLocation;
+import javax.tools.ToolProvider;
+
+/**
+ * Compiles a source program once for all PEs, with the files beside it that it uses, as {@code
+ * java} would.
+ */
+final class SourceCompiler {
+  private SourceCompiler() {}
+
+  /** Returns the names of the file's top-level classes. */
+  static List<String> compile(Path file, String classPath, Path classes) throws IOException {
+    JavaCompiler compiler = ToolProvider.getSystemJavaCompiler();
+    if (compiler == null) {
+      throw new LaunchException(
+          "running a source file needs a full JDK, and "
+              + System.getProperty("java.home")
+              + " has no compiler");
+    }
+    List<JavaFileObject> sources = List.of(new Source(file));
+    StringWriter errors = new StringWriter();
+    try (StandardJavaFileManager files = compiler.getStandardFileManager(null, null, UTF_8)) {
+      CompilationUnitTree unit =
+          ((JavacTask)
+                  compiler.getTask(
+                      Writer.nullWriter(), files, null, List.of("-proc:none"), null, sources))
+              .parse()
+              .iterator()
+              .next();
+      String prefix = unit.getPackageName() == null ? "" : unit.getPackageName() + ".";
+      files.setLocationFromPaths(StandardLocation.SOURCE_PATH, List.of(sourceRoot(file, prefix)));
+      List<String> options =
+          List.of(
+              "-proc:none",
+              "-g",
+              "-nowarn",
+              "-Xprefer:source",
+              "-d",
+              classes.toString(),
+              "-cp",
+              expandWildcards(classPath));
+      if (!compiler.getTask(errors, files, null, options, null, sources).call()) {
+        throw new LaunchException(
+            file + " does not compile:\n" + errors.toString().stripTrailing());
+      }
+      return unit.getTypeDecls().stream()
+          .filter(ClassTree.class::isInstance)
+          .map(type -> prefix + ((ClassTree) type).getSimpleName())
+          .toList();
+    }
+  }
+
+  private static Path sourceRoot(Path file, String packagePrefix) {
+    Path folder = requireNonNull(file.toAbsolutePath().normalize().getParent());
+    Path packageFolders = Path.of(packagePrefix.replace('.', File.separatorChar));
+    return !packagePrefix.isEmpty() && folder.endsWith(packageFolders)
+        ? folder.resolve("../".repeat(packageFolders.getNameCount())).normalize()
+        : folder;
+  }
+
+  /**
+   * The {@code java} command reads {@code lib/*} as that folder's jars, but the compiler's API does
+   * not.
+   */
+  private static String expandWildcards(String classPath) throws IOException {
+    List<String> entries = new ArrayList<>();
+    for (String entry : classPath.split(File.pathSeparator, -1)) {
+      Path folder = Path.of(entry.replaceFirst("\\*$", ""));
+      if (entry.endsWith("*") && Files.isDirectory(folder)) {
+        try (DirectoryStream<Path> jars = Files.newDirectoryStream(folder, "*.{jar,JAR}")) {
+          jars.forEach(jar -> entries.add(jar.toString()));
+        }
+      } else {
+        entries.add(entry);
+      }
+    }
+    return String.join(File.pathSeparator, entries);
+  }
+
+  /** A file whose name need not be its class's, and which may start with a byte-order mark. */
+  private static final class Source extends SimpleJavaFileObject {
+    private final Path file;
+
+    Source(Path file) {
+      super(file.toUri(), Kind.SOURCE);
+      this.file = file;
+    }
+
+    @Override
+    public String getName() {
+      return file.toString();
+    }
+
+    @Override
+    public boolean isNameCompatible(String simpleName, Kind kind) {
+      return kind == Kind.SOURCE
+          && !simpleName.equals("module-info")
+          && !simpleName.equals("package-info");
+    }
+
+    @Override
+    public CharSequence getCharContent(boolean ignoreEncodingErrors) {
+      try {
+        return Files.readString(file).replaceFirst("^\\uFEFF", "");
+      } catch (IOException e) {
+        throw new LaunchException("cannot read " + file + " as UTF-8: " + e, e);
+      }
+    }
+  }
+}

@@ -1,0 +1,109 @@
+package io.jshmem.launcher.run;
+
+import io.jshmem.launcher.control.Notice;
+import java.time.Duration;
+import java.util.Arrays;
+import java.util.BitSet;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
+
+/**
+ * Decides from what the processes say and do when a job is over, with which status, and why.
+ * Thread-safe.
+ */
+final class Verdict {
+  /** How the job ended; the message is empty if there is nothing to say. */
+  record Outcome(int status, String message) {}
+
+  /** How long a PE that others miss gets to fail by itself, and so be named as the cause. */
+  private static final Duration GRACE = Duration.ofMillis(600);
+
+  private static final int SIGNALLED = 128;
+  private static final Map<Integer, String> SIGNALS =
+      Map.of(
+          1,
+          "SIGHUP",
+          2,
+          "SIGINT",
+          6,
+          "SIGABRT, as when a JVM crashes",
+          7,
+          "SIGBUS",
+          9,
+          "SIGKILL, as when memory runs out",
+          11,
+          "SIGSEGV",
+          15,
+          "SIGTERM");
+
+  private final CompletableFuture<Outcome> outcome = new CompletableFuture<>();
+  private final int[] joins;
+  private final BitSet ended = new BitSet();
+  private final BitSet bereft = new BitSet();
+  private Outcome unlessBetter = new Outcome(0, "");
+
+  Verdict(int processes) {
+    joins = new int[processes];
+  }
+
+  Outcome await() {
+    return outcome.join();
+  }
+
+  /** Ends the job, unless it is over. */
+  void decide(int status, String message) {
+    outcome.complete(new Outcome(status, message));
+  }
+
+  synchronized void heard(int process, Notice notice) {
+    switch (notice.kind()) {
+      case JOINING -> {
+        joins[process]++;
+        requireNoneAwaitedInVain();
+      }
+      case EXIT -> decide(notice.number(), "");
+      case FAILED -> decide(1, notice.text());
+      case BEREFT -> {
+        if (bereft.isEmpty()) {
+          unlessBetter = new Outcome(1, notice.text());
+          outcome.completeOnTimeout(unlessBetter, GRACE.toMillis(), TimeUnit.MILLISECONDS);
+        }
+        bereft.set(process);
+      }
+      case HELLO, GO, TEMPORARY -> {}
+    }
+  }
+
+  synchronized void ended(int process, int status) {
+    ended.set(process);
+    if (status != 0 && !bereft.get(process)) {
+      String signal = SIGNALS.get(status - SIGNALLED);
+      decide(
+          status,
+          "PE "
+              + process
+              + " ended with status "
+              + status
+              + (signal == null ? "" : " (" + signal + ")"));
+    } else if (ended.cardinality() == joins.length) {
+      outcome.complete(unlessBetter);
+    } else if (bereft.isEmpty()) {
+      requireNoneAwaitedInVain();
+    }
+  }
+
+  private void requireNoneAwaitedInVain() {
+    int most = Arrays.stream(joins).max().orElseThrow();
+    ended.stream()
+        .filter(process -> joins[process] < most)
+        .findFirst()
+        .ifPresent(
+            process ->
+                decide(
+                    1,
+                    "PE "
+                        + process
+                        + " ended without calling Shmem.init(), where the others wait for it"));
+  }
+}
