@@ -195,6 +195,8 @@
       <plugin>
         <artifactId>maven-jar-plugin</artifactId>
         <configuration>
+          <!-- bin/jshmem takes its date for that of the last build. -->
+          <forceCreation>true</forceCreation>
           <archive>
             <manifestEntries>
               <Main-Class>io.jshmem.launcher.cli.Main</Main-Class>

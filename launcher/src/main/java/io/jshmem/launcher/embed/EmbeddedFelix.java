@@ -110,9 +110,8 @@ public final class EmbeddedFelix {
     try (JarFile jar = self.getJarFile()) {
       for (JarEntry entry : Collections.list(jar.entries())) {
         if (entry.getName().startsWith(BUNDLES) && !entry.isDirectory()) {
-          bundles.add(
-              context.installBundle(
-                  "jshmem:" + entry.getName().substring(BUNDLES.length()),
+          // The JVM caches a class ahead of time only if it seems to come from a file.
+ bundles.add(context.installBundle("file:/" + entry.getName(),
                   jar.getInputStream(entry)));
         }
       }

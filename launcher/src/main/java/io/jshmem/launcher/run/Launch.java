@@ -6,6 +6,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.regex.Pattern;
 
 /** A job as the command line describes it. */
 public record Launch(
@@ -16,6 +17,9 @@ public record Launch(
     Map<String, String> properties,
     List<String> jvmOptions,
     boolean tagOutput) {
+  /** Options that the JVM refuses beside our cache of classes. */
+  private static final Pattern OWN_CACHE = Pattern.compile("^-Xshare|^-XX:.?(AOT|Shared|ArchiveClasses|AutoCreateShared|DumpLoadedClassList)");
+
   /** Returns the command of one PE's process. */
   List<String> command(Path folder, int pe, String fullClassPath) {
     List<String> command = new ArrayList<>();
@@ -23,6 +27,11 @@ public record Launch(
     command.add("--enable-native-access=ALL-UNNAMED");
     command.add("--sun-misc-unsafe-memory-access=allow"); // Felix uses it.
     command.add("-XX:+PerfDisableSharedMem"); // Or a killed PE leaves a file in /tmp.
+    String cache = System.getProperty("io.jshmem.cache");
+    if (cache != null && jvmOptions.stream().noneMatch(OWN_CACHE.asPredicate())) {
+      // Without the rehearsal's profiles, which know nothing of this program's hot paths.
+      command.addAll(List.of("-XX:AOTCache=" + cache, "-Xlog:aot=off", "-Xlog:cds=off", "-XX:+UnlockDiagnosticVMOptions", "-XX:-AOTReplayTraining"));
+    }
     command.addAll(jvmOptions);
     properties.forEach((name, value) -> command.add("-D" + name + "=" + value));
     command.addAll(

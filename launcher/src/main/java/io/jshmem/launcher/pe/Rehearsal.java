@@ -1,0 +1,24 @@
+package io.jshmem.launcher.pe;
+
+import io.jshmem.Compare;
+import io.jshmem.Reduction;
+import io.jshmem.Shmem;
+import io.jshmem.SymmetricLongs;
+import java.time.Duration;
+
+/** What bin/jshmem runs once, so that the JVM records the classes that most jobs load. */
+public final class Rehearsal {
+  private Rehearsal() {}
+
+  public static void main(String[] args) {
+    try (Shmem shmem = Shmem.init()) {
+      SymmetricLongs words = shmem.heap().longs(2);
+      words.at(0).put(0, shmem.heap().ints(1).at(0).fetchAdd(0, 1));
+      words.at(0).atomicSet(1, shmem.world().reduce(Reduction.SUM, words.at(0).get(0)));
+      // Long enough for the doorbell to link its system call.
+      words.local().waitUntil(0, Compare.NE, 0, Duration.ofMillis(500));
+      shmem.barrierAll();
+      words.free();
+    }
+  }
+}
