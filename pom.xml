@@ -108,6 +108,8 @@
             <compilerArgs>
               <arg>-Xlint:all,-processing,-serial,-path</arg>
               <arg>-Werror</arg>
+              <!-- Each indy concatenation costs about a millisecond of start-up. -->
+              <arg>-XDstringConcat=inline</arg>
             </compilerArgs>
           </configuration>
         </plugin>

@@ -22,6 +22,7 @@
     <module>lock/ticket</module>
     <module>scoll/basic</module>
     <module>bootstrap/local</module>
+    <module>p2p/envelope</module>
   </modules>
 
   <build>

@@ -83,6 +83,12 @@
     </dependency>
     <dependency>
       <groupId>io.jshmem</groupId>
+      <artifactId>jshmem-p2p-envelope</artifactId>
+      <version>${project.version}</version>
+      <scope>provided</scope>
+    </dependency>
+    <dependency>
+      <groupId>io.jshmem</groupId>
       <artifactId>jshmem-scoll-basic</artifactId>
       <version>${project.version}</version>
       <scope>provided</scope>
@@ -199,9 +205,7 @@
           <forceCreation>true</forceCreation>
           <archive>
             <manifestEntries>
-              <Main-Class>io.jshmem.launcher.cli.Main</Main-Class>
-              <Enable-Native-Access>ALL-UNNAMED</Enable-Native-Access>
-              <Class-Path>lib/jshmem-api.jar lib/org.apache.felix.framework.jar lib/picocli.jar</Class-Path>
+              <Class-Path>lib/jshmem-api.jar lib/org.apache.felix.framework.jar</Class-Path>
             </manifestEntries>
           </archive>
         </configuration>

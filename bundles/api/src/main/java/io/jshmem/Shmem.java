@@ -1,6 +1,7 @@
 package io.jshmem;
 
 import io.jshmem.internal.Providers;
+import java.util.Map;
 import org.osgi.annotation.versioning.ProviderType;
 
 /**
@@ -18,6 +19,24 @@ public interface Shmem extends Context {
    */
   static Shmem init() {
     return Providers.current().init();
+  }
+
+  /**
+   * Runs a job of this many PEs as threads of the calling JVM, and blocks until it is over. They
+   * share statics, and a {@code Shmem.init()} on one of them, or on a thread that it starts, is
+   * that PE's.
+   *
+   * <p>The first failure ends the job and is thrown here: as it is if unchecked, else as the cause
+   * of a {@link ShmemException}. A {@code globalExit} ends only the job, and unless its status is 0
+   * throws here.
+   */
+  static void runThreads(int pes, PeBody body) {
+    runThreads(pes, Map.of(), body);
+  }
+
+  /** Like {@link #runThreads(int, PeBody)}, with parameters that win over every other source. */
+  static void runThreads(int pes, Map<String, String> parameters, PeBody body) {
+    Providers.current().runThreads(pes, parameters, body);
   }
 
   /** Returns whether this PE is in a job, that is between an init and the last close. */
@@ -52,6 +71,9 @@ public interface Shmem extends Context {
 
   /** Returns the team of the PEs that share memory with this one, in the world's order. */
   Team sameHost();
+
+  /** Returns the world team's messages. */
+  Messages messages();
 
   /** Returns the components that this PE runs on. */
   Components components();

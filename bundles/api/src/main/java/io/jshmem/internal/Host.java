@@ -13,6 +13,11 @@ public interface Host {
     return Map.of();
   }
 
+  /** Returns where those values come from, for the user. */
+  default String identityOrigin() {
+    return "the launcher";
+  }
+
   /** Returns the config files to read, the one that wins first. */
   default List<Path> configFiles() {
     return List.of();

@@ -8,13 +8,28 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
 import java.util.ServiceLoader;
+import java.util.concurrent.atomic.AtomicReference;
 import org.jspecify.annotations.Nullable;
 
 /** Finds the provider: that of the runtime which hosts this package, else one on the class path. */
 public final class Providers {
   private static volatile @Nullable ShmemProvider installed;
 
+  /** A box, which is emptied at the end, because a pool's thread may inherit it and live on. */
+  private static final InheritableThreadLocal<AtomicReference<@Nullable ShmemProvider>> BOUND =
+      new InheritableThreadLocal<>();
+
   private Providers() {}
+
+  /**
+   * Gives the calling thread, and those that it starts, a provider of their own until the result is
+   * closed.
+   */
+  public static AutoCloseable bind(ShmemProvider provider) {
+    AtomicReference<@Nullable ShmemProvider> box = new AtomicReference<>(provider);
+    BOUND.set(box);
+    return () -> box.set(null);
+  }
 
   /** Sets the provider, or with null withdraws it. */
   public static void install(@Nullable ShmemProvider provider) {
@@ -22,7 +37,13 @@ public final class Providers {
   }
 
   /** Returns the calling thread's provider. */
-  public static synchronized ShmemProvider current() {
+  public static ShmemProvider current() {
+    AtomicReference<@Nullable ShmemProvider> box = BOUND.get();
+    ShmemProvider bound = box == null ? null : box.get();
+    return bound != null ? bound : ofProcess();
+  }
+
+  private static synchronized ShmemProvider ofProcess() {
     ShmemProvider provider = installed;
     if (provider == null) {
       provider =

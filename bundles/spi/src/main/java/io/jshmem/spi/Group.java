@@ -24,6 +24,12 @@ public interface Group {
    */
   long offset(int member);
 
+  /** Returns the number that tells this team from a member's other teams, past ones too. */
+  int context(int member);
+
+  /** Returns such as "the world team". */
+  String name();
+
   /** Returns a call in words, such as "barrier on the world team". */
   String describe(long call);
 

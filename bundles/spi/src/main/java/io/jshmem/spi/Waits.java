@@ -13,4 +13,21 @@ public interface Waits {
    * @throws io.jshmem.ShmemException if the job fails, or the wait's own check does
    */
   boolean await(Wait wait, Patience patience);
+
+  /**
+   * One round of a wait's brief first stage, for a caller that tests its own condition: it drives
+   * progress, spins or yields. Count attempts from 0, and once it returns false go on with {@link
+   * #await}.
+   */
+  boolean pause(int attempt, Patience patience);
+
+  /** Runs the brief stage alone, and returns whether that was enough. */
+  default boolean awaitBriefly(Wait wait, Patience patience) {
+    for (int attempt = 0; !wait.isOver(); attempt++) {
+      if (!pause(attempt, patience)) {
+        return false;
+      }
+    }
+    return true;
+  }
 }

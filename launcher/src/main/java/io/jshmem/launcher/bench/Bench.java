@@ -14,6 +14,7 @@ public final class Bench {
     try (Shmem shmem = Shmem.init()) {
       Stopwatch watch = new Stopwatch(shmem, Pattern.compile(args[0]), Integer.parseInt(args[1]));
       new OneSidedRows(shmem, watch).run();
+      new MessageRows(shmem, watch).run();
       watch.requireAnyRow();
     }
   }

@@ -27,8 +27,10 @@ final class BenchCommand implements Callable<Integer> {
       description = "The number of PEs, from 2 to 64 (default: ${DEFAULT-VALUE}).")
   private int pes = 2;
 
-  @Option(
-      names = "--rows",
+  @Option(names = "--threads", description = "Runs the PEs as threads of one JVM.")
+ private boolean threads;
+
+ @Option(names = "--rows",
       paramLabel = "REGEX",
       description = "Only the rows whose whole name matches.")
   private Pattern rows = Pattern.compile(".*");
@@ -48,9 +50,7 @@ final class BenchCommand implements Callable<Integer> {
     }
     List<String> arguments = List.of(rows.pattern(), Integer.toString(shrink));
     return new Supervisor(
-            new Launch(
-                pes,
-                Bench.class.getName(),
+            new Launch(pes, threads, Bench.class.getName(),
                 arguments,
                 Optional.empty(),
                 settings.properties(),

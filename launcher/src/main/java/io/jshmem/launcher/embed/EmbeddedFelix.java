@@ -111,8 +111,7 @@ public final class EmbeddedFelix {
       for (JarEntry entry : Collections.list(jar.entries())) {
         if (entry.getName().startsWith(BUNDLES) && !entry.isDirectory()) {
           // The JVM caches a class ahead of time only if it seems to come from a file.
- bundles.add(context.installBundle("file:/" + entry.getName(),
-                  jar.getInputStream(entry)));
+          bundles.add(context.installBundle("file:/" + entry.getName(), jar.getInputStream(entry)));
         }
       }
     }

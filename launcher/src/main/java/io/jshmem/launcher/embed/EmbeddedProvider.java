@@ -1,9 +1,11 @@
 package io.jshmem.launcher.embed;
 
+import io.jshmem.PeBody;
 import io.jshmem.Shmem;
 import io.jshmem.internal.Engine;
 import io.jshmem.internal.Host;
 import io.jshmem.internal.ShmemProvider;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** What {@code Shmem.init()} finds on a plain class path: one PE in the embedded framework. */
@@ -30,6 +32,11 @@ public final class EmbeddedProvider implements ShmemProvider {
   public boolean isInitialized() {
     Engine.Seat taken = seat;
     return taken != null && taken.isInitialized();
+  }
+
+  @Override
+  public void runThreads(int pes, Map<String, String> parameters, PeBody body) {
+    seat().runThreads(pes, parameters, body);
   }
 
   /** Leaves the job, if the program has not. */

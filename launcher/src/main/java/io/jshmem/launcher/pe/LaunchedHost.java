@@ -10,10 +10,12 @@ import java.util.Map;
  */
 final class LaunchedHost extends ProcessHost {
   private final LauncherLink link;
-  private final Map<String, String> identity;
+  private final int pe;
+ private final Map<String, String> identity;
+ private volatile boolean joined;
 
   LaunchedHost(LauncherLink link, Path folder, int pe, int size) {
-    this.link = link;
+    this.link = link; this.pe = pe;
     this.identity =
         Map.of(
             "job.pe",
@@ -31,8 +33,9 @@ final class LaunchedHost extends ProcessHost {
 
   @Override
   public void joining() {
-    link.send(new Notice(Notice.Kind.JOINING, 0, ""));
-  }
+    joined = true; link.send(new Notice(Notice.Kind.JOINING, pe, "")); }
+
+ boolean hasJoined() { return joined; }
 
   @Override
   public void temporary(Path file) {

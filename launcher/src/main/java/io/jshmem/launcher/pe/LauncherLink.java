@@ -31,6 +31,7 @@ final class LauncherLink {
   private final List<Path> temporaries = new CopyOnWriteArrayList<>();
   private final SocketChannel channel;
   private final List<String> mainClasses;
+ private volatile boolean endedJob;
 
   private LauncherLink(Path folder, int number) throws IOException {
     this.folder = folder;
@@ -67,7 +68,11 @@ final class LauncherLink {
     send(new Notice(Notice.Kind.TEMPORARY, 0, file.toString()));
   }
 
-  synchronized void send(Notice notice) {
+  /** Returns whether this process has told the launcher that the job is over. */
+ boolean hasEndedJob() { return endedJob; }
+
+ synchronized void send(Notice notice) {
+ if (notice.kind() == Notice.Kind.FAILED || notice.kind() == Notice.Kind.EXIT) { endedJob = true; }
     try {
       notice.writeTo(channel);
     } catch (IOException e) {
@@ -80,17 +85,13 @@ final class LauncherLink {
    * exits.
    */
   void fail(int pe, Thread thread, Throwable failure) {
-    try {
-      boolean bereft =
-          Stream.iterate(failure, Objects::nonNull, Throwable::getCause)
-              .limit(20)
-              .anyMatch(PeerFailedException.class::isInstance);
-      send(
-          new Notice(
-              bereft ? Notice.Kind.BEREFT : Notice.Kind.FAILED, pe, explain(pe, thread, failure)));
-    } finally {
-      System.exit(1);
-    }
+    boolean bereft = false;
+ try {
+ bereft = Stream.iterate(failure, Objects::nonNull, Throwable::getCause).limit(20).anyMatch(PeerFailedException.class::isInstance);
+ send(new Notice(bereft ? Notice.Kind.BEREFT : Notice.Kind.FAILED, pe, explain(pe, thread, failure))); } finally {
+ // The PE that is missed may be a thread of this process, and about to report the cause.
+ if (bereft) { LockSupport.parkNanos(POLL.toNanos()); }
+ System.exit(1); }
   }
 
   private static String explain(int pe, Thread thread, Throwable failure) {

@@ -4,6 +4,7 @@ import io.jshmem.Compare;
 import io.jshmem.Reduction;
 import io.jshmem.Shmem;
 import io.jshmem.SymmetricLongs;
+import java.lang.foreign.MemorySegment;
 import java.time.Duration;
 
 /** What bin/jshmem runs once, so that the JVM records the classes that most jobs load. */
@@ -17,7 +18,8 @@ public final class Rehearsal {
       words.at(0).atomicSet(1, shmem.world().reduce(Reduction.SUM, words.at(0).get(0)));
       // Long enough for the doorbell to link its system call.
       words.local().waitUntil(0, Compare.NE, 0, Duration.ofMillis(500));
-      shmem.barrierAll();
+      shmem.messages().sendReceive(0, 0, MemorySegment.ofArray(new long[1]), 0, 0, words.local().segment());
+ shmem.barrierAll();
       words.free();
     }
   }

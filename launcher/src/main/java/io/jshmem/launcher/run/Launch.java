@@ -1,6 +1,8 @@
 package io.jshmem.launcher.run;
 
 import io.jshmem.launcher.pe.PeMain;
+import io.jshmem.launcher.pe.ThreadsMain;
+import java.io.File;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -11,6 +13,7 @@ import java.util.regex.Pattern;
 /** A job as the command line describes it. */
 public record Launch(
     int pes,
+    boolean threads,
     String program,
     List<String> arguments,
     Optional<String> classPath,
@@ -18,10 +21,20 @@ public record Launch(
     List<String> jvmOptions,
     boolean tagOutput) {
   /** Options that the JVM refuses beside our cache of classes. */
-  private static final Pattern OWN_CACHE = Pattern.compile("^-Xshare|^-XX:.?(AOT|Shared|ArchiveClasses|AutoCreateShared|DumpLoadedClassList)");
+  private static final Pattern OWN_CACHE =
+      Pattern.compile(
+          "^-Xshare|^-XX:.?(AOT|Shared|ArchiveClasses|AutoCreateShared|DumpLoadedClassList)");
+
+  /**
+   * Returns this jar, which comes first on the launcher's class path. The rest is no business of a
+   * program's.
+   */
+  static String ownClassPath() {
+    return System.getProperty("java.class.path").split(File.pathSeparator, 2)[0];
+  }
 
   /** Returns the command of one PE's process. */
-  List<String> command(Path folder, int pe, String fullClassPath) {
+  List<String> command(Path folder, int pe, String programClassPath) {
     List<String> command = new ArrayList<>();
     command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
     command.add("--enable-native-access=ALL-UNNAMED");
@@ -30,18 +43,35 @@ public record Launch(
     String cache = System.getProperty("io.jshmem.cache");
     if (cache != null && jvmOptions.stream().noneMatch(OWN_CACHE.asPredicate())) {
       // Without the rehearsal's profiles, which know nothing of this program's hot paths.
-      command.addAll(List.of("-XX:AOTCache=" + cache, "-Xlog:aot=off", "-Xlog:cds=off", "-XX:+UnlockDiagnosticVMOptions", "-XX:-AOTReplayTraining"));
+      command.addAll(
+          List.of(
+              "-XX:AOTCache=" + cache,
+              "-Xlog:aot=off",
+              "-Xlog:cds=off",
+              "-XX:+UnlockDiagnosticVMOptions",
+              "-XX:-AOTReplayTraining"));
     }
     command.addAll(jvmOptions);
     properties.forEach((name, value) -> command.add("-D" + name + "=" + value));
-    command.addAll(
-        List.of(
-            "-cp",
-            fullClassPath,
-            PeMain.class.getName(),
-            folder.toString(),
-            Integer.toString(pe),
-            Integer.toString(pes)));
+    command.add("-cp");
+    if (threads) {
+      command.addAll(
+          List.of(
+              ownClassPath(),
+              ThreadsMain.class.getName(),
+              folder.toString(),
+              programClassPath,
+              Integer.toString(pes),
+              Boolean.toString(tagOutput)));
+    } else {
+      command.addAll(
+          List.of(
+              ownClassPath() + File.pathSeparator + programClassPath,
+              PeMain.class.getName(),
+              folder.toString(),
+              Integer.toString(pe),
+              Integer.toString(pes)));
+    }
     command.addAll(arguments);
     return command;
   }

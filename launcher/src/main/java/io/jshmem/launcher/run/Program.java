@@ -2,8 +2,10 @@ package io.jshmem.launcher.run;
 
 import java.io.File;
 import java.io.IOException;
+import java.nio.file.DirectoryStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
@@ -17,7 +19,7 @@ final class Program {
 
   Program(String name, Optional<String> classPath) {
     this.name = name;
-    this.classPath = classPath;
+    this.classPath = classPath.or(() -> Optional.ofNullable(System.getenv("CLASSPATH"))).map(Program::expandWildcards);
     if ((isSource() || isJar()) && !Files.isRegularFile(Path.of(name))) {
       throw new LaunchException("there is no file " + name);
     }
@@ -37,7 +39,7 @@ final class Program {
    */
   String classPath(Path classes) {
     if (!isSource() && !isJar()) {
-      return classPath.or(() -> Optional.ofNullable(System.getenv("CLASSPATH"))).orElse(".");
+      return classPath.orElse(".");
     }
     return (isJar() ? name : classes.toString())
         + classPath.map(more -> File.pathSeparator + more).orElse("");
@@ -69,7 +71,24 @@ final class Program {
     }
   }
 
-  private boolean isSource() {
+  /**
+   * The {@code java} command reads {@code lib/*} as that folder's jars, but a class loader and the compiler's API do not.
+   */
+  private static String expandWildcards(String classPath) {
+    List<String> entries = new ArrayList<>();
+    for (String entry : classPath.split(File.pathSeparator, -1)) {
+      Path folder = Path.of(entry.replaceFirst("\\*$", ""));
+      if (entry.endsWith("*") && Files.isDirectory(folder)) {
+        try (DirectoryStream<Path> jars = Files.newDirectoryStream(folder, "*.{jar,JAR}")) {
+          jars.forEach(jar -> entries.add(jar.toString())); } catch (IOException e) { throw new LaunchException("cannot list " + entry + " of the class path: " + e, e); }
+      } else {
+        entries.add(entry);
+      }
+    }
+    return String.join(File.pathSeparator, entries);
+  }
+
+private boolean isSource() {
     return name.toLowerCase(Locale.ROOT).endsWith(".java");
   }
 

@@ -59,7 +59,7 @@ final class SourceCompiler {
               "-d",
               classes.toString(),
               "-cp",
-              expandWildcards(classPath));
+              classPath);
       if (!compiler.getTask(errors, files, null, options, null, sources).call()) {
         throw new LaunchException(
             file + " does not compile:\n" + errors.toString().stripTrailing());
@@ -77,25 +77,6 @@ final class SourceCompiler {
     return !packagePrefix.isEmpty() && folder.endsWith(packageFolders)
         ? folder.resolve("../".repeat(packageFolders.getNameCount())).normalize()
         : folder;
-  }
-
-  /**
-   * The {@code java} command reads {@code lib/*} as that folder's jars, but the compiler's API does
-   * not.
-   */
-  private static String expandWildcards(String classPath) throws IOException {
-    List<String> entries = new ArrayList<>();
-    for (String entry : classPath.split(File.pathSeparator, -1)) {
-      Path folder = Path.of(entry.replaceFirst("\\*$", ""));
-      if (entry.endsWith("*") && Files.isDirectory(folder)) {
-        try (DirectoryStream<Path> jars = Files.newDirectoryStream(folder, "*.{jar,JAR}")) {
-          jars.forEach(jar -> entries.add(jar.toString()));
-        }
-      } else {
-        entries.add(entry);
-      }
-    }
-    return String.join(File.pathSeparator, entries);
   }
 
   /** A file whose name need not be its class's, and which may start with a byte-order mark. */

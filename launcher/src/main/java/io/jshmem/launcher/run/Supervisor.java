@@ -4,6 +4,9 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.jshmem.launcher.control.Notice;
 import io.jshmem.launcher.embed.Folders;
+import io.jshmem.launcher.output.LineBuffer;
+import io.jshmem.launcher.output.Pump;
+import io.jshmem.launcher.output.Sink;
 import java.io.File;
 import java.io.FileDescriptor;
 import java.io.IOException;
@@ -45,7 +48,7 @@ public final class Supervisor {
   public Supervisor(Launch launch) {
     this.launch = launch;
     this.program = new Program(launch.program(), launch.classPath());
-    this.verdict = new Verdict(launch.pes());
+    this.verdict = new Verdict(launch.threads(), launch.pes());
     this.out = new Sink(FileDescriptor.out, () -> verdict.decide(BROKEN_PIPE, ""));
     this.err = new Sink(FileDescriptor.err, () -> {});
   }
@@ -74,15 +77,12 @@ public final class Supervisor {
     temporaries.add(folder);
     try (ControlServer control = new ControlServer(folder, launch.pes(), this::heard)) {
       Path classes = Files.createDirectory(folder.resolve("classes"));
-      String own = System.getProperty("java.class.path");
+
       // Before compiling: the JVMs start meanwhile, and clean up should this process be killed.
-      for (int pe = 0; pe < launch.pes() && !signalled; pe++) {
-        start(
-            pe,
-            launch.command(folder, pe, own + File.pathSeparator + program.classPath(classes)),
-            control);
+      for (int pe = 0; pe < (launch.threads() ? 1 : launch.pes()) && !signalled; pe++) {
+        start(pe, launch.command(folder, pe, program.classPath(classes)), control);
       }
-      control.go(program.prepare(classes, own));
+      control.go(program.prepare(classes, Launch.ownClassPath()));
       return verdict.await();
     } finally {
       stopProcesses();
@@ -100,9 +100,9 @@ public final class Supervisor {
                     : ProcessBuilder.Redirect.from(new File("/dev/null")))
             .start();
     processes.add(process);
-    String tag = launch.tagOutput() ? "[" + pe + "] " : "";
-    pumps.add(new Pump(process.getInputStream(), new LineBuffer(out::write, tag)));
-    pumps.add(new Pump(process.getErrorStream(), new LineBuffer(err::write, tag)));
+    String tag = launch.tagOutput() && !launch.threads() ? LineBuffer.tag(pe) : "";
+    pumps.add(new Pump(process.getInputStream(), new LineBuffer(out, tag)));
+    pumps.add(new Pump(process.getErrorStream(), new LineBuffer(err, tag)));
     reapers.add(
         Thread.ofPlatform().name("jshmem-reaper").daemon().start(() -> reap(pe, process, control)));
   }

@@ -38,13 +38,13 @@ final class Verdict {
           "SIGTERM");
 
   private final CompletableFuture<Outcome> outcome = new CompletableFuture<>();
-  private final int[] joins;
+  private final boolean threads;
+ private final int[] joins;
   private final BitSet ended = new BitSet();
   private final BitSet bereft = new BitSet();
   private Outcome unlessBetter = new Outcome(0, "");
 
-  Verdict(int processes) {
-    joins = new int[processes];
+  Verdict(boolean threads, int pes) { this.threads = threads; joins = new int[pes];
   }
 
   Outcome await() {
@@ -59,9 +59,8 @@ final class Verdict {
   synchronized void heard(int process, Notice notice) {
     switch (notice.kind()) {
       case JOINING -> {
-        joins[process]++;
-        requireNoneAwaitedInVain();
-      }
+        joins[notice.number()]++; requireNoneAwaitedInVain(); }
+ case RETURNED -> { ended.set(notice.number()); requireNoneAwaitedInVain(); }
       case EXIT -> decide(notice.number(), "");
       case FAILED -> decide(1, notice.text());
       case BEREFT -> {
@@ -77,16 +76,14 @@ final class Verdict {
 
   synchronized void ended(int process, int status) {
     ended.set(process);
-    if (status != 0 && !bereft.get(process)) {
+    if (status != 0 && !(status == 1 && bereft.get(process))) {
       String signal = SIGNALS.get(status - SIGNALLED);
       decide(
           status,
-          "PE "
-              + process
-              + " ended with status "
+          (threads ? "the PEs' process" : "PE " + process) + " ended with status "
               + status
               + (signal == null ? "" : " (" + signal + ")"));
-    } else if (ended.cardinality() == joins.length) {
+    } else if (threads || ended.cardinality() == joins.length) {
       outcome.complete(unlessBetter);
     } else if (bereft.isEmpty()) {
       requireNoneAwaitedInVain();

@@ -25,7 +25,8 @@ public final class Sources {
   /** Returns the settings of this process, given the properties from Configuration Admin. */
   public static List<Setting> gather(Host host, Map<String, ?> configuration) {
     List<Setting> settings = new ArrayList<>();
-    host.identity().forEach((name, text) -> settings.add(Setting.of(name, text, "the launcher")));
+    host.identity()
+        .forEach((name, text) -> settings.add(Setting.of(name, text, host.identityOrigin())));
     addSystemProperties(settings);
     addEnvironment(settings);
     host.configFiles().forEach(file -> settings.addAll(ConfigFile.read(file)));

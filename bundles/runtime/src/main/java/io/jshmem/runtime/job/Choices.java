@@ -10,6 +10,7 @@ import io.jshmem.spi.BootstrapComponent;
 import io.jshmem.spi.Candidate;
 import io.jshmem.spi.LockComponent;
 import io.jshmem.spi.MemheapComponent;
+import io.jshmem.spi.P2pComponent;
 import io.jshmem.spi.ScollComponent;
 import io.jshmem.spi.SpmlComponent;
 import java.util.List;
@@ -24,7 +25,8 @@ record Choices(
     List<SpmlComponent> transports,
     AtomicComponent atomic,
     LockComponent lock,
-    ScollComponent scoll) {
+    ScollComponent scoll,
+    P2pComponent p2p) {
   static Choices of(Catalog catalog, ConfiguredJob job) {
     return new Choices(
         select(Framework.BOOTSTRAP, catalog, job).best(),
@@ -32,18 +34,26 @@ record Choices(
         select(Framework.SPML, catalog, job).usable(),
         select(Framework.ATOMIC, catalog, job).best(),
         select(Framework.LOCK, catalog, job).best(),
-        select(Framework.SCOLL, catalog, job).best());
+        select(Framework.SCOLL, catalog, job).best(),
+        select(Framework.P2P, catalog, job).best());
   }
 
   /** Returns the component of each framework on which all PEs must agree, which is all but spml. */
   SortedMap<String, String> names() {
     return new TreeMap<>(
         Map.of(
-            Framework.BOOTSTRAP.name(), bootstrap.name(),
-            Framework.MEMHEAP.name(), memheap.name(),
-            Framework.ATOMIC.name(), atomic.name(),
-            Framework.LOCK.name(), lock.name(),
-            Framework.SCOLL.name(), scoll.name()));
+            Framework.BOOTSTRAP.name(),
+            bootstrap.name(),
+            Framework.MEMHEAP.name(),
+            memheap.name(),
+            Framework.ATOMIC.name(),
+            atomic.name(),
+            Framework.LOCK.name(),
+            lock.name(),
+            Framework.SCOLL.name(),
+            scoll.name(),
+            Framework.P2P.name(),
+            p2p.name()));
   }
 
   private static <C extends Candidate> Selection<C> select(

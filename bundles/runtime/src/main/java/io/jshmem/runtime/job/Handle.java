@@ -2,6 +2,7 @@ package io.jshmem.runtime.job;
 
 import io.jshmem.Components;
 import io.jshmem.Heap;
+import io.jshmem.Messages;
 import io.jshmem.Shmem;
 import io.jshmem.Team;
 import io.jshmem.runtime.pe.LocalPe;
@@ -62,6 +63,11 @@ final class Handle implements Shmem {
   @Override
   public Team team() {
     return world();
+  }
+
+  @Override
+  public Messages messages() {
+    return world().messages();
   }
 
   @Override

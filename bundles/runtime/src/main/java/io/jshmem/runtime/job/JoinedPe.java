@@ -2,6 +2,7 @@ package io.jshmem.runtime.job;
 
 import io.jshmem.Components;
 import io.jshmem.Heap;
+import io.jshmem.ShmemException;
 import io.jshmem.runtime.config.ConfiguredJob;
 import io.jshmem.runtime.config.Parameters;
 import io.jshmem.runtime.config.Spelling;
@@ -16,6 +17,7 @@ import io.jshmem.runtime.team.TypedTeam;
 import io.jshmem.runtime.wait.Attendant;
 import io.jshmem.runtime.wait.Doorbell;
 import io.jshmem.runtime.wait.Waiting;
+import io.jshmem.spi.Postbox;
 import io.jshmem.spi.Rendezvous;
 import java.util.Locale;
 import java.util.SortedMap;
@@ -31,6 +33,7 @@ final class JoinedPe implements Components {
   final TeamContext defaultContext;
   final Heap heap;
   private final SortedMap<String, String> selected;
+  private final Postbox postbox;
   private final Teardown teardown;
 
   JoinedPe(
@@ -57,7 +60,10 @@ final class JoinedPe implements Components {
     pe = new LocalPe(job, routes, waiting, regions.privateSpace(choices.memheap()), rendezvous);
     routes.use(choices.atomic().open(pe));
 
-    Teams teams = new Teams(pe, choices.scoll());
+    postbox = choices.p2p().open(pe);
+    waiting.drive(postbox);
+
+    Teams teams = new Teams(pe, choices.scoll(), postbox);
     world = teams.predefined(new Members(IntStream.range(0, job.size()), "the world team"));
     sameHost = teams.predefined(new Members(regions.neighbours(), "the same-host team"));
     defaultContext = world.newContext();
@@ -81,10 +87,21 @@ final class JoinedPe implements Components {
 
   void leave() {
     try {
+      closePostbox();
       pe.routes().quiet();
       pe.presence().announceDeparture();
     } finally {
       teardown.run();
+    }
+  }
+
+  private void closePostbox() {
+    try {
+      postbox.close();
+    } catch (ShmemException e) {
+      // The job has failed already, and this PE should still leave in good order.
+      pe.job()
+          .log(System.Logger.Level.WARNING, "some messages were not delivered: " + e.getMessage());
     }
   }
 

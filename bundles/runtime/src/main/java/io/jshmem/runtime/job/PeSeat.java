@@ -1,7 +1,12 @@
 package io.jshmem.runtime.job;
 
+import io.jshmem.PeBody;
 import io.jshmem.Shmem;
 import io.jshmem.internal.Engine;
+import io.jshmem.internal.Host;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Function;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -9,12 +14,15 @@ import org.jspecify.annotations.Nullable;
  * One PE through its inits and closes: the first init joins a job, and the last close leaves it.
  */
 public final class PeSeat implements Engine.Seat {
-  private final Supplier<Setup> setup;
+  private final Host host;
+  private final Function<Host, Setup> setup;
+  private volatile @Nullable Supplier<RuntimeException> abortedBy;
   private volatile @Nullable JoinedPe joined;
   private int handles;
 
   /** Creates a seat that reads its settings anew for each job. */
-  public PeSeat(Supplier<Setup> setup) {
+  public PeSeat(Host host, Function<Host, Setup> setup) {
+    this.host = host;
     this.setup = setup;
   }
 
@@ -36,6 +44,20 @@ public final class PeSeat implements Engine.Seat {
   }
 
   @Override
+  public void runThreads(int pes, Map<String, String> parameters, PeBody body) {
+    ThreadJob.run(pes, parameters, body, host, setup);
+  }
+
+  /** Makes the PE's waits throw, in this job and any later. */
+  void abort(Supplier<RuntimeException> cause) {
+    abortedBy = cause;
+    JoinedPe pe = joined;
+    if (pe != null) {
+      pe.pe.waits().fail(cause);
+    }
+  }
+
+  @Override
   public synchronized void leave() {
     JoinedPe pe = joined;
     joined = null;
@@ -48,9 +70,10 @@ public final class PeSeat implements Engine.Seat {
   private JoinedPe join() {
     JoinedPe pe = joined;
     if (pe == null) {
-      Setup now = setup.get();
+      Setup now = setup.apply(host);
       pe = Startup.join(now.catalog(), now.job());
       joined = pe;
+      Optional.ofNullable(abortedBy).ifPresent(this::abort);
     }
     return pe;
   }

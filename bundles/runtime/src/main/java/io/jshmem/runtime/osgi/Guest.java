@@ -2,6 +2,7 @@ package io.jshmem.runtime.osgi;
 
 import static java.util.Objects.requireNonNull;
 
+import io.jshmem.PeBody;
 import io.jshmem.Shmem;
 import io.jshmem.ShmemException;
 import io.jshmem.StartupException;
@@ -16,6 +17,7 @@ import io.jshmem.spi.Candidate;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
 import java.util.function.Function;
@@ -52,7 +54,7 @@ final class Guest implements ShmemProvider {
   Guest(BundleContext context, Supplier<List<Candidate>> candidates, Function<Host, Setup> setup) {
     this.context = context;
     this.candidates = candidates;
-    this.seat = new PeSeat(() -> setup.apply(host));
+    this.seat = new PeSeat(host, setup);
   }
 
   void start() {
@@ -87,6 +89,11 @@ final class Guest implements ShmemProvider {
   @Override
   public boolean isInitialized() {
     return seat.isInitialized();
+  }
+
+  @Override
+  public void runThreads(int pes, Map<String, String> parameters, PeBody body) {
+    seat.runThreads(pes, parameters, body);
   }
 
   private void join() {

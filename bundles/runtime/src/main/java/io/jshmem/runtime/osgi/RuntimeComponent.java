@@ -15,6 +15,7 @@ import io.jshmem.spi.BootstrapComponent;
 import io.jshmem.spi.Candidate;
 import io.jshmem.spi.LockComponent;
 import io.jshmem.spi.MemheapComponent;
+import io.jshmem.spi.P2pComponent;
 import io.jshmem.spi.ScollComponent;
 import io.jshmem.spi.SpmlComponent;
 import java.util.List;
@@ -41,6 +42,8 @@ public final class RuntimeComponent implements Engine {
   @Reference volatile List<AtomicComponent> atomics = List.of();
   @Reference volatile List<LockComponent> locks = List.of();
   @Reference volatile List<ScollComponent> collectives = List.of();
+
+  @Reference volatile List<P2pComponent> messengers = List.of();
 
   private final BundleContext context;
   private final Map<String, Object> configuration;
@@ -72,7 +75,7 @@ public final class RuntimeComponent implements Engine {
 
   @Override
   public Seat seat(Host host) {
-    return new PeSeat(() -> setup(host));
+    return new PeSeat(host, this::setup);
   }
 
   @Override
@@ -96,7 +99,7 @@ public final class RuntimeComponent implements Engine {
   }
 
   private List<Candidate> candidates() {
-    return Stream.of(bootstraps, allocators, transports, atomics, locks, collectives)
+    return Stream.of(bootstraps, allocators, transports, atomics, locks, collectives, messengers)
         .<Candidate>flatMap(List::stream)
         .toList();
   }

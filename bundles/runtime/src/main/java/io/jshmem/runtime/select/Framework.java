@@ -5,6 +5,7 @@ import io.jshmem.spi.BootstrapComponent;
 import io.jshmem.spi.Candidate;
 import io.jshmem.spi.LockComponent;
 import io.jshmem.spi.MemheapComponent;
+import io.jshmem.spi.P2pComponent;
 import io.jshmem.spi.ScollComponent;
 import io.jshmem.spi.SpmlComponent;
 import java.util.List;
@@ -26,6 +27,8 @@ public record Framework<C extends Candidate>(String name, Class<C> type) {
   public static final Framework<ScollComponent> SCOLL =
       new Framework<>("scoll", ScollComponent.class);
 
+  public static final Framework<P2pComponent> P2P = new Framework<>("p2p", P2pComponent.class);
+
   public static final List<Framework<?>> ALL =
-      List.of(BOOTSTRAP, MEMHEAP, SPML, ATOMIC, LOCK, SCOLL);
+      List.of(BOOTSTRAP, MEMHEAP, SPML, ATOMIC, LOCK, SCOLL, P2P);
 }

@@ -24,15 +24,17 @@ public final class Crew implements Group {
   private final Members members;
   private final int rank;
   private final long[] offsets;
+  private final int[] contexts;
   private final Collectives collectives;
   private final AtomicInteger state = new AtomicInteger(IDLE);
   private volatile @Nullable PeerFailedException breakage;
 
-  Crew(LocalPe pe, ScollComponent component, Members members, long[] offsets) {
+  Crew(LocalPe pe, ScollComponent component, Members members, long[] offsets, int[] contexts) {
     this.pe = pe;
     this.members = members;
     this.rank = members.memberOf(pe.job().pe()).orElseThrow();
     this.offsets = offsets;
+    this.contexts = contexts;
     this.collectives = component.open(this);
   }
 
@@ -143,6 +145,16 @@ public final class Crew implements Group {
   @Override
   public long offset(int member) {
     return offsets[member];
+  }
+
+  @Override
+  public int context(int member) {
+    return contexts[member];
+  }
+
+  @Override
+  public String name() {
+    return members.toString();
   }
 
   @Override

@@ -1,14 +1,17 @@
 package io.jshmem.runtime.team;
 
 import io.jshmem.HeapExhaustedException;
+import io.jshmem.Messages;
 import io.jshmem.runtime.pe.LocalPe;
 import io.jshmem.runtime.pe.Members;
 import io.jshmem.spi.Collectives;
+import io.jshmem.spi.Postbox;
 import io.jshmem.spi.ScollComponent;
 import java.lang.foreign.MemorySegment;
 import java.util.Arrays;
 import java.util.Optional;
 import java.util.OptionalInt;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
@@ -22,9 +25,12 @@ public final class Teams {
 
   private final LocalPe pe;
   private final ScollComponent component;
+  private final Postbox postbox;
+  private final AtomicInteger lastContext = new AtomicInteger();
 
-  public Teams(LocalPe pe, ScollComponent component) {
+  public Teams(LocalPe pe, ScollComponent component, Postbox postbox) {
     this.pe = pe;
+    this.postbox = postbox;
     this.component = component;
   }
 
@@ -32,7 +38,9 @@ public final class Teams {
   public TypedTeam predefined(Members members) {
     long[] offsets = new long[members.size()];
     Arrays.fill(offsets, pe.reserve(component.bytes(pe.job().size())));
-    return new TypedTeam(this, new Crew(pe, component, members, offsets), true);
+    int[] contexts = new int[members.size()];
+    Arrays.fill(contexts, lastContext.incrementAndGet());
+    return new TypedTeam(this, new Crew(pe, component, members, offsets, contexts), true);
   }
 
   /**
@@ -50,15 +58,17 @@ public final class Teams {
       offset = NO_ROOM;
       fault = e;
     }
-    long[] offsets = new long[parent.size()];
+    long[] pairs = new long[2 * parent.size()];
     new Transfers(parent)
         .gather(
             lent,
             Call.SETTLE.plain(),
-            MemorySegment.ofArray(new long[] {offset}),
-            MemorySegment.ofArray(offsets));
+            MemorySegment.ofArray(new long[] {offset, lastContext.incrementAndGet()}),
+            MemorySegment.ofArray(pairs));
     OptionalInt full =
-        IntStream.range(0, offsets.length).filter(member -> offsets[member] == NO_ROOM).findFirst();
+        IntStream.range(0, parent.size())
+            .filter(member -> pairs[2 * member] == NO_ROOM)
+            .findFirst();
     if (full.isPresent()) {
       if (offset > 0) {
         pe.release(offset, component.bytes(ranks.length));
@@ -83,15 +93,14 @@ public final class Teams {
         new Members(
             Arrays.stream(worldPes),
             "the team of PEs " + shown + (ranks.length > 8 ? ", ..." : ""));
+    long[] offsets = Arrays.stream(ranks).mapToLong(rank -> pairs[2 * rank]).toArray();
+    int[] contexts = Arrays.stream(ranks).map(rank -> (int) pairs[2 * rank + 1]).toArray();
     return Optional.of(
-        new TypedTeam(
-            this,
-            new Crew(
-                pe,
-                component,
-                members,
-                Arrays.stream(ranks).mapToLong(rank -> offsets[rank]).toArray()),
-            false));
+        new TypedTeam(this, new Crew(pe, component, members, offsets, contexts), false));
+  }
+
+  Messages messages(Crew crew) {
+    return new TeamMessages(crew, postbox.mailbox(crew));
   }
 
   /** Gives back the room of a team that no member uses any more. */

@@ -1,9 +1,9 @@
 package io.jshmem.runtime.team;
 
 import io.jshmem.Reduction;
-import io.jshmem.runtime.type.Buffers;
 import io.jshmem.runtime.type.Element;
 import io.jshmem.runtime.type.Kernel;
+import io.jshmem.spi.Buffers;
 import io.jshmem.spi.Collectives;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.jshmem.Grid;
 import io.jshmem.HeapExhaustedException;
+import io.jshmem.Messages;
 import io.jshmem.Reduction;
 import io.jshmem.Team;
 import io.jshmem.runtime.type.Element;
@@ -29,6 +30,7 @@ public abstract class UntypedTeam implements Team {
   final Transfers transfers;
   private final Teams teams;
   private final boolean predefined;
+  private final Messages messages;
   private final Set<TeamContext> contexts = ConcurrentHashMap.newKeySet();
 
   UntypedTeam(Teams teams, Crew crew, boolean predefined) {
@@ -36,6 +38,7 @@ public abstract class UntypedTeam implements Team {
     this.crew = crew;
     this.predefined = predefined;
     this.transfers = new Transfers(crew);
+    this.messages = teams.messages(crew);
   }
 
   public Crew crew() {
@@ -52,6 +55,12 @@ public abstract class UntypedTeam implements Team {
   public int size() {
     crew.requireAlive();
     return crew.size();
+  }
+
+  @Override
+  public Messages messages() {
+    crew.requireAlive();
+    return messages;
   }
 
   @Override

@@ -74,18 +74,10 @@ public final class Waiting implements Waits {
 
   @Override
   public boolean await(Wait wait, Patience patience) {
-    for (int attempt = 0; !wait.isOver(); attempt++) {
-      if (!pause(attempt, patience)) {
-        return awaitLong(wait, patience);
-      }
-    }
-    return true;
+    return awaitBriefly(wait, patience) || awaitLong(wait, patience);
   }
 
-  /**
-   * One round of the brief stage, for a caller that tests its own condition. Once it returns false,
-   * go on with {@link #awaitLong}.
-   */
+  @Override
   public boolean pause(int attempt, Patience patience) {
     if (attempt >= spins + YIELDS || rota.hasDriver()) {
       return false;
@@ -104,8 +96,7 @@ public final class Waiting implements Waits {
     return !patience.isSpent();
   }
 
-  /** Like {@link #await}, without the brief stage. */
-  public boolean awaitLong(Wait wait, Patience patience) {
+  private boolean awaitLong(Wait wait, Patience patience) {
     Waiter waiter = new Waiter(wait);
     if (rota.isNested()) {
       return linger(waiter, patience, true);
@@ -141,7 +132,7 @@ public final class Waiting implements Waits {
       if (rung) {
         rota.wakeDriver();
       }
-    } else if (rung || !programDrives) {
+    } else if (rung || !programDrives || progress.isPending()) {
       do {
         while (!rota.hasDriver() && !driven && progress.advance()) {
           Thread.onSpinWait();

@@ -1,4 +1,4 @@
-package io.jshmem.launcher.run;
+package io.jshmem.launcher.output;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -7,23 +7,24 @@ import java.io.OutputStream;
 
 /** Collects what one PE writes to one stream, and passes it on in whole lines. Thread-safe. */
 public final class LineBuffer extends OutputStream {
-  /** Takes bytes that end a line, unless the line is the last or past the limit. */
-  public interface Target {
-    void write(Object writer, byte[] bytes, int length);
-  }
 
   /** A longer line is passed on in pieces, between which another PE's line may come. */
   private static final int LONGEST_LINE = 64 << 20;
 
-  private final Target target;
+  private final Sink target;
   private final byte[] tag;
   private final ByteArrayOutputStream pending = new ByteArrayOutputStream();
   private boolean atLineStart = true;
 
   /** Creates a buffer that puts the tag, which may be empty, before each line. */
-  public LineBuffer(Target target, String tag) {
+  public LineBuffer(Sink target, String tag) {
     this.target = target;
     this.tag = tag.getBytes(UTF_8);
+  }
+
+  /** Returns the tag of a PE's lines. */
+  public static String tag(int pe) {
+    return "[" + pe + "] ";
   }
 
   @Override

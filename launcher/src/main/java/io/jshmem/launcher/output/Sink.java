@@ -1,4 +1,4 @@
-package io.jshmem.launcher.run;
+package io.jshmem.launcher.output;
 
 import java.io.FileDescriptor;
 import java.io.FileOutputStream;
@@ -7,7 +7,7 @@ import java.io.OutputStream;
 import org.jspecify.annotations.Nullable;
 
 /** The launcher's standard output or error, to which PEs write whole lines. Thread-safe. */
-final class Sink {
+public final class Sink {
   /** One lock for both, as they often lead to the same terminal or file. */
   private static final Object LOCK = new Object();
 
@@ -16,7 +16,7 @@ final class Sink {
   private @Nullable Object unfinishedBy;
   private boolean broken;
 
-  Sink(FileDescriptor descriptor, Runnable onBroken) {
+  public Sink(FileDescriptor descriptor, Runnable onBroken) {
     this.out = new FileOutputStream(descriptor);
     this.onBroken = onBroken;
   }
@@ -24,7 +24,7 @@ final class Sink {
   /**
    * Writes bytes that normally end a line. If they do not, nobody else's text is joined to them.
    */
-  void write(Object writer, byte[] bytes, int length) {
+  public void write(Object writer, byte[] bytes, int length) {
     synchronized (LOCK) {
       if (broken || length == 0) {
         return;

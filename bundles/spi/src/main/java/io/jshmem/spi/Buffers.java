@@ -1,4 +1,4 @@
-package io.jshmem.runtime.type;
+package io.jshmem.spi;
 
 import java.lang.foreign.MemorySegment;
 
@@ -10,6 +10,7 @@ public final class Buffers {
 
   private Buffers() {}
 
+  /** Returns the segment, if it is alive and the calling thread may read it. */
   public static MemorySegment requireReadable(MemorySegment segment) {
     if (!segment.scope().isAlive()) {
       throw new IllegalStateException("the segment's arena is closed, or its array was freed");
@@ -20,6 +21,12 @@ public final class Buffers {
     return segment;
   }
 
+  /** Returns whether only one thread may use the segment. */
+  public static boolean isConfined(MemorySegment segment) {
+    return !segment.isAccessibleBy(STRANGER);
+  }
+
+  /** Returns the segment, if it is alive and the calling thread may write it. */
   public static MemorySegment requireWritable(MemorySegment segment) {
     if (segment.isReadOnly()) {
       throw new IllegalArgumentException("the segment to be written is read-only");
@@ -31,7 +38,7 @@ public final class Buffers {
    * Refuses a confined segment, which the thread that finishes a non-blocking call could not touch.
    */
   public static MemorySegment requireShared(MemorySegment segment) {
-    if (!segment.isAccessibleBy(STRANGER)) {
+    if (isConfined(segment)) {
       throw new IllegalArgumentException(
           "a non-blocking call cannot take a segment that is confined to a thread; use Arena.ofShared() or Arena.ofAuto()");
     }

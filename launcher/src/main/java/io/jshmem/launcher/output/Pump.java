@@ -1,11 +1,11 @@
-package io.jshmem.launcher.run;
+package io.jshmem.launcher.output;
 
 import java.io.IOException;
 import java.io.InputStream;
 import java.time.Duration;
 
 /** Copies one stream of a PE's process to the launcher's. */
-final class Pump {
+public final class Pump {
   private static final Duration PATIENCE = Duration.ofMillis(300);
 
   private final LineBuffer lines;
@@ -17,7 +17,7 @@ final class Pump {
    */
   private volatile long phase;
 
-  Pump(InputStream in, LineBuffer lines) {
+  public Pump(InputStream in, LineBuffer lines) {
     this.lines = lines;
     this.thread = Thread.ofPlatform().name("jshmem-output").daemon().unstarted(() -> copy(in));
     thread.start();
@@ -27,7 +27,7 @@ final class Pump {
    * Waits, after the process has ended, until all that it wrote is out. A slow reader is waited
    * for; a child of the PE that merely keeps the pipe open is not.
    */
-  void drain() throws InterruptedException {
+  public void drain() throws InterruptedException {
     long before = phase;
     while (!thread.join(PATIENCE) && (phase != before || phase % 2 == 0)) {
       before = phase;

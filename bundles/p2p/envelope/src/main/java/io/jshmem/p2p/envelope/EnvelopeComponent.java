@@ -1,0 +1,29 @@
+package io.jshmem.p2p.envelope;
+
+import io.jshmem.spi.P2pComponent;
+import io.jshmem.spi.Pe;
+import io.jshmem.spi.Postbox;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import org.osgi.service.component.annotations.Component;
+
+/** Offers {@link Office}, and lets the offices of one JVM find each other. */
+@Component
+public final class EnvelopeComponent implements P2pComponent {
+  private final Map<Long, Office> officesByToken = new ConcurrentHashMap<>();
+
+  @Override
+  public String name() {
+    return "envelope";
+  }
+
+  @Override
+  public int priority() {
+    return 50;
+  }
+
+  @Override
+  public Postbox open(Pe pe) {
+    return new Office(pe, officesByToken);
+  }
+}

@@ -1,0 +1,20 @@
+package io.jshmem.p2p.envelope;
+
+import io.jshmem.Messages;
+
+/** A team's context on the receiver and a tag, packed into one word. */
+final class Keys {
+  private Keys() {}
+
+  static long of(int context, int tag) {
+    return (long) context << 32 | Integer.toUnsignedLong(tag);
+  }
+
+  static int tag(long key) {
+    return (int) key;
+  }
+
+  static long withAnyTag(long key) {
+    return key | Integer.toUnsignedLong(Messages.ANY_TAG);
+  }
+}

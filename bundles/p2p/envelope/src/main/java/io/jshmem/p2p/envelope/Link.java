@@ -1,0 +1,209 @@
+package io.jshmem.p2p.envelope;
+
+import static java.util.Objects.requireNonNull;
+
+import io.jshmem.HeapExhaustedException;
+import io.jshmem.Messages;
+import io.jshmem.ShmemException;
+import io.jshmem.spi.Route;
+import io.jshmem.spi.Window;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * All that one PE has for one peer. Its rings are made when the first message is sent, in either
+ * direction: each side reserves the ring that it reads, and tells the other where that is. Under
+ * the office's lock, except for {@link #needsAttention}.
+ */
+final class Link {
+  /** In place of a ring's offset: there was no room for one. */
+  static final long REFUSED = -1;
+
+  /** How many records are read before the next peer has its turn. */
+  private static final int BATCH = 64;
+
+  final int peer;
+  final Outbound outbound;
+  final Inbound inbound;
+  @Nullable RingWriter writer;
+
+  /** The peer's office, if it is in this JVM. */
+  @Nullable Office neighbour;
+
+  private final Office office;
+  private final Window window;
+  private @Nullable RingReader reader;
+  private long ownRing;
+  private @Nullable Function<String, RuntimeException> breakage;
+
+  Link(Office office, int peer) {
+    this.office = office;
+    this.peer = peer;
+    this.window = office.pe.window(peer);
+    this.outbound = new Outbound(office, this, peer);
+    this.inbound = new Inbound(office, this, peer);
+  }
+
+  RingWriter writer() {
+    return requireNonNull(writer);
+  }
+
+  boolean isUsable() {
+    return writer != null && breakage == null;
+  }
+
+  boolean isBroken() {
+    return breakage != null;
+  }
+
+  boolean isMapped() {
+    return window.route() instanceof Route.Mapped;
+  }
+
+  /** Returns why nothing more will come or go, for something that waits for that. */
+  RuntimeException failure(String waitingFor) {
+    return requireNonNull(breakage).apply(waitingFor);
+  }
+
+  /** Reserves this side's ring and tells the peer, unless that has been done. */
+  void greet() {
+    if (ownRing != 0) {
+      return;
+    }
+    try {
+      ownRing = office.pe.reserve(RingLayout.BYTES);
+      office.own.store(ownRing + RingLayout.TOKEN, office.token);
+    } catch (HeapExhaustedException e) {
+      ownRing = REFUSED;
+      breakOff(
+          _ ->
+              new HeapExhaustedException(
+                  "no messages can pass to or from PE " + peer + ": " + e.getMessage()));
+    }
+    office.greetings.send(peer, ownRing);
+  }
+
+  /**
+   * Takes the peer's greeting, unless it has been taken. Returns whether the link has rings now
+   * that it had not.
+   */
+  boolean onGreeting(long peerRing) {
+    if (writer != null || isBroken()) {
+      return false;
+    }
+    if (peerRing == REFUSED) {
+      breakOff(
+          _ ->
+              new HeapExhaustedException(
+                  "PE "
+                      + peer
+                      + " has no room for messages from PE "
+                      + office.pe.job().pe()
+                      + "; raise memheap.private-size, or make room in the heap's folder"));
+      return false;
+    }
+    greet();
+    if (isBroken()) {
+      return false;
+    }
+    neighbour = isMapped() ? office.neighbour(window.load(peerRing + RingLayout.TOKEN)) : null;
+    reader = new RingReader(office.own, ownRing, window, peerRing);
+    writer = new RingWriter(office.own, ownRing, window, peerRing);
+    return true;
+  }
+
+  /** Without the lock, a hint at whether {@link #advance} has anything to do. */
+  boolean needsAttention() {
+    RingReader in = reader;
+    RingWriter out = writer;
+    return inbound.hasWork()
+        || (in != null
+            && out != null
+            && breakage == null
+            && (in.hasRecord() || outbound.hasWork() || !out.isFlushed()));
+  }
+
+  boolean isIdle() {
+    return inbound.isIdle()
+        && (isBroken() || (outbound.isIdle() && (writer == null || writer.isFlushed())));
+  }
+
+  boolean advance() {
+    boolean did = breakage == null && read();
+    if (inbound.hasWork()) {
+      did |= inbound.pump();
+    }
+    if (isUsable()) {
+      did |= writer().flush();
+      did |= outbound.hasWork() && outbound.pump();
+    }
+    return did;
+  }
+
+  /** The peer is gone: takes what it wrote before it went, and fails what still needs it. */
+  void onDeparture() {
+    while (read() || inbound.pump()) {
+      Thread.onSpinWait();
+    }
+    breakOff(waitingFor -> office.pe.gone(peer, waitingFor));
+  }
+
+  private void breakOff(Function<String, RuntimeException> cause) {
+    breakage = cause;
+    inbound.inquiry.stop();
+    outbound.failAll(send -> cause.apply(send.describe()), true);
+    inbound.failAll(receive -> cause.apply(receive.describe()));
+    for (Receive receive : office.matcher.posted()) {
+      if (receive.from != Messages.ANY_SOURCE && receive.team.worldPe(receive.from) == peer) {
+        receive.detach(cause.apply(receive.describe()));
+      }
+    }
+    office.noteNews();
+  }
+
+  private boolean read() {
+    RingReader in = reader;
+    int count = 0;
+    boolean wasAwaited = office.matcher.postedCount() > 0;
+    while (in != null && count < BATCH && in.hasRecord()) {
+      long stamp = in.word(RingLayout.STAMP);
+      long key = in.word(RingLayout.KEY);
+      long size = in.word(RingLayout.SIZE);
+      if (RingLayout.kind(stamp) == Kind.EAGER) {
+        inbound.onEager(in, RingLayout.source(stamp), key, size);
+      } else {
+        dispatch(in, stamp, key, size);
+      }
+      in.next();
+      count++;
+      // What follows is better left in the ring, from where the next receive copies it only once.
+      if (wasAwaited && office.matcher.postedCount() == 0) {
+        break;
+      }
+    }
+    return count > 0;
+  }
+
+  private void dispatch(RingReader in, long stamp, long key, long size) {
+    int source = RingLayout.source(stamp);
+    long id = in.word(RingLayout.ID);
+    switch (RingLayout.kind(stamp)) {
+      case Kind.READY -> inbound.onReady(source, key, size, id, in.word(RingLayout.EXTRA));
+      case Kind.OFFER ->
+          inbound.onOffer(
+              source, key, size, id, in.word(RingLayout.EXTRA), in.word(RingLayout.SECOND_EXTRA));
+      case Kind.DATA -> inbound.onData(in, id, size);
+      case Kind.ABORT -> inbound.onAbort(id);
+      case Kind.RETRACT -> inbound.onRetract(source, key, id);
+      case Kind.PULL -> outbound.onPull(id);
+      case Kind.TAKEN -> outbound.onTaken(id);
+      case Kind.RETRACTED -> outbound.onRetracted(id, size != 0);
+      case Kind.CREDIT -> outbound.onCredit(size);
+      case Kind.INTEREST -> outbound.onInterest(key);
+      case Kind.VERDICT -> outbound.onVerdict(size != 0);
+      default ->
+          throw new ShmemException(
+              "PE " + peer + " wrote a record of the unknown kind " + RingLayout.kind(stamp));
+    }
+  }
+}

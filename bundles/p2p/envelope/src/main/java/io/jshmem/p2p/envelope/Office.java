@@ -1,0 +1,271 @@
+package io.jshmem.p2p.envelope;
+
+import io.jshmem.Messages;
+import io.jshmem.spi.Group;
+import io.jshmem.spi.Mailbox;
+import io.jshmem.spi.Pe;
+import io.jshmem.spi.Postbox;
+import io.jshmem.spi.Route;
+import io.jshmem.spi.Window;
+import java.lang.foreign.MemorySegment;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ThreadLocalRandom;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One PE's message engine: its links, its matching, and the lock under which they change. PEs share
+ * no lock. This one is held for a bounded copy at most, so it spins and yields.
+ */
+final class Office implements Postbox {
+
+  final Pe pe;
+  final Window own;
+  final long token = ThreadLocalRandom.current().nextLong();
+  final Greetings greetings;
+  final Matcher matcher = new Matcher();
+
+  /** The inquiries of the peers whose windows are full. */
+  final List<Inquiry> inquiries = new ArrayList<>();
+
+  /** What neighbours have lent, by the message's id, until its record is read. Thread-safe. */
+  final Map<Long, Loan> loans = new ConcurrentHashMap<>();
+
+  /** The cost of the messages that were copied aside. */
+  long backlog;
+
+  private final Map<Long, Office> officesByToken;
+  private final AtomicBoolean locked = new AtomicBoolean();
+  private final Departures departures = new Departures(this);
+  private final @Nullable Link[] links;
+  private volatile Link[] connected = {};
+  private int turn;
+  private long sends;
+  private volatile long news;
+  private volatile long movements;
+  private boolean closing;
+
+  Office(Pe pe, Map<Long, Office> officesByToken) {
+    this.pe = pe;
+    this.own = pe.window(pe.job().pe());
+    this.greetings = new Greetings(pe);
+    this.links = new Link[pe.job().size()];
+    this.officesByToken = officesByToken;
+    officesByToken.put(token, this);
+  }
+
+  @Override
+  public Mailbox mailbox(Group team) {
+    return new TeamMailbox(this, team);
+  }
+
+  void lock() {
+    for (int attempt = 0; !tryLock(); attempt++) {
+      if (attempt < 50) {
+        Thread.onSpinWait();
+      } else {
+        Thread.yield();
+      }
+    }
+  }
+
+  void unlock() {
+    locked.setRelease(false);
+  }
+
+  private boolean tryLock() {
+    return !locked.getOpaque() && locked.compareAndSet(false, true);
+  }
+
+  @Override
+  public boolean advance() {
+    if (!needsAttention()) {
+      return false;
+    }
+    // Not just tried: a caller that then went to sleep would miss what the holder leaves undone.
+    lock();
+    try {
+      return advanceLocked();
+    } finally {
+      unlock();
+    }
+  }
+
+  @SuppressWarnings("NonAtomicVolatileUpdate") // Under the lock.
+  boolean advanceLocked() {
+    boolean did = greetings.areWaiting() && takeGreetings();
+    Link[] all = connected;
+    // Each peer is first in turn, so that a wildcard starves none.
+    turn = turn + 1 < all.length ? turn + 1 : 0;
+    for (int i = 0; i < all.length; i++) {
+      did |= all[turn + i < all.length ? turn + i : turn + i - all.length].advance();
+    }
+    if (closing && did) {
+      movements++;
+    }
+    return did;
+  }
+
+  @Override
+  public boolean isPending() {
+    lock();
+    try {
+      return matcher.postedCount() > 0 || links().anyMatch(link -> !link.isIdle());
+    } finally {
+      unlock();
+    }
+  }
+
+  /** Advances, and now and then fails what waits for a peer that is gone. */
+  void poll() {
+    advance();
+    departures.noticeIfDue();
+  }
+
+  /** Returns the link to a peer, which has no rings until it has greeted. */
+  Link link(int peer) {
+    Link link = links[peer];
+    if (link == null) {
+      link = new Link(this, peer);
+      links[peer] = link;
+    }
+    return link;
+  }
+
+  Stream<Link> links() {
+    return Arrays.stream(links).flatMap(Stream::ofNullable);
+  }
+
+  /** Matches a new receive against the unexpected messages, or posts it. */
+  void post(Receive receive) {
+    Envelope envelope = matcher.firstUnexpected(receive.key, receive.from);
+    if (envelope != null) {
+      matcher.remove(envelope);
+      envelope.from.match(envelope, receive);
+      return;
+    }
+    Link link =
+        receive.from == Messages.ANY_SOURCE ? null : link(receive.team.worldPe(receive.from));
+    if (link != null && link.isBroken()) {
+      receive.end(link.failure(receive.describe()));
+      return;
+    }
+    matcher.post(receive);
+    for (int i = 0; i < inquiries.size(); i++) {
+      inquiries.get(i).ask(receive.team, receive.from, receive.key);
+    }
+  }
+
+  /**
+   * Makes sure that an operation, whose blocking call is about to throw, touches its buffer no
+   * more.
+   */
+  void abandon(Operation operation, RuntimeException cause) {
+    lock();
+    try {
+      if (!operation.isOver()) {
+        operation.detach(cause);
+      }
+    } catch (IllegalStateException unmapped) {
+      operation.end(cause);
+    } finally {
+      unlock();
+    }
+  }
+
+  /** Returns an id that no send of another PE has, as neighbours' loans share a map. */
+  long nextId() {
+    return ++sends * links.length + pe.job().pe();
+  }
+
+  /** Records that a probe which found nothing may find something now. */
+  @SuppressWarnings("NonAtomicVolatileUpdate") // Under the lock.
+  void noteNews() {
+    news++;
+  }
+
+  long news() {
+    return news;
+  }
+
+  Departures departures() {
+    return departures;
+  }
+
+  @Nullable Office neighbour(long peerToken) {
+    return officesByToken.get(peerToken);
+  }
+
+  /**
+   * Returns a number that changes whenever anything is read or written, once this office is
+   * closing.
+   */
+  long movements() {
+    return movements;
+  }
+
+  /**
+   * Returns where a segment is in this PE's region, or {@link Source#RING} if it is not symmetric
+   * memory.
+   */
+  long offsetInRegion(MemorySegment segment) {
+    MemorySegment region = ((Route.Mapped) own.route()).memory();
+    long offset = segment.address() - region.address();
+    return segment.isNative() && offset > 0 && offset <= region.byteSize() - segment.byteSize()
+        ? offset
+        : Source.RING;
+  }
+
+  boolean isClosing() {
+    return closing;
+  }
+
+  void requireOpen() {
+    if (closing) {
+      throw closedError();
+    }
+  }
+
+  IllegalStateException closedError() {
+    return new IllegalStateException("PE " + pe.job().pe() + " has closed its Shmem");
+  }
+
+  @Override
+  public void close() {
+    lock();
+    closing = true;
+    unlock();
+    try {
+      new Closing(this).run();
+    } finally {
+      officesByToken.remove(token);
+    }
+  }
+
+  private boolean needsAttention() {
+    for (Link link : connected) {
+      if (link.needsAttention()) {
+        return true;
+      }
+    }
+    return greetings.areWaiting();
+  }
+
+  private boolean takeGreetings() {
+    greetings.acknowledge();
+    for (int peer = 0; peer < links.length; peer++) {
+      long ring = greetings.from(peer);
+      if (ring != 0 && link(peer).onGreeting(ring)) {
+        Link[] more = Arrays.copyOf(connected, connected.length + 1);
+        more[more.length - 1] = link(peer);
+        connected = more;
+      }
+    }
+    return true;
+  }
+}

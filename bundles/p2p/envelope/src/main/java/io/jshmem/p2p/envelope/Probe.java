@@ -1,0 +1,83 @@
+package io.jshmem.p2p.envelope;
+
+import io.jshmem.Messages;
+import io.jshmem.Status;
+import io.jshmem.spi.Group;
+import io.jshmem.spi.Wait;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A look for a message that takes nothing. As a wait, it is over when looking again may be worth
+ * it.
+ */
+final class Probe implements Wait {
+  private final Office office;
+  private final Group team;
+  private final int from;
+  private final long key;
+  private volatile long newsSeen;
+  private volatile boolean due;
+
+  Probe(Office office, Group team, int from, long key) {
+    this.office = office;
+    this.team = team;
+    this.from = from;
+    this.key = key;
+  }
+
+  /** Returns what a receive would match now, and throws if nothing ever can. */
+  @Nullable Status look() {
+    office.poll();
+    office.lock();
+    try {
+      office.requireOpen();
+      boolean checks = due;
+      due = false;
+      boolean deserted =
+          checks && from == Messages.ANY_SOURCE && office.departures().isDeserted(team);
+      Status status = find();
+      newsSeen = office.news();
+      if (status == null && deserted) {
+        throw office.departures().deserted(team, describe());
+      }
+      if (status == null
+          && from != Messages.ANY_SOURCE
+          && office.link(team.worldPe(from)).isBroken()) {
+        throw office.link(team.worldPe(from)).failure(describe());
+      }
+      return status;
+    } finally {
+      office.unlock();
+    }
+  }
+
+  @Override
+  public boolean isOver() {
+    return due || office.news() != newsSeen;
+  }
+
+  @Override
+  public String describe() {
+    return Receive.describe(team, from, key);
+  }
+
+  @Override
+  public void check() {
+    office.poll();
+    office.lock();
+    try {
+      due = from == Messages.ANY_SOURCE && office.departures().isDeserted(team);
+    } finally {
+      office.unlock();
+    }
+  }
+
+  private @Nullable Status find() {
+    Envelope envelope = office.matcher.firstUnexpected(key, from);
+    Status status = envelope == null ? null : envelope.status();
+    for (int i = 0; status == null && i < office.inquiries.size(); i++) {
+      status = office.inquiries.get(i).probe(team, from, key);
+    }
+    return status;
+  }
+}

@@ -1,0 +1,69 @@
+package io.jshmem.p2p.envelope;
+
+/**
+ * What a PE keeps for each peer that it talks to: a ring of records that the peer writes, a ring of
+ * their payloads, and how far the peer has read in the opposite direction. Each word has one
+ * writer.
+ */
+final class RingLayout {
+  /** The owner's {@link Office} token, by which a peer learns that it lives in the same JVM. */
+  static final long TOKEN = 0;
+
+  static final long CELLS_READ = 128;
+  static final long PAYLOAD_READ = 136;
+
+  // A cell is one cache line. Its stamp is written last, and shows which lap the record is of.
+  static final long STAMP = 0;
+  static final long KEY = 8;
+  static final long SIZE = 16;
+  static final long ID = 24;
+  static final long EXTRA = 32;
+  static final long SECOND_EXTRA = 40;
+  static final long INLINE = 24;
+  static final long INLINE_BYTES = 40;
+  static final int CELLS = 512;
+  private static final long CELL_BYTES = 64;
+
+  static final long PAYLOAD_BYTES = 256 * 1024;
+  static final long CHUNK_BYTES = 32 * 1024;
+
+  private static final long FIRST_CELL = 256;
+  private static final long PAYLOAD = FIRST_CELL + CELLS * CELL_BYTES;
+  static final long BYTES = PAYLOAD + PAYLOAD_BYTES;
+
+  private RingLayout() {}
+
+  static long cell(long number) {
+    return FIRST_CELL + (number & (CELLS - 1)) * CELL_BYTES;
+  }
+
+  static long stamp(long number, int source, int kind) {
+    return (number + 1) << 32 | (long) source << 8 | kind;
+  }
+
+  static boolean isStampOf(long stamp, long number) {
+    return (int) (stamp >>> 32) == (int) (number + 1);
+  }
+
+  static int source(long stamp) {
+    return (int) stamp >>> 8;
+  }
+
+  static int kind(long stamp) {
+    return (int) stamp & 0xff;
+  }
+
+  /** Returns where a payload starts, given where the last one ended. None wraps around. */
+  static long payloadStart(long position, long bytes) {
+    long room = PAYLOAD_BYTES - (position & (PAYLOAD_BYTES - 1));
+    return bytes <= room ? position : position + room;
+  }
+
+  static long payloadEnd(long start, long bytes) {
+    return start + ((bytes + CELL_BYTES - 1) & -CELL_BYTES);
+  }
+
+  static long payload(long position) {
+    return PAYLOAD + (position & (PAYLOAD_BYTES - 1));
+  }
+}

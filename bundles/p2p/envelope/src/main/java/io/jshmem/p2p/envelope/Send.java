@@ -1,0 +1,104 @@
+package io.jshmem.p2p.envelope;
+
+import io.jshmem.spi.Patience;
+import io.jshmem.spi.Wait;
+import java.lang.foreign.MemorySegment;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A send that could not be written at once, or whose payload waits for a match. Under the office's
+ * lock.
+ */
+final class Send extends Operation {
+  final Outbound outbound;
+  final int source;
+  final long key;
+  final long bytes;
+  final boolean synchronous;
+  long id;
+
+  /** Its places among the held messages, which it has only if it ever was one. */
+  Held.@Nullable Places places;
+
+  @Nullable Loan loan;
+
+  /** What it takes of the backlog, once its payload has been copied aside. */
+  long backlog;
+
+  long streamed;
+  boolean wasOffered;
+  boolean wantsCancel;
+
+  /** Set once the receiver has said that it is too late to cancel. */
+  volatile boolean matched;
+
+  Send(Outbound outbound, int source, long key, MemorySegment data, boolean synchronous) {
+    super(outbound.office);
+    this.outbound = outbound;
+    this.source = source;
+    this.key = key;
+    this.bytes = data.byteSize();
+    this.synchronous = synchronous;
+    this.buffer = data;
+  }
+
+  boolean isEager() {
+    return !synchronous && bytes <= Limits.EAGER_BYTES;
+  }
+
+  /** Tells the program that it may reuse its buffer, unless it has been told something already. */
+  void report() {
+    if (!isOver()) {
+      complete(source, Keys.tag(key), bytes);
+    }
+  }
+
+  /** Lets go of the payload, wherever that is. */
+  void release() {
+    buffer = null;
+    office.backlog -= backlog;
+    backlog = 0;
+  }
+
+  @Override
+  public boolean cancel() {
+    office.lock();
+    try {
+      if (!isOver()) {
+        outbound.cancel(this);
+      }
+    } finally {
+      office.unlock();
+    }
+    Wait answer =
+        new Wait() {
+          @Override
+          public boolean isOver() {
+            return matched || Send.this.isOver();
+          }
+
+          @Override
+          public String describe() {
+            return "the answer to cancelling " + Send.this.describe();
+          }
+
+          @Override
+          public void check() {
+            poll();
+          }
+        };
+    office.pe.waits().await(answer, Patience.ENDLESS);
+    return isCancelled();
+  }
+
+  @Override
+  void detach(RuntimeException cause) {
+    outbound.detach(this);
+    end(cause);
+  }
+
+  @Override
+  public String describe() {
+    return "PE " + outbound.peer + " to receive " + bytes + " bytes with tag " + Keys.tag(key);
+  }
+}

@@ -1,0 +1,156 @@
+package io.jshmem.p2p.envelope;
+
+import io.jshmem.spi.Group;
+import io.jshmem.spi.Patience;
+import java.lang.foreign.MemorySegment;
+
+/**
+ * One team's sends: the short way into the ring, and what a blocking call does when that is barred.
+ */
+final class Sender {
+  private final Office office;
+  private final Group team;
+  private final int rank;
+
+  Sender(Office office, Group team) {
+    this.office = office;
+    this.team = team;
+    this.rank = team.rank();
+  }
+
+  boolean send(int to, int tag, MemorySegment data, boolean synchronous) {
+    return (!synchronous && tryWrite(to, tag, data)) || sendSlowly(to, tag, data, synchronous);
+  }
+
+  Send start(int to, int tag, MemorySegment data, boolean synchronous) {
+    office.lock();
+    try {
+      office.requireOpen();
+      Link link = office.link(team.worldPe(to));
+      Send send = new Send(link.outbound, rank, key(to, tag), data, synchronous);
+      if (send.isEager() && !link.isBroken() && link.outbound.hasRoom(send.bytes)) {
+        link.outbound.write(rank, send.key, data);
+        send.release();
+        send.report();
+      } else {
+        submit(link, send);
+      }
+      return send;
+    } finally {
+      office.unlock();
+    }
+  }
+
+  private void submit(Link link, Send send) {
+    link.greet();
+    if (link.isBroken()) {
+      send.end(link.failure(send.describe()));
+    } else {
+      link.outbound.submit(send);
+      // The credit that it lacks may be waiting in the ring.
+      if (link.outbound.hasWork()) {
+        office.advanceLocked();
+      }
+    }
+  }
+
+  private boolean tryWrite(int to, int tag, MemorySegment data) {
+    if (data.byteSize() > Limits.EAGER_BYTES) {
+      return false;
+    }
+    office.lock();
+    try {
+      office.requireOpen();
+      Link link = office.link(team.worldPe(to));
+      boolean writes = !link.isBroken() && link.outbound.hasRoom(data.byteSize());
+      if (writes) {
+        link.outbound.write(rank, key(to, tag), data);
+      }
+      return writes;
+    } finally {
+      office.unlock();
+    }
+  }
+
+  private boolean sendSlowly(int to, int tag, MemorySegment data, boolean synchronous) {
+    if (!synchronous && data.byteSize() <= Limits.EAGER_BYTES && retryBriefly(to, tag, data)) {
+      return true;
+    }
+    Send send = start(to, tag, data, synchronous);
+    try {
+      if (!synchronous) {
+        goOnEarly(send);
+      }
+      if (!send.awaitEnd(Patience.UNTIL_INTERRUPTED) && send.cancel()) {
+        return false;
+      }
+      send.awaitEnd(Patience.ENDLESS);
+    } catch (RuntimeException e) {
+      office.abandon(send, e);
+      throw e;
+    }
+    send.status();
+    return true;
+  }
+
+  /**
+   * A receiver that is only a little slower soon makes room, and then nothing need be allocated.
+   */
+  private boolean retryBriefly(int to, int tag, MemorySegment data) {
+    Outbound outbound = outboundTo(to);
+    for (int attempt = 0; !outbound.stalled; attempt++) {
+      boolean waited = office.pe.waits().pause(attempt, Patience.UNTIL_INTERRUPTED);
+      if (tryWrite(to, tag, data)) {
+        return true;
+      }
+      outbound.stalled = !waited;
+    }
+    return false;
+  }
+
+  /**
+   * Copies the payload aside where that is cheap, so that the program need not wait for the
+   * receiver.
+   */
+  private void goOnEarly(Send send) {
+    Loan loan = null;
+    office.lock();
+    try {
+      send.outbound.setAside(send);
+      long most = send.outbound.peer == office.pe.job().pe() ? Limits.BACKLOG : Limits.RACE_BYTES;
+      if (send.loan != null
+          && send.places == null
+          && !send.isOver()
+          && send.bytes <= Math.min(most, Limits.BACKLOG - office.backlog)) {
+        loan = send.loan;
+        send.backlog = send.bytes;
+        office.backlog += send.bytes;
+      }
+    } finally {
+      office.unlock();
+    }
+    if (loan != null && loan.setAside()) {
+      office.lock();
+      try {
+        send.report();
+      } finally {
+        office.unlock();
+      }
+    }
+  }
+
+  private Outbound outboundTo(int to) {
+    office.lock();
+    try {
+      Link link = office.link(team.worldPe(to));
+      link.greet();
+      return link.outbound;
+    } finally {
+      office.unlock();
+    }
+  }
+
+  private long key(int to, int tag) {
+    return Keys.of(team.context(to), tag);
+  }
+}

@@ -1,0 +1,177 @@
+package io.jshmem.p2p.envelope;
+
+import static java.util.Objects.requireNonNull;
+
+import io.jshmem.Message;
+import io.jshmem.Request;
+import io.jshmem.Status;
+import io.jshmem.spi.Group;
+import io.jshmem.spi.Mailbox;
+import io.jshmem.spi.Patience;
+import java.lang.foreign.MemorySegment;
+import java.time.Duration;
+import java.util.Optional;
+import java.util.concurrent.atomic.AtomicReference;
+import org.jspecify.annotations.Nullable;
+
+/** One team's receives, probes and claims; its sends are the {@link Sender}'s. */
+final class TeamMailbox implements Mailbox {
+  /**
+   * A message that has been seen at its sender is one round trip away, which even a test waits for.
+   */
+  private static final Duration ROUND_TRIP = Duration.ofMillis(100);
+
+  private final Office office;
+  private final Group team;
+  private final int context;
+  private final Sender sender;
+
+  /**
+   * Pushed by any thread, popped only under the office's lock, and so after their finisher has
+   * left.
+   */
+  private final AtomicReference<@Nullable Receive> spares = new AtomicReference<>();
+
+  TeamMailbox(Office office, Group team) {
+    this.office = office;
+    this.team = team;
+    this.context = team.context(team.rank());
+    this.sender = new Sender(office, team);
+  }
+
+  @Override
+  public boolean send(int to, int tag, MemorySegment data, boolean synchronous) {
+    return sender.send(to, tag, data, synchronous);
+  }
+
+  @Override
+  public Request startSend(int to, int tag, MemorySegment data, boolean synchronous) {
+    return sender.start(to, tag, data, synchronous);
+  }
+
+  @Override
+  public @Nullable Status receive(int from, int tag, MemorySegment into, Patience patience) {
+    Receive receive = post(from, tag, into, true);
+    if (!finish(receive, patience)) {
+      return null;
+    }
+    Status status = receive.status();
+    do {
+      receive.nextSpare = spares.get();
+    } while (!spares.compareAndSet(receive.nextSpare, receive));
+    return status;
+  }
+
+  @Override
+  public @Nullable Status receiveAround(int from, int tag, MemorySegment into, Runnable action) {
+    Receive receive = post(from, tag, into, false);
+    try {
+      action.run();
+    } catch (RuntimeException e) {
+      office.abandon(receive, e);
+      throw e;
+    }
+    return finish(receive, Patience.UNTIL_INTERRUPTED) ? receive.status() : null;
+  }
+
+  @Override
+  public Request startReceive(int from, int tag, MemorySegment into) {
+    return post(from, tag, into, false);
+  }
+
+  @Override
+  public Optional<Status> probe(int from, int tag, Patience patience) {
+    Probe probe = new Probe(office, team, from, Keys.of(context, tag));
+    Status status = probe.look();
+    while (status == null && !patience.isSpent() && office.pe.waits().await(probe, patience)) {
+      status = probe.look();
+    }
+    return Optional.ofNullable(status);
+  }
+
+  @Override
+  public Optional<Message> claim(int from, int tag, Patience patience) {
+    boolean onlyTests = patience.nanosLeft() <= 0;
+    if (onlyTests && probe(from, tag, patience).isEmpty()) {
+      return Optional.empty();
+    }
+    Receive claim = post(from, tag, null, false);
+    return finish(claim, onlyTests ? Patience.of(ROUND_TRIP) : patience)
+        ? Optional.of(new Claimed(claim.status(), requireNonNull(claim.claimed)))
+        : Optional.empty();
+  }
+
+  private Receive post(int from, int tag, @Nullable MemorySegment into, boolean pooled) {
+    office.lock();
+    try {
+      office.requireOpen();
+      Receive receive = pooled ? spare() : new Receive(office, team);
+      office.post(receive.prepare(from, Keys.of(context, tag), into));
+      return receive;
+    } finally {
+      office.unlock();
+    }
+  }
+
+  private Receive spare() {
+    Receive spare;
+    do {
+      spare = spares.get();
+    } while (spare != null && !spares.compareAndSet(spare, spare.nextSpare));
+    return spare != null ? spare : new Receive(office, team);
+  }
+
+  /**
+   * Waits until a receive is over, or returns false having withdrawn it. Its buffer is free either
+   * way.
+   */
+  private boolean finish(Receive receive, Patience patience) {
+    try {
+      return receive.awaitEnd(patience)
+          || (!receive.cancel() && receive.awaitEnd(Patience.ENDLESS));
+    } catch (RuntimeException e) {
+      office.abandon(receive, e);
+      throw e;
+    }
+  }
+
+  private final class Claimed implements Message {
+    private final Status status;
+    private @Nullable Envelope envelope;
+
+    Claimed(Status status, Envelope envelope) {
+      this.status = status;
+      this.envelope = envelope;
+    }
+
+    @Override
+    public Status status() {
+      return status;
+    }
+
+    @Override
+    public Status receive(MemorySegment into) {
+      Receive receive = startReceive(into);
+      finish(receive, Patience.ENDLESS);
+      return receive.status();
+    }
+
+    @Override
+    public Receive startReceive(MemorySegment into) {
+      office.lock();
+      try {
+        office.requireOpen();
+        Envelope claimed = envelope;
+        if (claimed == null) {
+          throw new IllegalStateException("the claimed message has been received already");
+        }
+        envelope = null;
+        Receive receive = new Receive(office, team).prepare(claimed.source, claimed.key, into);
+        claimed.from.match(claimed, receive);
+        return receive;
+      } finally {
+        office.unlock();
+      }
+    }
+  }
+}

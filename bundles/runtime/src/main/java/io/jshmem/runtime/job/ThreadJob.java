@@ -1,0 +1,195 @@
+package io.jshmem.runtime.job;
+
+import static java.util.Objects.requireNonNull;
+
+import io.jshmem.PeBody;
+import io.jshmem.PeerFailedException;
+import io.jshmem.ShmemException;
+import io.jshmem.WaitInterruptedException;
+import io.jshmem.internal.Host;
+import io.jshmem.internal.Providers;
+import io.jshmem.runtime.wait.Threads;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.ThreadLocalRandom;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A job whose PEs are threads of the caller's JVM, and which ends with the first of their failures.
+ */
+public final class ThreadJob {
+  private static final int MOST_PES = 1024;
+
+  /** How long the other PEs get to notice a failure by themselves, before they are interrupted. */
+  private static final Duration GRACE = Duration.ofMillis(300);
+
+  /** How long they get after that. One that computes on is left to it, with its memory revoked. */
+  private static final Duration LAST_GRACE = Duration.ofSeconds(2);
+
+  private final List<PeSeat> seats = new ArrayList<>();
+  private final List<Thread> threads = new ArrayList<>();
+  private final CompletableFuture<Boolean> over = new CompletableFuture<>();
+  private int running;
+  private @Nullable Throwable failure;
+  private boolean decided;
+
+  private ThreadJob() {}
+
+  /** See {@link Shmem#runThreads(int, Map, PeBody)}. */
+  public static void run(
+      int pes,
+      Map<String, String> parameters,
+      PeBody body,
+      Host host,
+      Function<Host, Setup> setup) {
+    if (pes < 1 || pes > MOST_PES) {
+      throw new IllegalArgumentException(
+          "a job of threads has 1 to " + MOST_PES + " PEs, not " + pes);
+    }
+    requireNonNull(body, "body");
+    ThreadJob job = new ThreadJob();
+    String name =
+        "threads-"
+            + ProcessHandle.current().pid()
+            + "-"
+            + Long.toHexString(ThreadLocalRandom.current().nextLong());
+    for (int number = 0; number < pes; number++) {
+      int pe = number;
+      Map<String, String> identity = new HashMap<>(parameters);
+      identity.putAll(
+          Map.of(
+              "job.name", name, "job.size", Integer.toString(pes), "job.pe", Integer.toString(pe)));
+      Host own = job.new ThreadHost(host, identity, pe);
+      job.seats.add(new PeSeat(own, setup));
+      job.threads.add(
+          Thread.ofPlatform().name("pe-" + pe).daemon().unstarted(() -> job.runPe(pe, body)));
+    }
+    job.running = pes;
+    job.threads.forEach(Thread::start);
+    job.finish();
+  }
+
+  private void runPe(int pe, PeBody body) {
+    PeSeat seat = seats.get(pe);
+    try (var _ = Providers.bind(seat)) {
+      body.run(seat.init());
+    } catch (Throwable thrown) {
+      fail(pe, thrown);
+    } finally {
+      seat.leave();
+      ended();
+    }
+  }
+
+  private synchronized void fail(int pe, Throwable thrown) {
+    // One that merely misses another PE gives way to the cause, should that come in time.
+    if (!decided && (failure == null || (isBereft(failure) && !isBereft(thrown)))) {
+      failure = thrown;
+    }
+    abort(() -> new PeerFailedException(pe, "PE " + pe + " failed with " + thrown));
+  }
+
+  private void abort(Supplier<RuntimeException> cause) {
+    seats.forEach(seat -> seat.abort(cause));
+    over.complete(true);
+  }
+
+  private synchronized void ended() {
+    if (--running == 0) {
+      over.complete(true);
+    }
+  }
+
+  private void finish() {
+    try {
+      over.get();
+    } catch (InterruptedException | ExecutionException e) {
+      fail(0, new WaitInterruptedException("interrupted while the PEs' threads ran"));
+      Thread.currentThread().interrupt();
+    }
+    joinAll(GRACE);
+    Throwable cause = decide();
+    threads.forEach(Thread::interrupt);
+    joinAll(LAST_GRACE);
+    seats.forEach(PeSeat::leave);
+    switch (cause) {
+      case null -> {}
+      case RuntimeException unchecked -> throw unchecked;
+      case Error error -> throw error;
+      default -> throw new ShmemException("a PE failed with " + cause, cause);
+    }
+  }
+
+  private synchronized @Nullable Throwable decide() {
+    decided = true;
+    return failure;
+  }
+
+  private void joinAll(Duration limit) {
+    long deadline = System.nanoTime() + limit.toNanos();
+    threads.forEach(thread -> Threads.join(thread, Duration.ofNanos(deadline - System.nanoTime())));
+  }
+
+  private static boolean isBereft(Throwable thrown) {
+    return thrown instanceof PeerFailedException
+        || thrown.getCause() instanceof PeerFailedException;
+  }
+
+  /** The JVM is the caller's, so a global exit ends the threads alone. */
+  private final class ThreadHost implements Host {
+    private final Host process;
+    private final Map<String, String> identity;
+    private final int pe;
+
+    ThreadHost(Host process, Map<String, String> identity, int pe) {
+      this.process = process;
+      this.identity = identity;
+      this.pe = pe;
+    }
+
+    @Override
+    public Map<String, String> identity() {
+      return identity;
+    }
+
+    @Override
+    public String identityOrigin() {
+      return "the call of runThreads";
+    }
+
+    @Override
+    public List<Path> configFiles() {
+      return process.configFiles();
+    }
+
+    @Override
+    public List<Path> componentFolders() {
+      return process.componentFolders();
+    }
+
+    @Override
+    public void log(System.Logger.Level level, String message) {
+      process.log(level, message);
+    }
+
+    @Override
+    public void exit(int status) {
+      String message = "the job was ended with globalExit(" + status + "), first seen on PE " + pe;
+      synchronized (ThreadJob.this) {
+        if (failure == null && !decided) {
+          failure = status == 0 ? null : new ShmemException(message);
+          decided = true;
+        }
+      }
+      abort(() -> new ShmemException(message));
+    }
+  }
+}

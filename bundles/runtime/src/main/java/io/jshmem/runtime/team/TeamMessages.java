@@ -1,0 +1,177 @@
+package io.jshmem.runtime.team;
+
+import io.jshmem.Message;
+import io.jshmem.Messages;
+import io.jshmem.Request;
+import io.jshmem.Status;
+import io.jshmem.WaitInterruptedException;
+import io.jshmem.spi.Buffers;
+import io.jshmem.spi.Mailbox;
+import io.jshmem.spi.Patience;
+import java.lang.foreign.Arena;
+import java.lang.foreign.MemorySegment;
+import java.time.Duration;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A team's messages as the program sees them: every argument is checked here, and the component
+ * does the rest.
+ */
+final class TeamMessages implements Messages {
+  private final Crew crew;
+  private final Mailbox mailbox;
+
+  TeamMessages(Crew crew, Mailbox mailbox) {
+    this.crew = crew;
+    this.mailbox = mailbox;
+  }
+
+  @Override
+  public void send(int to, int tag, MemorySegment data) {
+    send(to, tag, data, false);
+  }
+
+  @Override
+  public void sendSynchronous(int to, int tag, MemorySegment data) {
+    send(to, tag, data, true);
+  }
+
+  private void send(int to, int tag, MemorySegment data, boolean synchronous) {
+    requireAddress(to, tag);
+    if (!mailbox.send(to, tag, Buffers.requireReadable(data), synchronous)) {
+      throw new WaitInterruptedException(
+          "interrupted while sending to PE "
+              + to
+              + " with tag "
+              + tag
+              + "; the message was not sent");
+    }
+  }
+
+  @Override
+  public Status receive(int from, int tag, MemorySegment into) {
+    requirePattern(from, tag);
+    return received(
+        mailbox.receive(from, tag, Buffers.requireWritable(into), Patience.UNTIL_INTERRUPTED));
+  }
+
+  @Override
+  public Optional<Status> receive(int from, int tag, MemorySegment into, Duration timeout) {
+    requirePattern(from, tag);
+    return unlessInterrupted(
+        Optional.ofNullable(
+            mailbox.receive(from, tag, Buffers.requireWritable(into), Patience.of(timeout))));
+  }
+
+  @Override
+  public Status sendReceive(
+      int to, int sendTag, MemorySegment data, int from, int receiveTag, MemorySegment into) {
+    requireAddress(to, sendTag);
+    requirePattern(from, receiveTag);
+    Buffers.requireWritable(into);
+    if (Buffers.requireReadable(data).asOverlappingSlice(into).isPresent()) {
+      try (Arena arena = Arena.ofConfined()) {
+        return sendReceive(
+            to, sendTag, arena.allocate(data.byteSize()).copyFrom(data), from, receiveTag, into);
+      }
+    }
+    return received(mailbox.receiveAround(from, receiveTag, into, () -> send(to, sendTag, data)));
+  }
+
+  @Override
+  public Request startSend(int to, int tag, MemorySegment data) {
+    requireAddress(to, tag);
+    return mailbox.startSend(to, tag, Buffers.requireReadable(Buffers.requireShared(data)), false);
+  }
+
+  @Override
+  public Request startSendSynchronous(int to, int tag, MemorySegment data) {
+    requireAddress(to, tag);
+    return mailbox.startSend(to, tag, Buffers.requireReadable(Buffers.requireShared(data)), true);
+  }
+
+  @Override
+  public Request startReceive(int from, int tag, MemorySegment into) {
+    requirePattern(from, tag);
+    return mailbox.startReceive(from, tag, Buffers.requireWritable(Buffers.requireShared(into)));
+  }
+
+  @Override
+  public Status probe(int from, int tag) {
+    requirePattern(from, tag);
+    return mailbox
+        .probe(from, tag, Patience.UNTIL_INTERRUPTED)
+        .orElseThrow(TeamMessages::interrupted);
+  }
+
+  @Override
+  public Optional<Status> probe(int from, int tag, Duration timeout) {
+    requirePattern(from, tag);
+    return unlessInterrupted(mailbox.probe(from, tag, Patience.of(timeout)));
+  }
+
+  @Override
+  public Message claim(int from, int tag) {
+    requirePattern(from, tag);
+    return new CheckedMessage(
+        mailbox
+            .claim(from, tag, Patience.UNTIL_INTERRUPTED)
+            .orElseThrow(TeamMessages::interrupted));
+  }
+
+  @Override
+  public Optional<Message> claim(int from, int tag, Duration timeout) {
+    requirePattern(from, tag);
+    return unlessInterrupted(mailbox.claim(from, tag, Patience.of(timeout)))
+        .map(CheckedMessage::new);
+  }
+
+  private void requireAddress(int to, int tag) {
+    crew.requireAlive();
+    crew.worldPe(to);
+    if (tag < 0) {
+      throw new IllegalArgumentException("a message's tag is 0 or more, not " + tag);
+    }
+  }
+
+  private void requirePattern(int from, int tag) {
+    requireAddress(from == ANY_SOURCE ? 0 : from, tag == ANY_TAG ? 0 : tag);
+  }
+
+  private static Status received(@Nullable Status status) {
+    if (status == null) {
+      throw interrupted();
+    }
+    return status;
+  }
+
+  private static <T> Optional<T> unlessInterrupted(Optional<T> result) {
+    if (result.isEmpty() && Thread.currentThread().isInterrupted()) {
+      throw interrupted();
+    }
+    return result;
+  }
+
+  private static WaitInterruptedException interrupted() {
+    return new WaitInterruptedException(
+        "interrupted while waiting for a message; none was received");
+  }
+
+  private record CheckedMessage(Message claimed) implements Message {
+    @Override
+    public Status status() {
+      return claimed.status();
+    }
+
+    @Override
+    public Status receive(MemorySegment into) {
+      return claimed.receive(Buffers.requireWritable(into));
+    }
+
+    @Override
+    public Request startReceive(MemorySegment into) {
+      return claimed.startReceive(Buffers.requireWritable(Buffers.requireShared(into)));
+    }
+  }
+}

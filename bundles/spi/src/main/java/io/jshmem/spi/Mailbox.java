@@ -1,0 +1,44 @@
+package io.jshmem.spi;
+
+import io.jshmem.Message;
+import io.jshmem.Request;
+import io.jshmem.Status;
+import java.lang.foreign.MemorySegment;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+import org.osgi.annotation.versioning.ConsumerType;
+
+/**
+ * One team's messages, under the rules of {@link io.jshmem.Messages}. Implemented by a component;
+ * thread-safe. PE numbers are the team's, and the runtime has checked every argument. A blocking
+ * call may get a confined segment, and touches it no more once it has returned or thrown.
+ */
+@ConsumerType
+public interface Mailbox {
+  /** Sends, and returns false if an interrupt has withdrawn the message. */
+  boolean send(int to, int tag, MemorySegment data, boolean synchronous);
+
+  /** Starts a send. */
+  Request startSend(int to, int tag, MemorySegment data, boolean synchronous);
+
+  /** Receives, or returns null if the patience has run out with nothing matched. */
+  @Nullable Status receive(int from, int tag, MemorySegment into, Patience patience);
+
+  /**
+   * Posts a receive, runs the action, which may block, and then waits until the receive is
+   * finished.
+   */
+  @Nullable Status receiveAround(int from, int tag, MemorySegment into, Runnable action);
+
+  /** Starts a receive. */
+  Request startReceive(int from, int tag, MemorySegment into);
+
+  /**
+   * Returns what a receive would match, or nothing if the patience runs out. It looks at least
+   * once.
+   */
+  Optional<Status> probe(int from, int tag, Patience patience);
+
+  /** Like {@link #probe}, and takes the message out of matching. */
+  Optional<Message> claim(int from, int tag, Patience patience);
+}

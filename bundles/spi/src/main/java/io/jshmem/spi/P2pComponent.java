@@ -1,0 +1,10 @@
+package io.jshmem.spi;
+
+import org.osgi.annotation.versioning.ConsumerType;
+
+/** The {@code p2p} framework: tagged messages. */
+@ConsumerType
+public interface P2pComponent extends Candidate {
+  /** Returns the message engine of one PE. */
+  Postbox open(Pe pe);
+}

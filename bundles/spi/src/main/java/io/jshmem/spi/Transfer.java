@@ -1,0 +1,205 @@
+package io.jshmem.spi;
+
+import io.jshmem.Request;
+import io.jshmem.Status;
+import io.jshmem.WaitInterruptedException;
+import io.jshmem.internal.Awaitable;
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.CancellationException;
+import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
+import org.osgi.annotation.versioning.ConsumerType;
+
+/**
+ * A {@link Request} with all of its waiting done: a component extends it, and finishes it once by
+ * {@link #complete}, {@link #fail} or {@link #markCancelled}, which must not race with each other.
+ */
+@ConsumerType
+public abstract class Transfer implements Request, Wait, Awaitable {
+  private static final int PENDING = 0;
+  private static final int COMPLETE = 1;
+  private static final int FAILED = 2;
+  private static final int CANCELLED = 3;
+
+  private static final VarHandle STATE = stateHandle();
+
+  final Waits waits;
+  private volatile int state;
+  private volatile @Nullable List<Countdown> watchers;
+
+  /** Whether the program has been told that it is finished. Only its own threads' order matters. */
+  boolean reported;
+
+  // Published by the write of the state.
+  private int source;
+  private int tag;
+  private long bytes;
+  private @Nullable RuntimeException failure;
+
+  /** Creates a pending one. */
+  protected Transfer(Waits waits) {
+    this.waits = waits;
+  }
+
+  /** Makes a finished one pending again. Whoever finished it must have returned from that. */
+  protected final void reset() {
+    failure = null;
+    STATE.setRelease(this, PENDING);
+  }
+
+  /** Finishes it with success. */
+  public final void complete(int source, int tag, long bytes) {
+    this.source = source;
+    this.tag = tag;
+    this.bytes = bytes;
+    finish(COMPLETE);
+  }
+
+  /** Finishes it with a failure, which each waiter throws. */
+  public final void fail(RuntimeException cause) {
+    failure = cause;
+    finish(FAILED);
+  }
+
+  /** Finishes it as withdrawn. */
+  public final void markCancelled() {
+    finish(CANCELLED);
+  }
+
+  /** Returns whether it was withdrawn. */
+  public final boolean isCancelled() {
+    return state == CANCELLED;
+  }
+
+  @Override
+  public final boolean isOver() {
+    return state != PENDING;
+  }
+
+  /**
+   * Blocks until it is finished, in whatever way, and returns false if the patience runs out first.
+   */
+  public final boolean awaitEnd(Patience patience) {
+    return isOver()
+        || waits.awaitBriefly(this, patience)
+        || Countdown.await(List.of(this), 1, patience);
+  }
+
+  /** Returns the status of a finished one, or throws what it ended with. */
+  public final Status status() {
+    reported = true;
+    if (state != COMPLETE) {
+      throw unsuccessful();
+    }
+    return new MessageStatus(source, tag, bytes);
+  }
+
+  @Override
+  public final Status await() {
+    if (!awaitEnd(Patience.UNTIL_INTERRUPTED)) {
+      throw interrupted();
+    }
+    return status();
+  }
+
+  @Override
+  public final Optional<Status> await(Duration timeout) {
+    return Requests.awaitAll(new Request[] {this}, this, Patience.of(timeout))
+        ? Optional.of(status())
+        : Optional.empty();
+  }
+
+  @Override
+  public final Optional<Status> test() {
+    if (!isOver()) {
+      poll();
+    }
+    return isOver() ? Optional.of(status()) : Optional.empty();
+  }
+
+  @Override
+  public final CompletableFuture<Status> toFuture() {
+    return new TransferFuture(this).start();
+  }
+
+  @Override
+  public final boolean awaitAllOf(@Nullable Request[] requests, @Nullable Duration timeout) {
+    return Requests.awaitAll(
+        requests, this, timeout == null ? Patience.UNTIL_INTERRUPTED : Patience.of(timeout));
+  }
+
+  @Override
+  public final int[] awaitSomeOf(
+      @Nullable Request[] requests, int most, @Nullable Duration timeout) {
+    return Requests.awaitSome(
+        requests, most, this, timeout == null ? Patience.UNTIL_INTERRUPTED : Patience.of(timeout));
+  }
+
+  /** Drives its engine once, and fails the transfers whose peers are gone, without blocking. */
+  protected abstract void poll();
+
+  @Override
+  public final void check() {
+    poll();
+  }
+
+  final boolean hasFailed() {
+    return state == FAILED;
+  }
+
+  final RuntimeException unsuccessful() {
+    return failure != null ? failure : new CancellationException(describe() + " was cancelled");
+  }
+
+  final WaitInterruptedException interrupted() {
+    return new WaitInterruptedException("interrupted while waiting for " + describe());
+  }
+
+  /** Has the countdown told once when this is finished, be that now. */
+  final void watch(Countdown countdown) {
+    synchronized (this) {
+      List<Countdown> list = watchers == null ? new ArrayList<>(1) : watchers;
+      list.add(countdown);
+      watchers = list;
+    }
+    // The finisher writes the state and then reads the watchers, so one of us sees the other.
+    if (isOver()) {
+      tellWatchers();
+    }
+  }
+
+  final synchronized void unwatch(Countdown countdown) {
+    List<Countdown> list = watchers;
+    if (list != null) {
+      list.remove(countdown);
+    }
+  }
+
+  private void finish(int end) {
+    state = end;
+    if (watchers != null) {
+      tellWatchers();
+    }
+  }
+
+  private synchronized void tellWatchers() {
+    List<Countdown> list = watchers;
+    watchers = null;
+    if (list != null) {
+      list.forEach(countdown -> countdown.signal(hasFailed()));
+    }
+  }
+
+  private static VarHandle stateHandle() {
+    try {
+      return MethodHandles.lookup().findVarHandle(Transfer.class, "state", int.class);
+    } catch (ReflectiveOperationException e) {
+      throw new LinkageError("Transfer has no state", e);
+    }
+  }
+}

@@ -1,0 +1,110 @@
+package io.jshmem.launcher.pe;
+
+import io.jshmem.internal.ShmemProvider;
+import io.jshmem.launcher.control.Notice;
+import io.jshmem.launcher.embed.EmbeddedProvider;
+import java.net.URL;
+import java.net.URLClassLoader;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.ForkJoinWorkerThread;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One PE of a job of threads. It is a class loader, so that it has the program's statics to itself.
+ */
+final class ThreadPe extends URLClassLoader {
+  static {
+    registerAsParallelCapable();
+  }
+
+  private final int number;
+  private final LaunchedHost host;
+  private final EmbeddedProvider provider;
+  private final ThreadGroup group;
+  private volatile @Nullable Thread main;
+
+  ThreadPe(int number, List<URL> classPath, LaunchedHost host) {
+    super("pe-" + number, classPath.toArray(URL[]::new), getSystemClassLoader());
+    this.number = number;
+    this.host = host;
+    this.provider = new EmbeddedProvider(host);
+    this.group = new ThreadGroup("pe-" + number);
+  }
+
+  /**
+   * Returns the PE that started the calling thread or, for one of a shared pool, whose code it is
+   * running.
+   */
+  static Optional<ThreadPe> current() {
+    if (Thread.currentThread().getContextClassLoader() instanceof ThreadPe pe
+        && !(Thread.currentThread() instanceof ForkJoinWorkerThread)) {
+      return Optional.of(pe);
+    }
+    return StackWalker.getInstance(
+            Set.of(
+                StackWalker.Option.RETAIN_CLASS_REFERENCE, StackWalker.Option.SHOW_HIDDEN_FRAMES))
+        .walk(
+            frames ->
+                frames
+                    .map(frame -> frame.getDeclaringClass().getClassLoader())
+                    .filter(ThreadPe.class::isInstance)
+                    .map(ThreadPe.class::cast)
+                    .findFirst());
+  }
+
+  int number() {
+    return number;
+  }
+
+  ShmemProvider provider() {
+    return provider;
+  }
+
+  void start(LauncherLink link, String[] args) {
+    Thread thread = new Thread(group, () -> run(link, args), "main");
+    thread.setContextClassLoader(this);
+    main = thread;
+    thread.start();
+  }
+
+  boolean isDone() {
+    Thread thread = main;
+    return thread != null && !thread.isAlive();
+  }
+
+  boolean hasLeft() {
+    return host.hasJoined() && !provider.isInitialized();
+  }
+
+  boolean isExiting() {
+    Thread thread = main;
+    return thread != null
+        && Arrays.stream(thread.getStackTrace())
+            .anyMatch(frame -> frame.getClassName().equals("java.lang.Shutdown"));
+  }
+
+  private void run(LauncherLink link, String[] args) {
+    try {
+      MainMethod.find(link.mainClasses(), this).invoke(args.clone());
+      // As a JVM would, it lasts until the threads that it started are done.
+      for (Optional<Thread> other = otherThread(); other.isPresent(); other = otherThread()) {
+        Thread.interrupted();
+        other.get().join();
+      }
+      provider.leave();
+      link.send(new Notice(Notice.Kind.RETURNED, number, ""));
+    } catch (Throwable failure) {
+      link.fail(number, Thread.currentThread(), failure);
+    }
+  }
+
+  private Optional<Thread> otherThread() {
+    Thread[] threads = new Thread[2 * group.activeCount() + 16];
+    return Arrays.stream(threads, 0, group.enumerate(threads))
+        .filter(thread -> !thread.isDaemon() && !thread.equals(Thread.currentThread()))
+        .findFirst();
+  }
+}
