@@ -23,11 +23,11 @@ final class Countdown implements Wait {
   /** Blocks until so many of the transfers are finished, or one has failed. */
   static boolean await(List<Transfer> transfers, int count, Patience patience) {
     Countdown countdown = new Countdown(transfers, count);
-    transfers.forEach(transfer -> transfer.watch(countdown));
+    transfers.forEach(transfer -> transfer.exclusively(() -> transfer.watch(countdown)));
     try {
       return transfers.getFirst().waits.await(countdown, patience);
     } finally {
-      transfers.forEach(transfer -> transfer.unwatch(countdown));
+      transfers.stream().filter(transfer -> !transfer.isOver()).forEach(transfer -> transfer.exclusively(() -> transfer.unwatch(countdown)));
     }
   }
 
@@ -56,6 +56,6 @@ final class Countdown implements Wait {
 
   @Override
   public void check() {
-    transfers.getFirst().poll();
+    transfers.stream().filter(transfer -> !transfer.isOver()).findFirst().ifPresent(Transfer::poll);
   }
 }

@@ -17,7 +17,7 @@ import org.osgi.annotation.versioning.ConsumerType;
 
 /**
  * A {@link Request} with all of its waiting done: a component extends it, and finishes it once by
- * {@link #complete}, {@link #fail} or {@link #markCancelled}, which must not race with each other.
+ * {@link #complete}, {@link #fail} or {@link #markCancelled}, under its engine's lock.
  */
 @ConsumerType
 public abstract class Transfer implements Request, Wait, Awaitable {
@@ -30,7 +30,7 @@ public abstract class Transfer implements Request, Wait, Awaitable {
 
   final Waits waits;
   private volatile int state;
-  private volatile @Nullable List<Countdown> watchers;
+  private @Nullable List<Countdown> watchers;
 
   /** Whether the program has been told that it is finished. Only its own threads' order matters. */
   boolean reported;
@@ -96,7 +96,7 @@ public abstract class Transfer implements Request, Wait, Awaitable {
     if (state != COMPLETE) {
       throw unsuccessful();
     }
-    return new MessageStatus(source, tag, bytes);
+    return MessageStatus.of(source, tag, bytes);
   }
 
   @Override
@@ -143,6 +143,9 @@ public abstract class Transfer implements Request, Wait, Awaitable {
   /** Drives its engine once, and fails the transfers whose peers are gone, without blocking. */
   protected abstract void poll();
 
+ /** Runs an action under the lock that all transfers of its engine are finished under. */
+ protected abstract void exclusively(Runnable action);
+
   @Override
   public final void check() {
     poll();
@@ -160,38 +163,26 @@ public abstract class Transfer implements Request, Wait, Awaitable {
     return new WaitInterruptedException("interrupted while waiting for " + describe());
   }
 
-  /** Has the countdown told once when this is finished, be that now. */
+  /** Has the countdown told once when this is finished, be that now. Under the engine's lock. */
   final void watch(Countdown countdown) {
-    synchronized (this) {
-      List<Countdown> list = watchers == null ? new ArrayList<>(1) : watchers;
-      list.add(countdown);
-      watchers = list;
-    }
-    // The finisher writes the state and then reads the watchers, so one of us sees the other.
     if (isOver()) {
-      tellWatchers();
+      countdown.signal(hasFailed());
+    } else {
+      watchers = watchers == null ? new ArrayList<>(1) : watchers;
+      watchers.add(countdown);
     }
   }
 
-  final synchronized void unwatch(Countdown countdown) {
-    List<Countdown> list = watchers;
-    if (list != null) {
-      list.remove(countdown);
-    }
+  /** Under the engine's lock. */
+  final void unwatch(Countdown countdown) {
+    if (watchers != null) { watchers.remove(countdown); }
   }
 
   private void finish(int end) {
-    state = end;
+    STATE.setRelease(this, end);
     if (watchers != null) {
-      tellWatchers();
-    }
-  }
-
-  private synchronized void tellWatchers() {
-    List<Countdown> list = watchers;
-    watchers = null;
-    if (list != null) {
-      list.forEach(countdown -> countdown.signal(hasFailed()));
+      watchers.forEach(countdown -> countdown.signal(end == FAILED));
+      watchers = null;
     }
   }
 

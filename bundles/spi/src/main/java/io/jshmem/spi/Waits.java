@@ -21,7 +21,10 @@ public interface Waits {
    */
   boolean pause(int attempt, Patience patience);
 
-  /** Runs the brief stage alone, and returns whether that was enough. */
+  /** Returns whether a spin can pay, which it cannot where PEs outnumber cores. */
+ boolean maySpin();
+
+ /** Runs the brief stage alone, and returns whether that was enough. */
   default boolean awaitBriefly(Wait wait, Patience patience) {
     for (int attempt = 0; !wait.isOver(); attempt++) {
       if (!pause(attempt, patience)) {

@@ -1,6 +1,7 @@
 package io.jshmem.spi;
 
 import java.lang.foreign.MemorySegment;
+import org.jspecify.annotations.Nullable;
 import org.osgi.annotation.versioning.ProviderType;
 
 /**
@@ -54,6 +55,9 @@ public interface Window {
   /** Adds to a word through the job's {@code atomic} component. */
   long fetchAdd(long offset, long value);
 
-  /** Returns the present route. Do not keep it. */
+  /** Returns the PE's region if the present route is a mapping, for several accesses in a row. Do not keep it. */
+ @Nullable MemorySegment mapped();
+
+ /** Returns the present route. Do not keep it. */
   Route route();
 }

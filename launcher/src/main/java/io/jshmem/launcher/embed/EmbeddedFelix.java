@@ -95,8 +95,6 @@ public final class EmbeddedFelix {
         "false",
         "felix.bootdelegation.implicit",
         "false",
-        "ds.service.changecount.timeout",
-        "0",
         Engine.EMBEDDED,
         "true");
   }

@@ -66,7 +66,7 @@ abstract class PartView implements Part {
       return known;
     }
     requireUsable();
-    MemorySegment region = peer.direct();
+    MemorySegment region = peer.mapped();
     return region == null ? null : block.bind(this, region);
   }
 

@@ -137,7 +137,7 @@ public final class SymmetricHeap {
 
   private long move(Collectives lent, Block block, long bytes, String what, String reason) {
     long offset = place(lent, bytes, block.alignment, what);
-    MemorySegment region = requireNonNull(pe.window(pe.job().pe()).direct());
+    MemorySegment region = requireNonNull(pe.window(pe.job().pe()).mapped());
     MemorySegment.copy(region, block.offset, region, offset, block.bytes());
     // Its barrier also keeps every PE from the new array until all have copied.
     undoing(() -> space.free(offset, bytes), () -> revoke(lent, block, reason));

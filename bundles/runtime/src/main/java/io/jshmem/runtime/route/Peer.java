@@ -41,8 +41,7 @@ public final class Peer implements Window {
     return transport;
   }
 
-  /** Returns the PE's region, if the route is a mapping. */
-  public @Nullable MemorySegment direct() {
+  @Override public @Nullable MemorySegment mapped() {
     return direct;
   }
 

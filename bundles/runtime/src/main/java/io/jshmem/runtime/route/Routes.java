@@ -27,7 +27,7 @@ public final class Routes {
     peers = new Peer[choices.size()];
     Arrays.setAll(
         peers, pe -> new Peer(pe, this, choices.get(pe).transport(), choices.get(pe).route()));
-    distant = Arrays.stream(peers).filter(peer -> peer.direct() == null).toArray(Peer[]::new);
+    distant = Arrays.stream(peers).filter(peer -> peer.mapped() == null).toArray(Peer[]::new);
   }
 
   public void use(Atomics component) {

@@ -117,7 +117,7 @@ public final class TeamContext implements Context {
 
   private void complete() {
     for (Peer peer : peers) {
-      if (peer.direct() == null) {
+      if (peer.mapped() == null) {
         peer.quiet();
       }
     }

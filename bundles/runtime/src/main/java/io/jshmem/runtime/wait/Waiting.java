@@ -120,7 +120,9 @@ public final class Waiting implements Waits {
     }
   }
 
-  public boolean hasWaiters() {
+  @Override public boolean maySpin() { return spins > 0; }
+
+ public boolean hasWaiters() {
     return rota.hasDriver();
   }
 

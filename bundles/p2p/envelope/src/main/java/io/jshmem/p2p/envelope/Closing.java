@@ -22,14 +22,14 @@ final class Closing {
 
   void run() {
     try {
-      locked(
+      office.locked(
           () -> office.matcher.posted().forEach(receive -> receive.detach(office.closedError())));
       while (anyLink(link -> link.outbound.hasOpenRequests() || !link.inbound.isIdle())
           && awaitMovement()) {
         office.poll();
       }
     } finally {
-      locked(this::failOpenRequests);
+      office.locked(this::failOpenRequests);
     }
     while (anyLink(
         link -> link.isUsable() && (link.outbound.owesMessages() || !link.writer().isFlushed()))) {
@@ -97,12 +97,5 @@ final class Closing {
     }
   }
 
-  private void locked(Runnable action) {
-    office.lock();
-    try {
-      action.run();
-    } finally {
-      office.unlock();
-    }
-  }
+  
 }

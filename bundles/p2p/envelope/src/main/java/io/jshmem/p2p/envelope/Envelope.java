@@ -37,6 +37,6 @@ final class Envelope {
   }
 
   Status status() {
-    return new MessageStatus(source, Keys.tag(key), bytes);
+    return MessageStatus.of(source, Keys.tag(key), bytes);
   }
 }

@@ -55,21 +55,21 @@ final class Inbound {
   }
 
   void onEager(RingReader reader, int source, long key, long bytes) {
-    long payload = reader.takeEager(bytes);
+    
     long cost = Limits.cost(bytes);
     arrived += cost;
     Receive receive = matcher.firstPosted(key, source);
     if (receive == null || receive.claims) {
       Envelope envelope = envelope(source, key, bytes, bytes, cost);
       envelope.eager = true;
-      office.own.get(payload, envelope.payload, 0, bytes);
+      reader.copy(Kind.EAGER, bytes, envelope.payload, 0);
       place(envelope, receive);
       return;
     }
     matcher.unpost(receive);
     if (receive.admits(source, key, bytes)) {
       try {
-        office.own.get(payload, receive.reachable(), 0, bytes);
+        reader.copy(Kind.EAGER, bytes, receive.reachable(), 0);
         receive.succeed(source, key, bytes);
       } catch (IllegalStateException closedArena) {
         receive.end(closedArena);
@@ -78,7 +78,9 @@ final class Inbound {
     settle(cost);
   }
 
-  void onReady(int source, long key, long bytes, long id, long where) {
+  void onTakenAtOnce(long bytes) { arrived += Limits.cost(bytes); settle(Limits.cost(bytes)); }
+
+ void onReady(int source, long key, long bytes, long id, long where) {
     arrived += Limits.cost(0);
     place(
         announcement(source, key, bytes, id, where, Limits.cost(0)),
@@ -96,11 +98,11 @@ final class Inbound {
   }
 
   void onData(RingReader reader, long id, long bytes) {
-    long payload = reader.takePayload(bytes);
+    
     Fetch fetch = requireNonNull(pulled.get(id));
     try {
       if (fetch.receive.buffer != null) {
-        office.own.get(payload, fetch.receive.reachable(), fetch.done, bytes);
+        reader.copy(Kind.DATA, bytes, fetch.receive.reachable(), fetch.done);
       }
     } catch (IllegalStateException closedArena) {
       fetch.receive.end(closedArena);

@@ -5,8 +5,11 @@ import static java.util.Objects.requireNonNull;
 import io.jshmem.HeapExhaustedException;
 import io.jshmem.Messages;
 import io.jshmem.ShmemException;
+import io.jshmem.Status;
+import io.jshmem.spi.MessageStatus;
 import io.jshmem.spi.Route;
 import io.jshmem.spi.Window;
+import java.lang.foreign.MemorySegment;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -22,7 +25,10 @@ final class Link {
   /** How many records are read before the next peer has its turn. */
   private static final int BATCH = 64;
 
-  final int peer;
+  /** How often {@link #takeNext} looks, which is for a few microseconds. */
+ private static final int LOOKS = 200;
+
+ final int peer;
   final Outbound outbound;
   final Inbound inbound;
   @Nullable RingWriter writer;
@@ -57,7 +63,7 @@ final class Link {
   }
 
   boolean isMapped() {
-    return window.route() instanceof Route.Mapped;
+    return window.mapped() != null;
   }
 
   /** Returns why nothing more will come or go, for something that waits for that. */
@@ -107,7 +113,7 @@ final class Link {
       return false;
     }
     neighbour = isMapped() ? office.neighbour(window.load(peerRing + RingLayout.TOKEN)) : null;
-    reader = new RingReader(office.own, ownRing, window, peerRing);
+    reader = new RingReader(requireNonNull(office.own.mapped()).asSlice(ownRing, RingLayout.BYTES), window, peerRing);
     writer = new RingWriter(office.own, ownRing, window, peerRing);
     return true;
   }
@@ -120,7 +126,7 @@ final class Link {
         || (in != null
             && out != null
             && breakage == null
-            && (in.hasRecord() || outbound.hasWork() || !out.isFlushed()));
+            && (in.stamp() != 0 || outbound.hasWork() || !out.isFlushed()));
   }
 
   boolean isIdle() {
@@ -161,12 +167,31 @@ final class Link {
     office.noteNews();
   }
 
+  /** See {@link Office#receiveAtOnce}. It spins with the lock held, which spares an atomic once the message is there. */
+  @Nullable Status takeNext(int source, long wanted, MemorySegment into, OfficeLock lock) {
+    RingReader in = reader;
+    if (in == null || breakage != null) { return null; }
+    long stamp = in.stamp();
+    for (int look = office.pe.waits().maySpin() ? LOOKS : 0; stamp == 0 && look > 0 && !lock.isWanted(); look--) {
+      Thread.onSpinWait();
+      stamp = in.stamp();
+    }
+    if (RingLayout.kind(stamp) != Kind.EAGER) { return null; }
+    long key = in.word(RingLayout.KEY);
+    long bytes = in.word(RingLayout.SIZE);
+    if ((key != wanted && Keys.withAnyTag(key) != wanted) || bytes > into.byteSize()) { return null; }
+    in.copy(Kind.EAGER, bytes, into, 0);
+    in.next(Kind.EAGER, bytes);
+    inbound.onTakenAtOnce(bytes);
+    return MessageStatus.of(source, Keys.tag(key), bytes);
+  }
+
   private boolean read() {
     RingReader in = reader;
+    if (in == null) { return false; }
     int count = 0;
     boolean wasAwaited = office.matcher.postedCount() > 0;
-    while (in != null && count < BATCH && in.hasRecord()) {
-      long stamp = in.word(RingLayout.STAMP);
+    for (long stamp; count < BATCH && (stamp = in.stamp()) != 0; ) {
       long key = in.word(RingLayout.KEY);
       long size = in.word(RingLayout.SIZE);
       if (RingLayout.kind(stamp) == Kind.EAGER) {
@@ -174,12 +199,10 @@ final class Link {
       } else {
         dispatch(in, stamp, key, size);
       }
-      in.next();
+      in.next(RingLayout.kind(stamp), size);
       count++;
       // What follows is better left in the ring, from where the next receive copies it only once.
-      if (wasAwaited && office.matcher.postedCount() == 0) {
-        break;
-      }
+      if (wasAwaited && office.matcher.postedCount() == 0) { break; }
     }
     return count > 0;
   }

@@ -1,6 +1,9 @@
 package io.jshmem.p2p.envelope;
 
+import static java.util.Objects.requireNonNull;
+
 import io.jshmem.Messages;
+import io.jshmem.Status;
 import io.jshmem.spi.Group;
 import io.jshmem.spi.Mailbox;
 import io.jshmem.spi.Pe;
@@ -20,7 +23,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * One PE's message engine: its links, its matching, and the lock under which they change. PEs share
- * no lock. This one is held for a bounded copy at most, so it spins and yields.
+ * no lock. 
  */
 final class Office implements Postbox {
 
@@ -40,7 +43,7 @@ final class Office implements Postbox {
   long backlog;
 
   private final Map<Long, Office> officesByToken;
-  private final AtomicBoolean locked = new AtomicBoolean();
+  private final OfficeLock lock = new OfficeLock();
   private final Departures departures = new Departures(this);
   private final @Nullable Link[] links;
   private volatile Link[] connected = {};
@@ -64,23 +67,24 @@ final class Office implements Postbox {
     return new TeamMailbox(this, team);
   }
 
-  void lock() {
-    for (int attempt = 0; !tryLock(); attempt++) {
-      if (attempt < 50) {
-        Thread.onSpinWait();
-      } else {
-        Thread.yield();
-      }
-    }
-  }
+  void lock() { lock.lock(); }
 
-  void unlock() {
-    locked.setRelease(false);
-  }
+ void unlock() { lock.unlock(); }
 
-  private boolean tryLock() {
-    return !locked.getOpaque() && locked.compareAndSet(false, true);
-  }
+ void locked(Runnable action) { lock(); try { action.run(); } finally { unlock(); } }
+
+ /**
+  * Takes a small message straight from a peer's ring, with no receive posted, if it is next there or
+  * comes within microseconds. Returns null if it does not, or if anything else could claim it first.
+  */
+ @Nullable Status receiveAtOnce(int peer, int source, long key, MemorySegment into) {
+   lock();
+   try {
+     Link link = links[peer];
+     boolean clear = !closing && matcher.postedCount() == 0 && matcher.firstUnexpected(key, source) == null;
+     return clear && link != null ? link.takeNext(source, key, into, lock) : null;
+   } finally { unlock(); }
+ }
 
   @Override
   public boolean advance() {
@@ -214,7 +218,7 @@ final class Office implements Postbox {
    * memory.
    */
   long offsetInRegion(MemorySegment segment) {
-    MemorySegment region = ((Route.Mapped) own.route()).memory();
+    MemorySegment region = requireNonNull(own.mapped());
     long offset = segment.address() - region.address();
     return segment.isNative() && offset > 0 && offset <= region.byteSize() - segment.byteSize()
         ? offset

@@ -49,8 +49,9 @@ abstract class Operation extends Transfer {
     office.poll();
   }
 
-  @Override
-  public final String toString() {
+  @Override protected final void exclusively(Runnable action) { office.locked(action); }
+
+ @Override public final String toString() {
     return describe();
   }
 }

@@ -22,7 +22,7 @@ final class RingLayout {
   static final long INLINE = 24;
   static final long INLINE_BYTES = 40;
   static final int CELLS = 512;
-  private static final long CELL_BYTES = 64;
+  static final long CELL_BYTES = 64;
 
   static final long PAYLOAD_BYTES = 256 * 1024;
   static final long CHUNK_BYTES = 32 * 1024;

@@ -1,61 +1,66 @@
 package io.jshmem.p2p.envelope;
 
-import io.jshmem.spi.Window;
+import static java.lang.foreign.ValueLayout.JAVA_LONG;
+import static java.lang.foreign.ValueLayout.JAVA_LONG_UNALIGNED;
 
-/**
- * Reads the records that a peer writes, one at a time. Under the office's lock, except for {@link
- * #hasRecord}.
- */
+import io.jshmem.spi.Window;
+import io.jshmem.spi.Words;
+import java.lang.foreign.MemorySegment;
+import java.lang.invoke.VarHandle;
+
+/** Reads the records that a peer writes, one at a time. Under the office's lock, except for {@link #stamp}. */
 final class RingReader {
-  private final Window own;
+  private static final VarHandle LONG = JAVA_LONG.varHandle();
+
+  private final MemorySegment ring;
   private final Window peer;
-  private final long ring;
   private final long peerRing;
   private long cells;
   private long payload;
   private long cellsReported;
   private long payloadReported;
 
-  RingReader(Window own, long ring, Window peer, long peerRing) {
-    this.own = own;
+  RingReader(MemorySegment ring, Window peer, long peerRing) {
     this.ring = ring;
     this.peer = peer;
     this.peerRing = peerRing;
   }
 
-  /** Without the lock the answer is only a hint. */
-  boolean hasRecord() {
+  /** Returns the present record's stamp, or 0 if it has not come. Without the lock that is only a hint. */
+  long stamp() {
     long number = cells;
-    return RingLayout.isStampOf(
-        own.load(ring + RingLayout.cell(number) + RingLayout.STAMP), number);
+    long stamp = (long) LONG.getAcquire(Words.exact(ring), RingLayout.cell(number) + RingLayout.STAMP);
+    return RingLayout.isStampOf(stamp, number) ? stamp : 0;
   }
 
   /** Returns a word of the present record. */
   long word(long field) {
-    return own.load(ring + RingLayout.cell(cells) + field);
+    return Words.exact(ring).get(JAVA_LONG_UNALIGNED, RingLayout.cell(cells) + field);
   }
 
-  /** Returns the offset of an EAGER record's payload in this PE's region. Call it once. */
-  long takeEager(long bytes) {
-    return bytes > RingLayout.INLINE_BYTES
-        ? takePayload(bytes)
-        : ring + RingLayout.cell(cells) + RingLayout.INLINE;
+  /** Copies the present record's payload, which an EAGER may have in its cell. */
+  void copy(int kind, long bytes, MemorySegment into, long offset) {
+    if (kind == Kind.EAGER && bytes == Long.BYTES) {
+      into.set(JAVA_LONG_UNALIGNED, offset, word(RingLayout.INLINE));
+    } else if (bytes > 0) {
+      long from = isInline(kind, bytes) ? RingLayout.cell(cells) + RingLayout.INLINE : RingLayout.payload(RingLayout.payloadStart(payload, bytes));
+      MemorySegment.copy(Words.exact(ring), from, into, offset, bytes);
+    }
   }
 
-  /** Returns the offset of a DATA record's payload in this PE's region. Call it once. */
-  long takePayload(long bytes) {
-    long start = RingLayout.payloadStart(payload, bytes);
-    payload = RingLayout.payloadEnd(start, bytes);
-    return ring + RingLayout.payload(start);
-  }
-
-  /** Moves on to the next record. Room is reported in batches, each far smaller than the ring. */
-  void next() {
+  /** Moves past the present record. Room is reported in batches, each far smaller than the ring. */
+  void next(int kind, long size) {
+    if (kind == Kind.DATA || (kind == Kind.EAGER && !isInline(kind, size))) {
+      payload = RingLayout.payloadEnd(RingLayout.payloadStart(payload, size), size);
+    }
     cells++;
-    if (cells - cellsReported >= RingLayout.CELLS / 4
-        || payload - payloadReported >= RingLayout.CHUNK_BYTES) {
+    if (cells - cellsReported >= RingLayout.CELLS / 4 || payload - payloadReported >= RingLayout.CHUNK_BYTES) {
       report();
     }
+  }
+
+  private static boolean isInline(int kind, long bytes) {
+    return kind == Kind.EAGER && bytes <= RingLayout.INLINE_BYTES;
   }
 
   private void report() {

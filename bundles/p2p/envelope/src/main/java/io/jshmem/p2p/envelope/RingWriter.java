@@ -1,19 +1,32 @@
 package io.jshmem.p2p.envelope;
 
+import static java.lang.foreign.ValueLayout.JAVA_LONG;
+import static java.lang.foreign.ValueLayout.JAVA_LONG_UNALIGNED;
+
 import io.jshmem.spi.Window;
+import io.jshmem.spi.Words;
+import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
+import java.lang.invoke.VarHandle;
 import java.util.ArrayDeque;
 import java.util.Queue;
+import org.jspecify.annotations.Nullable;
 
 /** Writes records into a peer's ring. Under the office's lock. */
 final class RingWriter {
-  private record Control(
-      int kind, int source, long key, long size, long id, long extra, long secondExtra) {}
+  private static final VarHandle LONG = JAVA_LONG.varHandle();
+
+  private static final int AHEAD = 32;
+
+ private record Control(int kind, int source, long key, long size, long id, long extra, long secondExtra) {}
 
   private final Window own;
   private final Window peer;
   private final long ownRing;
   private final long ring;
+
+  /** Where a cell is put together if the ring is not mapped, so that it travels as one put. */
+  private final MemorySegment draft = Arena.ofAuto().allocate(RingLayout.CELL_BYTES, Long.BYTES);
 
   /** The records without payload for which the ring had no room, so that answering never blocks. */
   private final Queue<Control> waiting = new ArrayDeque<>();
@@ -21,8 +34,7 @@ final class RingWriter {
   private long cells;
   private long payload;
 
-  // The reader's progress as last seen, so that its cache line is fetched only when the ring seems
-  // full.
+  // The reader's progress as last seen, so that its cache line is fetched only when the ring seems full.
   private long cellsRead;
   private long payloadRead;
 
@@ -38,22 +50,24 @@ final class RingWriter {
     return waiting.isEmpty() && (fits(bytes) || refresh(bytes));
   }
 
-  /**
-   * Writes a message with its payload, for which there must be room. If the copy throws, nothing is
-   * sent.
-   */
+  /** Writes a message with its payload, for which there must be room. If the copy throws, nothing is sent. */
   void eager(int source, long key, MemorySegment data) {
-    long cell = ring + RingLayout.cell(cells);
     long bytes = data.byteSize();
     if (bytes > RingLayout.INLINE_BYTES) {
       putPayload(data, 0, bytes);
-    } else {
-      peer.put(cell + RingLayout.INLINE, data, 0, bytes);
     }
-    peer.store(cell + RingLayout.KEY, key);
-    peer.store(cell + RingLayout.SIZE, bytes);
-    publish(cell, source, Kind.EAGER);
-  }
+    MemorySegment mapped = peer.mapped();
+    MemorySegment memory = Words.exact(mapped != null ? mapped : draft);
+    long cell = mapped != null ? ring + RingLayout.cell(cells) : 0;
+    if (bytes == Long.BYTES) {
+      memory.set(JAVA_LONG_UNALIGNED, cell + RingLayout.INLINE, data.get(JAVA_LONG_UNALIGNED, 0));
+    } else if (bytes > 0 && bytes <= RingLayout.INLINE_BYTES) {
+      MemorySegment.copy(data, 0, memory, cell + RingLayout.INLINE, bytes);
+    }
+    publish(mapped, cell, source, Kind.EAGER, key, bytes);
+ if (mapped != null && cells % AHEAD == 0) { claimCells(mapped); }
+ if (mapped != null && bytes > RingLayout.INLINE_BYTES) { claimPayload(mapped, bytes); }
+ }
 
   /** Writes a chunk of a pulled message, for which there must be room. */
   void chunk(long id, MemorySegment data, long offset, long bytes) {
@@ -67,10 +81,11 @@ final class RingWriter {
 
   /** Writes a record without payload, now or as soon as there is room. */
   void control(int kind, int source, long key, long size, long id, long extra, long secondExtra) {
+    Control record = new Control(kind, source, key, size, id, extra, secondExtra);
     if (hasRoom(0)) {
-      write(kind, source, key, size, id, extra, secondExtra);
+      write(record);
     } else {
-      waiting.add(new Control(kind, source, key, size, id, extra, secondExtra));
+      waiting.add(record);
     }
   }
 
@@ -88,42 +103,60 @@ final class RingWriter {
   }
 
   private void write(Control record) {
-    write(
-        record.kind,
-        record.source,
-        record.key,
-        record.size,
-        record.id,
-        record.extra,
-        record.secondExtra);
+    MemorySegment mapped = peer.mapped();
+    MemorySegment memory = Words.exact(mapped != null ? mapped : draft);
+    long cell = mapped != null ? ring + RingLayout.cell(cells) : 0;
+    memory.set(JAVA_LONG_UNALIGNED, cell + RingLayout.ID, record.id);
+    memory.set(JAVA_LONG_UNALIGNED, cell + RingLayout.EXTRA, record.extra);
+    memory.set(JAVA_LONG_UNALIGNED, cell + RingLayout.SECOND_EXTRA, record.secondExtra);
+    publish(mapped, cell, record.source, record.kind, record.key, record.size);
   }
 
-  private void write(
-      int kind, int source, long key, long size, long id, long extra, long secondExtra) {
-    long cell = ring + RingLayout.cell(cells);
-    peer.store(cell + RingLayout.KEY, key);
-    peer.store(cell + RingLayout.SIZE, size);
-    peer.store(cell + RingLayout.ID, id);
-    peer.store(cell + RingLayout.EXTRA, extra);
-    peer.store(cell + RingLayout.SECOND_EXTRA, secondExtra);
-    publish(cell, source, kind);
-  }
-
-  private void publish(long cell, int source, int kind) {
-    peer.publish(cell + RingLayout.STAMP, RingLayout.stamp(cells++, source, kind));
+  private void publish(@Nullable MemorySegment mapped, long cell, int source, int kind, long key, long size) {
+    MemorySegment memory = Words.exact(mapped != null ? mapped : draft);
+    memory.set(JAVA_LONG_UNALIGNED, cell + RingLayout.KEY, key);
+    memory.set(JAVA_LONG_UNALIGNED, cell + RingLayout.SIZE, size);
+    long stamp = RingLayout.stamp(cells, source, kind);
+    if (mapped != null) {
+      LONG.setRelease(memory, cell + RingLayout.STAMP, stamp);
+    } else {
+      long far = ring + RingLayout.cell(cells);
+      peer.put(far + RingLayout.KEY, draft, RingLayout.KEY, RingLayout.CELL_BYTES - RingLayout.KEY);
+      peer.publish(far + RingLayout.STAMP, stamp);
+    }
+    cells++;
     peer.wake();
   }
 
-  private void putPayload(MemorySegment data, long offset, long bytes) {
+  /**
+ * Writes to free cells that come soon, which makes their cache lines this core's. Each message ends
+ * with a fence, and would otherwise wait there for its line; these misses overlap.
+ */
+ private void claimCells(MemorySegment mapped) {
+   if (cells + 2 * AHEAD - cellsRead > RingLayout.CELLS) { refresh(0); }
+   for (long number = cells + AHEAD; number < Math.min(cells + 2 * AHEAD, cellsRead + RingLayout.CELLS); number++) {
+     Words.exact(mapped).set(JAVA_LONG_UNALIGNED, ring + RingLayout.cell(number) + RingLayout.KEY, 0);
+   }
+ }
+
+ /** Does the same for another payload like the last, while the receiver is busy with that. */
+ private void claimPayload(MemorySegment mapped, long bytes) {
+   if (fits(bytes) || refresh(bytes)) {
+     long start = ring + RingLayout.payload(RingLayout.payloadStart(payload, bytes));
+     for (int line = 0; line < (int) bytes; line += (int) RingLayout.CELL_BYTES) {
+       Words.exact(mapped).set(JAVA_LONG_UNALIGNED, start + line, 0);
+     }
+   }
+ }
+
+ private void putPayload(MemorySegment data, long offset, long bytes) {
     long start = RingLayout.payloadStart(payload, bytes);
     peer.put(ring + RingLayout.payload(start), data, offset, bytes);
     payload = RingLayout.payloadEnd(start, bytes);
   }
 
   private boolean fits(long bytes) {
-    return cells - cellsRead < RingLayout.CELLS
-        && RingLayout.payloadStart(payload, bytes) + bytes - payloadRead
-            <= RingLayout.PAYLOAD_BYTES;
+    return cells - cellsRead < RingLayout.CELLS && RingLayout.payloadStart(payload, bytes) + bytes - payloadRead <= RingLayout.PAYLOAD_BYTES;
   }
 
   private boolean refresh(long bytes) {

@@ -1,5 +1,6 @@
 package io.jshmem.p2p.envelope;
 
+import io.jshmem.Request;
 import io.jshmem.spi.Group;
 import io.jshmem.spi.Patience;
 import java.lang.foreign.MemorySegment;
@@ -22,23 +23,19 @@ final class Sender {
     return (!synchronous && tryWrite(to, tag, data)) || sendSlowly(to, tag, data, synchronous);
   }
 
-  Send start(int to, int tag, MemorySegment data, boolean synchronous) {
+  Request startSend(int to, int tag, MemorySegment data, boolean synchronous) {
+    return !synchronous && tryWrite(to, tag, data) ? new Sent(office.pe.waits(), rank, tag, data.byteSize()) : start(to, tag, data, synchronous);
+  }
+
+  private Send start(int to, int tag, MemorySegment data, boolean synchronous) {
     office.lock();
     try {
       office.requireOpen();
       Link link = office.link(team.worldPe(to));
       Send send = new Send(link.outbound, rank, key(to, tag), data, synchronous);
-      if (send.isEager() && !link.isBroken() && link.outbound.hasRoom(send.bytes)) {
-        link.outbound.write(rank, send.key, data);
-        send.release();
-        send.report();
-      } else {
-        submit(link, send);
-      }
+      submit(link, send);
       return send;
-    } finally {
-      office.unlock();
-    }
+    } finally { office.unlock(); }
   }
 
   private void submit(Link link, Send send) {
@@ -47,10 +44,7 @@ final class Sender {
       send.end(link.failure(send.describe()));
     } else {
       link.outbound.submit(send);
-      // The credit that it lacks may be waiting in the ring.
-      if (link.outbound.hasWork()) {
-        office.advanceLocked();
-      }
+      
     }
   }
 
@@ -62,7 +56,8 @@ final class Sender {
     try {
       office.requireOpen();
       Link link = office.link(team.worldPe(to));
-      boolean writes = !link.isBroken() && link.outbound.hasRoom(data.byteSize());
+      // The credit that is lacking may be waiting in the ring.
+ boolean writes = link.isUsable() && (link.outbound.hasRoom(data.byteSize()) || (link.advance() && link.outbound.hasRoom(data.byteSize())));
       if (writes) {
         link.outbound.write(rank, key(to, tag), data);
       }
@@ -129,14 +124,7 @@ final class Sender {
     } finally {
       office.unlock();
     }
-    if (loan != null && loan.setAside()) {
-      office.lock();
-      try {
-        send.report();
-      } finally {
-        office.unlock();
-      }
-    }
+    if (loan != null && loan.setAside()) { office.locked(send::report); }
   }
 
   private Outbound outboundTo(int to) {

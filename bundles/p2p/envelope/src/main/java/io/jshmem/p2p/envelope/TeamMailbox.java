@@ -3,6 +3,7 @@ package io.jshmem.p2p.envelope;
 import static java.util.Objects.requireNonNull;
 
 import io.jshmem.Message;
+import io.jshmem.Messages;
 import io.jshmem.Request;
 import io.jshmem.Status;
 import io.jshmem.spi.Group;
@@ -46,12 +47,16 @@ final class TeamMailbox implements Mailbox {
 
   @Override
   public Request startSend(int to, int tag, MemorySegment data, boolean synchronous) {
-    return sender.start(to, tag, data, synchronous);
+    return sender.startSend(to, tag, data, synchronous);
   }
 
   @Override
   public @Nullable Status receive(int from, int tag, MemorySegment into, Patience patience) {
-    Receive receive = post(from, tag, into, true);
+ Status status = from == Messages.ANY_SOURCE ? null : office.receiveAtOnce(team.worldPe(from), from, Keys.of(context, tag), into);
+ return status != null ? status : receivePosted(from, tag, into, patience);
+ }
+
+ private @Nullable Status receivePosted(int from, int tag, MemorySegment into, Patience patience) { Receive receive = post(from, tag, into, true);
     if (!finish(receive, patience)) {
       return null;
     }
