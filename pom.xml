@@ -17,6 +17,9 @@
   <modules>
     <module>bundles</module>
     <module>launcher</module>
+    <module>examples</module>
+    <module>examples/component</module>
+    <module>itests</module>
   </modules>
 
   <properties>
@@ -25,6 +28,7 @@
     <maven.compiler.release>25</maven.compiler.release>
     <!-- The checkout's root, which Maven finds by its .mvn folder. -->
     <root>${maven.multiModuleProjectDirectory}</root>
+    <templates>src/main/templates</templates>
     <errorprone.options>-XepDisableWarningsInGeneratedCode</errorprone.options>
     <nullaway.options>-Xep:NullAway:ERROR -XepOpt:NullAway:AnnotatedPackages=io.jshmem,com.example -XepOpt:NullAway:JSpecifyMode=true</nullaway.options>
   </properties>
@@ -123,6 +127,9 @@
         <plugin>
           <artifactId>maven-jar-plugin</artifactId>
           <version>3.5.1</version>
+          <configuration>
+            <skipIfEmpty>true</skipIfEmpty>
+          </configuration>
         </plugin>
         <plugin>
           <artifactId>maven-install-plugin</artifactId>
@@ -149,7 +156,7 @@
             </execution>
           </executions>
         </plugin>
-        <!-- A module that names this plugin and the next has its src/main/templates written out for each element type. -->
+        <!-- A module that names this plugin and the next has its templates written out for each element type. -->
         <plugin>
           <groupId>org.codehaus.mojo</groupId>
           <artifactId>exec-maven-plugin</artifactId>
@@ -165,7 +172,7 @@
                 <executable>java</executable>
                 <arguments>
                   <argument>${root}/build/ExpandTemplates.java</argument>
-                  <argument>${project.basedir}/src/main/templates</argument>
+                  <argument>${project.basedir}/${templates}</argument>
                   <argument>${project.build.directory}/generated-sources/templates</argument>
                 </arguments>
               </configuration>
@@ -279,6 +286,7 @@
                 </includes>
                 <excludes>
                   <exclude>**/target/**</exclude>
+                  <exclude>**/resources/**</exclude>
                 </excludes>
                 <googleJavaFormat>
                   <version>1.36.1</version>

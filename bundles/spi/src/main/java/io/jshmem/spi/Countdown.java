@@ -27,7 +27,9 @@ final class Countdown implements Wait {
     try {
       return transfers.getFirst().waits.await(countdown, patience);
     } finally {
-      transfers.stream().filter(transfer -> !transfer.isOver()).forEach(transfer -> transfer.exclusively(() -> transfer.unwatch(countdown)));
+      transfers.stream()
+          .filter(transfer -> !transfer.isOver())
+          .forEach(transfer -> transfer.exclusively(() -> transfer.unwatch(countdown)));
     }
   }
 

@@ -7,24 +7,27 @@ import org.jspecify.annotations.Nullable;
 /** The {@link Status} that components return. Immutable. */
 public final class MessageStatus implements Status {
   /** Shared without a lock, which the final fields make safe. */
- private static final @Nullable MessageStatus[] RECENT = new MessageStatus[4096];
+  private static final @Nullable MessageStatus[] RECENT = new MessageStatus[4096];
 
- private final int source;
+  private final int source;
   private final int tag;
   private final long bytes;
 
-  /** Returns one; the source is a number in the message's team. Steady traffic gets the same objects again. */
- public static Status of(int source, int tag, long bytes) {
-   int slot = (source * 61 + tag + (int) bytes * 17) & (RECENT.length - 1);
-   MessageStatus status = RECENT[slot];
-   if (status == null || status.source != source || status.tag != tag || status.bytes != bytes) {
-     status = new MessageStatus(source, tag, bytes);
-     RECENT[slot] = status;
-   }
-   return status;
- }
+  /**
+   * Returns one; the source is a number in the message's team. Steady traffic gets the same objects
+   * again.
+   */
+  public static Status of(int source, int tag, long bytes) {
+    int slot = (source * 61 + tag + (int) bytes * 17) & (RECENT.length - 1);
+    MessageStatus status = RECENT[slot];
+    if (status == null || status.source != source || status.tag != tag || status.bytes != bytes) {
+      status = new MessageStatus(source, tag, bytes);
+      RECENT[slot] = status;
+    }
+    return status;
+  }
 
- private MessageStatus(int source, int tag, long bytes) {
+  private MessageStatus(int source, int tag, long bytes) {
     this.source = source;
     this.tag = tag;
     this.bytes = bytes;

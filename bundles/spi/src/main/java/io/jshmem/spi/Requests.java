@@ -58,7 +58,10 @@ final class Requests {
   /** Returns false if the time runs out, and throws if the thread is interrupted. */
   private static boolean countDown(List<Transfer> transfers, int count, Patience patience) {
     if (patience.nanosLeft() <= 0) {
-      transfers.stream().filter(transfer -> !transfer.isOver()).findFirst().ifPresent(Transfer::poll);
+      transfers.stream()
+          .filter(transfer -> !transfer.isOver())
+          .findFirst()
+          .ifPresent(Transfer::poll);
       return false;
     }
     boolean over = Countdown.await(transfers, count, patience);

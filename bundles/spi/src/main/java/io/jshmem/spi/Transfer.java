@@ -143,8 +143,8 @@ public abstract class Transfer implements Request, Wait, Awaitable {
   /** Drives its engine once, and fails the transfers whose peers are gone, without blocking. */
   protected abstract void poll();
 
- /** Runs an action under the lock that all transfers of its engine are finished under. */
- protected abstract void exclusively(Runnable action);
+  /** Runs an action under the lock that all transfers of its engine are finished under. */
+  protected abstract void exclusively(Runnable action);
 
   @Override
   public final void check() {
@@ -175,7 +175,9 @@ public abstract class Transfer implements Request, Wait, Awaitable {
 
   /** Under the engine's lock. */
   final void unwatch(Countdown countdown) {
-    if (watchers != null) { watchers.remove(countdown); }
+    if (watchers != null) {
+      watchers.remove(countdown);
+    }
   }
 
   private void finish(int end) {

@@ -22,9 +22,9 @@ public interface Waits {
   boolean pause(int attempt, Patience patience);
 
   /** Returns whether a spin can pay, which it cannot where PEs outnumber cores. */
- boolean maySpin();
+  boolean maySpin();
 
- /** Runs the brief stage alone, and returns whether that was enough. */
+  /** Runs the brief stage alone, and returns whether that was enough. */
   default boolean awaitBriefly(Wait wait, Patience patience) {
     for (int attempt = 0; !wait.isOver(); attempt++) {
       if (!pause(attempt, patience)) {

@@ -55,9 +55,12 @@ public interface Window {
   /** Adds to a word through the job's {@code atomic} component. */
   long fetchAdd(long offset, long value);
 
-  /** Returns the PE's region if the present route is a mapping, for several accesses in a row. Do not keep it. */
- @Nullable MemorySegment mapped();
+  /**
+   * Returns the PE's region if the present route is a mapping, for several accesses in a row. Do
+   * not keep it.
+   */
+  @Nullable MemorySegment mapped();
 
- /** Returns the present route. Do not keep it. */
+  /** Returns the present route. Do not keep it. */
   Route route();
 }

@@ -28,9 +28,10 @@ final class BenchCommand implements Callable<Integer> {
   private int pes = 2;
 
   @Option(names = "--threads", description = "Runs the PEs as threads of one JVM.")
- private boolean threads;
+  private boolean threads;
 
- @Option(names = "--rows",
+  @Option(
+      names = "--rows",
       paramLabel = "REGEX",
       description = "Only the rows whose whole name matches.")
   private Pattern rows = Pattern.compile(".*");
@@ -50,7 +51,10 @@ final class BenchCommand implements Callable<Integer> {
     }
     List<String> arguments = List.of(rows.pattern(), Integer.toString(shrink));
     return new Supervisor(
-            new Launch(pes, threads, Bench.class.getName(),
+            new Launch(
+                pes,
+                threads,
+                Bench.class.getName(),
                 arguments,
                 Optional.empty(),
                 settings.properties(),

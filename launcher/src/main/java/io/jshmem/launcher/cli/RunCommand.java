@@ -37,10 +37,12 @@ final class RunCommand implements Callable<Integer> {
       description = "The number of PEs, at most " + MOST_PES + ".")
   private int pes;
 
-  @Option(names = "--threads", description = "Runs the PEs as threads of one JVM, each with its own statics.")
- private boolean threads;
+  @Option(
+      names = "--threads",
+      description = "Runs the PEs as threads of one JVM, each with its own statics.")
+  private boolean threads;
 
- @Option(names = "--name", paramLabel = "JOB", description = "The job's name.")
+  @Option(names = "--name", paramLabel = "JOB", description = "The job's name.")
   private @Nullable String name;
 
   @Mixin private SettingOptions settings = new SettingOptions();
@@ -82,7 +84,10 @@ final class RunCommand implements Callable<Integer> {
       properties.put("jshmem.job.name", name);
     }
     return new Supervisor(
-            new Launch(pes, threads, program,
+            new Launch(
+                pes,
+                threads,
+                program,
                 arguments,
                 Optional.ofNullable(classPath),
                 properties,

@@ -19,8 +19,10 @@ public record Notice(Kind kind, int number, String text) {
     HELLO,
     /** From the launcher, once: the classes that may have the main method, one on each line. */
     GO,
-    /** A PE starts to wait for the others: its number. */ JOINING,
- /** A PE that is a thread has ended well: its number. */ RETURNED,
+    /** A PE starts to wait for the others: its number. */
+    JOINING,
+    /** A PE that is a thread has ended well: its number. */
+    RETURNED,
     /** The path of a file that must not outlive the job. */
     TEMPORARY,
     /** The status of a global exit. */

@@ -11,11 +11,12 @@ import java.util.Map;
 final class LaunchedHost extends ProcessHost {
   private final LauncherLink link;
   private final int pe;
- private final Map<String, String> identity;
- private volatile boolean joined;
+  private final Map<String, String> identity;
+  private volatile boolean joined;
 
   LaunchedHost(LauncherLink link, Path folder, int pe, int size) {
-    this.link = link; this.pe = pe;
+    this.link = link;
+    this.pe = pe;
     this.identity =
         Map.of(
             "job.pe",
@@ -33,9 +34,13 @@ final class LaunchedHost extends ProcessHost {
 
   @Override
   public void joining() {
-    joined = true; link.send(new Notice(Notice.Kind.JOINING, pe, "")); }
+    joined = true;
+    link.send(new Notice(Notice.Kind.JOINING, pe, ""));
+  }
 
- boolean hasJoined() { return joined; }
+  boolean hasJoined() {
+    return joined;
+  }
 
   @Override
   public void temporary(Path file) {

@@ -31,7 +31,7 @@ final class LauncherLink {
   private final List<Path> temporaries = new CopyOnWriteArrayList<>();
   private final SocketChannel channel;
   private final List<String> mainClasses;
- private volatile boolean endedJob;
+  private volatile boolean endedJob;
 
   private LauncherLink(Path folder, int number) throws IOException {
     this.folder = folder;
@@ -69,10 +69,14 @@ final class LauncherLink {
   }
 
   /** Returns whether this process has told the launcher that the job is over. */
- boolean hasEndedJob() { return endedJob; }
+  boolean hasEndedJob() {
+    return endedJob;
+  }
 
- synchronized void send(Notice notice) {
- if (notice.kind() == Notice.Kind.FAILED || notice.kind() == Notice.Kind.EXIT) { endedJob = true; }
+  synchronized void send(Notice notice) {
+    if (notice.kind() == Notice.Kind.FAILED || notice.kind() == Notice.Kind.EXIT) {
+      endedJob = true;
+    }
     try {
       notice.writeTo(channel);
     } catch (IOException e) {
@@ -86,12 +90,21 @@ final class LauncherLink {
    */
   void fail(int pe, Thread thread, Throwable failure) {
     boolean bereft = false;
- try {
- bereft = Stream.iterate(failure, Objects::nonNull, Throwable::getCause).limit(20).anyMatch(PeerFailedException.class::isInstance);
- send(new Notice(bereft ? Notice.Kind.BEREFT : Notice.Kind.FAILED, pe, explain(pe, thread, failure))); } finally {
- // The PE that is missed may be a thread of this process, and about to report the cause.
- if (bereft) { LockSupport.parkNanos(POLL.toNanos()); }
- System.exit(1); }
+    try {
+      bereft =
+          Stream.iterate(failure, Objects::nonNull, Throwable::getCause)
+              .limit(20)
+              .anyMatch(PeerFailedException.class::isInstance);
+      send(
+          new Notice(
+              bereft ? Notice.Kind.BEREFT : Notice.Kind.FAILED, pe, explain(pe, thread, failure)));
+    } finally {
+      // The PE that is missed may be a thread of this process, and about to report the cause.
+      if (bereft) {
+        LockSupport.parkNanos(POLL.toNanos());
+      }
+      System.exit(1);
+    }
   }
 
   private static String explain(int pe, Thread thread, Throwable failure) {

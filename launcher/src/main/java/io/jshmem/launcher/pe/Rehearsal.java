@@ -18,8 +18,10 @@ public final class Rehearsal {
       words.at(0).atomicSet(1, shmem.world().reduce(Reduction.SUM, words.at(0).get(0)));
       // Long enough for the doorbell to link its system call.
       words.local().waitUntil(0, Compare.NE, 0, Duration.ofMillis(500));
-      shmem.messages().sendReceive(0, 0, MemorySegment.ofArray(new long[1]), 0, 0, words.local().segment());
- shmem.barrierAll();
+      shmem
+          .messages()
+          .sendReceive(0, 0, MemorySegment.ofArray(new long[1]), 0, 0, words.local().segment());
+      shmem.barrierAll();
       words.free();
     }
   }

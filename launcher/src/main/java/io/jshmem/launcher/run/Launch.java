@@ -23,9 +23,10 @@ public record Launch(
     List<String> jvmOptions,
     boolean tagOutput) {
   /** Options that choose a collector, or read more options from a file. */
- private static final Pattern COLLECTOR = Pattern.compile("-XX:.Use\\w+GC\\b|^@|-XX:(Flags|VMOptionsFile)=");
+  private static final Pattern COLLECTOR =
+      Pattern.compile("-XX:.Use\\w+GC\\b|^@|-XX:(Flags|VMOptionsFile)=");
 
- /** Options that the JVM refuses beside our cache of classes. */
+  /** Options that the JVM refuses beside our cache of classes. */
   private static final Pattern OWN_CACHE =
       Pattern.compile(
           "^-Xshare|^-XX:.?(AOT|Shared|ArchiveClasses|AutoCreateShared|DumpLoadedClassList)");
@@ -39,10 +40,15 @@ public record Launch(
   }
 
   private boolean choosesCollector() {
- return Stream.concat(jvmOptions.stream(), Stream.of("JAVA_TOOL_OPTIONS", "JDK_JAVA_OPTIONS", "_JAVA_OPTIONS").map(System::getenv).filter(Objects::nonNull)).anyMatch(COLLECTOR.asPredicate());
- }
+    return Stream.concat(
+            jvmOptions.stream(),
+            Stream.of("JAVA_TOOL_OPTIONS", "JDK_JAVA_OPTIONS", "_JAVA_OPTIONS")
+                .map(System::getenv)
+                .filter(Objects::nonNull))
+        .anyMatch(COLLECTOR.asPredicate());
+  }
 
- /** Returns the command of one PE's process. */
+  /** Returns the command of one PE's process. */
   List<String> command(Path folder, int pe, String programClassPath) {
     List<String> command = new ArrayList<>();
     command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
@@ -50,10 +56,10 @@ public record Launch(
     command.add("--sun-misc-unsafe-memory-access=allow"); // Felix uses it.
     command.add("-XX:+PerfDisableSharedMem"); // Or a killed PE leaves a file in /tmp.
     if (!threads && Runtime.getRuntime().availableProcessors() < 2 * pes && !choosesCollector()) {
- // What a JVM picks by itself if it has less than two cores, as each PE has here.
- command.add("-XX:+UseSerialGC");
- }
- String cache = System.getProperty("io.jshmem.cache");
+      // What a JVM picks by itself if it has less than two cores, as each PE has here.
+      command.add("-XX:+UseSerialGC");
+    }
+    String cache = System.getProperty("io.jshmem.cache");
     if (cache != null && jvmOptions.stream().noneMatch(OWN_CACHE.asPredicate())) {
       // Without the rehearsal's profiles, which know nothing of this program's hot paths.
       command.addAll(

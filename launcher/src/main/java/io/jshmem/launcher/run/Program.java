@@ -19,7 +19,10 @@ final class Program {
 
   Program(String name, Optional<String> classPath) {
     this.name = name;
-    this.classPath = classPath.or(() -> Optional.ofNullable(System.getenv("CLASSPATH"))).map(Program::expandWildcards);
+    this.classPath =
+        classPath
+            .or(() -> Optional.ofNullable(System.getenv("CLASSPATH")))
+            .map(Program::expandWildcards);
     if ((isSource() || isJar()) && !Files.isRegularFile(Path.of(name))) {
       throw new LaunchException("there is no file " + name);
     }
@@ -72,7 +75,8 @@ final class Program {
   }
 
   /**
-   * The {@code java} command reads {@code lib/*} as that folder's jars, but a class loader and the compiler's API do not.
+   * The {@code java} command reads {@code lib/*} as that folder's jars, but a class loader and the
+   * compiler's API do not.
    */
   private static String expandWildcards(String classPath) {
     List<String> entries = new ArrayList<>();
@@ -80,7 +84,10 @@ final class Program {
       Path folder = Path.of(entry.replaceFirst("\\*$", ""));
       if (entry.endsWith("*") && Files.isDirectory(folder)) {
         try (DirectoryStream<Path> jars = Files.newDirectoryStream(folder, "*.{jar,JAR}")) {
-          jars.forEach(jar -> entries.add(jar.toString())); } catch (IOException e) { throw new LaunchException("cannot list " + entry + " of the class path: " + e, e); }
+          jars.forEach(jar -> entries.add(jar.toString()));
+        } catch (IOException e) {
+          throw new LaunchException("cannot list " + entry + " of the class path: " + e, e);
+        }
       } else {
         entries.add(entry);
       }
@@ -88,7 +95,7 @@ final class Program {
     return String.join(File.pathSeparator, entries);
   }
 
-private boolean isSource() {
+  private boolean isSource() {
     return name.toLowerCase(Locale.ROOT).endsWith(".java");
   }
 

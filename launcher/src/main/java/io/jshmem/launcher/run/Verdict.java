@@ -39,12 +39,14 @@ final class Verdict {
 
   private final CompletableFuture<Outcome> outcome = new CompletableFuture<>();
   private final boolean threads;
- private final int[] joins;
+  private final int[] joins;
   private final BitSet ended = new BitSet();
   private final BitSet bereft = new BitSet();
   private Outcome unlessBetter = new Outcome(0, "");
 
-  Verdict(boolean threads, int pes) { this.threads = threads; joins = new int[pes];
+  Verdict(boolean threads, int pes) {
+    this.threads = threads;
+    joins = new int[pes];
   }
 
   Outcome await() {
@@ -59,8 +61,13 @@ final class Verdict {
   synchronized void heard(int process, Notice notice) {
     switch (notice.kind()) {
       case JOINING -> {
-        joins[notice.number()]++; requireNoneAwaitedInVain(); }
- case RETURNED -> { ended.set(notice.number()); requireNoneAwaitedInVain(); }
+        joins[notice.number()]++;
+        requireNoneAwaitedInVain();
+      }
+      case RETURNED -> {
+        ended.set(notice.number());
+        requireNoneAwaitedInVain();
+      }
       case EXIT -> decide(notice.number(), "");
       case FAILED -> decide(1, notice.text());
       case BEREFT -> {
@@ -80,7 +87,8 @@ final class Verdict {
       String signal = SIGNALS.get(status - SIGNALLED);
       decide(
           status,
-          (threads ? "the PEs' process" : "PE " + process) + " ended with status "
+          (threads ? "the PEs' process" : "PE " + process)
+              + " ended with status "
               + status
               + (signal == null ? "" : " (" + signal + ")"));
     } else if (threads || ended.cardinality() == joins.length) {

@@ -41,7 +41,8 @@ public final class Peer implements Window {
     return transport;
   }
 
-  @Override public @Nullable MemorySegment mapped() {
+  @Override
+  public @Nullable MemorySegment mapped() {
     return direct;
   }
 

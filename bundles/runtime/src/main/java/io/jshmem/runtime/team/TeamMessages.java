@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
  * A team's messages as the program sees them: every argument is checked here, and the component
  * does the rest.
  */
-final class TeamMessages implements Messages {
+abstract class TeamMessages implements Messages {
   private final Crew crew;
   private final Mailbox mailbox;
 

@@ -100,7 +100,7 @@ public final class Teams {
   }
 
   Messages messages(Crew crew) {
-    return new TeamMessages(crew, postbox.mailbox(crew));
+    return new TypedMessages(crew, postbox.mailbox(crew));
   }
 
   /** Gives back the room of a team that no member uses any more. */

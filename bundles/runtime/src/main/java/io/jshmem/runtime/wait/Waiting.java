@@ -120,9 +120,12 @@ public final class Waiting implements Waits {
     }
   }
 
-  @Override public boolean maySpin() { return spins > 0; }
+  @Override
+  public boolean maySpin() {
+    return spins > 0;
+  }
 
- public boolean hasWaiters() {
+  public boolean hasWaiters() {
     return rota.hasDriver();
   }
 

@@ -42,6 +42,12 @@ final class Roster implements Closeable {
   private static final int CARD_BYTES = 32_000;
   private static final long SLOT_BYTES = 65_536;
 
+  /**
+   * Within a JVM even shared locks clash, so one PE's test of a slot would look to another like its
+   * owner.
+   */
+  private static final Object TESTING = new Object();
+
   // Not a channel for the reads and writes: an interrupt would close that, and drop the locks.
   private final RandomAccessFile file;
   private final int me;
@@ -98,16 +104,20 @@ final class Roster implements Closeable {
     locks.add(claim);
     write(JOB_SIZE, ByteBuffer.allocate(16).putLong(job.size()).putLong(0).array());
     // Taken last, so that whoever sees it finds a fresh slot. It waits out another PE's test.
-    locks.add(file.getChannel().lock(me * SLOT_BYTES + PRESENCE_LOCK, 1, false));
+    synchronized (TESTING) {
+      locks.add(file.getChannel().lock(me * SLOT_BYTES + PRESENCE_LOCK, 1, false));
+    }
   }
 
   boolean isOpen() {
     return file.getChannel().isOpen();
   }
 
-  synchronized boolean isPresent(int pe) throws IOException {
-    try (FileLock test = pe == me ? null : tryLock(pe, PRESENCE_LOCK, true)) {
-      return test == null;
+  boolean isPresent(int pe) throws IOException {
+    synchronized (TESTING) {
+      try (FileLock test = pe == me ? null : tryLock(pe, PRESENCE_LOCK, true)) {
+        return test == null;
+      }
     }
   }
 

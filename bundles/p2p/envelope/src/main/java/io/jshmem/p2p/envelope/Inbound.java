@@ -55,7 +55,7 @@ final class Inbound {
   }
 
   void onEager(RingReader reader, int source, long key, long bytes) {
-    
+
     long cost = Limits.cost(bytes);
     arrived += cost;
     Receive receive = matcher.firstPosted(key, source);
@@ -78,9 +78,12 @@ final class Inbound {
     settle(cost);
   }
 
-  void onTakenAtOnce(long bytes) { arrived += Limits.cost(bytes); settle(Limits.cost(bytes)); }
+  void onTakenAtOnce(long bytes) {
+    arrived += Limits.cost(bytes);
+    settle(Limits.cost(bytes));
+  }
 
- void onReady(int source, long key, long bytes, long id, long where) {
+  void onReady(int source, long key, long bytes, long id, long where) {
     arrived += Limits.cost(0);
     place(
         announcement(source, key, bytes, id, where, Limits.cost(0)),
@@ -98,7 +101,7 @@ final class Inbound {
   }
 
   void onData(RingReader reader, long id, long bytes) {
-    
+
     Fetch fetch = requireNonNull(pulled.get(id));
     try {
       if (fetch.receive.buffer != null) {

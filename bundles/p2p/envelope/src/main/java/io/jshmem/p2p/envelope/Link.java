@@ -7,7 +7,6 @@ import io.jshmem.Messages;
 import io.jshmem.ShmemException;
 import io.jshmem.Status;
 import io.jshmem.spi.MessageStatus;
-import io.jshmem.spi.Route;
 import io.jshmem.spi.Window;
 import java.lang.foreign.MemorySegment;
 import java.util.function.Function;
@@ -26,9 +25,9 @@ final class Link {
   private static final int BATCH = 64;
 
   /** How often {@link #takeNext} looks, which is for a few microseconds. */
- private static final int LOOKS = 200;
+  private static final int LOOKS = 200;
 
- final int peer;
+  final int peer;
   final Outbound outbound;
   final Inbound inbound;
   @Nullable RingWriter writer;
@@ -113,7 +112,11 @@ final class Link {
       return false;
     }
     neighbour = isMapped() ? office.neighbour(window.load(peerRing + RingLayout.TOKEN)) : null;
-    reader = new RingReader(requireNonNull(office.own.mapped()).asSlice(ownRing, RingLayout.BYTES), window, peerRing);
+    reader =
+        new RingReader(
+            requireNonNull(office.own.mapped()).asSlice(ownRing, RingLayout.BYTES),
+            window,
+            peerRing);
     writer = new RingWriter(office.own, ownRing, window, peerRing);
     return true;
   }
@@ -167,19 +170,30 @@ final class Link {
     office.noteNews();
   }
 
-  /** See {@link Office#receiveAtOnce}. It spins with the lock held, which spares an atomic once the message is there. */
+  /**
+   * See {@link Office#receiveAtOnce}. It spins with the lock held, which spares an atomic once the
+   * message is there.
+   */
   @Nullable Status takeNext(int source, long wanted, MemorySegment into, OfficeLock lock) {
     RingReader in = reader;
-    if (in == null || breakage != null) { return null; }
+    if (in == null || breakage != null) {
+      return null;
+    }
     long stamp = in.stamp();
-    for (int look = office.pe.waits().maySpin() ? LOOKS : 0; stamp == 0 && look > 0 && !lock.isWanted(); look--) {
+    for (int look = office.pe.waits().maySpin() ? LOOKS : 0;
+        stamp == 0 && look > 0 && !lock.isWanted();
+        look--) {
       Thread.onSpinWait();
       stamp = in.stamp();
     }
-    if (RingLayout.kind(stamp) != Kind.EAGER) { return null; }
+    if (RingLayout.kind(stamp) != Kind.EAGER) {
+      return null;
+    }
     long key = in.word(RingLayout.KEY);
     long bytes = in.word(RingLayout.SIZE);
-    if ((key != wanted && Keys.withAnyTag(key) != wanted) || bytes > into.byteSize()) { return null; }
+    if ((key != wanted && Keys.withAnyTag(key) != wanted) || bytes > into.byteSize()) {
+      return null;
+    }
     in.copy(Kind.EAGER, bytes, into, 0);
     in.next(Kind.EAGER, bytes);
     inbound.onTakenAtOnce(bytes);
@@ -188,7 +202,9 @@ final class Link {
 
   private boolean read() {
     RingReader in = reader;
-    if (in == null) { return false; }
+    if (in == null) {
+      return false;
+    }
     int count = 0;
     boolean wasAwaited = office.matcher.postedCount() > 0;
     for (long stamp; count < BATCH && (stamp = in.stamp()) != 0; ) {
@@ -202,7 +218,9 @@ final class Link {
       in.next(RingLayout.kind(stamp), size);
       count++;
       // What follows is better left in the ring, from where the next receive copies it only once.
-      if (wasAwaited && office.matcher.postedCount() == 0) { break; }
+      if (wasAwaited && office.matcher.postedCount() == 0) {
+        break;
+      }
     }
     return count > 0;
   }

@@ -8,7 +8,6 @@ import io.jshmem.spi.Group;
 import io.jshmem.spi.Mailbox;
 import io.jshmem.spi.Pe;
 import io.jshmem.spi.Postbox;
-import io.jshmem.spi.Route;
 import io.jshmem.spi.Window;
 import java.lang.foreign.MemorySegment;
 import java.util.ArrayList;
@@ -17,13 +16,12 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ThreadLocalRandom;
-import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
  * One PE's message engine: its links, its matching, and the lock under which they change. PEs share
- * no lock. 
+ * no lock.
  */
 final class Office implements Postbox {
 
@@ -67,24 +65,39 @@ final class Office implements Postbox {
     return new TeamMailbox(this, team);
   }
 
-  void lock() { lock.lock(); }
+  void lock() {
+    lock.lock();
+  }
 
- void unlock() { lock.unlock(); }
+  void unlock() {
+    lock.unlock();
+  }
 
- void locked(Runnable action) { lock(); try { action.run(); } finally { unlock(); } }
+  void locked(Runnable action) {
+    lock();
+    try {
+      action.run();
+    } finally {
+      unlock();
+    }
+  }
 
- /**
-  * Takes a small message straight from a peer's ring, with no receive posted, if it is next there or
-  * comes within microseconds. Returns null if it does not, or if anything else could claim it first.
-  */
- @Nullable Status receiveAtOnce(int peer, int source, long key, MemorySegment into) {
-   lock();
-   try {
-     Link link = links[peer];
-     boolean clear = !closing && matcher.postedCount() == 0 && matcher.firstUnexpected(key, source) == null;
-     return clear && link != null ? link.takeNext(source, key, into, lock) : null;
-   } finally { unlock(); }
- }
+  /**
+   * Takes a small message straight from a peer's ring, with no receive posted, if it is next there
+   * or comes within microseconds. Returns null if it does not, or if anything else could claim it
+   * first.
+   */
+  @Nullable Status receiveAtOnce(int peer, int source, long key, MemorySegment into) {
+    lock();
+    try {
+      Link link = links[peer];
+      boolean clear =
+          !closing && matcher.postedCount() == 0 && matcher.firstUnexpected(key, source) == null;
+      return clear && link != null ? link.takeNext(source, key, into, lock) : null;
+    } finally {
+      unlock();
+    }
+  }
 
   @Override
   public boolean advance() {

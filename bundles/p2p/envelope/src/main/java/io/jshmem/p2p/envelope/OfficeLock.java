@@ -2,7 +2,10 @@ package io.jshmem.p2p.envelope;
 
 import java.util.concurrent.atomic.AtomicBoolean;
 
-/** The lock of one PE's engine. It is held for a bounded copy or a short spin at most, so it spins and yields. */
+/**
+ * The lock of one PE's engine. It is held for a bounded copy or a short spin at most, so it spins
+ * and yields.
+ */
 final class OfficeLock {
   private static final int SPINS = 50;
 

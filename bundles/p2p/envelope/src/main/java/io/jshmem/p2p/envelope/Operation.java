@@ -49,9 +49,13 @@ abstract class Operation extends Transfer {
     office.poll();
   }
 
-  @Override protected final void exclusively(Runnable action) { office.locked(action); }
+  @Override
+  protected final void exclusively(Runnable action) {
+    office.locked(action);
+  }
 
- @Override public final String toString() {
+  @Override
+  public final String toString() {
     return describe();
   }
 }

@@ -8,7 +8,10 @@ import io.jshmem.spi.Words;
 import java.lang.foreign.MemorySegment;
 import java.lang.invoke.VarHandle;
 
-/** Reads the records that a peer writes, one at a time. Under the office's lock, except for {@link #stamp}. */
+/**
+ * Reads the records that a peer writes, one at a time. Under the office's lock, except for {@link
+ * #stamp}.
+ */
 final class RingReader {
   private static final VarHandle LONG = JAVA_LONG.varHandle();
 
@@ -26,10 +29,14 @@ final class RingReader {
     this.peerRing = peerRing;
   }
 
-  /** Returns the present record's stamp, or 0 if it has not come. Without the lock that is only a hint. */
+  /**
+   * Returns the present record's stamp, or 0 if it has not come. Without the lock that is only a
+   * hint.
+   */
   long stamp() {
     long number = cells;
-    long stamp = (long) LONG.getAcquire(Words.exact(ring), RingLayout.cell(number) + RingLayout.STAMP);
+    long stamp =
+        (long) LONG.getAcquire(Words.exact(ring), RingLayout.cell(number) + RingLayout.STAMP);
     return RingLayout.isStampOf(stamp, number) ? stamp : 0;
   }
 
@@ -43,7 +50,10 @@ final class RingReader {
     if (kind == Kind.EAGER && bytes == Long.BYTES) {
       into.set(JAVA_LONG_UNALIGNED, offset, word(RingLayout.INLINE));
     } else if (bytes > 0) {
-      long from = isInline(kind, bytes) ? RingLayout.cell(cells) + RingLayout.INLINE : RingLayout.payload(RingLayout.payloadStart(payload, bytes));
+      long from =
+          isInline(kind, bytes)
+              ? RingLayout.cell(cells) + RingLayout.INLINE
+              : RingLayout.payload(RingLayout.payloadStart(payload, bytes));
       MemorySegment.copy(Words.exact(ring), from, into, offset, bytes);
     }
   }
@@ -54,7 +64,8 @@ final class RingReader {
       payload = RingLayout.payloadEnd(RingLayout.payloadStart(payload, size), size);
     }
     cells++;
-    if (cells - cellsReported >= RingLayout.CELLS / 4 || payload - payloadReported >= RingLayout.CHUNK_BYTES) {
+    if (cells - cellsReported >= RingLayout.CELLS / 4
+        || payload - payloadReported >= RingLayout.CHUNK_BYTES) {
       report();
     }
   }

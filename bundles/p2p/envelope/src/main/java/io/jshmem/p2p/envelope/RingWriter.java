@@ -18,7 +18,8 @@ final class RingWriter {
 
   private static final int AHEAD = 32;
 
- private record Control(int kind, int source, long key, long size, long id, long extra, long secondExtra) {}
+  private record Control(
+      int kind, int source, long key, long size, long id, long extra, long secondExtra) {}
 
   private final Window own;
   private final Window peer;
@@ -34,7 +35,8 @@ final class RingWriter {
   private long cells;
   private long payload;
 
-  // The reader's progress as last seen, so that its cache line is fetched only when the ring seems full.
+  // The reader's progress as last seen, so that its cache line is fetched only when the ring seems
+  // full.
   private long cellsRead;
   private long payloadRead;
 
@@ -50,7 +52,10 @@ final class RingWriter {
     return waiting.isEmpty() && (fits(bytes) || refresh(bytes));
   }
 
-  /** Writes a message with its payload, for which there must be room. If the copy throws, nothing is sent. */
+  /**
+   * Writes a message with its payload, for which there must be room. If the copy throws, nothing is
+   * sent.
+   */
   void eager(int source, long key, MemorySegment data) {
     long bytes = data.byteSize();
     if (bytes > RingLayout.INLINE_BYTES) {
@@ -65,9 +70,13 @@ final class RingWriter {
       MemorySegment.copy(data, 0, memory, cell + RingLayout.INLINE, bytes);
     }
     publish(mapped, cell, source, Kind.EAGER, key, bytes);
- if (mapped != null && cells % AHEAD == 0) { claimCells(mapped); }
- if (mapped != null && bytes > RingLayout.INLINE_BYTES) { claimPayload(mapped, bytes); }
- }
+    if (mapped != null && cells % AHEAD == 0) {
+      claimCells(mapped);
+    }
+    if (mapped != null && bytes > RingLayout.INLINE_BYTES) {
+      claimPayload(mapped, bytes);
+    }
+  }
 
   /** Writes a chunk of a pulled message, for which there must be room. */
   void chunk(long id, MemorySegment data, long offset, long bytes) {
@@ -112,7 +121,8 @@ final class RingWriter {
     publish(mapped, cell, record.source, record.kind, record.key, record.size);
   }
 
-  private void publish(@Nullable MemorySegment mapped, long cell, int source, int kind, long key, long size) {
+  private void publish(
+      @Nullable MemorySegment mapped, long cell, int source, int kind, long key, long size) {
     MemorySegment memory = Words.exact(mapped != null ? mapped : draft);
     memory.set(JAVA_LONG_UNALIGNED, cell + RingLayout.KEY, key);
     memory.set(JAVA_LONG_UNALIGNED, cell + RingLayout.SIZE, size);
@@ -129,34 +139,41 @@ final class RingWriter {
   }
 
   /**
- * Writes to free cells that come soon, which makes their cache lines this core's. Each message ends
- * with a fence, and would otherwise wait there for its line; these misses overlap.
- */
- private void claimCells(MemorySegment mapped) {
-   if (cells + 2 * AHEAD - cellsRead > RingLayout.CELLS) { refresh(0); }
-   for (long number = cells + AHEAD; number < Math.min(cells + 2 * AHEAD, cellsRead + RingLayout.CELLS); number++) {
-     Words.exact(mapped).set(JAVA_LONG_UNALIGNED, ring + RingLayout.cell(number) + RingLayout.KEY, 0);
-   }
- }
+   * Writes to free cells that come soon, which makes their cache lines this core's. Each message
+   * ends with a fence, and would otherwise wait there for its line; these misses overlap.
+   */
+  private void claimCells(MemorySegment mapped) {
+    if (cells + 2 * AHEAD - cellsRead > RingLayout.CELLS) {
+      refresh(0);
+    }
+    for (long number = cells + AHEAD;
+        number < Math.min(cells + 2 * AHEAD, cellsRead + RingLayout.CELLS);
+        number++) {
+      Words.exact(mapped)
+          .set(JAVA_LONG_UNALIGNED, ring + RingLayout.cell(number) + RingLayout.KEY, 0);
+    }
+  }
 
- /** Does the same for another payload like the last, while the receiver is busy with that. */
- private void claimPayload(MemorySegment mapped, long bytes) {
-   if (fits(bytes) || refresh(bytes)) {
-     long start = ring + RingLayout.payload(RingLayout.payloadStart(payload, bytes));
-     for (int line = 0; line < (int) bytes; line += (int) RingLayout.CELL_BYTES) {
-       Words.exact(mapped).set(JAVA_LONG_UNALIGNED, start + line, 0);
-     }
-   }
- }
+  /** Does the same for another payload like the last, while the receiver is busy with that. */
+  private void claimPayload(MemorySegment mapped, long bytes) {
+    if (fits(bytes) || refresh(bytes)) {
+      long start = ring + RingLayout.payload(RingLayout.payloadStart(payload, bytes));
+      for (int line = 0; line < (int) bytes; line += (int) RingLayout.CELL_BYTES) {
+        Words.exact(mapped).set(JAVA_LONG_UNALIGNED, start + line, 0);
+      }
+    }
+  }
 
- private void putPayload(MemorySegment data, long offset, long bytes) {
+  private void putPayload(MemorySegment data, long offset, long bytes) {
     long start = RingLayout.payloadStart(payload, bytes);
     peer.put(ring + RingLayout.payload(start), data, offset, bytes);
     payload = RingLayout.payloadEnd(start, bytes);
   }
 
   private boolean fits(long bytes) {
-    return cells - cellsRead < RingLayout.CELLS && RingLayout.payloadStart(payload, bytes) + bytes - payloadRead <= RingLayout.PAYLOAD_BYTES;
+    return cells - cellsRead < RingLayout.CELLS
+        && RingLayout.payloadStart(payload, bytes) + bytes - payloadRead
+            <= RingLayout.PAYLOAD_BYTES;
   }
 
   private boolean refresh(long bytes) {

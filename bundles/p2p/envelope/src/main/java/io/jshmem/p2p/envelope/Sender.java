@@ -24,7 +24,9 @@ final class Sender {
   }
 
   Request startSend(int to, int tag, MemorySegment data, boolean synchronous) {
-    return !synchronous && tryWrite(to, tag, data) ? new Sent(office.pe.waits(), rank, tag, data.byteSize()) : start(to, tag, data, synchronous);
+    return !synchronous && tryWrite(to, tag, data)
+        ? new Sent(office.pe.waits(), rank, tag, data.byteSize())
+        : start(to, tag, data, synchronous);
   }
 
   private Send start(int to, int tag, MemorySegment data, boolean synchronous) {
@@ -35,7 +37,9 @@ final class Sender {
       Send send = new Send(link.outbound, rank, key(to, tag), data, synchronous);
       submit(link, send);
       return send;
-    } finally { office.unlock(); }
+    } finally {
+      office.unlock();
+    }
   }
 
   private void submit(Link link, Send send) {
@@ -44,7 +48,6 @@ final class Sender {
       send.end(link.failure(send.describe()));
     } else {
       link.outbound.submit(send);
-      
     }
   }
 
@@ -57,7 +60,10 @@ final class Sender {
       office.requireOpen();
       Link link = office.link(team.worldPe(to));
       // The credit that is lacking may be waiting in the ring.
- boolean writes = link.isUsable() && (link.outbound.hasRoom(data.byteSize()) || (link.advance() && link.outbound.hasRoom(data.byteSize())));
+      boolean writes =
+          link.isUsable()
+              && (link.outbound.hasRoom(data.byteSize())
+                  || (link.advance() && link.outbound.hasRoom(data.byteSize())));
       if (writes) {
         link.outbound.write(rank, key(to, tag), data);
       }
@@ -124,7 +130,9 @@ final class Sender {
     } finally {
       office.unlock();
     }
-    if (loan != null && loan.setAside()) { office.locked(send::report); }
+    if (loan != null && loan.setAside()) {
+      office.locked(send::report);
+    }
   }
 
   private Outbound outboundTo(int to) {

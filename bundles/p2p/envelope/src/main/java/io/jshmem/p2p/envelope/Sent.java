@@ -3,7 +3,10 @@ package io.jshmem.p2p.envelope;
 import io.jshmem.spi.Transfer;
 import io.jshmem.spi.Waits;
 
-/** The request of a send that was written at once. It is as small as can be, for there may be millions a second. */
+/**
+ * The request of a send that was written at once. It is as small as can be, for there may be
+ * millions a second.
+ */
 final class Sent extends Transfer {
   Sent(Waits waits, int source, int tag, long bytes) {
     super(waits);

@@ -52,11 +52,15 @@ final class TeamMailbox implements Mailbox {
 
   @Override
   public @Nullable Status receive(int from, int tag, MemorySegment into, Patience patience) {
- Status status = from == Messages.ANY_SOURCE ? null : office.receiveAtOnce(team.worldPe(from), from, Keys.of(context, tag), into);
- return status != null ? status : receivePosted(from, tag, into, patience);
- }
+    Status status =
+        from == Messages.ANY_SOURCE
+            ? null
+            : office.receiveAtOnce(team.worldPe(from), from, Keys.of(context, tag), into);
+    return status != null ? status : receivePosted(from, tag, into, patience);
+  }
 
- private @Nullable Status receivePosted(int from, int tag, MemorySegment into, Patience patience) { Receive receive = post(from, tag, into, true);
+  private @Nullable Status receivePosted(int from, int tag, MemorySegment into, Patience patience) {
+    Receive receive = post(from, tag, into, true);
     if (!finish(receive, patience)) {
       return null;
     }

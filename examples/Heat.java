@@ -1,0 +1,106 @@
+import io.jshmem.Compare;
+import io.jshmem.Shmem;
+import io.jshmem.Signal;
+import io.jshmem.SymmetricDoubles;
+import io.jshmem.SymmetricLongs;
+import java.awt.Color;
+import java.awt.image.BufferedImage;
+import java.io.File;
+import java.io.IOException;
+import java.lang.foreign.MemorySegment;
+import java.util.Arrays;
+import java.util.function.ObjIntConsumer;
+import javax.imageio.ImageIO;
+
+/**
+ * Heat spreading over a plate, whose rows are shared among the PEs. Neighbours put their edge rows
+ * with a signal, so no step needs a barrier: jshmem run -n 4 Heat.java [FILE.png [SIZE [STEPS]]]
+ */
+public final class Heat {
+  private Heat() {}
+
+  public static void main(String[] args) throws IOException {
+    File picture = new File(args.length > 0 ? args[0] : "heat.png");
+    int size = args.length > 1 ? Integer.parseInt(args[1]) : 256;
+    int steps = args.length > 2 ? Integer.parseInt(args[2]) : 2000;
+    try (Shmem shmem = Shmem.init()) {
+      if (size < shmem.nPes()) {
+        throw new IllegalArgumentException("the plate needs a row for each PE");
+      }
+      double[] plate = shmem.world().collectUneven(inParallel(shmem, size, steps));
+      if (shmem.myPe() == 0) {
+        if (!Arrays.equals(plate, simulate(0, size, size, steps, (_, _) -> {}))) {
+          throw new AssertionError("the result differs from that of one PE");
+        }
+        ImageIO.write(draw(plate, size), "png", picture);
+        System.out.println("heat ok: " + picture);
+      }
+    }
+  }
+
+  private static double[] inParallel(Shmem shmem, int size, int steps) {
+    int me = shmem.myPe();
+    // Four rows: from above and from below, for even and for odd steps, as a neighbour may be one
+    // ahead.
+    SymmetricDoubles halos = shmem.heap().doubles(4L * size);
+    SymmetricLongs arrived = shmem.heap().longs(2);
+    ObjIntConsumer<double[]> exchange =
+        (grid, step) -> {
+          int[] neighbours = {me - 1, me + 1};
+          int[] edges = {size, grid.length - 2 * size};
+          int[] borders = {0, grid.length - size};
+          long rows = step % 2 * 2L;
+          for (int side = 0; side < 2; side++) {
+            if (neighbours[side] >= 0 && neighbours[side] < shmem.nPes()) {
+              MemorySegment edge = MemorySegment.ofArray(grid).asSlice(8L * edges[side], 8L * size);
+              halos
+                  .at(neighbours[side])
+                  .putSignal((rows + 1 - side) * size, edge, arrived, 1 - side, Signal.ADD, 1);
+            }
+          }
+          for (int side = 0; side < 2; side++) {
+            if (neighbours[side] >= 0 && neighbours[side] < shmem.nPes()) {
+              arrived.local().waitUntil(side, Compare.GT, step);
+              halos.local().get((rows + side) * size, grid, borders[side], size);
+            }
+          }
+        };
+    return simulate(
+        size * me / shmem.nPes(), size * (me + 1) / shmem.nPes(), size, steps, exchange);
+  }
+
+  /**
+   * Returns some rows after the steps. They are kept between two border rows, which the exchange
+   * may fill.
+   */
+  private static double[] simulate(
+      int firstRow, int endRow, int size, int steps, ObjIntConsumer<double[]> exchange) {
+    double[] grid = new double[(endRow - firstRow + 2) * size];
+    for (int i = size; i < grid.length - size; i++) {
+      double x = (double) (i % size) / size;
+      double y = (firstRow + Math.floorDiv(i, size) - 1.0) / size;
+      grid[i] = Math.hypot(x - 0.35, y - 0.4) < 0.2 || Math.hypot(x - 0.7, y - 0.7) < 0.12 ? 1 : 0;
+    }
+    double[] next = new double[grid.length];
+    for (int step = 0; step < steps; step++) {
+      exchange.accept(grid, step);
+      for (int row = size; row < grid.length - size; row += size) {
+        for (int i = row + 1; i < row + size - 1; i++) {
+          next[i] = 0.2 * (grid[i] + grid[i - 1] + grid[i + 1] + grid[i - size] + grid[i + size]);
+        }
+      }
+      double[] old = grid;
+      grid = next;
+      next = old;
+    }
+    return Arrays.copyOfRange(grid, size, grid.length - size);
+  }
+
+  private static BufferedImage draw(double[] plate, int size) {
+    BufferedImage image = new BufferedImage(size, size, BufferedImage.TYPE_INT_RGB);
+    for (int i = 0; i < plate.length; i++) {
+      image.setRGB(i % size, i / size, Color.HSBtoRGB((float) (0.67 * (1 - plate[i])), 1, 1));
+    }
+    return image;
+  }
+}

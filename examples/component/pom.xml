@@ -1,0 +1,23 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<project xmlns="http://maven.apache.org/POM/4.0.0">
+  <modelVersion>4.0.0</modelVersion>
+  <parent>
+    <groupId>io.jshmem</groupId>
+    <artifactId>jshmem-bundles</artifactId>
+    <version>0.1.0</version>
+    <relativePath>../../bundles/pom.xml</relativePath>
+  </parent>
+  <artifactId>jshmem-example-firstfit</artifactId>
+  <description>An example of a user's own component</description>
+
+  <dependencies>
+    <dependency>
+      <groupId>io.jshmem</groupId>
+      <artifactId>jshmem-spi</artifactId>
+    </dependency>
+  </dependencies>
+
+  <build>
+    <finalName>firstfit</finalName>
+  </build>
+</project>

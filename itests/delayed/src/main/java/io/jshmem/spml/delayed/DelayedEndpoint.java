@@ -1,0 +1,90 @@
+package io.jshmem.spml.delayed;
+
+import static java.lang.foreign.ValueLayout.JAVA_BYTE;
+
+import io.jshmem.spi.AtomicOperation;
+import io.jshmem.spi.Endpoint;
+import io.jshmem.spi.Words;
+import java.lang.foreign.MemorySegment;
+import java.util.function.LongConsumer;
+import org.jspecify.annotations.Nullable;
+
+/** A route to mapped memory on which writes wait in a lane, and reads overtake them. */
+record DelayedEndpoint(MemorySegment memory, Wire.Lane lane, boolean hasAtomics)
+    implements Endpoint {
+  @Override
+  public void put(long offset, MemorySegment source) {
+    startPut(offset, MemorySegment.ofArray(source.toArray(JAVA_BYTE)));
+  }
+
+  @Override
+  public void startPut(long offset, MemorySegment source) {
+    lane.add(() -> MemorySegment.copy(source, 0, memory, offset, source.byteSize()));
+  }
+
+  @Override
+  public void get(long offset, MemorySegment into) {
+    MemorySegment.copy(memory, offset, into, 0, into.byteSize());
+  }
+
+  @Override
+  public void startGet(long offset, MemorySegment into) {
+    lane.add(() -> get(offset, into));
+  }
+
+  @Override
+  public void store(long offset, int width, long bits) {
+    lane.add(() -> Words.store(memory, offset, width, bits));
+  }
+
+  @Override
+  public long load(long offset, int width) {
+    return Words.load(memory, offset, width);
+  }
+
+  @Override
+  public long atomic(
+      AtomicOperation operation, long offset, int width, long operand, long expected) {
+    lane.applyFenced();
+    return apply(operation, offset, width, operand, expected);
+  }
+
+  @Override
+  public void startAtomic(
+      AtomicOperation operation,
+      long offset,
+      int width,
+      long operand,
+      long expected,
+      @Nullable LongConsumer result) {
+    lane.add(
+        () -> {
+          long before = apply(operation, offset, width, operand, expected);
+          if (result != null) {
+            result.accept(before);
+          }
+        });
+  }
+
+  @Override
+  public void fence() {
+    lane.fence();
+  }
+
+  @Override
+  public void quiet() {
+    lane.applyAll();
+  }
+
+  /** Does nothing, so that every wait is also shown to end without a doorbell. */
+  @Override
+  public void wake(boolean insist) {}
+
+  private long apply(
+      AtomicOperation operation, long offset, int width, long operand, long expected) {
+    if (!hasAtomics) {
+      throw new AssertionError("an atomic was issued on a transport that has none");
+    }
+    return Words.atomic(memory, operation, offset, width, operand, expected);
+  }
+}

@@ -1,0 +1,80 @@
+package io.jshmem.itests;
+
+import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.classes;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.tngtech.archunit.core.importer.ClassFileImporter;
+import io.jshmem.Shmem;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.jar.Attributes;
+import java.util.jar.JarFile;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.MethodSource;
+
+/** A component stands on the API and the SPI alone, and nothing stands on a component. */
+final class ArchitectureIT {
+  static Stream<Path> components() throws IOException {
+    try (Stream<Path> poms =
+        Files.find(Command.CHECKOUT.resolve("bundles"), 3, (path, _) -> path.endsWith("pom.xml"))) {
+      return poms
+          .map(Path::getParent)
+          .filter(module -> module.getParent().getParent().endsWith("bundles"))
+          .toList()
+          .stream();
+    }
+  }
+
+  @ParameterizedTest
+  @MethodSource("components")
+  void aComponentUsesOnlyTheApiAndTheSpiAndExportsNothing(Path module) throws IOException {
+    String framework = module.getParent().getFileName().toString();
+    String own = "io.jshmem." + framework + "." + module.getFileName();
+    classes()
+        .should()
+        .resideInAPackage(own + "..")
+        .andShould()
+        .onlyDependOnClassesThat()
+        .resideInAnyPackage(
+            own + "..", "io.jshmem", "io.jshmem.spi", "java..", "org.jspecify..", "org.osgi..", "")
+        .check(new ClassFileImporter().importPath(module.resolve("target/classes")));
+    try (JarFile jar =
+        new JarFile(
+            module
+                .resolve(
+                    "target/jshmem-"
+                        + framework
+                        + "-"
+                        + module.getFileName()
+                        + "-"
+                        + Shmem.libraryVersion().split(" ", -1)[1]
+                        + ".jar")
+                .toFile())) {
+      Attributes headers = jar.getManifest().getMainAttributes();
+      assertThat(headers.getValue("Export-Package")).isNull();
+      assertThat(headers.getValue("Service-Component")).isNotEmpty();
+    }
+  }
+
+  @Test
+  void theRuntimeKnowsNoComponent() {
+    classes()
+        .should()
+        .onlyDependOnClassesThat()
+        .resideInAnyPackage(
+            "io.jshmem.runtime..",
+            "io.jshmem",
+            "io.jshmem.internal",
+            "io.jshmem.spi",
+            "java..",
+            "org.jspecify..",
+            "org.osgi..",
+            "")
+        .check(
+            new ClassFileImporter()
+                .importPath(Command.CHECKOUT.resolve("bundles/runtime/target/classes")));
+  }
+}

@@ -1,0 +1,188 @@
+package io.jshmem.itests;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.jshmem.itests.programs.Programs;
+import java.io.IOException;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** Parameters, their sources, and the selection that follows from them. */
+final class ConfigurationIT {
+  private static final String EXAMPLE = "examples/component/target";
+
+  @TempDir Path folder;
+
+  @Test
+  void eachSourceWinsOverThoseBelowItAndInfoSaysSo() throws IOException {
+    Path user =
+        Files.writeString(
+            Files.createDirectory(folder.resolve("jshmem")).resolve("jshmem.cfg"),
+            "job.name=user\nmemheap=buddy\nlock=ticket\nwait.warn-after=9s\njob.secret=hunter2");
+    Path given =
+        Files.writeString(
+            folder.resolve("given.cfg"), "job.name=given\nmemheap=buddy\nlock=^ticket");
+    String info =
+        Command.jshmem("info", "--config", given.toString(), "-p", " Job.Name =flag")
+            .env("XDG_CONFIG_HOME", folder.toString())
+            .env("JSHMEM_JOB_NAME", "env")
+            .env("JSHMEM_MEMHEAP", "BestFit")
+            .env("JSHMEM_HOME", "/x")
+            .env("SHMEM_SYMMETRIC_SIZE", "20kk")
+            .finish()
+            .good();
+    assertThat(info)
+        .contains(
+            "job.name = flag  (-p or the system property jshmem.job.name)",
+            "memheap = BestFit  (the environment variable JSHMEM_MEMHEAP)",
+            "lock = ^ticket  (" + given + ":3)",
+            "Overrides " + user + ":3",
+            "wait.warn-after = 9s  (" + user + ":4)",
+            "memheap.size = 20k  (the environment variable SHMEM_SYMMETRIC_SIZE)",
+            "lock.recursive = true  (default)",
+            "job.secret = ********")
+        .containsPattern("lock/ticket +priority 30 +excluded by lock=\\^ticket")
+        .containsPattern("memheap/bestfit +priority 50 +can run, selected")
+        .doesNotContain("hunter2");
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "memheap=buddy\nmemheap.size=1.5m\n",
+        "\uFEFFmemheap=buddy\r\nmemheap.size=1.5m\r\n",
+        "\uFEFF# a comment \\\r\n\r\n  MemHeap :  BUDDY \t\r\nMEMHEAP.SIZE\t1.5 MB\u00a0",
+        "memheap = ^ bestfit ,\rmemheap.size = 1536\\\r  k\rmemheap.size=1536k",
+        "memheap.buddy.priority = 51\nmemheap.size = 1572864"
+      })
+  void aFileAsPeopleSaveItGivesTheSameJob(String text) throws IOException {
+    Path file = Files.writeString(folder.resolve("job.cfg"), text);
+    assertThat(Command.job("-n 1 --config " + file, Programs.class, "describe").finish().good())
+        .isEqualTo("0 of 1 buddy 1572864 3\n");
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      quoteCharacter = '`',
+      textBlock =
+          """
+          memheap.sise = 1g            | job.cfg:2: unknown parameter 'memheap.sise'; the nearest are memheap.size,
+          memheap = budy               | job.cfg:2: bad value 'budy' for memheap: unknown component 'budy'; the choices are buddy, bestfit
+          lock = queue,^ticket         | ^ stands only once
+          lock = ^queue,ticket         | no lock component is left: queue excluded by lock=^queue,ticket
+          memheap.size = 1,5g          | job.cfg:2: bad value '1,5g' for memheap.size: expected a size such as
+          memheap.size = 5000t         | expected a size from 0 to 1099511627776 bytes
+          wait.warn-after = 30         | expected a time above zero with its unit
+          spml.shm.priority = high     | expected a whole number
+          Log.Debug = true             | job.cfg:2: log.debug already has another value at
+          job.name = \\u12             | job.cfg:2: Malformed
+          """)
+  void aFaultStopsTheStartAndIsNamedOnce(String line, String message) throws IOException {
+    Path file = Files.writeString(folder.resolve("job.cfg"), "log.debug=false\n" + line);
+    assertThat(Command.job("-n 2 --config " + file, Programs.class, "describe").finish().failed(1))
+        .containsOnlyOnce(message)
+        .hasLineCount(1);
+  }
+
+  @Test
+  void aFileThatCannotBeReadIsRefusedWithTheCause() throws IOException {
+    Path wide =
+        Files.writeString(folder.resolve("wide.cfg"), "lock=ticket", StandardCharsets.UTF_16);
+    assertThat(Command.jshmem("info", "--config", wide.toString()).finish().failed(1))
+        .contains("is not in UTF-8");
+    assertThat(Command.jshmem("info", "--config", "/dev/zero").finish().failed(1))
+        .contains("1 MiB");
+    assertThat(Command.jshmem("info", "--config", "none.cfg").finish().failed(1))
+        .contains("none.cfg does not exist");
+    assertThat(Command.jshmem("info").env("JSHMEM_MEMHEAP_SIZ", "1").finish().failed(1))
+        .contains("the nearest are JSHMEM_MEMHEAP_SIZE");
+  }
+
+  @Test
+  void theSecretIsRefusedOnACommandLine() {
+    for (Command command :
+        List.of(
+            Command.jshmem("info", "-p", "Job.Secret=hunter2"),
+            Command.job("-n 1 -J-Djshmem.job.secret=hunter2", Programs.class),
+            Command.plain(List.of("job.secret=hunter2"), Programs.class, "describe"))) {
+      assertThat(command.finish().failed(1))
+          .contains("job.secret is refused on a command line")
+          .doesNotContain("hunter2");
+    }
+  }
+
+  @Test
+  void aTieGoesToTheFirstName() {
+    assertThat(Command.jshmem("info", "-p", "atomic.basic.priority=50").finish().good())
+        .containsPattern("atomic/basic +priority 50 +can run, selected");
+  }
+
+  @Test
+  void theSpecificationsVariablesWork() {
+    Command.Result result =
+        Command.job("-n 2", Programs.class, "describe")
+            .env("SHMEM_VERSION", "")
+            .env("SHMEM_DEBUG", "0")
+            .env("SHMEM_SYMMETRIC_SIZE", "3.1M")
+            .finish();
+    assertThat(result.out()).contains("0 of 2 bestfit 3250624 6");
+    assertThat(result.failed(0))
+        .containsOnlyOnce("(OpenSHMEM 1.6)")
+        .contains("PE 1: memheap: bestfit has priority 50");
+    assertThat(
+            Command.job("-n 2", Programs.class, "describe")
+                .env("SHMEM_INFO", "1")
+                .finish()
+                .failed(0))
+        .containsOnlyOnce("SHMEM_SYMMETRIC_SIZE");
+  }
+
+  @Test
+  void reentryThrowsIfLocksAreNotRecursive() {
+    assertThat(Command.job("-n 1 -p lock.recursive=No", Programs.class, "reenter").finish().good())
+        .contains("lock.recursive is false");
+  }
+
+  @Test
+  void aJarDroppedInAFolderIsAComponent() throws IOException {
+    Files.copy(
+        Command.CHECKOUT.resolve(EXAMPLE + "/firstfit.jar"),
+        Files.createDirectories(folder.resolve("jshmem/components")).resolve("mine (1).JAR"));
+    assertThat(
+            Command.job("-n 2 -p memheap.firstfit.priority=99", Programs.class, "describe")
+                .env("XDG_CONFIG_HOME", folder.toString())
+                .finish()
+                .good())
+        .contains("0 of 2 firstfit", "1 of 2 firstfit");
+  }
+
+  @Test
+  void aComponentThatCannotRunIsSkippedUnlessAskedForAlone() {
+    String options =
+        "-n 1 -p component.path="
+            + EXAMPLE
+            + " -p memheap.firstfit.largest=1m -p memheap.firstfit.priority=99";
+    assertThat(Command.job(options, Programs.class, "describe").finish().good())
+        .contains("bestfit");
+    assertThat(
+            Command.job(options + " -p memheap=firstfit", Programs.class, "describe")
+                .finish()
+                .failed(1))
+        .contains("firstfit cannot run: memheap.size is past memheap.firstfit.largest");
+  }
+
+  @Test
+  void aJarThatIsNoComponentIsNamed() throws IOException {
+    Files.writeString(folder.resolve("broken.jar"), "no zip");
+    assertThat(Command.jshmem("info", "-p", "component.path=" + folder).finish().failed(1))
+        .contains("cannot install the component " + folder.resolve("broken.jar"));
+  }
+}

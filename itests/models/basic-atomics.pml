@@ -1,0 +1,82 @@
+/*
+ * SoftwareAtomics over EisenbergMcGuireLock for three PEs, read by read. Each adds to one word twice. A
+ * put is in flight until it lands or is completed by a quiet, and reads overtake it. Checked: one PE at
+ * a time is inside, no update is lost, and from every state in which a PE waits somebody can go on.
+ * Each WITHOUT_ switch removes one ordering, and the check must then fail.
+ */
+#define PES 3
+#define ROUNDS 2
+#define IDLE 0
+#define WAITING 1
+#define ACTIVE 2
+
+/* The target's words: the PEs' flags, the turn, and the word that is added to. */
+#define TURN PES
+#define WORD (PES + 1)
+byte memory[PES + 2];
+byte inside, done;
+
+/* Each PE's puts in flight, as the value plus one. Those to different words land in any order. */
+byte flying[PES * (PES + 2)];
+#define FLYING(pe, word) flying[(pe) * (PES + 2) + word]
+#define LAND(pe, word) if :: FLYING(pe, word) != 0 -> memory[word] = FLYING(pe, word) - 1; FLYING(pe, word) = 0 :: else fi
+
+/* What firstAhead() returns if nothing changes while it reads. A PE that is behind sleeps until this holds. */
+#define BUSY(k) (memory[(memory[TURN] + k) % PES] != IDLE)
+#define IS_FIRST (memory[TURN] == me || (!BUSY(0) && ((memory[TURN] + 1) % PES == me || !BUSY(1))))
+
+inline put(word, value) { FLYING(me, word) = value + 1 }
+inline write(word, value) { d_step { FLYING(me, word) = 0; memory[word] = value } }
+
+active [PES] proctype pe() {
+  byte me = _pid, round, other;
+  bool entered;
+  for (round : 1 .. ROUNDS) {
+    do
+    :: write(me, WAITING);
+       other = memory[TURN];
+       do
+       :: other == me -> break
+       :: other != me && memory[other] == IDLE -> other = (other + 1) % PES
+       :: other != me && memory[other] != IDLE -> IS_FIRST; other = memory[TURN]
+       od;
+#ifdef WITHOUT_QUIET_AFTER_ACTIVE
+       put(me, ACTIVE);
+#else
+       write(me, ACTIVE);
+#endif
+       entered = true;
+       for (other : 0 .. PES - 1) {
+         entered = entered && (other == me || memory[other] != ACTIVE)
+       }
+       other = memory[TURN];
+       if :: entered && (other == me || memory[other] == IDLE) -> break :: else fi
+    od;
+    write(TURN, me);
+
+    d_step { inside++; assert(inside == 1) };
+    other = memory[WORD];
+#ifdef WITHOUT_QUIET_AFTER_UPDATE
+    put(WORD, other + 1);
+#else
+    write(WORD, other + 1);
+#endif
+    inside--;
+
+    other = (me + 1) % PES;
+    do :: memory[other] == IDLE -> other = (other + 1) % PES :: else -> break od;
+    write(TURN, other);
+    write(me, IDLE);
+    d_step { other = 0; entered = false }
+  }
+  d_step { LAND(me, WORD); done++; assert(done < PES || memory[WORD] == PES * ROUNDS) }
+}
+
+active [PES] proctype network() {
+  byte from = _pid - PES;
+end:
+  do
+  :: d_step { FLYING(from, from) != 0 -> LAND(from, from) }
+  :: d_step { FLYING(from, WORD) != 0 -> LAND(from, WORD) }
+  od
+}

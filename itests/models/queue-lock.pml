@@ -1,0 +1,113 @@
+/*
+ * QueueLine for three PEs, step for step. Each takes the lock twice, by tryAcquire or by acquire, and a
+ * waiter may give up at any moment. A put to another PE is in flight until it lands or is completed by a
+ * quiet. Checked: one holder at a time, who sees the last holder's puts; nobody waits for ever; the line
+ * is empty at the end. Each WITHOUT_ switch removes one ordering, and the check must then fail.
+ */
+#define PES 3
+#define ROUNDS 2
+#define NOBODY 0
+
+byte tail, holders, done, acquisitions, data;
+bool leaving;
+byte next[PES + 1], previous[PES + 1], departures[PES + 1];
+bool granted[PES + 1];
+
+/* The puts in flight: to the guarded data, and to a successor's `previous`. */
+byte flyingData, flyingPrevious[PES + 1];
+
+#define LAND_DATA if :: flyingData != 0 -> data = flyingData; flyingData = 0 :: else fi
+#define LAND_PREVIOUS(pe) if :: flyingPrevious[pe] != 0 -> previous[pe] = flyingPrevious[pe]; flyingPrevious[pe] = 0 :: else fi
+
+inline compareSwap(word, expected, value) {
+  d_step { swapped = (word == expected); word = (swapped -> value : word) }
+}
+
+inline release() {
+  do
+  :: d_step { other = next[me]; next[me] = NOBODY };
+     if :: other != NOBODY -> granted[other] = true; break :: else fi;
+#ifndef WITHOUT_COUNT_BEFORE_ATTEMPT
+     seen = departures[me];
+#endif
+     compareSwap(tail, me, NOBODY);
+     if :: swapped -> break :: else fi;
+#ifdef WITHOUT_COUNT_BEFORE_ATTEMPT
+     seen = departures[me];
+#endif
+     (next[me] != NOBODY || departures[me] != seen)
+  od
+}
+
+/* Leaves `holding` true if it was too late. */
+inline leave() {
+  atomic { !leaving -> leaving = true };
+  before = previous[me];
+  compareSwap(next[before], me, NOBODY);
+  holding = !swapped;
+  if
+  :: holding
+  :: else ->
+     compareSwap(tail, me, before);
+     if
+     :: swapped -> departures[before]++
+     :: else ->
+        (next[me] != NOBODY);
+        d_step { other = next[me]; next[me] = NOBODY };
+        flyingPrevious[other] = before;
+#ifndef WITHOUT_QUIET_BEFORE_RELINK
+        d_step { LAND_PREVIOUS(other) };
+#endif
+        next[before] = other
+     fi
+  fi;
+  leaving = false;
+  (!holding || granted[me])
+}
+
+active [PES] proctype pe() {
+  byte me = _pid + 1, round, before, other, seen;
+  bool swapped, holding;
+  for (round : 1 .. ROUNDS) {
+    if
+    :: compareSwap(tail, NOBODY, me); holding = swapped
+    :: d_step { before = tail; tail = me };
+       holding = true;
+       if
+       :: before != NOBODY ->
+#ifndef WITHOUT_RESET_BEFORE_LINK
+          granted[me] = false;
+#endif
+          previous[me] = before;
+          next[before] = me;
+#ifdef WITHOUT_RESET_BEFORE_LINK
+          granted[me] = false;
+#endif
+          if :: granted[me] :: true -> leave() fi
+       :: else
+       fi
+    fi;
+    if
+    :: holding ->
+       d_step { holders++; assert(holders == 1 && data == acquisitions); acquisitions++; flyingData = acquisitions };
+#ifndef WITHOUT_QUIET_BEFORE_RELEASE
+       d_step { LAND_DATA };
+#endif
+       holders--;
+       release()
+    :: else
+    fi;
+    d_step { before = 0; other = 0; seen = 0; swapped = false; holding = false }
+  }
+  d_step { done++; assert(done < PES || (tail == NOBODY && next[1] + next[2] + next[3] == 0)) }
+}
+
+active proctype network() {
+end:
+  do
+  :: d_step { flyingData != 0 -> LAND_DATA }
+  :: d_step { flyingPrevious[1] != 0 -> LAND_PREVIOUS(1) }
+  :: d_step { flyingPrevious[2] != 0 -> LAND_PREVIOUS(2) }
+  :: d_step { flyingPrevious[3] != 0 -> LAND_PREVIOUS(3) }
+  od
+}

@@ -1,0 +1,49 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<project xmlns="http://maven.apache.org/POM/4.0.0">
+  <modelVersion>4.0.0</modelVersion>
+  <parent>
+    <groupId>io.jshmem</groupId>
+    <artifactId>jshmem-parent</artifactId>
+    <version>0.1.0</version>
+  </parent>
+  <artifactId>jshmem-itests</artifactId>
+  <description>Tests of the packaged product, which run in the verify phase</description>
+  <packaging>pom</packaging>
+
+  <modules>
+    <module>delayed</module>
+    <module>jobs</module>
+    <module>container</module>
+    <module>stress</module>
+  </modules>
+
+  <build>
+    <pluginManagement>
+      <plugins>
+        <plugin>
+          <artifactId>maven-failsafe-plugin</artifactId>
+          <version>3.6.1</version>
+          <configuration>
+            <argLine>--enable-native-access=ALL-UNNAMED --sun-misc-unsafe-memory-access=allow</argLine>
+            <systemPropertyVariables>
+              <checkout>${root}</checkout>
+              <junit.jupiter.execution.timeout.default>5m</junit.jupiter.execution.timeout.default>
+            </systemPropertyVariables>
+            <environmentVariables>
+              <!-- Keeps the developer's own jshmem.cfg out of the tests. -->
+              <XDG_CONFIG_HOME>${project.build.directory}/no-config</XDG_CONFIG_HOME>
+            </environmentVariables>
+          </configuration>
+          <executions>
+            <execution>
+              <goals>
+                <goal>integration-test</goal>
+                <goal>verify</goal>
+              </goals>
+            </execution>
+          </executions>
+        </plugin>
+      </plugins>
+    </pluginManagement>
+  </build>
+</project>

@@ -1,0 +1,86 @@
+package io.jshmem.stress;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.TimeUnit;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
+import org.junit.jupiter.api.io.TempDir;
+
+/**
+ * Runs the jcstress tests of this module, briefly. {@code -Dstress.millis} sets how long each
+ * iteration takes.
+ */
+final class StressIT {
+  @TempDir Path folder;
+
+  @Test
+  @Timeout(value = 15, unit = TimeUnit.MINUTES)
+  void noForbiddenOutcomeIsSeen() throws IOException, InterruptedException {
+    Path log = folder.resolve("log");
+    List<String> command =
+        new ArrayList<>(
+            List.of(
+                Path.of(System.getProperty("java.home"), "bin", "java").toString(),
+                "-cp",
+                System.getProperty("java.class.path"),
+                "org.openjdk.jcstress.Main"));
+    command.addAll(
+        List.of(
+            "-v",
+            "-m",
+            "quick",
+            "-f",
+            "1",
+            "-fsm",
+            "1",
+            "-iters",
+            "2",
+            "-time",
+            System.getProperty("stress.millis", "500"),
+            "-sc",
+            "false",
+            "-af",
+            "NONE",
+            "-hs",
+            "512"));
+    // Interpreted and compiled code race differently, and the last shuffles what the JIT may
+    // reorder.
+    for (String compiler :
+        List.of("-Xint", "-XX:+UnlockDiagnosticVMOptions -XX:+StressLCM -XX:+StressGCM")) {
+      command.addAll(
+          List.of(
+              "-jvmArgs",
+              compiler
+                  + " --enable-native-access=ALL-UNNAMED -XX:-UsePerfData -Djava.io.tmpdir="
+                  + folder));
+    }
+    Process stress =
+        new ProcessBuilder(command)
+            .directory(folder.toFile())
+            .redirectErrorStream(true)
+            .redirectOutput(log.toFile())
+            .start();
+    try {
+      int status = stress.waitFor();
+      String report = Files.readString(log);
+      assertThat(status).as(report).isZero();
+      assertThat(report).contains("Failed tests: No matches.", "Error tests: No matches.");
+      for (Class<?> test :
+          Stream.of(Orderings.class, WakeUps.class)
+              .flatMap(suite -> Stream.of(suite.getClasses()))
+              .toList()) {
+        assertThat(report).contains("[OK] " + test.getCanonicalName());
+      }
+    } finally {
+      stress.descendants().forEach(ProcessHandle::destroyForcibly);
+      stress.destroyForcibly();
+    }
+  }
+}
