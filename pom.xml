@@ -19,6 +19,7 @@
     <module>launcher</module>
     <module>examples</module>
     <module>examples/component</module>
+    <module>benchmarks</module>
     <module>itests</module>
   </modules>
 
@@ -29,7 +30,8 @@
     <!-- The checkout's root, which Maven finds by its .mvn folder. -->
     <root>${maven.multiModuleProjectDirectory}</root>
     <templates>src/main/templates</templates>
-    <errorprone.options>-XepDisableWarningsInGeneratedCode</errorprone.options>
+    <!-- Yielding is how PEs that outnumber cores let each other run. -->
+    <errorprone.options>-Xep:ThreadPriorityCheck:OFF -XepExcludedPaths:.*_jcstress.java</errorprone.options>
     <nullaway.options>-Xep:NullAway:ERROR -XepOpt:NullAway:AnnotatedPackages=io.jshmem,com.example -XepOpt:NullAway:JSpecifyMode=true</nullaway.options>
   </properties>
 

@@ -26,7 +26,7 @@ byte flying[PES * (PES + 2)];
 #define IS_FIRST (memory[TURN] == me || (!BUSY(0) && ((memory[TURN] + 1) % PES == me || !BUSY(1))))
 
 inline put(word, value) { FLYING(me, word) = value + 1 }
-inline write(word, value) { d_step { FLYING(me, word) = 0; memory[word] = value } }
+inline write(word, value) { atomic { FLYING(me, word) = 0; memory[word] = value } }
 
 active [PES] proctype pe() {
   byte me = _pid, round, other;
@@ -54,7 +54,7 @@ active [PES] proctype pe() {
     od;
     write(TURN, me);
 
-    d_step { inside++; assert(inside == 1) };
+    atomic { inside++; assert(inside == 1) };
     other = memory[WORD];
 #ifdef WITHOUT_QUIET_AFTER_UPDATE
     put(WORD, other + 1);
@@ -67,16 +67,16 @@ active [PES] proctype pe() {
     do :: memory[other] == IDLE -> other = (other + 1) % PES :: else -> break od;
     write(TURN, other);
     write(me, IDLE);
-    d_step { other = 0; entered = false }
+    atomic { other = 0; entered = false }
   }
-  d_step { LAND(me, WORD); done++; assert(done < PES || memory[WORD] == PES * ROUNDS) }
+  atomic { LAND(me, WORD); done++; assert(done < PES || memory[WORD] == PES * ROUNDS) }
 }
 
 active [PES] proctype network() {
   byte from = _pid - PES;
 end:
   do
-  :: d_step { FLYING(from, from) != 0 -> LAND(from, from) }
-  :: d_step { FLYING(from, WORD) != 0 -> LAND(from, WORD) }
+  :: atomic { FLYING(from, from) != 0 -> LAND(from, from) }
+  :: atomic { FLYING(from, WORD) != 0 -> LAND(from, WORD) }
   od
 }

@@ -1,6 +1,6 @@
 /*
  * QueueLine for three PEs, step for step. Each takes the lock twice, by tryAcquire or by acquire, and a
- * waiter may give up at any moment. A put to another PE is in flight until it lands or is completed by a
+ * waiter may give up at any moment. A put of guarded data is in flight until it lands or is completed by a
  * quiet. Checked: one holder at a time, who sees the last holder's puts; nobody waits for ever; the line
  * is empty at the end. Each WITHOUT_ switch removes one ordering, and the check must then fail.
  */
@@ -13,19 +13,18 @@ bool leaving;
 byte next[PES + 1], previous[PES + 1], departures[PES + 1];
 bool granted[PES + 1];
 
-/* The puts in flight: to the guarded data, and to a successor's `previous`. */
-byte flyingData, flyingPrevious[PES + 1];
+/* The holder's put to the guarded data, while it is in flight. */
+byte flyingData;
 
 #define LAND_DATA if :: flyingData != 0 -> data = flyingData; flyingData = 0 :: else fi
-#define LAND_PREVIOUS(pe) if :: flyingPrevious[pe] != 0 -> previous[pe] = flyingPrevious[pe]; flyingPrevious[pe] = 0 :: else fi
 
 inline compareSwap(word, expected, value) {
-  d_step { swapped = (word == expected); word = (swapped -> value : word) }
+  atomic { swapped = (word == expected); word = (swapped -> value : word) }
 }
 
 inline release() {
   do
-  :: d_step { other = next[me]; next[me] = NOBODY };
+  :: atomic { other = next[me]; next[me] = NOBODY };
      if :: other != NOBODY -> granted[other] = true; break :: else fi;
 #ifndef WITHOUT_COUNT_BEFORE_ATTEMPT
      seen = departures[me];
@@ -53,11 +52,8 @@ inline leave() {
      :: swapped -> departures[before]++
      :: else ->
         (next[me] != NOBODY);
-        d_step { other = next[me]; next[me] = NOBODY };
-        flyingPrevious[other] = before;
-#ifndef WITHOUT_QUIET_BEFORE_RELINK
-        d_step { LAND_PREVIOUS(other) };
-#endif
+        atomic { other = next[me]; next[me] = NOBODY };
+        previous[other] = before;
         next[before] = other
      fi
   fi;
@@ -71,7 +67,7 @@ active [PES] proctype pe() {
   for (round : 1 .. ROUNDS) {
     if
     :: compareSwap(tail, NOBODY, me); holding = swapped
-    :: d_step { before = tail; tail = me };
+    :: atomic { before = tail; tail = me };
        holding = true;
        if
        :: before != NOBODY ->
@@ -89,25 +85,22 @@ active [PES] proctype pe() {
     fi;
     if
     :: holding ->
-       d_step { holders++; assert(holders == 1 && data == acquisitions); acquisitions++; flyingData = acquisitions };
+       atomic { holders++; assert(holders == 1 && data == acquisitions); acquisitions++; flyingData = acquisitions };
 #ifndef WITHOUT_QUIET_BEFORE_RELEASE
-       d_step { LAND_DATA };
+       atomic { LAND_DATA };
 #endif
        holders--;
        release()
     :: else
     fi;
-    d_step { before = 0; other = 0; seen = 0; swapped = false; holding = false }
+    atomic { before = 0; other = 0; seen = 0; swapped = false; holding = false }
   }
-  d_step { done++; assert(done < PES || (tail == NOBODY && next[1] + next[2] + next[3] == 0)) }
+  atomic { done++; assert(done < PES || (tail == NOBODY && next[1] + next[2] + next[3] == 0)) }
 }
 
 active proctype network() {
 end:
   do
-  :: d_step { flyingData != 0 -> LAND_DATA }
-  :: d_step { flyingPrevious[1] != 0 -> LAND_PREVIOUS(1) }
-  :: d_step { flyingPrevious[2] != 0 -> LAND_PREVIOUS(2) }
-  :: d_step { flyingPrevious[3] != 0 -> LAND_PREVIOUS(3) }
+  :: atomic { flyingData != 0 -> LAND_DATA }
   od
 }

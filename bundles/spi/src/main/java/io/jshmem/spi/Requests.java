@@ -85,10 +85,9 @@ final class Requests {
     for (int step = 0, found = 0; step < requests.length && found < most; step++) {
       int index = (int) (((long) start + step) % requests.length);
       if (requests[index] instanceof Transfer transfer
-          && !transfer.reported
           && transfer.isOver()
-          && !transfer.hasFailed()) {
-        transfer.reported = true;
+          && !transfer.hasFailed()
+          && transfer.takeReport()) {
         finished.add(index);
         found++;
       }

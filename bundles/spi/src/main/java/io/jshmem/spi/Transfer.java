@@ -151,6 +151,15 @@ public abstract class Transfer implements Request, Wait, Awaitable {
     poll();
   }
 
+  /**
+   * Returns true to one caller only, though several threads may wait for any of the same requests.
+   */
+  final synchronized boolean takeReport() {
+    boolean first = !reported;
+    reported = true;
+    return first;
+  }
+
   final boolean hasFailed() {
     return state == FAILED;
   }

@@ -11,6 +11,7 @@ import static org.ops4j.pax.exam.CoreOptions.frameworkProperty;
 import static org.ops4j.pax.exam.CoreOptions.junitBundles;
 import static org.ops4j.pax.exam.CoreOptions.workingDirectory;
 
+import io.jshmem.Longs;
 import io.jshmem.Reduction;
 import io.jshmem.Shmem;
 import io.jshmem.StartupException;
@@ -116,12 +117,12 @@ public class ContainerIT {
   @Test
   public void activationDoesNotWaitForOtherPesAndStoppingLeavesNoThread()
       throws BundleException, IOException {
-    SymmetricLongs array = await(_ -> true).heap().longs(1);
+    Longs part = await(_ -> true).heap().longs(1).local();
     Path meeting = Files.createDirectories(context.getDataFile("meeting").toPath());
     configure(Map.of("job.size", 2, "job.pe", 0, "bootstrap.local.directory", meeting.toString()));
     until(() -> meeting.toFile().list().length > 0);
     assertNull(context.getServiceReference(Shmem.class));
-    assertThrows(IllegalStateException.class, () -> array.local().get(0));
+    assertThrows(IllegalStateException.class, () -> part.get(0));
     named("io.jshmem.runtime").stop();
     assertTrue(
         Thread.getAllStackTraces().keySet().stream()

@@ -57,7 +57,7 @@ final class Command implements AutoCloseable {
   Command(List<String> command) {
     scratch = unchecked(() -> Files.createTempDirectory("itest-"));
     builder =
-        new ProcessBuilder(command)
+        new ProcessBuilder(new ArrayList<>(command))
             .directory(CHECKOUT.toFile())
             .redirectOutput(scratch.resolve("out").toFile())
             .redirectError(scratch.resolve("err").toFile());

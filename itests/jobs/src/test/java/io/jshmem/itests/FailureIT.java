@@ -33,10 +33,11 @@ final class FailureIT {
           -n 2           | throw-in-thread  | sleep       | 1  | PE 1 failed in the thread "helper"
           -n 2 --threads | throw-in-thread  | lock        | 1  | PE 1 failed in the thread "helper"
           -n 3           | exit-7           | barrier     | 7  | PE 2 ended with status 7
-          -n 3 --threads | exit-7           | barrier     | 7  | ended with status 7
+          -n 3 --threads | exit-7           | barrier     | 7  | PE 2 ended with status 7
           -n 2           | halt-9           | receive     | 9  | PE 1 ended with status 9
           -n 2           | close-and-exit-3 | barrier     | 3  | PE 1 ended with status 3
           -n 2           | exit-0           | flag        | 1  | PE 1 has ended without closing its Shmem
+          -n 2 --threads | exit-0           | flag        | 1  | PE 1 has ended without closing its Shmem
           -n 3           | leave            | barrier     | 1  | PE 2 has left the job
           -n 2 --threads | leave            | lock        | 1  | which PE 1 holds
           -n 2           | leave            | receive     | 1  | PE 1 has left the job, while PE 0 waits for a message from PE 1 with tag 5

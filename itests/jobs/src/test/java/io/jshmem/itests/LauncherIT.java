@@ -90,6 +90,16 @@ final class LauncherIT {
   }
 
   @Test
+  void outputThatCannotBeWrittenIsAFailure() {
+    assertThat(
+            Command.job("-n 2", Programs.class, "unfinished")
+                .within("sh", "-c", "\"$@\" >/dev/full", "-")
+                .finish()
+                .failed(1))
+        .contains("cannot write the output");
+  }
+
+  @Test
   void argumentsAndJvmOptionsArriveAsText() {
     assertThat(
             Command.job(
@@ -155,7 +165,7 @@ final class LauncherIT {
           run -n 100000 A                 | 1 | from 1 to 1024
           run -n 1 -p spml A              | 1 | -p takes NAME=VALUE
           run A                           | 2 | Missing required option
-          rnu                             | 2 | Did you mean
+          rnu                             | 2 | jshmem --help
           bench --rows nothing            | 1 | no row matches nothing
           """)
   void aMistakeGetsOneMessage(String arguments, int status, String message) {
@@ -209,6 +219,13 @@ final class LauncherIT {
   void aThreadThatExitsAfterClosingDoesNotCutTheOthersShort() {
     assertThat(Command.job("-n 3 --threads", Programs.class, "exits").finish().good().lines())
         .containsExactlyInAnyOrder("done 0", "done 1", "done 2");
+  }
+
+  @Test
+  void aThreadThatExitsWithAFailureAfterOthersWithSuccessGivesTheStatus() {
+    assertThat(
+            Command.job("-n 3 --threads", Programs.class, "exits", "last-fails").finish().failed(5))
+        .contains("PE 2 ended with status 5");
   }
 
   @Test

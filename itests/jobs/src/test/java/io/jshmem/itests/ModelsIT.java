@@ -19,7 +19,6 @@ final class ModelsIT {
     "queue-lock, NOTHING, errors: 0",
     "queue-lock, QUIET_BEFORE_RELEASE, assertion violated",
     "queue-lock, RESET_BEFORE_LINK, invalid end state",
-    "queue-lock, QUIET_BEFORE_RELINK, errors: 1",
     "queue-lock, COUNT_BEFORE_ATTEMPT, invalid end state",
     "basic-atomics, NOTHING, errors: 0",
     "basic-atomics, QUIET_AFTER_ACTIVE, assertion violated",

@@ -17,6 +17,7 @@ import io.jshmem.itests.scenarios.Scenarios;
 import io.jshmem.itests.scenarios.ShortsScenarios;
 import io.jshmem.itests.scenarios.TeamScenarios;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.DynamicContainer;
 import org.junit.jupiter.api.DynamicNode;
@@ -44,17 +45,18 @@ final class ScenariosIT {
   @TestFactory
   Stream<DynamicNode> everyScenarioPasses() {
     return Stream.of(
-        job(1, ""),
-        job(2, ""),
-        job(3, "-p atomic=basic -p memheap=buddy"),
-        job(4, "-p lock=ticket"),
-        job(3, "-p atomic=basic -p lock=ticket"),
-        job(3, "-p spml=delayed"),
-        job(4, "-p spml=delayed -p spml.delayed.atomics=false -p atomic=basic --threads"),
-        job(3, "-p spml=delayed -p lock=ticket --threads"),
-        job(2, "--threads"),
-        job(7, "--threads"),
-        job(8, "--threads -p memheap=buddy -p lock=ticket"));
+            Map.entry(1, ""),
+            Map.entry(2, ""),
+            Map.entry(3, "-p atomic=basic -p memheap=buddy"),
+            Map.entry(4, "-p lock=ticket"),
+            Map.entry(3, "-p atomic=basic -p lock=ticket"),
+            Map.entry(3, "-p spml=delayed"),
+            Map.entry(4, "-p spml=delayed -p spml.delayed.atomics=false -p atomic=basic --threads"),
+            Map.entry(3, "-p spml=delayed -p lock=ticket --threads"),
+            Map.entry(2, "--threads"),
+            Map.entry(7, "--threads"),
+            Map.entry(8, "--threads -p memheap=buddy -p lock=ticket"))
+        .map(job -> job(job.getKey(), job.getValue()));
   }
 
   private static DynamicNode job(int pes, String options) {

@@ -2,12 +2,14 @@ package io.jshmem.stress;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
@@ -29,7 +31,7 @@ final class StressIT {
             List.of(
                 Path.of(System.getProperty("java.home"), "bin", "java").toString(),
                 "-cp",
-                System.getProperty("java.class.path"),
+                classPath(),
                 "org.openjdk.jcstress.Main"));
     command.addAll(
         List.of(
@@ -82,5 +84,14 @@ final class StressIT {
       stress.descendants().forEach(ProcessHandle::destroyForcibly);
       stress.destroyForcibly();
     }
+  }
+
+  /**
+   * jcstress lists each folder of it, and fails on this module's empty one, which was never made.
+   */
+  private static String classPath() {
+    return Stream.of(System.getProperty("java.class.path").split(File.pathSeparator, -1))
+        .filter(entry -> new File(entry).exists())
+        .collect(Collectors.joining(File.pathSeparator));
   }
 }

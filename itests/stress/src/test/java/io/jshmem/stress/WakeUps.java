@@ -172,7 +172,7 @@ public final class WakeUps {
       result.r1 = parcel.await().tag();
       parcel.reuse();
       reused = true;
-      result.r2 = parcel.await().tag() + (waits.lost ? 100 : 0);
+      result.r2 = parcel.await().tag() + (waits.lost ? 100L : 0L);
     }
   }
 

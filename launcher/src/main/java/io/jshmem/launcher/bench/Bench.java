@@ -4,8 +4,9 @@ import io.jshmem.Shmem;
 import java.util.regex.Pattern;
 
 /**
- * The program behind {@code jshmem bench}; benchmarks/rows.c has the same loops for Open MPI. Rows
- * for two PEs use PEs 0 and 1. Arguments: a pattern for the rows, and a divisor of the loop counts.
+ * The program behind {@code jshmem bench}; benchmarks/open-mpi has the same loops for Open MPI.
+ * Rows for two PEs use PEs 0 and 1. Arguments: a pattern for the rows, and a divisor of the loop
+ * counts.
  */
 public final class Bench {
   private Bench() {}

@@ -8,12 +8,15 @@ import io.jshmem.SymmetricLock;
 import io.jshmem.SymmetricLongs;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
+import java.util.stream.Stream;
 
 /** The rows of puts, gets, atomics, collectives and locks. */
+@SuppressWarnings("LockNotBeforeTry") // Those rows time the lock alone.
 final class OneSidedRows {
   private static final int MIB = 1 << 20;
   private static final int WORDS = 512;
   private static final int TABLE = 1 << 20;
+  private static final int MANY_LOCKS = 2048;
 
   private final Shmem shmem;
   private final Stopwatch watch;
@@ -53,6 +56,9 @@ final class OneSidedRows {
     watch.row("barrier", all, 100_000, this::barrier);
     watch.row("sum_8b", all, 50_000, this::sum);
     watch.row("lock_free", 1, 200_000, this::lockAlone);
+    SymmetricLock[] many =
+        Stream.generate(shmem.heap()::lock).limit(MANY_LOCKS).toArray(SymmetricLock[]::new);
+    watch.row("lock_many", 1, 200_000, count -> lockInTurn(many, count));
     watch.row("lock_fought", all, 30_000, this::lockAndCount);
   }
 
@@ -140,6 +146,14 @@ final class OneSidedRows {
     for (long i = 0; i < count; i++) {
       lock.lock();
       lock.unlock();
+    }
+  }
+
+  private static void lockInTurn(SymmetricLock[] locks, long count) {
+    for (long i = 0; i < count; i++) {
+      SymmetricLock one = locks[(int) i & (MANY_LOCKS - 1)];
+      one.lock();
+      one.unlock();
     }
   }
 

@@ -21,8 +21,8 @@ public record Notice(Kind kind, int number, String text) {
     GO,
     /** A PE starts to wait for the others: its number. */
     JOINING,
-    /** A PE that is a thread has ended well: its number. */
-    RETURNED,
+    /** A PE that is a thread has ended: its number, and its status as text. */
+    ENDED,
     /** The path of a file that must not outlive the job. */
     TEMPORARY,
     /** The status of a global exit. */
@@ -39,6 +39,7 @@ public record Notice(Kind kind, int number, String text) {
   private static final int HEADER_BYTES = 3 * Integer.BYTES;
 
   /** Writes this notice whole, on a channel that may be non-blocking. */
+  @SuppressWarnings("EnumOrdinal") // Both ends are of one build.
   public void writeTo(SocketChannel channel) throws IOException {
     byte[] bytes = text.getBytes(UTF_8);
     ByteBuffer frame =

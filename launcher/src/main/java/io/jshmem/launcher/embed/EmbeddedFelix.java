@@ -71,12 +71,16 @@ public final class EmbeddedFelix {
   }
 
   private static Engine start() throws IOException, BundleException {
-    Felix felix = new Felix(properties(storageFolder != null ? storageFolder : temporaryStorage()));
+    Path storage = storageFolder != null ? storageFolder : temporaryStorage();
+    Felix felix = new Felix(properties(storage));
     felix.start();
     BundleContext context = felix.getBundleContext();
     for (Bundle bundle : install(context)) {
       bundle.start(Bundle.START_TRANSIENT);
     }
+    // Felix keeps its copies of the jars open, so they need no names that a kill would leave
+    // behind.
+    Folders.delete(storage);
     return context.getService(
         requireNonNull(context.getServiceReference(Engine.class), "the runtime offers no Engine"));
   }
@@ -116,7 +120,7 @@ public final class EmbeddedFelix {
     // Declarative Services after all that it is to find, and then it activates the runtime only
     // once.
     bundles.sort(
-        Comparator.comparing(
+        Comparator.comparingInt(
             bundle ->
                 bundle.getSymbolicName().equals("io.jshmem.runtime")
                     ? 2

@@ -4,6 +4,7 @@ import java.io.FileDescriptor;
 import java.io.FileOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** The launcher's standard output or error, to which PEs write whole lines. Thread-safe. */
@@ -14,11 +15,16 @@ public final class Sink {
   private final OutputStream out;
   private final Runnable onBroken;
   private @Nullable Object unfinishedBy;
-  private boolean broken;
+  private volatile @Nullable IOException fault;
 
   public Sink(FileDescriptor descriptor, Runnable onBroken) {
     this.out = new FileOutputStream(descriptor);
     this.onBroken = onBroken;
+  }
+
+  /** Returns why output was lost, unless it is only that the reader has gone away. */
+  public Optional<IOException> fault() {
+    return Optional.ofNullable(fault).filter(cause -> !"Broken pipe".equals(cause.getMessage()));
   }
 
   /**
@@ -26,7 +32,7 @@ public final class Sink {
    */
   public void write(Object writer, byte[] bytes, int length) {
     synchronized (LOCK) {
-      if (broken || length == 0) {
+      if (fault != null || length == 0) {
         return;
       }
       try {
@@ -36,7 +42,7 @@ public final class Sink {
         out.write(bytes, 0, length);
         unfinishedBy = bytes[length - 1] == '\n' ? null : writer;
       } catch (IOException e) {
-        broken = true;
+        fault = e;
         onBroken.run();
       }
     }

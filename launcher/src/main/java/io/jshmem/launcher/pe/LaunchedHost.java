@@ -12,7 +12,6 @@ final class LaunchedHost extends ProcessHost {
   private final LauncherLink link;
   private final int pe;
   private final Map<String, String> identity;
-  private volatile boolean joined;
 
   LaunchedHost(LauncherLink link, Path folder, int pe, int size) {
     this.link = link;
@@ -34,12 +33,8 @@ final class LaunchedHost extends ProcessHost {
 
   @Override
   public void joining() {
-    joined = true;
-    link.send(new Notice(Notice.Kind.JOINING, pe, ""));
-  }
 
-  boolean hasJoined() {
-    return joined;
+    link.send(new Notice(Notice.Kind.JOINING, pe, ""));
   }
 
   @Override

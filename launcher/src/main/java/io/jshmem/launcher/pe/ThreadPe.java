@@ -9,8 +9,9 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ForkJoinWorkerThread;
-import org.jspecify.annotations.Nullable;
+import java.util.concurrent.TimeUnit;
 
 /**
  * One PE of a job of threads. It is a class loader, so that it has the program's statics to itself.
@@ -21,15 +22,15 @@ final class ThreadPe extends URLClassLoader {
   }
 
   private final int number;
-  private final LaunchedHost host;
+
   private final EmbeddedProvider provider;
   private final ThreadGroup group;
-  private volatile @Nullable Thread main;
+  private final CompletableFuture<Boolean> done = new CompletableFuture<>();
 
   ThreadPe(int number, List<URL> classPath, LaunchedHost host) {
     super("pe-" + number, classPath.toArray(URL[]::new), getSystemClassLoader());
     this.number = number;
-    this.host = host;
+
     this.provider = new EmbeddedProvider(host);
     this.group = new ThreadGroup("pe-" + number);
   }
@@ -66,24 +67,34 @@ final class ThreadPe extends URLClassLoader {
   void start(LauncherLink link, String[] args) {
     Thread thread = new Thread(group, () -> run(link, args), "main");
     thread.setContextClassLoader(this);
-    main = thread;
     thread.start();
   }
 
-  boolean isDone() {
-    Thread thread = main;
-    return thread != null && !thread.isAlive();
+  CompletableFuture<?> done() {
+    return done;
   }
 
-  boolean hasLeft() {
-    return host.hasJoined() && !provider.isInitialized();
+  /** Lets a {@code System.exit} of this PE mean what it would in a process of its own. */
+  void onExit(int status, LauncherLink link, CompletableFuture<?> allDone) {
+    if (status != 0) {
+      link.send(new Notice(Notice.Kind.ENDED, number, Integer.toString(status)));
+      return;
+    }
+    boolean died = provider.isInitialized();
+    end(link);
+    if (died && allDone.thenApply(_ -> false).completeOnTimeout(true, 1, TimeUnit.SECONDS).join()) {
+      link.send(
+          new Notice(
+              Notice.Kind.FAILED,
+              number,
+              "PE " + number + " has ended without closing its Shmem, which ends the job"));
+    }
+    allDone.join();
   }
 
-  boolean isExiting() {
-    Thread thread = main;
-    return thread != null
-        && Arrays.stream(thread.getStackTrace())
-            .anyMatch(frame -> frame.getClassName().equals("java.lang.Shutdown"));
+  private void end(LauncherLink link) {
+    link.send(new Notice(Notice.Kind.ENDED, number, "0"));
+    done.complete(true);
   }
 
   private void run(LauncherLink link, String[] args) {
@@ -95,7 +106,7 @@ final class ThreadPe extends URLClassLoader {
         other.get().join();
       }
       provider.leave();
-      link.send(new Notice(Notice.Kind.RETURNED, number, ""));
+      end(link);
     } catch (Throwable failure) {
       link.fail(number, Thread.currentThread(), failure);
     }

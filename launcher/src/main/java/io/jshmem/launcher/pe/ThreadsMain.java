@@ -14,7 +14,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.locks.LockSupport;
+import java.util.concurrent.CompletableFuture;
 import java.util.stream.IntStream;
 
 /**
@@ -43,27 +43,20 @@ public final class ThreadsMain {
         (thread, failure) ->
             link.fail(ThreadPe.current().map(ThreadPe::number).orElse(0), thread, failure));
     Runtime.getRuntime()
-        .addShutdownHook(
-            new Thread(
-                () -> {
-                  awaitOthers(pes, link);
-                  buffers.forEach(LineBuffer::close);
-                },
-                "jshmem-exit"));
+        .addShutdownHook(new Thread(() -> buffers.forEach(LineBuffer::close), "jshmem-flush"));
+    CompletableFuture<?> allDone =
+        CompletableFuture.allOf(
+            pes.stream().map(ThreadPe::done).toArray(CompletableFuture<?>[]::new));
+    ExitCalls.listen(
+        status ->
+            ThreadPe.current()
+                .filter(_ -> !link.hasEndedJob())
+                .ifPresent(pe -> pe.onExit(status, link, allDone)));
     pes.forEach(pe -> pe.start(link, Arrays.copyOfRange(args, 4, args.length)));
-  }
-
-  /**
-   * A PE that has closed its Shmem and calls {@code System.exit} means to end only itself. The JVM
-   * will end all the same, but not before the others are done or have made that call too.
-   */
-  private static void awaitOthers(List<ThreadPe> pes, LauncherLink link) {
-    while (!link.hasEndedJob()
-        && pes.stream().anyMatch(ThreadPe::isExiting)
-        && pes.stream().filter(ThreadPe::isExiting).allMatch(ThreadPe::hasLeft)
-        && !pes.stream().allMatch(pe -> pe.isDone() || pe.isExiting())) {
-      LockSupport.parkNanos(10_000_000);
-    }
+    allDone.join();
+    // A PE that has called exit may have left threads behind, which its process would have taken
+    // along.
+    System.exit(0);
   }
 
   private static final class CallersProvider implements ShmemProvider {

@@ -12,17 +12,16 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.function.BiConsumer;
+import java.util.function.Consumer;
 
 /** The launcher's end of the lines to its processes. */
 final class ControlServer implements Closeable {
   private final ServerSocketChannel server;
-  private final BiConsumer<Integer, Notice> listener;
+  private final Consumer<Notice> listener;
   private final CompletableFuture<List<String>> mainClasses = new CompletableFuture<>();
   private final Map<Integer, Thread> readers = new ConcurrentHashMap<>();
 
-  ControlServer(Path folder, int processes, BiConsumer<Integer, Notice> listener)
-      throws IOException {
+  ControlServer(Path folder, int processes, Consumer<Notice> listener) throws IOException {
     this.listener = listener;
     this.server =
         ServerSocketChannel.open(StandardProtocolFamily.UNIX)
@@ -65,7 +64,7 @@ final class ControlServer implements Closeable {
       readers.put(process, Thread.currentThread());
       new Notice(Notice.Kind.GO, 0, String.join("\n", mainClasses.join())).writeTo(channel);
       while (true) {
-        listener.accept(process, Notice.readFrom(channel));
+        listener.accept(Notice.readFrom(channel));
       }
     } catch (IOException e) {
       // The process has ended, which its exit status tells better.

@@ -15,6 +15,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
@@ -60,6 +61,10 @@ public final class Supervisor {
       Verdict.Outcome outcome = supervise();
       for (Pump pump : pumps) {
         pump.drain();
+      }
+      Optional<IOException> lost = out.fault();
+      if (lost.isPresent() && outcome.message().isEmpty()) {
+        outcome = new Verdict.Outcome(1, "cannot write the output: " + lost.get().getMessage());
       }
       if (!outcome.message().isEmpty() && !signalled) {
         byte[] line = ("jshmem: " + outcome.message() + "\n").getBytes(UTF_8);
@@ -111,17 +116,17 @@ public final class Supervisor {
     try {
       int status = process.waitFor();
       control.drain(pe);
-      verdict.ended(pe, status);
+      verdict.processEnded(pe, status);
     } catch (InterruptedException e) {
       throw new AssertionError("nobody interrupts a reaper", e);
     }
   }
 
-  private void heard(int pe, Notice notice) {
+  private void heard(Notice notice) {
     if (notice.kind() == Notice.Kind.TEMPORARY) {
       temporaries.add(Path.of(notice.text()));
     }
-    verdict.heard(pe, notice);
+    verdict.heard(notice);
   }
 
   /**

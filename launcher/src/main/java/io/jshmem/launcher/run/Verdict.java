@@ -58,16 +58,13 @@ final class Verdict {
     outcome.complete(new Outcome(status, message));
   }
 
-  synchronized void heard(int process, Notice notice) {
+  synchronized void heard(Notice notice) {
     switch (notice.kind()) {
       case JOINING -> {
         joins[notice.number()]++;
         requireNoneAwaitedInVain();
       }
-      case RETURNED -> {
-        ended.set(notice.number());
-        requireNoneAwaitedInVain();
-      }
+      case ENDED -> peEnded(notice.number(), Integer.parseInt(notice.text()) & 0xff);
       case EXIT -> decide(notice.number(), "");
       case FAILED -> decide(1, notice.text());
       case BEREFT -> {
@@ -75,27 +72,36 @@ final class Verdict {
           unlessBetter = new Outcome(1, notice.text());
           outcome.completeOnTimeout(unlessBetter, GRACE.toMillis(), TimeUnit.MILLISECONDS);
         }
-        bereft.set(process);
+        bereft.set(notice.number());
       }
       case HELLO, GO, TEMPORARY -> {}
     }
   }
 
-  synchronized void ended(int process, int status) {
-    ended.set(process);
-    if (status != 0 && !(status == 1 && bereft.get(process))) {
-      String signal = SIGNALS.get(status - SIGNALLED);
-      decide(
-          status,
-          (threads ? "the PEs' process" : "PE " + process)
-              + " ended with status "
-              + status
-              + (signal == null ? "" : " (" + signal + ")"));
-    } else if (threads || ended.cardinality() == joins.length) {
+  synchronized void processEnded(int process, int status) {
+    if (!threads) {
+      peEnded(process, status);
+    } else if (status != 0 && bereft.isEmpty()) {
+      fail("the PEs' process", status);
+    }
+    if (threads || ended.cardinality() == joins.length) {
       outcome.complete(unlessBetter);
+    }
+  }
+
+  private void peEnded(int pe, int status) {
+    ended.set(pe);
+    if (status != 0 && !bereft.get(pe)) {
+      fail("PE " + pe, status);
     } else if (bereft.isEmpty()) {
       requireNoneAwaitedInVain();
     }
+  }
+
+  private void fail(String who, int status) {
+    String signal = SIGNALS.get(status - SIGNALLED);
+    decide(
+        status, who + " ended with status " + status + (signal == null ? "" : " (" + signal + ")"));
   }
 
   private void requireNoneAwaitedInVain() {

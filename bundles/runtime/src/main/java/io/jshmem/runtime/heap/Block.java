@@ -9,6 +9,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -26,6 +27,7 @@ final class Block {
 
   private final Set<PartView> bound = new HashSet<>();
   private final Map<TeamContext, ArrayView<?>> aliases = new ConcurrentHashMap<>();
+  private final AtomicInteger calls = new AtomicInteger();
   private @Nullable Arena arena;
   private volatile @Nullable String revokedBecause;
 
@@ -50,8 +52,24 @@ final class Block {
     }
   }
 
+  /** Starts an atomic through a component, which may wait for a lock and which no arena guards. */
+  void beginCall() {
+    calls.incrementAndGet();
+    try {
+      requireLive();
+    } catch (IllegalStateException e) {
+      endCall();
+      throw e;
+    }
+  }
+
+  void endCall() {
+    calls.decrementAndGet();
+  }
+
   /** Gives a view its segment, cut from its PE's mapped region, and returns that. */
-  @SuppressWarnings("restricted") // The region stays mapped until this arena has been closed.
+  // Revoking closes the arena, and the region stays mapped until then.
+  @SuppressWarnings({"restricted", "MustBeClosedChecker"})
   synchronized MemorySegment bind(PartView view, MemorySegment region) {
     view.requireUsable();
     if (arena == null) {
@@ -89,8 +107,11 @@ final class Block {
 
   /** Makes every view and segment throw. Returns false if I/O still pins the memory. */
   boolean revoke(String reason) {
+    revokedBecause = reason;
+    while (calls.get() > 0) {
+      Thread.yield();
+    }
     synchronized (this) {
-      revokedBecause = reason;
       bound.forEach(PartView::clearMemory);
       bound.clear();
       try {

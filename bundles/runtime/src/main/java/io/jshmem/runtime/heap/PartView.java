@@ -90,11 +90,21 @@ abstract class PartView implements Part {
 
   final long atomicRouted(AtomicOperation operation, long index, long operand, long expected) {
     resolve();
-    return context
-        .pe()
-        .routes()
-        .atomics()
-        .apply(peer.pe(), operation, block.offset + offset(index, 1), width, operand, expected);
+    long offset = offset(index, 1);
+    MemorySegment mapped = atomicMemory;
+    if (mapped != null) {
+      return Words.atomic(mapped, operation, offset, width, operand, expected);
+    }
+    block.beginCall();
+    try {
+      return context
+          .pe()
+          .routes()
+          .atomics()
+          .apply(peer.pe(), operation, block.offset + offset, width, operand, expected);
+    } finally {
+      block.endCall();
+    }
   }
 
   final void startAtomic(
@@ -103,19 +113,30 @@ abstract class PartView implements Part {
       long operand,
       long expected,
       @Nullable LongConsumer result) {
-    resolve();
-    context
-        .pe()
-        .routes()
-        .atomics()
-        .start(
-            peer.pe(),
-            operation,
-            block.offset + offset(index, 1),
-            width,
-            operand,
-            expected,
-            result);
+    if (resolve() != null) {
+      long before = atomicRouted(operation, index, operand, expected);
+      if (result != null) {
+        result.accept(before);
+      }
+      return;
+    }
+    block.beginCall();
+    try {
+      context
+          .pe()
+          .routes()
+          .atomics()
+          .start(
+              peer.pe(),
+              operation,
+              block.offset + offset(index, 1),
+              width,
+              operand,
+              expected,
+              result);
+    } finally {
+      block.endCall();
+    }
   }
 
   @Override
@@ -124,7 +145,7 @@ abstract class PartView implements Part {
     long offset = offset(index, block.element.count(into));
     Buffers.requireWritable(into);
     if (mapped != null) {
-      Copies.copy(Words.exact(mapped), offset, into, 0, into.byteSize());
+      MemorySegment.copy(Words.exact(mapped), offset, into, 0, into.byteSize());
     } else {
       peer.get(block.offset + offset, into, 0, into.byteSize());
     }
@@ -136,7 +157,7 @@ abstract class PartView implements Part {
     long offset = offset(index, block.element.count(values));
     Buffers.requireReadable(values);
     if (mapped != null) {
-      Copies.copy(values, 0, Words.exact(mapped), offset, values.byteSize());
+      MemorySegment.copy(values, 0, Words.exact(mapped), offset, values.byteSize());
     } else {
       peer.put(block.offset + offset, values, 0, values.byteSize());
     }

@@ -79,12 +79,17 @@ public final class ThreadJob {
 
   private void runPe(int pe, PeBody body) {
     PeSeat seat = seats.get(pe);
-    try (var _ = Providers.bind(seat)) {
-      body.run(seat.init());
+    try (AutoCloseable _ = seat::leave;
+        var _ = Providers.bind(seat)) {
+      // Caught inside, so that the failure is on record before the others see this PE leave.
+      try {
+        body.run(seat.init());
+      } catch (Throwable thrown) {
+        fail(pe, thrown);
+      }
     } catch (Throwable thrown) {
       fail(pe, thrown);
     } finally {
-      seat.leave();
       ended();
     }
   }

@@ -62,7 +62,7 @@ public final class JobLock implements SymmetricLock {
 
   @Override
   public boolean tryLock(long time, TimeUnit unit) throws InterruptedException {
-    return time > 0 || Thread.currentThread().isInterrupted()
+    return (time > 0 || Thread.currentThread().isInterrupted())
         ? tryLock(Patience.of(Duration.ofNanos(unit.toNanos(time))))
         : tryLock();
   }

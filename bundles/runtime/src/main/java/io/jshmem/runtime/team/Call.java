@@ -10,6 +10,7 @@ import io.jshmem.spi.Allocator;
  * compare: the kind, the element type, the reduction, and in the high half a number such as the
  * root.
  */
+@SuppressWarnings("EnumOrdinal") // The word never leaves a job, whose PEs have the same protocol.
 public enum Call {
   BARRIER("barrier"),
   SYNC("sync"),

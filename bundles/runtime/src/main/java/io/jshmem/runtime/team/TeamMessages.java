@@ -76,7 +76,12 @@ abstract class TeamMessages implements Messages {
             to, sendTag, arena.allocate(data.byteSize()).copyFrom(data), from, receiveTag, into);
       }
     }
-    return received(mailbox.receiveAround(from, receiveTag, into, () -> send(to, sendTag, data)));
+    Status status = mailbox.receiveAround(from, receiveTag, into, () -> send(to, sendTag, data));
+    if (status == null) {
+      throw new WaitInterruptedException(
+          "interrupted in sendReceive; its message was sent, and none was received");
+    }
+    return status;
   }
 
   @Override

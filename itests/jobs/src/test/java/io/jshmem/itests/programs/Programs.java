@@ -28,6 +28,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.stream.Stream;
 
 /** Small programs for the launcher's tests; the first argument picks one. */
+@SuppressWarnings({"LockNotBeforeTry", "MustBeClosedChecker"}) // A failure ends the process.
 public final class Programs {
   private static int counter;
 
@@ -39,11 +40,13 @@ public final class Programs {
       case "one-skips-init" -> oneSkipsInit(Path.of(args[1]));
       case "never-closes" -> neverCloses();
       default -> {
+        boolean last;
         try (Shmem shmem = Shmem.init()) {
+          last = shmem.myPe() == shmem.nPes() - 1;
           run(args, shmem);
         }
         if (args[0].equals("exits")) {
-          System.exit(0);
+          System.exit(last && args.length > 1 ? 5 : 0);
         }
       }
     }

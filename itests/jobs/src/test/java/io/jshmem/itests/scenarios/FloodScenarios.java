@@ -14,6 +14,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.locks.LockSupport;
 import java.util.stream.IntStream;
 
 /** Messages past what a receiver holds, which stay with their senders. */
@@ -131,6 +132,43 @@ public final class FloodScenarios extends Scenarios {
     for (; received < 300 * (pes - 1); received++) {
       shmem.messages().receive(ANY_SOURCE, ANY_TAG, longs(0));
     }
+  }
+
+  @Scenario
+  void aSmallSendIsSetAsideEvenIfItsTagWasAskedFor() {
+    Messages messages = shmem.messages();
+    Request[] sends = startSends(next, MANY);
+    for (int round = 0; round < 3; round++) {
+      messages.send(next, MANY, longs());
+      messages.send(next, MANY + 1, longs());
+      messages.receive(previous, MANY + 1, longs());
+      // By polling, which must reach a held message too.
+      while (messages.receive(previous, MANY, longs(), Duration.ZERO).isEmpty()) {
+        LockSupport.parkNanos(1_000_000);
+      }
+    }
+    IntStream.range(0, MANY).forEach(tag -> messages.receive(previous, tag, longs(0)));
+    Request.awaitAll(sends);
+  }
+
+  @Scenario(pes = 2)
+  void aWildcardDoesNotStarveASenderThatIsHeldBack() {
+    Messages messages = shmem.messages();
+    if (me == 1) {
+      Request.awaitAll(startSends(0, MANY + 1));
+    }
+    if (me != 0) {
+      return;
+    }
+    // This PE always has a message of its own waiting, which arrived first.
+    messages.send(0, MANY, longs(0));
+    do {
+      messages.send(0, MANY, longs(0));
+      messages.probe(0, MANY);
+    } while (messages.receive(ANY_SOURCE, MANY, longs(0)).source() == 0);
+    IntStream.range(0, 2).forEach(_ -> messages.receive(0, MANY, longs(0)));
+    IntStream.range(0, MANY)
+        .forEach(tag -> assertThat(messages.receive(1, ANY_TAG, longs(0)).tag()).isEqualTo(tag));
   }
 
   private Request[] startSends(int to, int count) {

@@ -14,6 +14,7 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /** The contract of the lock framework, over whichever atomics. */
+@SuppressWarnings("LockNotBeforeTry") // A failure ends the job.
 public final class LockScenarios extends Scenarios {
   @Scenario
   void threadsOfAllPesExcludeEachOtherAndUnlockCompletesPuts() {

@@ -28,6 +28,7 @@ public final class MatchingScenarios extends Scenarios {
 
   private record Letter(int serial, int tag, int size) {}
 
+  @SuppressWarnings("ArrayRecordComponent") // Never compared.
   private record Posted(int from, int tag, byte[] buffer, Request request) {}
 
   @Scenario

@@ -20,8 +20,10 @@ import java.lang.foreign.MemorySegment;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Queue;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.function.BooleanSupplier;
 import java.util.stream.IntStream;
 
@@ -168,6 +170,40 @@ public final class MessageScenarios extends Scenarios {
     assertThat(messages.receive(previous, 0, longs(0)).bytes()).isEqualTo(8);
     late.await();
     assertThat(late.cancel()).isFalse();
+  }
+
+  @Scenario
+  void anInterruptedSendReceiveLosesNoMessage() {
+    Messages messages = shmem.messages();
+    byte[] large = new byte[17 << 20];
+    messages.send(me, 1, longs(5));
+    Running<Status> exchange =
+        inThread(
+            false,
+            () -> messages.sendReceive(me, 2, MemorySegment.ofArray(large), me, 1, longs(0)));
+    exchange.asleep().thread().interrupt();
+    assertThat(messages.receive(me, 2, MemorySegment.ofArray(large.clone())).bytes())
+        .isEqualTo(large.length);
+    assertThat(exchange.result().bytes()).isEqualTo(8);
+  }
+
+  @Scenario
+  void threadsThatShareRequestsAreEachToldOfDifferentOnes() {
+    Request[] receives =
+        IntStream.range(0, 200)
+            .mapToObj(_ -> shmem.messages().startReceive(me, 0, longs()))
+            .toArray(Request[]::new);
+    Queue<Integer> reported = new ConcurrentLinkedQueue<>();
+    inThreads(
+        4,
+        _ -> {
+          for (int i = 0; i < 50; i++) {
+            shmem.messages().send(me, 0, longs());
+            reported.add(Request.awaitAny(receives));
+          }
+        });
+    assertThat(reported)
+        .containsExactlyInAnyOrderElementsOf(IntStream.range(0, 200).boxed().toList());
   }
 
   @Scenario

@@ -13,6 +13,7 @@ import io.jshmem.Signal;
 import io.jshmem.SymmetricLongs;
 import io.jshmem.Team;
 import java.io.ByteArrayOutputStream;
+import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.ValueLayout;
 import java.util.ArrayList;
@@ -255,6 +256,32 @@ public final class TeamScenarios extends Scenarios {
     throwsBadArgument(() -> world.allToAll(new int[pes + 1], new int[pes + 1]));
     throwsBadArgument(() -> world.collectUneven(longs(1), longs(0)));
     throwsOutOfBounds(() -> world.allToAllStrided(new int[pes], 2, new int[pes], 1, 1));
+  }
+
+  @Scenario(pes = 2)
+  @SuppressWarnings("MustBeClosedChecker") // When it is closed is the point.
+  void aMemberThatFailsHalfWayLeavesNoneWaitingOrMisled() {
+    Team pair = world.splitStrided(0, 1, 2).orElse(null);
+    Arena arena = Arena.ofShared();
+    MemorySegment data = arena.allocate(1 << 20);
+    Running<?> victim =
+        me != 1
+            ? null
+            : inThread(false, () -> throwsBadState(() -> pair.broadcast(0, data, data))).asleep();
+    if (me != 0) {
+      arena.close();
+    }
+    shmem.barrierAll();
+    if (me == 0) {
+      mismatches(() -> pair.broadcast(0, data, data), "PE 1 failed in the middle");
+      arena.close();
+    }
+    if (me == 1) {
+      victim.result();
+    }
+    if (pair != null) {
+      mismatches(pair::sync, "cannot be used any more");
+    }
   }
 
   private static void mismatches(Runnable call, String... parts) {

@@ -86,10 +86,10 @@ final class FileRendezvous implements Rendezvous {
   @Override
   public void close() {
     try (roster) {
+      // First, or two that give up together would each leave the file to the other.
+      roster.withdraw();
       // Those still waiting need the name, for a PE that is started again in this one's place.
-      if (named
-          && roster.isOpen()
-          && IntStream.range(0, job.size()).noneMatch(pe -> pe != job.pe() && isAlive(pe))) {
+      if (named && IntStream.range(0, job.size()).noneMatch(pe -> pe != job.pe() && isAlive(pe))) {
         Files.deleteIfExists(file);
       }
     } catch (IOException e) {

@@ -109,8 +109,8 @@ final class Roster implements Closeable {
     }
   }
 
-  boolean isOpen() {
-    return file.getChannel().isOpen();
+  void withdraw() throws IOException {
+    locks.getLast().release();
   }
 
   boolean isPresent(int pe) throws IOException {

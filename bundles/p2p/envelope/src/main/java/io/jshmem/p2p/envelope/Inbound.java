@@ -6,8 +6,10 @@ import io.jshmem.ShmemException;
 import java.lang.foreign.MemorySegment;
 import java.util.ArrayDeque;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.Map;
 import java.util.Queue;
+import java.util.Set;
 import java.util.function.Function;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -39,6 +41,7 @@ final class Inbound {
   private final int peer;
   private final Map<Long, Fetch> pulled = new HashMap<>();
   private final Queue<Fetch> direct = new ArrayDeque<>();
+  private final Set<Envelope> claims = new HashSet<>();
 
   // The cost of the messages that have arrived, of those matched, and of those that the sender
   // knows are.
@@ -57,7 +60,7 @@ final class Inbound {
   void onEager(RingReader reader, int source, long key, long bytes) {
 
     long cost = Limits.cost(bytes);
-    arrived += cost;
+    arrive(key, cost);
     Receive receive = matcher.firstPosted(key, source);
     if (receive == null || receive.claims) {
       Envelope envelope = envelope(source, key, bytes, bytes, cost);
@@ -78,13 +81,13 @@ final class Inbound {
     settle(cost);
   }
 
-  void onTakenAtOnce(long bytes) {
-    arrived += Limits.cost(bytes);
+  void onTakenAtOnce(long key, long bytes) {
+    arrive(key, Limits.cost(bytes));
     settle(Limits.cost(bytes));
   }
 
   void onReady(int source, long key, long bytes, long id, long where) {
-    arrived += Limits.cost(0);
+    arrive(key, Limits.cost(0));
     place(
         announcement(source, key, bytes, id, where, Limits.cost(0)),
         matcher.firstPosted(key, source));
@@ -122,6 +125,7 @@ final class Inbound {
 
   void onRetract(int source, long key, long id) {
     inquiry.forget(key, id);
+    office.widen();
     Envelope envelope = matcher.unexpectedById(key, source, id);
     link.writer().control(Kind.RETRACTED, 0, envelope == null ? 0 : 1, id);
     if (envelope != null) {
@@ -135,8 +139,12 @@ final class Inbound {
   void match(Envelope envelope, Receive receive) {
     long cost = envelope.cost;
     envelope.cost = 0;
+    if (!claims.isEmpty()) {
+      claims.remove(envelope);
+    }
     if (receive.claims) {
       receive.claimed = envelope;
+      claims.add(envelope);
       receive.succeed(envelope.source, envelope.key, envelope.bytes);
     } else if (envelope.eager) {
       copyOut(envelope, receive);
@@ -175,6 +183,25 @@ final class Inbound {
       finish(direct.remove());
     }
     return true;
+  }
+
+  /**
+   * Lets go of the messages that were claimed and never received, whose senders may be waiting to
+   * close.
+   */
+  void dropClaims() {
+    claims.stream()
+        .filter(envelope -> !envelope.eager)
+        .forEach(envelope -> answer(Kind.TAKEN, envelope.id));
+    claims.clear();
+  }
+
+  /** Returns a measure of the payloads that are on their way, which falls as they come. */
+  long outstanding() {
+    return Stream.concat(pulled.values().stream(), direct.stream())
+        .filter(fetch -> !fetch.receive.isOver())
+        .mapToLong(fetch -> 1 + fetch.envelope.bytes - fetch.done)
+        .sum();
   }
 
   /** Fails the receives whose payload has not come. Chunks that still do are dropped. */
@@ -250,18 +277,19 @@ final class Inbound {
     matched += cost;
     if (matched - credited >= Limits.WINDOW / 4) {
       credited = matched;
-      inquiry.stop();
-      sendCredit();
+      inquiry.onCredit();
+      if (link.isUsable()) {
+        link.writer().control(Kind.CREDIT, 0, credited, 0);
+      }
     }
     if (arrived - credited >= Limits.WINDOW) {
-      inquiry.start(credited);
+      inquiry.onWindowFull();
     }
   }
 
-  private void sendCredit() {
-    if (link.isUsable()) {
-      link.writer().control(Kind.CREDIT, 0, credited, 0);
-    }
+  private void arrive(long key, long cost) {
+    arrived += cost;
+    inquiry.onArrival(key);
   }
 
   private void answer(int kind, long id) {

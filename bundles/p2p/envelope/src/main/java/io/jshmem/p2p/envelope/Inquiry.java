@@ -36,7 +36,7 @@ final class Inquiry {
   private final Set<Long> asked = new HashSet<>();
   private final Map<Long, Sighting> sightings = new HashMap<>();
   private boolean active;
-  private long credited;
+  private int creditsSinceFull;
 
   Inquiry(Office office, Link link, int peer) {
     this.office = office;
@@ -44,22 +44,47 @@ final class Inquiry {
     this.peer = peer;
   }
 
-  void start(long creditSoFar) {
+  void onWindowFull() {
+    creditsSinceFull = 0;
     if (!active && link.isUsable()) {
       active = true;
-      credited = creditSoFar;
       office.inquiries.add(this);
       askForPosted();
     }
   }
 
-  /** Ends it, as the credit that follows does on the sender. */
+  /**
+   * Starting again costs a step for each posted receive, so it ends only after as many credits in
+   * which it was not needed.
+   */
+  void onCredit() {
+    if (active && ++creditsSinceFull > office.matcher.postedCount()) {
+      stop();
+    }
+  }
+
+  /** A message that was seen at its sender may be the one that has now come in its turn. */
+  void onArrival(long key) {
+    if (active && !sightings.isEmpty()) {
+      sightings.remove(key);
+      sightings.remove(Keys.withAnyTag(key));
+      office.noteNews();
+    }
+  }
+
   void stop() {
     if (active) {
       active = false;
       office.inquiries.remove(this);
-      asked.clear();
-      sightings.clear();
+      dropInterests();
+    }
+  }
+
+  private void dropInterests() {
+    asked.clear();
+    sightings.clear();
+    if (link.isUsable()) {
+      link.writer().control(Kind.NO_INTEREST, 0, 0, 0);
     }
   }
 
@@ -67,9 +92,7 @@ final class Inquiry {
   void ask(Group team, int from, long key) {
     if (concerns(team, from)) {
       if (asked.size() + sightings.size() > 2 * office.matcher.postedCount() + MOST_STALE) {
-        asked.clear();
-        sightings.clear();
-        link.writer().control(Kind.CREDIT, 0, credited, 0);
+        dropInterests();
         askForPosted();
       }
       ask(key);

@@ -41,7 +41,7 @@ final class Kind {
    */
   static final int RETRACTED = 9;
 
-  /** The size word is the cost of all messages matched so far. It ends every interest. */
+  /** The size word is the cost of all messages matched so far. */
   static final int CREDIT = 10;
 
   /** The receiver, whose window is full, wants the first held message with this key. */
@@ -49,6 +49,9 @@ final class Kind {
 
   /** The answer to OFFER; the size word is 1 if it was accepted. */
   static final int VERDICT = 12;
+
+  /** Ends every interest. */
+  static final int NO_INTEREST = 13;
 
   private Kind() {}
 }

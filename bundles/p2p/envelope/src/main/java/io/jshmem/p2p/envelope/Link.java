@@ -160,6 +160,7 @@ final class Link {
   private void breakOff(Function<String, RuntimeException> cause) {
     breakage = cause;
     inbound.inquiry.stop();
+    office.widen();
     outbound.failAll(send -> cause.apply(send.describe()), true);
     inbound.failAll(receive -> cause.apply(receive.describe()));
     for (Receive receive : office.matcher.posted()) {
@@ -196,7 +197,7 @@ final class Link {
     }
     in.copy(Kind.EAGER, bytes, into, 0);
     in.next(Kind.EAGER, bytes);
-    inbound.onTakenAtOnce(bytes);
+    inbound.onTakenAtOnce(key, bytes);
     return MessageStatus.of(source, Keys.tag(key), bytes);
   }
 
@@ -240,6 +241,7 @@ final class Link {
       case Kind.TAKEN -> outbound.onTaken(id);
       case Kind.RETRACTED -> outbound.onRetracted(id, size != 0);
       case Kind.CREDIT -> outbound.onCredit(size);
+      case Kind.NO_INTEREST -> outbound.onNoInterest();
       case Kind.INTEREST -> outbound.onInterest(key);
       case Kind.VERDICT -> outbound.onVerdict(size != 0);
       default ->

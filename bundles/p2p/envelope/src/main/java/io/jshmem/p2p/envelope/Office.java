@@ -3,19 +3,25 @@ package io.jshmem.p2p.envelope;
 import static java.util.Objects.requireNonNull;
 
 import io.jshmem.Messages;
+import io.jshmem.ShmemException;
 import io.jshmem.Status;
 import io.jshmem.spi.Group;
 import io.jshmem.spi.Mailbox;
+import io.jshmem.spi.Patience;
 import io.jshmem.spi.Pe;
 import io.jshmem.spi.Postbox;
+import io.jshmem.spi.Wait;
 import io.jshmem.spi.Window;
 import java.lang.foreign.MemorySegment;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ThreadLocalRandom;
+import java.util.function.BooleanSupplier;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -40,15 +46,20 @@ final class Office implements Postbox {
   /** The cost of the messages that were copied aside. */
   long backlog;
 
+  /** Set while closing, once only the backlog is left to send. */
+  boolean flushing;
+
   private final Map<Long, Office> officesByToken;
   private final OfficeLock lock = new OfficeLock();
   private final Departures departures = new Departures(this);
   private final @Nullable Link[] links;
   private volatile Link[] connected = {};
   private int turn;
+  private long wildcardTurn;
+  private @Nullable Receive narrowed;
   private long sends;
   private volatile long news;
-  private volatile long movements;
+
   private boolean closing;
 
   Office(Pe pe, Map<Long, Office> officesByToken) {
@@ -113,7 +124,6 @@ final class Office implements Postbox {
     }
   }
 
-  @SuppressWarnings("NonAtomicVolatileUpdate") // Under the lock.
   boolean advanceLocked() {
     boolean did = greetings.areWaiting() && takeGreetings();
     Link[] all = connected;
@@ -122,9 +132,7 @@ final class Office implements Postbox {
     for (int i = 0; i < all.length; i++) {
       did |= all[turn + i < all.length ? turn + i : turn + i - all.length].advance();
     }
-    if (closing && did) {
-      movements++;
-    }
+
     return did;
   }
 
@@ -144,6 +152,28 @@ final class Office implements Postbox {
     departures.noticeIfDue();
   }
 
+  /** Waits for a condition that this office's own progress brings about. */
+  boolean await(BooleanSupplier condition, Supplier<String> description, Patience patience) {
+    Wait wait =
+        new Wait() {
+          @Override
+          public boolean isOver() {
+            return condition.getAsBoolean();
+          }
+
+          @Override
+          public String describe() {
+            return description.get();
+          }
+
+          @Override
+          public void check() {
+            poll();
+          }
+        };
+    return pe.waits().await(wait, patience);
+  }
+
   /** Returns the link to a peer, which has no rings until it has greeted. */
   Link link(int peer) {
     Link link = links[peer];
@@ -160,6 +190,13 @@ final class Office implements Postbox {
 
   /** Matches a new receive against the unexpected messages, or posts it. */
   void post(Receive receive) {
+    if (!inquiries.isEmpty() && receive.from == Messages.ANY_SOURCE && matcher.postedCount() == 0) {
+      narrow(receive);
+    }
+    matchOrPost(receive);
+  }
+
+  private void matchOrPost(Receive receive) {
     Envelope envelope = matcher.firstUnexpected(receive.key, receive.from);
     if (envelope != null) {
       matcher.remove(envelope);
@@ -179,10 +216,63 @@ final class Office implements Postbox {
   }
 
   /**
+   * Every other time, returns a message that a sender holds and that a wildcard could have. Without
+   * this turn, those that have arrived from other senders would always come first.
+   */
+  @Nullable Status heldInTurn(Group team, long key) {
+    if (inquiries.isEmpty() || ++wildcardTurn % 2 == 0) {
+      return null;
+    }
+    Status held =
+        inquiries
+            .get((int) (wildcardTurn / 2 % inquiries.size()))
+            .probe(team, Messages.ANY_SOURCE, key);
+    return held != null && matcher.firstUnexpected(key, held.source()) == null ? held : null;
+  }
+
+  /** Returns a held message that a new receive could have, if one has been seen; if not, asks. */
+  @Nullable Status held(Group team, int from, long key) {
+    return inquiries.stream()
+        .map(inquiry -> inquiry.probe(team, from, key))
+        .filter(Objects::nonNull)
+        .findFirst()
+        .orElse(null);
+  }
+
+  /**
+   * Gives a wildcard to the sender whose turn it is. No other receive is posted that could take its
+   * message.
+   */
+  private void narrow(Receive receive) {
+    Status held = heldInTurn(receive.team, receive.key);
+    if (held != null) {
+      receive.from = held.source();
+      receive.narrowed = true;
+      narrowed = receive;
+    }
+  }
+
+  /** Undoes {@link #narrow}, because the message may be gone. */
+  void widen() {
+    Receive receive = narrowed;
+    narrowed = null;
+    if (receive != null && receive.narrowed && receive.entry.isQueued()) {
+      matcher.unpost(receive);
+      receive.from = Messages.ANY_SOURCE;
+      receive.narrowed = false;
+      matchOrPost(receive);
+    }
+  }
+
+  /**
    * Makes sure that an operation, whose blocking call is about to throw, touches its buffer no
    * more.
    */
-  void abandon(Operation operation, RuntimeException cause) {
+  void abandon(Operation operation, Throwable thrown) {
+    RuntimeException cause =
+        thrown instanceof RuntimeException unchecked
+            ? unchecked
+            : new ShmemException("its call failed", thrown);
     lock();
     try {
       if (!operation.isOver()) {
@@ -219,14 +309,6 @@ final class Office implements Postbox {
   }
 
   /**
-   * Returns a number that changes whenever anything is read or written, once this office is
-   * closing.
-   */
-  long movements() {
-    return movements;
-  }
-
-  /**
    * Returns where a segment is in this PE's region, or {@link Source#RING} if it is not symmetric
    * memory.
    */
@@ -236,10 +318,6 @@ final class Office implements Postbox {
     return segment.isNative() && offset > 0 && offset <= region.byteSize() - segment.byteSize()
         ? offset
         : Source.RING;
-  }
-
-  boolean isClosing() {
-    return closing;
   }
 
   void requireOpen() {

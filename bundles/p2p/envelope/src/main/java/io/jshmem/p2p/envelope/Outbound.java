@@ -12,6 +12,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Queue;
 import java.util.function.Function;
+import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -75,7 +76,6 @@ final class Outbound {
     long cost = Limits.cost(send.bytes);
     if (send.places != null
         && send.isEager()
-        && !send.wasOffered
         && !send.isOver()
         && link.writer != null
         && office.backlog + cost <= Limits.BACKLOG) {
@@ -86,6 +86,10 @@ final class Outbound {
     }
   }
 
+  boolean isConnected() {
+    return link.writer != null;
+  }
+
   boolean hasWork() {
     return !held.isEmpty() || !streaming.isEmpty();
   }
@@ -94,9 +98,11 @@ final class Outbound {
     return !hasWork() && announced.isEmpty();
   }
 
-  /** Returns whether the program still has a request that is not finished. */
-  boolean hasOpenRequests() {
-    return sends().stream().anyMatch(send -> !send.isOver());
+  /** Returns, for each request that is not finished, a measure that falls as it moves. */
+  LongStream outstanding() {
+    return sends().stream()
+        .filter(send -> !send.isOver())
+        .mapToLong(send -> 1 + send.bytes - send.streamed);
   }
 
   /**
@@ -129,6 +135,9 @@ final class Outbound {
   void onCredit(long total) {
     credit = total;
     stalled = false;
+  }
+
+  void onNoInterest() {
     held.clearInterests();
   }
 
@@ -227,7 +236,7 @@ final class Outbound {
    */
   private boolean mayRelease(Send next, RingWriter writer) {
     return offered == null
-        && (spent - credit < Limits.WINDOW || office.isClosing())
+        && (spent - credit < Limits.WINDOW || office.flushing)
         && writer.hasRoom(next.isEager() ? next.bytes : 0);
   }
 

@@ -73,11 +73,10 @@ final class Probe implements Wait {
   }
 
   private @Nullable Status find() {
+    Status inTurn = from == Messages.ANY_SOURCE ? office.heldInTurn(team, key) : null;
     Envelope envelope = office.matcher.firstUnexpected(key, from);
-    Status status = envelope == null ? null : envelope.status();
-    for (int i = 0; status == null && i < office.inquiries.size(); i++) {
-      status = office.inquiries.get(i).probe(team, from, key);
-    }
-    return status;
+    return inTurn != null
+        ? inTurn
+        : envelope != null ? envelope.status() : office.held(team, from, key);
   }
 }

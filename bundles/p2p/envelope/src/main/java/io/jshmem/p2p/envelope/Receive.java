@@ -20,6 +20,9 @@ final class Receive extends Operation {
   long order;
   boolean claims;
 
+  /** Whether {@link #from} was the wildcard, until the office picked a sender. */
+  boolean narrowed;
+
   /** What a claim has matched. */
   @Nullable Envelope claimed;
 
@@ -37,6 +40,7 @@ final class Receive extends Operation {
     this.key = key;
     this.buffer = into;
     this.claims = into == null;
+    this.narrowed = false;
     return this;
   }
 

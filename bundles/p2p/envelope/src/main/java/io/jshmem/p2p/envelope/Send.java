@@ -1,8 +1,8 @@
 package io.jshmem.p2p.envelope;
 
 import io.jshmem.spi.Patience;
-import io.jshmem.spi.Wait;
 import java.lang.foreign.MemorySegment;
+import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -18,7 +18,7 @@ final class Send extends Operation {
   long id;
 
   /** Its places among the held messages, which it has only if it ever was one. */
-  Held.@Nullable Places places;
+  volatile Held.@Nullable Places places;
 
   @Nullable Loan loan;
 
@@ -70,25 +70,13 @@ final class Send extends Operation {
     } finally {
       office.unlock();
     }
-    Wait answer =
-        new Wait() {
-          @Override
-          public boolean isOver() {
-            return matched || Send.this.isOver();
-          }
-
-          @Override
-          public String describe() {
-            return "the answer to cancelling " + Send.this.describe();
-          }
-
-          @Override
-          public void check() {
-            poll();
-          }
-        };
-    office.pe.waits().await(answer, Patience.ENDLESS);
+    awaitUntil(() -> matched, Patience.ENDLESS);
     return isCancelled();
+  }
+
+  /** Waits until this is over, or has reached a stage. */
+  boolean awaitUntil(BooleanSupplier stage, Patience patience) {
+    return office.await(() -> isOver() || stage.getAsBoolean(), this::describe, patience);
   }
 
   @Override

@@ -79,14 +79,14 @@ final class Sender {
     }
     Send send = start(to, tag, data, synchronous);
     try {
-      if (!synchronous) {
+      if (!synchronous && awaitChance(send)) {
         goOnEarly(send);
       }
       if (!send.awaitEnd(Patience.UNTIL_INTERRUPTED) && send.cancel()) {
         return false;
       }
       send.awaitEnd(Patience.ENDLESS);
-    } catch (RuntimeException e) {
+    } catch (RuntimeException | Error e) {
       office.abandon(send, e);
       throw e;
     }
@@ -110,6 +110,21 @@ final class Sender {
   }
 
   /**
+   * Waits until a send could be set aside, if ever: a small one needs its link, and a large one to
+   * be lent.
+   */
+  private boolean awaitChance(Send send) {
+    return send.bytes <= mostSetAside(send)
+        && send.awaitUntil(
+            () -> send.isEager() ? send.outbound.isConnected() : send.places == null,
+            Patience.UNTIL_INTERRUPTED);
+  }
+
+  private long mostSetAside(Send send) {
+    return send.outbound.peer == office.pe.job().pe() ? Limits.BACKLOG : Limits.RACE_BYTES;
+  }
+
+  /**
    * Copies the payload aside where that is cheap, so that the program need not wait for the
    * receiver.
    */
@@ -118,11 +133,11 @@ final class Sender {
     office.lock();
     try {
       send.outbound.setAside(send);
-      long most = send.outbound.peer == office.pe.job().pe() ? Limits.BACKLOG : Limits.RACE_BYTES;
+
       if (send.loan != null
           && send.places == null
           && !send.isOver()
-          && send.bytes <= Math.min(most, Limits.BACKLOG - office.backlog)) {
+          && send.bytes <= Limits.BACKLOG - office.backlog) {
         loan = send.loan;
         send.backlog = send.bytes;
         office.backlog += send.bytes;

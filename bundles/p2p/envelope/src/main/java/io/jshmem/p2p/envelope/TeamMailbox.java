@@ -6,6 +6,7 @@ import io.jshmem.Message;
 import io.jshmem.Messages;
 import io.jshmem.Request;
 import io.jshmem.Status;
+import io.jshmem.WaitInterruptedException;
 import io.jshmem.spi.Group;
 import io.jshmem.spi.Mailbox;
 import io.jshmem.spi.Patience;
@@ -60,8 +61,9 @@ final class TeamMailbox implements Mailbox {
   }
 
   private @Nullable Status receivePosted(int from, int tag, MemorySegment into, Patience patience) {
+    Patience enough = enoughFor(from, tag, patience);
     Receive receive = post(from, tag, into, true);
-    if (!finish(receive, patience)) {
+    if (!finish(receive, enough)) {
       return null;
     }
     Status status = receive.status();
@@ -75,12 +77,37 @@ final class TeamMailbox implements Mailbox {
   public @Nullable Status receiveAround(int from, int tag, MemorySegment into, Runnable action) {
     Receive receive = post(from, tag, into, false);
     try {
-      action.run();
-    } catch (RuntimeException e) {
+      runBeside(receive, action);
+    } catch (RuntimeException | Error e) {
       office.abandon(receive, e);
       throw e;
     }
     return finish(receive, Patience.UNTIL_INTERRUPTED) ? receive.status() : null;
+  }
+
+  /**
+   * An interrupt ends the action only if the receive can be withdrawn too, or its message would be
+   * lost.
+   */
+  private static void runBeside(Receive receive, Runnable action) {
+    boolean interrupted = false;
+    try {
+      while (true) {
+        try {
+          action.run();
+          return;
+        } catch (WaitInterruptedException e) {
+          if (receive.cancel()) {
+            throw e;
+          }
+          interrupted |= Thread.interrupted();
+        }
+      }
+    } finally {
+      if (interrupted) {
+        Thread.currentThread().interrupt();
+      }
+    }
   }
 
   @Override
@@ -100,14 +127,30 @@ final class TeamMailbox implements Mailbox {
 
   @Override
   public Optional<Message> claim(int from, int tag, Patience patience) {
-    boolean onlyTests = patience.nanosLeft() <= 0;
-    if (onlyTests && probe(from, tag, patience).isEmpty()) {
-      return Optional.empty();
-    }
+    Patience enough = enoughFor(from, tag, patience);
     Receive claim = post(from, tag, null, false);
-    return finish(claim, onlyTests ? Patience.of(ROUND_TRIP) : patience)
+    return finish(claim, enough)
         ? Optional.of(new Claimed(claim.status(), requireNonNull(claim.claimed)))
         : Optional.empty();
+  }
+
+  /**
+   * Lengthens a short time-out if a message is there, at its sender, or a program that polls might
+   * never get it.
+   */
+  private Patience enoughFor(int from, int tag, Patience patience) {
+    if (patience.nanosLeft() >= ROUND_TRIP.toNanos()) {
+      return patience;
+    }
+    office.poll();
+    office.lock();
+    try {
+      return office.held(team, from, Keys.of(context, tag)) == null
+          ? patience
+          : Patience.of(ROUND_TRIP);
+    } finally {
+      office.unlock();
+    }
   }
 
   private Receive post(int from, int tag, @Nullable MemorySegment into, boolean pooled) {
@@ -138,7 +181,7 @@ final class TeamMailbox implements Mailbox {
     try {
       return receive.awaitEnd(patience)
           || (!receive.cancel() && receive.awaitEnd(Patience.ENDLESS));
-    } catch (RuntimeException e) {
+    } catch (RuntimeException | Error e) {
       office.abandon(receive, e);
       throw e;
     }

@@ -1,5 +1,6 @@
 package io.jshmem.scoll.basic;
 
+import io.jshmem.ShmemException;
 import io.jshmem.spi.Group;
 import io.jshmem.spi.Patience;
 import io.jshmem.spi.Wait;
@@ -15,6 +16,8 @@ final class Attendance implements Wait {
   private final Waits waits;
   private final Window own;
   private final long base;
+
+  private int breaker = -1;
 
   // Plain fields: another thread reads them only after this one has enlisted as a sleeper.
   private long entered;
@@ -40,9 +43,29 @@ final class Attendance implements Wait {
 
   /** Starts a pass, and returns its number. */
   long enter(long call) {
+    if (breaker >= 0) {
+      throw outOfStep();
+    }
     this.call = call;
     own.store(base + TeamLayout.ENTERED, ++entered);
     return entered;
+  }
+
+  /** Tells the others that this member has given up half-way, so that they do not wait for it. */
+  void breakOff() {
+    if (breaker < 0) {
+      breaker = group.rank();
+      own.publish(base + TeamLayout.BROKEN, 1);
+    }
+  }
+
+  private ShmemException outOfStep() {
+    return new ShmemException(
+        "PE "
+            + group.worldPe(breaker)
+            + " failed in the middle of a collective, so "
+            + group.name()
+            + " cannot be used any more");
   }
 
   /** Waits, in a pass, until one of this member's words has reached a value. */
@@ -89,6 +112,10 @@ final class Attendance implements Wait {
       requirePresent(otherPartner, otherLeast);
     }
     for (int member = 0; member < group.size(); member++) {
+      if (window(member).load(group.offset(member) + TeamLayout.BROKEN) != 0 && !isOver()) {
+        breaker = member;
+        throw outOfStep();
+      }
       if (group.pe().isGone(group.worldPe(member)) && isMissing(member)) {
         throw group.pe().gone(group.worldPe(member), group.describe(call));
       }

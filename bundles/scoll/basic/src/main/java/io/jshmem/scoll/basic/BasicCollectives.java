@@ -13,12 +13,13 @@ import java.util.function.LongBinaryOperator;
  * on the {@link Pipe}.
  */
 final class BasicCollectives implements Collectives {
+  private final Attendance attendance;
   private final Pass pass;
   private final Reductions reductions;
   private final Movements movements;
 
   BasicCollectives(Group group) {
-    Attendance attendance = new Attendance(group);
+    attendance = new Attendance(group);
     Pipe pipe = new Pipe(group, attendance);
     pass = new Pass(group, attendance);
     reductions = new Reductions(group.rank(), group.size(), pipe);
@@ -38,37 +39,38 @@ final class BasicCollectives implements Collectives {
       pass.run(call, source.byteSize(), 0, Long::sum, combiner, vector);
       into.copyFrom(vector);
     } else {
-      agree(call, source);
-      reductions.reduce(combiner, source, into);
+      agreeThen(call, source, () -> reductions.reduce(combiner, source, into));
     }
   }
 
   @Override
   public void scan(
       long call, Combiner combiner, boolean inclusive, MemorySegment source, MemorySegment into) {
-    agree(call, source);
-    reductions.scan(combiner, inclusive, source, into);
+    agreeThen(call, source, () -> reductions.scan(combiner, inclusive, source, into));
   }
 
   @Override
   public void broadcast(long call, int root, MemorySegment data) {
-    agree(call, data);
-    movements.broadcast(root, data);
+    agreeThen(call, data, () -> movements.broadcast(root, data));
   }
 
   @Override
   public void collect(long call, long[] bounds, MemorySegment data) {
-    agree(call, data);
-    movements.collect(bounds, data);
+    agreeThen(call, data, () -> movements.collect(bounds, data));
   }
 
   @Override
   public void allToAll(long call, MemorySegment source, MemorySegment into) {
-    agree(call, source);
-    movements.allToAll(source, into);
+    agreeThen(call, source, () -> movements.allToAll(source, into));
   }
 
-  private void agree(long call, MemorySegment data) {
+  private void agreeThen(long call, MemorySegment data, Runnable transfers) {
     combine(call, data.byteSize(), 0, Long::sum);
+    try {
+      transfers.run();
+    } catch (RuntimeException | Error e) {
+      attendance.breakOff();
+      throw e;
+    }
   }
 }

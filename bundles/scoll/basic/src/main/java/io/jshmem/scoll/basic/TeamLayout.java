@@ -5,6 +5,12 @@ final class TeamLayout {
   /** How many collectives this member has entered; read by others only to say who is missing. */
   static final long ENTERED = 0;
 
+  /**
+   * Set by a member that has thrown half-way through a collective, after which the team is out of
+   * step.
+   */
+  static final long BROKEN = 8;
+
   // A slot takes one step of a pass. Its first four words share a cache line.
   static final long STAMP = 0;
   static final long CALL = 8;
