@@ -10,6 +10,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.locks.LockSupport;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -109,7 +110,7 @@ final class Block {
   boolean revoke(String reason) {
     revokedBecause = reason;
     while (calls.get() > 0) {
-      Thread.yield();
+      LockSupport.parkNanos(50_000);
     }
     synchronized (this) {
       bound.forEach(PartView::clearMemory);

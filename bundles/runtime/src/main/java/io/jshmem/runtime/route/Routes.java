@@ -55,9 +55,13 @@ public final class Routes {
   }
 
   public void quiet() {
+    quietDistant();
+    VarHandle.fullFence();
+  }
+
+  public void quietDistant() {
     for (Peer peer : distant) {
       peer.quiet();
     }
-    VarHandle.fullFence();
   }
 }

@@ -153,7 +153,9 @@ public abstract class UntypedTeam implements Team {
   @Override
   public void barrier() {
     crew.pe().requireOpen();
-    crew.pe().routes().quiet();
+    // On mapped memory the release and acquire of the collective itself are all the order that is
+    // needed.
+    crew.pe().routes().quietDistant();
     crew.combine(Call.BARRIER.plain(), 0, Long::sum);
   }
 

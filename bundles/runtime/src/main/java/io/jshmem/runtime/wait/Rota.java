@@ -79,7 +79,7 @@ final class Rota {
     }
     // A driver that took the lock in every round would starve those who come and go.
     if (lock.hasQueuedThreads() || !lock.tryLock()) {
-      Thread.yield();
+      LockSupport.parkNanos(1);
       return true;
     }
     try {

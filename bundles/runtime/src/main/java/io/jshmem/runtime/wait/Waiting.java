@@ -18,6 +18,12 @@ import org.jspecify.annotations.Nullable;
  * sleep.
  */
 public final class Waiting implements Waits {
+  /**
+   * So many looks come first with nothing in between, as a pause takes as long as a cache line does
+   * to arrive.
+   */
+  private static final int KEEN_LOOKS = 16;
+
   private static final int SPINS = 400;
   private static final int YIELDS = 200;
 
@@ -47,6 +53,7 @@ public final class Waiting implements Waits {
 
   private final Doorbell doorbell;
   private final int spins;
+
   private final long warnNanos;
   private final Consumer<String> warnings;
   private final Rota rota = new Rota();
@@ -81,6 +88,9 @@ public final class Waiting implements Waits {
   public boolean pause(int attempt, Patience patience) {
     if (attempt >= spins + YIELDS || rota.hasDriver()) {
       return false;
+    }
+    if (attempt < KEEN_LOOKS && spins > 0) {
+      return true;
     }
     if (!driven) {
       driven = true;

@@ -24,6 +24,11 @@ final class Link {
   /** How many records are read before the next peer has its turn. */
   private static final int BATCH = 64;
 
+  /** With this many receives posted, more messages are likely on their way. */
+  private static final int BURST = 8;
+
+  private static final int SLIP_SPINS = 16;
+
   /** How often {@link #takeNext} looks, which is for a few microseconds. */
   private static final int LOOKS = 200;
 
@@ -37,6 +42,7 @@ final class Link {
 
   private final Office office;
   private final Window window;
+  private final RingLayout layout;
   private @Nullable RingReader reader;
   private long ownRing;
   private @Nullable Function<String, RuntimeException> breakage;
@@ -44,6 +50,7 @@ final class Link {
   Link(Office office, int peer) {
     this.office = office;
     this.peer = peer;
+    this.layout = new RingLayout(office.pe.job().size());
     this.window = office.pe.window(peer);
     this.outbound = new Outbound(office, this, peer);
     this.inbound = new Inbound(office, this, peer);
@@ -76,7 +83,7 @@ final class Link {
       return;
     }
     try {
-      ownRing = office.pe.reserve(RingLayout.BYTES);
+      ownRing = office.pe.reserve(layout.bytes());
       office.own.store(ownRing + RingLayout.TOKEN, office.token);
     } catch (HeapExhaustedException e) {
       ownRing = REFUSED;
@@ -114,10 +121,11 @@ final class Link {
     neighbour = isMapped() ? office.neighbour(window.load(peerRing + RingLayout.TOKEN)) : null;
     reader =
         new RingReader(
-            requireNonNull(office.own.mapped()).asSlice(ownRing, RingLayout.BYTES),
+            layout,
+            requireNonNull(office.own.mapped()).asSlice(ownRing, layout.bytes()),
             window,
             peerRing);
-    writer = new RingWriter(office.own, ownRing, window, peerRing);
+    writer = new RingWriter(layout, office.own, ownRing, window, peerRing);
     return true;
   }
 
@@ -209,6 +217,7 @@ final class Link {
     int count = 0;
     boolean wasAwaited = office.matcher.postedCount() > 0;
     for (long stamp; count < BATCH && (stamp = in.stamp()) != 0; ) {
+
       long key = in.word(RingLayout.KEY);
       long size = in.word(RingLayout.SIZE);
       if (RingLayout.kind(stamp) == Kind.EAGER) {
@@ -223,7 +232,23 @@ final class Link {
         break;
       }
     }
+    if (count > 0
+        && count < BATCH
+        && office.matcher.postedCount() >= BURST
+        && office.pe.waits().maySpin()) {
+      fallBehind();
+    }
     return count > 0;
+  }
+
+  /**
+   * Lets the sender of a burst get ahead. A reader on its heels takes away each cache line just
+   * before it is written, and both then wait out a miss for every message.
+   */
+  private static void fallBehind() {
+    for (int i = 0; i < SLIP_SPINS; i++) {
+      Thread.onSpinWait();
+    }
   }
 
   private void dispatch(RingReader in, long stamp, long key, long size) {

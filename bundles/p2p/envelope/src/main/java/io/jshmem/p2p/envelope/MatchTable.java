@@ -46,6 +46,12 @@ final class MatchTable<T> {
   private @Nullable Line<T>[] slots = newSlots(16);
   private @Nullable Line<T> spares;
   private int spareCount;
+
+  /**
+   * The newest queue, which in a burst is the one that is asked for. It is in use if it has a head.
+   */
+  private @Nullable Line<T> opened;
+
   private int lines;
   private int size;
 
@@ -114,6 +120,10 @@ final class MatchTable<T> {
   }
 
   private @Nullable Line<T> find(long key, int source) {
+    Line<T> last = opened;
+    if (last != null && last.key == key && last.source == source && last.head != null) {
+      return last;
+    }
     Line<T> line = slots[slot(key, source)];
     while (line != null && (line.key != key || line.source != source)) {
       line = line.chain;
@@ -135,6 +145,7 @@ final class MatchTable<T> {
     line.key = key;
     line.source = source;
     insert(line);
+    opened = line;
     return line;
   }
 

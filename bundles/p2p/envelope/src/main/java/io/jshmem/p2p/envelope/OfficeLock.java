@@ -1,13 +1,16 @@
 package io.jshmem.p2p.envelope;
 
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.locks.LockSupport;
 
 /**
- * The lock of one PE's engine. It is held for a bounded copy or a short spin at most, so it spins
- * and yields.
+ * The lock of one PE's engine. It is held for a bounded copy or a short spin at most, so its
+ * waiters poll.
  */
 final class OfficeLock {
   private static final int SPINS = 50;
+  private static final int YIELDS = 20;
+  private static final long NAP_NANOS = 20_000;
 
   private final AtomicBoolean locked = new AtomicBoolean();
   private volatile boolean wanted;
@@ -32,8 +35,11 @@ final class OfficeLock {
       wanted = true;
       if (attempt < SPINS) {
         Thread.onSpinWait();
-      } else {
+      } else if (attempt < SPINS + YIELDS) {
         Thread.yield();
+      } else {
+        // Virtual threads that only yield can keep the carriers from a holder that was unmounted.
+        LockSupport.parkNanos(NAP_NANOS);
       }
     }
     wanted = false;

@@ -24,14 +24,30 @@ final class RingLayout {
   static final int CELLS = 512;
   static final long CELL_BYTES = 64;
 
-  static final long PAYLOAD_BYTES = 256 * 1024;
-  static final long CHUNK_BYTES = 32 * 1024;
+  static final long CHUNK_BYTES = 64 * 1024;
 
   private static final long FIRST_CELL = 256;
   private static final long PAYLOAD = FIRST_CELL + CELLS * CELL_BYTES;
-  static final long BYTES = PAYLOAD + PAYLOAD_BYTES;
 
-  private RingLayout() {}
+  /**
+   * What the payload rings of all peers may take together, as long as each gets the least that
+   * works.
+   */
+  private static final long PAYLOAD_BUDGET = 8 << 20;
+
+  final long payloadBytes;
+
+  /**
+   * A payload ring is faster if it outgrows the reader's own cache, whose lines the writer must
+   * otherwise take back.
+   */
+  RingLayout(int pes) {
+    payloadBytes = Math.clamp(Long.highestOneBit(PAYLOAD_BUDGET / pes), 4 * CHUNK_BYTES, 2 << 20);
+  }
+
+  long bytes() {
+    return PAYLOAD + payloadBytes;
+  }
 
   static long cell(long number) {
     return FIRST_CELL + (number & (CELLS - 1)) * CELL_BYTES;
@@ -54,8 +70,8 @@ final class RingLayout {
   }
 
   /** Returns where a payload starts, given where the last one ended. None wraps around. */
-  static long payloadStart(long position, long bytes) {
-    long room = PAYLOAD_BYTES - (position & (PAYLOAD_BYTES - 1));
+  long payloadStart(long position, long bytes) {
+    long room = payloadBytes - (position & (payloadBytes - 1));
     return bytes <= room ? position : position + room;
   }
 
@@ -63,7 +79,7 @@ final class RingLayout {
     return start + ((bytes + CELL_BYTES - 1) & -CELL_BYTES);
   }
 
-  static long payload(long position) {
-    return PAYLOAD + (position & (PAYLOAD_BYTES - 1));
+  long payload(long position) {
+    return PAYLOAD + (position & (payloadBytes - 1));
   }
 }

@@ -16,6 +16,7 @@ final class RingReader {
   private static final VarHandle LONG = JAVA_LONG.varHandle();
 
   private final MemorySegment ring;
+  private final RingLayout layout;
   private final Window peer;
   private final long peerRing;
   private long cells;
@@ -23,8 +24,9 @@ final class RingReader {
   private long cellsReported;
   private long payloadReported;
 
-  RingReader(MemorySegment ring, Window peer, long peerRing) {
+  RingReader(RingLayout layout, MemorySegment ring, Window peer, long peerRing) {
     this.ring = ring;
+    this.layout = layout;
     this.peer = peer;
     this.peerRing = peerRing;
   }
@@ -53,7 +55,7 @@ final class RingReader {
       long from =
           isInline(kind, bytes)
               ? RingLayout.cell(cells) + RingLayout.INLINE
-              : RingLayout.payload(RingLayout.payloadStart(payload, bytes));
+              : layout.payload(layout.payloadStart(payload, bytes));
       MemorySegment.copy(Words.exact(ring), from, into, offset, bytes);
     }
   }
@@ -61,7 +63,7 @@ final class RingReader {
   /** Moves past the present record. Room is reported in batches, each far smaller than the ring. */
   void next(int kind, long size) {
     if (kind == Kind.DATA || (kind == Kind.EAGER && !isInline(kind, size))) {
-      payload = RingLayout.payloadEnd(RingLayout.payloadStart(payload, size), size);
+      payload = RingLayout.payloadEnd(layout.payloadStart(payload, size), size);
     }
     cells++;
     if (cells - cellsReported >= RingLayout.CELLS / 4

@@ -16,12 +16,13 @@ import org.jspecify.annotations.Nullable;
 final class RingWriter {
   private static final VarHandle LONG = JAVA_LONG.varHandle();
 
-  private static final int AHEAD = 32;
+  private static final int AHEAD = 64;
 
   private record Control(
       int kind, int source, long key, long size, long id, long extra, long secondExtra) {}
 
   private final Window own;
+  private final RingLayout layout;
   private final Window peer;
   private final long ownRing;
   private final long ring;
@@ -40,9 +41,10 @@ final class RingWriter {
   private long cellsRead;
   private long payloadRead;
 
-  RingWriter(Window own, long ownRing, Window peer, long ring) {
+  RingWriter(RingLayout layout, Window own, long ownRing, Window peer, long ring) {
     this.own = own;
     this.ownRing = ownRing;
+    this.layout = layout;
     this.peer = peer;
     this.ring = ring;
   }
@@ -157,7 +159,7 @@ final class RingWriter {
   /** Does the same for another payload like the last, while the receiver is busy with that. */
   private void claimPayload(MemorySegment mapped, long bytes) {
     if (fits(bytes) || refresh(bytes)) {
-      long start = ring + RingLayout.payload(RingLayout.payloadStart(payload, bytes));
+      long start = ring + layout.payload(layout.payloadStart(payload, bytes));
       for (int line = 0; line < (int) bytes; line += (int) RingLayout.CELL_BYTES) {
         Words.exact(mapped).set(JAVA_LONG_UNALIGNED, start + line, 0);
       }
@@ -165,15 +167,14 @@ final class RingWriter {
   }
 
   private void putPayload(MemorySegment data, long offset, long bytes) {
-    long start = RingLayout.payloadStart(payload, bytes);
-    peer.put(ring + RingLayout.payload(start), data, offset, bytes);
+    long start = layout.payloadStart(payload, bytes);
+    peer.put(ring + layout.payload(start), data, offset, bytes);
     payload = RingLayout.payloadEnd(start, bytes);
   }
 
   private boolean fits(long bytes) {
     return cells - cellsRead < RingLayout.CELLS
-        && RingLayout.payloadStart(payload, bytes) + bytes - payloadRead
-            <= RingLayout.PAYLOAD_BYTES;
+        && layout.payloadStart(payload, bytes) + bytes - payloadRead <= layout.payloadBytes;
   }
 
   private boolean refresh(long bytes) {
