@@ -2,6 +2,7 @@ package io.jshmem.spi;
 
 import java.lang.foreign.MemorySegment;
 import java.util.function.LongConsumer;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.osgi.annotation.versioning.ConsumerType;
 
@@ -11,9 +12,24 @@ import org.osgi.annotation.versioning.ConsumerType;
  * <p>Operations complete without the target's program taking part, and without any later call here.
  * They may take effect in any order, except as {@link #fence} says. A word is 1, 2, 4 or 8 bytes
  * wide, is aligned, and is never seen torn.
+ *
+ * <p>An interrupt ends no call, and stays set. Nor does a broken link: the endpoint reports that by
+ * {@link Region#reportTrouble}, and its calls block until the runtime has decided.
  */
 @ConsumerType
 public non-sealed interface Endpoint extends Route {
+  /** What is known of the link and of the PE at its end. */
+  enum Health {
+    /** The PE has not answered yet. */
+    UNKNOWN,
+    /** The PE has answered, and no answer is overdue. */
+    WELL,
+    /** The link has failed for good, or been silent for too long. The PE may live. */
+    BROKEN,
+    /** The PE's process is gone. */
+    DEAD
+  }
+
   /** Writes bytes, and returns once the source may be reused. */
   void put(long offset, MemorySegment source);
 
@@ -72,4 +88,30 @@ public non-sealed interface Endpoint extends Route {
 
   /** Hints that small operations may be held back, or no longer. The calls nest. */
   default void batch(boolean begin) {}
+
+  /**
+   * Returns what is known now, without blocking. If the PE has not been heard lately it is asked
+   * for a sign of life, so that calling again and again finds a failure.
+   */
+  default Health health() {
+    return Health.WELL;
+  }
+
+  /**
+   * Gives this broken route up for another to the same PE, and finishes over that what is
+   * outstanding, exactly once. A call that has done nothing, or may be repeated, then throws a
+   * {@link ReroutedException}, as do all later ones. A blocking atomic whose fate is unknown throws
+   * a {@link ShmemException}.
+   *
+   * @throws ShmemException if the fate is unknown of an operation whose call has returned already
+   */
+  default void handOver(Endpoint next) {
+    quiet();
+  }
+
+  /**
+   * Gives this route up, and frees what it holds. Its calls, blocked or later, throw what the
+   * supplier gives.
+   */
+  default void abandon(Supplier<RuntimeException> cause) {}
 }

@@ -22,6 +22,21 @@ public interface Job {
   /** Returns the value of a parameter that the runtime or a component has declared. */
   <T> T get(Parameter<T> parameter);
 
+  /** Returns whether the user has set {@code job.secret}. */
+  boolean hasSecret();
+
+  /**
+   * Returns 32 bytes that only who knows {@code job.secret} can compute for this job's name and
+   * this text. The secret itself stays in the runtime.
+   */
+  byte[] deriveKey(String purpose);
+
+  /**
+   * Returns whether a framework's parameter allows this component by its name, as {@code spml=rdma}
+   * does.
+   */
+  boolean asksFor(String framework, String component);
+
   /** Logs a message, under this PE's number. */
   void log(System.Logger.Level level, String message);
 

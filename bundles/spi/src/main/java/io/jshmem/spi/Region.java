@@ -1,6 +1,8 @@
 package io.jshmem.spi;
 
 import java.lang.foreign.MemorySegment;
+import java.net.InetAddress;
+import java.util.Map;
 import java.util.Optional;
 import org.osgi.annotation.versioning.ProviderType;
 
@@ -18,4 +20,31 @@ public interface Region {
 
   /** Wakes this PE if it sleeps: what a peer's {@link Endpoint#wake} asks for. */
   void wake(boolean insist);
+
+  /** Keeps the region's pages in place for good, as a device that has registered them needs. */
+  void pinPages();
+
+  /** See {@link Rendezvous#networkAddress}. */
+  Optional<InetAddress> networkAddress();
+
+  /** Returns whether a spin can pay, which it cannot where PEs outnumber cores. */
+  boolean maySpin();
+
+  /**
+   * Reports that an endpoint's {@link Endpoint#health} has turned bad. Does not block; the runtime
+   * answers on another thread, by {@link Endpoint#handOver} or {@link Endpoint#abandon}.
+   */
+  void reportTrouble(int pe);
+
+  /**
+   * Returns the offset of zeroed bytes in this PE's private part, which stay reserved as long as
+   * the job.
+   */
+  long reserve(long bytes);
+
+  /**
+   * Returns a thread-safe map that lasts as long as the job, in which a transport leaves notes for
+   * its bundle's next version. Keys start with the transport's name.
+   */
+  Map<String, String> notes();
 }

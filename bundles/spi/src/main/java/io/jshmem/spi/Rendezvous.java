@@ -1,7 +1,9 @@
 package io.jshmem.spi;
 
+import java.net.InetAddress;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import org.osgi.annotation.versioning.ConsumerType;
 
 /** A PE's line to the others before it has routes. Implemented by a component. */
@@ -21,4 +23,25 @@ public interface Rendezvous extends AutoCloseable {
   /** Gives up this PE's place, and leaves nothing behind. */
   @Override
   void close();
+
+  /**
+   * Returns whether {@link #isAlive} sees every death by itself. If not, the runtime asks the
+   * transports.
+   */
+  default boolean seesDeaths() {
+    return true;
+  }
+
+  /**
+   * Returns this host's address on the network where the user has the PEs meet, if that is not this
+   * host alone.
+   */
+  default Optional<InetAddress> networkAddress() {
+    return Optional.empty();
+  }
+
+  /**
+   * Learns that every PE has finished its last exchange, so that what served only those may stop.
+   */
+  default void joined() {}
 }

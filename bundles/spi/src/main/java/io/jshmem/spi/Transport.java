@@ -11,10 +11,22 @@ public interface Transport extends AutoCloseable {
 
   /**
    * Returns a route to the PE with this address, or nothing if this transport does not reach it.
+   * Does not wait for that PE. It may be asked for several routes to one PE, and is thread-safe.
    */
   Optional<Route> connect(int pe, String address);
 
-  /** Stops. No thread or socket of it remains. */
+  /**
+   * Does at once what can be done without blocking, and returns whether there was anything. Threads
+   * that spin in a wait call it, which spares the transport's own thread a wake-up. Thread-safe.
+   */
+  default boolean poll() {
+    return false;
+  }
+
+  /**
+   * Stops, having given the peers a moment to get the answers that they wait for. No thread or
+   * socket of it remains.
+   */
   @Override
   void close();
 }

@@ -1,11 +1,18 @@
 package io.jshmem.runtime.config;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import io.jshmem.StartupException;
 import io.jshmem.internal.Host;
 import io.jshmem.spi.Job;
 import io.jshmem.spi.Parameter;
 import java.nio.file.Path;
+import java.security.GeneralSecurityException;
 import java.time.Duration;
+import java.util.Arrays;
+import java.util.Locale;
+import javax.crypto.Mac;
+import javax.crypto.spec.SecretKeySpec;
 
 /** A job as the settings describe it. */
 public final class ConfiguredJob implements Job {
@@ -89,5 +96,30 @@ public final class ConfiguredJob implements Job {
   @Override
   public void temporary(Path file) {
     host.temporary(file);
+  }
+
+  @Override
+  public boolean hasSecret() {
+    return !get(Parameters.JOB_SECRET).isEmpty();
+  }
+
+  @Override
+  public byte[] deriveKey(String purpose) {
+    try {
+      Mac mac = Mac.getInstance("HmacSHA256");
+      // With a prefix, as a key may not be empty.
+      mac.init(
+          new SecretKeySpec(
+              ("jshmem\n" + get(Parameters.JOB_SECRET)).getBytes(UTF_8), mac.getAlgorithm()));
+      return mac.doFinal((name().length() + "\n" + name() + purpose).getBytes(UTF_8));
+    } catch (GeneralSecurityException e) {
+      throw new AssertionError("every JDK has HMAC with SHA-256", e);
+    }
+  }
+
+  @Override
+  public boolean asksFor(String framework, String component) {
+    String list = get(Parameter.text(framework, "", "")).toLowerCase(Locale.ROOT);
+    return !list.startsWith("^") && Arrays.asList(list.split("[\\h,]+", -1)).contains(component);
   }
 }

@@ -1,15 +1,11 @@
 package io.jshmem.runtime.job;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.jshmem.StartupException;
 import io.jshmem.runtime.config.ConfiguredJob;
 import io.jshmem.runtime.config.Parameters;
 import io.jshmem.runtime.memory.RegionLayout;
-import io.jshmem.spi.Job;
 import io.jshmem.spi.Parameter;
-import java.security.MessageDigest;
-import java.security.NoSuchAlgorithmException;
 import java.util.HexFormat;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -39,7 +35,9 @@ final class Agreement {
       card.put(size.name(), job.get(size).toString());
       card.put(ORIGIN + size.name(), job.settings().origin(size));
     }
-    card.put(Parameters.JOB_SECRET.name(), fingerprint(job));
+    card.put(
+        Parameters.JOB_SECRET.name(),
+        job.hasSecret() ? HexFormat.of().formatHex(job.deriveKey("agreement")) : "");
     return card;
   }
 
@@ -70,19 +68,5 @@ final class Agreement {
         + "="
         + card.get(name)
         + (card.containsKey(ORIGIN + name) ? " (" + card.get(ORIGIN + name) + ")" : "");
-  }
-
-  private static String fingerprint(Job job) {
-    String secret = job.get(Parameters.JOB_SECRET);
-    try {
-      return secret.isEmpty()
-          ? ""
-          : HexFormat.of()
-              .formatHex(
-                  MessageDigest.getInstance("SHA-256")
-                      .digest((job.name() + "\n" + secret).getBytes(UTF_8)));
-    } catch (NoSuchAlgorithmException e) {
-      throw new AssertionError("every JDK has SHA-256", e);
-    }
   }
 }

@@ -17,7 +17,9 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
+import java.net.InetAddress;
 import java.nio.file.Path;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -124,6 +126,34 @@ final class Regions implements Region, Closeable {
     } else {
       Doorbell.ring(memory());
     }
+  }
+
+  @Override
+  public void pinPages() {
+    file().pinPages();
+  }
+
+  @Override
+  public Optional<InetAddress> networkAddress() {
+    return Optional.empty();
+  }
+
+  @Override
+  public boolean maySpin() {
+    return neighbours().count() <= Runtime.getRuntime().availableProcessors();
+  }
+
+  @Override
+  public void reportTrouble(int pe) {}
+
+  @Override
+  public long reserve(long bytes) {
+    throw new UnsupportedOperationException();
+  }
+
+  @Override
+  public Map<String, String> notes() {
+    return new HashMap<>();
   }
 
   @Override

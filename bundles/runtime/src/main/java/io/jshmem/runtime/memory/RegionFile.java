@@ -43,6 +43,8 @@ public final class RegionFile implements Closeable {
   private final BitSet committed = new BitSet();
   private final byte[] zeros = new byte[(int) RegionLayout.PAGE];
 
+  private boolean pinned;
+
   private RegionFile(Path path, long token, RandomAccessFile file, MemorySegment memory) {
     this.path = path;
     this.token = token;
@@ -127,6 +129,11 @@ public final class RegionFile implements Closeable {
     Files.deleteIfExists(path);
   }
 
+  /** Gives no page back from now on. */
+  public synchronized void pinPages() {
+    pinned = true;
+  }
+
   /** Makes a range zero and safe to touch. */
   synchronized void zero(long offset, long bytes) throws IOException {
     long end = offset + bytes;
@@ -151,7 +158,7 @@ public final class RegionFile implements Closeable {
   synchronized void discard(long offset, long bytes) {
     long start = RegionLayout.roundUp(offset, RegionLayout.PAGE);
     long end = (offset + bytes) / RegionLayout.PAGE * RegionLayout.PAGE;
-    if (end > start) {
+    if (end > start && !pinned) {
       committed.clear((int) (start / RegionLayout.PAGE), (int) (end / RegionLayout.PAGE));
       Linux.removePages(memory.asSlice(start, end - start));
     }
