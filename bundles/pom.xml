@@ -16,12 +16,15 @@
     <module>memheap/bestfit</module>
     <module>memheap/buddy</module>
     <module>spml/shm</module>
+    <module>spml/rdma</module>
+    <module>spml/tcp</module>
     <module>atomic/hardware</module>
     <module>atomic/basic</module>
     <module>lock/queue</module>
     <module>lock/ticket</module>
     <module>scoll/basic</module>
     <module>bootstrap/local</module>
+    <module>bootstrap/hazelcast</module>
     <module>p2p/envelope</module>
   </modules>
 

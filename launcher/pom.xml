@@ -59,6 +59,18 @@
     </dependency>
     <dependency>
       <groupId>io.jshmem</groupId>
+      <artifactId>jshmem-spml-rdma</artifactId>
+      <version>${project.version}</version>
+      <scope>provided</scope>
+    </dependency>
+    <dependency>
+      <groupId>io.jshmem</groupId>
+      <artifactId>jshmem-spml-tcp</artifactId>
+      <version>${project.version}</version>
+      <scope>provided</scope>
+    </dependency>
+    <dependency>
+      <groupId>io.jshmem</groupId>
       <artifactId>jshmem-atomic-hardware</artifactId>
       <version>${project.version}</version>
       <scope>provided</scope>
@@ -96,6 +108,12 @@
     <dependency>
       <groupId>io.jshmem</groupId>
       <artifactId>jshmem-bootstrap-local</artifactId>
+      <version>${project.version}</version>
+      <scope>provided</scope>
+    </dependency>
+    <dependency>
+      <groupId>io.jshmem</groupId>
+      <artifactId>jshmem-bootstrap-hazelcast</artifactId>
       <version>${project.version}</version>
       <scope>provided</scope>
     </dependency>

@@ -39,7 +39,16 @@ final class ArchitectureIT {
         .andShould()
         .onlyDependOnClassesThat()
         .resideInAnyPackage(
-            own + "..", "io.jshmem", "io.jshmem.spi", "java..", "org.jspecify..", "org.osgi..", "")
+            own + "..",
+            "io.jshmem",
+            "io.jshmem.spi",
+            "java..",
+            "javax..",
+            "jdk.net",
+            "com.hazelcast..",
+            "org.jspecify..",
+            "org.osgi..",
+            "")
         .check(new ClassFileImporter().importPath(module.resolve("target/classes")));
     try (JarFile jar =
         new JarFile(
@@ -70,6 +79,9 @@ final class ArchitectureIT {
             "io.jshmem.internal",
             "io.jshmem.spi",
             "java..",
+            "javax..",
+            "jdk.jfr",
+            "jdk.net",
             "org.jspecify..",
             "org.osgi..",
             "")

@@ -1,6 +1,5 @@
 package io.jshmem.runtime.job;
 
-
 import io.jshmem.StartupException;
 import io.jshmem.runtime.config.ConfiguredJob;
 import io.jshmem.runtime.config.Parameters;
