@@ -16,4 +16,14 @@ public interface Components {
    * memory directly, and for itself names the selected transport.
    */
   String transportTo(int pe);
+
+  /**
+   * Sets a parameter in the running job, above every other source, and returns when it holds on
+   * every PE. Any one PE may call it. An empty value removes an earlier one. Setting {@code spml}
+   * moves the job to other transports, of which the program notices only a pause.
+   *
+   * @throws ShmemException with the reason, if the name or the value is wrong, the parameter cannot
+   *     change while a job runs, or any PE cannot follow. Nothing has changed then.
+   */
+  void set(String parameter, String value);
 }

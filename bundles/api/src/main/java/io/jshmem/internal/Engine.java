@@ -15,7 +15,9 @@ public interface Engine {
 
   /** One PE, through any number of inits and closes. */
   interface Seat extends ShmemProvider {
-    /** Leaves the job, however many inits are still open. */
+    /**
+     * Leaves the job, however many inits are still open, and blocks while others need its memory.
+     */
     void leave();
   }
 }

@@ -3,6 +3,7 @@ package io.jshmem.internal;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.CompletableFuture;
 
 /**
  * What the runtime needs from the process around it. The defaults are those of a server's guest.
@@ -41,4 +42,10 @@ public interface Host {
 
   /** Ends the job with this status if it may, and otherwise returns. */
   default void exit(int status) {}
+
+  /**
+   * Learns that a PE has closed, and serves its memory until this is done. An exit with status 0
+   * should wait for that.
+   */
+  default void lingering(CompletableFuture<?> over) {}
 }

@@ -2,7 +2,6 @@ package io.jshmem.spi;
 
 import java.lang.foreign.MemorySegment;
 import java.net.InetAddress;
-import java.util.Map;
 import java.util.Optional;
 import org.osgi.annotation.versioning.ProviderType;
 
@@ -41,10 +40,4 @@ public interface Region {
    * the job.
    */
   long reserve(long bytes);
-
-  /**
-   * Returns a thread-safe map that lasts as long as the job, in which a transport leaves notes for
-   * its bundle's next version. Keys start with the transport's name.
-   */
-  Map<String, String> notes();
 }

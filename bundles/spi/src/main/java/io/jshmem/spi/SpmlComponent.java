@@ -7,4 +7,12 @@ import org.osgi.annotation.versioning.ConsumerType;
 public interface SpmlComponent extends Candidate {
   /** Starts serving a PE's region. If it throws, the PE goes on without this transport. */
   Transport open(Region region);
+
+  /**
+   * Returns whether all its routes are mappings, which need no process at their far end. Where such
+   * a transport reaches every PE, no other is started.
+   */
+  default boolean givesMappings() {
+    return false;
+  }
 }

@@ -15,7 +15,14 @@ import picocli.CommandLine.ScopeType;
     mixinStandardHelpOptions = true,
     scope = ScopeType.INHERIT,
     versionProvider = Main.Version.class,
-    subcommands = {RunCommand.class, InfoCommand.class, BenchCommand.class})
+    subcommands = {
+      RunCommand.class,
+      InfoCommand.class,
+      PsCommand.class,
+      TopCommand.class,
+      SetCommand.class,
+      BenchCommand.class
+    })
 public final class Main {
   private Main() {}
 

@@ -5,6 +5,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
 import java.util.stream.Stream;
 
 /**
@@ -46,6 +47,16 @@ public class ProcessHost implements Host {
   @Override
   public void temporary(Path file) {
     // Nothing is known to remove it after a kill, but it has a name only while the job starts.
+  }
+
+  @Override
+  public void lingering(CompletableFuture<?> over) {
+    ExitCalls.listen(
+        status -> {
+          if (status == 0) {
+            over.join();
+          }
+        });
   }
 
   @Override

@@ -5,6 +5,7 @@ import io.jshmem.Shmem;
 import io.jshmem.internal.Providers;
 import io.jshmem.internal.ShmemProvider;
 import io.jshmem.launcher.embed.EmbeddedFelix;
+import io.jshmem.launcher.embed.ExitCalls;
 import io.jshmem.launcher.output.LineBuffer;
 import java.io.File;
 import java.net.MalformedURLException;

@@ -5,6 +5,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
+import java.util.regex.Pattern;
 
 /** The runtime's own parameters. Those of frameworks and components come from the catalog. */
 public final class Parameters {
@@ -24,7 +25,7 @@ public final class Parameters {
   public static final Parameter<Long> PRIVATE_SIZE =
       Parameter.size(
           "memheap.private-size",
-          "512m",
+          "128m",
           1 << 20,
           LARGEST_PART,
           "The room for the runtime's own buffers on each PE. Memory is taken only as it is needed.");
@@ -79,6 +80,21 @@ public final class Parameters {
           "60s",
           "When a wait logs what it waits for. It logs again each time its length has doubled.");
 
+  public static final Parameter<Duration> ROUTE_TIMEOUT =
+      Parameter.duration(
+          "route.timeout",
+          "30s",
+          "How long a call waits for a transport to a PE that has none, and a change of the job for each of its steps.");
+  public static final Parameter<Boolean> ATOMIC_SWAPPABLE =
+      Parameter.flag(
+          "atomic.swappable",
+          false,
+          "Whether the atomic component can change while the job runs. It makes each atomic slower.");
+  public static final Parameter<Boolean> COUNT_MAPPED =
+      Parameter.flag(
+          "monitor.count-mapped",
+          false,
+          "Whether to count the traffic through mappings too. It makes each such access a call.");
   public static final Parameter<Boolean> DEBUG =
       Parameter.flag("log.debug", false, "Whether to log how each PE starts and what it selects.");
 
@@ -97,9 +113,23 @@ public final class Parameters {
           ON_FAILURE,
           LOCK_RECURSIVE,
           WARN_AFTER,
+          ROUTE_TIMEOUT,
+          ATOMIC_SWAPPABLE,
+          COUNT_MAPPED,
           DEBUG);
 
+  private static final Pattern LIVE =
+      Pattern.compile("spml(\\..*)?|monitor\\..*|[a-z0-9]+(\\.[^.]+\\.priority)?");
+
   private Parameters() {}
+
+  /**
+   * Returns whether a running job can take a new value: for the transports, the monitor, or a
+   * framework's selection.
+   */
+  public static boolean isLive(String name) {
+    return LIVE.matcher(name).matches();
+  }
 
   private static String onFailure(String text) {
     if (!text.equalsIgnoreCase("abort")) {

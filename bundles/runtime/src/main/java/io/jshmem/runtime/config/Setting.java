@@ -32,6 +32,11 @@ public record Setting(String name, String text, String origin, boolean fromEnvir
         + parameter.toUpperCase(Locale.ROOT).replace('.', '_').replace('-', '_');
   }
 
+  /** Returns whether both give a name the same value, if on different lines. */
+  public boolean saysSameAs(Setting other) {
+    return name.equals(other.name) && text.equals(other.text);
+  }
+
   boolean sets(Parameter<?> parameter) {
     return name.equals(spell(parameter.name()));
   }

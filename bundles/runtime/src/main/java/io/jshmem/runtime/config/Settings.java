@@ -22,12 +22,7 @@ public final class Settings {
     List<String> faults = new ArrayList<>();
     for (Setting setting : settings) {
       try {
-        parse(
-            setting,
-            declared.stream()
-                .filter(setting::sets)
-                .findFirst()
-                .orElseThrow(() -> unknown(setting, declared)));
+        parse(setting, declaration(setting, declared));
       } catch (StartupException e) {
         faults.add(String.valueOf(e.getMessage()));
       }
@@ -38,6 +33,15 @@ public final class Settings {
     if (!faults.isEmpty()) {
       throw new StartupException(String.join("\n", faults));
     }
+  }
+
+  /** Throws unless every setting names a declared parameter. */
+  public void requireKnown(List<Parameter<?>> declared) {
+    settings.forEach(setting -> declaration(setting, declared));
+  }
+
+  public List<Setting> all() {
+    return settings;
   }
 
   public <T> T get(Parameter<T> parameter) {
@@ -61,13 +65,16 @@ public final class Settings {
     return winner(parameter).map(Setting::origin).orElse("default");
   }
 
-  /** Returns the places whose value for a parameter loses to that of a higher source. */
-  public List<String> shadowed(Parameter<?> parameter) {
-    return settings.stream()
-        .filter(setting -> setting.sets(parameter))
-        .skip(1)
-        .map(Setting::origin)
-        .toList();
+  /** Returns the settings of a parameter that lose to that of a higher source. */
+  public List<Setting> losers(Parameter<?> parameter) {
+    return settings.stream().filter(setting -> setting.sets(parameter)).skip(1).toList();
+  }
+
+  private static Parameter<?> declaration(Setting setting, List<Parameter<?>> declared) {
+    return declared.stream()
+        .filter(setting::sets)
+        .findFirst()
+        .orElseThrow(() -> unknown(setting, declared));
   }
 
   private Optional<Setting> winner(Parameter<?> parameter) {

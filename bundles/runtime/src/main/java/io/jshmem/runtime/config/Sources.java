@@ -1,8 +1,10 @@
 package io.jshmem.runtime.config;
 
+import io.jshmem.ShmemException;
 import io.jshmem.StartupException;
 import io.jshmem.internal.Host;
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -14,6 +16,7 @@ import java.util.regex.Pattern;
 public final class Sources {
   static final String VARIABLE_PREFIX = "JSHMEM_";
   private static final String PROPERTY_PREFIX = "jshmem.";
+  private static final int LONGEST_SET = 4096;
 
   /** What the container adds to a configuration by itself. */
   private static final Pattern HOUSEKEEPING =
@@ -30,14 +33,44 @@ public final class Sources {
     addSystemProperties(settings);
     addEnvironment(settings);
     host.configFiles().forEach(file -> settings.addAll(ConfigFile.read(file)));
-    configuration.forEach(
-        (name, value) -> {
-          if (!HOUSEKEEPING.matcher(name).matches()) {
-            settings.add(
-                Setting.of(name, String.valueOf(value), "Configuration Admin (io.jshmem)"));
-          }
-        });
+    settings.addAll(ofConfiguration(configuration));
     return settings;
+  }
+
+  /** Returns the settings among the properties from Configuration Admin. */
+  public static List<Setting> ofConfiguration(Map<String, ?> configuration) {
+    return configuration.entrySet().stream()
+        .filter(entry -> !HOUSEKEEPING.matcher(entry.getKey()).matches())
+        .map(
+            entry ->
+                Setting.of(
+                    entry.getKey(),
+                    String.valueOf(entry.getValue()),
+                    "Configuration Admin (io.jshmem)"))
+        .toList();
+  }
+
+  /** Returns the settings that were made on the running job. */
+  public static List<Setting> ofSet(Map<String, String> set) {
+    return set.entrySet().stream()
+        .map(entry -> Setting.of(entry.getKey(), entry.getValue(), "a set on the running job"))
+        .toList();
+  }
+
+  /** Returns changes in their tidy form, and refuses those that must not be sent to other PEs. */
+  public static Map<String, String> checkSet(Map<String, String> changes) {
+    Map<String, String> tidy = new LinkedHashMap<>();
+    for (Setting setting : ofSet(changes)) {
+      if (setting.sets(Parameters.JOB_SECRET)) {
+        throw new ShmemException("job.secret cannot change while the job runs");
+      }
+      if (setting.name().length() + setting.text().length() > LONGEST_SET) {
+        throw new IllegalArgumentException(
+            "a name and its value may have " + LONGEST_SET + " characters together");
+      }
+      tidy.put(setting.name(), setting.text());
+    }
+    return tidy;
   }
 
   private static void addSystemProperties(List<Setting> settings) {

@@ -11,6 +11,7 @@ import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.locks.LockSupport;
+import java.util.function.Predicate;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -77,8 +78,11 @@ final class Block {
       arena = Arena.ofShared();
     }
     MemorySegment memory = region.asSlice(offset, bytes()).reinterpret(arena, null);
-    bound.add(view);
-    view.setMemory(memory, heap.pe().routes().inlinesAtomics());
+    // A swap that has taken the mapping away since the caller looked may have been here already.
+    if (view.peer.mapped() != null) {
+      bound.add(view);
+      view.setMemory(memory, heap.pe().routes().inlinesAtomics());
+    }
     return memory;
   }
 
@@ -99,11 +103,14 @@ final class Block {
   /** Sends the views of a closed context back to their slow path, which throws. */
   void unbind(TeamContext context) {
     aliases.remove(context);
-    synchronized (this) {
-      List<PartView> views = bound.stream().filter(view -> view.context.equals(context)).toList();
-      views.forEach(PartView::clearMemory);
-      views.forEach(bound::remove);
-    }
+    unbind(view -> view.context.equals(context));
+  }
+
+  /** Sends views back to their slow path, which asks for the route. */
+  synchronized void unbind(Predicate<PartView> chosen) {
+    List<PartView> views = bound.stream().filter(chosen).toList();
+    views.forEach(PartView::clearMemory);
+    views.forEach(bound::remove);
   }
 
   /** Makes every view and segment throw. Returns false if I/O still pins the memory. */

@@ -67,7 +67,11 @@ abstract class PartView implements Part {
     }
     requireUsable();
     MemorySegment region = peer.mapped();
-    return region == null ? null : block.bind(this, region);
+    if (region == null) {
+      peer.requireRoute();
+      return null;
+    }
+    return block.bind(this, region);
   }
 
   final long loadRouted(long index) {

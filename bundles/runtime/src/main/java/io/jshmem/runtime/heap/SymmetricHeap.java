@@ -57,6 +57,11 @@ public final class SymmetricHeap {
     return blocks.stream().filter(block -> !block.revoke("its Shmem is closed")).count() == 0;
   }
 
+  /** Takes their mappings from the views whose routes have become calls. */
+  public void unbindUnmapped() {
+    blocks.forEach(block -> block.unbind(view -> view.peer.mapped() == null));
+  }
+
   LocalPe pe() {
     return pe;
   }

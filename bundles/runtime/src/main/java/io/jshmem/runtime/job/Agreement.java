@@ -4,6 +4,7 @@ import io.jshmem.StartupException;
 import io.jshmem.runtime.config.ConfiguredJob;
 import io.jshmem.runtime.config.Parameters;
 import io.jshmem.runtime.memory.RegionLayout;
+import io.jshmem.spi.Candidate;
 import io.jshmem.spi.Parameter;
 import java.util.HexFormat;
 import java.util.LinkedHashMap;
@@ -30,10 +31,14 @@ final class Agreement {
                   ORIGIN + framework,
                   job.settings().isSet(filter) ? job.settings().origin(filter) : "by priority");
             });
-    for (Parameter<Long> size : List.of(Parameters.HEAP_SIZE, Parameters.PRIVATE_SIZE)) {
-      card.put(size.name(), job.get(size).toString());
-      card.put(ORIGIN + size.name(), job.settings().origin(size));
+    for (Parameter<?> shared :
+        List.of(Parameters.HEAP_SIZE, Parameters.PRIVATE_SIZE, Parameters.ATOMIC_SWAPPABLE)) {
+      card.put(shared.name(), job.get(shared).toString());
+      card.put(ORIGIN + shared.name(), job.settings().origin(shared));
     }
+    card.put(
+        "the atomic components",
+        choices.atomics().stream().map(Candidate::name).toList().toString());
     card.put(
         Parameters.JOB_SECRET.name(),
         job.hasSecret() ? HexFormat.of().formatHex(job.deriveKey("agreement")) : "");

@@ -2,6 +2,7 @@ package io.jshmem.runtime.job;
 
 import io.jshmem.runtime.config.ConfiguredJob;
 import io.jshmem.runtime.config.Parameters;
+import io.jshmem.runtime.control.AtomicChoice;
 import io.jshmem.runtime.select.Catalog;
 import io.jshmem.runtime.select.Framework;
 import io.jshmem.runtime.select.Selection;
@@ -24,15 +25,18 @@ record Choices(
     MemheapComponent memheap,
     List<SpmlComponent> transports,
     AtomicComponent atomic,
+    List<AtomicComponent> atomics,
     LockComponent lock,
     ScollComponent scoll,
     P2pComponent p2p) {
   static Choices of(Catalog catalog, ConfiguredJob job) {
+    AtomicComponent atomic = select(Framework.ATOMIC, catalog, job).best();
     return new Choices(
         select(Framework.BOOTSTRAP, catalog, job).best(),
         select(Framework.MEMHEAP, catalog, job).best(),
         select(Framework.SPML, catalog, job).usable(),
-        select(Framework.ATOMIC, catalog, job).best(),
+        atomic,
+        AtomicChoice.toOpen(catalog, job, atomic),
         select(Framework.LOCK, catalog, job).best(),
         select(Framework.SCOLL, catalog, job).best(),
         select(Framework.P2P, catalog, job).best());

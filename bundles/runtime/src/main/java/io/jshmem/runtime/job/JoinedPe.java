@@ -3,10 +3,18 @@ package io.jshmem.runtime.job;
 import io.jshmem.Components;
 import io.jshmem.Heap;
 import io.jshmem.ShmemException;
+import io.jshmem.internal.Desk;
 import io.jshmem.runtime.config.ConfiguredJob;
 import io.jshmem.runtime.config.Parameters;
 import io.jshmem.runtime.config.Spelling;
+import io.jshmem.runtime.control.AtomicChoice;
+import io.jshmem.runtime.control.Control;
+import io.jshmem.runtime.control.Mail;
 import io.jshmem.runtime.heap.SymmetricHeap;
+import io.jshmem.runtime.memory.Regions;
+import io.jshmem.runtime.monitor.Clerk;
+import io.jshmem.runtime.monitor.Console;
+import io.jshmem.runtime.monitor.Counters;
 import io.jshmem.runtime.pe.LocalPe;
 import io.jshmem.runtime.pe.Members;
 import io.jshmem.runtime.route.Routes;
@@ -14,13 +22,15 @@ import io.jshmem.runtime.select.Framework;
 import io.jshmem.runtime.team.TeamContext;
 import io.jshmem.runtime.team.Teams;
 import io.jshmem.runtime.team.TypedTeam;
+import io.jshmem.runtime.transport.Transports;
 import io.jshmem.runtime.wait.Attendant;
 import io.jshmem.runtime.wait.Doorbell;
 import io.jshmem.runtime.wait.Waiting;
 import io.jshmem.spi.Postbox;
-import io.jshmem.spi.Rendezvous;
 import java.util.Locale;
+import java.util.Map;
 import java.util.SortedMap;
+import java.util.TreeMap;
 import java.util.stream.IntStream;
 
 /**
@@ -32,22 +42,21 @@ final class JoinedPe implements Components {
   final TypedTeam sameHost;
   final TeamContext defaultContext;
   final Heap heap;
+  final Transports transports;
+  final Console console;
+
   private final SortedMap<String, String> selected;
+  private final AtomicChoice atomics;
   private final Postbox postbox;
-  private final Teardown teardown;
+  private final Control control;
+  private final Runnable chores;
+  private final Departure departure;
 
-  JoinedPe(
-      ConfiguredJob job,
-      Choices choices,
-      Regions regions,
-      Routes routes,
-      String transport,
-      Rendezvous rendezvous,
-      Teardown teardown) {
-    this.teardown = teardown;
+  /** What the program uses goes into one teardown, and what the other PEs use into the other. */
+  JoinedPe(Startup.Ground ground, Choices choices, String jobId, Teardown service) {
+    ConfiguredJob job = ground.job();
+    Regions regions = ground.regions();
     selected = choices.names();
-    selected.put(Framework.SPML.name(), transport);
-
     Doorbell doorbell = new Doorbell(regions.memory());
     boolean oversubscribed =
         regions.neighbours().count() > Runtime.getRuntime().availableProcessors();
@@ -57,17 +66,21 @@ final class JoinedPe implements Components {
             oversubscribed,
             job.get(Parameters.WARN_AFTER),
             text -> job.log(System.Logger.Level.WARNING, text));
-    pe = new LocalPe(job, routes, waiting, regions.privateSpace(choices.memheap()), rendezvous);
-    routes.use(choices.atomic().open(pe));
-
+    pe =
+        new LocalPe(
+            job,
+            new Routes(job, regions::mapping),
+            waiting,
+            regions.privateSpace(choices.memheap()),
+            ground.rendezvous());
+    atomics = new AtomicChoice(pe, choices.atomics(), choices.atomic().name());
+    Mail mail = new Mail(pe);
     postbox = choices.p2p().open(pe);
     waiting.drive(postbox);
-
     Teams teams = new Teams(pe, choices.scoll(), postbox);
     world = teams.predefined(new Members(IntStream.range(0, job.size()), "the world team"));
     sameHost = teams.predefined(new Members(regions.neighbours(), "the same-host team"));
     defaultContext = world.newContext();
-
     SymmetricHeap symmetric =
         new SymmetricHeap(
             world.crew(),
@@ -75,46 +88,82 @@ final class JoinedPe implements Components {
             regions.collectiveSpace(choices.memheap()),
             choices.lock());
     heap = symmetric.typed();
-    teardown.add(
+    pe.routes().unbindViewsBy(symmetric::unbindUnmapped);
+
+    transports = service.add(new Transports(pe, regions, ground.rendezvous()));
+    control =
+        service.add(
+            new Control(
+                pe, mail, transports, atomics, ground.installation(), ground.catalog(), selected));
+    service.add(ground.installation().admit(control));
+    Desk.Plate plate = new Desk.Plate(jobId, job.name(), job.pe(), job.size());
+    console = new Console(pe, control, plate);
+    Clerk clerk = service.add(new Clerk(regions.memory(), console));
+    Counters counters = service.add(new Counters(pe, transports, control, plate));
+    chores =
+        () -> {
+          clerk.look();
+          counters.look();
+        };
+
+    Teardown program = new Teardown(job);
+    service.add(program::run);
+    program.add(
         () -> {
           if (!symmetric.close()) {
             regions.pin();
           }
         });
-    teardown.add(new Attendant("jshmem-pe" + job.pe(), doorbell, waiting, pe.presence()::watch));
-    teardown.add(pe::close);
+    program.add(new Attendant("jshmem-pe" + job.pe(), doorbell, waiting, pe.presence()::watch));
+    program.add(pe::close);
+    departure = new Departure(pe, program, service);
   }
 
-  void leave() {
+  boolean needsTransportsAtomics() {
+    return atomics.needsTransports(atomics.name());
+  }
+
+  /** Lets the job be changed and looked into, once every PE has its routes. */
+  void open() {
+    control.start(chores);
+  }
+
+  /** Completes this PE's operations and says that it has left. The result may still be serving. */
+  Departure leave() {
+    boolean serving = false;
     try {
-      closePostbox();
-      pe.routes().quiet();
-      pe.presence().announceDeparture();
+      attempt("some messages were not delivered", postbox::close);
+      attempt("some operations were not completed", pe.routes()::quiet);
+      serving = control.leave();
+      pe.presence().announceDeparture(serving);
     } finally {
-      teardown.run();
+      departure.begin(serving);
     }
+    return departure;
   }
 
-  private void closePostbox() {
+  /** The job may have failed already, and this PE should still leave in good order. */
+  private void attempt(String loss, Runnable step) {
     try {
-      postbox.close();
+      step.run();
     } catch (ShmemException e) {
-      // The job has failed already, and this PE should still leave in good order.
-      pe.job()
-          .log(System.Logger.Level.WARNING, "some messages were not delivered: " + e.getMessage());
+      pe.job().log(System.Logger.Level.WARNING, loss + ": " + e.getMessage());
     }
   }
 
   @Override
   public String selected(String framework) {
     pe.requireOpen();
-    String component = selected.get(framework.strip().toLowerCase(Locale.ROOT));
+    SortedMap<String, String> present = new TreeMap<>(selected);
+    present.put(Framework.SPML.name(), transports.best());
+    present.put(Framework.ATOMIC.name(), atomics.name());
+    String component = present.get(framework.strip().toLowerCase(Locale.ROOT));
     if (component == null) {
       throw new IllegalArgumentException(
           "there is no framework "
               + Spelling.quote(framework)
               + "; the frameworks are "
-              + String.join(", ", selected.keySet()));
+              + String.join(", ", present.keySet()));
     }
     return component;
   }
@@ -122,6 +171,14 @@ final class JoinedPe implements Components {
   @Override
   public String transportTo(int other) {
     pe.requireOpen();
-    return pe.window(world.crew().worldPe(other)).transport();
+    return world.crew().worldPe(other) == pe.job().pe()
+        ? transports.best()
+        : pe.window(other).transport();
+  }
+
+  @Override
+  public void set(String parameter, String value) {
+    pe.requireOpen();
+    control.set(Map.of(parameter, value));
   }
 }

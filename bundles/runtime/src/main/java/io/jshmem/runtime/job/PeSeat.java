@@ -1,12 +1,17 @@
 package io.jshmem.runtime.job;
 
+import static java.util.Objects.requireNonNull;
+
 import io.jshmem.PeBody;
 import io.jshmem.Shmem;
 import io.jshmem.internal.Engine;
 import io.jshmem.internal.Host;
+import io.jshmem.runtime.control.Installation;
+import io.jshmem.runtime.monitor.Console;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.function.Function;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -15,15 +20,16 @@ import org.jspecify.annotations.Nullable;
  */
 public final class PeSeat implements Engine.Seat {
   private final Host host;
-  private final Function<Host, Setup> setup;
+  private final Installation installation;
+  private final List<Departure> departures = new CopyOnWriteArrayList<>();
   private volatile @Nullable Supplier<RuntimeException> abortedBy;
   private volatile @Nullable JoinedPe joined;
   private int handles;
 
   /** Creates a seat that reads its settings anew for each job. */
-  public PeSeat(Host host, Function<Host, Setup> setup) {
+  public PeSeat(Host host, Installation installation) {
     this.host = host;
-    this.setup = setup;
+    this.installation = installation;
   }
 
   @Override
@@ -45,7 +51,7 @@ public final class PeSeat implements Engine.Seat {
 
   @Override
   public void runThreads(int pes, Map<String, String> parameters, PeBody body) {
-    ThreadJob.run(pes, parameters, body, host, setup);
+    ThreadJob.run(pes, parameters, body, host, installation);
   }
 
   /** Makes the PE's waits throw, in this job and any later. */
@@ -58,20 +64,37 @@ public final class PeSeat implements Engine.Seat {
   }
 
   @Override
-  public synchronized void leave() {
+  public void leave() {
+    depart();
+    departures.forEach(Departure::await);
+  }
+
+  /** Leaves the job, and stops serving its memory to the PEs that have not. */
+  public void leaveAtOnce() {
+    depart();
+    departures.forEach(Departure::cutShort);
+  }
+
+  /** Returns the operator's commands on the job that this PE is in. */
+  public Console console() {
+    return requireNonNull(joined).console;
+  }
+
+  /** Leaves the job, and does not wait for the others. */
+  synchronized void depart() {
     JoinedPe pe = joined;
     joined = null;
     handles = 0;
+    departures.removeIf(Departure::isOver);
     if (pe != null) {
-      pe.leave();
+      departures.add(pe.leave());
     }
   }
 
   private JoinedPe join() {
     JoinedPe pe = joined;
     if (pe == null) {
-      Setup now = setup.apply(host);
-      pe = Startup.join(now.catalog(), now.job());
+      pe = Startup.join(installation, host);
       joined = pe;
       Optional.ofNullable(abortedBy).ifPresent(this::abort);
     }
@@ -83,7 +106,7 @@ public final class PeSeat implements Engine.Seat {
       return;
     }
     if (--handles == 0) {
-      leave();
+      depart();
     } else {
       pe.pe.routes().quiet();
     }

@@ -4,15 +4,19 @@ import static java.util.Objects.requireNonNull;
 
 import io.jshmem.ShmemException;
 import io.jshmem.StartupException;
+import io.jshmem.internal.Host;
 import io.jshmem.runtime.config.ConfiguredJob;
-import io.jshmem.runtime.route.Routes;
+import io.jshmem.runtime.control.Installation;
+import io.jshmem.runtime.memory.Regions;
 import io.jshmem.runtime.select.Catalog;
 import io.jshmem.runtime.select.Report;
+import io.jshmem.runtime.select.Setup;
+import io.jshmem.runtime.transport.Plan;
 import io.jshmem.spi.Rendezvous;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Takes a PE from its settings into a job. After each step that can fail the PEs exchange the
@@ -21,10 +25,20 @@ import java.util.function.Supplier;
 final class Startup {
   private static final String ERROR = "error";
 
+  /** What a PE is built on. */
+  record Ground(
+      ConfiguredJob job,
+      Installation installation,
+      Catalog catalog,
+      Rendezvous rendezvous,
+      Regions regions) {}
+
   private final ConfiguredJob job;
   private final Choices choices;
   private final Teardown teardown;
   private final Rendezvous rendezvous;
+  private @Nullable JoinedPe joined;
+  private @Nullable Plan plan;
 
   private Startup(ConfiguredJob job, Choices choices, Teardown teardown) {
     this.job = job;
@@ -33,7 +47,10 @@ final class Startup {
     this.rendezvous = teardown.add(choices.bootstrap().join(job));
   }
 
-  static JoinedPe join(Catalog catalog, ConfiguredJob job) {
+  static JoinedPe join(Installation installation, Host host) {
+    Setup setup = installation.setup(host);
+    Catalog catalog = setup.catalog();
+    ConfiguredJob job = setup.job();
     job.requireIdentity();
     Choices choices = Choices.of(catalog, job);
     if (job.pe() == 0) {
@@ -42,36 +59,39 @@ final class Startup {
     }
     job.host().joining();
     Teardown teardown = new Teardown(job);
+    Startup startup = null;
     try {
-      return new Startup(job, choices, teardown).run();
+      startup = new Startup(job, choices, teardown);
+      return startup.run(installation, catalog);
     } catch (RuntimeException | Error e) {
+      if (startup != null && startup.plan != null) {
+        startup.plan.finish();
+      }
       teardown.run();
       throw e;
     }
   }
 
-  private JoinedPe run() {
+  private JoinedPe run(Installation installation, Catalog catalog) {
     Agreement.require(rendezvous.exchange(Agreement.card(job, choices)));
-    Regions regions = teardown.add(new Regions(job));
-    List<Map<String, String>> heaps = step(regions::create);
-
-    Transports transports = teardown.add(new Transports(job, regions));
-    List<Map<String, String>> addresses =
-        step(
-            () -> {
-              regions.mapPeers(heaps);
-              return transports.open(choices.transports());
-            });
-
-    AtomicReference<JoinedPe> joined = new AtomicReference<>();
+    Ground ground =
+        new Ground(job, installation, catalog, rendezvous, teardown.add(new Regions(job)));
+    List<Map<String, String>> heaps = step(ground.regions::create);
+    List<Map<String, String>> lean = step(() -> build(ground, heaps));
+    JoinedPe pe = requireNonNull(joined);
+    Plan routes = requireNonNull(plan);
+    List<Map<String, String>> addresses = Plan.areTooLean(lean) ? step(routes::startAll) : lean;
     step(
         () -> {
-          regions.unlink();
-          Routes routes = transports.connect(addresses);
-          joined.set(
-              new JoinedPe(job, choices, regions, routes, transports.best(), rendezvous, teardown));
+          ground.regions.unlink();
+          routes.connect(addresses, pe.needsTransportsAtomics());
+          routes.commit();
           return Map.of();
         });
+    plan = null;
+    // Tells each PE that all are through with the rendezvous.
+    pe.world.barrier();
+    rendezvous.joined();
     job.log(
         System.Logger.Level.DEBUG,
         "joined the job '"
@@ -81,8 +101,17 @@ final class Startup {
             + " with "
             + choices.names()
             + " and "
-            + transports.best());
-    return requireNonNull(joined.get());
+            + pe.transports.best());
+    pe.open();
+    return pe;
+  }
+
+  /** Builds the PE, and after its reservations starts the transports, whose card it returns. */
+  private Map<String, String> build(Ground ground, List<Map<String, String>> heaps) {
+    ground.regions.mapPeers(heaps);
+    joined = new JoinedPe(ground, choices, Regions.jobId(heaps), teardown);
+    plan = new Plan(joined.transports, job, choices.transports(), true);
+    return plan.start();
   }
 
   /** Runs a step that gives a card, and returns every PE's, unless it failed on any. */

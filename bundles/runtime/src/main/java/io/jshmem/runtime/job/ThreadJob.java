@@ -8,6 +8,7 @@ import io.jshmem.ShmemException;
 import io.jshmem.WaitInterruptedException;
 import io.jshmem.internal.Host;
 import io.jshmem.internal.Providers;
+import io.jshmem.runtime.control.Installation;
 import io.jshmem.runtime.wait.Threads;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -18,7 +19,6 @@ import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.ThreadLocalRandom;
-import java.util.function.Function;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -45,11 +45,7 @@ public final class ThreadJob {
 
   /** See {@link Shmem#runThreads(int, Map, PeBody)}. */
   public static void run(
-      int pes,
-      Map<String, String> parameters,
-      PeBody body,
-      Host host,
-      Function<Host, Setup> setup) {
+      int pes, Map<String, String> parameters, PeBody body, Host host, Installation installation) {
     if (pes < 1 || pes > MOST_PES) {
       throw new IllegalArgumentException(
           "a job of threads has 1 to " + MOST_PES + " PEs, not " + pes);
@@ -68,7 +64,7 @@ public final class ThreadJob {
           Map.of(
               "job.name", name, "job.size", Integer.toString(pes), "job.pe", Integer.toString(pe)));
       Host own = job.new ThreadHost(host, identity, pe);
-      job.seats.add(new PeSeat(own, setup));
+      job.seats.add(new PeSeat(own, installation));
       job.threads.add(
           Thread.ofPlatform().name("pe-" + pe).daemon().unstarted(() -> job.runPe(pe, body)));
     }
@@ -79,7 +75,7 @@ public final class ThreadJob {
 
   private void runPe(int pe, PeBody body) {
     PeSeat seat = seats.get(pe);
-    try (AutoCloseable _ = seat::leave;
+    try (AutoCloseable _ = seat::depart;
         var _ = Providers.bind(seat)) {
       // Caught inside, so that the failure is on record before the others see this PE leave.
       try {
@@ -124,7 +120,8 @@ public final class ThreadJob {
     Throwable cause = decide();
     threads.forEach(Thread::interrupt);
     joinAll(LAST_GRACE);
-    seats.forEach(PeSeat::leave);
+    seats.forEach(PeSeat::depart);
+    seats.forEach(PeSeat::leaveAtOnce);
     switch (cause) {
       case null -> {}
       case RuntimeException unchecked -> throw unchecked;

@@ -24,6 +24,11 @@ public record RegionLayout(long privateBytes, long collectiveBytes, long namedBy
   /** Set by the PE that ends the job; see {@code Presence}. */
   public static final long GLOBAL_EXIT = 512;
 
+  /** One more than the first PE that another has given up. */
+  public static final long FIRST_LOSS = 520;
+
+  // From 1024 on, the header is the command line's; see {@code Desk}.
+
   /** "jshmem" and two zeros, read as a little-endian word. */
   static final long MAGIC_VALUE = 0x6d656d68736aL;
 

@@ -10,21 +10,23 @@ import io.jshmem.WaitInterruptedException;
 import io.jshmem.internal.Host;
 import io.jshmem.internal.Providers;
 import io.jshmem.internal.ShmemProvider;
+import io.jshmem.runtime.control.Installation;
 import io.jshmem.runtime.job.PeSeat;
-import io.jshmem.runtime.job.Setup;
 import io.jshmem.runtime.wait.Threads;
 import io.jshmem.spi.Candidate;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.ExecutionException;
-import java.util.function.Function;
 import java.util.function.Supplier;
-import org.jspecify.annotations.Nullable;
+import java.util.regex.Pattern;
 import org.osgi.framework.Bundle;
 import org.osgi.framework.BundleContext;
+import org.osgi.framework.FrameworkUtil;
 import org.osgi.framework.ServiceRegistration;
 
 /**
@@ -34,6 +36,7 @@ import org.osgi.framework.ServiceRegistration;
 final class Guest implements ShmemProvider {
   private static final Duration SETTLE = Duration.ofMillis(100);
   private static final Duration RETRY = Duration.ofSeconds(1);
+  private static final Pattern IDENTITY = Pattern.compile("job\\.(name|size|pe)");
 
   /** How many looks an installed component gets to start, before selection goes on without it. */
   private static final int PATIENCE = 50;
@@ -48,13 +51,13 @@ final class Guest implements ShmemProvider {
   /** The outcome of the attempt under way, or of the last. */
   private volatile CompletableFuture<Shmem> outcome = new CompletableFuture<>();
 
-  private @Nullable ServiceRegistration<Shmem> registration;
+  private final List<ServiceRegistration<?>> registrations = new CopyOnWriteArrayList<>();
   private volatile boolean stopped;
 
-  Guest(BundleContext context, Supplier<List<Candidate>> candidates, Function<Host, Setup> setup) {
+  Guest(BundleContext context, Supplier<List<Candidate>> candidates, Installation installation) {
     this.context = context;
     this.candidates = candidates;
-    this.seat = new PeSeat(host, setup);
+    this.seat = new PeSeat(host, installation);
   }
 
   void start() {
@@ -68,10 +71,24 @@ final class Guest implements ShmemProvider {
     thread.interrupt();
     Threads.join(thread, Duration.ofSeconds(5));
     outcome.completeExceptionally(new StartupException("the jshmem runtime was stopped"));
-    if (registration != null) {
-      registration.unregister();
+    registrations.forEach(ServiceRegistration::unregister);
+    registrations.clear();
+    seat.leaveAtOnce();
+  }
+
+  /**
+   * Returns whether a change of these parameters is one for the running job to weigh. If not, this
+   * PE joins anew: it is to be in another job, or is alone and has nobody to agree with.
+   */
+  boolean staysFor(Set<String> changed) {
+    if (!seat.isInitialized()) {
+      return false;
     }
-    seat.leave();
+    return changed.stream()
+        .noneMatch(
+            seat.console().plate().size() == 1
+                ? name -> !name.matches("(spml|monitor)(\\..*)?")
+                : IDENTITY.asMatchPredicate());
   }
 
   @Override
@@ -123,7 +140,12 @@ final class Guest implements ShmemProvider {
     if (!outcome.complete(shmem)) {
       outcome = CompletableFuture.completedFuture(shmem);
     }
-    registration = context.registerService(Shmem.class, shmem, null);
+    registrations.add(context.registerService(Shmem.class, shmem, null));
+    registrations.add(
+        context.registerService(
+            Object.class,
+            new ShellCommands(seat.console()),
+            FrameworkUtil.asDictionary(ShellCommands.PROPERTIES)));
   }
 
   /** A container starts bundles in any order, and selection should see them all. */

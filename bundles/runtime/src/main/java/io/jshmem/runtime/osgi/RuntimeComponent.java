@@ -2,14 +2,9 @@ package io.jshmem.runtime.osgi;
 
 import io.jshmem.internal.Engine;
 import io.jshmem.internal.Host;
-import io.jshmem.runtime.config.ConfiguredJob;
-import io.jshmem.runtime.config.Parameters;
-import io.jshmem.runtime.config.Settings;
-import io.jshmem.runtime.config.Sources;
 import io.jshmem.runtime.job.PeSeat;
-import io.jshmem.runtime.job.Setup;
-import io.jshmem.runtime.select.Catalog;
 import io.jshmem.runtime.select.Report;
+import io.jshmem.runtime.select.Setup;
 import io.jshmem.spi.AtomicComponent;
 import io.jshmem.spi.BootstrapComponent;
 import io.jshmem.spi.Candidate;
@@ -20,17 +15,23 @@ import io.jshmem.spi.ScollComponent;
 import io.jshmem.spi.SpmlComponent;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
+import org.osgi.framework.Bundle;
 import org.osgi.framework.BundleContext;
+import org.osgi.framework.Constants;
 import org.osgi.service.component.annotations.Activate;
 import org.osgi.service.component.annotations.Component;
 import org.osgi.service.component.annotations.Deactivate;
+import org.osgi.service.component.annotations.Modified;
 import org.osgi.service.component.annotations.Reference;
+import org.osgi.service.component.annotations.ReferenceCardinality;
+import org.osgi.service.component.annotations.ReferencePolicy;
 
 /**
  * The runtime in its container. It offers the {@link Engine} to an embedder; with none, it joins a
- * job by itself. A change of its configuration restarts it.
+ * job by itself.
  */
 @Component(immediate = true, configurationPid = "io.jshmem")
 public final class RuntimeComponent implements Engine {
@@ -38,7 +39,7 @@ public final class RuntimeComponent implements Engine {
   // words.
   @Reference volatile List<BootstrapComponent> bootstraps = List.of();
   @Reference volatile List<MemheapComponent> allocators = List.of();
-  @Reference volatile List<SpmlComponent> transports = List.of();
+
   @Reference volatile List<AtomicComponent> atomics = List.of();
   @Reference volatile List<LockComponent> locks = List.of();
   @Reference volatile List<ScollComponent> collectives = List.of();
@@ -46,60 +47,67 @@ public final class RuntimeComponent implements Engine {
   @Reference volatile List<P2pComponent> messengers = List.of();
 
   private final BundleContext context;
-  private final Map<String, Object> configuration;
-  private final @Nullable Guest guest;
+  private final Container container;
+  private @Nullable Guest guest;
 
   @Activate
   public RuntimeComponent(BundleContext context, Map<String, Object> configuration) {
     this.context = context;
-    this.configuration = configuration;
-    this.guest =
-        context.getProperty(EMBEDDED) == null
-            ? new Guest(context, this::candidates, this::setup)
-            : null;
+    this.container = new Container(context, configuration, this::others);
   }
 
   @Activate
-  void activate() {
-    if (guest != null) {
+  synchronized void activate() {
+    if (context.getProperty(EMBEDDED) == null) {
+      guest = new Guest(context, container::candidates, container);
       guest.start();
     }
   }
 
+  @Modified
+  synchronized void modified(Map<String, Object> configuration) {
+    Set<String> changed = container.configure(configuration);
+    if (guest != null && !guest.staysFor(changed)) {
+      deactivate();
+      activate();
+    }
+  }
+
   @Deactivate
-  void deactivate() {
+  synchronized void deactivate() {
     if (guest != null) {
       guest.stop();
+      guest = null;
     }
+  }
+
+  @Reference(cardinality = ReferenceCardinality.MULTIPLE, policy = ReferencePolicy.DYNAMIC)
+  void addTransport(SpmlComponent transport) {
+    container.add(transport);
+  }
+
+  /** Blocks until the transport is out of use, and so holds up its bundle's stop. */
+  void removeTransport(SpmlComponent transport) {
+    // When the whole container stops, this is the last moment to leave in good order.
+    if (context.getBundle(Constants.SYSTEM_BUNDLE_LOCATION).getState() == Bundle.STOPPING) {
+      deactivate();
+    }
+    container.remove(transport);
   }
 
   @Override
   public Seat seat(Host host) {
-    return new PeSeat(host, this::setup);
+    return new PeSeat(host, container);
   }
 
   @Override
   public String describe(Host host) {
-    Setup setup = setup(host);
+    Setup setup = container.setup(host);
     return Report.of(setup.catalog(), setup.job());
   }
 
-  private Setup setup(Host host) {
-    Settings settings = new Settings(Sources.gather(host, configuration));
-    // Before the settings are checked, as these components have parameters too.
-    synchronized (this) {
-      host.componentFolders().forEach(folder -> ComponentFolder.install(context, folder));
-      settings
-          .get(Parameters.COMPONENT_PATH)
-          .ifPresent(folder -> ComponentFolder.install(context, folder));
-    }
-    Catalog catalog = new Catalog(candidates());
-    settings.requireValid(catalog.parameters());
-    return new Setup(catalog, new ConfiguredJob(settings, host));
-  }
-
-  private List<Candidate> candidates() {
-    return Stream.of(bootstraps, allocators, transports, atomics, locks, collectives, messengers)
+  private List<Candidate> others() {
+    return Stream.of(bootstraps, allocators, atomics, locks, collectives, messengers)
         .<Candidate>flatMap(List::stream)
         .toList();
   }

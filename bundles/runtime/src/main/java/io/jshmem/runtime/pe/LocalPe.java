@@ -33,6 +33,9 @@ public final class LocalPe implements Pe {
     this.privateSpace = privateSpace;
     this.presence =
         new Presence(job, routes, rendezvous, waiting, reserve(Presence.bytes(job.size())));
+    routes.whenStranded(
+        pe ->
+            presence.giveUp(pe, "had no transport from PE " + job.pe() + " within route.timeout"));
   }
 
   @Override
@@ -90,6 +93,10 @@ public final class LocalPe implements Pe {
   public void close() {
     closed = true;
     waiting.fail(this::closedError);
+  }
+
+  public boolean isClosed() {
+    return closed;
   }
 
   private IllegalStateException closedError() {

@@ -7,8 +7,11 @@ import io.jshmem.runtime.memory.RegionLayout;
 import io.jshmem.runtime.route.Peer;
 import io.jshmem.runtime.route.Routes;
 import io.jshmem.runtime.wait.Waiting;
+import io.jshmem.spi.Endpoint;
 import io.jshmem.spi.Rendezvous;
 import java.util.List;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
 import java.util.stream.IntStream;
 
 /**
@@ -17,6 +20,10 @@ import java.util.stream.IntStream;
  */
 public final class Presence {
   private static final long DEATH_CHECK_NANOS = 100_000_000;
+
+  // A PE's word: it has left and its memory is there only where mapped, or it still serves that.
+  private static final long GONE = 1;
+  private static final long SERVING = 2;
 
   /** In the word of a global exit: this bit, the PE above it, and the status below. */
   private static final long EXIT_FLAG = 1L << 32;
@@ -28,7 +35,8 @@ public final class Presence {
   private final Peer own;
   private final long leftWords;
   private long lastDeathCheck = System.nanoTime();
-  private boolean exited;
+  private volatile boolean exited;
+  private volatile boolean failed;
 
   Presence(
       ConfiguredJob job, Routes routes, Rendezvous rendezvous, Waiting waiting, long leftWords) {
@@ -45,7 +53,29 @@ public final class Presence {
   }
 
   boolean isGone(int pe) {
-    return hasLeft(pe) || !rendezvous.isAlive(pe);
+    return hasLeft(pe) || routes.to(pe).junction().isLost() || !rendezvous.isAlive(pe);
+  }
+
+  public boolean hasLeft(int pe) {
+    return word(pe) != 0;
+  }
+
+  /**
+   * Returns whether a PE still has a runtime that answers, as it may after its program has left.
+   */
+  public boolean isListening(int pe) {
+    return word(pe) != GONE && !routes.to(pe).junction().isLost() && rendezvous.isAlive(pe);
+  }
+
+  /** Returns whether a death or a global exit has ended the job. */
+  public boolean isJobOver() {
+    return failed || own.load(RegionLayout.GLOBAL_EXIT) != 0;
+  }
+
+  /** Returns whether any PE may still use this one's memory. */
+  public boolean isNeeded() {
+    return !isJobOver()
+        && IntStream.range(0, job.size()).anyMatch(pe -> pe != job.pe() && !hasLeft(pe));
   }
 
   PeerFailedException gone(int pe, String waitingFor) {
@@ -66,8 +96,9 @@ public final class Presence {
     return left.isEmpty() ? "" : "; these PEs have left the job: " + left;
   }
 
-  public void announceDeparture() {
-    tellAll(leftWords + (long) Long.BYTES * job.pe(), 1);
+  /** Tells the others that this PE has left. Its operations must be complete. */
+  public void announceDeparture(boolean serving) {
+    tellAll(leftWords + (long) Long.BYTES * job.pe(), serving ? SERVING : GONE);
   }
 
   /**
@@ -77,55 +108,97 @@ public final class Presence {
   public ShmemException globalExit(int status) {
     long word = ((long) job.pe() << 33) | EXIT_FLAG | Integer.toUnsignedLong(status);
     tellAll(RegionLayout.GLOBAL_EXIT, word);
+    own.store(RegionLayout.GLOBAL_EXIT, word);
     return exit(word);
   }
 
   /**
-   * The attendant's duty: obeys a global exit, and notices a death that would leave a waiter
-   * hanging.
+   * The attendant's duty: obeys a global exit, and notices a death that would leave a call hanging.
    */
   public void watch() {
     long word = own.load(RegionLayout.GLOBAL_EXIT);
     if (word != 0 && !exited) {
-      exited = true;
       var _ = exit(word);
     }
-    if (waiting.hasWaiters() && System.nanoTime() - lastDeathCheck > DEATH_CHECK_NANOS) {
+    watchDeaths();
+  }
+
+  /** For one thread at a time. */
+  public void watchDeaths() {
+    long reported = own.load(RegionLayout.FIRST_LOSS);
+    if (reported != 0 && !failed) {
+      failed = true;
+      giveUp((int) reported - 1, "has ended without closing its Shmem, or cannot be reached");
+    }
+    if ((waiting.hasWaiters() || !routes.areAllMapped())
+        && System.nanoTime() - lastDeathCheck > DEATH_CHECK_NANOS) {
       lastDeathCheck = System.nanoTime();
-      // In this order, because a PE announces its departure before its process ends.
       IntStream.range(0, job.size())
-          .filter(pe -> !hasLeft(pe) && !rendezvous.isAlive(pe) && !hasLeft(pe))
-          .findFirst()
-          .ifPresent(
-              pe ->
-                  waiting.fail(
-                      () ->
-                          new PeerFailedException(
-                              pe,
-                              "PE "
-                                  + pe
-                                  + " has ended without closing its Shmem, which ends the job")));
+          .filter(pe -> !routes.to(pe).junction().isLost() && !rendezvous.isAlive(pe))
+          .forEach(this::noteDeath);
+    }
+  }
+
+  /** Learns that a PE's process is gone. One that closes says so before that. */
+  public void noteDeath(int pe) {
+    giveUp(pe, "has ended without closing its Shmem");
+  }
+
+  /** Makes the calls to a PE throw, and unless that PE had left, every wait. */
+  public void giveUp(int pe, String what) {
+    boolean left = hasLeft(pe);
+    String message =
+        "PE "
+            + pe
+            + " "
+            + (left
+                ? "has left the job, and its memory cannot be reached any more"
+                : what + ", which ends the job");
+    Supplier<RuntimeException> cause = () -> new PeerFailedException(pe, message);
+    boolean isNews = !left && !failed;
+    if (!left) {
+      failed = true;
+      waiting.fail(cause);
+    }
+    if (pe != job.pe()) {
+      routes.to(pe).junction().abandon(cause);
+    }
+    // What the rendezvous shows, each PE sees for itself.
+    if (isNews && rendezvous.isAlive(pe)) {
+      Thread.ofVirtual().name("jshmem-loss").start(() -> tellAll(RegionLayout.FIRST_LOSS, pe + 1L));
     }
   }
 
   private ShmemException exit(long word) {
+    exited = true;
     job.host().exit((int) word);
     String message = "PE " + (word >>> 33) + " ended the job with globalExit(" + (int) word + ")";
     waiting.fail(() -> new ShmemException(message));
     return new ShmemException(message);
   }
 
-  private boolean hasLeft(int pe) {
-    return own.load(leftWords + (long) Long.BYTES * pe) != 0;
+  private long word(int pe) {
+    return own.load(leftWords + (long) Long.BYTES * pe);
   }
 
   private void tellAll(long offset, long value) {
+    toAll(
+        door -> {
+          door.store(offset, Long.BYTES, value);
+          door.wake(false);
+        });
+    toAll(Endpoint::quiet);
+  }
+
+  private void toAll(Consumer<Endpoint> action) {
     for (int pe = 0; pe < job.size(); pe++) {
-      if (pe != job.pe()) {
-        routes.to(pe).publish(offset, value);
-        routes.to(pe).wake();
+      try {
+        if (pe != job.pe()) {
+          action.accept(routes.to(pe).junction().sideDoor());
+        }
+      } catch (ShmemException | IllegalStateException e) {
+        job.log(System.Logger.Level.DEBUG, "cannot tell PE " + pe + ": " + e.getMessage());
       }
     }
-    routes.quiet();
   }
 }

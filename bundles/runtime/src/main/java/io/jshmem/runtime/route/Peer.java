@@ -4,12 +4,12 @@ import static java.lang.foreign.ValueLayout.JAVA_LONG;
 
 import io.jshmem.runtime.wait.Doorbell;
 import io.jshmem.spi.AtomicOperation;
-import io.jshmem.spi.Endpoint;
 import io.jshmem.spi.Route;
 import io.jshmem.spi.Window;
 import io.jshmem.spi.Words;
 import java.lang.foreign.MemorySegment;
 import java.lang.invoke.VarHandle;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -21,24 +21,52 @@ public final class Peer implements Window {
 
   private final int pe;
   private final Routes routes;
-  private final String transport;
-  private final Route route;
-  private final @Nullable MemorySegment direct;
+  private final Gate gate;
+  private final Junction junction;
 
-  Peer(int pe, Routes routes, String transport, Route route) {
+  // Both are null unless the present leg is a mapping that needs no call.
+  private volatile Route.@Nullable Mapped route;
+  private volatile @Nullable MemorySegment direct;
+
+  Peer(int pe, Routes routes, Gate gate, Optional<MemorySegment> mapping) {
     this.pe = pe;
     this.routes = routes;
-    this.transport = transport;
-    this.route = route;
-    this.direct = route instanceof Route.Mapped mapped ? mapped.memory() : null;
+    this.gate = gate;
+    this.junction = new Junction(pe, gate, mapping, this::followLeg);
   }
 
   public int pe() {
     return pe;
   }
 
+  public Junction junction() {
+    return junction;
+  }
+
   public String transport() {
-    return transport;
+    return gate.leg().origin().transport();
+  }
+
+  /** Waits for a transport if there is none, and throws with no harm done if none comes in time. */
+  public void requireRoute() {
+    gate.requireRoute();
+  }
+
+  /** Makes calls wait at the gate for the next leg. Returns whether they went through a mapping. */
+  boolean unmap() {
+    boolean wasMapped = direct != null;
+    if (wasMapped) {
+      gate.leg().turnstile.shut();
+      route = null;
+      direct = null;
+    }
+    return wasMapped;
+  }
+
+  private void followLeg() {
+    Route.Mapped mapped = gate.leg().direct;
+    route = mapped;
+    direct = mapped == null ? null : mapped.memory();
   }
 
   @Override
@@ -48,7 +76,8 @@ public final class Peer implements Window {
 
   @Override
   public Route route() {
-    return route;
+    Route mapped = route;
+    return mapped != null ? mapped : gate;
   }
 
   @Override
@@ -56,13 +85,13 @@ public final class Peer implements Window {
     MemorySegment memory = direct;
     return memory != null
         ? (long) LONG.getAcquire(Words.exact(memory), offset)
-        : endpoint().load(offset, Long.BYTES);
+        : gate.load(offset, Long.BYTES);
   }
 
   @Override
   public long load(long offset, int width) {
     MemorySegment memory = direct;
-    return memory != null ? Words.load(memory, offset, width) : endpoint().load(offset, width);
+    return memory != null ? Words.load(memory, offset, width) : gate.load(offset, width);
   }
 
   @Override
@@ -71,7 +100,7 @@ public final class Peer implements Window {
     if (memory != null) {
       LONG.setOpaque(Words.exact(memory), offset, value);
     } else {
-      endpoint().store(offset, Long.BYTES, value);
+      gate.store(offset, Long.BYTES, value);
     }
   }
 
@@ -81,7 +110,7 @@ public final class Peer implements Window {
     if (memory != null) {
       Words.store(memory, offset, width, bits);
     } else {
-      endpoint().store(offset, width, bits);
+      gate.store(offset, width, bits);
     }
   }
 
@@ -92,7 +121,7 @@ public final class Peer implements Window {
       LONG.setRelease(Words.exact(memory), offset, value);
     } else {
       fence();
-      endpoint().store(offset, Long.BYTES, value);
+      gate.store(offset, Long.BYTES, value);
     }
   }
 
@@ -102,7 +131,7 @@ public final class Peer implements Window {
     if (memory != null) {
       MemorySegment.copy(source, sourceOffset, Words.exact(memory), offset, bytes);
     } else {
-      endpoint().put(offset, source.asSlice(sourceOffset, bytes));
+      gate.put(offset, source.asSlice(sourceOffset, bytes));
     }
   }
 
@@ -112,7 +141,7 @@ public final class Peer implements Window {
     if (memory != null) {
       MemorySegment.copy(Words.exact(memory), offset, into, intoOffset, bytes);
     } else {
-      endpoint().get(offset, into.asSlice(intoOffset, bytes));
+      gate.get(offset, into.asSlice(intoOffset, bytes));
     }
   }
 
@@ -120,7 +149,7 @@ public final class Peer implements Window {
     if (direct != null) {
       put(offset, source, 0, source.byteSize());
     } else {
-      endpoint().startPut(offset, source);
+      gate.startPut(offset, source);
     }
   }
 
@@ -128,28 +157,28 @@ public final class Peer implements Window {
     if (direct != null) {
       get(offset, into, 0, into.byteSize());
     } else {
-      endpoint().startGet(offset, into);
+      gate.startGet(offset, into);
     }
   }
 
   public void fence() {
     VarHandle.releaseFence();
     if (direct == null) {
-      endpoint().fence();
+      gate.fence();
     }
   }
 
   @Override
   public void quiet() {
     if (direct == null) {
-      endpoint().quiet();
+      gate.quiet();
     }
     VarHandle.fullFence();
   }
 
   public void batch(boolean begin) {
     if (direct == null) {
-      endpoint().batch(begin);
+      gate.batch(begin);
     }
   }
 
@@ -159,7 +188,7 @@ public final class Peer implements Window {
     if (memory != null) {
       Doorbell.ring(memory);
     } else {
-      endpoint().wake(false);
+      gate.wake(false);
     }
   }
 
@@ -169,7 +198,7 @@ public final class Peer implements Window {
     if (memory != null) {
       Doorbell.knock(memory);
     } else {
-      endpoint().wake(true);
+      gate.wake(true);
     }
   }
 
@@ -199,9 +228,5 @@ public final class Peer implements Window {
 
   private long atomic(AtomicOperation operation, long offset, long operand, long expected) {
     return routes.atomics().apply(pe, operation, offset, Long.BYTES, operand, expected);
-  }
-
-  private Endpoint endpoint() {
-    return (Endpoint) route;
   }
 }

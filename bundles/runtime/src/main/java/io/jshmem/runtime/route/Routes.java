@@ -2,37 +2,65 @@ package io.jshmem.runtime.route;
 
 import static java.util.Objects.requireNonNull;
 
+import io.jshmem.runtime.config.Parameters;
 import io.jshmem.spi.Atomics;
+import io.jshmem.spi.Job;
 import io.jshmem.spi.Route;
+import java.lang.foreign.MemorySegment;
 import java.lang.invoke.VarHandle;
+import java.time.Duration;
 import java.util.Arrays;
-import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.IntConsumer;
+import java.util.function.IntFunction;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The routes to all PEs, and who performs atomics on them. Thread-safe. */
 public final class Routes {
-  /** A route, and the name of the transport that gave it. */
-  public record Choice(String transport, Route route) {}
-
   private final Peer[] peers;
 
   /** The peers that are not mapped. Where there is none, a fence or a quiet is one instruction. */
-  private final Peer[] distant;
+  private volatile Peer[] distant;
+
+  private volatile Runnable unbindViews = () -> {};
+  private volatile IntConsumer onStranded = _ -> {};
 
   // Set once, before the program has any thread here; the component needs the routes to open.
   private @Nullable Atomics atomics;
   private boolean inlinesAtomics;
 
-  public Routes(List<Choice> choices) {
-    peers = new Peer[choices.size()];
+  /** Creates them with no route but that of this PE to itself. */
+  public Routes(Job job, IntFunction<Optional<MemorySegment>> mappings) {
+    Duration patience = job.get(Parameters.ROUTE_TIMEOUT);
+    peers = new Peer[job.size()];
     Arrays.setAll(
-        peers, pe -> new Peer(pe, this, choices.get(pe).transport(), choices.get(pe).route()));
-    distant = Arrays.stream(peers).filter(peer -> peer.mapped() == null).toArray(Peer[]::new);
+        peers,
+        pe ->
+            new Peer(
+                pe,
+                this,
+                new Gate(pe, patience, other -> onStranded.accept(other)),
+                mappings.apply(pe)));
+    distant = peers;
+    Leg.Origin own = new Leg.Origin("self", 0, "", false);
+    swap(Map.of(job.pe(), new Leg(own, new Route.Mapped(mappings.apply(job.pe()).orElseThrow()))));
   }
 
   public void use(Atomics component) {
     atomics = component;
     inlinesAtomics = component.isProcessorOnMapped();
+  }
+
+  /** Sets how the views of arrays are made to ask for their PE's mapping again. */
+  public void unbindViewsBy(Runnable action) {
+    unbindViews = action;
+  }
+
+  /** Sets who is told of a PE to which a call has waited in vain for a transport. */
+  public void whenStranded(IntConsumer action) {
+    onStranded = action;
   }
 
   public Atomics atomics() {
@@ -45,6 +73,29 @@ public final class Routes {
 
   public Peer to(int pe) {
     return peers[pe];
+  }
+
+  public Stream<Peer> all() {
+    return Arrays.stream(peers);
+  }
+
+  public boolean areAllMapped() {
+    return distant.length == 0;
+  }
+
+  /** Gives these PEs new legs. For one thread at a time. */
+  public void swap(Map<Integer, Leg> legs) {
+    // No call may take a new endpoint while a later one could still overtake it through a mapping.
+    boolean unmapped = false;
+    for (Map.Entry<Integer, Leg> next : legs.entrySet()) {
+      unmapped |= next.getValue().direct == null && peers[next.getKey()].unmap();
+    }
+    if (unmapped) {
+      findDistant();
+      unbindViews.run();
+    }
+    legs.forEach((pe, leg) -> peers[pe].junction().swapTo(leg));
+    findDistant();
   }
 
   public void fence() {
@@ -63,5 +114,9 @@ public final class Routes {
     for (Peer peer : distant) {
       peer.quiet();
     }
+  }
+
+  private void findDistant() {
+    distant = all().filter(peer -> peer.mapped() == null).toArray(Peer[]::new);
   }
 }

@@ -30,11 +30,15 @@ public final class Catalog {
   }
 
   /** Returns a framework's components, by name. */
-  <C extends Candidate> List<C> of(Framework<C> framework) {
+  public <C extends Candidate> List<C> of(Framework<C> framework) {
     return candidates.stream()
         .filter(framework.type()::isInstance)
         .map(framework.type()::cast)
         .toList();
+  }
+
+  public List<Candidate> all() {
+    return candidates;
   }
 
   /** Returns every parameter, by name. */

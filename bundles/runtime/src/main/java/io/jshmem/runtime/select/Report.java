@@ -38,8 +38,8 @@ public final class Report {
                   parameter.defaultText().isEmpty() ? "unset" : parameter.defaultText(),
                   parameter.help()));
       settings
-          .shadowed(parameter)
-          .forEach(origin -> text.append("      Overrides ").append(origin).append('\n'));
+          .losers(parameter)
+          .forEach(loser -> text.append("      Overrides ").append(loser.origin()).append('\n'));
     }
     return text.toString();
   }

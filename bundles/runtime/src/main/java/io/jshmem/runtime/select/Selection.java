@@ -46,13 +46,17 @@ public final class Selection<C extends Candidate> {
     verdicts.sort(Comparator.comparingInt(verdict -> -verdict.priority()));
   }
 
-  /** Returns the components that may and can run, the best first. Throws if there is none. */
+  /** Returns the components that may and can run, the best first. */
+  public List<C> eligible() {
+    return verdicts.stream()
+        .filter(verdict -> verdict.objection().isEmpty())
+        .map(Verdict::component)
+        .toList();
+  }
+
+  /** Like {@link #eligible}, and throws if there is none. */
   public List<C> usable() {
-    List<C> usable =
-        verdicts.stream()
-            .filter(verdict -> verdict.objection().isEmpty())
-            .map(Verdict::component)
-            .toList();
+    List<C> usable = eligible();
     if (usable.isEmpty()) {
       throw new StartupException(
           "no "

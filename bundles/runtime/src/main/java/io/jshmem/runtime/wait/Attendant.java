@@ -43,7 +43,7 @@ public final class Attendant implements AutoCloseable {
         if (closed) {
           return;
         }
-        waiting.attend(rings != heard);
+        attend(rings != heard);
         heard = rings;
         duties.run();
         if (System.nanoTime() - start > FUTEX_AFTER_NANOS) {
@@ -54,6 +54,15 @@ public final class Attendant implements AutoCloseable {
     } catch (RuntimeException | Error e) {
       waiting.fail(() -> new ShmemException("the thread " + thread.getName() + " failed", e));
       throw e;
+    }
+  }
+
+  private void attend(boolean rung) {
+    try {
+      waiting.attend(rung);
+    } catch (ShmemException e) {
+      // A peer is lost. That is for the program's threads to report, and the duties go on.
+      waiting.fail(() -> e);
     }
   }
 

@@ -2,10 +2,12 @@ package io.jshmem.runtime.wait;
 
 import io.jshmem.spi.Wait;
 import java.util.LinkedHashSet;
+import java.util.List;
 import java.util.SequencedSet;
 import java.util.Set;
 import java.util.concurrent.locks.LockSupport;
 import java.util.concurrent.locks.ReentrantLock;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -92,6 +94,15 @@ final class Rota {
         }
       }
       return any;
+    } finally {
+      lock.unlock();
+    }
+  }
+
+  List<Waiter> waiters() {
+    lock.lock();
+    try {
+      return Stream.concat(Stream.ofNullable(driver), sleepers.stream()).toList();
     } finally {
       lock.unlock();
     }

@@ -9,6 +9,7 @@ import io.jshmem.spi.Wait;
 final class Waiter {
   final Thread thread = Thread.currentThread();
   final Wait wait;
+  private final long since = System.nanoTime();
 
   /**
    * Set by the driver when it finds the wait over, and cleared by the owner before it looks itself.
@@ -17,5 +18,19 @@ final class Waiter {
 
   Waiter(Wait wait) {
     this.wait = wait;
+  }
+
+  /** Called by another thread, so the wait may have ended meanwhile, and what it names be gone. */
+  Waiting.Vigil vigil() {
+    String subject;
+    try {
+      subject = wait.describe();
+    } catch (RuntimeException e) {
+      subject = "something that has just ended";
+    }
+    return new Waiting.Vigil(
+        thread.getName().isEmpty() ? "#" + thread.threadId() : thread.getName(),
+        (System.nanoTime() - since) / 1e9,
+        subject);
   }
 }

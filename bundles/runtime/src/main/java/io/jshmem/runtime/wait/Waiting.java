@@ -1,11 +1,14 @@
 package io.jshmem.runtime.wait;
 
 import io.jshmem.PeerFailedException;
+import io.jshmem.runtime.monitor.Events;
 import io.jshmem.spi.Patience;
 import io.jshmem.spi.Progress;
+import io.jshmem.spi.Transport;
 import io.jshmem.spi.Wait;
 import io.jshmem.spi.Waits;
 import java.time.Duration;
+import java.util.List;
 import java.util.Locale;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.Consumer;
@@ -18,6 +21,9 @@ import org.jspecify.annotations.Nullable;
  * sleep.
  */
 public final class Waiting implements Waits {
+  /** A long wait that is going on, as the operator sees it. */
+  public record Vigil(String thread, double seconds, String subject) {}
+
   /**
    * So many looks come first with nothing in between, as a pause takes as long as a cache line does
    * to arrive.
@@ -58,6 +64,7 @@ public final class Waiting implements Waits {
   private final Consumer<String> warnings;
   private final Rota rota = new Rota();
   private volatile Progress progress = NO_PROGRESS;
+  private volatile Transport[] transports = {};
   private volatile @Nullable Supplier<RuntimeException> failure;
 
   /** Whether the program has waited lately. Only a hint, so a lost write does no harm. */
@@ -72,6 +79,19 @@ public final class Waiting implements Waits {
     this.spins = oversubscribed ? 0 : SPINS;
     this.warnNanos = warnAfter.toNanos();
     this.warnings = warnings;
+  }
+
+  /** Sets the transports that threads poll while they spin. */
+  public void poll(List<Transport> running) {
+    transports = running.toArray(Transport[]::new);
+  }
+
+  public int waiterCount() {
+    return rota.waiters().size();
+  }
+
+  public List<Vigil> vigils() {
+    return rota.waiters().stream().map(Waiter::vigil).toList();
   }
 
   /** Sets the work that waiting threads drive. */
@@ -95,7 +115,7 @@ public final class Waiting implements Waits {
     if (!driven) {
       driven = true;
     }
-    if (progress.advance()) {
+    if (pollTransports() || progress.advance()) {
       return true;
     }
     if (attempt < spins) {
@@ -162,6 +182,7 @@ public final class Waiting implements Waits {
     long lastEvent = start;
     long nextCheck = CHECK_NANOS;
     long nextWarning = warnNanos;
+    String recorded = null;
     boolean interrupted = false;
     try {
       while (true) {
@@ -176,6 +197,7 @@ public final class Waiting implements Waits {
         }
         if (checkIsDue) {
           nextCheck = now - start + CHECK_NANOS;
+          recorded = recorded == null && Events.areRecorded() ? waiter.wait.describe() : recorded;
         }
         if (now - start >= nextWarning) {
           warnings.accept(
@@ -196,17 +218,28 @@ public final class Waiting implements Waits {
               waiter.wait,
               Math.min(patience.nanosLeft(), Math.max(CHECK_NANOS, (now - start) / 8)));
           lastEvent = System.nanoTime();
-        } else if (!nested && work()) {
+        } else if ((now - lastEvent < YIELD_NANOS && pollTransports()) || (!nested && work())) {
           lastEvent = now;
         } else {
           backOff(now - lastEvent, waiter, patience);
         }
       }
     } finally {
+      if (recorded != null) {
+        Events.longWait(recorded, System.nanoTime() - start);
+      }
       if (interrupted) {
         Thread.currentThread().interrupt();
       }
     }
+  }
+
+  private boolean pollTransports() {
+    boolean did = false;
+    for (Transport transport : transports) {
+      did |= transport.poll();
+    }
+    return did;
   }
 
   private boolean work() {

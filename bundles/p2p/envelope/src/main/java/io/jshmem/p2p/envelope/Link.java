@@ -189,7 +189,7 @@ final class Link {
       return null;
     }
     long stamp = in.stamp();
-    for (int look = office.pe.waits().maySpin() ? LOOKS : 0;
+    for (int look = office.pe.waits().maySpin() && isMapped() ? LOOKS : 0;
         stamp == 0 && look > 0 && !lock.isWanted();
         look--) {
       Thread.onSpinWait();

@@ -24,6 +24,11 @@ public final class ShmComponent implements SpmlComponent {
   }
 
   @Override
+  public boolean givesMappings() {
+    return true;
+  }
+
+  @Override
   public Transport open(Region region) {
     return new Transport() {
       @Override

@@ -1,25 +1,19 @@
-package io.jshmem.runtime.job;
+package io.jshmem.runtime.memory;
 
 import static java.util.Objects.requireNonNull;
 
 import io.jshmem.StartupException;
 import io.jshmem.runtime.config.Parameters;
-import io.jshmem.runtime.memory.RegionFile;
-import io.jshmem.runtime.memory.RegionLayout;
-import io.jshmem.runtime.memory.Space;
-import io.jshmem.runtime.wait.Doorbell;
 import io.jshmem.spi.Allocator;
 import io.jshmem.spi.Job;
 import io.jshmem.spi.MemheapComponent;
-import io.jshmem.spi.Region;
 import java.io.Closeable;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
-import java.net.InetAddress;
 import java.nio.file.Path;
-import java.util.HashMap;
+import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -31,7 +25,7 @@ import org.jspecify.annotations.Nullable;
  * This PE's region and its mappings of those of its neighbours. They are mapped whichever transport
  * is selected, so that the files can lose their names at once and no kill can leave them behind.
  */
-final class Regions implements Region, Closeable {
+public final class Regions implements Closeable {
   private final Job job;
   private final RegionLayout layout;
   private final Arena arena = Arena.ofShared();
@@ -39,7 +33,7 @@ final class Regions implements Region, Closeable {
   private @Nullable RegionFile file;
   private volatile boolean pinned;
 
-  Regions(Job job) {
+  public Regions(Job job) {
     this.job = job;
     // Nothing can be created in the named part, so it takes no room.
     this.layout =
@@ -48,14 +42,14 @@ final class Regions implements Region, Closeable {
   }
 
   /** Creates this PE's region, and returns the card by which neighbours find it. */
-  Map<String, String> create() {
+  public Map<String, String> create() {
     RegionFile created = RegionFile.create(job, layout, arena);
     file = created;
     mappings.put(job.pe(), plain(created.memory()));
     return Map.of("path", created.path().toString(), "token", Long.toString(created.token()));
   }
 
-  void mapPeers(List<Map<String, String>> cards) {
+  public void mapPeers(List<Map<String, String>> cards) {
     for (int pe = 0; pe < cards.size(); pe++) {
       Path path = Path.of(cards.get(pe).get("path"));
       try {
@@ -73,7 +67,7 @@ final class Regions implements Region, Closeable {
     }
   }
 
-  void unlink() {
+  public void unlink() {
     try {
       file().unlink();
     } catch (IOException e) {
@@ -81,16 +75,16 @@ final class Regions implements Region, Closeable {
     }
   }
 
-  IntStream neighbours() {
+  public IntStream neighbours() {
     return IntStream.range(0, job.size()).filter(mappings::containsKey);
   }
 
-  Space privateSpace(MemheapComponent allocators) {
+  public Space privateSpace(MemheapComponent allocators) {
     return new Space(
         file(), layout.privateStart(), layout.privateBytes(), Parameters.PRIVATE_SIZE, allocators);
   }
 
-  Space collectiveSpace(MemheapComponent allocators) {
+  public Space collectiveSpace(MemheapComponent allocators) {
     return new Space(
         file(),
         layout.collectiveStart(),
@@ -100,60 +94,25 @@ final class Regions implements Region, Closeable {
   }
 
   /** Keeps the mappings for good, because the program's I/O still uses them. */
-  void pin() {
+  public void pin() {
     pinned = true;
   }
 
-  @Override
-  public Job job() {
-    return job;
+  /** Returns what tells a job from others of its name, given all PEs' cards. */
+  public static String jobId(List<Map<String, String>> cards) {
+    return HexFormat.of().toHexDigits((int) Long.parseLong(cards.getFirst().get("token")));
   }
 
-  @Override
   public MemorySegment memory() {
     return requireNonNull(mappings.get(job.pe()));
   }
 
-  @Override
   public Optional<MemorySegment> mapping(int pe) {
     return Optional.ofNullable(mappings.get(pe));
   }
 
-  @Override
-  public void wake(boolean insist) {
-    if (insist) {
-      Doorbell.knock(memory());
-    } else {
-      Doorbell.ring(memory());
-    }
-  }
-
-  @Override
   public void pinPages() {
     file().pinPages();
-  }
-
-  @Override
-  public Optional<InetAddress> networkAddress() {
-    return Optional.empty();
-  }
-
-  @Override
-  public boolean maySpin() {
-    return neighbours().count() <= Runtime.getRuntime().availableProcessors();
-  }
-
-  @Override
-  public void reportTrouble(int pe) {}
-
-  @Override
-  public long reserve(long bytes) {
-    throw new UnsupportedOperationException();
-  }
-
-  @Override
-  public Map<String, String> notes() {
-    return new HashMap<>();
   }
 
   @Override

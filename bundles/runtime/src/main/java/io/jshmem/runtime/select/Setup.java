@@ -1,7 +1,6 @@
-package io.jshmem.runtime.job;
+package io.jshmem.runtime.select;
 
 import io.jshmem.runtime.config.ConfiguredJob;
-import io.jshmem.runtime.select.Catalog;
 
 /** The installed components, and settings that are valid for them. */
 public record Setup(Catalog catalog, ConfiguredJob job) {}

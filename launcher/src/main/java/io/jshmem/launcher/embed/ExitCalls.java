@@ -1,4 +1,4 @@
-package io.jshmem.launcher.pe;
+package io.jshmem.launcher.embed;
 
 import java.util.function.IntConsumer;
 import java.util.logging.Handler;
@@ -10,7 +10,7 @@ import java.util.logging.Logger;
  * Hears of each {@code System.exit} before it takes effect, on the thread that calls it. The JDK
  * offers that in one way only: {@link Runtime#exit} first logs the call and its status.
  */
-final class ExitCalls extends Handler {
+public final class ExitCalls extends Handler {
   /** Held, because a logger that is collected forgets its handlers. */
   private static final Logger LOGGER = Logger.getLogger(Runtime.class.getName());
 
@@ -21,7 +21,7 @@ final class ExitCalls extends Handler {
   }
 
   /** The exit goes on when the listener returns. */
-  static void listen(IntConsumer listener) {
+  public static void listen(IntConsumer listener) {
     LOGGER.setUseParentHandlers(false);
     LOGGER.setLevel(Level.FINE);
     LOGGER.addHandler(new ExitCalls(listener));

@@ -1,0 +1,170 @@
+package io.jshmem.internal;
+
+import static java.lang.foreign.ValueLayout.JAVA_BYTE;
+import static java.lang.foreign.ValueLayout.JAVA_LONG;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.lang.foreign.MemorySegment;
+import java.lang.invoke.VarHandle;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.locks.LockSupport;
+import java.util.function.BooleanSupplier;
+
+/**
+ * Where the command line talks to a running PE: a few words at the start of its region. The command
+ * reaches the region's file through {@code /proc/PID/fd}, which the kernel opens to the process's
+ * owner alone. So nothing listens, and no file is left by a kill. One command at a time holds the
+ * lock on the file's first byte.
+ */
+public final class Desk {
+  /** How much of the region it needs mapped. */
+  public static final long BYTES = 64 * 1024;
+
+  /** The first word of a question for all PEs' status, and the option for the form. */
+  public static final String TOP = "top";
+
+  public static final String JSON = "json";
+
+  /** The first word of a question whose others are NAME=VALUE. */
+  public static final String SET = "set";
+
+  /**
+   * Who sits here.
+   *
+   * @param id tells jobs of one name apart
+   */
+  public record Plate(String id, String name, int pe, int size) {}
+
+  /** A command, and the number that its answer must carry. */
+  public record Question(long number, List<String> words) {}
+
+  /** A command's output if it was done, and else the reason why not. */
+  public record Answer(boolean done, String text) {}
+
+  private static final VarHandle LONG = JAVA_LONG.varHandle();
+
+  /** Stands in {@link #STATE} while the PE answers; it changes with the layout below. */
+  private static final long OPEN = 0x316b736564L;
+
+  private static final long STATE = 1024;
+  private static final long ASKED = 1032;
+  private static final long ANSWERED = 1040;
+  private static final long OUTCOME = 1048;
+
+  // Each of these is a length and then text, and ends where the next starts.
+  private static final long PLATE = 2048;
+  private static final long QUESTION = 8192;
+  private static final long PAGE = 16_384;
+
+  private static final int LONGEST_NAME = 1000;
+  private static final int PAGE_CHARS = (int) (BYTES - PAGE) / 4;
+
+  /** No argument of a command line can hold it. */
+  private static final String SEPARATOR = "\0";
+
+  private static final String MORE = "more";
+
+  // The outcomes.
+  private static final long REFUSED = 0;
+  private static final long DONE = 1;
+  private static final long TO_BE_CONTINUED = 2;
+
+  private final MemorySegment region;
+  private String unread = "";
+
+  /** Takes the start of a PE's region. One thread at a time uses the result. */
+  public Desk(MemorySegment region) {
+    this.region = region;
+  }
+
+  /** For the PE: starts to take questions. */
+  public void open(Plate plate) {
+    String name = plate.name.substring(0, Math.min(plate.name.length(), LONGEST_NAME));
+    write(PLATE, QUESTION, String.join(SEPARATOR, plate.id, "" + plate.pe, "" + plate.size, name));
+    LONG.setRelease(region, STATE, OPEN);
+  }
+
+  /** For the PE: takes no more. */
+  public void close() {
+    LONG.setRelease(region, STATE, 0L);
+  }
+
+  /** For the PE: returns the question that waits for {@link #answer}. */
+  public Optional<Question> question() {
+    long number = load(ASKED);
+    if (number == load(ANSWERED)) {
+      return Optional.empty();
+    }
+    Question question = new Question(number, List.of(read(QUESTION, PAGE).split(SEPARATOR, -1)));
+    if (question.words.equals(List.of(MORE))) {
+      answer(question, true, unread);
+      return Optional.empty();
+    }
+    return Optional.of(question);
+  }
+
+  /** For the PE. A long text goes page by page. */
+  public void answer(Question question, boolean done, String text) {
+    int cut =
+        text.length() <= PAGE_CHARS
+            ? text.length()
+            : PAGE_CHARS - (Character.isLowSurrogate(text.charAt(PAGE_CHARS)) ? 1 : 0);
+    unread = text.substring(cut);
+    write(PAGE, BYTES, text.substring(0, cut));
+    region.set(JAVA_LONG, OUTCOME, !done ? REFUSED : unread.isEmpty() ? DONE : TO_BE_CONTINUED);
+    LONG.setRelease(region, ANSWERED, question.number);
+  }
+
+  /** For the command: returns who sits here, if anybody does. */
+  public Optional<Plate> plate() {
+    if (load(STATE) != OPEN) {
+      return Optional.empty();
+    }
+    String[] fields = read(PLATE, QUESTION).split(SEPARATOR, 4);
+    return Optional.of(
+        new Plate(fields[0], fields[3], Integer.parseInt(fields[1]), Integer.parseInt(fields[2])));
+  }
+
+  /** For the command: returns the answer, or nothing if the PE has gone or waiting is of no use. */
+  public Optional<Answer> ask(List<String> words, BooleanSupplier isWorthWaiting) {
+    StringBuilder text = new StringBuilder();
+    for (List<String> next = words; ; next = List.of(MORE)) {
+      write(QUESTION, PAGE, String.join(SEPARATOR, next));
+      long number = load(ASKED) + 1;
+      LONG.setRelease(region, ASKED, number);
+      while (load(ANSWERED) != number) {
+        if ((load(STATE) != OPEN || !isWorthWaiting.getAsBoolean()) && load(ANSWERED) != number) {
+          return Optional.empty();
+        }
+        LockSupport.parkNanos(2_000_000);
+      }
+      text.append(read(PAGE, BYTES));
+      if (load(OUTCOME) != TO_BE_CONTINUED) {
+        return Optional.of(new Answer(load(OUTCOME) == DONE, text.toString()));
+      }
+    }
+  }
+
+  private long load(long offset) {
+    return (long) LONG.getAcquire(region, offset);
+  }
+
+  private void write(long start, long end, String text) {
+    byte[] bytes = text.getBytes(UTF_8);
+    if (bytes.length > end - start - Long.BYTES) {
+      throw new IllegalArgumentException(
+          "a command may have "
+              + (end - start - Long.BYTES)
+              + " bytes, and this has "
+              + bytes.length);
+    }
+    region.set(JAVA_LONG, start, bytes.length);
+    MemorySegment.copy(bytes, 0, region, JAVA_BYTE, start + Long.BYTES, bytes.length);
+  }
+
+  private String read(long start, long end) {
+    long length = Math.clamp(load(start), 0, end - start - Long.BYTES);
+    return new String(region.asSlice(start + Long.BYTES, length).toArray(JAVA_BYTE), UTF_8);
+  }
+}

@@ -1,0 +1,157 @@
+package io.jshmem.runtime.control;
+
+import static java.util.Objects.requireNonNull;
+
+import io.jshmem.ShmemException;
+import io.jshmem.runtime.config.Parameters;
+import io.jshmem.runtime.pe.LocalPe;
+import io.jshmem.runtime.transport.Plan;
+import io.jshmem.spi.Patience;
+import java.util.ArrayDeque;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Queue;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Leads the rounds in which all PEs change together, one request at a time. It is the duty of the
+ * lowest PE that still listens. Nothing is committed before every PE has its new routes ready. For
+ * the control thread.
+ */
+final class Chair {
+  private final LocalPe pe;
+  private final Mail mail;
+  private final Queue<Letter> requests = new ArrayDeque<>();
+  private final Map<Integer, Map<String, String>> replies = new HashMap<>();
+  private final Set<Integer> awaited = new TreeSet<>();
+  private @Nullable Letter request;
+  private Letter.Kind stage = Letter.Kind.END;
+  private Patience patience = Patience.ENDLESS;
+  private boolean changesAtomics;
+  private long step;
+
+  Chair(LocalPe pe, Mail mail) {
+    this.pe = pe;
+    this.mail = mail;
+    // No two chairs give a step the same number, so a late reply cannot pass for another's.
+    this.step = (long) pe.job().pe() << 40;
+  }
+
+  static int of(LocalPe pe) {
+    return IntStream.range(0, pe.job().pe())
+        .filter(pe.presence()::isListening)
+        .findFirst()
+        .orElse(pe.job().pe());
+  }
+
+  void onRequest(Letter letter) {
+    requests.add(letter);
+  }
+
+  void onReply(Letter letter) {
+    if (letter.subject() == step && awaited.remove(letter.from())) {
+      replies.put(letter.from(), letter.card());
+    }
+  }
+
+  boolean isInRound() {
+    return request != null;
+  }
+
+  /** Starts a round, or takes the present one a step further if all have replied. */
+  void advance() {
+    if (request == null) {
+      Letter next = requests.poll();
+      if (next != null) {
+        request = next;
+        ask(Letter.Kind.PREPARE, next.cards());
+      }
+      return;
+    }
+    awaited.removeIf(other -> !pe.presence().isListening(other));
+    if (awaited.isEmpty()) {
+      replies.values().stream()
+          .flatMap(card -> Stream.ofNullable(card.get(Letter.ERROR)))
+          .findFirst()
+          .ifPresentOrElse(this::end, this::goOn);
+    } else if (stage != Letter.Kind.COMMIT && patience.isSpent()) {
+      end("PEs " + awaited + " did not answer in time (route.timeout)");
+    }
+  }
+
+  private void goOn() {
+    List<Map<String, String>> cards =
+        IntStream.range(0, pe.job().size())
+            .mapToObj(other -> replies.getOrDefault(other, Map.of()))
+            .toList();
+    switch (stage) {
+      case PREPARE, WIDEN -> weigh(cards);
+      case CONNECT -> ask(changesAtomics ? Letter.Kind.HOLD : Letter.Kind.COMMIT, List.of());
+      case HOLD -> ask(Letter.Kind.COMMIT, List.of());
+      default -> end("");
+    }
+  }
+
+  private void weigh(List<Map<String, String>> cards) {
+    List<String> atomics =
+        replies.values().stream()
+            .map(card -> card.getOrDefault(Delegate.NEW_ATOMIC, ""))
+            .distinct()
+            .toList();
+    changesAtomics = !atomics.equals(List.of(""));
+    if (atomics.size() > 1) {
+      end("the PEs would not all have the same atomic component");
+    } else if (Plan.areTooLean(cards)) {
+      ask(Letter.Kind.WIDEN, List.of());
+    } else {
+      ask(Letter.Kind.CONNECT, cards);
+    }
+  }
+
+  private void ask(Letter.Kind kind, List<Map<String, String>> cards) {
+    stage = kind;
+    step++;
+    // A PE may take the time-out to find that a route fails, and should be heard on that.
+    patience = Patience.of(pe.job().get(Parameters.ROUTE_TIMEOUT).plusSeconds(2));
+    replies.clear();
+    awaited.clear();
+    for (int other : listeners()) {
+      try {
+        mail.send(other, kind, step, cards);
+        awaited.add(other);
+      } catch (ShmemException e) {
+        if (pe.presence().isListening(other)) {
+          replies.put(other, Map.of(Letter.ERROR, String.valueOf(e.getMessage())));
+        }
+      }
+    }
+  }
+
+  private void end(String error) {
+    Letter done = requireNonNull(request);
+    request = null;
+    awaited.clear();
+    Map<String, String> outcome =
+        Map.of(Petitions.REQUESTER, Integer.toString(done.from()), Letter.ERROR, error);
+    for (int other : listeners()) {
+      try {
+        mail.send(other, Letter.Kind.END, done.subject(), List.of(outcome));
+      } catch (ShmemException e) {
+        // It may have stopped its last transport on reading this, before that could confirm it.
+        pe.job()
+            .log(
+                System.Logger.Level.DEBUG,
+                "cannot end a change on PE " + other + ": " + e.getMessage());
+      }
+    }
+  }
+
+  private int[] listeners() {
+    return IntStream.range(0, pe.job().size()).filter(pe.presence()::isListening).toArray();
+  }
+}

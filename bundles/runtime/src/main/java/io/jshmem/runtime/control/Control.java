@@ -1,0 +1,290 @@
+package io.jshmem.runtime.control;
+
+import io.jshmem.ShmemException;
+import io.jshmem.WaitInterruptedException;
+import io.jshmem.runtime.config.Parameters;
+import io.jshmem.runtime.config.Sources;
+import io.jshmem.runtime.monitor.PeStatus;
+import io.jshmem.runtime.pe.LocalPe;
+import io.jshmem.runtime.select.Catalog;
+import io.jshmem.runtime.select.Framework;
+import io.jshmem.runtime.select.Selection;
+import io.jshmem.runtime.transport.Transports;
+import io.jshmem.runtime.wait.Threads;
+import io.jshmem.spi.SpmlComponent;
+import java.util.List;
+import java.util.Map;
+import java.util.Queue;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.locks.LockSupport;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A PE's control thread, which does all that changes a running job or looks into it. The program's
+ * threads have no part in that, so they may be computing or blocked.
+ */
+public final class Control implements Installation.Tenant, AutoCloseable {
+  private static final long IDLE_NAP_NANOS = 20_000_000;
+  private static final long BUSY_NAP_NANOS = 100_000;
+  private static final long LOOK_AROUND_NANOS = 100_000_000;
+
+  private final LocalPe pe;
+  private final Mail mail;
+  private final Transports transports;
+  private final Stock stock;
+  private final SourceWatch sources;
+  private final LiveSettings settings;
+  private final Delegate delegate;
+  private final Chair chair;
+  private final Petitions petitions;
+  private final Questions questions;
+  private final Thread thread;
+
+  /** What has to be done between rounds. */
+  private final Queue<Runnable> errands = new ConcurrentLinkedQueue<>();
+
+  private final CompletableFuture<Boolean> ended = new CompletableFuture<>();
+  private volatile Runnable chores = () -> {};
+  private volatile boolean closed;
+  private boolean hasLeft;
+
+  public Control(
+      LocalPe pe,
+      Mail mail,
+      Transports transports,
+      AtomicChoice atomics,
+      Installation installation,
+      Catalog catalog,
+      Map<String, String> selected) {
+    this.pe = pe;
+    this.mail = mail;
+    this.transports = transports;
+    this.stock = new Stock(installation, catalog);
+    this.sources = new SourceWatch(pe.job().host(), installation, pe.job().settings().all());
+    this.settings = new LiveSettings(pe.job(), selected, sources);
+    this.delegate = new Delegate(pe, transports, atomics, settings, stock);
+    this.chair = new Chair(pe, mail);
+    this.petitions = new Petitions(pe, mail);
+    this.questions =
+        new Questions(mail, () -> PeStatus.of(pe, transports, atomics.name(), delegate.swaps()));
+    this.thread =
+        Thread.ofPlatform()
+            .name("jshmem-control" + pe.job().pe())
+            .daemon()
+            .inheritInheritableThreadLocals(false)
+            .unstarted(this::run);
+  }
+
+  /** Starts the thread, which also does these chores several times a second. */
+  public void start(Runnable regularChores) {
+    chores = regularChores;
+    thread.start();
+  }
+
+  /** Sets parameters on every PE or on none, and blocks until that is decided. */
+  public void set(Map<String, String> changes) {
+    Map<String, String> checked = Sources.checkSet(changes);
+    CompletableFuture<String> outcome = petitions.add(Cause.SET, checked);
+    LockSupport.unpark(thread);
+    try {
+      String error = outcome.get();
+      if (!error.isEmpty()) {
+        throw new ShmemException("nothing was changed: " + error);
+      }
+    } catch (InterruptedException | ExecutionException e) {
+      Thread.currentThread().interrupt();
+      throw new WaitInterruptedException(
+          "interrupted while setting " + checked.keySet() + "; the change may still take effect");
+    }
+  }
+
+  /** Asks a PE for its status, as text or as JSON. */
+  public CompletableFuture<String> status(int other, boolean json) {
+    CompletableFuture<String> answer = questions.ask(other, json);
+    LockSupport.unpark(thread);
+    return answer;
+  }
+
+  public long swaps() {
+    return delegate.swaps();
+  }
+
+  @Override
+  public CompletableFuture<?> vacate(SpmlComponent component) {
+    CompletableFuture<Boolean> vacated = new CompletableFuture<>();
+    Runnable evict =
+        () -> {
+          transports.evict(component);
+          vacated.complete(true);
+        };
+    betweenRounds(
+        () -> {
+          if (stock.refresh() || transports.uses(component)) {
+            var _ = petition(Cause.BUNDLES).thenRun(() -> betweenRounds(evict));
+          } else {
+            vacated.complete(true);
+          }
+        });
+    return CompletableFuture.anyOf(vacated, ended);
+  }
+
+  /**
+   * Waits out a round that is under way, and returns whether this PE must go on serving its memory.
+   * If not, it takes part in no further round.
+   */
+  public boolean leave() {
+    CompletableFuture<Boolean> serves = new CompletableFuture<>();
+    betweenRounds(
+        () -> {
+          hasLeft = true;
+          closed = !transports.serveMemory();
+          serves.complete(!closed);
+        });
+    var _ = ended.thenRun(() -> serves.complete(transports.serveMemory()));
+    return serves.join();
+  }
+
+  @Override
+  public void close() {
+    closed = true;
+    transports.abandonRoutes();
+    if (thread.isAlive()) {
+      LockSupport.unpark(thread);
+      Threads.join(thread, pe.job().get(Parameters.ROUTE_TIMEOUT));
+    }
+    petitions.close();
+    ended.complete(true);
+  }
+
+  private void betweenRounds(Runnable errand) {
+    errands.add(errand);
+    LockSupport.unpark(thread);
+  }
+
+  private void run() {
+    long lastLetter = System.nanoTime() - 8 * IDLE_NAP_NANOS;
+    long lastLook = System.nanoTime();
+    try {
+      while (!closed) {
+        Letter letter = step();
+        long now = System.nanoTime();
+        if (letter != null) {
+          lastLetter = now;
+        } else if (now - lastLook > LOOK_AROUND_NANOS) {
+          lastLook = now;
+          lookAround();
+        } else if (!closed) {
+          LockSupport.parkNanos(Math.clamp((now - lastLetter) / 8, BUSY_NAP_NANOS, IDLE_NAP_NANOS));
+        }
+      }
+    } catch (RuntimeException | Error e) {
+      if (!closed) {
+        pe.waits().fail(() -> new ShmemException("the thread " + thread.getName() + " failed", e));
+        throw e;
+      }
+    } finally {
+      delegate.finish();
+      petitions.close();
+      ended.complete(true);
+    }
+  }
+
+  /** Does what is due, and returns the letter that it has dealt with, if any. */
+  private @Nullable Letter step() {
+    if (pe.presence().isJobOver()) {
+      delegate.finish();
+    }
+    while (!errands.isEmpty()
+        && !delegate.isInRound()
+        && (!chair.isInRound() || pe.presence().isJobOver())) {
+      errands.remove().run();
+    }
+    if (closed) {
+      return null;
+    }
+    petitions.advance();
+    questions.advance();
+    chair.advance();
+    Letter letter = mail.next();
+    if (letter != null) {
+      read(letter);
+    }
+    return letter;
+  }
+
+  private void read(Letter letter) {
+    switch (letter.kind()) {
+      case REQUEST -> chair.onRequest(letter);
+      case REPLY -> chair.onReply(letter);
+      case PREPARE, WIDEN, CONNECT, HOLD, COMMIT -> {
+        if (letter.kind() == Letter.Kind.PREPARE && stock.refresh()) {
+          var _ = petition(Cause.BUNDLES);
+        }
+        tell(letter.from(), Letter.Kind.REPLY, letter.subject(), delegate.answer(letter));
+      }
+      case END -> {
+        if (!delegate.isLedByOtherThan(letter.from())) {
+          delegate.finish();
+        }
+        petitions.onEnd(letter);
+      }
+      case RETURN -> betweenRounds(() -> transports.learn(letter.from(), letter.card()));
+      case ASK -> tell(letter.from(), Letter.Kind.TELL, letter.subject(), questions.answer(letter));
+      case TELL -> questions.onAnswer(letter);
+    }
+  }
+
+  private void tell(int other, Letter.Kind kind, long subject, Map<String, String> card) {
+    try {
+      mail.send(other, kind, subject, List.of(card));
+    } catch (ShmemException e) {
+      pe.job()
+          .log(System.Logger.Level.DEBUG, "cannot write to PE " + other + ": " + e.getMessage());
+    }
+  }
+
+  private void lookAround() {
+    transports.watchPeers();
+    chores.run();
+    if (delegate.isInRound() || !petitions.isEmpty()) {
+      return;
+    }
+    if (stock.refresh()) {
+      reachOut();
+      var _ = petition(Cause.BUNDLES);
+    } else if (!hasLeft && sources.hasNews()) {
+      var _ = petition(Cause.SOURCES);
+    }
+  }
+
+  /**
+   * No round can be held while PEs are cut off from each other, so first each mends its own routes.
+   */
+  private void reachOut() {
+    List<Integer> cutOff = transports.cutOff();
+    if (!cutOff.isEmpty()) {
+      Map<String, String> card =
+          transports.reachOut(
+              settings.job(),
+              new Selection<>(Framework.SPML, stock.catalog(), settings.job()).eligible());
+      cutOff.forEach(other -> tell(other, Letter.Kind.RETURN, 0, card));
+    }
+  }
+
+  /** Asks for a round that nobody waits for, so that a refusal can only be logged. */
+  private CompletableFuture<?> petition(Cause cause) {
+    return petitions
+        .add(cause, Map.of())
+        .thenAccept(
+            error -> {
+              if (!error.isEmpty() && !closed && !pe.presence().isJobOver()) {
+                pe.job()
+                    .log(
+                        System.Logger.Level.WARNING,
+                        "the change of the " + cause.title + " has no effect: " + error);
+              }
+            });
+  }
+}

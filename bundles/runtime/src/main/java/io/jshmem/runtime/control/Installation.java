@@ -1,0 +1,29 @@
+package io.jshmem.runtime.control;
+
+import io.jshmem.internal.Host;
+import io.jshmem.runtime.select.Setup;
+import io.jshmem.spi.SpmlComponent;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+
+/** What a PE draws on in its container, and what can change there while it runs. Thread-safe. */
+public interface Installation {
+  /** A running PE that must let go of a transport before its bundle stops. */
+  interface Tenant {
+    /** Returns a future that is complete once nothing of the component is in use. */
+    CompletableFuture<?> vacate(SpmlComponent component);
+  }
+
+  /** Installs the users' components, and returns all with settings that are valid for them. */
+  Setup setup(Host host);
+
+  /** Returns the transports that are there now, the latest last. */
+  List<SpmlComponent> transports();
+
+  /** Returns the properties from Configuration Admin. */
+  Map<String, ?> configuration();
+
+  /** Tells the tenant of each transport that goes, until the result is closed. */
+  AutoCloseable admit(Tenant tenant);
+}

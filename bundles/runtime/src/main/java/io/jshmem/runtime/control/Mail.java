@@ -1,0 +1,125 @@
+package io.jshmem.runtime.control;
+
+import static java.util.Objects.requireNonNull;
+
+import io.jshmem.ShmemException;
+import io.jshmem.runtime.config.Parameters;
+import io.jshmem.runtime.pe.LocalPe;
+import io.jshmem.runtime.route.Peer;
+import io.jshmem.spi.Endpoint;
+import io.jshmem.spi.Patience;
+import java.io.ByteArrayOutputStream;
+import java.lang.foreign.MemorySegment;
+import java.util.ArrayDeque;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Queue;
+import java.util.concurrent.locks.LockSupport;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Letters between the PEs' runtimes. They share nothing with the program's messages, which may be
+ * stuck, and need a route in the sender's direction only. Each PE has a slot for every other, which
+ * takes one piece of a letter at a time. For one thread.
+ */
+public final class Mail {
+  private static final long FLAG = 0;
+  private static final long SLOTS = 128;
+  private static final long ALL_SLOTS_BYTES = 256 * 1024;
+
+  /**
+   * In a slot's first word, beside the length of its piece. The word is 0 while the slot is free.
+   */
+  private static final long IS_FIRST = 1L << 32;
+
+  private static final long IS_LAST = 1L << 33;
+
+  private static final long NAP_NANOS = 100_000;
+
+  private final LocalPe pe;
+  private final int me;
+  private final Peer own;
+  private final long slotBytes;
+  private final long base;
+  private final Map<Integer, ByteArrayOutputStream> unfinished = new HashMap<>();
+  private final Queue<Letter> arrived = new ArrayDeque<>();
+
+  /** Reserves the slots, at the same offset on every PE. */
+  public Mail(LocalPe pe) {
+    this.pe = pe;
+    this.me = pe.job().pe();
+    this.own = pe.window(me);
+    this.slotBytes = Math.clamp(Long.highestOneBit(ALL_SLOTS_BYTES / pe.job().size()), 256, 4096);
+    this.base = pe.reserve(SLOTS + slotBytes * pe.job().size());
+  }
+
+  /** Returns once the letter is in the receiver's memory, and throws if it cannot be got there. */
+  void send(int to, Letter.Kind kind, long subject, List<Map<String, String>> cards) {
+    Letter letter = new Letter(kind, me, subject, cards);
+    if (to == me) {
+      arrived.add(letter);
+      return;
+    }
+    Endpoint door = pe.window(to).junction().sideDoor();
+    MemorySegment bytes = MemorySegment.ofArray(letter.encode());
+    for (long done = 0; done < bytes.byteSize(); ) {
+      long length = Math.min(slotBytes - Long.BYTES, bytes.byteSize() - done);
+      awaitFreeSlot(to, door);
+      door.put(slot(me) + Long.BYTES, bytes.asSlice(done, length));
+      door.fence();
+      door.store(
+          slot(me),
+          Long.BYTES,
+          length | (done == 0 ? IS_FIRST : 0) | (done + length == bytes.byteSize() ? IS_LAST : 0));
+      door.fence();
+      door.store(base + FLAG, Long.BYTES, 1);
+      door.quiet();
+      done += length;
+    }
+  }
+
+  @Nullable Letter next() {
+    collect();
+    return arrived.poll();
+  }
+
+  private void awaitFreeSlot(int to, Endpoint door) {
+    Patience patience = Patience.of(pe.job().get(Parameters.ROUTE_TIMEOUT));
+    while (door.load(slot(me), Long.BYTES) != 0) {
+      if (patience.isSpent() || !pe.presence().isListening(to)) {
+        throw new ShmemException("PE " + to + " does not answer");
+      }
+      // The receiver may be waiting to send to this PE.
+      collect();
+      LockSupport.parkNanos(NAP_NANOS);
+    }
+  }
+
+  private void collect() {
+    if (own.load(base + FLAG) == 0) {
+      return;
+    }
+    own.store(base + FLAG, 0);
+    own.quiet();
+    for (int from = 0; from < pe.job().size(); from++) {
+      long word = own.load(slot(from));
+      if (word != 0) {
+        byte[] piece = new byte[Math.clamp(word & (IS_FIRST - 1), 0, (int) slotBytes - Long.BYTES)];
+        own.get(slot(from) + Long.BYTES, MemorySegment.ofArray(piece), 0, piece.length);
+        own.publish(slot(from), 0);
+        if ((word & IS_FIRST) != 0) {
+          unfinished.put(from, new ByteArrayOutputStream());
+        }
+        requireNonNull(unfinished.get(from)).writeBytes(piece);
+        if ((word & IS_LAST) != 0) {
+          arrived.add(Letter.decode(from, requireNonNull(unfinished.remove(from)).toByteArray()));
+        }
+      }
+    }
+  }
+
+  private long slot(int sender) {
+    return base + SLOTS + slotBytes * sender;
+  }
+}

@@ -1,0 +1,75 @@
+package io.jshmem.runtime.job;
+
+import io.jshmem.runtime.pe.LocalPe;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.locks.LockSupport;
+
+/**
+ * The end of a PE whose program has closed. A mapping outlives it, but a network does not: where
+ * peers come through one, a thread keeps the transports running until all have closed.
+ */
+final class Departure {
+  private static final long LONGEST_NAP_NANOS = 20_000_000;
+
+  private final LocalPe pe;
+  private final Teardown program;
+  private final Teardown service;
+  private final CompletableFuture<Boolean> over = new CompletableFuture<>();
+  private volatile boolean cutShort;
+
+  Departure(LocalPe pe, Teardown program, Teardown service) {
+    this.pe = pe;
+    this.program = program;
+    this.service = service;
+  }
+
+  void begin(boolean serving) {
+    program.run();
+    if (serving && pe.presence().isNeeded()) {
+      pe.job().host().lingering(over);
+      // No daemon, so that the JVM stays after the program's last thread has ended.
+      Thread.ofPlatform()
+          .name("jshmem-linger" + pe.job().pe())
+          .daemon(false)
+          .inheritInheritableThreadLocals(false)
+          .start(this::linger);
+    } else {
+      end();
+    }
+  }
+
+  boolean isOver() {
+    return over.isDone();
+  }
+
+  void await() {
+    over.join();
+  }
+
+  /** Stops serving although others may still come, and returns once all is closed. */
+  void cutShort() {
+    cutShort = true;
+    await();
+  }
+
+  private void linger() {
+    try {
+      for (long start = System.nanoTime(); !cutShort && pe.presence().isNeeded(); ) {
+        pe.presence().watchDeaths();
+        Thread.interrupted();
+        LockSupport.parkNanos(
+            Math.clamp((System.nanoTime() - start) / 8, 200_000, LONGEST_NAP_NANOS));
+      }
+    } finally {
+      end();
+    }
+  }
+
+  private void end() {
+    try {
+      service.run();
+    } finally {
+      over.complete(true);
+    }
+  }
+}

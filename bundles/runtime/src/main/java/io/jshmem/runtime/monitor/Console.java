@@ -1,0 +1,82 @@
+package io.jshmem.runtime.monitor;
+
+import io.jshmem.internal.Desk;
+import io.jshmem.runtime.config.Spelling;
+import io.jshmem.runtime.control.Control;
+import io.jshmem.runtime.pe.LocalPe;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+
+/** The operator's commands on a job, whichever shell they come from. Thread-safe; calls block. */
+public final class Console {
+  private final LocalPe pe;
+  private final Control control;
+  private final Desk.Plate plate;
+
+  public Console(LocalPe pe, Control control, Desk.Plate plate) {
+    this.pe = pe;
+    this.control = control;
+    this.plate = plate;
+  }
+
+  public Desk.Plate plate() {
+    return plate;
+  }
+
+  /** Returns every PE's status. */
+  public String top(boolean json) {
+    List<CompletableFuture<String>> answers =
+        IntStream.range(0, plate.size())
+            .mapToObj(
+                other ->
+                    pe.presence().isListening(other)
+                        ? control.status(other, json)
+                        : CompletableFuture.completedFuture(
+                            PeStatus.silent(
+                                other,
+                                pe.presence().hasLeft(other) ? "has left" : "is gone",
+                                json)))
+            .toList();
+    Stream<String> statuses = answers.stream().map(CompletableFuture::join);
+    return json
+        ? statuses.collect(
+            Collectors.joining(
+                ",",
+                "{\"id\":\""
+                    + plate.id()
+                    + "\",\"name\":"
+                    + PeStatus.quote(plate.name())
+                    + ",\"pes\":[",
+                "]}\n"))
+        : statuses.collect(
+            Collectors.joining(
+                "",
+                "Job "
+                    + PeStatus.quote(plate.name())
+                    + " ("
+                    + plate.id()
+                    + "), "
+                    + plate.size()
+                    + " PEs\n",
+                ""));
+  }
+
+  /** Sets parameters, each given as NAME=VALUE. */
+  public void set(List<String> assignments) {
+    Map<String, String> changes = new LinkedHashMap<>();
+    for (String assignment : assignments) {
+      String[] sides = assignment.split("=", 2);
+      if (sides.length < 2) {
+        throw new IllegalArgumentException(
+            "set takes NAME=VALUE, not " + Spelling.quote(assignment));
+      }
+      changes.put(sides[0], sides[1]);
+    }
+    control.set(changes);
+  }
+}

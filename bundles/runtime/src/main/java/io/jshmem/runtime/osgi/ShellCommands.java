@@ -1,0 +1,45 @@
+package io.jshmem.runtime.osgi;
+
+import io.jshmem.internal.Desk;
+import io.jshmem.runtime.monitor.Console;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+
+/**
+ * The commands in a Gogo shell, which finds them by the service's properties and calls them by
+ * name.
+ */
+public final class ShellCommands {
+  static final Map<String, Object> PROPERTIES =
+      Map.of(
+          "osgi.command.scope",
+          "jshmem",
+          "osgi.command.function",
+          new String[] {"ps", "top", "set"});
+
+  private final Console console;
+
+  ShellCommands(Console console) {
+    this.console = console;
+  }
+
+  /** Names the job that this container is in. */
+  public String ps() {
+    Desk.Plate plate = console.plate();
+    return plate.id() + "  " + plate.name() + "  PE " + plate.pe() + " of " + plate.size();
+  }
+
+  /** Shows every PE, with {@code --json} for scripts. */
+  public String top(String... options) {
+    if (!Set.of("--json").containsAll(List.of(options))) {
+      throw new IllegalArgumentException("top takes only --json");
+    }
+    return console.top(options.length > 0);
+  }
+
+  /** Sets parameters. Gogo reads a bare {@code =} itself, so each is quoted: {@code 'spml=tcp'}. */
+  public void set(String... assignments) {
+    console.set(List.of(assignments));
+  }
+}

@@ -1,0 +1,320 @@
+package io.jshmem.runtime.route;
+
+import io.jshmem.ShmemException;
+import io.jshmem.spi.AtomicOperation;
+import io.jshmem.spi.Endpoint;
+import io.jshmem.spi.ReroutedException;
+import java.lang.foreign.MemorySegment;
+import java.time.Duration;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.IntConsumer;
+import java.util.function.LongConsumer;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The endpoint that stays while those behind it change. A call that finds its leg shut has done
+ * nothing yet, and waits for the next.
+ */
+final class Gate implements Endpoint {
+  /** One kind of call. Its arguments are passed along, so that no lambda captures or allocates. */
+  private interface Call {
+    long on(Endpoint endpoint, long offset, int width, long bits, MemorySegment data);
+  }
+
+  final Traffic traffic = new Traffic();
+
+  private final int pe;
+  private final Duration patience;
+  private final IntConsumer onStranded;
+
+  // So many operations have returned before they were complete, and so many of those are now.
+  private final AtomicLong issued = new AtomicLong();
+  private final AtomicLong completed = new AtomicLong();
+
+  private volatile Leg leg = Leg.none();
+  private volatile @Nullable Supplier<RuntimeException> loss;
+
+  Gate(int pe, Duration patience, IntConsumer onStranded) {
+    this.onStranded = onStranded;
+    this.pe = pe;
+    this.patience = patience;
+  }
+
+  Leg leg() {
+    return leg;
+  }
+
+  /** Sends calls to the next leg, once the present one is shut and has nothing outstanding. */
+  synchronized void open(Leg next) {
+    Leg last = leg;
+    if (loss == null) {
+      leg = next;
+      last.turnstile.markReplaced();
+    } else {
+      next.discard();
+    }
+  }
+
+  /** Completes what is outstanding on a leg that is shut. */
+  void drain(Leg shut) {
+    shut.turnstile.drain();
+    long before = issued.get();
+    shut.endpoint.quiet();
+    completed.accumulateAndGet(before, Math::max);
+  }
+
+  void requireRoute() {
+    Leg present = leg;
+    if (present.isNone() && !present.turnstile.awaitReplacement(patience.toNanos())) {
+      throw noTransport();
+    }
+  }
+
+  boolean isLost() {
+    return loss != null;
+  }
+
+  @Override
+  public synchronized void abandon(Supplier<RuntimeException> cause) {
+    if (loss == null) {
+      loss = cause;
+      leg.turnstile.shut();
+      leg.endpoint.abandon(cause);
+      leg.turnstile.markReplaced();
+    }
+  }
+
+  @Override
+  public void put(long offset, MemorySegment source) {
+    issue(
+        (to, at, _, _, data) -> {
+          to.put(at, data);
+          return 0;
+        },
+        offset,
+        0,
+        0,
+        source);
+    traffic.put(source.byteSize());
+  }
+
+  @Override
+  public void startPut(long offset, MemorySegment source) {
+    issue(
+        (to, at, _, _, data) -> {
+          to.startPut(at, data);
+          return 0;
+        },
+        offset,
+        0,
+        0,
+        source);
+    traffic.put(source.byteSize());
+  }
+
+  @Override
+  public void store(long offset, int width, long bits) {
+    issue(
+        (to, at, size, word, _) -> {
+          to.store(at, size, word);
+          return 0;
+        },
+        offset,
+        width,
+        bits,
+        MemorySegment.NULL);
+    traffic.put(width);
+  }
+
+  @Override
+  public void get(long offset, MemorySegment into) {
+    traffic.get(into.byteSize());
+    pass(
+        (to, at, _, _, data) -> {
+          to.get(at, data);
+          return 0;
+        },
+        offset,
+        0,
+        0,
+        into);
+  }
+
+  @Override
+  public void startGet(long offset, MemorySegment into) {
+    issue(
+        (to, at, _, _, data) -> {
+          to.startGet(at, data);
+          return 0;
+        },
+        offset,
+        0,
+        0,
+        into);
+    traffic.get(into.byteSize());
+  }
+
+  @Override
+  public long load(long offset, int width) {
+    traffic.get(width);
+    return pass((to, at, size, _, _) -> to.load(at, size), offset, width, 0, MemorySegment.NULL);
+  }
+
+  @Override
+  public boolean hasAtomics() {
+    return leg.hasAtomics();
+  }
+
+  @Override
+  public long atomic(
+      AtomicOperation operation, long offset, int width, long operand, long expected) {
+    traffic.atomic();
+    while (true) {
+      Leg used = enter();
+      try {
+        return used.endpoint.atomic(operation, offset, width, operand, expected);
+      } catch (ReroutedException e) {
+        // The leg is shut by now, so the next round waits for its successor.
+      } finally {
+        used.turnstile.leave();
+      }
+    }
+  }
+
+  @Override
+  public void startAtomic(
+      AtomicOperation operation,
+      long offset,
+      int width,
+      long operand,
+      long expected,
+      @Nullable LongConsumer result) {
+    traffic.atomic();
+    while (true) {
+      Leg used = enter();
+      try {
+        used.endpoint.startAtomic(operation, offset, width, operand, expected, result);
+        issued.incrementAndGet();
+        return;
+      } catch (ReroutedException e) {
+        // As above.
+      } finally {
+        used.turnstile.leave();
+      }
+    }
+  }
+
+  @Override
+  public void fence() {
+    if (completed.get() < issued.get()) {
+      pass(
+          (to, _, _, _, _) -> {
+            to.fence();
+            return 0;
+          },
+          0,
+          0,
+          0,
+          MemorySegment.NULL);
+    }
+  }
+
+  @Override
+  public void quiet() {
+    long before = issued.get();
+    if (completed.get() < before) {
+      pass(
+          (to, _, _, _, _) -> {
+            to.quiet();
+            return 0;
+          },
+          0,
+          0,
+          0,
+          MemorySegment.NULL);
+      completed.accumulateAndGet(before, Math::max);
+    }
+  }
+
+  @Override
+  public void wake(boolean insist) {
+    pass(
+        (to, _, _, flag, _) -> {
+          to.wake(flag != 0);
+          return 0;
+        },
+        0,
+        0,
+        insist ? 1 : 0,
+        MemorySegment.NULL);
+  }
+
+  /** Only a hint, so it is dropped where the leg is shut, or was not the one that saw it begin. */
+  @Override
+  public void batch(boolean begin) {
+    Leg used = leg;
+    if (used.turnstile.enter()) {
+      try {
+        int open = used.openBatches.getAndUpdate(count -> Math.max(0, count + (begin ? 1 : -1)));
+        if (begin || open > 0) {
+          used.endpoint.batch(begin);
+        }
+      } catch (ReroutedException e) {
+        // Dropped.
+      } finally {
+        used.turnstile.leave();
+      }
+    }
+  }
+
+  private void issue(Call call, long offset, int width, long bits, MemorySegment data) {
+    pass(call, offset, width, bits, data);
+    issued.incrementAndGet();
+  }
+
+  private long pass(Call call, long offset, int width, long bits, MemorySegment data) {
+    while (true) {
+      Leg used = enter();
+      try {
+        return call.on(used.endpoint, offset, width, bits, data);
+      } catch (ReroutedException e) {
+        // As above.
+      } finally {
+        used.turnstile.leave();
+      }
+    }
+  }
+
+  private Leg enter() {
+    Leg present = leg;
+    return present.turnstile.enter() ? present : enterNext(present);
+  }
+
+  private Leg enterNext(Leg shut) {
+    Leg present = shut;
+    do {
+      if (!present.turnstile.awaitReplacement(
+          present.isNone() ? patience.toNanos() : Long.MAX_VALUE)) {
+        // The caller may be half-way through a lock, a collective or a message, and cannot go back.
+        onStranded.accept(pe);
+        throw noTransport();
+      }
+      Supplier<RuntimeException> cause = loss;
+      if (cause != null) {
+        throw cause.get();
+      }
+      present = leg;
+    } while (!present.turnstile.enter());
+    return present;
+  }
+
+  private ShmemException noTransport() {
+    return new ShmemException(
+        "no transport has led to PE "
+            + pe
+            + " for "
+            + patience.toMillis()
+            + " ms; start a transport's bundle, allow one in spml, or raise route.timeout");
+  }
+}

@@ -1,0 +1,74 @@
+package io.jshmem.runtime.route;
+
+import io.jshmem.spi.AtomicOperation;
+import io.jshmem.spi.Atomics;
+import java.util.function.LongConsumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Atomics whose component can change in a running job. Two components do not exclude each other, so
+ * every PE first waits out its atomics in flight, which takes a mark for each.
+ */
+public final class SwappableAtomics implements Atomics {
+  private record Term(Atomics atomics, Turnstile turnstile) {}
+
+  private volatile Term term;
+
+  public SwappableAtomics(Atomics first) {
+    term = new Term(first, new Turnstile());
+  }
+
+  /** Holds new atomics back until {@link #resume}, and returns once those begun have returned. */
+  public void hold() {
+    term.turnstile.shut();
+    term.turnstile.drain();
+  }
+
+  public void resume(Atomics next) {
+    Term last = term;
+    term = new Term(next, new Turnstile());
+    last.turnstile.markReplaced();
+  }
+
+  @Override
+  public boolean isProcessorOnMapped() {
+    return false;
+  }
+
+  @Override
+  public long apply(
+      int pe, AtomicOperation operation, long offset, int width, long operand, long expected) {
+    Term used = enter();
+    try {
+      return used.atomics.apply(pe, operation, offset, width, operand, expected);
+    } finally {
+      used.turnstile.leave();
+    }
+  }
+
+  @Override
+  public void start(
+      int pe,
+      AtomicOperation operation,
+      long offset,
+      int width,
+      long operand,
+      long expected,
+      @Nullable LongConsumer result) {
+    Term used = enter();
+    try {
+      used.atomics.start(pe, operation, offset, width, operand, expected, result);
+    } finally {
+      used.turnstile.leave();
+    }
+  }
+
+  private Term enter() {
+    Term present = term;
+    while (!present.turnstile.enter()) {
+      present.turnstile.awaitReplacement(Long.MAX_VALUE);
+      present = term;
+    }
+    return present;
+  }
+}

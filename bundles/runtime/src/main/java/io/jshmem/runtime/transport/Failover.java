@@ -1,0 +1,191 @@
+package io.jshmem.runtime.transport;
+
+import io.jshmem.runtime.config.Parameters;
+import io.jshmem.runtime.monitor.Events;
+import io.jshmem.runtime.pe.LocalPe;
+import io.jshmem.runtime.route.Junction;
+import io.jshmem.runtime.route.Leg;
+import io.jshmem.spi.Endpoint;
+import io.jshmem.spi.Patience;
+import io.jshmem.spi.Rendezvous;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.locks.LockSupport;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Answers the transports' reports of broken routes: with the next transport that reaches the peer,
+ * or by giving the peer up. Each PE decides for its own routes. Thread-safe.
+ */
+final class Failover {
+  private static final Duration PROBE = Duration.ofSeconds(5);
+  private static final long RETRY_NANOS = 200_000_000;
+
+  /** A route that only asks for signs of life. */
+  private record Sentry(int pe, Leg leg) {}
+
+  private final Transports transports;
+  private final LocalPe pe;
+  private final Set<Leg> underRepair = ConcurrentHashMap.newKeySet();
+  private final AtomicLong count = new AtomicLong();
+  private @Nullable Sentry sentry;
+
+  Failover(Transports transports) {
+    this.transports = transports;
+    this.pe = transports.pe;
+  }
+
+  long count() {
+    return count.get();
+  }
+
+  void report(int other) {
+    Thread.ofPlatform()
+        .name("jshmem-failover")
+        .daemon()
+        .inheritInheritableThreadLocals(false)
+        .start(() -> inspect(other));
+  }
+
+  /** Each PE watches the next, which finds a death with one route for each. */
+  synchronized void watchNext() {
+    int size = pe.job().size();
+    int next =
+        IntStream.range(1, size)
+            .map(step -> (pe.job().pe() + step) % size)
+            .filter(other -> !pe.window(other).junction().isLost())
+            .findFirst()
+            .orElse(-1);
+    if (next < 0) {
+      return;
+    }
+    Leg present = pe.window(next).junction().leg();
+    if (!present.isMapping()) {
+      if (present.hasFailed() && !underRepair.contains(present)) {
+        report(next);
+      }
+      return;
+    }
+    // A mapping outlives its PE, and so tells nothing.
+    if (sentry == null || sentry.pe != next) {
+      dismissSentry();
+      sentry =
+          transports
+              .lineup()
+              .choose(
+                  next, present, running -> !running.component().givesMappings(), new ArrayList<>())
+              .map(leg -> new Sentry(next, leg))
+              .orElse(null);
+    }
+    Endpoint.Health health = sentry == null ? Endpoint.Health.UNKNOWN : sentry.leg.health();
+    if (health == Endpoint.Health.DEAD) {
+      pe.presence().noteDeath(next);
+    } else if (health == Endpoint.Health.BROKEN) {
+      dismissSentry();
+    }
+  }
+
+  synchronized void dismissSentry() {
+    if (sentry != null) {
+      sentry.leg.discard();
+      sentry = null;
+    }
+  }
+
+  private void inspect(int other) {
+    Junction junction = pe.window(other).junction();
+    junction.discardFailedSpares();
+    Leg leg = junction.leg();
+    if (!junction.isLost() && leg.hasFailed() && underRepair.add(leg)) {
+      try {
+        repair(other, junction, leg);
+      } catch (RuntimeException e) {
+        pe.presence()
+            .giveUp(
+                other,
+                "lost its route over "
+                    + leg.origin().transport()
+                    + " from PE "
+                    + pe.job().pe()
+                    + " ("
+                    + e.getMessage()
+                    + ")");
+      } finally {
+        underRepair.remove(leg);
+      }
+    }
+  }
+
+  private void repair(int other, Junction junction, Leg broken) {
+    Duration timeout = pe.job().get(Parameters.ROUTE_TIMEOUT);
+    Patience patience = Patience.of(timeout);
+    Rendezvous rendezvous = transports.rendezvous;
+    while (!junction.isLost() && broken.equals(junction.leg())) {
+      Optional<Leg> next =
+          rendezvous.isAlive(other) ? alternative(other, broken) : Optional.empty();
+      if (next.isPresent()) {
+        junction.failOver(broken, next.get());
+        count.incrementAndGet();
+        Events.failover(
+            pe.job().pe(), other, broken.origin().transport(), next.get().origin().transport());
+        pe.job()
+            .log(
+                System.Logger.Level.WARNING,
+                "the route to PE "
+                    + other
+                    + " over "
+                    + broken.origin().transport()
+                    + " broke; it now goes over "
+                    + next.get().origin().transport());
+        return;
+      } else if (pe.presence().hasLeft(other)
+          || (rendezvous.seesDeaths()
+              ? !rendezvous.isAlive(other)
+              : broken.health() == Endpoint.Health.DEAD)) {
+        pe.presence().noteDeath(other);
+      } else if (patience.isSpent()) {
+        pe.presence()
+            .giveUp(
+                other,
+                "could not be reached from PE "
+                    + pe.job().pe()
+                    + " by any transport for "
+                    + timeout.toMillis()
+                    + " ms (route.timeout)");
+      } else {
+        LockSupport.parkNanos(RETRY_NANOS);
+      }
+    }
+  }
+
+  /** Tries the other transports by priority, and last the broken one anew. */
+  private Optional<Leg> alternative(int other, Leg broken) {
+    Lineup lineup = transports.lineup();
+    List<Running> order = new ArrayList<>(lineup.transports());
+    order.sort(Comparator.comparing(running -> running.start() == broken.origin().start()));
+    for (Running running : order) {
+      Optional<Leg> leg = lineup.choose(other, Leg.none(), running::equals, new ArrayList<>());
+      // Where only the network tells of deaths, a mapping would hide one.
+      boolean hidesDeath =
+          leg.isPresent()
+              && leg.get().isMapping()
+              && !transports.rendezvous.seesDeaths()
+              && broken.health() == Endpoint.Health.DEAD;
+      if (leg.isPresent()
+          && !hidesDeath
+          && Probes.failing(Map.of(other, leg.get()), PROBE).isEmpty()) {
+        return leg;
+      }
+      leg.ifPresent(Leg::discard);
+    }
+    return Optional.empty();
+  }
+}

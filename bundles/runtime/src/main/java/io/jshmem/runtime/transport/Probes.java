@@ -1,0 +1,29 @@
+package io.jshmem.runtime.transport;
+
+import io.jshmem.runtime.route.Leg;
+import io.jshmem.spi.Endpoint;
+import io.jshmem.spi.Patience;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.concurrent.locks.LockSupport;
+
+/** Tries routes before the program is moved to them. */
+final class Probes {
+  private static final long NAP_NANOS = 200_000;
+
+  private Probes() {}
+
+  /** Returns the legs that fail, or that give no sign of life in time. */
+  static Map<Integer, Leg> failing(Map<Integer, Leg> legs, Duration patience) {
+    Patience limit = Patience.of(patience);
+    Map<Integer, Leg> doubtful = new HashMap<>(legs);
+    while (true) {
+      doubtful.values().removeIf(leg -> leg.health() == Endpoint.Health.WELL);
+      if (limit.isSpent() || doubtful.values().stream().allMatch(Leg::hasFailed)) {
+        return doubtful;
+      }
+      LockSupport.parkNanos(NAP_NANOS);
+    }
+  }
+}

@@ -1,0 +1,27 @@
+package io.jshmem.launcher.cli;
+
+import io.jshmem.launcher.operate.RunningJob;
+import java.util.stream.Collectors;
+import picocli.CommandLine.Command;
+
+/** {@code jshmem ps}. */
+@Command(
+    name = "ps",
+    description = "Lists your jobs that have PEs on this host.",
+    footer = {"%nExample:", "  jshmem ps"})
+final class PsCommand implements Runnable {
+  private static final String ROW = "%-8s  %-20s  %5s  %s%n";
+
+  @Override
+  public void run() {
+    System.out.printf(ROW, "ID", "NAME", "PES", "PROCESSES HERE");
+    for (RunningJob job : RunningJob.all()) {
+      System.out.printf(
+          ROW,
+          job.id(),
+          job.name().replaceAll("\\p{C}", "?"),
+          job.size(),
+          job.pids().stream().map(String::valueOf).collect(Collectors.joining(" ")));
+    }
+  }
+}

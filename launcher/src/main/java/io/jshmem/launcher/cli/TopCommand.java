@@ -1,0 +1,47 @@
+package io.jshmem.launcher.cli;
+
+import io.jshmem.internal.Desk;
+import io.jshmem.launcher.operate.RunningJob;
+import io.jshmem.launcher.run.LaunchException;
+import java.io.Console;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.Callable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+/** {@code jshmem top}. */
+@Command(
+    name = "top",
+    description =
+        "Shows each PE's routes, traffic and waits: every second on a terminal, and else once.",
+    footer = {"%nExamples:", "  jshmem top default", "  jshmem top --json 5c0ffee1"})
+final class TopCommand implements Callable<Integer> {
+  private static final String CLEAR_SCREEN = "\033[H\033[J";
+
+  @Parameters(paramLabel = "JOB", description = "The job's name, or its id from `jshmem ps`.")
+  private String job = "";
+
+  @Option(names = "--json", description = "Prints one line of JSON, and ends.")
+  private boolean json;
+
+  @Override
+  public Integer call() throws IOException, InterruptedException {
+    RunningJob found = RunningJob.find(job);
+    List<String> question = json ? List.of(Desk.TOP, Desk.JSON) : List.of(Desk.TOP);
+    Optional<String> status = found.ask(question);
+    if (json || Optional.ofNullable(System.console()).filter(Console::isTerminal).isEmpty()) {
+      System.out.print(status.orElseThrow(() -> new LaunchException("the job has ended")));
+      return 0;
+    }
+    for (; status.isPresent(); status = found.ask(question)) {
+      System.out.print(CLEAR_SCREEN + status.get());
+      Thread.sleep(Duration.ofSeconds(1));
+    }
+    System.out.println("The job has ended.");
+    return 0;
+  }
+}

@@ -1,0 +1,90 @@
+package io.jshmem.launcher.operate;
+
+import io.jshmem.internal.Desk;
+import io.jshmem.launcher.run.LaunchException;
+import java.io.IOException;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.stream.Collectors;
+
+/** A job of this user's that has PEs on this host. */
+public final class RunningJob {
+  private final List<Sighting> pes;
+
+  private RunningJob(List<Sighting> pes) {
+    this.pes = pes;
+  }
+
+  public static List<RunningJob> all() {
+    return Sighting.all().stream()
+        .sorted(Comparator.comparingInt(pe -> pe.plate().pe()))
+        .collect(Collectors.groupingBy(pe -> pe.plate().id(), TreeMap::new, Collectors.toList()))
+        .values()
+        .stream()
+        .map(RunningJob::new)
+        .toList();
+  }
+
+  /** Returns the one job with this name or id. */
+  public static RunningJob find(String wanted) {
+    List<RunningJob> all = all();
+    List<RunningJob> found =
+        all.stream()
+            .filter(
+                job ->
+                    job.name().equals(wanted.strip()) || job.id().equalsIgnoreCase(wanted.strip()))
+            .toList();
+    if (found.size() > 1) {
+      throw new LaunchException(
+          found.size()
+              + " jobs are named '"
+              + wanted
+              + "'; give one of their ids: "
+              + found.stream().map(RunningJob::id).collect(Collectors.joining(", ")));
+    } else if (found.isEmpty()) {
+      throw new LaunchException(
+          "you have no job '"
+              + wanted
+              + "' on this host"
+              + (all.isEmpty()
+                  ? ", nor any other"
+                  : "; you have "
+                      + all.stream()
+                          .map(job -> job.name() + " (" + job.id() + ")")
+                          .collect(Collectors.joining(", "))));
+    }
+    return found.getFirst();
+  }
+
+  public String id() {
+    return pes.getFirst().plate().id();
+  }
+
+  public String name() {
+    return pes.getFirst().plate().name();
+  }
+
+  public int size() {
+    return pes.getFirst().plate().size();
+  }
+
+  /** Returns the processes on this host, in the order of their PEs. */
+  public List<Long> pids() {
+    return pes.stream().map(Sighting::pid).distinct().toList();
+  }
+
+  /** Returns a command's output, or nothing if the job has ended. Throws if the job refuses. */
+  public Optional<String> ask(List<String> words) throws IOException {
+    for (Sighting pe : pes) {
+      Optional<Desk.Answer> answer = pe.ask(words);
+      if (answer.isPresent() && !answer.get().done()) {
+        throw new LaunchException(answer.get().text());
+      } else if (answer.isPresent()) {
+        return Optional.of(answer.get().text());
+      }
+    }
+    return Optional.empty();
+  }
+}
