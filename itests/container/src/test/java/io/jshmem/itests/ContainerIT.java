@@ -6,10 +6,6 @@ import static org.junit.Assert.assertNull;
 import static org.junit.Assert.assertSame;
 import static org.junit.Assert.assertThrows;
 import static org.junit.Assert.assertTrue;
-import static org.ops4j.pax.exam.CoreOptions.bundle;
-import static org.ops4j.pax.exam.CoreOptions.frameworkProperty;
-import static org.ops4j.pax.exam.CoreOptions.junitBundles;
-import static org.ops4j.pax.exam.CoreOptions.workingDirectory;
 
 import io.jshmem.Longs;
 import io.jshmem.Reduction;
@@ -19,59 +15,20 @@ import io.jshmem.SymmetricLongs;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.ArrayList;
-import java.util.Arrays;
-import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
-import java.util.concurrent.TimeUnit;
-import java.util.concurrent.locks.LockSupport;
-import java.util.function.BooleanSupplier;
-import java.util.function.Predicate;
-import java.util.stream.Stream;
-import javax.inject.Inject;
 import org.junit.Test;
 import org.junit.runner.RunWith;
-import org.ops4j.pax.exam.Configuration;
-import org.ops4j.pax.exam.Option;
 import org.ops4j.pax.exam.junit.PaxExam;
 import org.osgi.framework.Bundle;
-import org.osgi.framework.BundleContext;
 import org.osgi.framework.BundleException;
-import org.osgi.service.cm.ConfigurationAdmin;
 
 /**
  * The bundles as guests of a Felix that jshmem has not started. Each test gets a container of its
  * own.
  */
 @RunWith(PaxExam.class)
-public class ContainerIT {
-  @Inject BundleContext context;
-  @Inject ConfigurationAdmin admin;
-
-  @Configuration
-  public Option[] bundles() throws IOException {
-    Path launcher = Path.of(System.getProperty("checkout"), "launcher/target");
-    List<Option> options =
-        new ArrayList<>(
-            List.of(
-                junitBundles(),
-                workingDirectory("target/exam"),
-                frameworkProperty("felix.service.urlhandlers").value("false")));
-    // The runtime first and the API last, as a container may start them in any order.
-    try (Stream<Path> jars = Files.list(launcher.resolve("classes/io/jshmem/launcher/bundles"))) {
-      for (Path jar :
-          jars.sorted(
-                  Comparator.comparing(jar -> jar.toString().matches(".*jshmem-(?!runtime)[^/]*")))
-              .toList()) {
-        options.add(bundle(jar.toUri().toString()));
-      }
-    }
-    options.add(bundle(launcher.resolve("lib/jshmem-api.jar").toUri().toString()));
-    return options.toArray(Option[]::new);
-  }
-
+public class ContainerIT extends InContainer {
   @Test
   public void theServiceAppearsAndClosingItDoesNothing() {
     Shmem shmem = await(_ -> true);
@@ -136,49 +93,11 @@ public class ContainerIT {
     Shmem.runThreads(3, shmem -> assertEquals(3, shmem.world().reduce(Reduction.SUM, 1)));
   }
 
-  private void configure(Map<String, Object> parameters) throws IOException {
-    admin
-        .getConfiguration("io.jshmem", "?")
-        .update(org.osgi.framework.FrameworkUtil.asDictionary(parameters));
-  }
-
-  private Bundle named(String name) {
-    return Arrays.stream(context.getBundles())
-        .filter(bundle -> name.equals(bundle.getSymbolicName()))
-        .findFirst()
-        .orElseThrow();
-  }
-
   private static String fault() {
     try {
       return "none, as " + Shmem.init();
     } catch (StartupException e) {
       return e.getMessage();
-    }
-  }
-
-  private Shmem await(Predicate<Shmem> wanted) {
-    Shmem[] found = new Shmem[1];
-    until(
-        () -> {
-          found[0] =
-              Optional.ofNullable(context.getServiceReference(Shmem.class))
-                  .map(context::getService)
-                  .orElse(null);
-          try {
-            return found[0] != null && wanted.test(found[0]);
-          } catch (IllegalStateException replaced) {
-            return false;
-          }
-        });
-    return found[0];
-  }
-
-  private static void until(BooleanSupplier condition) {
-    long deadline = System.nanoTime() + TimeUnit.MINUTES.toNanos(1);
-    while (!condition.getAsBoolean()) {
-      assertTrue("the condition came true in time", deadline - System.nanoTime() > 0);
-      LockSupport.parkNanos(10_000_000);
     }
   }
 }
