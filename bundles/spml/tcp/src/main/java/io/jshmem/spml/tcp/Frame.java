@@ -1,0 +1,115 @@
+package io.jshmem.spml.tcp;
+
+import io.jshmem.spi.AtomicOperation;
+import java.net.ProtocolException;
+
+/**
+ * The layout of what a source sends: a header, and a body whose size is a multiple of 8.
+ * Little-endian.
+ */
+final class Frame {
+  /** The word that {@link #head} packs. */
+  static final int HEAD = 0;
+
+  static final int SEQUENCE = 8;
+  static final int OFFSET = 16;
+  static final int HEADER_BYTES = 24;
+
+  // The body of a store, or of an atomic.
+  static final int OPERAND = 24;
+  static final int EXPECTED = 32;
+
+  static final int MOST_PAYLOAD = 128 << 10;
+
+  static final int PUT = 1;
+  static final int STORE = 2;
+
+  /** An atomic whose result nobody wants. */
+  static final int UPDATE = 3;
+
+  /** Its width is 1 if it insists. */
+  static final int WAKE = 4;
+
+  // These are answered, and an answer acknowledges every frame up to its own.
+  static final int GET = 5;
+  static final int LOAD = 6;
+  static final int FETCH = 7;
+  static final int SYNC = 8;
+
+  private static final AtomicOperation[] OPERATIONS = AtomicOperation.values();
+
+  private Frame() {}
+
+  /** Packs a byte each of kind, width, operation and answer slot, and four bytes of length. */
+  static long head(int kind, int width, int operation, int slot, int length) {
+    return kind
+        | (long) width << 8
+        | (long) operation << 16
+        | (long) slot << 24
+        | (long) length << 32;
+  }
+
+  static long head(int kind, int width) {
+    return head(kind, width, 0, 0, 0);
+  }
+
+  static int kind(long head) {
+    return (int) head & 0xff;
+  }
+
+  static int width(long head) {
+    return (int) (head >>> 8) & 0xff;
+  }
+
+  static boolean hasOperation(long head) {
+    return ((head >>> 16) & 0xff) < OPERATIONS.length;
+  }
+
+  static AtomicOperation operation(long head) {
+    return OPERATIONS[(int) (head >>> 16) & 0xff];
+  }
+
+  static int slot(long head) {
+    return (int) (head >>> 24) & 0xff;
+  }
+
+  static int length(long head) {
+    return (int) (head >>> 32);
+  }
+
+  /** Returns the size of the whole frame. */
+  static int bytes(long head) {
+    return switch (kind(head)) {
+      case PUT -> HEADER_BYTES + ((length(head) + 7) & -8);
+      case STORE -> OPERAND + Long.BYTES;
+      case UPDATE, FETCH -> EXPECTED + Long.BYTES;
+      default -> HEADER_BYTES;
+    };
+  }
+
+  /** Returns how much of a transfer goes in its next frame. No aligned word spans two frames. */
+  static int chunk(long offset, long left) {
+    return (int) Math.min(left, MOST_PAYLOAD - (offset & 7));
+  }
+
+  /** Checks a header from the wire against a region of this size. */
+  static void check(long head, long offset, long regionBytes) throws ProtocolException {
+    int width = width(head);
+    int length = length(head);
+    boolean isWord = Integer.bitCount(width) == 1 && width <= 8 && (offset & (width - 1)) == 0;
+    boolean valid =
+        switch (kind(head)) {
+          case PUT, GET -> length >= 0 && length <= MOST_PAYLOAD && offset <= regionBytes - length;
+          case STORE, LOAD -> isWord && offset <= regionBytes - width;
+          case UPDATE, FETCH ->
+              isWord && width >= 4 && hasOperation(head) && offset <= regionBytes - width;
+          case WAKE, SYNC -> true;
+          default -> false;
+        };
+    if (!valid || offset < 0) {
+      throw new ProtocolException(
+          "a frame of kind %d, width %d and length %d at offset %d is malformed, or outside the region of %d bytes"
+              .formatted(kind(head), width, length, offset, regionBytes));
+    }
+  }
+}

@@ -1,0 +1,92 @@
+package io.jshmem.spml.tcp;
+
+import io.jshmem.ShmemException;
+import io.jshmem.spi.Endpoint;
+import java.time.Duration;
+import java.util.Iterator;
+import java.util.LinkedHashMap;
+import java.util.Map;
+
+/**
+ * Finishes a stopped session's backlog over another route. It runs without the reactor's lock, as
+ * that route may need it; nothing else touches the backlog meanwhile.
+ */
+final class Handover {
+  private final FrameLog log;
+  private final Iterator<Question> questions;
+  private final long ledger;
+  private final Endpoint next;
+
+  /** The words that were found, which the caller delivers under the lock. */
+  private final Map<Question, Long> words = new LinkedHashMap<>();
+
+  Handover(Backlog backlog, long ledger, Endpoint next) {
+    this.log = backlog.log;
+    this.questions = backlog.questions().iterator();
+    this.ledger = ledger;
+    this.next = next;
+  }
+
+  /** Returns the answers to the atomics. A blocking read is left to its caller to repeat. */
+  Map<Question, Long> finish(Duration timeout) {
+    long applied = ledger < 0 ? 0 : Ledger.seal(next, ledger, timeout);
+    for (long at = log.start(); at < log.end(); at += Frame.bytes(log.longAt(at))) {
+      boolean done = log.longAt(at + Frame.SEQUENCE) <= applied;
+      if (Frame.kind(log.longAt(at)) >= Frame.GET) {
+        ask(at, questions.next(), done);
+      } else if (!done) {
+        write(at);
+        // Fences are not logged, so any frame may have had one after it.
+        next.fence();
+      }
+    }
+    next.quiet();
+    return words;
+  }
+
+  private void write(long at) {
+    long head = log.longAt(at);
+    long offset = log.longAt(at + Frame.OFFSET);
+    switch (Frame.kind(head)) {
+      case Frame.PUT -> next.put(offset, log.copyOf(at + Frame.HEADER_BYTES, Frame.length(head)));
+      case Frame.STORE -> next.store(offset, Frame.width(head), log.longAt(at + Frame.OPERAND));
+      case Frame.UPDATE -> {
+        requireAtomics();
+        next.startAtomic(
+            Frame.operation(head),
+            offset,
+            Frame.width(head),
+            log.longAt(at + Frame.OPERAND),
+            log.longAt(at + Frame.EXPECTED),
+            null);
+      }
+      default -> next.wake(Frame.width(head) != 0);
+    }
+  }
+
+  private void ask(long at, Question question, boolean done) {
+    long head = log.longAt(at);
+    long offset = log.longAt(at + Frame.OFFSET);
+    if (Frame.kind(head) == Frame.FETCH && done) {
+      words.put(question, next.load(Ledger.answerAt(ledger, Frame.slot(head)), Long.BYTES));
+    } else if (Frame.kind(head) == Frame.FETCH) {
+      requireAtomics();
+      words.put(
+          question,
+          next.atomic(
+              Frame.operation(head),
+              offset,
+              Frame.width(head),
+              log.longAt(at + Frame.OPERAND),
+              log.longAt(at + Frame.EXPECTED)));
+    } else if (question.into != null && !question.blocking) {
+      next.get(offset, question.into.asSlice(question.intoOffset, question.length));
+    }
+  }
+
+  private void requireAtomics() {
+    if (!next.hasAtomics()) {
+      throw new ShmemException("one is an atomic, and the new route has none; set atomic=basic");
+    }
+  }
+}

@@ -1,0 +1,237 @@
+package io.jshmem.spml.tcp;
+
+import io.jshmem.spi.Endpoint.Health;
+import java.io.IOException;
+import java.net.ConnectException;
+import java.net.InetSocketAddress;
+import java.net.ProtocolException;
+import java.net.SocketTimeoutException;
+import java.nio.channels.SocketChannel;
+import java.time.Duration;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Keeps a session connected while it has frames to deliver, and judges the target's health. As a
+ * chore it sends what is unsent. Under the reactor's lock.
+ */
+final class Link extends Chore {
+  private static final long CONNECT_TICKS = Reactor.ticks(Duration.ofSeconds(1));
+
+  /** So many rounds over the addresses follow each other at once; later ones wait for a tick. */
+  private static final int EAGER_ROUNDS = 8;
+
+  private final Client client;
+  private final Target target;
+  private final Backlog backlog;
+  private final long session;
+  private final long timeoutTicks;
+
+  private @Nullable Outgoing connection;
+  private Health health = Health.UNKNOWN;
+  private boolean stopped;
+  private long ledger = -1;
+
+  /** The index of the socket that last worked, where each round starts. */
+  private int favourite;
+
+  // The current round.
+  private int tried;
+  private int refused;
+  private boolean favouriteRefused;
+
+  // Since the target last got further.
+  private int rounds;
+  private long overdueTicks;
+  private long quietTicks;
+
+  /** How long the current connection has brought nothing. */
+  private long waitedTicks;
+
+  private boolean rebuffedSinceTick;
+  private boolean resting;
+  private String lastFailure = "it does not answer";
+
+  Link(Client client, Target target, Backlog backlog, long session) {
+    this.client = client;
+    this.target = target;
+    this.backlog = backlog;
+    this.session = session;
+    this.timeoutTicks = Reactor.ticks(client.timeout);
+  }
+
+  long session() {
+    return session;
+  }
+
+  /** Returns the offset of the session's ledger, or -1 if no frame can have been sent. */
+  long ledger() {
+    return ledger;
+  }
+
+  Health health() {
+    return health;
+  }
+
+  boolean isStopped() {
+    return stopped;
+  }
+
+  @Override
+  boolean run() {
+    if (stopped || !backlog.log.hasUnsent()) {
+      return false;
+    }
+    if (connection == null && !resting) {
+      dial();
+      return true;
+    }
+    if (connection != null && connection.isWelcome() && !connection.wire.isBlocked()) {
+      connection.flush();
+      return true;
+    }
+    return false;
+  }
+
+  /** Delivers the answer that has waited for this thread. */
+  void resume() {
+    if (connection != null) {
+      connection.run();
+    }
+  }
+
+  /** Asks for a sign of life, unless the target was heard lately or owes one already. */
+  void probe() {
+    boolean heardLately = connection != null && quietTicks < Math.min(CONNECT_TICKS, timeoutTicks);
+    if (!stopped && !heardLately && !backlog.awaitsAnswer()) {
+      backlog.sync();
+      run();
+    }
+  }
+
+  void stop() {
+    stopped = true;
+    if (connection != null) {
+      connection.close();
+      connection = null;
+    }
+    backlog.disconnect();
+  }
+
+  Handshake.Hello hello() {
+    return new Handshake.Hello(
+        client.region.job().pe(), target.pe(), session, client.oldestSession(target.pe()));
+  }
+
+  void welcomed(Handshake.Welcome welcome) throws ProtocolException {
+    if (welcome.ledger() < 0) {
+      giveUp(Health.BROKEN, "has ended this route's session");
+      return;
+    }
+    ledger = welcome.ledger();
+    health = Health.WELL;
+    favourite = (favourite + tried) % target.sockets().size();
+    startRound();
+    long before = backlog.log.released();
+    backlog.confirm(welcome.applied());
+    if (backlog.log.released() > before) {
+      heard();
+    }
+  }
+
+  void heard() {
+    rounds = 0;
+    overdueTicks = 0;
+    quietTicks = 0;
+    waitedTicks = 0;
+  }
+
+  void lost(Outgoing lost, Exception cause) {
+    connection = null;
+    backlog.disconnect();
+    attemptFailed(lost.isWelcome(), cause);
+  }
+
+  void tick() {
+    quietTicks++;
+    if (stopped || backlog.log.isEmpty() || backlog.isStalled()) {
+      return;
+    }
+    // Only a question shows that a link has gone silent under a lone put.
+    backlog.sync();
+    // A neighbour's silence is a pause, as its kernel would refuse us if it were gone.
+    if ((!target.neighbour() || rebuffedSinceTick) && ++overdueTicks > timeoutTicks) {
+      giveUp(
+          Health.BROKEN,
+          "was not heard at " + target.sockets() + " within spml.tcp.timeout: " + lastFailure);
+      return;
+    }
+    rebuffedSinceTick = false;
+    resting = false;
+    if (connection != null && ++waitedTicks > patience(connection)) {
+      connection.fail(new SocketTimeoutException("it does not answer"));
+    }
+    run();
+  }
+
+  /** Returns after how many silent ticks another connection is the better bet. */
+  private long patience(Outgoing current) {
+    if (!current.isConnected()) {
+      return CONNECT_TICKS;
+    }
+    return target.neighbour() ? Long.MAX_VALUE : Math.max(CONNECT_TICKS, timeoutTicks / 3);
+  }
+
+  private void dial() {
+    InetSocketAddress socket = target.sockets().get((favourite + tried) % target.sockets().size());
+    Address address = target.address();
+    SocketChannel channel = null;
+    waitedTicks = 0;
+    try {
+      channel = SocketChannel.open(Sockets.family(socket.getAddress()));
+      Sockets.prepare(channel);
+      channel.connect(socket);
+      Wire wire =
+          address.usesTls() ? Tls.connect(channel, address.fingerprint()) : new PlainWire(channel);
+      Handshake handshake = new Handshake(client.region.job(), address.token());
+      Outgoing opened = new Outgoing(this, backlog, client.reactor, channel, wire, handshake);
+      opened.open();
+      connection = opened;
+    } catch (IOException | UnsupportedOperationException e) {
+      if (channel != null) {
+        Sockets.discard(channel);
+      }
+      attemptFailed(false, e);
+    }
+  }
+
+  private void attemptFailed(boolean wasWelcome, Exception cause) {
+    lastFailure = cause.toString();
+    rebuffedSinceTick |= !(cause instanceof SocketTimeoutException);
+    // The kernel's own time-out, which has the same class, comes long after ours.
+    if (cause instanceof ConnectException) {
+      refused++;
+      favouriteRefused |= tried == 0 && health == Health.WELL;
+    }
+    if (wasWelcome || ++tried == target.sockets().size()) {
+      if (favouriteRefused || refused == target.sockets().size()) {
+        giveUp(Health.DEAD, "refuses connections at " + target.sockets());
+        return;
+      }
+      startRound();
+      resting = !backlog.log.isEmpty() && ++rounds > EAGER_ROUNDS;
+    }
+    client.reactor.defer(this);
+  }
+
+  private void startRound() {
+    tried = 0;
+    refused = 0;
+    favouriteRefused = false;
+  }
+
+  private void giveUp(Health verdict, String what) {
+    health = verdict;
+    stop();
+    client.reportTrouble(target.pe(), what);
+  }
+}

@@ -1,0 +1,160 @@
+package io.jshmem.spml.tcp;
+
+import io.jshmem.ShmemException;
+import io.jshmem.spi.Region;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.net.ProtocolException;
+import java.nio.channels.SelectionKey;
+import java.nio.channels.ServerSocketChannel;
+import java.nio.channels.SocketChannel;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.SequencedMap;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** Listens, and keeps the connections that come in. Under the reactor's lock. */
+final class Server {
+  /** How many connections may be unproven, beyond one for each PE. */
+  static final int MOST_STRANGERS = 64;
+
+  private static final Duration LONGEST_HANDSHAKE = Duration.ofSeconds(10);
+
+  private final Region region;
+  private final Reactor reactor;
+  private final String token;
+  private final @Nullable Tls tls;
+  private final long handshakeTicks;
+  private final List<SelectionKey> listeners = new ArrayList<>();
+  private final Map<Integer, Sessions> sources = new HashMap<>();
+
+  /** The connections that have proved nothing yet, the oldest first, and when each came. */
+  private final SequencedMap<Incoming, Long> strangers = new LinkedHashMap<>();
+
+  private final Set<Incoming> peers = new HashSet<>();
+  private long ticks;
+
+  Server(Region region, Reactor reactor, String token, @Nullable Tls tls) {
+    this.region = region;
+    this.reactor = reactor;
+    this.token = token;
+    this.tls = tls;
+    this.handshakeTicks =
+        Math.min(
+            Reactor.ticks(LONGEST_HANDSHAKE),
+            Reactor.ticks(region.job().get(TcpComponent.TIMEOUT)));
+  }
+
+  InetSocketAddress listen(InetAddress address) throws IOException {
+    ServerSocketChannel channel =
+        region.job().get(TcpComponent.PORTS).listen(address, 2 * mostStrangers());
+    Chore accepting =
+        new Chore() {
+          @Override
+          boolean run() {
+            return accept(channel);
+          }
+        };
+    listeners.add(reactor.register(channel, SelectionKey.OP_ACCEPT, accepting));
+    return (InetSocketAddress) channel.getLocalAddress();
+  }
+
+  /** Returns the session of a connection that has proved itself, or null if that is over. */
+  @Nullable Session admit(Incoming connection, Handshake.Hello hello) {
+    Session session =
+        sources.computeIfAbsent(hello.source(), pe -> new Sessions(region, pe)).admit(hello);
+    if (session != null) {
+      session.attach(connection);
+      strangers.remove(connection);
+      peers.add(connection);
+    }
+    return session;
+  }
+
+  void forget(Incoming connection, Exception cause) {
+    strangers.remove(connection);
+    boolean proven = peers.remove(connection);
+    // Strangers must not be able to fill the log, and a lost connection mends itself.
+    boolean serious =
+        cause instanceof ShmemException
+            || (proven
+                && (cause instanceof ProtocolException || cause instanceof RuntimeException));
+    region
+        .job()
+        .log(
+            serious ? System.Logger.Level.WARNING : System.Logger.Level.DEBUG,
+            "tcp dropped a connection from " + (proven ? "a PE: " : "a stranger: ") + cause);
+  }
+
+  void tick() {
+    ticks++;
+    while (!strangers.isEmpty() && ticks - strangers.firstEntry().getValue() > handshakeTicks) {
+      dropOldestStranger("it did not prove itself in time");
+    }
+    watchListeners(SelectionKey.OP_ACCEPT);
+  }
+
+  /** Stops listening and applying, and tells each peer how far its frames got. */
+  void sayFarewell() {
+    listeners.forEach(key -> Sockets.discard(key.channel()));
+    listeners.clear();
+    while (!strangers.isEmpty()) {
+      dropOldestStranger("the transport closes");
+    }
+    List.copyOf(peers).forEach(Incoming::sayFarewell);
+  }
+
+  boolean isDeserted() {
+    return peers.isEmpty();
+  }
+
+  private int mostStrangers() {
+    return MOST_STRANGERS + region.job().size();
+  }
+
+  private boolean accept(ServerSocketChannel listener) {
+    SocketChannel channel;
+    try {
+      channel = listener.accept();
+    } catch (IOException e) {
+      // Out of descriptors, most likely. Trying again before the next tick would only spin.
+      watchListeners(0);
+      region.job().log(System.Logger.Level.DEBUG, "tcp cannot accept a connection: " + e);
+      return false;
+    }
+    if (channel == null) {
+      return false;
+    }
+    if (strangers.size() == mostStrangers()) {
+      dropOldestStranger("too many connections are unproven");
+    }
+    try {
+      Sockets.prepare(channel);
+      Wire wire = tls == null ? new PlainWire(channel) : tls.accept(channel);
+      Incoming connection =
+          new Incoming(this, reactor, channel, wire, new Handshake(region.job(), token));
+      connection.open();
+      strangers.put(connection, ticks);
+    } catch (IOException _) {
+      Sockets.discard(channel);
+    }
+    return true;
+  }
+
+  private void watchListeners(int interest) {
+    for (SelectionKey key : listeners) {
+      reactor.watch(key, interest);
+    }
+  }
+
+  private void dropOldestStranger(String why) {
+    strangers.pollFirstEntry().getKey().fail(new IOException(why));
+  }
+}

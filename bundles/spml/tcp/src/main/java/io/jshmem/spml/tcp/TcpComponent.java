@@ -1,0 +1,62 @@
+package io.jshmem.spml.tcp;
+
+import io.jshmem.ShmemException;
+import io.jshmem.spi.Parameter;
+import io.jshmem.spi.Region;
+import io.jshmem.spi.SpmlComponent;
+import io.jshmem.spi.Transport;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.List;
+import org.osgi.service.component.annotations.Component;
+
+/** The transport that reaches every PE to which there is a network, and so the last resort. */
+@Component
+public final class TcpComponent implements SpmlComponent {
+  static final Parameter<Interfaces> INTERFACES =
+      Parameter.of(
+          "spml.tcp.interfaces",
+          "list",
+          "",
+          "Where to listen: names or subnets such as eth0,10.1.0.0/16, each with ^ to exclude it. Unset, loopback and the address that the rendezvous uses.",
+          Interfaces::parse);
+  static final Parameter<Ports> PORTS =
+      Parameter.of(
+          "spml.tcp.ports",
+          "range",
+          "",
+          "The ports to listen on, such as 7000-7063; each PE of a host needs one. Unset, any free port.",
+          Ports::parse);
+  static final Parameter<Duration> TIMEOUT =
+      Parameter.duration(
+          "spml.tcp.timeout",
+          "30s",
+          "How long a PE on another host may be silent or unreachable before its route counts as broken.");
+  static final Parameter<Boolean> TLS =
+      Parameter.flag(
+          "spml.tcp.tls", false, "Whether to encrypt with TLS 1.3. Set it alike on all PEs.");
+
+  @Override
+  public String name() {
+    return "tcp";
+  }
+
+  @Override
+  public int priority() {
+    return 10;
+  }
+
+  @Override
+  public List<Parameter<?>> parameters() {
+    return List.of(INTERFACES, PORTS, TIMEOUT, TLS);
+  }
+
+  @Override
+  public Transport open(Region region) {
+    try {
+      return TcpTransport.open(region);
+    } catch (IOException e) {
+      throw new ShmemException("tcp cannot listen: " + e.getMessage(), e);
+    }
+  }
+}

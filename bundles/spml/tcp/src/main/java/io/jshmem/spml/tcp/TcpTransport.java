@@ -1,0 +1,120 @@
+package io.jshmem.spml.tcp;
+
+import io.jshmem.spi.Job;
+import io.jshmem.spi.Region;
+import io.jshmem.spi.Route;
+import io.jshmem.spi.Transport;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.atomic.AtomicBoolean;
+
+/** One PE's listening sockets, and its routes to the others. */
+final class TcpTransport implements Transport {
+  /** How long a close waits for its own frames to arrive, and then for the peers to hang up. */
+  private static final Duration GRACE = Duration.ofSeconds(1);
+
+  private static final int TOKEN_BYTES = 16;
+
+  private final Region region;
+  private final Reactor reactor;
+  private final Server server;
+  private final Client client;
+  private final Address address;
+  private final AtomicBoolean closed = new AtomicBoolean();
+
+  private TcpTransport(Region region, Reactor reactor) throws IOException {
+    Job job = region.job();
+    String token = HexFormat.of().formatHex(Entropy.bytes(TOKEN_BYTES));
+    Tls tls = job.get(TcpComponent.TLS) ? new Tls() : null;
+    this.region = region;
+    this.reactor = reactor;
+    this.server = new Server(region, reactor, token, tls);
+    this.client = new Client(region, reactor);
+    List<InetSocketAddress> sockets = new ArrayList<>();
+    for (InetAddress local : job.get(TcpComponent.INTERFACES).choose(region.networkAddress())) {
+      sockets.add(server.listen(local));
+    }
+    this.address =
+        new Address(
+            token, Address.thisHost(), tls == null ? Address.NONE : tls.fingerprint(), sockets);
+  }
+
+  static TcpTransport open(Region region) throws IOException {
+    Reactor reactor = new Reactor(region);
+    try {
+      TcpTransport transport = new TcpTransport(region, reactor);
+      reactor.start(transport::tick);
+      return transport;
+    } catch (IOException | RuntimeException e) {
+      reactor.stop();
+      throw e;
+    }
+  }
+
+  @Override
+  public String address() {
+    return address.text();
+  }
+
+  @Override
+  public Optional<Route> connect(int pe, String text) {
+    Address theirs = Address.parse(text).orElse(null);
+    if (theirs == null) {
+      return outOfReach(pe, "it speaks another version of the protocol; use one jshmem on all PEs");
+    }
+    if (theirs.usesTls() != address.usesTls()) {
+      return outOfReach(pe, "only one of the two has spml.tcp.tls; set it alike on all PEs");
+    }
+    boolean neighbour =
+        theirs.host().equals(address.host())
+            && (!address.host().equals(Address.NONE) || region.mapping(pe).isPresent());
+    List<InetSocketAddress> sockets = new ArrayList<>();
+    for (InetSocketAddress socket : theirs.sockets()) {
+      if (neighbour || !socket.getAddress().isLoopbackAddress()) {
+        sockets.add(socket);
+      }
+    }
+    if (sockets.isEmpty()) {
+      return outOfReach(pe, "it listens on its own loopback only; set spml.tcp.interfaces");
+    }
+    return Optional.of(new TcpEndpoint(client, new Target(pe, theirs, sockets, neighbour)));
+  }
+
+  @Override
+  public boolean poll() {
+    return reactor.poll();
+  }
+
+  @Override
+  public void close() {
+    if (closed.getAndSet(true)) {
+      return;
+    }
+    reactor.lock();
+    try {
+      client.close(GRACE);
+      server.sayFarewell();
+      // Closing first could reset a connection, and lose the answers that are on their way.
+      reactor.linger(server::isDeserted, GRACE);
+    } finally {
+      reactor.unlock();
+      reactor.stop();
+    }
+  }
+
+  private void tick() {
+    server.tick();
+    client.tick();
+  }
+
+  private Optional<Route> outOfReach(int pe, String why) {
+    region.job().log(System.Logger.Level.WARNING, "tcp does not reach PE " + pe + ": " + why);
+    return Optional.empty();
+  }
+}

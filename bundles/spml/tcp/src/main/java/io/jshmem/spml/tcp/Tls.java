@@ -1,0 +1,165 @@
+package io.jshmem.spml.tcp;
+
+import java.io.IOException;
+import java.net.Socket;
+import java.nio.channels.SocketChannel;
+import java.security.GeneralSecurityException;
+import java.security.KeyPair;
+import java.security.KeyPairGenerator;
+import java.security.MessageDigest;
+import java.security.NoSuchAlgorithmException;
+import java.security.Principal;
+import java.security.PrivateKey;
+import java.security.cert.CertificateException;
+import java.security.cert.X509Certificate;
+import java.security.spec.ECGenParameterSpec;
+import java.util.HexFormat;
+import javax.net.ssl.KeyManager;
+import javax.net.ssl.SSLContext;
+import javax.net.ssl.SSLEngine;
+import javax.net.ssl.SSLException;
+import javax.net.ssl.TrustManager;
+import javax.net.ssl.X509ExtendedKeyManager;
+import javax.net.ssl.X509TrustManager;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * TLS 1.3 with a key that lives as long as the transport. A source trusts the one certificate whose
+ * fingerprint is in the target's address; it proves itself afterwards, in the {@link Handshake}.
+ */
+final class Tls {
+  private static final String PROTOCOL = "TLSv1.3";
+
+  private final SSLContext serving;
+  private final String fingerprint;
+
+  Tls() throws IOException {
+    try {
+      KeyPairGenerator generator = KeyPairGenerator.getInstance("EC");
+      generator.initialize(new ECGenParameterSpec("secp256r1"));
+      KeyPair keys = generator.generateKeyPair();
+      X509Certificate certificate = SelfSigned.certificate(keys);
+      fingerprint = fingerprintOf(certificate);
+      serving = SSLContext.getInstance(PROTOCOL);
+      serving.init(
+          new KeyManager[] {new OwnKey(keys.getPrivate(), certificate)}, new TrustManager[0], null);
+    } catch (GeneralSecurityException e) {
+      throw unavailable(e);
+    }
+  }
+
+  String fingerprint() {
+    return fingerprint;
+  }
+
+  Wire accept(SocketChannel channel) throws IOException {
+    return wire(channel, serving, false);
+  }
+
+  static Wire connect(SocketChannel channel, String fingerprint) throws IOException {
+    try {
+      SSLContext context = SSLContext.getInstance(PROTOCOL);
+      context.init(new KeyManager[0], new TrustManager[] {new Pin(fingerprint)}, null);
+      return wire(channel, context, true);
+    } catch (GeneralSecurityException e) {
+      throw unavailable(e);
+    }
+  }
+
+  private static Wire wire(SocketChannel channel, SSLContext context, boolean connects)
+      throws SSLException {
+    SSLEngine engine = context.createSSLEngine();
+    engine.setUseClientMode(connects);
+    engine.setEnabledProtocols(new String[] {PROTOCOL});
+    return new TlsWire(channel, engine);
+  }
+
+  private static IOException unavailable(GeneralSecurityException cause) {
+    return new IOException(
+        "this JVM lacks what spml.tcp.tls needs, TLS 1.3 with ECDSA on P-256: " + cause, cause);
+  }
+
+  private static String fingerprintOf(X509Certificate certificate) throws CertificateException {
+    try {
+      return HexFormat.of()
+          .formatHex(MessageDigest.getInstance("SHA-256").digest(certificate.getEncoded()));
+    } catch (NoSuchAlgorithmException e) {
+      throw new CertificateException(e);
+    }
+  }
+
+  private static final class Pin implements X509TrustManager {
+    private final String fingerprint;
+
+    Pin(String fingerprint) {
+      this.fingerprint = fingerprint;
+    }
+
+    @Override
+    public void checkServerTrusted(X509Certificate[] chain, String type)
+        throws CertificateException {
+      if (!fingerprintOf(chain[0]).equals(fingerprint)) {
+        throw new CertificateException("the certificate is not the one in the PE's address");
+      }
+    }
+
+    @Override
+    public void checkClientTrusted(X509Certificate[] chain, String type)
+        throws CertificateException {
+      throw new CertificateException("sources have no certificates");
+    }
+
+    @Override
+    public X509Certificate[] getAcceptedIssuers() {
+      return new X509Certificate[0];
+    }
+  }
+
+  private static final class OwnKey extends X509ExtendedKeyManager {
+    private static final String ALIAS = "pe";
+
+    private final PrivateKey key;
+    private final X509Certificate certificate;
+
+    OwnKey(PrivateKey key, X509Certificate certificate) {
+      this.key = key;
+      this.certificate = certificate;
+    }
+
+    @Override
+    public @Nullable String chooseEngineServerAlias(
+        String type, Principal[] issuers, SSLEngine engine) {
+      return type.equals(key.getAlgorithm()) ? ALIAS : null;
+    }
+
+    @Override
+    public X509Certificate[] getCertificateChain(String alias) {
+      return new X509Certificate[] {certificate};
+    }
+
+    @Override
+    public PrivateKey getPrivateKey(String alias) {
+      return key;
+    }
+
+    @Override
+    public String[] getServerAliases(String type, Principal[] issuers) {
+      return new String[] {ALIAS};
+    }
+
+    @Override
+    public @Nullable String chooseServerAlias(String type, Principal[] issuers, Socket socket) {
+      return null;
+    }
+
+    @Override
+    public String[] getClientAliases(String type, Principal[] issuers) {
+      return new String[0];
+    }
+
+    @Override
+    public @Nullable String chooseClientAlias(String[] types, Principal[] issuers, Socket socket) {
+      return null;
+    }
+  }
+}
