@@ -1,0 +1,112 @@
+package io.jshmem.spml.rdma;
+
+import java.util.concurrent.locks.LockSupport;
+
+/**
+ * Serves peers and finishes operations while the program does not. Atomics need that on every
+ * device, and so do puts and gets wherever UCX emulates them.
+ */
+final class ProgressThread {
+  /** While the program polls, sleeping on UCX's events would cost a wake-up for each packet. */
+  private static final long STAND_BY_NANOS = 500_000;
+
+  /** How long to look for the next request of a peer before sleeping. */
+  private static final long KEEN_NANOS = 20_000;
+
+  /** Not all that lets an operation go on is an event, such as room in a peer's queue. */
+  private static final int BUSY_SLEEP_MILLIS = 1;
+
+  private static final int IDLE_SLEEP_MILLIS = 1000;
+
+  private final Engine engine;
+  private final Thread thread;
+  private volatile boolean stopping;
+  private long workedAt;
+
+  ProgressThread(Engine engine, int pe) {
+    this.engine = engine;
+    thread =
+        Thread.ofPlatform()
+            .name("jshmem-rdma-" + pe)
+            .daemon()
+            .inheritInheritableThreadLocals(false)
+            .unstarted(this::run);
+  }
+
+  void start() {
+    thread.start();
+  }
+
+  /** Returns once the thread has ended. An interrupt stays set. */
+  void stop() {
+    engine.lock.lock();
+    try {
+      // Under the lock, as arming the worker would swallow the signal.
+      stopping = true;
+      engine.worker.signal();
+    } finally {
+      engine.lock.unlock();
+    }
+    boolean interrupted = false;
+    while (thread.isAlive()) {
+      try {
+        thread.join();
+      } catch (InterruptedException e) {
+        interrupted = true;
+      }
+    }
+    if (interrupted) {
+      Thread.currentThread().interrupt();
+    }
+  }
+
+  private void run() {
+    while (!stopping) {
+      if (engine.isPolled()) {
+        standBy();
+        continue;
+      }
+      int millis = serve();
+      if (millis > 0) {
+        engine.worker.sleep(millis);
+      } else if (!engine.maySpin) {
+        Thread.yield();
+      }
+    }
+  }
+
+  private void standBy() {
+    if (engine.lock.tryLock()) {
+      try {
+        engine.tend();
+      } finally {
+        engine.lock.unlock();
+      }
+    }
+    LockSupport.parkNanos(STAND_BY_NANOS);
+  }
+
+  /** Returns how long the thread may then sleep. */
+  private int serve() {
+    engine.lock.lock();
+    try {
+      engine.tend();
+      if (engine.advance()) {
+        workedAt = System.nanoTime();
+        return 0;
+      }
+      if (stopping
+          || (engine.maySpin && System.nanoTime() - workedAt < KEEN_NANOS)
+          || !engine.worker.arm()) {
+        return 0;
+      }
+      if (engine.isBusy()) {
+        return BUSY_SLEEP_MILLIS;
+      }
+      engine.setDormant();
+      return IDLE_SLEEP_MILLIS;
+    } finally {
+      engine.lock.unlock();
+    }
+  }
+}

@@ -1,0 +1,399 @@
+package io.jshmem.spml.rdma;
+
+import io.jshmem.ShmemException;
+import io.jshmem.spi.AtomicOperation;
+import io.jshmem.spi.Buffers;
+import io.jshmem.spi.Endpoint;
+import io.jshmem.spi.ReroutedException;
+import io.jshmem.spi.Words;
+import io.jshmem.spml.rdma.Operation.Kind;
+import java.lang.foreign.MemorySegment;
+import java.nio.ByteOrder;
+import java.util.Objects;
+import java.util.concurrent.locks.ReentrantLock;
+import java.util.function.LongConsumer;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** The route to one PE: turns calls into operations of a pipeline, and waits for them. */
+final class RdmaEndpoint implements Endpoint {
+  private static final boolean LITTLE_ENDIAN = ByteOrder.nativeOrder() == ByteOrder.LITTLE_ENDIAN;
+
+  private final Engine engine;
+  private final ReentrantLock lock;
+  private final int pe;
+  private final long regionBytes;
+  private final Pipeline pipeline;
+
+  /** Whether a hand-over has begun, so that calls wait for its outcome. */
+  private boolean leaving;
+
+  private boolean handedOver;
+
+  /** What calls throw once the route has been given up. */
+  private volatile @Nullable Supplier<RuntimeException> ending;
+
+  RdmaEndpoint(Engine engine, int pe, Address address) {
+    this.engine = engine;
+    this.lock = engine.lock;
+    this.pe = pe;
+    this.regionBytes = address.bytes();
+    this.pipeline = new Pipeline(engine, pe, address);
+  }
+
+  @Override
+  public void put(long offset, MemorySegment source) {
+    long size = source.byteSize();
+    Objects.checkFromIndexSize(offset, size, regionBytes);
+    for (long done = 0; done < size; done += OperationPool.CHUNK) {
+      lock.lock();
+      try {
+        admit();
+        Operation put = engine.pool.take(Kind.PUT, offset + done, chunk(size - done));
+        try {
+          MemorySegment.copy(source, done, put.buffer, 0, put.bytes);
+        } catch (RuntimeException e) {
+          engine.pool.release(put);
+          throw e;
+        }
+        pipeline.submit(put);
+      } finally {
+        lock.unlock();
+      }
+    }
+  }
+
+  /** Copies on the calling thread, which may own the segment, while the next chunk is under way. */
+  @Override
+  public void get(long offset, MemorySegment into) {
+    long size = into.byteSize();
+    Objects.checkFromIndexSize(offset, size, regionBytes);
+    Buffers.requireWritable(into);
+    Operation previous = null;
+    for (long done = 0; done < size || previous != null; done += OperationPool.CHUNK) {
+      lock.lock();
+      try {
+        Operation next = done < size ? submitGet(offset + done, chunk(size - done)) : null;
+        if (previous != null) {
+          await(previous);
+          MemorySegment.copy(previous.buffer, 0, into, previous.offset - offset, previous.bytes);
+          engine.pool.release(previous);
+        }
+        previous = next;
+      } finally {
+        lock.unlock();
+      }
+    }
+  }
+
+  @Override
+  public void startGet(long offset, MemorySegment into) {
+    if (Buffers.isConfined(into)) {
+      get(offset, into);
+      return;
+    }
+    long size = into.byteSize();
+    Objects.checkFromIndexSize(offset, size, regionBytes);
+    for (long done = 0; done < size; done += OperationPool.CHUNK) {
+      lock.lock();
+      try {
+        admit();
+        Operation get = engine.pool.take(Kind.GET, offset + done, chunk(size - done));
+        get.into = into;
+        get.intoOffset = done;
+        pipeline.submit(get);
+      } finally {
+        lock.unlock();
+      }
+    }
+  }
+
+  /**
+   * Where UCX emulates a put, its memcpy writes a small word twice or in parts. The second write
+   * could undo what the target did on seeing the first, so there an atomic does the job.
+   */
+  @Override
+  public void store(long offset, int width, long bits) {
+    Objects.checkFromIndexSize(offset, width, regionBytes);
+    lock.lock();
+    try {
+      admit();
+      boolean plain = width == Byte.BYTES || pipeline.isOneSided();
+      if (plain || width != Short.BYTES) {
+        Operation store = engine.pool.take(plain ? Kind.STORE : Kind.ATOMIC_STORE, offset, width);
+        store.atomic = AtomicOperation.SWAP;
+        store.operand = bits;
+        Words.store(store.buffer, 0, width, bits);
+        pipeline.submit(store);
+        return;
+      }
+    } finally {
+      lock.unlock();
+    }
+    storeHalfOfInt(offset, bits);
+  }
+
+  /** Reads the whole long around the word, since memcpy may read a smaller one in parts. */
+  @Override
+  public long load(long offset, int width) {
+    Objects.checkFromIndexSize(offset, width, regionBytes);
+    lock.lock();
+    try {
+      long within = offset % Long.BYTES;
+      return awaitWord(submitGet(offset - within, Long.BYTES), within, width);
+    } finally {
+      lock.unlock();
+    }
+  }
+
+  /** The transport makes UCX perform atomics with the target's processor, never with its card. */
+  @Override
+  public boolean hasAtomics() {
+    return true;
+  }
+
+  @Override
+  public long atomic(
+      AtomicOperation operation, long offset, int width, long operand, long expected) {
+    lock.lock();
+    try {
+      Operation atomic = prepareAtomic(operation, offset, width, operand, expected);
+      atomic.awaited = true;
+      pipeline.submit(atomic);
+      return awaitWord(atomic, 0, width);
+    } finally {
+      lock.unlock();
+    }
+  }
+
+  @Override
+  public void startAtomic(
+      AtomicOperation operation,
+      long offset,
+      int width,
+      long operand,
+      long expected,
+      @Nullable LongConsumer result) {
+    lock.lock();
+    try {
+      Operation atomic = prepareAtomic(operation, offset, width, operand, expected);
+      atomic.result = result;
+      pipeline.submit(atomic);
+    } finally {
+      lock.unlock();
+    }
+  }
+
+  @Override
+  public void fence() {
+    requireNotEnded();
+    pipeline.fence();
+  }
+
+  @Override
+  public void quiet() {
+    if (pipeline.isComplete()) {
+      return;
+    }
+    lock.lock();
+    try {
+      requireUsable();
+      long last = pipeline.settle();
+      for (int step = 0; !pipeline.hasRetired(last); step = engine.pause(step)) {
+        requireUsable();
+      }
+      pipeline.requireDelivered();
+    } finally {
+      lock.unlock();
+    }
+  }
+
+  @Override
+  public void wake(boolean insist) {
+    lock.lock();
+    try {
+      for (int step = 0; leaving; step = engine.pause(step)) {
+        requireUsable();
+      }
+      requireUsable();
+      pipeline.wake(insist);
+    } finally {
+      lock.unlock();
+    }
+  }
+
+  @Override
+  public Health health() {
+    // Nobody blocks while holding the lock, so this does not either.
+    lock.lock();
+    try {
+      if (engine.isClosing()) {
+        return Health.BROKEN;
+      }
+      pipeline.probe();
+      return pipeline.health();
+    } finally {
+      lock.unlock();
+    }
+  }
+
+  @Override
+  public void handOver(Endpoint next) {
+    Pipeline.Remains remains;
+    lock.lock();
+    try {
+      leaving = true;
+      // A route that still works finishes its own operations, which leaves none in doubt.
+      for (int step = 0; pipeline.isBusy() && !engine.isStopped(); ) {
+        step = engine.pause(step);
+      }
+      requireUsable();
+      remains = pipeline.giveUp();
+      handedOver = true;
+    } finally {
+      lock.unlock();
+    }
+    try {
+      finishOn(next, remains);
+    } catch (RuntimeException e) {
+      // A quiet must not succeed on the new route, as if nothing had been lost.
+      end(() -> new ShmemException(String.valueOf(e.getMessage()), e));
+      throw e;
+    }
+    end(ReroutedException::new);
+  }
+
+  @Override
+  public void abandon(Supplier<RuntimeException> cause) {
+    lock.lock();
+    try {
+      if (!engine.isStopped()) {
+        pipeline.giveUp();
+      }
+      end(cause);
+    } finally {
+      lock.unlock();
+    }
+  }
+
+  private void finishOn(Endpoint next, Pipeline.Remains remains) {
+    if (remains.hasUnflushedPuts()
+        || remains.operations().stream().anyMatch(each -> each.isInDoubt() && !each.awaited)) {
+      throw unknownFate("a put or an atomic that no quiet had completed");
+    }
+    remains.operations().forEach(operation -> operation.repeatOn(next));
+    next.quiet();
+  }
+
+  private void end(Supplier<RuntimeException> cause) {
+    lock.lock();
+    try {
+      if (ending == null) {
+        ending = cause;
+      }
+      engine.announce();
+    } finally {
+      lock.unlock();
+    }
+  }
+
+  private void storeHalfOfInt(long offset, long bits) {
+    long within = offset % Integer.BYTES;
+    int shift = (within == 0) == LITTLE_ENDIAN ? 0 : Short.SIZE;
+    int mask = 0xffff << shift;
+    int found = 0;
+    int expected;
+    do {
+      expected = found;
+      int wanted = (expected & ~mask) | (((int) bits << shift) & mask);
+      found =
+          (int)
+              atomic(
+                  AtomicOperation.COMPARE_SWAP, offset - within, Integer.BYTES, wanted, expected);
+    } while (found != expected);
+  }
+
+  private Operation prepareAtomic(
+      AtomicOperation operation, long offset, int width, long operand, long expected) {
+    Objects.checkFromIndexSize(offset, width, regionBytes);
+    admit();
+    Operation atomic = engine.pool.take(Kind.ATOMIC, offset, width);
+    atomic.atomic = operation;
+    atomic.operand = operation == AtomicOperation.FETCH ? 0 : operand;
+    atomic.expected = expected;
+    return atomic;
+  }
+
+  private Operation submitGet(long offset, int bytes) {
+    admit();
+    Operation get = engine.pool.take(Kind.GET, offset, bytes);
+    get.awaited = true;
+    pipeline.submit(get);
+    return get;
+  }
+
+  /** Waits until an operation may be submitted. A call that throws here has done nothing. */
+  private void admit() {
+    for (int step = 0; ; step = engine.pause(step)) {
+      requireNotEnded();
+      if (engine.isClosing()) {
+        throw closed();
+      }
+      if (!leaving && pipeline.admits()) {
+        return;
+      }
+    }
+  }
+
+  private long awaitWord(Operation operation, long within, int width) {
+    await(operation);
+    long word = Words.load(operation.buffer, within, width);
+    engine.pool.release(operation);
+    return word;
+  }
+
+  private void await(Operation operation) {
+    for (int step = 0; !pipeline.hasRetired(operation.number); step = engine.pause(step)) {
+      if (handedOver && operation.isInDoubt()) {
+        throw unknownFate("an atomic");
+      }
+      requireUsable();
+    }
+    if (engine.isStopped()) {
+      throw closed(); // The buffer has gone with the transport.
+    }
+  }
+
+  private void requireUsable() {
+    requireNotEnded();
+    if (engine.isStopped()) {
+      throw closed();
+    }
+  }
+
+  private void requireNotEnded() {
+    Supplier<RuntimeException> cause = ending;
+    if (cause != null) {
+      throw cause.get();
+    }
+  }
+
+  private ShmemException closed() {
+    return new ShmemException("the rdma transport was closed during an operation on PE " + pe);
+  }
+
+  private ShmemException unknownFate(String what) {
+    return new ShmemException(
+        "the rdma route to PE "
+            + pe
+            + " broke ("
+            + pipeline.fault()
+            + "), and it cannot be known whether "
+            + what
+            + " took effect; check the fabric, or raise spml.rdma.timeout if the PE only paused");
+  }
+
+  private static int chunk(long left) {
+    return (int) Math.min(left, OperationPool.CHUNK);
+  }
+}

@@ -1,0 +1,154 @@
+package io.jshmem.spml.rdma;
+
+import io.jshmem.ShmemException;
+import io.jshmem.spi.Job;
+import io.jshmem.spi.Region;
+import io.jshmem.spi.Route;
+import io.jshmem.spi.Transport;
+import java.lang.foreign.Arena;
+import java.lang.foreign.MemorySegment;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.locks.LockSupport;
+
+/** UCX on one PE, from its start to its end. */
+final class RdmaTransport implements Transport {
+  /** Leaves room in the PE's card for the other transports. */
+  private static final int LONGEST_ADDRESS = 24_000;
+
+  private static final long LONGEST_CLOSE_NANOS = 2_000_000_000L;
+
+  /** Peers that have asked for nothing for so long are taken to have their answers. */
+  private static final long CALM_NANOS = 10_000_000;
+
+  private static final long CLOSING_NAP_NANOS = 100_000;
+
+  private final Arena arena;
+  private final UcpContext context;
+  private final Engine engine;
+  private final ProgressThread progress;
+  private final String address;
+  private final AtomicBoolean closed = new AtomicBoolean();
+
+  private RdmaTransport(Region region, Arena arena, UcpContext context, Worker worker) {
+    this.arena = arena;
+    this.context = context;
+    if (!Devices.activePorts().isEmpty()) {
+      // UCX does not tell whether a device pins the pages or follows the mapping.
+      region.pinPages();
+    }
+    MemorySegment memory = region.memory();
+    address =
+        Address.of(worker.address(), context.key(context.register(memory, true)), memory).text();
+    if (address.length() > LONGEST_ADDRESS) {
+      throw new ShmemException(
+          "UCX's address takes "
+              + address.length()
+              + " bytes, and at most "
+              + LONGEST_ADDRESS
+              + " fit; name fewer devices in spml.rdma.devices");
+    }
+    engine = new Engine(region, worker, new OperationPool(context, arena));
+    progress = new ProgressThread(engine, region.job().pe());
+    progress.start();
+  }
+
+  static RdmaTransport open(Region region) {
+    Job job = region.job();
+    UcpContext context =
+        new UcpContext(Ucp.load(job.get(RdmaComponent.LIBRARY)), settings(region), job.size());
+    Arena arena = Arena.ofShared();
+    Worker worker = null;
+    try {
+      worker = new Worker(context, arena);
+      return new RdmaTransport(region, arena, context, worker);
+    } catch (RuntimeException | Error e) {
+      if (worker != null) {
+        worker.close();
+      }
+      context.close();
+      arena.close();
+      throw e;
+    }
+  }
+
+  @Override
+  public String address() {
+    return address;
+  }
+
+  @Override
+  public Optional<Route> connect(int pe, String address) {
+    return Address.parse(address).map(parsed -> new RdmaEndpoint(engine, pe, parsed));
+  }
+
+  @Override
+  public boolean poll() {
+    return engine.poll();
+  }
+
+  @Override
+  public void close() {
+    if (closed.getAndSet(true)) {
+      return;
+    }
+    engine.beginClosing();
+    progress.stop();
+    drain();
+    engine.lock.lock();
+    try (arena;
+        context;
+        var _ = engine.worker) {
+      engine.stop();
+    } finally {
+      engine.lock.unlock();
+    }
+  }
+
+  /**
+   * Finishes this PE's operations and serves the peers' last ones. The first matters to the peers
+   * too: UCX aborts a process that cannot send the answer to an emulated operation.
+   */
+  private void drain() {
+    long start = System.nanoTime();
+    long workedAt = start;
+    for (long now = start;
+        now - workedAt < CALM_NANOS && now - start < LONGEST_CLOSE_NANOS;
+        now = System.nanoTime()) {
+      boolean worked;
+      engine.lock.lock();
+      try {
+        engine.tend();
+        worked = engine.advance();
+        if (worked || engine.isBusy()) {
+          workedAt = System.nanoTime();
+        }
+      } finally {
+        engine.lock.unlock();
+      }
+      if (!worked) {
+        LockSupport.parkNanos(CLOSING_NAP_NANOS);
+      }
+    }
+  }
+
+  private static Map<String, String> settings(Region region) {
+    Map<String, String> settings = new HashMap<>();
+    // A card's atomics do not exclude a processor's, which shm and the PE itself use on the same
+    // words. In this mode the target's worker performs them, with atomic instructions.
+    settings.put("ATOMIC_MODE", "cpu");
+    String transports = region.job().get(RdmaComponent.TRANSPORTS);
+    if (!transports.isEmpty()) {
+      settings.put("TLS", transports);
+    }
+    String devices = region.job().get(RdmaComponent.DEVICES);
+    if (!devices.isEmpty()) {
+      settings.put("NET_DEVICES", devices);
+    } else if (System.getenv("UCX_NET_DEVICES") == null) {
+      settings.put("NET_DEVICES", Devices.confinedTo(region.networkAddress()));
+    }
+    return settings;
+  }
+}
