@@ -25,6 +25,14 @@
       <version>4.7.7</version>
       <optional>true</optional>
     </dependency>
+    <!-- A bundle too large to travel inside this jar. It lies in lib until a job across hosts asks for it. -->
+    <dependency>
+      <groupId>com.hazelcast</groupId>
+      <artifactId>hazelcast</artifactId>
+      <version>5.7.0</version>
+      <scope>runtime</scope>
+      <optional>true</optional>
+    </dependency>
 
     <!-- The bundles. They travel inside this jar, and are never on a program's class path. -->
     <dependency>

@@ -15,7 +15,13 @@ import picocli.CommandLine.ScopeType;
     mixinStandardHelpOptions = true,
     scope = ScopeType.INHERIT,
     versionProvider = Main.Version.class,
-    subcommands = {RunCommand.class, InfoCommand.class, BenchCommand.class})
+    subcommands = {
+      RunCommand.class,
+      ExecCommand.class,
+      InfoCommand.class,
+      BenchCommand.class,
+      AgentCommand.class
+    })
 public final class Main {
   private Main() {}
 

@@ -1,98 +1,90 @@
 package io.jshmem.launcher.cli;
 
+import io.jshmem.launcher.hosts.Placement;
+import io.jshmem.launcher.hosts.RemoteCrew;
 import io.jshmem.launcher.run.Launch;
 import io.jshmem.launcher.run.LaunchException;
 import io.jshmem.launcher.run.Supervisor;
 import java.io.IOException;
-import java.util.ArrayList;
 import java.util.List;
-import java.util.Locale;
-import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
+import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
-import picocli.CommandLine.Parameters;
+import picocli.CommandLine.Spec;
 
 /** {@code jshmem run}. */
 @Command(
     name = "run",
-    description = "Runs a program on N PEs of this host.",
+    description = "Runs a program on N PEs, of this host or of others.",
     sortOptions = false,
     footer = {
       "%nExamples:",
       "  jshmem run -n 4 examples/WordCount.java README.md",
-      "  jshmem run -n 2 -p memheap.size=2g -J -Xmx1g -cp app.jar com.example.Main"
+      "  jshmem run -n 2 -p memheap.size=2g -J -Xmx1g -cp app.jar com.example.Main",
+      "  jshmem run --hosts node1:4,node2:4 examples/Hello.java"
     })
 final class RunCommand implements Callable<Integer> {
-  /** Far more JVMs than a host can run well, so that a slip of the finger does not take it down. */
-  private static final int MOST_PES = 1024;
-
   @Option(
       names = "-n",
-      required = true,
       paramLabel = "N",
-      description = "The number of PEs, at most " + MOST_PES + ".")
-  private int pes;
+      description = "The number of PEs, at most " + Launch.MOST_PES_ON_A_HOST + " on each host.")
+  private @Nullable Integer pes;
 
   @Option(
       names = "--threads",
       description = "Runs the PEs as threads of one JVM, each with its own statics.")
   private boolean threads;
 
-  @Option(names = "--name", paramLabel = "JOB", description = "The job's name.")
-  private @Nullable String name;
-
-  @Mixin private SettingOptions settings = new SettingOptions();
+  @Option(
+      names = "--hosts",
+      paramLabel = "HOST[:N],...",
+      description =
+          "Starts the PEs on these hosts, through ssh. Hosts with no number share what is left of -n, or get one each.")
+  private @Nullable String hosts;
 
   @Option(
-      names = {"-cp", "--class-path"},
-      paramLabel = "PATH",
-      description = "The program's class path.")
-  private @Nullable String classPath;
+      names = "--ssh",
+      paramLabel = "COMMAND",
+      description = "What reaches a host (default: ${DEFAULT-VALUE}).")
+  private String ssh = "ssh -T -o BatchMode=yes -o ServerAliveInterval=15";
 
-  @Option(names = "-J", paramLabel = "JVM_OPTION", description = "An option for each PE's JVM.")
-  private List<String> jvmOptions = new ArrayList<>();
+  @Mixin private ProgramOptions program = new ProgramOptions();
 
-  @Option(
-      names = "--tag-output",
-      description = "Starts each line with the number of the PE that wrote it.")
-  private boolean tagOutput;
-
-  @Parameters(
-      index = "0",
-      paramLabel = "PROGRAM",
-      description = "Program.java, main.Class or program.jar.")
-  private String program = "";
-
-  @Parameters(index = "1..*", paramLabel = "ARGUMENT", description = "The program's arguments.")
-  private List<String> arguments = new ArrayList<>();
+  @Spec private CommandLine.Model.CommandSpec spec = CommandLine.Model.CommandSpec.create();
 
   @Override
   public Integer call() throws IOException, InterruptedException {
-    if (pes < 1 || pes > MOST_PES) {
-      throw new LaunchException("-n takes a number from 1 to " + MOST_PES + ", not " + pes);
+    return (hosts == null ? onThisHost() : acrossHosts(hosts)).run();
+  }
+
+  private Supervisor onThisHost() {
+    if (pes == null) {
+      throw new CommandLine.ParameterException(
+          spec.commandLine(), "Missing required option: '-n=N', or --hosts");
     }
-    if (jvmOptions.stream()
-        .anyMatch(option -> option.toLowerCase(Locale.ROOT).contains("jshmem.job.secret"))) {
-      throw SettingOptions.secretRefused();
+    if (pes < 1 || pes > Launch.MOST_PES_ON_A_HOST) {
+      throw new LaunchException(
+          "-n takes a number from 1 to " + Launch.MOST_PES_ON_A_HOST + ", not " + pes);
     }
-    Map<String, String> properties = settings.properties();
-    if (name != null) {
-      properties.put("jshmem.job.name", name);
+    return new Supervisor(program.launch(pes, threads, program.properties()));
+  }
+
+  private Supervisor acrossHosts(String list) {
+    if (threads) {
+      throw new LaunchException("--threads keeps a job in one JVM, so it cannot go with --hosts");
     }
+    List<Placement> placements = Placement.parse(list, Optional.ofNullable(pes));
+    int size = placements.stream().mapToInt(Placement::count).sum();
     return new Supervisor(
-            new Launch(
-                pes,
-                threads,
-                program,
-                arguments,
-                Optional.ofNullable(classPath),
-                properties,
-                jvmOptions,
-                tagOutput))
-        .run();
+        new RemoteCrew(
+            program.launch(size, false, program.properties()),
+            placements,
+            ssh,
+            program.given("bootstrap.hazelcast.members").isPresent()),
+        size);
   }
 }

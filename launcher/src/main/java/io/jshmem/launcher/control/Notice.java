@@ -30,7 +30,9 @@ public record Notice(Kind kind, int number, String text) {
     /** A PE has failed: its number, and what to tell the user. */
     FAILED,
     /** The same, where the cause is that another PE is gone, which may be about to say why. */
-    BEREFT
+    BEREFT,
+    /** From whoever started a process, after all else of it: its number, and its status as text. */
+    REAPED
   }
 
   /** The socket's name within the job's folder. */
@@ -39,24 +41,30 @@ public record Notice(Kind kind, int number, String text) {
   private static final int HEADER_BYTES = 3 * Integer.BYTES;
 
   /** Writes this notice whole, on a channel that may be non-blocking. */
-  @SuppressWarnings("EnumOrdinal") // Both ends are of one build.
   public void writeTo(SocketChannel channel) throws IOException {
-    byte[] bytes = text.getBytes(UTF_8);
-    ByteBuffer frame =
-        ByteBuffer.allocate(HEADER_BYTES + bytes.length)
-            .putInt(kind.ordinal())
-            .putInt(number)
-            .putInt(bytes.length)
-            .put(bytes)
-            .flip();
+    ByteBuffer frame = ByteBuffer.wrap(encode());
     while (frame.hasRemaining()) {
       channel.write(frame);
     }
   }
 
+  @SuppressWarnings("EnumOrdinal") // Both ends are of one build.
+  public byte[] encode() {
+    byte[] bytes = text.getBytes(UTF_8);
+    return ByteBuffer.allocate(HEADER_BYTES + bytes.length)
+        .putInt(kind.ordinal())
+        .putInt(number)
+        .putInt(bytes.length)
+        .put(bytes)
+        .array();
+  }
+
   /** Blocks for the next notice, and throws an {@link EOFException} if the other side is gone. */
   public static Notice readFrom(SocketChannel channel) throws IOException {
-    DataInputStream in = new DataInputStream(Channels.newInputStream(channel));
+    return decode(new DataInputStream(Channels.newInputStream(channel)));
+  }
+
+  public static Notice decode(DataInputStream in) throws IOException {
     return new Notice(
         Kind.values()[in.readInt()], in.readInt(), new String(in.readNBytes(in.readInt()), UTF_8));
   }

@@ -18,7 +18,11 @@ public final class Sink {
   private volatile @Nullable IOException fault;
 
   public Sink(FileDescriptor descriptor, Runnable onBroken) {
-    this.out = new FileOutputStream(descriptor);
+    this(new FileOutputStream(descriptor), onBroken);
+  }
+
+  public Sink(OutputStream out, Runnable onBroken) {
+    this.out = out;
     this.onBroken = onBroken;
   }
 

@@ -13,17 +13,28 @@ final class LaunchedHost extends ProcessHost {
   private final int pe;
   private final Map<String, String> identity;
 
+  /** Creates the host of a PE whose parameters say who it is. */
+  LaunchedHost(LauncherLink link, int pe) {
+    this(link, pe, Map.of());
+  }
+
   LaunchedHost(LauncherLink link, Path folder, int pe, int size) {
-    this.link = link;
-    this.pe = pe;
-    this.identity =
+    this(
+        link,
+        pe,
         Map.of(
             "job.pe",
             Integer.toString(pe),
             "job.size",
             Integer.toString(size),
             "bootstrap.local.directory",
-            folder.toString());
+            folder.toString()));
+  }
+
+  private LaunchedHost(LauncherLink link, int pe, Map<String, String> identity) {
+    this.link = link;
+    this.pe = pe;
+    this.identity = identity;
   }
 
   @Override
@@ -33,7 +44,6 @@ final class LaunchedHost extends ProcessHost {
 
   @Override
   public void joining() {
-
     link.send(new Notice(Notice.Kind.JOINING, pe, ""));
   }
 

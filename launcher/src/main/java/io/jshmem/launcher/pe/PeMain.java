@@ -8,9 +8,12 @@ import java.util.Arrays;
 
 /**
  * The main class of a process that the launcher starts. Arguments: the job's folder, the PE's
- * number, the job's size, and then the program's own.
+ * number, the job's size or {@link #SIZE_FROM_PARAMETERS}, and then the program's own.
  */
 public final class PeMain {
+  /** Says that the job is another launcher's, so its folder is this PE's alone. */
+  public static final int SIZE_FROM_PARAMETERS = 0;
+
   private PeMain() {}
 
   public static void main(String[] args) {
@@ -19,7 +22,11 @@ public final class PeMain {
     int size = Integer.parseInt(args[2]);
     EmbeddedFelix.storeIn(folder.resolve("felix-" + pe));
     LauncherLink link = LauncherLink.connect(folder, pe);
-    EmbeddedProvider provider = new EmbeddedProvider(new LaunchedHost(link, folder, pe, size));
+    EmbeddedProvider provider =
+        new EmbeddedProvider(
+            size == SIZE_FROM_PARAMETERS
+                ? new LaunchedHost(link, pe)
+                : new LaunchedHost(link, folder, pe, size));
     Providers.install(provider);
     // On any thread, because the other PEs would wait for what that thread was to do.
     Thread.setDefaultUncaughtExceptionHandler((thread, failure) -> link.fail(pe, thread, failure));

@@ -22,6 +22,9 @@ public record Launch(
     Map<String, String> properties,
     List<String> jvmOptions,
     boolean tagOutput) {
+  /** Far more JVMs than a host can run well, so that a slip of the finger does not take it down. */
+  public static final int MOST_PES_ON_A_HOST = 1024;
+
   /** Options that choose a collector, or read more options from a file. */
   private static final Pattern COLLECTOR =
       Pattern.compile("-XX:.Use\\w+GC\\b|^@|-XX:(Flags|VMOptionsFile)=");
@@ -49,13 +52,15 @@ public record Launch(
   }
 
   /** Returns the command of one PE's process. */
-  List<String> command(Path folder, int pe, String programClassPath) {
+  List<String> command(Path folder, int pe, int pesOnHost, String programClassPath) {
     List<String> command = new ArrayList<>();
     command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
     command.add("--enable-native-access=ALL-UNNAMED");
     command.add("--sun-misc-unsafe-memory-access=allow"); // Felix uses it.
     command.add("-XX:+PerfDisableSharedMem"); // Or a killed PE leaves a file in /tmp.
-    if (!threads && Runtime.getRuntime().availableProcessors() < 2 * pes && !choosesCollector()) {
+    if (!threads
+        && Runtime.getRuntime().availableProcessors() < 2 * pesOnHost
+        && !choosesCollector()) {
       // What a JVM picks by itself if it has less than two cores, as each PE has here.
       command.add("-XX:+UseSerialGC");
     }

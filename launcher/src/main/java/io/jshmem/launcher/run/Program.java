@@ -19,10 +19,7 @@ final class Program {
 
   Program(String name, Optional<String> classPath) {
     this.name = name;
-    this.classPath =
-        classPath
-            .or(() -> Optional.ofNullable(System.getenv("CLASSPATH")))
-            .map(Program::expandWildcards);
+    this.classPath = classPath.map(Program::expandWildcards);
     if ((isSource() || isJar()) && !Files.isRegularFile(Path.of(name))) {
       throw new LaunchException("there is no file " + name);
     }

@@ -39,14 +39,17 @@ final class Verdict {
 
   private final CompletableFuture<Outcome> outcome = new CompletableFuture<>();
   private final boolean threads;
+  private final int first;
   private final int[] joins;
   private final BitSet ended = new BitSet();
   private final BitSet bereft = new BitSet();
   private Outcome unlessBetter = new Outcome(0, "");
 
-  Verdict(boolean threads, int pes) {
+  /** Judges so many PEs from the first, which under another launcher are not the whole job. */
+  Verdict(boolean threads, int first, int pes) {
     this.threads = threads;
-    joins = new int[pes];
+    this.first = first;
+    joins = new int[first + pes];
   }
 
   Outcome await() {
@@ -65,6 +68,7 @@ final class Verdict {
         requireNoneAwaitedInVain();
       }
       case ENDED -> peEnded(notice.number(), Integer.parseInt(notice.text()) & 0xff);
+      case REAPED -> processEnded(notice.number(), Integer.parseInt(notice.text()));
       case EXIT -> decide(notice.number(), "");
       case FAILED -> decide(1, notice.text());
       case BEREFT -> {
@@ -78,13 +82,13 @@ final class Verdict {
     }
   }
 
-  synchronized void processEnded(int process, int status) {
+  private void processEnded(int process, int status) {
     if (!threads) {
       peEnded(process, status);
     } else if (status != 0 && bereft.isEmpty()) {
       fail("the PEs' process", status);
     }
-    if (threads || ended.cardinality() == joins.length) {
+    if (threads || ended.cardinality() == joins.length - first) {
       outcome.complete(unlessBetter);
     }
   }

@@ -1,0 +1,83 @@
+package io.jshmem.bootstrap.hazelcast;
+
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.net.Socket;
+import java.nio.channels.DatagramChannel;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/** The listed addresses, and where this host stands towards them. */
+final class Addresses {
+  private static final int DEFAULT_PORT = 5701;
+  private static final Pattern ADDRESS =
+      Pattern.compile("(?:\\[([\\p{XDigit}:.]+)\\]|([\\w.-]+))(?::(\\d{1,5}))?");
+
+  private Addresses() {}
+
+  /** Looks no name up: that may block, and a name may come to exist only as its host starts. */
+  static List<InetSocketAddress> parse(String text) {
+    return Arrays.stream(text.replaceAll("\\h*:\\h*", ":").split("[\\s\\h,]+", -1))
+        .filter(item -> !item.isEmpty())
+        .map(item -> parseOne(item.toLowerCase(Locale.ROOT)))
+        .distinct()
+        .toList();
+  }
+
+  /** Returns those whose names are known by now. */
+  static List<InetSocketAddress> resolve(List<InetSocketAddress> listed) {
+    return listed.stream()
+        .map(address -> new InetSocketAddress(address.getHostString(), address.getPort()))
+        .filter(address -> !address.isUnresolved())
+        .toList();
+  }
+
+  static String show(InetSocketAddress address) {
+    String host =
+        address.isUnresolved() ? address.getHostString() : address.getAddress().getHostAddress();
+    return (host.contains(":") ? "[" + host + "]" : host) + ":" + address.getPort();
+  }
+
+  static boolean canBind(InetSocketAddress address) {
+    try (Socket socket = new Socket()) {
+      // As the member will, so that the connections of a job just ended do not count.
+      socket.setReuseAddress(true);
+      socket.bind(address);
+      return true;
+    } catch (IOException e) {
+      return false;
+    }
+  }
+
+  /** Returns the address from which this host reaches another. No packet is sent. */
+  static Optional<InetAddress> facing(InetSocketAddress address) {
+    try (DatagramChannel channel = DatagramChannel.open()) {
+      return Optional.of(channel.connect(address).socket().getLocalAddress());
+    } catch (IOException e) {
+      return Optional.empty();
+    }
+  }
+
+  private static InetSocketAddress parseOne(String item) {
+    Matcher address = ADDRESS.matcher(item);
+    if (address.matches()) {
+      String host = address.group(1) != null ? address.group(1) : address.group(2);
+      int port = address.group(3) == null ? DEFAULT_PORT : Integer.parseInt(address.group(3));
+      if (host.matches("[0.:]+")) {
+        throw new IllegalArgumentException(
+            host
+                + " stands for every interface; name the address at which the others reach a host");
+      }
+      if (port >= 1 && port <= 65_535) {
+        return InetSocketAddress.createUnresolved(host, port);
+      }
+    }
+    throw new IllegalArgumentException(
+        "expected addresses such as node1, 10.0.0.5:5701 or [fd00::5]:5701, not " + item);
+  }
+}

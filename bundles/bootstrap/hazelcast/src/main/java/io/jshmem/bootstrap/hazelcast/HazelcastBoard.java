@@ -1,0 +1,184 @@
+package io.jshmem.bootstrap.hazelcast;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.hazelcast.core.HazelcastInstance;
+import com.hazelcast.map.IMap;
+import io.jshmem.spi.Job;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.util.HashMap;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.UUID;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A map in Hazelcast. After any failure it connects anew, perhaps in another role: the member that
+ * served this PE may have ended, and its address be free.
+ */
+final class HazelcastBoard implements Board {
+  private final Job job;
+  private final List<InetSocketAddress> listed;
+  private final String usersCluster;
+  private final String name;
+  private @Nullable HazelcastInstance instance;
+  private @Nullable IMap<Object, Object> map;
+  private Optional<InetAddress> ownAddress = Optional.empty();
+  private Optional<String> trouble = Optional.empty();
+
+  HazelcastBoard(Job job) {
+    this.job = job;
+    this.listed = job.get(HazelcastComponent.MEMBERS);
+    this.usersCluster = job.get(HazelcastComponent.CLUSTER);
+    // The job's name is the user's text, and Hazelcast gives some characters a meaning.
+    this.name = "jshmem-" + UUID.nameUUIDFromBytes(job.name().getBytes(UTF_8));
+  }
+
+  @Override
+  public Map<String, String> swap(String key, String text) {
+    try {
+      IMap<Object, Object> connected = map != null ? map : connect();
+      // It expires, so that not even a job that is killed leaves it for good.
+      connected.set(key, text, job.joinTimeout().toSeconds() + 10, TimeUnit.SECONDS);
+      return texts(connected.entrySet());
+    } catch (RuntimeException e) {
+      String cause =
+          "no Hazelcast member of "
+              + (usersCluster.isEmpty() ? "this job" : "the cluster '" + usersCluster + "'")
+              + " answers at "
+              + listed.stream().map(Addresses::show).collect(Collectors.joining(", "))
+              + " ("
+              + e.getMessage()
+              + ")";
+      job.log(System.Logger.Level.DEBUG, cause);
+      trouble = Optional.of(cause);
+      close();
+      return Map.of();
+    }
+  }
+
+  @Override
+  public Optional<String> trouble() {
+    return trouble;
+  }
+
+  @Override
+  public Optional<InetAddress> networkAddress() {
+    return ownAddress.filter(address -> !address.isLoopbackAddress());
+  }
+
+  @Override
+  public void remove(String key) {
+    tidy(
+        connected -> {
+          connected.delete(key);
+          if (connected.isEmpty()) {
+            connected.destroy();
+          }
+        });
+  }
+
+  @Override
+  public void clear() {
+    tidy(IMap::destroy);
+  }
+
+  @Override
+  public void close() {
+    HazelcastInstance ending = instance;
+    instance = null;
+    map = null;
+    if (ending != null) {
+      // Hazelcast waits for its threads, and would leave them running if that were interrupted.
+      boolean interrupted = Thread.interrupted();
+      ending.getLifecycleService().terminate();
+      if (interrupted) {
+        Thread.currentThread().interrupt();
+      }
+    }
+  }
+
+  private IMap<Object, Object> connect() {
+    List<InetSocketAddress> members = Addresses.resolve(listed);
+    if (members.isEmpty()) {
+      throw new IllegalStateException("no such host");
+    }
+    HazelcastInstance started = startMember(members).orElseGet(() -> startClient(members));
+    instance = started;
+    trouble =
+        members.stream()
+            .filter(member -> member.getAddress().isLoopbackAddress())
+            .findFirst()
+            .map(
+                member ->
+                    member.getHostString() + " is loopback here, which no other host can reach");
+    IMap<Object, Object> connected = started.getMap(name);
+    map = connected;
+    return connected;
+  }
+
+  private Optional<HazelcastInstance> startMember(List<InetSocketAddress> members) {
+    for (InetSocketAddress address : members) {
+      if (usersCluster.isEmpty() && Addresses.canBind(address)) {
+        try {
+          HazelcastInstance member = Instances.member(name, address, members);
+          ownAddress = Optional.of(address.getAddress());
+          job.log(
+              System.Logger.Level.DEBUG, "is the Hazelcast member at " + Addresses.show(address));
+          return Optional.of(member);
+        } catch (RuntimeException e) {
+          if (Addresses.canBind(address)) {
+            throw e;
+          }
+          // Another PE of this host was quicker.
+        }
+      }
+    }
+    return Optional.empty();
+  }
+
+  private HazelcastInstance startClient(List<InetSocketAddress> members) {
+    ownAddress = members.stream().map(Addresses::facing).flatMap(Optional::stream).findFirst();
+    return Instances.client(usersCluster.isEmpty() ? name : usersCluster, members);
+  }
+
+  /** Embedded members need no tidying, as all that they hold ends with them. */
+  private void tidy(Consumer<IMap<Object, Object>> action) {
+    boolean interrupted = Thread.interrupted();
+    try {
+      if (map != null && !usersCluster.isEmpty()) {
+        action.accept(map);
+      }
+    } catch (RuntimeException e) {
+      job.log(System.Logger.Level.WARNING, "cannot tidy the Hazelcast map " + name + ": " + e);
+    } finally {
+      if (interrupted) {
+        Thread.currentThread().interrupt();
+      }
+    }
+  }
+
+  /** Entries are deserialized one by one as they are read, so a refused one spoils no other. */
+  private Map<String, String> texts(Set<Map.Entry<Object, Object>> entries) {
+    Map<String, String> texts = new HashMap<>();
+    Iterator<Map.Entry<Object, Object>> each = entries.iterator();
+    for (int left = entries.size(); left > 0; left--) {
+      try {
+        Map.Entry<Object, Object> entry = each.next();
+        if (entry.getKey() instanceof String key && entry.getValue() instanceof String text) {
+          texts.put(key, text);
+        }
+      } catch (RuntimeException e) {
+        job.log(System.Logger.Level.DEBUG, "ignores an entry of the map " + name + ": " + e);
+      }
+    }
+    return texts;
+  }
+}

@@ -1,0 +1,44 @@
+package io.jshmem.launcher.cli;
+
+import io.jshmem.launcher.exec.Rank;
+import io.jshmem.launcher.pe.PeMain;
+import io.jshmem.launcher.run.Share;
+import io.jshmem.launcher.run.Supervisor;
+import java.io.IOException;
+import java.util.Map;
+import java.util.concurrent.Callable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+
+/** {@code jshmem exec}. */
+@Command(
+    name = "exec",
+    description = "Runs one PE of a job that mpirun, srun, Kubernetes or the like has started.",
+    sortOptions = false,
+    footer = {
+      "%nExamples:",
+      "  mpirun -np 4 jshmem exec examples/Hello.java",
+      "  srun -N 2 -n 8 jshmem exec -p bootstrap.hazelcast.members=node1 app.jar"
+    })
+final class ExecCommand implements Callable<Integer> {
+  @Mixin private ProgramOptions program = new ProgramOptions();
+
+  @Override
+  public Integer call() throws IOException, InterruptedException {
+    Rank rank = Rank.find(System.getenv(), program.given("job.pe"));
+    Map<String, String> properties = program.properties();
+    properties.put("jshmem.job.pe", Integer.toString(rank.pe()));
+    rank.size().ifPresent(size -> properties.put("jshmem.job.size", Integer.toString(size)));
+    if (program.given("job.name").isEmpty()) {
+      rank.job().ifPresent(job -> properties.put("jshmem.job.name", job));
+    }
+    if (rank.spansHosts() && program.given("bootstrap").isEmpty()) {
+      // It would wait in vain, whereas the others say at once what they lack.
+      properties.put("jshmem.bootstrap", "^local");
+    }
+    return new Supervisor(
+            program.launch(PeMain.SIZE_FROM_PARAMETERS, false, properties),
+            Share.of(rank.pe(), 1, rank.neighbours()))
+        .run();
+  }
+}

@@ -1,0 +1,136 @@
+package io.jshmem.launcher.exec;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.jshmem.launcher.run.LaunchException;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Map;
+import java.util.Optional;
+import java.util.OptionalInt;
+import java.util.UUID;
+import java.util.stream.Stream;
+
+/**
+ * A PE's place in a job that another launcher has started, as that launcher's variables tell it.
+ *
+ * @param job a name that no other job running beside it has
+ * @param neighbours how many PEs run on this host, or 1 if that is not told
+ */
+public record Rank(
+    int pe, OptionalInt size, Optional<String> job, int neighbours, boolean spansHosts) {
+  private static final int MOST_PES = 16_384;
+
+  /** Asks the innermost launcher first: mpirun may run under Slurm, and either in a pod. */
+  public static Rank find(Map<String, String> environment, Optional<String> givenPe) {
+    if (environment.containsKey("OMPI_COMM_WORLD_RANK")) {
+      return openMpi(environment);
+    }
+    // Only Hydra sets this, and under Slurm its processes inherit the variables of its own step.
+    if (environment.containsKey("MPI_LOCALNRANKS") && environment.containsKey("PMI_RANK")) {
+      return pmi(environment);
+    }
+    // Not SLURM_NTASKS, which a batch script has too, though it is no task of a step.
+    if (environment.containsKey("SLURM_STEP_NUM_TASKS")) {
+      return slurm(environment);
+    }
+    if (environment.containsKey("PMI_RANK")) {
+      return pmi(environment);
+    }
+    if (givenPe.isPresent()) {
+      return numbered(number("job.pe", givenPe.get()));
+    }
+    if (environment.containsKey("JOB_COMPLETION_INDEX")) {
+      return numbered(number(environment, "JOB_COMPLETION_INDEX"));
+    }
+    throw new LaunchException(
+        "exec runs one PE, but nothing says which; start it with mpirun, with srun or as an indexed job of Kubernetes, or give it -p job.pe and -p job.size. To start a whole job, use `jshmem run`");
+  }
+
+  private static Rank openMpi(Map<String, String> environment) {
+    int size = number(environment, "OMPI_COMM_WORLD_SIZE");
+    int neighbours = number(environment, "OMPI_COMM_WORLD_LOCAL_SIZE", size);
+    // Open MPI 4 hashes its namespace to 16 bits, but it also draws a random key for each job.
+    Optional<String> job =
+        first(environment, "OMPI_MCA_orte_precondition_transports")
+            .map(key -> UUID.nameUUIDFromBytes(key.getBytes(UTF_8)).toString().substring(0, 13))
+            .or(() -> first(environment, "PMIX_NAMESPACE", "OMPI_MCA_ess_base_jobid"));
+    return new Rank(
+        number(environment, "OMPI_COMM_WORLD_RANK"),
+        OptionalInt.of(size),
+        job.map(id -> "mpirun-" + id),
+        neighbours,
+        neighbours < size);
+  }
+
+  private static Rank slurm(Map<String, String> environment) {
+    int size = number(environment, "SLURM_STEP_NUM_TASKS");
+    int hosts = Math.max(1, number(environment, "SLURM_STEP_NUM_NODES", 1));
+    return new Rank(
+        number(environment, "SLURM_PROCID"),
+        OptionalInt.of(size),
+        first(environment, "SLURM_JOB_ID")
+            .map(id -> "slurm-" + id + "." + first(environment, "SLURM_STEP_ID").orElse("0")),
+        Math.ceilDiv(size, hosts),
+        hosts > 1);
+  }
+
+  private static Rank pmi(Map<String, String> environment) {
+    int size = number(environment, "PMI_SIZE");
+    int neighbours = number(environment, "MPI_LOCALNRANKS", size);
+    Optional<String> job =
+        first(environment, "PMI_JOBID", "PMI_KVSNAME", "FLUX_JOB_ID")
+            .or(() -> neighbours < size ? Optional.empty() : pmiDaemon());
+    return new Rank(
+        number(environment, "PMI_RANK"),
+        OptionalInt.of(size),
+        job.map(id -> "pmi-" + id),
+        neighbours,
+        neighbours < size);
+  }
+
+  private static Rank numbered(int pe) {
+    return new Rank(pe, OptionalInt.empty(), Optional.empty(), 1, false);
+  }
+
+  /** Hydra names no job. On one host, its PEs all descend from one process that has no rank. */
+  private static Optional<String> pmiDaemon() {
+    Optional<ProcessHandle> ancestor = ProcessHandle.current().parent();
+    while (ancestor.isPresent() && hasPmiRank(ancestor.get())) {
+      ancestor = ancestor.get().parent();
+    }
+    return ancestor.map(daemon -> Long.toString(daemon.pid()));
+  }
+
+  private static boolean hasPmiRank(ProcessHandle process) {
+    try {
+      byte[] variables = Files.readAllBytes(Path.of("/proc/" + process.pid() + "/environ"));
+      return ("\0" + new String(variables, UTF_8)).contains("\0PMI_RANK=");
+    } catch (IOException e) {
+      return false; // Another user's, so no wrapper of this PE.
+    }
+  }
+
+  private static Optional<String> first(Map<String, String> environment, String... variables) {
+    return Stream.of(variables)
+        .flatMap(name -> Stream.ofNullable(environment.get(name)))
+        .findFirst();
+  }
+
+  private static int number(Map<String, String> environment, String variable, int otherwise) {
+    return environment.containsKey(variable) ? number(environment, variable) : otherwise;
+  }
+
+  private static int number(Map<String, String> environment, String variable) {
+    return number("the environment variable " + variable, environment.getOrDefault(variable, ""));
+  }
+
+  private static int number(String source, String text) {
+    if (!text.strip().matches("\\d{1,9}") || Integer.parseInt(text.strip()) > MOST_PES) {
+      throw new LaunchException(
+          source + " should be a number from 0 to " + MOST_PES + ", but is '" + text + "'");
+    }
+    return Integer.parseInt(text.strip());
+  }
+}

@@ -1,0 +1,134 @@
+package io.jshmem.launcher.hosts;
+
+import io.jshmem.launcher.control.Notice;
+import io.jshmem.launcher.embed.ProcessHost;
+import io.jshmem.launcher.output.Sink;
+import io.jshmem.launcher.run.Crew;
+import io.jshmem.launcher.run.Launch;
+import io.jshmem.launcher.run.LaunchException;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.security.SecureRandom;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Consumer;
+import java.util.stream.Collectors;
+
+/** The PEs of {@code jshmem run --hosts}: an agent on each host, and how they find each other. */
+public final class RemoteCrew implements Crew {
+  private static final String SECRET = "JSHMEM_JOB_SECRET";
+
+  /** How text is encoded, which a JVM fixes as it starts and ssh does not always pass on. */
+  private static final List<String> LOCALE_VARIABLES = List.of("LANG", "LC_ALL", "LC_CTYPE");
+
+  private final Launch launch;
+  private final List<Placement> placements;
+  private final String ssh;
+  private final boolean membersGiven;
+  private final List<RemoteHost> hosts = new ArrayList<>();
+
+  /** Takes ssh's command as a shell would read it, and whether the user has chosen the members. */
+  public RemoteCrew(Launch launch, List<Placement> placements, String ssh, boolean membersGiven) {
+    if (ssh.isBlank()) {
+      throw new LaunchException("--ssh takes a command, such as 'ssh -p 2222'");
+    }
+    this.launch = launch;
+    this.placements = placements;
+    this.ssh = ssh.strip();
+    this.membersGiven = membersGiven;
+  }
+
+  @Override
+  public void start(Consumer<Notice> listener, Sink out, Sink err) throws IOException {
+    for (Placement placement : placements) {
+      Process process =
+          new ProcessBuilder(
+                  "sh", "-c", "exec " + ssh + " \"$@\"", "jshmem", placement.host(), agentCommand())
+              .start();
+      hosts.add(new RemoteHost(placement, process, listener, out, err));
+    }
+    // Not awaited here, as a host that fails or a signal must be able to end the job meanwhile.
+    var _ =
+        CompletableFuture.allOf(
+                hosts.stream().map(RemoteHost::address).toArray(CompletableFuture<?>[]::new))
+            .thenRunAsync(() -> order(listener));
+  }
+
+  @Override
+  public void stop() throws InterruptedException {
+    long now = System.nanoTime();
+    hosts.forEach(RemoteHost::hangUp);
+    for (RemoteHost host : hosts) {
+      host.awaitEnd(now);
+    }
+  }
+
+  @Override
+  public void drain() {
+    // An agent ends only after its last output.
+  }
+
+  private void order(Consumer<Notice> listener) {
+    Map<String, String> environment = new TreeMap<>(System.getenv());
+    environment.keySet().removeIf(name -> !name.matches("(?i)J?SHMEM_.*"));
+    if (environment.getOrDefault(SECRET, "").isBlank()) {
+      byte[] secret = new byte[32];
+      new SecureRandom().nextBytes(secret);
+      environment.put(SECRET, HexFormat.of().formatHex(secret));
+    }
+    if (hosts.size() > 1 && !membersGiven) {
+      Optional<String> member = member();
+      if (member.isEmpty()) {
+        listener.accept(
+            new Notice(
+                Notice.Kind.FAILED,
+                0,
+                "no host knows an address of its own by the name in --hosts; give one with -p bootstrap.hazelcast.members"));
+        return;
+      }
+      environment.put("JSHMEM_BOOTSTRAP_HAZELCAST_MEMBERS", member.get());
+      // Or a cluster that a config file names would be sought at this address.
+      environment.put("JSHMEM_BOOTSTRAP_HAZELCAST_CLUSTER", "");
+    }
+    hosts.forEach(host -> host.order(launch, environment));
+  }
+
+  /** One member, so no cluster has to form: on the first host that the others can reach. */
+  private Optional<String> member() {
+    return hosts.stream()
+        .map(host -> host.address().join())
+        .filter(address -> !address.isEmpty())
+        .min(Comparator.comparing(RemoteCrew::isLoopback));
+  }
+
+  private static boolean isLoopback(String address) {
+    return InetAddress.ofLiteral(address.replaceFirst(":\\d+$", "")).isLoopbackAddress();
+  }
+
+  private static String agentCommand() {
+    String home = System.getProperty(ProcessHost.HOME);
+    if (home == null) {
+      throw new LaunchException("--hosts works only through bin/jshmem");
+    }
+    List<String> words = new ArrayList<>();
+    words.add("JAVA_HOME=" + System.getProperty("java.home"));
+    LOCALE_VARIABLES.forEach(
+        name -> words.add(name + "=" + System.getenv().getOrDefault(name, "")));
+    // Through bash, because env would take a path with an equals sign for another variable.
+    words.addAll(List.of("bash", home + "/bin/jshmem", "agent"));
+    return "cd "
+        + quote(System.getProperty("user.dir"))
+        + " && exec env "
+        + words.stream().map(RemoteCrew::quote).collect(Collectors.joining(" "));
+  }
+
+  private static String quote(String word) {
+    return "'" + word.replace("'", "'\\''") + "'";
+  }
+}
