@@ -17,11 +17,13 @@ import picocli.CommandLine.ScopeType;
     versionProvider = Main.Version.class,
     subcommands = {
       RunCommand.class,
+      ExecCommand.class,
       InfoCommand.class,
       PsCommand.class,
       TopCommand.class,
       SetCommand.class,
-      BenchCommand.class
+      BenchCommand.class,
+      AgentCommand.class
     })
 public final class Main {
   private Main() {}
