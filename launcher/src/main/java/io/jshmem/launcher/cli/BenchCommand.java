@@ -42,14 +42,22 @@ final class BenchCommand implements Callable<Integer> {
       description = "Divides every loop's count, for slow components.")
   private int shrink = 1;
 
+  @Option(
+      names = "--swaps",
+      paramLabel = "K",
+      description = "First swaps K times between shm and tcp, and prints the median pause.")
+  private int swaps;
+
   @Mixin private SettingOptions settings = new SettingOptions();
 
   @Override
   public Integer call() throws IOException, InterruptedException {
-    if (pes < 2 || pes > 64 || shrink < 1) {
-      throw new LaunchException("bench takes -n from 2 to 64, and --shrink of at least 1");
+    if (pes < 2 || pes > 64 || shrink < 1 || swaps < 0 || swaps > 100_000) {
+      throw new LaunchException(
+          "bench takes -n from 2 to 64, --shrink of at least 1, and --swaps up to 100000");
     }
-    List<String> arguments = List.of(rows.pattern(), Integer.toString(shrink));
+    List<String> arguments =
+        List.of(rows.pattern(), Integer.toString(shrink), Integer.toString(swaps));
     return new Supervisor(
             new Launch(
                 pes,
