@@ -14,6 +14,8 @@ final class Backlog {
   /** How many bytes may follow the last question, so that the log drains before it is full. */
   private static final int ASK_EVERY = 256 << 10;
 
+  private static final int MOST_QUESTIONS = 1024;
+
   final FrameLog log = new FrameLog();
 
   private final ArrayDeque<Question> questions = new ArrayDeque<>(1);
@@ -67,7 +69,9 @@ final class Backlog {
 
   /** Returns whether a frame may be added now. A sync always fits after it. */
   boolean hasRoom(long head) {
-    return (Frame.kind(head) < Frame.GET || questions.size() < Ledger.SLOTS)
+    int kind = Frame.kind(head);
+    return (kind < Frame.GET
+            || questions.size() < (kind == Frame.FETCH ? Ledger.SLOTS : MOST_QUESTIONS))
         && log.makeRoom(Frame.bytes(head) + Frame.HEADER_BYTES);
   }
 

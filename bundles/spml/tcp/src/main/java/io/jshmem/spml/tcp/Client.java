@@ -4,26 +4,25 @@ import static java.util.Objects.requireNonNull;
 
 import io.jshmem.ShmemException;
 import io.jshmem.spi.Region;
+import java.nio.ByteBuffer;
 import java.time.Duration;
+import java.util.BitSet;
 import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.NavigableSet;
 import java.util.Set;
-import java.util.TreeSet;
 
 /** What the endpoints of a transport share. Under the reactor's lock. */
 final class Client {
-  /** Session numbers only rise, also from one version of the bundle to the next. */
-  private static final String LAST_SESSION = "tcp.session";
-
   final Region region;
   final Reactor reactor;
   final Duration timeout;
 
   private final Set<TcpEndpoint> used = new LinkedHashSet<>();
-  private final Map<Integer, NavigableSet<Long>> liveSessions = new HashMap<>();
+  private final Map<Integer, BitSet> lanes = new HashMap<>();
+  private final long start = ByteBuffer.wrap(Entropy.bytes(Long.BYTES)).getLong();
+  private long lastSession;
   private boolean closing;
   private volatile boolean closed;
 
@@ -37,23 +36,18 @@ final class Client {
     return new ShmemException("the transport tcp was closed, so its routes cannot be used");
   }
 
-  /** Notes an endpoint's first use, and returns the number of its session. */
-  long enlist(TcpEndpoint endpoint, int pe) {
-    long session = Long.parseLong(region.notes().getOrDefault(LAST_SESSION, "0")) + 1;
-    region.notes().put(LAST_SESSION, Long.toString(session));
-    liveSessions.computeIfAbsent(pe, _ -> new TreeSet<>()).add(session);
+  /** Notes an endpoint's first use, and gives it a session in the first free lane. */
+  Handshake.Hello enlist(TcpEndpoint endpoint, int pe) {
+    BitSet taken = lanes.computeIfAbsent(pe, _ -> new BitSet());
+    int index = taken.nextClearBit(0);
+    taken.set(index);
     used.add(endpoint);
-    return session;
+    return new Handshake.Hello(new Lane(region.job().pe(), start, index), pe, ++lastSession);
   }
 
-  void discharge(TcpEndpoint endpoint, int pe, long session) {
-    if (used.remove(endpoint)) {
-      requireNonNull(liveSessions.get(pe)).remove(session);
-    }
-  }
-
-  long oldestSession(int pe) {
-    return requireNonNull(liveSessions.get(pe)).first();
+  void discharge(TcpEndpoint endpoint, Handshake.Hello hello) {
+    used.remove(endpoint);
+    requireNonNull(lanes.get(hello.target())).clear(hello.lane().index());
   }
 
   void reportTrouble(int pe, String what) {

@@ -102,7 +102,11 @@ final class Frame {
           case PUT, GET -> length >= 0 && length <= MOST_PAYLOAD && offset <= regionBytes - length;
           case STORE, LOAD -> isWord && offset <= regionBytes - width;
           case UPDATE, FETCH ->
-              isWord && width >= 4 && hasOperation(head) && offset <= regionBytes - width;
+              isWord
+                  && width >= 4
+                  && hasOperation(head)
+                  && slot(head) < Ledger.SLOTS
+                  && offset <= regionBytes - width;
           case WAKE, SYNC -> true;
           default -> false;
         };

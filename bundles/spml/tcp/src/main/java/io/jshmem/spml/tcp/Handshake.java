@@ -15,8 +15,8 @@ import javax.crypto.spec.SecretKeySpec;
  * that was said before it, so none can be replayed. One object serves one side of one connection.
  */
 final class Handshake {
-  /** A source's claim. Its sessions below the floor are over, and their ledgers free. */
-  record Hello(int source, int target, long session, long floor) {}
+  /** A source's claim. The earlier sessions of its lane are over. */
+  record Hello(Lane lane, int target, long session) {}
 
   /** The target's consent: where the session's ledger is, and how far its frames are applied. */
   record Welcome(long ledger, long applied) {
@@ -32,7 +32,7 @@ final class Handshake {
   private static final int PROOF_BYTES = 32;
 
   static final int CHALLENGE_BYTES = Long.BYTES + NONCE_BYTES;
-  static final int HELLO_BYTES = 2 * Integer.BYTES + 2 * Long.BYTES + NONCE_BYTES + PROOF_BYTES;
+  static final int HELLO_BYTES = 3 * Integer.BYTES + 2 * Long.BYTES + NONCE_BYTES + PROOF_BYTES;
   static final int WELCOME_BYTES = 2 * Long.BYTES + PROOF_BYTES;
 
   private final Job job;
@@ -55,7 +55,8 @@ final class Handshake {
     if (said.put(challenge).getLong(0) != MAGIC) {
       throw new ProtocolException("what listens there is no PE of this version of jshmem");
     }
-    said.putInt(hello.source).putInt(hello.target).putLong(hello.session).putLong(hello.floor);
+    said.putInt(hello.lane.source()).putLong(hello.lane.start()).putInt(hello.lane.index());
+    said.putInt(hello.target).putLong(hello.session);
     said.put(Entropy.bytes(NONCE_BYTES));
     said.put(proof());
     return last(HELLO_BYTES);
@@ -63,8 +64,9 @@ final class Handshake {
 
   Hello readHello(byte[] message) throws ProtocolException {
     ByteBuffer fields = verify(message);
-    Hello hello = new Hello(fields.getInt(), fields.getInt(), fields.getLong(), fields.getLong());
-    if (hello.target != job.pe() || hello.source < 0 || hello.source >= job.size()) {
+    Lane lane = new Lane(fields.getInt(), fields.getLong(), fields.getInt());
+    Hello hello = new Hello(lane, fields.getInt(), fields.getLong());
+    if (hello.target != job.pe() || lane.source() < 0 || lane.source() >= job.size()) {
       throw new ProtocolException(hello + " is not from a PE of this job to PE " + job.pe());
     }
     return hello;

@@ -19,7 +19,7 @@ import java.util.concurrent.locks.LockSupport;
  */
 final class Ledger {
   /** How many fetching atomics may be unanswered. */
-  static final int SLOTS = 256;
+  static final int SLOTS = 64;
 
   /** Twice the number of the last frame applied, plus {@link #BUSY}. */
   private static final long STATE = 0;

@@ -23,7 +23,7 @@ final class Link extends Chore {
   private final Client client;
   private final Target target;
   private final Backlog backlog;
-  private final long session;
+  private final Handshake.Hello hello;
   private final long timeoutTicks;
 
   private @Nullable Outgoing connection;
@@ -51,16 +51,12 @@ final class Link extends Chore {
   private boolean resting;
   private String lastFailure = "it does not answer";
 
-  Link(Client client, Target target, Backlog backlog, long session) {
+  Link(Client client, Target target, Backlog backlog, Handshake.Hello hello) {
     this.client = client;
     this.target = target;
     this.backlog = backlog;
-    this.session = session;
+    this.hello = hello;
     this.timeoutTicks = Reactor.ticks(client.timeout);
-  }
-
-  long session() {
-    return session;
   }
 
   /** Returns the offset of the session's ledger, or -1 if no frame can have been sent. */
@@ -118,8 +114,7 @@ final class Link extends Chore {
   }
 
   Handshake.Hello hello() {
-    return new Handshake.Hello(
-        client.region.job().pe(), target.pe(), session, client.oldestSession(target.pe()));
+    return hello;
   }
 
   void welcomed(Handshake.Welcome welcome) throws ProtocolException {

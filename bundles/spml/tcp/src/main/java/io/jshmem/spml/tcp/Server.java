@@ -11,11 +11,9 @@ import java.nio.channels.ServerSocketChannel;
 import java.nio.channels.SocketChannel;
 import java.time.Duration;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.SequencedMap;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
@@ -33,7 +31,7 @@ final class Server {
   private final @Nullable Tls tls;
   private final long handshakeTicks;
   private final List<SelectionKey> listeners = new ArrayList<>();
-  private final Map<Integer, Sessions> sources = new HashMap<>();
+  private final Sessions sessions;
 
   /** The connections that have proved nothing yet, the oldest first, and when each came. */
   private final SequencedMap<Incoming, Long> strangers = new LinkedHashMap<>();
@@ -46,6 +44,7 @@ final class Server {
     this.reactor = reactor;
     this.token = token;
     this.tls = tls;
+    this.sessions = new Sessions(region);
     this.handshakeTicks =
         Math.min(
             Reactor.ticks(LONGEST_HANDSHAKE),
@@ -68,8 +67,7 @@ final class Server {
 
   /** Returns the session of a connection that has proved itself, or null if that is over. */
   @Nullable Session admit(Incoming connection, Handshake.Hello hello) {
-    Session session =
-        sources.computeIfAbsent(hello.source(), pe -> new Sessions(region, pe)).admit(hello);
+    Session session = sessions.admit(hello);
     if (session != null) {
       session.attach(connection);
       strangers.remove(connection);

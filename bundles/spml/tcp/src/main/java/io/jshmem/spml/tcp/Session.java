@@ -15,6 +15,7 @@ import org.jspecify.annotations.Nullable;
 final class Session {
   private final Region region;
   private final MemorySegment memory;
+  private final long number;
   private final Ledger ledger;
   private final SequenceTracker seen = new SequenceTracker();
   private @Nullable Connection connection;
@@ -22,10 +23,15 @@ final class Session {
   private boolean wakes;
   private boolean insists;
 
-  Session(Region region, long ledgerOffset) {
+  Session(Region region, long number, long ledgerOffset) {
+    this.number = number;
     this.region = region;
     this.memory = region.memory();
     this.ledger = new Ledger(memory, ledgerOffset);
+  }
+
+  long number() {
+    return number;
   }
 
   Ledger ledger() {

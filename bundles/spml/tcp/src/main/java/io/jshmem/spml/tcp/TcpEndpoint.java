@@ -399,7 +399,7 @@ final class TcpEndpoint implements Endpoint {
     if (link != null) {
       lastHealth = link.health();
       link.stop();
-      client.discharge(this, target.pe(), link.session());
+      client.discharge(this, link.hello());
     }
     link = null;
     backlog = null;
