@@ -1,0 +1,156 @@
+package io.jshmem.itests.rdma;
+
+import static java.lang.foreign.ValueLayout.JAVA_LONG;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.jshmem.ShmemException;
+import io.jshmem.spi.AtomicOperation;
+import io.jshmem.spi.Endpoint;
+import io.jshmem.spi.Endpoint.Health;
+import io.jshmem.spi.ReroutedException;
+import java.lang.foreign.MemorySegment;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.Future;
+import java.util.concurrent.TimeUnit;
+
+/** What an endpoint does when its peer falls silent or closes. */
+public final class FailureChecks extends Checks {
+  /** For {@link Checks#main}. */
+  public FailureChecks() {}
+
+  public void aRouteThatNeverAnsweredHandsEverythingOverOnce() throws Exception {
+    Node origin = impatientNode();
+    Node silent = node();
+    Node spare = node(silent.memory, Map.of());
+    silent.freeze(spare);
+    Endpoint route = origin.to(silent);
+    long[] read = {0};
+    silent.memory.set(JAVA_LONG, 128, 5);
+    route.put(64, MemorySegment.ofArray(new long[] {40}));
+    route.fence();
+    route.startAtomic(AtomicOperation.ADD, 64, Long.BYTES, 2, 0, null);
+    route.startGet(128, MemorySegment.ofArray(read));
+    route.wake(true);
+    assertThat(route.health()).isEqualTo(Health.UNKNOWN);
+    Future<Long> atomic = blocked(() -> route.atomic(AtomicOperation.ADD, 64, Long.BYTES, 9, 0));
+    Node.await("trouble is reported", () -> origin.troubles.contains(1));
+    assertThat(route.health()).isEqualTo(Health.BROKEN);
+    assertThat(atomic).isNotDone();
+
+    CountDownLatch woken = new CountDownLatch(1);
+    spare.onWake = _ -> woken.countDown();
+    route.handOver(node().to(spare));
+    assertThat(silent.word(64)).isEqualTo(42);
+    assertThat(read).containsExactly(5);
+    assertThat(woken.await(60, TimeUnit.SECONDS)).isTrue();
+    assertThatThrownBy(atomic::get).hasCauseInstanceOf(ReroutedException.class);
+    assertThatThrownBy(route::quiet).isInstanceOf(ReroutedException.class);
+    silent.close();
+    assertThat(silent.word(64)).isEqualTo(42);
+  }
+
+  public void anAtomicInFlightThrowsAndAGetIsRerouted() {
+    Node origin = impatientNode();
+    Node target = node();
+    Endpoint route = answered(origin, target);
+    target.freeze(origin);
+    Future<Long> atomic = blocked(() -> route.atomic(AtomicOperation.ADD, 64, Long.BYTES, 1, 0));
+    Future<Long> get = blocked(() -> route.load(64, Long.BYTES));
+    Node.await("trouble is reported", () -> origin.troubles.contains(1));
+    route.handOver(origin.to(node()));
+    assertThatThrownBy(atomic::get)
+        .cause()
+        .isInstanceOf(ShmemException.class)
+        .hasMessageContainingAll("PE 1", "cannot be known", "spml.rdma.timeout");
+    assertThatThrownBy(get::get).hasCauseInstanceOf(ReroutedException.class);
+  }
+
+  public void aWriteInDoubtFailsTheHandOver() {
+    Node origin = impatientNode();
+    Node target = node();
+    Node spare = node();
+    Endpoint route = answered(origin, target);
+    target.freeze(origin);
+    route.put(64, MemorySegment.ofArray(new long[] {1, 2}));
+    // A device completes a put without its PE, but nothing completes an atomic.
+    if (System.getenv("UCX_TLS").contains("verbs")) {
+      route.startAtomic(AtomicOperation.ADD, 128, Long.BYTES, 1, 0, null);
+    }
+    Node.await("trouble is reported with no further call", () -> origin.troubles.contains(1));
+    assertThatThrownBy(() -> route.handOver(origin.to(spare)))
+        .isInstanceOf(ShmemException.class)
+        .hasMessageContaining("cannot be known");
+    assertThatThrownBy(route::quiet).isInstanceOf(ShmemException.class);
+    assertThat(spare.word(64)).isZero();
+  }
+
+  public void abandonedCallsThrowTheCauseAndOtherRoutesGoOn() {
+    Node origin = node();
+    Node target = node();
+    Endpoint route = answered(origin, target);
+    target.freeze(origin);
+    Future<Long> atomic = blocked(() -> route.atomic(AtomicOperation.ADD, 64, Long.BYTES, 1, 0));
+    route.abandon(() -> new IllegalStateException("given up"));
+    assertThatThrownBy(atomic::get).hasRootCauseMessage("given up");
+    assertThatThrownBy(() -> route.store(64, Long.BYTES, 1)).hasMessage("given up");
+    assertThat(origin.to(node()).load(64, Long.BYTES)).isZero();
+  }
+
+  public void askingAgainAndAgainFindsThatThePeerHasClosed() {
+    Node origin = impatientNode();
+    Node target = node();
+    Endpoint route = answered(origin, target);
+    target.close();
+    Node.await("the route is broken", () -> route.health() == Health.BROKEN);
+    assertThat(origin.troubles).containsExactly(1);
+  }
+
+  public void peersThatCloseUnderLoadAbortNobody() {
+    for (int round = 0; round < 5; round++) {
+      List<Node> pair = List.of(node(), node());
+      List<Endpoint> routes = List.of(pair.get(0).to(pair.get(1)), pair.get(1).to(pair.get(0)));
+      List<CompletableFuture<Void>> loads = routes.stream().map(FailureChecks::load).toList();
+      Node.await("both are busy", () -> pair.stream().allMatch(node -> node.word(64) > 100));
+      pair.forEach(Node::close);
+      loads.forEach(load -> assertThatThrownBy(load::join).hasMessageContaining("was closed"));
+    }
+  }
+
+  public void closingEndsSoonThoughThePeerIsSilent() {
+    Node origin = node();
+    Node target = node();
+    Endpoint route = answered(origin, target);
+    target.freeze(origin);
+    Future<Long> atomic = blocked(() -> route.atomic(AtomicOperation.ADD, 64, Long.BYTES, 1, 0));
+    long start = System.nanoTime();
+    origin.close();
+    assertThat(Duration.ofNanos(System.nanoTime() - start)).isLessThan(Duration.ofSeconds(15));
+    assertThatThrownBy(atomic::get).hasMessageContaining("was closed");
+    assertThat(origin.transport.poll()).isFalse();
+  }
+
+  private static Endpoint answered(Node origin, Node target) {
+    Endpoint route = origin.to(target);
+    Node.await("the peer answers", () -> route.health() == Health.WELL);
+    return route;
+  }
+
+  private static CompletableFuture<Void> load(Endpoint route) {
+    return CompletableFuture.runAsync(
+        () -> {
+          MemorySegment data = MemorySegment.ofArray(new byte[20_000]);
+          while (true) {
+            route.startAtomic(AtomicOperation.ADD, 64, Long.BYTES, 1, 0, null);
+            route.put(4096, data);
+            route.startGet(4096, data);
+            route.wake(false);
+          }
+        },
+        Thread.ofPlatform().daemon()::start);
+  }
+}
