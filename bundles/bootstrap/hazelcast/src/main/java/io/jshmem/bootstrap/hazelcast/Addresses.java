@@ -5,6 +5,7 @@ import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.Socket;
 import java.nio.channels.DatagramChannel;
+import java.nio.channels.UnsupportedAddressTypeException;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
@@ -43,14 +44,11 @@ final class Addresses {
     return (host.contains(":") ? "[" + host + "]" : host) + ":" + address.getPort();
   }
 
-  static boolean canBind(InetSocketAddress address) {
+  static void tryBinding(InetSocketAddress address) throws IOException {
     try (Socket socket = new Socket()) {
       // As the member will, so that the connections of a job just ended do not count.
       socket.setReuseAddress(true);
       socket.bind(address);
-      return true;
-    } catch (IOException e) {
-      return false;
     }
   }
 
@@ -58,7 +56,7 @@ final class Addresses {
   static Optional<InetAddress> facing(InetSocketAddress address) {
     try (DatagramChannel channel = DatagramChannel.open()) {
       return Optional.of(channel.connect(address).socket().getLocalAddress());
-    } catch (IOException e) {
+    } catch (IOException | UnsupportedAddressTypeException e) {
       return Optional.empty();
     }
   }

@@ -5,8 +5,11 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import com.hazelcast.core.HazelcastInstance;
 import com.hazelcast.map.IMap;
 import io.jshmem.spi.Job;
+import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
+import java.nio.channels.DatagramChannel;
+import java.nio.channels.UnsupportedAddressTypeException;
 import java.util.HashMap;
 import java.util.Iterator;
 import java.util.List;
@@ -110,7 +113,10 @@ final class HazelcastBoard implements Board {
     if (members.isEmpty()) {
       throw new IllegalStateException("no such host");
     }
-    HazelcastInstance started = startMember(members).orElseGet(() -> startClient(members));
+    HazelcastInstance started =
+        usersCluster.isEmpty()
+            ? startMember(members).orElseGet(() -> startClient(members))
+            : startClient(members);
     instance = started;
     trouble =
         members.stream()
@@ -126,19 +132,17 @@ final class HazelcastBoard implements Board {
 
   private Optional<HazelcastInstance> startMember(List<InetSocketAddress> members) {
     for (InetSocketAddress address : members) {
-      if (usersCluster.isEmpty() && Addresses.canBind(address)) {
-        try {
-          HazelcastInstance member = Instances.member(name, address, members);
-          ownAddress = Optional.of(address.getAddress());
-          job.log(
-              System.Logger.Level.DEBUG, "is the Hazelcast member at " + Addresses.show(address));
-          return Optional.of(member);
-        } catch (RuntimeException e) {
-          if (Addresses.canBind(address)) {
-            throw e;
-          }
-          // Another PE of this host was quicker.
-        }
+      // Hazelcast binds only after seconds of loading classes, which every PE of this host would
+      // spend. The UDP port of the same number, which nobody reads, picks one of them at once.
+      try (DatagramChannel claim = DatagramChannel.open()) {
+        claim.bind(address);
+        Addresses.tryBinding(address);
+        HazelcastInstance member = Instances.member(name, address, members);
+        ownAddress = Optional.of(address.getAddress());
+        job.log(System.Logger.Level.DEBUG, "is the Hazelcast member at " + Addresses.show(address));
+        return Optional.of(member);
+      } catch (IOException | UnsupportedAddressTypeException e) {
+        // The address is another host's, or another PE's.
       }
     }
     return Optional.empty();

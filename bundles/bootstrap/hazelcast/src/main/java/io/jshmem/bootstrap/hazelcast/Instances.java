@@ -122,6 +122,8 @@ final class Instances {
     ClassLoader before = thread.getContextClassLoader();
     thread.setContextClassLoader(LOADER);
     try {
+      // For what it logs before it has read its configuration, unless it has a log already.
+      var _ = com.hazelcast.logging.Logger.newLoggerFactory("none");
       return start.get();
     } finally {
       thread.setContextClassLoader(before);

@@ -1,0 +1,119 @@
+package io.jshmem.bootstrap.hazelcast;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import com.hazelcast.client.HazelcastClient;
+import com.hazelcast.core.Hazelcast;
+import com.hazelcast.core.HazelcastInstance;
+import java.io.IOException;
+import java.io.Serializable;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.net.Socket;
+import java.util.List;
+import java.util.UUID;
+import java.util.concurrent.atomic.AtomicBoolean;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
+
+/** The component on real members and clients, all on loopback. */
+@Timeout(240)
+final class HazelcastComponentTest {
+  private static final AtomicBoolean DESERIALIZED = new AtomicBoolean();
+
+  private final HazelcastComponent component = new HazelcastComponent();
+
+  @AfterEach
+  void nothingOfHazelcastStillRuns() {
+    assertThat(Hazelcast.getAllHazelcastInstances()).isEmpty();
+    assertThat(HazelcastClient.getAllHazelcastClients()).isEmpty();
+  }
+
+  @Test
+  void membersThatStartAtOnceAndAClientMeet() throws IOException {
+    String members = Addresses.show(freeAddress()) + ", " + Addresses.show(freeAddress());
+    assertThat(
+            Pes.start(
+                "a",
+                component::join,
+                TestJob.of(0, 3).at(members, ""),
+                TestJob.of(1, 3).at(members, ""),
+                TestJob.of(2, 3).at(members, "")))
+        .containsOnly("joined");
+  }
+
+  @Test
+  void aUsersClusterIsLeftCleanAndNothingInItIsDeserialized() throws IOException {
+    InetSocketAddress address = freeAddress();
+    HazelcastInstance cluster = Instances.member("theirs", address, List.of(address));
+    try {
+      String map = "jshmem-" + UUID.nameUUIDFromBytes("test".getBytes(UTF_8));
+      cluster.getMap(map).set("0/value", new Tripwire());
+      cluster.getMap(map).set(new Tripwire(), "key");
+      String members = Addresses.show(address);
+      assertThat(
+              Pes.start(
+                  "a",
+                  component::join,
+                  TestJob.of(0, 2).at(members, "theirs"),
+                  TestJob.of(1, 2).at(members, "theirs")))
+          .containsOnly("joined");
+      assertThat(DESERIALIZED).isFalse();
+      assertThat(cluster.getDistributedObjects()).isEmpty();
+
+      assertThat(
+              Pes.start("a", component::join, TestJob.of(0, 2).at(members, "theirs").impatient()))
+          .allMatch(error -> error.startsWith("PEs [1]"));
+      assertThat(cluster.getDistributedObjects()).isEmpty();
+    } finally {
+      cluster.getLifecycleService().terminate();
+    }
+  }
+
+  @Test
+  void aClusterThatDoesNotAnswerIsNamed() throws IOException {
+    String members = Addresses.show(freeAddress());
+    assertThat(
+            Pes.start("a", component::join, TestJob.of(0, 2).at(members, "theirs").impatient())
+                .getFirst())
+        .contains("no Hazelcast member of the cluster 'theirs' answers at " + members);
+  }
+
+  @Test
+  void whatIsMissingIsNamed() {
+    assertThat(component.obstacle(TestJob.of(0, 2)).orElseThrow())
+        .contains("set bootstrap.hazelcast.members");
+    assertThat(component.obstacle(TestJob.of(0, 1).at("localhost", ""))).isPresent();
+    assertThatThrownBy(() -> component.join(TestJob.of(0, 2).at("localhost", "").withSecret("")))
+        .hasMessageContaining("needs job.secret");
+    assertThatThrownBy(() -> component.join(TestJob.of(0, 2).at("", "theirs")))
+        .hasMessageContaining("set bootstrap.hazelcast.members");
+  }
+
+  @Test
+  void addressesAreReadAsPeopleTypeThem() {
+    assertThat(Addresses.parse(" Node1 ,10.0.0.5 : 80,, [FD00::5]:7 node1:5701"))
+        .map(Addresses::show)
+        .containsExactly("node1:5701", "10.0.0.5:80", "[fd00::5]:7");
+    for (String bad : List.of("a:0", "a:65536", "a:b", "0.0.0.0", "[::]", "10.0.0.*")) {
+      assertThatThrownBy(() -> Addresses.parse(bad)).isInstanceOf(IllegalArgumentException.class);
+    }
+  }
+
+  private static InetSocketAddress freeAddress() throws IOException {
+    try (Socket socket = new Socket()) {
+      socket.bind(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0));
+      return (InetSocketAddress) socket.getLocalSocketAddress();
+    }
+  }
+
+  private record Tripwire() implements Serializable {
+    private Object readResolve() {
+      DESERIALIZED.set(true);
+      return this;
+    }
+  }
+}

@@ -1,0 +1,138 @@
+package io.jshmem.itests;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.jshmem.itests.programs.Endings;
+import io.jshmem.itests.programs.Spread;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+/** Jobs across network namespaces that share no memory, started through a real sshd. */
+final class ClusterIT {
+  private static final String SECRET = "JSHMEM_JOB_SECRET";
+
+  @Test
+  void sixPesOnThreeHostsMixShmAndTcpAndAllAddToOneWord() {
+    assertThat(
+            Cluster.beside("a b c", Command.job("-n 6 --hosts a,b:2,c", Spread.class, "add"))
+                .finish()
+                .good()
+                .lines())
+        .containsExactlyInAnyOrder(
+            "0 on a [shm, shm, tcp, tcp, tcp, tcp]",
+            "1 on a [shm, shm, tcp, tcp, tcp, tcp]",
+            "2 on b [tcp, tcp, shm, shm, tcp, tcp]",
+            "3 on b [tcp, tcp, shm, shm, tcp, tcp]",
+            "4 on c [tcp, tcp, tcp, tcp, shm, shm]",
+            "5 on c [tcp, tcp, tcp, tcp, shm, shm]");
+  }
+
+  @Test
+  void theTourRunsAsAnIndexedJobWithAMemberOnEachHost() {
+    String pods =
+        """
+        index=0
+        for host in a a b b c c; do
+          ssh -n $host JOB_COMPLETION_INDEX=$((index++)) JSHMEM_JOB_SECRET=s "${@@Q}" &
+          pods+=($!)
+        done
+        for pod in "${pods[@]}"; do wait $pod || exit; done
+        """;
+    Command pod =
+        Command.jshmem(
+            "exec", "-p", "job.size=6", "-p", "bootstrap.hazelcast.members=A, b,c", Cluster.TOUR);
+    assertThat(Cluster.beside("a b c", pod.within("bash", "-c", pods, "-")).finish().good())
+        .isEqualTo("tour ok 6\n");
+  }
+
+  @Test
+  void wordCountRunsAcrossHostsUnderMpirun() {
+    Command.requireTool("Open MPI", "mpirun", "--version");
+    Command job =
+        Command.jshmem(
+                "exec", "-p", "bootstrap.hazelcast.members=b", "examples/WordCount.java", "LICENSE")
+            .within("mpirun", "--host", "a:2,b:2,c:2", "--bind-to", "none", "-x", SECRET)
+            .env(SECRET, "s");
+    assertThat(Cluster.beside("a b c", job).finish().good()).isEqualTo(Cluster.wordsOfTheLicence());
+  }
+
+  @Test
+  void argumentsPathsSettingsAndInputArriveAsTheyAre(@TempDir Path parent) throws IOException {
+    String odd = "it's $(a) \"b\";*";
+    Path folder = Files.createDirectory(parent.resolve(odd));
+    Command job =
+        Command.job("--hosts a:2 --tag-output -J -Dprobe=`x`", Spread.class, "echo", odd, "", "-n")
+            .within(
+                "sh",
+                "-c",
+                "cd \"$0\" && exec \"$@\" \"$(printf '\\303\\251')\"",
+                folder.toString())
+            .env("LC_ALL", "C.UTF-8")
+            .env("JSHMEM_MEMHEAP_SIZE", "1m")
+            .input("x".repeat(300_000));
+    String echo = "[echo, " + odd + ", , -n, é] `x` " + odd + " 1048576 ";
+    assertThat(Cluster.beside("a", job).finish().good().lines())
+        .containsExactlyInAnyOrder("[0] " + echo + 300_000, "[1] " + echo + 0);
+  }
+
+  @Test
+  void aFailureOnOneHostEndsAllAndIsShownOnce() {
+    assertThat(
+            Cluster.beside("a b", Command.job("--hosts a,b", Endings.class, "throw", "barrier"))
+                .finish()
+                .failed(1))
+        .startsWith("jshmem: PE 1 failed: java.lang.IllegalStateException: planted")
+        .doesNotContain("PE 0");
+  }
+
+  @Test
+  void remotePesEndWhenTheLauncherIsKilledThoughTheirInputIsUnread() {
+    String killer =
+        """
+        mkfifo ~/out
+        "$@" </dev/zero >~/out &
+        exec <~/out
+        read -r && read -r && kill -KILL $! && disown && echo killed
+        """;
+    Command job = Command.job("--hosts a:2", Endings.class, "sleep", "sleep");
+    assertThat(Cluster.beside("a", job.within("bash", "-c", killer, "-")).finish().good())
+        .isEqualTo("killed\n");
+  }
+
+  @Test
+  void aHostThatCannotBeReachedOrLacksTheProgramIsNamed() {
+    assertThat(
+            Cluster.beside("a", Command.jshmem("run", "--hosts", "a,front", Cluster.TOUR))
+                .finish()
+                .failed(1))
+        .contains("Connection refused", "jshmem: on front: cannot start jshmem (status 255)");
+    assertThat(
+            Cluster.beside(
+                    "a",
+                    Command.jshmem("run", "--hosts", "a", "--ssh", "ssh -l 'tester'", "No.java"))
+                .finish()
+                .failed(1))
+        .isEqualTo("jshmem: on a: there is no file No.java\n");
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      textBlock =
+          """
+          --hosts a:2,b:2 -n 3  | -n is 3, but --hosts places 4 PEs
+          --hosts a:0           | places no PE
+          --hosts a:2000        | at most 1024
+          --hosts a,-oX=y       | not '-oX=y'
+          --hosts a --threads   | cannot go with --hosts
+          """)
+  void aBadListOfHostsIsRefused(String options, String error) {
+    assertThat(Command.job("--ssh false " + options, Spread.class).finish().failed(1))
+        .contains(error);
+  }
+}

@@ -1,0 +1,102 @@
+package io.jshmem.itests;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.jshmem.itests.programs.Endings;
+import io.jshmem.itests.programs.Spread;
+import org.junit.jupiter.api.Test;
+
+/** {@code jshmem exec} on one host. The real launchers listen widely, so they get a namespace. */
+final class ExecIT {
+  /** Starts a command twice at once, with another last argument each time. */
+  private static final String TWICE = "\"$@\" 1 & \"$@\" 10 && wait $!";
+
+  private static final String[] TWO_JOBS = {"0 of 2: 2", "1 of 2: 2", "0 of 2: 20", "1 of 2: 20"};
+
+  @Test
+  void theTourAndWordCountRunUnderMpirun() {
+    assertThat(isolated(mpirun(3, Command.jshmem("exec", Cluster.TOUR))).good())
+        .isEqualTo("tour ok 3\n");
+    assertThat(
+            isolated(mpirun(2, Command.jshmem("exec", "examples/WordCount.java", "LICENSE")))
+                .good())
+        .isEqualTo(Cluster.wordsOfTheLicence());
+  }
+
+  @Test
+  void twoJobsOfMpirunDoNotMix() {
+    // Open MPI 4 itself fails now and then if two create its top folder at once.
+    String apart =
+        "TMPDIR=~ OMPI_MCA_orte_tmpdir_base=~/1 \"$@\" 1 & TMPDIR=~ OMPI_MCA_orte_tmpdir_base=~/2 \"$@\" 10 && wait $!";
+    Command job = mpirun(2, Cluster.exec(Spread.class, "mark"));
+    assertThat(isolated(job.within("bash", "-c", apart, "-")).good().lines())
+        .containsExactlyInAnyOrder(TWO_JOBS);
+  }
+
+  @Test
+  void aFailingPeFailsMpirun() {
+    assertThat(isolated(mpirun(2, Cluster.exec(Endings.class, "throw", "barrier"))).failed(1))
+        .contains("jshmem: PE 1 failed: java.lang.IllegalStateException: planted");
+  }
+
+  @Test
+  void twoJobsOfSrunDoNotMix() {
+    Command job = Cluster.exec(Spread.class, "mark").within("srun", "--quiet", "-n", "2");
+    assertThat(besideSlurm(job.within("bash", "-c", TWICE, "-")).good().lines())
+        .containsExactlyInAnyOrder(TWO_JOBS);
+  }
+
+  @Test
+  void aFailingPeFailsSrunAndEndsTheOthers() {
+    Command job = Cluster.exec(Endings.class, "exit-7", "barrier").within("srun", "-n", "2");
+    assertThat(besideSlurm(job).failed(7)).contains("jshmem: PE 1 ended with status 7");
+  }
+
+  @Test
+  void twoJobsOfAPmiLauncherThatNamesNeitherDoNotMix() {
+    String hydra =
+        "export PMI_SIZE=2 MPI_LOCALNRANKS=2; PMI_RANK=0 \"$@\" & PMI_RANK=1 \"$@\" && wait $!";
+    Command job =
+        Cluster.exec(Spread.class, "mark")
+            .within("sh", "-c", "\"$@\"; exit $?", "a-users-wrapper")
+            .within("bash", "-c", hydra, "-");
+    assertThat(job.within("bash", "-c", TWICE, "-").finish().good().lines())
+        .containsExactlyInAnyOrder(TWO_JOBS);
+  }
+
+  @Test
+  void aJobAcrossHostsSaysAtOnceWhatToSet() {
+    assertThat(
+            Cluster.exec(Spread.class, "mark", "1")
+                .env("OMPI_COMM_WORLD_RANK", "1")
+                .env("OMPI_COMM_WORLD_SIZE", "2")
+                .env("OMPI_COMM_WORLD_LOCAL_SIZE", "1")
+                .finish()
+                .failed(1))
+        .contains("set bootstrap.hazelcast.members");
+  }
+
+  @Test
+  void aPeWithNoNumberOrABadOneIsRefused() {
+    assertThat(Cluster.exec(Spread.class).env("SLURM_PROCID", "0").finish().failed(1))
+        .contains("nothing says which");
+    assertThat(Cluster.exec(Spread.class).env("JOB_COMPLETION_INDEX", "x").finish().failed(1))
+        .contains("JOB_COMPLETION_INDEX should be a number");
+  }
+
+  private static Command mpirun(int pes, Command command) {
+    Command.requireTool("Open MPI", "mpirun", "--version");
+    return command.within(
+        "mpirun", "--oversubscribe", "--bind-to", "none", "-np", Integer.toString(pes));
+  }
+
+  private static Command.Result besideSlurm(Command command) {
+    Command.requireTool(
+        "Slurm", "sh", "-c", "PATH=$PATH:/usr/sbin; srun -V && slurmd -V && slurmctld -V");
+    return isolated(command.within("bash", Cluster.resource("slurm.sh")));
+  }
+
+  private static Command.Result isolated(Command command) {
+    return Cluster.beside("", command).finish();
+  }
+}
