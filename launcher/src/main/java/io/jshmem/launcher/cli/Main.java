@@ -19,6 +19,9 @@ import picocli.CommandLine.ScopeType;
       RunCommand.class,
       ExecCommand.class,
       InfoCommand.class,
+      PsCommand.class,
+      TopCommand.class,
+      SetCommand.class,
       BenchCommand.class,
       AgentCommand.class
     })
