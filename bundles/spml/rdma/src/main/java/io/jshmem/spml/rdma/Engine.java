@@ -97,6 +97,7 @@ final class Engine {
    * Takes one step of a blocked call's wait, during which others may get the lock. The call first
    * drives the worker itself, and later leaves that to the progress thread. Returns the next step.
    */
+  @SuppressWarnings("WaitNotInLoop") // The loop is the caller's.
   int pause(int step) {
     int spins = maySpin ? SPINS : 0;
     if (step >= spins + YIELDS) {
