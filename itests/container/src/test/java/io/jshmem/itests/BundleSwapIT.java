@@ -12,6 +12,7 @@ import io.jshmem.SymmetricLongs;
 import java.io.File;
 import java.io.IOException;
 import java.io.InputStream;
+import java.io.OutputStream;
 import java.lang.ref.WeakReference;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -116,7 +117,10 @@ public class BundleSwapIT extends InContainer {
   public void gogoListsShowsAndSets() throws Exception {
     Shmem shmem = await(_ -> true);
     try (CommandSession session =
-        shell.createSession(InputStream.nullInputStream(), System.out, System.err)) {
+        shell.createSession(
+            InputStream.nullInputStream(),
+            OutputStream.nullOutputStream(),
+            OutputStream.nullOutputStream())) {
       assertTrue(session.execute("jshmem:ps").toString().endsWith("default  PE 0 of 1"));
       session.execute("jshmem:set 'spml=tcp'");
       assertEquals("tcp", shmem.components().selected("spml"));

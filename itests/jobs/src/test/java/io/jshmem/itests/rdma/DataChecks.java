@@ -141,9 +141,7 @@ public final class DataChecks extends Checks {
     Endpoint route = node().to(target);
     assertThatThrownBy(() -> route.store(target.memory.byteSize(), Long.BYTES, 1))
         .isInstanceOf(IndexOutOfBoundsException.class);
-    Arena closed = Arena.ofShared();
-    MemorySegment gone = closed.allocate(8);
-    closed.close();
+    MemorySegment gone = ofAClosedArena();
     route.startGet(0, gone);
     assertThatThrownBy(route::quiet).isInstanceOf(IllegalStateException.class);
     assertThatThrownBy(() -> route.put(0, gone)).isInstanceOf(IllegalStateException.class);
@@ -151,5 +149,11 @@ public final class DataChecks extends Checks {
     assertThat(route.atomic(AtomicOperation.ADD, 64, Long.BYTES, 1, 0)).isZero();
     route.quiet();
     assertThat(Thread.interrupted()).isTrue();
+  }
+
+  private static MemorySegment ofAClosedArena() {
+    try (Arena arena = Arena.ofShared()) {
+      return arena.allocate(8);
+    }
   }
 }

@@ -111,8 +111,8 @@ public final class ProcessChecks extends Checks {
     for (Path task : entries("task")) {
       try {
         names.add(Files.readString(task.resolve("comm")).strip());
-      } catch (IOException e) {
-        continue; // The thread has just ended.
+      } catch (IOException _) {
+        // The thread has just ended.
       }
     }
     return names.stream().filter(name -> name.matches("jshmem-rdma.*|async")).toList();

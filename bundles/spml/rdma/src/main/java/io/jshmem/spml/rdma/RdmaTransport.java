@@ -55,6 +55,7 @@ final class RdmaTransport implements Transport {
     progress.start();
   }
 
+  @SuppressWarnings("MustBeClosedChecker") // The transport closes the arena.
   static RdmaTransport open(Region region) {
     Job job = region.job();
     UcpContext context =
