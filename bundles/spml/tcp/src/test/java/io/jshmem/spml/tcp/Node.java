@@ -1,0 +1,181 @@
+package io.jshmem.spml.tcp;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.jshmem.spi.Endpoint;
+import io.jshmem.spi.Job;
+import io.jshmem.spi.Parameter;
+import io.jshmem.spi.Region;
+import io.jshmem.spi.Transport;
+import io.jshmem.spi.Words;
+import java.lang.foreign.Arena;
+import java.lang.foreign.MemorySegment;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.locks.LockSupport;
+import java.util.function.BooleanSupplier;
+
+/** The transport of one PE over plain memory, with the test in the runtime's place. */
+final class Node implements Region, Job, AutoCloseable {
+  /** The bytes that tests may use. The ledgers lie beyond them. */
+  static final long DATA = 1 << 20;
+
+  final Transport transport;
+  final AtomicInteger troubles = new AtomicInteger();
+
+  /** What was logged about an exception that no check had foreseen. */
+  final List<String> crashes = new CopyOnWriteArrayList<>();
+
+  private final MemorySegment memory = Arena.ofAuto().allocate(DATA + (1 << 20), 128);
+  private final AtomicLong reserved = new AtomicLong(DATA);
+  private final int pe;
+  private final String secret;
+  private final Map<String, String> parameters;
+
+  Node(int pe) {
+    this(pe, "secret", Map.of());
+  }
+
+  Node(int pe, String secret, Map<String, String> parameters) {
+    this.pe = pe;
+    this.secret = secret;
+    this.parameters = parameters;
+    transport = new TcpComponent().open(this);
+  }
+
+  static void await(BooleanSupplier condition) {
+    long deadline = System.nanoTime() + Duration.ofMinutes(1).toNanos();
+    while (!condition.getAsBoolean()) {
+      assertThat(deadline - System.nanoTime()).as("the time left to wait").isPositive();
+      LockSupport.parkNanos(1_000_000);
+    }
+  }
+
+  Address address() {
+    return Address.parse(transport.address()).orElseThrow();
+  }
+
+  InetSocketAddress socket() {
+    return address().sockets().getFirst();
+  }
+
+  Endpoint to(Node target) {
+    return to(target, target.socket());
+  }
+
+  /** Returns a route that looks for the target at these sockets. */
+  Endpoint to(Node target, InetSocketAddress... sockets) {
+    Address real = target.address();
+    Address told = new Address(real.token(), real.host(), real.fingerprint(), List.of(sockets));
+    return (Endpoint) transport.connect(target.pe, told.text()).orElseThrow();
+  }
+
+  long word(long offset) {
+    return Words.load(memory, offset, Long.BYTES);
+  }
+
+  @Override
+  public void close() {
+    transport.close();
+  }
+
+  @Override
+  public Job job() {
+    return this;
+  }
+
+  @Override
+  public MemorySegment memory() {
+    return memory;
+  }
+
+  @Override
+  public Optional<MemorySegment> mapping(int pe) {
+    return Optional.empty();
+  }
+
+  @Override
+  public void wake(boolean insist) {}
+
+  @Override
+  public void pinPages() {}
+
+  @Override
+  public Optional<InetAddress> networkAddress() {
+    return Optional.empty();
+  }
+
+  @Override
+  public boolean maySpin() {
+    return false;
+  }
+
+  @Override
+  public void reportTrouble(int pe) {
+    troubles.incrementAndGet();
+  }
+
+  @Override
+  public long reserve(long bytes) {
+    return reserved.getAndAdd((bytes + 127) & -128);
+  }
+
+  @Override
+  public String name() {
+    return "test";
+  }
+
+  @Override
+  public int size() {
+    return 2;
+  }
+
+  @Override
+  public int pe() {
+    return pe;
+  }
+
+  @Override
+  public Duration joinTimeout() {
+    return Duration.ofMinutes(1);
+  }
+
+  @Override
+  public <T> T get(Parameter<T> parameter) {
+    return parameter.parse(parameters.getOrDefault(parameter.name(), parameter.defaultText()));
+  }
+
+  @Override
+  public boolean hasSecret() {
+    return true;
+  }
+
+  @Override
+  public byte[] deriveKey(String purpose) {
+    return (secret + purpose).getBytes(UTF_8);
+  }
+
+  @Override
+  public boolean asksFor(String framework, String component) {
+    return false;
+  }
+
+  @Override
+  public void log(System.Logger.Level level, String message) {
+    if (message.contains("java.lang.")) {
+      crashes.add(message);
+    }
+  }
+
+  @Override
+  public void temporary(Path file) {}
+}
