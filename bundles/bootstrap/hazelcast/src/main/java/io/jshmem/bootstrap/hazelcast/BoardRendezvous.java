@@ -32,12 +32,14 @@ final class BoardRendezvous implements Rendezvous {
   private final RollCall roll;
   private final String nonce = UUID.randomUUID().toString();
   private final String key;
+  private final Thread keeper =
+      Thread.ofPlatform().daemon().name("jshmem-rendezvous").unstarted(this::keepPosted);
   private List<Map<String, String>> cards = List.of();
   private long beat;
   private int round;
   private String run = "";
   private String farewell = "";
-  private boolean over;
+  private volatile boolean over;
 
   BoardRendezvous(Job job, Board board) {
     this.job = job;
@@ -48,7 +50,11 @@ final class BoardRendezvous implements Rendezvous {
   }
 
   @Override
-  public List<Map<String, String>> exchange(Map<String, String> card) {
+  public synchronized List<Map<String, String>> exchange(Map<String, String> card) {
+    if (round == 0) {
+      keeper.start();
+    }
+
     cards = round++ == 0 ? List.of(card) : List.of(cards.getLast(), card);
     try {
       return awaitCards();
@@ -75,7 +81,7 @@ final class BoardRendezvous implements Rendezvous {
 
   @Override
   public void joined() {
-    over = true;
+    stopKeeper();
     try (board) {
       board.clear();
     }
@@ -86,7 +92,7 @@ final class BoardRendezvous implements Rendezvous {
     if (over) {
       return;
     }
-    over = true;
+    stopKeeper();
     try (board) {
       if (farewell.isEmpty()) {
         farewell = "PE " + job.pe() + " gave up while the job was starting";
@@ -98,6 +104,31 @@ final class BoardRendezvous implements Rendezvous {
         pause(start);
       }
       board.remove(key);
+    }
+  }
+
+  /**
+   * Posts between exchanges and after the last, as the board may yet lose a card that another PE
+   * awaits.
+   */
+  private void keepPosted() {
+    while (!over) {
+      LockSupport.parkNanos(LONGEST_PAUSE_NANOS);
+      synchronized (this) {
+        if (!over) {
+          post();
+        }
+      }
+    }
+  }
+
+  private void stopKeeper() {
+    synchronized (this) {
+      over = true;
+    }
+    LockSupport.unpark(keeper);
+    while (keeper.isAlive()) {
+      Thread.yield();
     }
   }
 
