@@ -8,6 +8,7 @@ import io.jshmem.runtime.select.Setup;
 import io.jshmem.spi.AtomicComponent;
 import io.jshmem.spi.BootstrapComponent;
 import io.jshmem.spi.Candidate;
+import io.jshmem.spi.DirectoryComponent;
 import io.jshmem.spi.LockComponent;
 import io.jshmem.spi.MemheapComponent;
 import io.jshmem.spi.P2pComponent;
@@ -45,6 +46,7 @@ public final class RuntimeComponent implements Engine {
   @Reference volatile List<ScollComponent> collectives = List.of();
 
   @Reference volatile List<P2pComponent> messengers = List.of();
+  @Reference volatile List<DirectoryComponent> directories = List.of();
 
   private final BundleContext context;
   private final Container container;
@@ -107,7 +109,7 @@ public final class RuntimeComponent implements Engine {
   }
 
   private List<Candidate> others() {
-    return Stream.of(bootstraps, allocators, atomics, locks, collectives, messengers)
+    return Stream.of(bootstraps, allocators, atomics, locks, collectives, messengers, directories)
         .<Candidate>flatMap(List::stream)
         .toList();
   }

@@ -3,6 +3,7 @@ package io.jshmem.runtime.select;
 import io.jshmem.spi.AtomicComponent;
 import io.jshmem.spi.BootstrapComponent;
 import io.jshmem.spi.Candidate;
+import io.jshmem.spi.DirectoryComponent;
 import io.jshmem.spi.LockComponent;
 import io.jshmem.spi.MemheapComponent;
 import io.jshmem.spi.P2pComponent;
@@ -29,6 +30,9 @@ public record Framework<C extends Candidate>(String name, Class<C> type) {
 
   public static final Framework<P2pComponent> P2P = new Framework<>("p2p", P2pComponent.class);
 
+  public static final Framework<DirectoryComponent> DIRECTORY =
+      new Framework<>("directory", DirectoryComponent.class);
+
   public static final List<Framework<?>> ALL =
-      List.of(BOOTSTRAP, MEMHEAP, SPML, ATOMIC, LOCK, SCOLL, P2P);
+      List.of(BOOTSTRAP, MEMHEAP, SPML, ATOMIC, LOCK, SCOLL, P2P, DIRECTORY);
 }

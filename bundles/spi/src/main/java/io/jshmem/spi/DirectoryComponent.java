@@ -1,0 +1,15 @@
+package io.jshmem.spi;
+
+import org.osgi.annotation.versioning.ConsumerType;
+
+/** The {@code directory} framework: where a PE keeps its replica of the named objects' entries. */
+@ConsumerType
+public interface DirectoryComponent extends Candidate {
+  /**
+   * Returns an empty directory. Called at the first use of a name, so whatever is costly to load
+   * waits until then.
+   *
+   * @throws io.jshmem.ShmemException that says what is missing
+   */
+  Directory open(Job job);
+}
