@@ -26,6 +26,8 @@
     <module>bootstrap/local</module>
     <module>bootstrap/hazelcast</module>
     <module>p2p/envelope</module>
+    <module>chronicle</module>
+    <module>directory/chronicle</module>
   </modules>
 
   <build>

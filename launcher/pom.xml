@@ -126,6 +126,18 @@
       <scope>provided</scope>
     </dependency>
     <dependency>
+      <groupId>io.jshmem</groupId>
+      <artifactId>jshmem-directory-chronicle</artifactId>
+      <version>${project.version}</version>
+      <scope>provided</scope>
+    </dependency>
+    <dependency>
+      <groupId>io.jshmem</groupId>
+      <artifactId>jshmem-chronicle</artifactId>
+      <version>${project.version}</version>
+      <scope>provided</scope>
+    </dependency>
+    <dependency>
       <groupId>org.apache.felix</groupId>
       <artifactId>org.apache.felix.scr</artifactId>
       <version>2.2.18</version>
@@ -206,9 +218,20 @@
             </goals>
             <configuration>
               <includeScope>provided</includeScope>
-              <excludeArtifactIds>jspecify,osgi.annotation,org.osgi.service.component.annotations</excludeArtifactIds>
+              <excludeArtifactIds>jshmem-chronicle,jspecify,osgi.annotation,org.osgi.service.component.annotations</excludeArtifactIds>
               <excludeTransitive>true</excludeTransitive>
               <outputDirectory>${project.build.outputDirectory}/io/jshmem/launcher/bundles</outputDirectory>
+            </configuration>
+          </execution>
+          <execution>
+            <id>bundles-on-demand</id>
+            <phase>prepare-package</phase>
+            <goals>
+              <goal>copy-dependencies</goal>
+            </goals>
+            <configuration>
+              <includeArtifactIds>jshmem-chronicle</includeArtifactIds>
+              <outputDirectory>${project.build.outputDirectory}/io/jshmem/launcher/on-demand</outputDirectory>
             </configuration>
           </execution>
           <execution>

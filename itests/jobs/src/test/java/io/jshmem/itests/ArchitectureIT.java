@@ -46,6 +46,7 @@ final class ArchitectureIT {
             "javax..",
             "jdk.net",
             "com.hazelcast..",
+            "net.openhft.chronicle.map",
             "org.jspecify..",
             "org.osgi..",
             "")

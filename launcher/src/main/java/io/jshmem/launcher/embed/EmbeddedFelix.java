@@ -75,7 +75,7 @@ public final class EmbeddedFelix {
     Felix felix = new Felix(properties(storage));
     felix.start();
     BundleContext context = felix.getBundleContext();
-    HazelcastInstaller.offer(context);
+    LibraryInstaller.offerAll(context, storage);
     for (Bundle bundle : install(context)) {
       bundle.start(Bundle.START_TRANSIENT);
     }

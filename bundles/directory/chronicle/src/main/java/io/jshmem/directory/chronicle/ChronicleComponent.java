@@ -1,0 +1,50 @@
+package io.jshmem.directory.chronicle;
+
+import io.jshmem.ShmemException;
+import io.jshmem.spi.Directory;
+import io.jshmem.spi.DirectoryComponent;
+import io.jshmem.spi.Job;
+import java.util.List;
+import org.osgi.service.component.annotations.Component;
+import org.osgi.service.component.annotations.Reference;
+
+/** Keeps the entries off the Java heap. Touches no class of Chronicle until a name is used. */
+@Component
+public final class ChronicleComponent implements DirectoryComponent {
+  private static final String UNSAFE_ACCESS = "sun.misc.unsafe.memory.access";
+
+  /** What an embedder offers to install Chronicle on demand. A container has it installed. */
+  @Reference(target = "(io.jshmem.installs=io.jshmem.chronicle)")
+  volatile List<Runnable> installers = List.of();
+
+  @Override
+  public String name() {
+    return "chronicle";
+  }
+
+  @Override
+  public int priority() {
+    return 50;
+  }
+
+  @Override
+  public Directory open(Job job) {
+    if ("deny".equals(System.getProperty(UNSAFE_ACCESS))) {
+      throw new ShmemException(
+          "named objects need this JVM option: --sun-misc-unsafe-memory-access=allow");
+    }
+    requireChronicle();
+    return new ChronicleDirectory();
+  }
+
+  private void requireChronicle() {
+    installers.forEach(Runnable::run);
+    try {
+      Class.forName("net.openhft.chronicle.map.ChronicleMap", false, getClass().getClassLoader());
+    } catch (ClassNotFoundException e) {
+      throw new ShmemException(
+          "named objects need Chronicle Map; install the bundle io.jshmem:jshmem-chronicle, or in Karaf the feature jshmem-named",
+          e);
+    }
+  }
+}
