@@ -17,8 +17,10 @@
   <modules>
     <module>bundles</module>
     <module>launcher</module>
+    <module>features</module>
     <module>examples</module>
     <module>examples/component</module>
+    <module>examples/karaf</module>
     <module>benchmarks</module>
     <module>itests</module>
   </modules>

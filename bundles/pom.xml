@@ -26,6 +26,7 @@
     <module>bootstrap/local</module>
     <module>bootstrap/hazelcast</module>
     <module>p2p/envelope</module>
+    <module>karaf-java25</module>
     <module>chronicle</module>
     <module>directory/chronicle</module>
   </modules>

@@ -2,16 +2,20 @@ package io.jshmem.runtime.osgi;
 
 import static java.util.Objects.requireNonNull;
 
+import io.jshmem.Components;
 import io.jshmem.PeBody;
 import io.jshmem.Shmem;
 import io.jshmem.ShmemException;
 import io.jshmem.StartupException;
 import io.jshmem.WaitInterruptedException;
+import io.jshmem.internal.Desk;
 import io.jshmem.internal.Host;
 import io.jshmem.internal.Providers;
 import io.jshmem.internal.ShmemProvider;
 import io.jshmem.runtime.control.Installation;
 import io.jshmem.runtime.job.PeSeat;
+import io.jshmem.runtime.monitor.Console;
+import io.jshmem.runtime.select.Framework;
 import io.jshmem.runtime.wait.Threads;
 import io.jshmem.spi.Candidate;
 import java.time.Duration;
@@ -22,6 +26,7 @@ import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.ExecutionException;
+import java.util.concurrent.Future;
 import java.util.function.Supplier;
 import java.util.regex.Pattern;
 import org.osgi.framework.Bundle;
@@ -43,10 +48,10 @@ final class Guest implements ShmemProvider {
 
   private final BundleContext context;
   private final Supplier<List<Candidate>> candidates;
-  private final Host host = new Host() {};
+  private final Host host;
   private final PeSeat seat;
   private final Thread thread =
-      Thread.ofPlatform().name("jshmem-join").daemon().unstarted(this::join);
+      Thread.ofPlatform().name("jshmem-join").daemon().inheritInheritableThreadLocals(false).unstarted(this::join);
 
   /** The outcome of the attempt under way, or of the last. */
   private volatile CompletableFuture<Shmem> outcome = new CompletableFuture<>();
@@ -57,11 +62,17 @@ final class Guest implements ShmemProvider {
   Guest(BundleContext context, Supplier<List<Candidate>> candidates, Installation installation) {
     this.context = context;
     this.candidates = candidates;
+    this.host = new ContainerHost(context);
     this.seat = new PeSeat(host, installation);
   }
 
   void start() {
     Providers.install(this);
+    registrations.add(
+        context.registerService(
+            Object.class,
+            new ShellCommands(this::console),
+            FrameworkUtil.asDictionary(ShellCommands.PROPERTIES)));
     thread.start();
   }
 
@@ -89,6 +100,21 @@ final class Guest implements ShmemProvider {
             seat.console().plate().size() == 1
                 ? name -> !name.matches("(spml|monitor)(\\..*)?")
                 : IDENTITY.asMatchPredicate());
+  }
+
+  /** Returns whether the PE has selected a component, or may be about to. */
+  boolean needs(Candidate component) {
+    if (outcome.state() != Future.State.SUCCESS) {
+      return true;
+    }
+    Components components = outcome.resultNow().components();
+    try {
+      return Framework.ALL.stream()
+          .filter(framework -> framework.type().isInstance(component))
+          .anyMatch(framework -> components.selected(framework.name()).equals(component.name()));
+    } catch (ShmemException noneIsSelected) {
+      return false;
+    }
   }
 
   @Override
@@ -136,16 +162,23 @@ final class Guest implements ShmemProvider {
     }
   }
 
+  private Console console() {
+    return switch (outcome.state()) {
+      case SUCCESS -> seat.console();
+      case FAILED -> throw new IllegalStateException("not in a job: " + outcome.exceptionNow().getMessage());
+      default -> throw new IllegalStateException("not in a job yet: waiting for the other PEs");
+    };
+  }
+
   private void offer(Shmem shmem) {
+    Desk.Plate plate = seat.console().plate();
+    host.log(
+        System.Logger.Level.INFO,
+        "joined the job " + plate.name() + " as PE " + plate.pe() + " of " + plate.size());
     if (!outcome.complete(shmem)) {
       outcome = CompletableFuture.completedFuture(shmem);
     }
     registrations.add(context.registerService(Shmem.class, shmem, null));
-    registrations.add(
-        context.registerService(
-            Object.class,
-            new ShellCommands(seat.console()),
-            FrameworkUtil.asDictionary(ShellCommands.PROPERTIES)));
   }
 
   /** A container starts bundles in any order, and selection should see them all. */

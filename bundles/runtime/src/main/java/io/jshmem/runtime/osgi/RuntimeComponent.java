@@ -1,5 +1,8 @@
 package io.jshmem.runtime.osgi;
 
+import static org.osgi.service.component.annotations.ReferenceCardinality.MULTIPLE;
+import static org.osgi.service.component.annotations.ReferencePolicy.DYNAMIC;
+
 import io.jshmem.internal.Engine;
 import io.jshmem.internal.Host;
 import io.jshmem.runtime.job.PeSeat;
@@ -17,7 +20,7 @@ import io.jshmem.spi.SpmlComponent;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.stream.Stream;
+import java.util.concurrent.CopyOnWriteArrayList;
 import org.jspecify.annotations.Nullable;
 import org.osgi.framework.Bundle;
 import org.osgi.framework.BundleContext;
@@ -27,27 +30,23 @@ import org.osgi.service.component.annotations.Component;
 import org.osgi.service.component.annotations.Deactivate;
 import org.osgi.service.component.annotations.Modified;
 import org.osgi.service.component.annotations.Reference;
-import org.osgi.service.component.annotations.ReferenceCardinality;
-import org.osgi.service.component.annotations.ReferencePolicy;
 
 /**
  * The runtime in its container. It offers the {@link Engine} to an embedder; with none, it joins a
  * job by itself.
  */
-@Component(immediate = true, configurationPid = "io.jshmem")
+@Component(immediate = true, configurationPid = "io.jshmem",
+// All optional and dynamic: one that is missing is reported by selection, in words.
+reference = {
+@Reference(name = "atomic", service = AtomicComponent.class, cardinality = MULTIPLE, policy = DYNAMIC, bind = "add", unbind = "remove"),
+@Reference(name = "bootstrap", service = BootstrapComponent.class, cardinality = MULTIPLE, policy = DYNAMIC, bind = "add", unbind = "remove"),
+@Reference(name = "directory", service = DirectoryComponent.class, cardinality = MULTIPLE, policy = DYNAMIC, bind = "add", unbind = "remove"),
+@Reference(name = "lock", service = LockComponent.class, cardinality = MULTIPLE, policy = DYNAMIC, bind = "add", unbind = "remove"),
+@Reference(name = "memheap", service = MemheapComponent.class, cardinality = MULTIPLE, policy = DYNAMIC, bind = "add", unbind = "remove"),
+@Reference(name = "p2p", service = P2pComponent.class, cardinality = MULTIPLE, policy = DYNAMIC, bind = "add", unbind = "remove"),
+@Reference(name = "scoll", service = ScollComponent.class, cardinality = MULTIPLE, policy = DYNAMIC, bind = "add", unbind = "remove")})
 public final class RuntimeComponent implements Engine {
-  // The references are optional and dynamic: one that is missing is reported by selection, in
-  // words.
-  @Reference volatile List<BootstrapComponent> bootstraps = List.of();
-  @Reference volatile List<MemheapComponent> allocators = List.of();
-
-  @Reference volatile List<AtomicComponent> atomics = List.of();
-  @Reference volatile List<LockComponent> locks = List.of();
-  @Reference volatile List<ScollComponent> collectives = List.of();
-
-  @Reference volatile List<P2pComponent> messengers = List.of();
-  @Reference volatile List<DirectoryComponent> directories = List.of();
-
+  private final List<Candidate> others = new CopyOnWriteArrayList<>();
   private final BundleContext context;
   private final Container container;
   private @Nullable Guest guest;
@@ -55,7 +54,7 @@ public final class RuntimeComponent implements Engine {
   @Activate
   public RuntimeComponent(BundleContext context, Map<String, Object> configuration) {
     this.context = context;
-    this.container = new Container(context, configuration, this::others);
+    this.container = new Container(context, configuration, () -> others);
   }
 
   @Activate
@@ -83,7 +82,23 @@ public final class RuntimeComponent implements Engine {
     }
   }
 
-  @Reference(cardinality = ReferenceCardinality.MULTIPLE, policy = ReferencePolicy.DYNAMIC)
+  void add(Candidate component) {
+    others.add(component);
+  }
+
+  /** A job's state is laid out by these components, so a PE cannot stay without one that it uses. */
+  synchronized void remove(Candidate component) {
+    boolean needed = guest != null && guest.needs(component);
+    if (needed) {
+      deactivate();
+    }
+    others.remove(component);
+    if (needed && !containerStops()) {
+      activate();
+    }
+  }
+
+  @Reference(cardinality = MULTIPLE, policy = DYNAMIC)
   void addTransport(SpmlComponent transport) {
     container.add(transport);
   }
@@ -91,7 +106,7 @@ public final class RuntimeComponent implements Engine {
   /** Blocks until the transport is out of use, and so holds up its bundle's stop. */
   void removeTransport(SpmlComponent transport) {
     // When the whole container stops, this is the last moment to leave in good order.
-    if (context.getBundle(Constants.SYSTEM_BUNDLE_LOCATION).getState() == Bundle.STOPPING) {
+    if (containerStops()) {
       deactivate();
     }
     container.remove(transport);
@@ -108,9 +123,7 @@ public final class RuntimeComponent implements Engine {
     return Report.of(setup.catalog(), setup.job());
   }
 
-  private List<Candidate> others() {
-    return Stream.of(bootstraps, allocators, atomics, locks, collectives, messengers, directories)
-        .<Candidate>flatMap(List::stream)
-        .toList();
+  private boolean containerStops() {
+    return context.getBundle(Constants.SYSTEM_BUNDLE_LOCATION).getState() == Bundle.STOPPING;
   }
 }

@@ -5,6 +5,7 @@ import io.jshmem.runtime.monitor.Console;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Supplier;
 
 /**
  * The commands in a Gogo shell, which finds them by the service's properties and calls them by
@@ -18,15 +19,15 @@ public final class ShellCommands {
           "osgi.command.function",
           new String[] {"ps", "top", "set"});
 
-  private final Console console;
+  private final Supplier<Console> console;
 
-  ShellCommands(Console console) {
+  ShellCommands(Supplier<Console> console) {
     this.console = console;
   }
 
   /** Names the job that this container is in. */
   public String ps() {
-    Desk.Plate plate = console.plate();
+    Desk.Plate plate = console.get().plate();
     return plate.id() + "  " + plate.name() + "  PE " + plate.pe() + " of " + plate.size();
   }
 
@@ -35,11 +36,11 @@ public final class ShellCommands {
     if (!Set.of("--json").containsAll(List.of(options))) {
       throw new IllegalArgumentException("top takes only --json");
     }
-    return console.top(options.length > 0);
+    return console.get().top(options.length > 0);
   }
 
   /** Sets parameters. Gogo reads a bare {@code =} itself, so each is quoted: {@code 'spml=tcp'}. */
   public void set(String... assignments) {
-    console.set(List.of(assignments));
+    console.get().set(List.of(assignments));
   }
 }
