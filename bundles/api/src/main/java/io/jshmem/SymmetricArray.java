@@ -18,7 +18,8 @@ public interface SymmetricArray {
    * Gives the memory back, after a barrier. Collective. The array's parts and segments then throw.
    *
    * @throws IllegalStateException on every PE, if I/O on any of them still uses one of the array's
-   *     segments. The array then stays allocated and usable, but segments must be taken anew.
+   *     segments. The array then stays allocated and usable, but segments must be taken anew. Also
+   *     if the array has a name; see {@link Heap#remove}.
    */
   void free();
 }

@@ -20,7 +20,8 @@ public interface SymmetricLock extends Lock {
   /**
    * Gives the lock's memory back. Collective.
    *
-   * @throws IllegalStateException on every PE, if a thread of any holds the lock or waits for it
+   * @throws IllegalStateException on every PE, if a thread of any holds the lock or waits for it.
+   *     Also if the lock has a name; see {@link Heap#remove}.
    */
   void free();
 }

@@ -152,7 +152,9 @@ final class Command implements AutoCloseable {
         () ->
             process
                     .children()
-                    .filter(child -> child.info().commandLine().orElse("").contains("PeMain"))
+                    .filter(
+                        child ->
+                            child.info().commandLine().orElse("").matches(".*(Pe|Threads)Main.*"))
                     .count()
                 >= count);
     process.descendants().forEach(family::add);

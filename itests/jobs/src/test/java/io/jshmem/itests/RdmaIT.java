@@ -117,7 +117,8 @@ final class RdmaIT {
         "ibverbs-providers");
     // What the guest built would be lost with it.
     Command.jshmem("info").finish().good();
-    String run = "bin/jshmem run -n 2 -p memheap.size=4m -p memheap.private-size=4m";
+    String run =
+        "bin/jshmem run -n 2 -p memheap.size=4m -p memheap.private-size=4m -p memheap.named-size=0";
     Command.Result result =
         Command.of(
                 "itests/softroce-vm",

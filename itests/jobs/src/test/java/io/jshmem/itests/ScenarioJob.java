@@ -13,6 +13,7 @@ import io.jshmem.itests.scenarios.LockScenarios;
 import io.jshmem.itests.scenarios.LongsScenarios;
 import io.jshmem.itests.scenarios.MatchingScenarios;
 import io.jshmem.itests.scenarios.MessageScenarios;
+import io.jshmem.itests.scenarios.NamedScenarios;
 import io.jshmem.itests.scenarios.Scenarios;
 import io.jshmem.itests.scenarios.ShortsScenarios;
 import io.jshmem.itests.scenarios.TeamScenarios;
@@ -36,6 +37,7 @@ final class ScenarioJob {
           DoublesScenarios.class,
           AccessScenarios.class,
           LockScenarios.class,
+          NamedScenarios.class,
           TeamScenarios.class,
           MessageScenarios.class,
           FloodScenarios.class,
@@ -52,7 +54,7 @@ final class ScenarioJob {
     String all =
         ("-n "
                 + pes
-                + " -p memheap.size=24.5m -p memheap.private-size=16m -p component.path=itests/delayed/target "
+                + " -p memheap.size=24.5m -p memheap.private-size=16m -p memheap.named-size=4m -p component.path=itests/delayed/target "
                 + options)
             .strip();
     Command.Result result =

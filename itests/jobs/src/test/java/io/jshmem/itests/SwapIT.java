@@ -102,15 +102,9 @@ final class SwapIT {
 
   @Test
   void aBrokenRouteFailsOverWithEveryCountExact() {
-    // Silence alone breaks no route on one host, so the kernel is made to give up soon.
+
     String[] ownNetwork = {
-      "unshare",
-      "--map-root-user",
-      "--net",
-      "sh",
-      "-c",
-      "ip link set lo up && echo 2 >/proc/sys/net/ipv4/tcp_retries2 && exec \"$@\"",
-      "-"
+      "unshare", "--map-root-user", "--net", "sh", "-c", "ip link set lo up  && exec \"$@\"", "-"
     };
     Command.requireTool(
         "network namespaces",

@@ -30,6 +30,17 @@ public final class Parameters {
           LARGEST_PART,
           "The room for the runtime's own buffers on each PE. Memory is taken only as it is needed.");
 
+  public static final Parameter<Long> NAMED_SIZE =
+      Parameter.size(
+          "memheap.named-size",
+          "64m",
+          0,
+          LARGEST_PART,
+          "The room for named arrays and locks on each PE. Memory is taken only as it is allocated.");
+
+  public static final Parameter<Optional<Path>> STORE =
+      Parameter.path("memheap.path", "A folder that keeps the named objects between runs.");
+
   public static final Parameter<Optional<Path>> HEAP_DIRECTORY =
       Parameter.path(
           "memheap.directory",
@@ -103,6 +114,8 @@ public final class Parameters {
       List.of(
           HEAP_SIZE,
           PRIVATE_SIZE,
+          NAMED_SIZE,
+          STORE,
           HEAP_DIRECTORY,
           COMPONENT_PATH,
           JOB_NAME,
@@ -119,7 +132,7 @@ public final class Parameters {
           DEBUG);
 
   private static final Pattern LIVE =
-      Pattern.compile("spml(\\..*)?|monitor\\..*|[a-z0-9]+(\\.[^.]+\\.priority)?");
+      Pattern.compile("spml(\\..*)?|monitor\\..*|(?!directory)[a-z0-9]+(\\.[^.]+\\.priority)?");
 
   private Parameters() {}
 

@@ -2,18 +2,14 @@ package io.jshmem.runtime.control;
 
 import static java.util.Objects.requireNonNull;
 
-import io.jshmem.ShmemException;
 import io.jshmem.runtime.config.Parameters;
 import io.jshmem.runtime.pe.LocalPe;
 import io.jshmem.runtime.transport.Plan;
 import io.jshmem.spi.Patience;
 import java.util.ArrayDeque;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Queue;
-import java.util.Set;
-import java.util.TreeSet;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -25,21 +21,17 @@ import org.jspecify.annotations.Nullable;
  */
 final class Chair {
   private final LocalPe pe;
-  private final Mail mail;
+  private final Ballot ballot;
   private final Queue<Letter> requests = new ArrayDeque<>();
-  private final Map<Integer, Map<String, String>> replies = new HashMap<>();
-  private final Set<Integer> awaited = new TreeSet<>();
+
   private @Nullable Letter request;
   private Letter.Kind stage = Letter.Kind.END;
   private Patience patience = Patience.ENDLESS;
   private boolean changesAtomics;
-  private long step;
 
   Chair(LocalPe pe, Mail mail) {
     this.pe = pe;
-    this.mail = mail;
-    // No two chairs give a step the same number, so a late reply cannot pass for another's.
-    this.step = (long) pe.job().pe() << 40;
+    this.ballot = new Ballot(pe, mail);
   }
 
   static int of(LocalPe pe) {
@@ -54,9 +46,7 @@ final class Chair {
   }
 
   void onReply(Letter letter) {
-    if (letter.subject() == step && awaited.remove(letter.from())) {
-      replies.put(letter.from(), letter.card());
-    }
+    ballot.onReply(letter);
   }
 
   boolean isInRound() {
@@ -73,21 +63,20 @@ final class Chair {
       }
       return;
     }
-    awaited.removeIf(other -> !pe.presence().isListening(other));
-    if (awaited.isEmpty()) {
-      replies.values().stream()
+    if (ballot.isComplete()) {
+      ballot.replies().values().stream()
           .flatMap(card -> Stream.ofNullable(card.get(Letter.ERROR)))
           .findFirst()
           .ifPresentOrElse(this::end, this::goOn);
     } else if (stage != Letter.Kind.COMMIT && patience.isSpent()) {
-      end("PEs " + awaited + " did not answer in time (route.timeout)");
+      end("PEs " + ballot.awaited() + " did not answer in time (route.timeout)");
     }
   }
 
   private void goOn() {
     List<Map<String, String>> cards =
         IntStream.range(0, pe.job().size())
-            .mapToObj(other -> replies.getOrDefault(other, Map.of()))
+            .mapToObj(other -> ballot.replies().getOrDefault(other, Map.of()))
             .toList();
     switch (stage) {
       case PREPARE, WIDEN -> weigh(cards);
@@ -99,7 +88,7 @@ final class Chair {
 
   private void weigh(List<Map<String, String>> cards) {
     List<String> atomics =
-        replies.values().stream()
+        ballot.replies().values().stream()
             .map(card -> card.getOrDefault(Delegate.NEW_ATOMIC, ""))
             .distinct()
             .toList();
@@ -115,43 +104,18 @@ final class Chair {
 
   private void ask(Letter.Kind kind, List<Map<String, String>> cards) {
     stage = kind;
-    step++;
+
     // A PE may take the time-out to find that a route fails, and should be heard on that.
     patience = Patience.of(pe.job().get(Parameters.ROUTE_TIMEOUT).plusSeconds(2));
-    replies.clear();
-    awaited.clear();
-    for (int other : listeners()) {
-      try {
-        mail.send(other, kind, step, cards);
-        awaited.add(other);
-      } catch (ShmemException e) {
-        if (pe.presence().isListening(other)) {
-          replies.put(other, Map.of(Letter.ERROR, String.valueOf(e.getMessage())));
-        }
-      }
-    }
+    ballot.ask(kind, cards);
+    ballot.acceptFailures();
   }
 
   private void end(String error) {
     Letter done = requireNonNull(request);
     request = null;
-    awaited.clear();
-    Map<String, String> outcome =
-        Map.of(Petitions.REQUESTER, Integer.toString(done.from()), Letter.ERROR, error);
-    for (int other : listeners()) {
-      try {
-        mail.send(other, Letter.Kind.END, done.subject(), List.of(outcome));
-      } catch (ShmemException e) {
-        // It may have stopped its last transport on reading this, before that could confirm it.
-        pe.job()
-            .log(
-                System.Logger.Level.DEBUG,
-                "cannot end a change on PE " + other + ": " + e.getMessage());
-      }
-    }
-  }
-
-  private int[] listeners() {
-    return IntStream.range(0, pe.job().size()).filter(pe.presence()::isListening).toArray();
+    // Not insisting: a PE may stop its last transport on reading this, before that could confirm
+    // it.
+    ballot.conclude(Letter.Kind.END, done, Map.of(Letter.ERROR, error));
   }
 }

@@ -28,6 +28,10 @@ import org.jspecify.annotations.Nullable;
 public final class Control implements Installation.Tenant, AutoCloseable {
   private static final long IDLE_NAP_NANOS = 20_000_000;
   private static final long BUSY_NAP_NANOS = 100_000;
+
+  /** For so long after a letter, the next is likely to come sooner than a nap would end. */
+  private static final long KEEN_NANOS = 200_000;
+
   private static final long LOOK_AROUND_NANOS = 100_000_000;
 
   private final LocalPe pe;
@@ -40,6 +44,7 @@ public final class Control implements Installation.Tenant, AutoCloseable {
   private final Chair chair;
   private final Petitions petitions;
   private final Questions questions;
+  private final Department names;
   private final Thread thread;
 
   /** What has to be done between rounds. */
@@ -57,8 +62,10 @@ public final class Control implements Installation.Tenant, AutoCloseable {
       AtomicChoice atomics,
       Installation installation,
       Catalog catalog,
-      Map<String, String> selected) {
+      Map<String, String> selected,
+      Department names) {
     this.pe = pe;
+    this.names = names;
     this.mail = mail;
     this.transports = transports;
     this.stock = new Stock(installation, catalog);
@@ -66,7 +73,7 @@ public final class Control implements Installation.Tenant, AutoCloseable {
     this.settings = new LiveSettings(pe.job(), selected, sources);
     this.delegate = new Delegate(pe, transports, atomics, settings, stock);
     this.chair = new Chair(pe, mail);
-    this.petitions = new Petitions(pe, mail);
+    this.petitions = new Petitions(pe, mail, Letter.Kind.REQUEST);
     this.questions =
         new Questions(mail, () -> PeStatus.of(pe, transports, atomics.name(), delegate.swaps()));
     this.thread =
@@ -75,6 +82,7 @@ public final class Control implements Installation.Tenant, AutoCloseable {
             .daemon()
             .inheritInheritableThreadLocals(false)
             .unstarted(this::run);
+    mail.readBy(thread);
   }
 
   /** Starts the thread, which also does these chores several times a second. */
@@ -86,7 +94,7 @@ public final class Control implements Installation.Tenant, AutoCloseable {
   /** Sets parameters on every PE or on none, and blocks until that is decided. */
   public void set(Map<String, String> changes) {
     Map<String, String> checked = Sources.checkSet(changes);
-    CompletableFuture<String> outcome = petitions.add(Cause.SET, checked);
+    CompletableFuture<String> outcome = request(Cause.SET, checked);
     LockSupport.unpark(thread);
     try {
       String error = outcome.get();
@@ -139,7 +147,7 @@ public final class Control implements Installation.Tenant, AutoCloseable {
     betweenRounds(
         () -> {
           hasLeft = true;
-          closed = !transports.serveMemory();
+          closed = !transports.serveMemory() && !names.outlastsProgram();
           serves.complete(!closed);
         });
     var _ = ended.thenRun(() -> serves.complete(transports.serveMemory()));
@@ -155,6 +163,7 @@ public final class Control implements Installation.Tenant, AutoCloseable {
       Threads.join(thread, pe.job().get(Parameters.ROUTE_TIMEOUT));
     }
     petitions.close();
+    names.close();
     ended.complete(true);
   }
 
@@ -175,6 +184,8 @@ public final class Control implements Installation.Tenant, AutoCloseable {
         } else if (now - lastLook > LOOK_AROUND_NANOS) {
           lastLook = now;
           lookAround();
+        } else if (now - lastLetter < KEEN_NANOS) {
+          Thread.yield();
         } else if (!closed) {
           LockSupport.parkNanos(Math.clamp((now - lastLetter) / 8, BUSY_NAP_NANOS, IDLE_NAP_NANOS));
         }
@@ -187,6 +198,7 @@ public final class Control implements Installation.Tenant, AutoCloseable {
     } finally {
       delegate.finish();
       petitions.close();
+      names.close();
       ended.complete(true);
     }
   }
@@ -198,7 +210,7 @@ public final class Control implements Installation.Tenant, AutoCloseable {
     }
     while (!errands.isEmpty()
         && !delegate.isInRound()
-        && (!chair.isInRound() || pe.presence().isJobOver())) {
+        && (!(chair.isInRound() || names.isBusy()) || pe.presence().isJobOver())) {
       errands.remove().run();
     }
     if (closed) {
@@ -207,6 +219,10 @@ public final class Control implements Installation.Tenant, AutoCloseable {
     petitions.advance();
     questions.advance();
     chair.advance();
+    // A removal waits for calls, and a change of the job may be holding those back.
+    if (!delegate.isInRound()) {
+      names.advance();
+    }
     Letter letter = mail.next();
     if (letter != null) {
       read(letter);
@@ -233,6 +249,7 @@ public final class Control implements Installation.Tenant, AutoCloseable {
       case RETURN -> betweenRounds(() -> transports.learn(letter.from(), letter.card()));
       case ASK -> tell(letter.from(), Letter.Kind.TELL, letter.subject(), questions.answer(letter));
       case TELL -> questions.onAnswer(letter);
+      case NAME_REQUEST, NAME_PREPARE, NAME_RECORD, NAME_END, NAME_REPLY -> names.take(letter);
     }
   }
 
@@ -273,10 +290,16 @@ public final class Control implements Installation.Tenant, AutoCloseable {
     }
   }
 
+  /** Returns what went wrong, which is empty if nothing did. */
+  private CompletableFuture<String> request(Cause cause, Map<String, String> changes) {
+    return petitions
+        .add(List.of(Map.of(Cause.KEY, cause.name()), changes))
+        .thenApply(outcome -> outcome.getOrDefault(Letter.ERROR, ""));
+  }
+
   /** Asks for a round that nobody waits for, so that a refusal can only be logged. */
   private CompletableFuture<?> petition(Cause cause) {
-    return petitions
-        .add(cause, Map.of())
+    return request(cause, Map.of())
         .thenAccept(
             error -> {
               if (!error.isEmpty() && !closed && !pe.presence().isJobOver()) {

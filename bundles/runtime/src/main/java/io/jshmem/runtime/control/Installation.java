@@ -2,6 +2,7 @@ package io.jshmem.runtime.control;
 
 import io.jshmem.internal.Host;
 import io.jshmem.runtime.select.Setup;
+import io.jshmem.spi.Candidate;
 import io.jshmem.spi.SpmlComponent;
 import java.util.List;
 import java.util.Map;
@@ -20,6 +21,9 @@ public interface Installation {
 
   /** Returns the transports that are there now, the latest last. */
   List<SpmlComponent> transports();
+
+  /** Returns all components that are there now. */
+  List<Candidate> candidates();
 
   /** Returns the properties from Configuration Admin. */
   Map<String, ?> configuration();

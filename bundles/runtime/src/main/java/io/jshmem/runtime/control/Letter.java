@@ -17,11 +17,11 @@ import java.util.Map;
  *
  * @param subject the number of the round, the request or the question that it is about
  */
-record Letter(Kind kind, int from, long subject, List<Map<String, String>> cards) {
+public record Letter(Kind kind, int from, long subject, List<Map<String, String>> cards) {
   /** The key under which a card says why something failed. */
-  static final String ERROR = "error";
+  public static final String ERROR = "error";
 
-  enum Kind {
+  public enum Kind {
     /** To the chair: a cause and the parameters to set. */
     REQUEST,
     /** From the chair, with the request's cards: start the transports, and reply with a card. */
@@ -41,10 +41,19 @@ record Letter(Kind kind, int from, long subject, List<Map<String, String>> cards
     RETURN,
     /** A question for this PE's status, and its answer. */
     ASK,
-    TELL
+    TELL,
+    /** To the registrar: a change of the named objects. */
+    NAME_REQUEST,
+    /** From the registrar: do what may fail of it. */
+    NAME_PREPARE,
+    /** Write it to the journal. */
+    NAME_RECORD,
+    /** Let it hold, or with an error undo it. Has no reply. */
+    NAME_END,
+    NAME_REPLY
   }
 
-  Map<String, String> card() {
+  public Map<String, String> card() {
     return cards.getFirst();
   }
 

@@ -11,10 +11,10 @@ import io.jshmem.spi.Patience;
 import java.io.ByteArrayOutputStream;
 import java.lang.foreign.MemorySegment;
 import java.util.ArrayDeque;
+import java.util.Deque;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Queue;
 import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 
@@ -43,7 +43,8 @@ public final class Mail {
   private final long slotBytes;
   private final long base;
   private final Map<Integer, ByteArrayOutputStream> unfinished = new HashMap<>();
-  private final Queue<Letter> arrived = new ArrayDeque<>();
+  private final Deque<Letter> arrived = new ArrayDeque<>();
+  private volatile @Nullable Thread reader;
 
   /** Reserves the slots, at the same offset on every PE. */
   public Mail(LocalPe pe) {
@@ -55,7 +56,7 @@ public final class Mail {
   }
 
   /** Returns once the letter is in the receiver's memory, and throws if it cannot be got there. */
-  void send(int to, Letter.Kind kind, long subject, List<Map<String, String>> cards) {
+  public void send(int to, Letter.Kind kind, long subject, List<Map<String, String>> cards) {
     Letter letter = new Letter(kind, me, subject, cards);
     if (to == me) {
       arrived.add(letter);
@@ -77,6 +78,21 @@ public final class Mail {
       door.quiet();
       done += length;
     }
+  }
+
+  /** Returns whether a letter is there. */
+  public boolean hasNews() {
+    collect();
+    return !arrived.isEmpty();
+  }
+
+  /** Ends the nap of the thread that reads the letters, as it has work. Thread-safe. */
+  public void rouseReader() {
+    LockSupport.unpark(reader);
+  }
+
+  void readBy(Thread thread) {
+    reader = thread;
   }
 
   @Nullable Letter next() {
@@ -102,7 +118,9 @@ public final class Mail {
     }
     own.store(base + FLAG, 0);
     own.quiet();
-    for (int from = 0; from < pe.job().size(); from++) {
+    // The highest first: whoever sees a letter of a new chair then sees its predecessor's last too.
+    Deque<Letter> found = new ArrayDeque<>();
+    for (int from = pe.job().size() - 1; from >= 0; from--) {
       long word = own.load(slot(from));
       if (word != 0) {
         byte[] piece = new byte[Math.clamp(word & (IS_FIRST - 1), 0, (int) slotBytes - Long.BYTES)];
@@ -113,10 +131,11 @@ public final class Mail {
         }
         requireNonNull(unfinished.get(from)).writeBytes(piece);
         if ((word & IS_LAST) != 0) {
-          arrived.add(Letter.decode(from, requireNonNull(unfinished.remove(from)).toByteArray()));
+          found.push(Letter.decode(from, requireNonNull(unfinished.remove(from)).toByteArray()));
         }
       }
     }
+    arrived.addAll(found);
   }
 
   private long slot(int sender) {

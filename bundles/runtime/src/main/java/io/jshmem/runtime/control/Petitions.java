@@ -9,34 +9,36 @@ import java.util.Queue;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentLinkedQueue;
 
-/** This PE's requests for a round, which go to the chair one at a time. */
-final class Petitions {
+/** This PE's requests of one kind, which go to the chair one at a time. */
+public final class Petitions {
   /** In the outcome of a round: the PE whose request it was. */
   static final String REQUESTER = "requester";
 
   private record Petition(
-      Cause cause, Map<String, String> changes, CompletableFuture<String> error) {}
+      List<Map<String, String>> cards, CompletableFuture<Map<String, String>> outcome) {}
 
   private final LocalPe pe;
   private final Mail mail;
+  private final Letter.Kind kind;
   private final Queue<Petition> queue = new ConcurrentLinkedQueue<>();
   private volatile boolean closed;
   private long number;
   private int sentTo = -1;
 
-  Petitions(LocalPe pe, Mail mail) {
+  public Petitions(LocalPe pe, Mail mail, Letter.Kind kind) {
+    this.kind = kind;
     this.pe = pe;
     this.mail = mail;
   }
 
-  /** Returns what went wrong, which is empty if nothing did. Thread-safe, unlike the rest. */
-  CompletableFuture<String> add(Cause cause, Map<String, String> changes) {
-    Petition petition = new Petition(cause, changes, new CompletableFuture<>());
+  /** Returns the outcome, which may hold an error. Thread-safe, unlike the rest. */
+  public CompletableFuture<Map<String, String>> add(List<Map<String, String>> cards) {
+    Petition petition = new Petition(cards, new CompletableFuture<>());
     queue.add(petition);
     if (closed) {
       close();
     }
-    return petition.error;
+    return petition.outcome;
   }
 
   boolean isEmpty() {
@@ -44,49 +46,46 @@ final class Petitions {
   }
 
   /** Sends the first request, and again if the chair has changed. Doing one twice does no harm. */
-  void advance() {
+  public void advance() {
     Petition first = queue.peek();
     if (first == null) {
       return;
     }
     if (pe.presence().isJobOver()) {
-      settle("the job has ended");
+      settle(Map.of(Letter.ERROR, "the job has ended"));
       return;
     }
     int chair = Chair.of(pe);
-    if (chair != sentTo) {
+    // The last chair may have answered before it left.
+    if (chair != sentTo && (sentTo < 0 || !mail.hasNews())) {
       sentTo = chair;
       try {
-        mail.send(
-            chair,
-            Letter.Kind.REQUEST,
-            ++number,
-            List.of(Map.of(Cause.KEY, first.cause.name()), first.changes));
+        mail.send(chair, kind, ++number, first.cards);
       } catch (ShmemException e) {
         if (pe.presence().isListening(chair)) {
-          settle(String.valueOf(e.getMessage()));
+          settle(Map.of(Letter.ERROR, String.valueOf(e.getMessage())));
         }
       }
     }
   }
 
-  void onEnd(Letter end) {
+  public void onEnd(Letter end) {
     if (sentTo == end.from()
         && end.subject() == number
         && Integer.toString(pe.job().pe()).equals(end.card().get(REQUESTER))) {
-      settle(end.card().getOrDefault(Letter.ERROR, ""));
+      settle(end.card());
     }
   }
 
-  void close() {
+  public void close() {
     closed = true;
     for (Petition petition = queue.poll(); petition != null; petition = queue.poll()) {
-      petition.error.complete("PE " + pe.job().pe() + " has left the job");
+      petition.outcome.complete(Map.of(Letter.ERROR, "PE " + pe.job().pe() + " has left the job"));
     }
   }
 
-  private void settle(String error) {
+  private void settle(Map<String, String> outcome) {
     sentTo = -1;
-    Optional.ofNullable(queue.poll()).ifPresent(petition -> petition.error.complete(error));
+    Optional.ofNullable(queue.poll()).ifPresent(petition -> petition.outcome.complete(outcome));
   }
 }

@@ -2,6 +2,7 @@ package io.jshmem.runtime.heap;
 
 import io.jshmem.runtime.team.TeamContext;
 import io.jshmem.runtime.type.Element;
+import io.jshmem.spi.Allocator;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.util.HashSet;
@@ -27,6 +28,9 @@ final class Block {
   final long offset;
   final long alignment;
 
+  /** What a named array is called. */
+  private final @Nullable String title;
+
   private final Set<PartView> bound = new HashSet<>();
   private final Map<TeamContext, ArrayView<?>> aliases = new ConcurrentHashMap<>();
   private final AtomicInteger calls = new AtomicInteger();
@@ -35,6 +39,23 @@ final class Block {
 
   Block(
       SymmetricHeap heap, long serial, Element element, long length, long offset, long alignment) {
+    this(heap, serial, element, length, offset, alignment, null);
+  }
+
+  /** Creates the block of a named array. */
+  Block(SymmetricHeap heap, String title, Element element, long length, long offset) {
+    this(heap, 0, element, length, offset, Allocator.GRANULE, title);
+  }
+
+  private Block(
+      SymmetricHeap heap,
+      long serial,
+      Element element,
+      long length,
+      long offset,
+      long alignment,
+      @Nullable String title) {
+    this.title = title;
     this.heap = heap;
     this.serial = serial;
     this.element = element;
@@ -54,7 +75,14 @@ final class Block {
     }
   }
 
-  /** Starts an atomic through a component, which may wait for a lock and which no arena guards. */
+  void requireCollective() {
+    requireLive();
+    if (title != null) {
+      throw NamedObjects.notCollective(this);
+    }
+  }
+
+  /** Starts a call to a transport or to an {@code atomic} component, which no arena guards. */
   void beginCall() {
     calls.incrementAndGet();
     try {
@@ -147,6 +175,11 @@ final class Block {
 
   @Override
   public String toString() {
-    return "allocation " + serial + " (" + length + " " + element.plural() + ")";
+    return (title != null ? title : "allocation " + serial)
+        + " ("
+        + length
+        + " "
+        + element.plural()
+        + ")";
   }
 }

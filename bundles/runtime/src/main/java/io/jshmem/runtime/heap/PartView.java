@@ -77,9 +77,15 @@ abstract class PartView implements Part {
   final long loadRouted(long index) {
     MemorySegment mapped = resolve();
     long offset = offset(index, 1);
-    return mapped != null
-        ? Words.load(mapped, offset, width)
-        : peer.load(block.offset + offset, width);
+    if (mapped != null) {
+      return Words.load(mapped, offset, width);
+    }
+    block.beginCall();
+    try {
+      return peer.load(block.offset + offset, width);
+    } finally {
+      block.endCall();
+    }
   }
 
   final void storeRouted(long index, long bits) {
@@ -88,7 +94,12 @@ abstract class PartView implements Part {
     if (mapped != null) {
       Words.store(mapped, offset, width, bits);
     } else {
-      peer.store(block.offset + offset, width, bits);
+      block.beginCall();
+      try {
+        peer.store(block.offset + offset, width, bits);
+      } finally {
+        block.endCall();
+      }
     }
   }
 
@@ -151,7 +162,7 @@ abstract class PartView implements Part {
     if (mapped != null) {
       MemorySegment.copy(Words.exact(mapped), offset, into, 0, into.byteSize());
     } else {
-      peer.get(block.offset + offset, into, 0, into.byteSize());
+      getRouted(offset, into, 0, into.byteSize());
     }
   }
 
@@ -163,7 +174,7 @@ abstract class PartView implements Part {
     if (mapped != null) {
       MemorySegment.copy(values, 0, Words.exact(mapped), offset, values.byteSize());
     } else {
-      peer.put(block.offset + offset, values, 0, values.byteSize());
+      putRouted(offset, values, 0, values.byteSize());
     }
   }
 
@@ -173,8 +184,13 @@ abstract class PartView implements Part {
     if (resolve() != null) {
       get(index, into);
     } else {
-      peer.startGet(
-          block.offset + offset(index, block.element.count(into)), Buffers.requireWritable(into));
+      block.beginCall();
+      try {
+        peer.startGet(
+            block.offset + offset(index, block.element.count(into)), Buffers.requireWritable(into));
+      } finally {
+        block.endCall();
+      }
     }
   }
 
@@ -184,9 +200,14 @@ abstract class PartView implements Part {
     if (resolve() != null) {
       put(index, values);
     } else {
-      peer.startPut(
-          block.offset + offset(index, block.element.count(values)),
-          Buffers.requireReadable(values));
+      block.beginCall();
+      try {
+        peer.startPut(
+            block.offset + offset(index, block.element.count(values)),
+            Buffers.requireReadable(values));
+      } finally {
+        block.endCall();
+      }
     }
   }
 
@@ -201,7 +222,7 @@ abstract class PartView implements Part {
       if (mapped != null) {
         MemorySegment.copy(Words.exact(mapped), offset, into, i * intoStride * width, bytes);
       } else {
-        peer.get(block.offset + offset, into, i * intoStride * width, bytes);
+        getRouted(offset, into, i * intoStride * width, bytes);
       }
     }
   }
@@ -222,7 +243,7 @@ abstract class PartView implements Part {
       if (mapped != null) {
         MemorySegment.copy(values, i * valueStride * width, Words.exact(mapped), offset, bytes);
       } else {
-        peer.put(block.offset + offset, values, i * valueStride * width, bytes);
+        putRouted(offset, values, i * valueStride * width, bytes);
       }
     }
   }
@@ -288,6 +309,24 @@ abstract class PartView implements Part {
     target.resolve();
     Objects.checkIndex(signalIndex, target.length);
     return target;
+  }
+
+  private void getRouted(long offset, MemorySegment into, long intoOffset, long bytes) {
+    block.beginCall();
+    try {
+      peer.get(block.offset + offset, into, intoOffset, bytes);
+    } finally {
+      block.endCall();
+    }
+  }
+
+  private void putRouted(long offset, MemorySegment values, long valuesOffset, long bytes) {
+    block.beginCall();
+    try {
+      peer.put(block.offset + offset, values, valuesOffset, bytes);
+    } finally {
+      block.endCall();
+    }
   }
 
   private void requireBlocks(

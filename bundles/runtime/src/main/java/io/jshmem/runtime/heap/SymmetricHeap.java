@@ -7,6 +7,7 @@ import io.jshmem.SymmetricLock;
 import io.jshmem.runtime.lock.JobLock;
 import io.jshmem.runtime.lock.Site;
 import io.jshmem.runtime.memory.Space;
+import io.jshmem.runtime.named.Names;
 import io.jshmem.runtime.pe.LocalPe;
 import io.jshmem.runtime.team.Call;
 import io.jshmem.runtime.team.Crew;
@@ -46,8 +47,8 @@ public final class SymmetricHeap {
   }
 
   /** Returns this heap as the program sees it. */
-  public Heap typed() {
-    return new TypedHeap(this, Allocator.GRANULE);
+  public Heap typed(Names names) {
+    return new TypedHeap(this, new NamedObjects(this, names, locks), Allocator.GRANULE);
   }
 
   /**
@@ -81,7 +82,7 @@ public final class SymmetricHeap {
         length,
         lent -> {
           long offset =
-              place(lent, bytesOf(element, length), alignment, length + " " + element.plural());
+              place(lent, element.bytes(length), alignment, length + " " + element.plural());
           return register(new Block(this, ++allocations, element, length, offset, alignment));
         });
   }
@@ -94,12 +95,16 @@ public final class SymmetricHeap {
           long offset = place(lent, lockBytes(), LocalPe.HOT_ALIGNMENT, "a lock");
           // In turn, so that locks spread evenly whatever their offsets have in common.
           int home = (int) (lockCount++ % world.size());
-          return new JobLock(new Site(pe, ++allocations, offset, home), locks, this::free);
+          long serial = ++allocations;
+          return new JobLock(
+              new Site(pe, "the lock of allocation " + serial, offset, home),
+              locks,
+              lock -> free(lock, serial));
         });
   }
 
   void free(Block block) {
-    block.requireLive();
+    block.requireCollective();
     change(
         Call.FREE.plain(),
         block.serial,
@@ -112,13 +117,13 @@ public final class SymmetricHeap {
   }
 
   Block resize(Block block, long length) {
-    block.requireLive();
+    block.requireCollective();
     Element element = block.element;
     return change(
         Call.RESIZE.on(element, (int) block.serial),
         length,
         lent -> {
-          long bytes = bytesOf(element, length);
+          long bytes = element.bytes(length);
           String what = length + " " + element.plural();
           String reason = "it was resized; use the array that resize returned";
           long offset = block.offset;
@@ -150,17 +155,21 @@ public final class SymmetricHeap {
     return offset;
   }
 
-  private void free(JobLock lock) {
+  private void free(JobLock lock, long serial) {
     change(
         Call.FREE.plain(),
-        lock.site().serial(),
+        serial,
         lent -> {
           boolean retired = lock.retire();
-          OptionalInt user = world.firstFailing(lent, 0, !retired);
-          if (user.isPresent()) {
+          OptionalInt user = OptionalInt.of(pe.job().pe());
+          try {
+            user = world.firstFailing(lent, 0, !retired);
+          } finally {
             if (retired) {
-              lock.reinstate();
+              lock.settle(user.isEmpty() ? "freed" : null);
             }
+          }
+          if (user.isPresent()) {
             throw new IllegalStateException(
                 "cannot free "
                     + lock
@@ -212,27 +221,21 @@ public final class SymmetricHeap {
     }
   }
 
-  private Block register(Block block) {
+  Block register(Block block) {
     blocks.add(block);
     // A close on another thread has either seen this block, or is seen here.
     pe.requireOpen();
     return block;
   }
 
-  private void forget(Block block) {
+  void forget(Block block) {
     blocks.remove(block);
     block.retire();
   }
 
-  private long lockBytes() {
+  /** Returns the size of one lock. */
+  public long lockBytes() {
     return Site.OWN_BYTES + locks.bytes(world.size());
-  }
-
-  private static long bytesOf(Element element, long length) {
-    if (length < 0) {
-      throw new IllegalArgumentException("an array cannot have " + length + " " + element.plural());
-    }
-    return length > Long.MAX_VALUE / element.width() ? Long.MAX_VALUE : length * element.width();
   }
 
   private static void undoing(Runnable undo, Runnable steps) {

@@ -32,10 +32,16 @@ final class Agreement {
                   job.settings().isSet(filter) ? job.settings().origin(filter) : "by priority");
             });
     for (Parameter<?> shared :
-        List.of(Parameters.HEAP_SIZE, Parameters.PRIVATE_SIZE, Parameters.ATOMIC_SWAPPABLE)) {
+        List.of(
+            Parameters.HEAP_SIZE,
+            Parameters.PRIVATE_SIZE,
+            Parameters.NAMED_SIZE,
+            Parameters.ATOMIC_SWAPPABLE)) {
       card.put(shared.name(), job.get(shared).toString());
       card.put(ORIGIN + shared.name(), job.settings().origin(shared));
     }
+    card.put(
+        Parameters.STORE.name(), job.get(Parameters.STORE).isPresent() ? "a folder" : "nothing");
     card.put(
         "the atomic components",
         choices.atomics().stream().map(Candidate::name).toList().toString());

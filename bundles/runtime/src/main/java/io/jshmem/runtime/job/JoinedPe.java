@@ -15,10 +15,13 @@ import io.jshmem.runtime.memory.Regions;
 import io.jshmem.runtime.monitor.Clerk;
 import io.jshmem.runtime.monitor.Console;
 import io.jshmem.runtime.monitor.Counters;
+import io.jshmem.runtime.named.Names;
 import io.jshmem.runtime.pe.LocalPe;
 import io.jshmem.runtime.pe.Members;
 import io.jshmem.runtime.route.Routes;
+import io.jshmem.runtime.select.Catalog;
 import io.jshmem.runtime.select.Framework;
+import io.jshmem.runtime.select.Selection;
 import io.jshmem.runtime.team.TeamContext;
 import io.jshmem.runtime.team.Teams;
 import io.jshmem.runtime.team.TypedTeam;
@@ -26,11 +29,13 @@ import io.jshmem.runtime.transport.Transports;
 import io.jshmem.runtime.wait.Attendant;
 import io.jshmem.runtime.wait.Doorbell;
 import io.jshmem.runtime.wait.Waiting;
+import io.jshmem.spi.DirectoryComponent;
 import io.jshmem.spi.Postbox;
 import java.util.Locale;
 import java.util.Map;
 import java.util.SortedMap;
 import java.util.TreeMap;
+import java.util.function.Supplier;
 import java.util.stream.IntStream;
 
 /**
@@ -44,6 +49,7 @@ final class JoinedPe implements Components {
   final Heap heap;
   final Transports transports;
   final Console console;
+  final Names names;
 
   private final SortedMap<String, String> selected;
   private final AtomicChoice atomics;
@@ -51,6 +57,7 @@ final class JoinedPe implements Components {
   private final Control control;
   private final Runnable chores;
   private final Departure departure;
+  private final Supplier<DirectoryComponent> directory;
 
   /** What the program uses goes into one teardown, and what the other PEs use into the other. */
   JoinedPe(Startup.Ground ground, Choices choices, String jobId, Teardown service) {
@@ -87,14 +94,36 @@ final class JoinedPe implements Components {
             defaultContext,
             regions.collectiveSpace(choices.memheap()),
             choices.lock());
-    heap = symmetric.typed();
+    // Chosen at its first use, so that a container can do without one, or get it later.
+    directory =
+        () ->
+            new Selection<>(
+                    Framework.DIRECTORY, new Catalog(ground.installation().candidates()), job)
+                .best();
+    names =
+        service.add(
+            new Names(
+                pe,
+                mail,
+                regions.namedSpace(choices.memheap()),
+                symmetric.lockBytes(),
+                ground.store(),
+                () -> directory.get().open(job)));
+    heap = symmetric.typed(names);
     pe.routes().unbindViewsBy(symmetric::unbindUnmapped);
 
     transports = service.add(new Transports(pe, regions, ground.rendezvous()));
     control =
         service.add(
             new Control(
-                pe, mail, transports, atomics, ground.installation(), ground.catalog(), selected));
+                pe,
+                mail,
+                transports,
+                atomics,
+                ground.installation(),
+                ground.catalog(),
+                selected,
+                names.department()));
     service.add(ground.installation().admit(control));
     Desk.Plate plate = new Desk.Plate(jobId, job.name(), job.pe(), job.size());
     console = new Console(pe, control, plate);
@@ -157,7 +186,11 @@ final class JoinedPe implements Components {
     SortedMap<String, String> present = new TreeMap<>(selected);
     present.put(Framework.SPML.name(), transports.best());
     present.put(Framework.ATOMIC.name(), atomics.name());
-    String component = present.get(framework.strip().toLowerCase(Locale.ROOT));
+    String wanted = framework.strip().toLowerCase(Locale.ROOT);
+    present.put(
+        Framework.DIRECTORY.name(),
+        wanted.equals(Framework.DIRECTORY.name()) ? directory.get().name() : "");
+    String component = present.get(wanted);
     if (component == null) {
       throw new IllegalArgumentException(
           "there is no framework "

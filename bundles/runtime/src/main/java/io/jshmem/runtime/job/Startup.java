@@ -6,13 +6,16 @@ import io.jshmem.ShmemException;
 import io.jshmem.StartupException;
 import io.jshmem.internal.Host;
 import io.jshmem.runtime.config.ConfiguredJob;
+import io.jshmem.runtime.config.Parameters;
 import io.jshmem.runtime.control.Installation;
 import io.jshmem.runtime.memory.Regions;
 import io.jshmem.runtime.select.Catalog;
 import io.jshmem.runtime.select.Report;
 import io.jshmem.runtime.select.Setup;
+import io.jshmem.runtime.store.Store;
 import io.jshmem.runtime.transport.Plan;
 import io.jshmem.spi.Rendezvous;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Supplier;
@@ -31,12 +34,14 @@ final class Startup {
       Installation installation,
       Catalog catalog,
       Rendezvous rendezvous,
-      Regions regions) {}
+      Regions regions,
+      @Nullable Store store) {}
 
   private final ConfiguredJob job;
   private final Choices choices;
   private final Teardown teardown;
   private final Rendezvous rendezvous;
+  private @Nullable Ground ground;
   private @Nullable JoinedPe joined;
   private @Nullable Plan plan;
 
@@ -74,9 +79,8 @@ final class Startup {
 
   private JoinedPe run(Installation installation, Catalog catalog) {
     Agreement.require(rendezvous.exchange(Agreement.card(job, choices)));
-    Ground ground =
-        new Ground(job, installation, catalog, rendezvous, teardown.add(new Regions(job)));
-    List<Map<String, String>> heaps = step(ground.regions::create);
+    List<Map<String, String>> heaps = step(() -> createRegion(installation, catalog));
+    Ground ground = requireNonNull(this.ground);
     List<Map<String, String>> lean = step(() -> build(ground, heaps));
     JoinedPe pe = requireNonNull(joined);
     Plan routes = requireNonNull(plan);
@@ -89,6 +93,13 @@ final class Startup {
           return Map.of();
         });
     plan = null;
+    if (ground.store != null) {
+      step(
+          () -> {
+            pe.names.recover(pe.world, Store.versions(heaps));
+            return Map.of();
+          });
+    }
     // Tells each PE that all are through with the rendezvous.
     pe.world.barrier();
     rendezvous.joined();
@@ -106,8 +117,23 @@ final class Startup {
     return pe;
   }
 
+  private Map<String, String> createRegion(Installation installation, Catalog catalog) {
+    Store store =
+        job.get(Parameters.STORE).map(folder -> teardown.add(Store.open(job, folder))).orElse(null);
+    Regions regions = teardown.add(new Regions(job, store == null ? null : store.data()));
+    ground = new Ground(job, installation, catalog, rendezvous, regions, store);
+    Map<String, String> card = new HashMap<>(regions.create());
+    if (store != null) {
+      card.putAll(store.card());
+    }
+    return card;
+  }
+
   /** Builds the PE, and after its reservations starts the transports, whose card it returns. */
   private Map<String, String> build(Ground ground, List<Map<String, String>> heaps) {
+    if (ground.store != null) {
+      ground.store.admit(heaps, Regions.token(heaps), ground.regions.namedFileBytes());
+    }
     ground.regions.mapPeers(heaps);
     joined = new JoinedPe(ground, choices, Regions.jobId(heaps), teardown);
     plan = new Plan(joined.transports, job, choices.transports(), true);

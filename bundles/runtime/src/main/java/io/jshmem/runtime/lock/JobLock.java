@@ -26,7 +26,7 @@ public final class JobLock implements SymmetricLock {
   private final boolean recursive;
   private final Consumer<JobLock> freeing;
   private final ThreadQueue threads;
-  private volatile boolean freed;
+  private volatile @Nullable String fate;
 
   public JobLock(Site site, LockComponent component, Consumer<JobLock> freeing) {
     this.site = site;
@@ -112,19 +112,17 @@ public final class JobLock implements SymmetricLock {
     freeing.accept(this);
   }
 
-  /** Makes the lock throw from now on, unless a thread of this PE is using it. */
+  /**
+   * Keeps this PE's threads out until {@link #settle}, or returns false if one is using the lock.
+   */
   public boolean retire() {
-    if (threads.isHeldByCurrentThread() || !threads.tryLock()) {
-      return false;
-    }
-    freed = true;
-    threads.unlock();
-    return true;
+    return !threads.isHeldByCurrentThread() && threads.tryLock();
   }
 
-  /** Undoes {@link #retire}, because another PE is using the lock. */
-  public void reinstate() {
-    freed = false;
+  /** Lets them in again, to find that it was "freed" or the like, or with null, that it works. */
+  public void settle(@Nullable String newFate) {
+    fate = newFate;
+    threads.unlock();
   }
 
   @Override
@@ -166,8 +164,8 @@ public final class JobLock implements SymmetricLock {
 
   private void requireUsable() {
     pe.requireOpen();
-    if (freed) {
-      throw new IllegalStateException(site + " was freed");
+    if (fate != null) {
+      throw new IllegalStateException(site + " was " + fate);
     }
   }
 }

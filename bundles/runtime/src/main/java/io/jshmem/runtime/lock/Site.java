@@ -11,7 +11,7 @@ import java.util.stream.IntStream;
  * Where one lock lives. Before the component's bytes, each PE records what it is doing with the
  * lock, so that a waiter can say who holds it, and can tell when it waits for a PE that is gone.
  */
-public record Site(LocalPe pe, long serial, long blockOffset, int home) implements LockSite {
+public record Site(LocalPe pe, String title, long blockOffset, int home) implements LockSite {
   /** The bytes before the component's. */
   public static final long OWN_BYTES = LocalPe.HOT_ALIGNMENT;
 
@@ -58,7 +58,7 @@ public record Site(LocalPe pe, long serial, long blockOffset, int home) implemen
 
   @Override
   public String toString() {
-    return "the lock of allocation " + serial;
+    return title;
   }
 
   private IntStream pes() {

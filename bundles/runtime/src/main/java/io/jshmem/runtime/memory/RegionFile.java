@@ -20,14 +20,10 @@ import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import java.nio.file.attribute.PosixFilePermissions;
-import java.util.BitSet;
 import java.util.Optional;
 import java.util.concurrent.ThreadLocalRandom;
 
-/**
- * The sparse file behind this PE's region. Touching a page for which its file system has no room
- * would crash the JVM, so a page is first written through the file, where that is a plain error.
- */
+/** The sparse file behind this PE's region. */
 public final class RegionFile implements Closeable {
   private static final Path SHARED_MEMORY = Path.of("/dev/shm");
 
@@ -37,19 +33,16 @@ public final class RegionFile implements Closeable {
   private final Path path;
   private final long token;
 
-  // Not a channel, which an interrupt would close.
   private final RandomAccessFile file;
   private final MemorySegment memory;
-  private final BitSet committed = new BitSet();
-  private final byte[] zeros = new byte[(int) RegionLayout.PAGE];
-
-  private boolean pinned;
+  private final Pages pages;
 
   private RegionFile(Path path, long token, RandomAccessFile file, MemorySegment memory) {
     this.path = path;
     this.token = token;
     this.file = file;
     this.memory = memory;
+    this.pages = new Pages(file, 0, memory);
   }
 
   /** Creates the file, maps it into the arena, and writes the header. */
@@ -129,39 +122,8 @@ public final class RegionFile implements Closeable {
     Files.deleteIfExists(path);
   }
 
-  /** Gives no page back from now on. */
-  public synchronized void pinPages() {
-    pinned = true;
-  }
-
-  /** Makes a range zero and safe to touch. */
-  synchronized void zero(long offset, long bytes) throws IOException {
-    long end = offset + bytes;
-    for (int page = (int) (offset / RegionLayout.PAGE); page * RegionLayout.PAGE < end; page++) {
-      long start = page * RegionLayout.PAGE;
-      if (committed.get(page)) {
-        long from = Math.max(start, offset);
-        memory.asSlice(from, Math.min(start + RegionLayout.PAGE, end) - from).fill((byte) 0);
-      } else {
-        // Nothing lives in a page that was never committed, so all of it may be written.
-        file.seek(start);
-        file.write(zeros);
-        committed.set(page);
-      }
-    }
-  }
-
-  /**
-   * Gives the whole pages of an unused range back, so that a failed allocation leaves the folder no
-   * fuller.
-   */
-  synchronized void discard(long offset, long bytes) {
-    long start = RegionLayout.roundUp(offset, RegionLayout.PAGE);
-    long end = (offset + bytes) / RegionLayout.PAGE * RegionLayout.PAGE;
-    if (end > start && !pinned) {
-      committed.clear((int) (start / RegionLayout.PAGE), (int) (end / RegionLayout.PAGE));
-      Linux.removePages(memory.asSlice(start, end - start));
-    }
+  Pages pages() {
+    return pages;
   }
 
   @Override
@@ -172,7 +134,7 @@ public final class RegionFile implements Closeable {
   }
 
   private void writeHeader(RegionLayout layout) throws IOException {
-    zero(0, layout.privateStart());
+    pages.zero(0, layout.privateStart());
     memory.set(JAVA_LONG, RegionLayout.MAGIC, RegionLayout.MAGIC_VALUE);
     memory.set(JAVA_LONG, RegionLayout.LAYOUT_VERSION, RegionLayout.VERSION);
     memory.set(JAVA_LONG, RegionLayout.TOKEN, token);

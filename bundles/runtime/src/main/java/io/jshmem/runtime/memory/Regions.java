@@ -12,7 +12,9 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
+import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.HashMap;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
@@ -30,15 +32,20 @@ public final class Regions implements Closeable {
   private final RegionLayout layout;
   private final Arena arena = Arena.ofShared();
   private final Map<Integer, MemorySegment> mappings = new ConcurrentHashMap<>();
+  private final @Nullable DataFile data;
   private @Nullable RegionFile file;
+  private @Nullable Pages namedPages;
   private volatile boolean pinned;
 
-  public Regions(Job job) {
+  /** Takes the file that holds this PE's named part, if that is to outlast the job. */
+  public Regions(Job job, @Nullable DataFile data) {
     this.job = job;
-    // Nothing can be created in the named part, so it takes no room.
+    this.data = data;
     this.layout =
         new RegionLayout(
-            granules(job.get(Parameters.PRIVATE_SIZE)), granules(job.get(Parameters.HEAP_SIZE)), 0);
+            granules(job.get(Parameters.PRIVATE_SIZE)),
+            granules(job.get(Parameters.HEAP_SIZE)),
+            granules(job.get(Parameters.NAMED_SIZE)));
   }
 
   /** Creates this PE's region, and returns the card by which neighbours find it. */
@@ -46,7 +53,20 @@ public final class Regions implements Closeable {
     RegionFile created = RegionFile.create(job, layout, arena);
     file = created;
     mappings.put(job.pe(), plain(created.memory()));
-    return Map.of("path", created.path().toString(), "token", Long.toString(created.token()));
+    Map<String, String> card =
+        new HashMap<>(
+            Map.of("path", created.path().toString(), "token", Long.toString(created.token())));
+    namedPages = data == null ? created.pages() : data.pages(layout.namedStart(), created.memory());
+    if (data != null) {
+      try {
+        mapNamed(created.memory(), data.path());
+        card.put("data", data.path().toString());
+        card.put("data file", DataFile.identity(data.path()));
+      } catch (IOException e) {
+        throw new StartupException("cannot map the store: " + e, e);
+      }
+    }
+    return card;
   }
 
   public void mapPeers(List<Map<String, String>> cards) {
@@ -58,7 +78,7 @@ public final class Regions implements Closeable {
                 ? Optional.empty()
                 : RegionFile.mapPeer(
                     path, Long.parseLong(cards.get(pe).get("token")), layout, arena);
-        if (mapping.isPresent()) {
+        if (mapping.isPresent() && (data == null || mapStore(mapping.get(), cards.get(pe)))) {
           mappings.put(pe, plain(mapping.get()));
         }
       } catch (IOException e) {
@@ -81,16 +101,37 @@ public final class Regions implements Closeable {
 
   public Space privateSpace(MemheapComponent allocators) {
     return new Space(
-        file(), layout.privateStart(), layout.privateBytes(), Parameters.PRIVATE_SIZE, allocators);
+        file().pages(),
+        heapFolder(),
+        layout.privateStart(),
+        layout.privateBytes(),
+        Parameters.PRIVATE_SIZE,
+        allocators);
   }
 
   public Space collectiveSpace(MemheapComponent allocators) {
     return new Space(
-        file(),
+        file().pages(),
+        heapFolder(),
         layout.collectiveStart(),
         layout.collectiveBytes(),
         Parameters.HEAP_SIZE,
         allocators);
+  }
+
+  public Space namedSpace(MemheapComponent allocators) {
+    return new Space(
+        requireNonNull(namedPages),
+        data == null ? heapFolder() : new Space.Folder(data.path(), Parameters.STORE),
+        layout.namedStart(),
+        layout.namedBytes(),
+        Parameters.NAMED_SIZE,
+        allocators);
+  }
+
+  /** Returns the size of the named part, in whole pages. */
+  public long namedFileBytes() {
+    return layout.bytes() - layout.namedStart();
   }
 
   /** Keeps the mappings for good, because the program's I/O still uses them. */
@@ -100,7 +141,12 @@ public final class Regions implements Closeable {
 
   /** Returns what tells a job from others of its name, given all PEs' cards. */
   public static String jobId(List<Map<String, String>> cards) {
-    return HexFormat.of().toHexDigits((int) Long.parseLong(cards.getFirst().get("token")));
+    return HexFormat.of().toHexDigits((int) token(cards));
+  }
+
+  /** Returns a random number that all PEs have, given their cards. */
+  public static long token(List<Map<String, String>> cards) {
+    return Long.parseLong(cards.getFirst().get("token"));
   }
 
   public MemorySegment memory() {
@@ -112,7 +158,8 @@ public final class Regions implements Closeable {
   }
 
   public void pinPages() {
-    file().pinPages();
+    file().pages().pin();
+    requireNonNull(namedPages).pin();
   }
 
   @Override
@@ -122,6 +169,26 @@ public final class Regions implements Closeable {
         arena.close();
       }
     }
+  }
+
+  /** Returns false if the peer's store is out of sight, as from another container. */
+  private boolean mapStore(MemorySegment region, Map<String, String> card) throws IOException {
+    Path path = Path.of(card.get("data"));
+    if (!Files.isWritable(path) || !DataFile.identity(path).equals(card.get("data file"))) {
+      return false;
+    }
+    mapNamed(region, path);
+    return true;
+  }
+
+  private void mapNamed(MemorySegment region, Path path) throws IOException {
+    if (namedFileBytes() > 0) {
+      Descriptors.mapOver(region.asSlice(layout.namedStart()), path);
+    }
+  }
+
+  private Space.Folder heapFolder() {
+    return new Space.Folder(file().path(), Parameters.HEAP_DIRECTORY);
   }
 
   private RegionFile file() {

@@ -6,6 +6,7 @@ import io.jshmem.spi.Allocator;
 import io.jshmem.spi.MemheapComponent;
 import io.jshmem.spi.Parameter;
 import java.io.IOException;
+import java.nio.file.Path;
 import java.util.OptionalLong;
 
 /**
@@ -13,20 +14,26 @@ import java.util.OptionalLong;
  * Thread-safe.
  */
 public final class Space {
-  private final RegionFile file;
+  /** Where the pages are, and the parameter that says so. */
+  record Folder(Path file, Parameter<?> parameter) {}
+
+  private final Pages pages;
+  private final Folder folder;
   private final long start;
   private final long size;
   private final String parameter;
   private final Allocator allocator;
   private long used;
 
-  public Space(
-      RegionFile file,
+  Space(
+      Pages pages,
+      Folder folder,
       long start,
       long size,
       Parameter<Long> parameter,
       MemheapComponent component) {
-    this.file = file;
+    this.pages = pages;
+    this.folder = folder;
     this.start = start;
     this.size = size;
     this.parameter = parameter.name();
@@ -36,6 +43,10 @@ public final class Space {
   /** Returns what an object of this size takes. Even an empty one has an offset of its own. */
   public static long footprint(long bytes) {
     return RegionLayout.roundUp(Math.max(1, bytes), Allocator.GRANULE);
+  }
+
+  public long start() {
+    return start;
   }
 
   public long size() {
@@ -83,6 +94,20 @@ public final class Space {
     return start + offset;
   }
 
+  /** Takes a range that another PE or an earlier run has allocated. */
+  public synchronized void claim(long offset, long bytes) {
+    if (!allocator.claim(offset - start, footprint(bytes))) {
+      throw new ShmemException(
+          "the "
+              + bytes
+              + " bytes at "
+              + (offset - start)
+              + " are in use, or lie beyond "
+              + parameter);
+    }
+    used += footprint(bytes);
+  }
+
   /** Grows or shrinks a range where it is, if that can be done. */
   public synchronized boolean resize(long offset, long bytes, long newBytes) {
     if (newBytes > size) {
@@ -110,16 +135,24 @@ public final class Space {
    */
   public boolean zero(long offset, long bytes) {
     try {
-      file.zero(offset, bytes);
+      pages.zero(offset, bytes);
       return true;
     } catch (IOException e) {
       return false;
     }
   }
 
-  /** Undoes {@link #zero}, for an allocation that failed on some PE. */
+  /**
+   * Learns that an earlier run has left contents in a range, which zeroing its neighbours must
+   * spare.
+   */
+  public void keep(long offset, long bytes) {
+    pages.keep(offset, footprint(bytes));
+  }
+
+  /** Undoes {@link #zero}, so that a range that is not in use leaves the folder no fuller. */
   public void discard(long offset, long bytes) {
-    file.discard(offset, bytes);
+    pages.discard(offset, bytes);
   }
 
   /** Returns the error for bytes that a PE could not {@link #zero}. */
@@ -132,10 +165,11 @@ public final class Space {
             + " were asked, and "
             + parameter
             + " allows that, but the heap's folder (here "
-            + file.path().getParent()
+            + folder.file().getParent()
             + ") is full on PE "
             + pe
-            + "; make room there, or set memheap.directory");
+            + "; make room there, or set "
+            + folder.parameter().name());
   }
 
   /** Allocates and zeroes, for this PE alone. */

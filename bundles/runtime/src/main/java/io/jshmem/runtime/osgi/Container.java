@@ -36,7 +36,8 @@ final class Container implements Installation {
     this.others = others;
   }
 
-  List<Candidate> candidates() {
+  @Override
+  public List<Candidate> candidates() {
     return Stream.concat(others.get().stream(), transports.stream()).toList();
   }
 

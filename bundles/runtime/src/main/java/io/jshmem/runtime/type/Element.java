@@ -39,6 +39,14 @@ public enum Element {
     return width;
   }
 
+  /** Returns the size of an array, or the largest long if it is past that. */
+  public long bytes(long length) {
+    if (length < 0) {
+      throw new IllegalArgumentException("an array cannot have " + length + " " + plural());
+    }
+    return length > Long.MAX_VALUE / width ? Long.MAX_VALUE : length * width;
+  }
+
   public boolean isFloating() {
     return this == FLOAT || this == DOUBLE;
   }

@@ -173,7 +173,9 @@ final class Link extends Chore {
     if (!current.isConnected()) {
       return CONNECT_TICKS;
     }
-    return target.neighbour() ? Long.MAX_VALUE : Math.max(CONNECT_TICKS, timeoutTicks / 3);
+    // Also for a neighbour: its kernel takes the new one if it is only paused, and else it is
+    // rebuffed.
+    return Math.max(CONNECT_TICKS, timeoutTicks / 3);
   }
 
   private void dial() {

@@ -1,0 +1,101 @@
+package io.jshmem.runtime.control;
+
+import static java.util.Objects.requireNonNull;
+
+import io.jshmem.ShmemException;
+import io.jshmem.runtime.pe.LocalPe;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.TreeSet;
+import org.jspecify.annotations.Nullable;
+
+/** One letter to every PE that still listens, and their replies. For the control thread. */
+public final class Ballot {
+  private final LocalPe pe;
+  private final Mail mail;
+  private final Map<Integer, Map<String, String>> replies = new TreeMap<>();
+  private final Set<Integer> awaited = new TreeSet<>();
+  private final Map<Integer, String> undelivered = new LinkedHashMap<>();
+  private @Nullable Letter letter;
+  private long step;
+
+  public Ballot(LocalPe pe, Mail mail) {
+    this.pe = pe;
+    this.mail = mail;
+    // No two PEs give a step the same number, so a late reply cannot pass for another's.
+    this.step = (long) pe.job().pe() << 40;
+  }
+
+  public void ask(Letter.Kind kind, List<Map<String, String>> cards) {
+    send(new Letter(kind, pe.job().pe(), ++step, cards), pe.job().pe());
+    awaited.addAll(undelivered.keySet());
+    insist();
+  }
+
+  /** Tells all how a request has ended, which has no reply. Who made it learns that last. */
+  public void conclude(Letter.Kind kind, Letter request, Map<String, String> outcome) {
+    Map<String, String> card = new HashMap<>(outcome);
+    card.put(Petitions.REQUESTER, Integer.toString(request.from()));
+    send(new Letter(kind, pe.job().pe(), request.subject(), List.of(card)), request.from());
+    insist();
+  }
+
+  /** Sends the letter to those that do not have it yet, and returns whether all have it now. */
+  public boolean insist() {
+    Letter sent = requireNonNull(letter);
+    undelivered
+        .entrySet()
+        .removeIf(
+            other -> {
+              try {
+                if (pe.presence().isListening(other.getKey())) {
+                  mail.send(other.getKey(), sent.kind(), sent.subject(), sent.cards());
+                }
+                return true;
+              } catch (ShmemException e) {
+                other.setValue(String.valueOf(e.getMessage()));
+                return !pe.presence().isListening(other.getKey());
+              }
+            });
+    return undelivered.isEmpty();
+  }
+
+  /** Takes each failure to deliver for that PE's reply. */
+  void acceptFailures() {
+    undelivered.forEach((other, cause) -> replies.put(other, Map.of(Letter.ERROR, cause)));
+    awaited.removeAll(undelivered.keySet());
+  }
+
+  public void onReply(Letter reply) {
+    if (reply.subject() == step && awaited.remove(reply.from())) {
+      replies.put(reply.from(), reply.card());
+    }
+  }
+
+  public boolean isComplete() {
+    awaited.removeIf(other -> !pe.presence().isListening(other));
+    return awaited.isEmpty();
+  }
+
+  public Map<Integer, Map<String, String>> replies() {
+    return replies;
+  }
+
+  Set<Integer> awaited() {
+    return awaited;
+  }
+
+  private void send(Letter next, int last) {
+    letter = next;
+    replies.clear();
+    awaited.clear();
+    undelivered.clear();
+    for (int turn = 1; turn <= pe.job().size(); turn++) {
+      undelivered.put((last + turn) % pe.job().size(), "");
+    }
+  }
+}

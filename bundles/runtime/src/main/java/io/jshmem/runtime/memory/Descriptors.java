@@ -1,0 +1,84 @@
+package io.jshmem.runtime.memory;
+
+import static java.lang.foreign.ValueLayout.JAVA_INT;
+import static java.lang.foreign.ValueLayout.JAVA_LONG;
+
+import io.jshmem.ShmemException;
+import java.io.IOException;
+import java.lang.foreign.Arena;
+import java.lang.foreign.FunctionDescriptor;
+import java.lang.foreign.Linker;
+import java.lang.foreign.MemorySegment;
+import java.lang.foreign.ValueLayout;
+import java.lang.invoke.MethodHandle;
+import java.nio.file.AccessDeniedException;
+import java.nio.file.Path;
+
+/**
+ * What a store needs of the C library, as the JDK neither has flock nor maps to a given address.
+ */
+@SuppressWarnings("restricted")
+final class Descriptors {
+  private static final int O_RDWR_CLOEXEC = 0x80002;
+  private static final int LOCK_EX_NB = 6;
+  private static final int PROT_READ_WRITE = 3;
+  private static final int MAP_SHARED_FIXED = 0x11;
+
+  private static final MethodHandle OPEN = link("open", JAVA_INT, JAVA_LONG, JAVA_INT);
+  private static final MethodHandle FLOCK = link("flock", JAVA_INT, JAVA_INT, JAVA_INT);
+  private static final MethodHandle CLOSE = link("close", JAVA_INT, JAVA_INT);
+  private static final MethodHandle MMAP =
+      link("mmap", JAVA_LONG, JAVA_LONG, JAVA_LONG, JAVA_INT, JAVA_INT, JAVA_INT, JAVA_LONG);
+
+  private Descriptors() {}
+
+  static int open(Path path) throws IOException {
+    try (Arena arena = Arena.ofConfined()) {
+      long descriptor = call(OPEN, arena.allocateFrom(path.toString()).address(), O_RDWR_CLOEXEC);
+      if (descriptor < 0) {
+        throw new AccessDeniedException(path.toString());
+      }
+      return (int) descriptor;
+    }
+  }
+
+  static boolean tryLock(int descriptor) {
+    return call(FLOCK, descriptor, LOCK_EX_NB) == 0;
+  }
+
+  static void close(int descriptor) {
+    call(CLOSE, descriptor);
+  }
+
+  /** Maps a file in place of some pages of a mapping, which then unmaps it with the rest. */
+  static void mapOver(MemorySegment pages, Path path) throws IOException {
+    int descriptor = open(path);
+    long address =
+        call(
+            MMAP,
+            pages.address(),
+            pages.byteSize(),
+            PROT_READ_WRITE,
+            MAP_SHARED_FIXED,
+            descriptor,
+            0L);
+    close(descriptor);
+    if (address != pages.address()) {
+      throw new IOException(path + " cannot be mapped");
+    }
+  }
+
+  private static MethodHandle link(String name, ValueLayout result, ValueLayout... arguments) {
+    Linker linker = Linker.nativeLinker();
+    return linker.downcallHandle(
+        linker.defaultLookup().findOrThrow(name), FunctionDescriptor.of(result, arguments));
+  }
+
+  private static long call(MethodHandle function, Object... arguments) {
+    try {
+      return ((Number) function.invokeWithArguments(arguments)).longValue();
+    } catch (Throwable e) {
+      throw new ShmemException("the C library could not be called", e);
+    }
+  }
+}

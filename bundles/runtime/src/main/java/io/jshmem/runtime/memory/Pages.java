@@ -1,0 +1,67 @@
+package io.jshmem.runtime.memory;
+
+import java.io.IOException;
+import java.io.RandomAccessFile;
+import java.lang.foreign.MemorySegment;
+import java.util.BitSet;
+
+/**
+ * The pages of a sparse file that is mapped. Touching one for which the file system has no room
+ * would crash the JVM, so a page is first written through the file, where that is a plain error.
+ * Offsets count from the start of the region. Thread-safe.
+ */
+final class Pages {
+  private static final long PAGE = RegionLayout.PAGE;
+
+  // Not a channel, which an interrupt would close.
+  private final RandomAccessFile file;
+  private final long fileStart;
+  private final MemorySegment region;
+  private final BitSet committed = new BitSet();
+  private final byte[] zeros = new byte[(int) PAGE];
+  private boolean pinned;
+
+  /** Takes a file that is mapped into the region from an offset on. */
+  Pages(RandomAccessFile file, long fileStart, MemorySegment region) {
+    this.file = file;
+    this.fileStart = fileStart;
+    this.region = region;
+  }
+
+  /** Gives no page back from now on. */
+  synchronized void pin() {
+    pinned = true;
+  }
+
+  /** Learns that an earlier run has committed a range, whose contents must stay. */
+  synchronized void keep(long offset, long bytes) {
+    committed.set((int) (offset / PAGE), (int) Math.ceilDiv(offset + bytes, PAGE));
+  }
+
+  /** Makes a range zero and safe to touch. */
+  synchronized void zero(long offset, long bytes) throws IOException {
+    long end = offset + bytes;
+    for (int page = (int) (offset / PAGE); page * PAGE < end; page++) {
+      long start = page * PAGE;
+      if (committed.get(page)) {
+        long from = Math.max(start, offset);
+        region.asSlice(from, Math.min(start + PAGE, end) - from).fill((byte) 0);
+      } else {
+        // Nothing lives in a page that was never committed, so all of it may be written.
+        file.seek(start - fileStart);
+        file.write(zeros);
+        committed.set(page);
+      }
+    }
+  }
+
+  /** Gives the whole pages of an unused range back to the file system. */
+  synchronized void discard(long offset, long bytes) {
+    long start = RegionLayout.roundUp(offset, PAGE);
+    long end = (offset + bytes) / PAGE * PAGE;
+    if (end > start && !pinned) {
+      committed.clear((int) (start / PAGE), (int) (end / PAGE));
+      Linux.removePages(region.asSlice(start, end - start));
+    }
+  }
+}

@@ -1,0 +1,188 @@
+package io.jshmem.itests;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.jshmem.Shmem;
+import io.jshmem.itests.programs.Stores;
+import java.io.File;
+import java.io.IOException;
+import java.io.RandomAccessFile;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+import java.nio.file.StandardOpenOption;
+import java.nio.file.attribute.PosixFilePermissions;
+import java.util.Arrays;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+/** Named objects outlast their job, and a store that cannot be used is refused unharmed. */
+final class StoreIT {
+  /** What "visit" has made, in the first release, on two PEs with a named part of 64 KiB. */
+  private static final Path FORMAT_1 = Path.of(Cluster.resource("stores/format-1"));
+
+  @TempDir Path parent;
+
+  private Path folder() {
+    return parent.resolve("it's a store");
+  }
+
+  @Test
+  void theNextRunFindsTheContentsAndFreeLocksUnderAnyComponents() throws IOException {
+    assertThat(run("-n 3", "visit").good()).isEqualTo("[1, 1, 1]\n");
+    assertThat(
+            run(
+                    "-n 3 --threads -p spml=tcp -p lock=ticket -p memheap=buddy -p memheap.size=1m -p memheap.named-size=1g",
+                    "visit")
+                .good())
+        .isEqualTo("[2, 2, 2]\n");
+    try (Stream<Path> files = Files.list(folder())) {
+      assertThat(files)
+          .hasSize(6)
+          .allSatisfy(
+              file ->
+                  assertThat(PosixFilePermissions.toString(Files.getPosixFilePermissions(file)))
+                      .isEqualTo("rw-------"));
+    }
+  }
+
+  @Test
+  void aStoreOfTheFirstFormatOpensWhole() throws IOException {
+    copyFixture();
+    assertThat(run("-n 2", "list").good()).isEqualTo("3 1 1.5\n");
+  }
+
+  @Test
+  void aHundredThousandNamesWorkAndComeBack() {
+    assertThat(run("-n 2 --threads", "many", "100000").good()).isEqualTo("100000\n");
+    assertThat(run("-n 2", "many", "1000").good()).isEqualTo("100000\n");
+  }
+
+  @Test
+  void aNameIsMadeAfterTheOtherPesHaveClosed() {
+    assertThat(Command.job("-n 3", Stores.class, "late").finish().good()).isEqualTo("0\n");
+    assertThat(run("-n 2 --threads", "late").good()).isEqualTo("0\n");
+    assertThat(run("-n 2 --threads", "late").good()).isEqualTo("1\n");
+  }
+
+  @Test
+  void aFullDiskRefusesTheCreationAndTheJobGoesOn() {
+    Command.requireTool(
+        "a mount namespace (unshare)", "unshare", "--map-root-user", "--mount", "true");
+    assertThat(
+            Command.job("-n 2 --threads", Stores.class, "fill")
+                .env("JSHMEM_MEMHEAP_PATH", parent.toString())
+                .within(
+                    "unshare",
+                    "--map-root-user",
+                    "--mount",
+                    "sh",
+                    "-c",
+                    "mount -t tmpfs -o size=8m disk \"$0\" && exec \"$@\"",
+                    parent.toString())
+                .finish()
+                .good())
+        .contains("is full on PE", "memheap.path")
+        .endsWith("\n[small]\n");
+  }
+
+  @Test
+  void aStoreInUseIsRefused() throws IOException {
+    copyFixture();
+    try (Command holder = job("-n 2 --threads", "stay").start()) {
+      holder.awaitLines(2);
+      assertRefused(2, "is in use by another job");
+    }
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "pe-1.names, 0, pe-1.names is truncated",
+    "pe-1.names, 30, pe-1.names is truncated",
+    "pe-0.names, 100, pe-0.names is truncated: it has 100 bytes",
+    "pe-1.data, 4096, pe-1.data is truncated: it has 4096 bytes of at least 65536"
+  })
+  void aTruncatedStoreIsRefused(String name, long length, String cause) throws IOException {
+    copyFixture();
+    try (RandomAccessFile file = new RandomAccessFile(folder().resolve(name).toFile(), "rw")) {
+      file.setLength(length);
+    }
+    assertRefused(2, cause);
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "0, is not a file of a jshmem store",
+    "8, 'has the format 2, and this release reads format 1'",
+    "20, has a damaged header",
+    "70, is damaged at byte 56"
+  })
+  void aNewerOrDamagedStoreIsRefused(int position, String cause) throws IOException {
+    copyFixture();
+    byte[] bytes = Files.readAllBytes(folder().resolve("pe-0.names"));
+    bytes[position]++;
+    Files.write(folder().resolve("pe-0.names"), bytes);
+    assertRefused(2, cause);
+  }
+
+  @Test
+  void aStoreOfAnotherJobSizeOrWithFilesMissingIsRefused() throws IOException {
+    copyFixture();
+    assertRefused(1, "is from a job of 2 PEs, and this one has 1");
+    assertRefused(3, "is from a job of 2 PEs, and this one has 3");
+    Files.delete(folder().resolve("pe-1.names"));
+    assertRefused(2, "pe-1.names is missing");
+    Files.delete(folder().resolve("pe-1.data"));
+    assertRefused(2, "the files of PE 1 in memheap.path are missing");
+  }
+
+  @Test
+  void aJournalThatACrashHasLeftBehindOrTornCatchesUp() throws IOException {
+    copyFixture();
+    assertThat(run("-n 2 --threads", "many", "10").good()).isEqualTo("13\n");
+    Files.copy(
+        FORMAT_1.resolve("pe-0.names"),
+        folder().resolve("pe-0.names"),
+        StandardCopyOption.REPLACE_EXISTING);
+    Files.write(folder().resolve("pe-1.names"), new byte[] {'+', 0, 9}, StandardOpenOption.APPEND);
+    assertThat(run("-n 2 --threads", "list").good()).isEqualTo("13 1 1.5\n");
+  }
+
+  private void copyFixture() throws IOException {
+    Files.createDirectories(folder());
+    for (File file : FORMAT_1.toFile().listFiles()) {
+      Files.copy(file.toPath(), folder().resolve(file.getName()));
+    }
+  }
+
+  private void assertRefused(int pes, String cause) throws IOException {
+    Map<String, Integer> before = checksums();
+    assertThatThrownBy(
+            () -> Shmem.runThreads(pes, Map.of("memheap.path", folder().toString()), _ -> {}))
+        .hasMessageContaining(cause);
+    assertThat(checksums()).isEqualTo(before);
+  }
+
+  private Map<String, Integer> checksums() throws IOException {
+    Map<String, Integer> sums = new TreeMap<>();
+    for (File file : folder().toFile().listFiles()) {
+      sums.put(file.getName(), Arrays.hashCode(Files.readAllBytes(file.toPath())));
+    }
+    return sums;
+  }
+
+  private Command.Result run(String options, String... arguments) {
+    return job(options, arguments).finish();
+  }
+
+  private Command job(String options, String... arguments) {
+    return Command.job(options, Stores.class, arguments)
+        .env("JSHMEM_MEMHEAP_PATH", folder().toString());
+  }
+}
