@@ -14,6 +14,7 @@ import org.jspecify.annotations.Nullable;
  * @param serial the version of the directory that first had it, so no later object has the same
  * @param offset from the start of the named part
  */
+@SuppressWarnings("EnumOrdinal") // The letters are the stable form.
 public record Entry(String name, @Nullable Element element, long length, long serial, long offset) {
   /** The types' letters, in the order of the elements. Stores have them, so they never change. */
   private static final String LETTERS = "BSIJFD";
@@ -38,7 +39,6 @@ public record Entry(String name, @Nullable Element element, long length, long se
   }
 
   /** Returns all but the name, as in a store and in a directory. */
-  @SuppressWarnings("EnumOrdinal")
   public byte[] fields() {
     return ByteBuffer.allocate(Directory.ENTRY_BYTES)
         .order(ByteOrder.LITTLE_ENDIAN)
