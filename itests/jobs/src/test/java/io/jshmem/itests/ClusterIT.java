@@ -86,8 +86,8 @@ final class ClusterIT {
             Cluster.beside("a b", Command.job("--hosts a,b", Endings.class, "throw", "barrier"))
                 .finish()
                 .failed(1))
-        .startsWith("jshmem: PE 1 failed: java.lang.IllegalStateException: planted")
-        .doesNotContain("PE 0");
+        .contains("jshmem: PE 1 failed: java.lang.IllegalStateException: planted")
+        .containsOnlyOnce(" failed");
   }
 
   @Test

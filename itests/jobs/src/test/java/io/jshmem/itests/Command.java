@@ -176,7 +176,9 @@ final class Command implements AutoCloseable {
           .as("it ended in time, after:%n%s%s", read("out"), read("err"))
           .isTrue();
       await(() -> family.stream().noneMatch(Command::isRunning));
-      assertThat(scratch.resolve("tmp")).isEmptyDirectory();
+      assertThat(scratch.resolve("tmp"))
+          .as("the temporary folder, after:%n%s", read("err"))
+          .isEmptyDirectory();
       return new Result(process.exitValue(), read("out"), read("err"));
     }
   }
