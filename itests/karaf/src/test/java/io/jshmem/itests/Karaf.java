@@ -1,0 +1,110 @@
+package io.jshmem.itests;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.nio.file.StandardOpenOption.APPEND;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.concurrent.TimeUnit;
+import java.util.stream.Collectors;
+
+/** One of the example's servers, used through its console. */
+final class Karaf {
+  private static final Path EXAMPLE = Path.of(System.getProperty("checkout"), "examples/karaf");
+
+  private final Path home;
+  private Process process;
+  private int commands;
+  private int consoleRead;
+
+  Karaf(Path home, int pe, int size) throws Exception {
+    this.home = home;
+    run(EXAMPLE.resolve("create-server").toString(), home.toString(), "" + pe, "" + size);
+  }
+
+  void append(String file, String line) throws IOException {
+    Files.writeString(home.resolve(file), "\n" + line + "\n", APPEND);
+  }
+
+  void erase(String file, String text) throws IOException {
+    Files.writeString(home.resolve(file), Files.readString(home.resolve(file)).replace(text, ""));
+  }
+
+  void start() throws IOException {
+    ProcessBuilder builder =
+        new ProcessBuilder(home.resolve("bin/karaf").toString())
+            .redirectErrorStream(true)
+            .redirectOutput(home.resolve("console").toFile());
+    builder.environment().put("JAVA_HOME", System.getProperty("java.home"));
+    // So that the process is the JVM itself.
+    builder.environment().put("KARAF_EXEC", "exec");
+    builder
+        .environment()
+        .put(
+            "JAVA_OPTS",
+            "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC -XX:SoftRefLRUPolicyMSPerMB=0 -Duser.home="
+                + home);
+    process = builder.start();
+  }
+
+  /** Types a command, and returns what it prints. */
+  String shell(String command) throws Exception {
+    // Typed with two spaces, so that the console's echo of it does not look like its output.
+    String end = "end " + commands++ + "\n";
+    process.getOutputStream().write((command + "\necho " + end.replace(" ", "  ")).getBytes(UTF_8));
+    process.getOutputStream().flush();
+    Eventually.eventually(() -> assertThat(console().substring(consoleRead)).contains(end));
+    String all = console();
+    String output = all.substring(consoleRead, all.indexOf(end, consoleRead));
+    consoleRead += output.length() + end.length();
+    return output
+        .lines()
+        .filter(line -> !line.contains("karaf@root"))
+        .collect(Collectors.joining("\n"))
+        .strip();
+  }
+
+  String log() throws IOException {
+    Path log = home.resolve("data/log/karaf.log");
+    return Files.exists(log) ? Files.readString(log) : "";
+  }
+
+  String jcmd(String command) throws Exception {
+    return run(System.getProperty("java.home") + "/bin/jcmd", "" + process.pid(), command);
+  }
+
+  /** Returns the addresses of the TCP ports that the server listens on. */
+  List<String> listeners() throws Exception {
+    return run("ss", "-Hltnp")
+        .lines()
+        .filter(line -> line.contains("pid=" + process.pid() + ","))
+        .map(line -> line.split(" +", -1)[3])
+        .toList();
+  }
+
+  /** Stops it as a service manager would, and returns whether it ended by itself. */
+  boolean stop() throws InterruptedException {
+    if (process == null) {
+      return true;
+    }
+    process.toHandle().destroy();
+    boolean ended = process.waitFor(30, TimeUnit.SECONDS);
+    process.destroyForcibly().waitFor();
+    return ended;
+  }
+
+  private String console() throws IOException {
+    return new String(Files.readAllBytes(home.resolve("console")), UTF_8)
+        .replaceAll("\\e\\[[0-9;?]*[a-zA-Z]|\r", "");
+  }
+
+  private static String run(String... command) throws Exception {
+    Process tool = new ProcessBuilder(command).redirectErrorStream(true).start();
+    String output = new String(tool.getInputStream().readAllBytes(), UTF_8);
+    assertThat(tool.waitFor()).as(output).isZero();
+    return output;
+  }
+}

@@ -1,0 +1,148 @@
+package io.jshmem.itests;
+
+import static io.jshmem.itests.Eventually.eventually;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.net.InetAddress;
+import java.net.ServerSocket;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.MethodOrderer;
+import org.junit.jupiter.api.Order;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.TestMethodOrder;
+import org.junit.jupiter.api.io.TempDir;
+
+/** The life of a job of two Karaf servers. They are slow to start, so the tests share them. */
+@TestMethodOrder(MethodOrderer.OrderAnnotation.class)
+final class KarafIT {
+  private static final String CONFIG = "etc/io.jshmem.cfg";
+
+  @TempDir static Path folder;
+
+  /** PE 0, which starts without jshmem. */
+  private static Karaf plain;
+
+  /** PE 1, which boots as the example does. Its console's user is no administrator. */
+  private static Karaf example;
+
+  @BeforeAll
+  static void start() throws Exception {
+    plain = new Karaf(folder.resolve("plain"), 0, 2);
+    example = new Karaf(folder.resolve("example"), 1, 2);
+    plain.erase("etc/org.apache.karaf.features.cfg", "tickets, ");
+    example.append("etc/system.properties", "karaf.local.roles = viewer");
+    Path meeting = Files.createDirectory(folder.resolve("meeting"));
+    for (Karaf server : List.of(plain, example)) {
+      server.append(CONFIG, "bootstrap.local.directory = " + meeting);
+      server.append(CONFIG, "job.join-timeout = 5m");
+      server.start();
+    }
+    for (Karaf server : List.of(plain, example)) {
+      eventually(() -> assertThat(server.log()).contains("| Done."));
+    }
+  }
+
+  @AfterAll
+  static void stop() throws InterruptedException {
+    assertThat(List.of(plain.stop(), example.stop())).containsOnly(true);
+  }
+
+  @Test
+  @Order(1)
+  void aServerBootsWhileItsJobIsIncomplete() throws Exception {
+    eventually(() -> assertThat(example.shell("jshmem:ps")).contains("waiting for the other PEs"));
+    assertThat(example.shell("tickets:report")).contains("Command not found");
+  }
+
+  @Test
+  @Order(2)
+  void installingTheFeaturesFormsTheJobAndActivatesTheUsersComponent() throws Exception {
+    assertThat(plain.shell("feature:install tickets")).doesNotContain("Error");
+    for (Karaf server : List.of(plain, example)) {
+      eventually(() -> assertThat(server.shell("tickets:report")).startsWith("0 requests"));
+      assertThat(server.listeners()).isEmpty();
+    }
+    assertThat(plain.shell("jshmem:ps")).endsWith("tickets  PE 0 of 2");
+    assertThat(example.shell("jshmem:ps")).endsWith("tickets  PE 1 of 2");
+    assertThat(example.log()).contains("joined the job tickets as PE 1 of 2");
+  }
+
+  @Test
+  @Order(3)
+  void bothServersCountExactlyWithANamedCounterAndLock() throws Exception {
+    try (var threads = Executors.newSingleThreadExecutor()) {
+      Future<String> other = threads.submit(() -> example.shell("tickets:sell 6000"));
+      assertThat(sold(plain.shell("tickets:sell 6000")) + sold(other.get())).isEqualTo(10_000);
+    }
+    assertThat(plain.shell("tickets:report")).isEqualTo("12000 requests, 10000 of 10000 seats sold");
+  }
+
+  @Test
+  @Order(4)
+  void editingTheFilesSwapsTheTransport() throws Exception {
+    plain.append(CONFIG, "spml = tcp");
+    example.append(CONFIG, "spml = tcp");
+    eventually(() -> assertThat(plain.shell("jshmem:top")).contains("tcp to PE 0", "tcp to PE 1"));
+    assertThat(example.shell("tickets:sell 5")).isEqualTo("PE 1 sold 0");
+    assertThat(example.shell("tickets:report")).startsWith("12005 requests");
+    assertThat(plain.listeners()).isNotEmpty().allMatch(address -> address.contains("127.0.0.1"));
+  }
+
+  @Test
+  @Order(5)
+  void onlyAnAdministratorMaySet() throws Exception {
+    assertThat(example.shell("jshmem:set 'spml=shm'")).containsAnyOf("not found", "credentials");
+    assertThat(example.shell("bundle:stop io.jshmem.runtime")).containsAnyOf("not found", "credentials");
+    assertThat(example.shell("jshmem:top --json")).doesNotContain("\"spml\":\"shm\"");
+    assertThat(plain.shell("jshmem:set 'spml=shm'")).isEmpty();
+    assertThat(example.shell("jshmem:top --json"))
+        .contains("\"spml\":\"shm\"")
+        .doesNotContain("\"spml\":\"tcp\"");
+  }
+
+  @Test
+  @Order(6)
+  void uninstallingLeavesNoThreadAndNoClassLoader() throws Exception {
+    assertThat(plain.jcmd("VM.classes")).contains("io.jshmem.runtime.", "net.openhft.");
+    assertThat(plain.shell("feature:uninstall tickets")).doesNotContain("Error");
+    assertThat(plain.jcmd("Thread.print")).doesNotContain("\"jshmem");
+    eventually(
+        () -> {
+          plain.jcmd("GC.run");
+          assertThat(plain.jcmd("VM.classes").lines())
+              .noneMatch(line -> line.matches(".*(io\\.jshmem\\.(?!karaf)|net\\.openhft\\.).*"));
+        });
+    assertThat(plain.log()).doesNotContain("| ERROR |");
+  }
+
+  @Test
+  @Order(7)
+  void theOtherFeaturesInstallAndHazelcastRuns() throws Exception {
+    plain.erase(CONFIG, "job.size = 2");
+    try (ServerSocket free = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
+      plain.append(
+          CONFIG,
+          """
+          job.name = far
+          job.size = 1
+          job.secret = secret
+          bootstrap = hazelcast
+          bootstrap.hazelcast.members = 127.0.0.1:%d"""
+              .formatted(free.getLocalPort()));
+    }
+    assertThat(plain.shell("feature:install jshmem-rdma jshmem-hazelcast")).doesNotContain("Error");
+    eventually(() -> assertThat(plain.shell("jshmem:ps")).endsWith("far  PE 0 of 1"));
+    assertThat(plain.shell("bundle:list -s | grep spml.rdma")).contains("Active");
+  }
+
+  private static int sold(String answer) {
+    assertThat(answer).matches("PE . sold \\d+");
+    return Integer.parseInt(answer.substring(answer.lastIndexOf(' ') + 1));
+  }
+}
