@@ -20,14 +20,13 @@ import org.junit.runner.RunWith;
 import org.ops4j.pax.exam.Configuration;
 import org.ops4j.pax.exam.Option;
 import org.ops4j.pax.exam.junit.PaxExam;
-import org.osgi.framework.BundleContext;
 import org.osgi.framework.FrameworkUtil;
 import org.osgi.service.cm.ConfigurationAdmin;
 
 /** The rendezvous in a Felix that has Hazelcast as an ordinary bundle. */
 @RunWith(PaxExam.class)
 public class HazelcastContainerIT {
-  @Inject BundleContext context;
+
   @Inject ConfigurationAdmin admin;
 
   @Configuration
@@ -53,7 +52,7 @@ public class HazelcastContainerIT {
       assertTrue(bootstrap(), deadline - System.nanoTime() > 0);
       LockSupport.parkNanos(10_000_000);
     }
-    assertEquals(1, context.getService(context.getServiceReference(Shmem.class)).nPes());
+    assertEquals(1, Shmem.init().nPes());
   }
 
   /** Returns the selected component, or why there is none yet. */

@@ -36,9 +36,9 @@ final class ClusterIT {
   void theTourRunsAsAnIndexedJobWithAMemberOnEachHost() {
     String pods =
         """
-        index=0
+        pods=()
         for host in a a b b c c; do
-          ssh -n $host JOB_COMPLETION_INDEX=$((index++)) JSHMEM_JOB_SECRET=s "${@@Q}" &
+          ssh -n $host JOB_COMPLETION_INDEX=${#pods[@]} JSHMEM_JOB_SECRET=s "${@@Q}" &
           pods+=($!)
         done
         for pod in "${pods[@]}"; do wait $pod || exit; done

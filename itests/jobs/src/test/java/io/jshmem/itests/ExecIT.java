@@ -92,7 +92,7 @@ final class ExecIT {
 
   private static Command.Result besideSlurm(Command command) {
     Command.requireTool(
-        "Slurm", "sh", "-c", "PATH=$PATH:/usr/sbin; srun -V && slurmd -V && slurmctld -V");
+        "Slurm", "sh", "-c", "PATH=$PATH:/usr/sbin; command -v srun && slurmd -V && slurmctld -V");
     return isolated(command.within("bash", Cluster.resource("slurm.sh")));
   }
 

@@ -119,6 +119,21 @@ final class SwapIT {
     assertThat(result.out()).isEqualTo("exact after the failover\n");
   }
 
+  @Test
+  void aPausedNeighbourLosesNoRoute() throws Exception {
+    Path end = folder.resolve("end");
+    try (Command job =
+        Command.job(
+                "-n 2 -p spml=tcp -p spml.tcp.timeout=500ms", Swaps.class, "follow", end.toString())
+            .start()) {
+      job.awaitLines(1);
+      String pid = Long.toString(job.handle().children().findFirst().orElseThrow().pid());
+      Command.of("sh", "-c", "kill -STOP $0 && sleep 4 && kill -CONT $0", pid).finish().good();
+      Files.createFile(end);
+      assertThat(job.finish().good()).isEqualTo("tcp\n");
+    }
+  }
+
   private static String storm(
       String options, int seed, int swaps, String framework, String choices) {
     return Command.job(

@@ -11,9 +11,10 @@ import java.util.List;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
-import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /**
  * Runs the jcstress tests of this module, briefly. {@code -Dstress.millis} sets how long each
@@ -22,9 +23,13 @@ import org.junit.jupiter.api.io.TempDir;
 final class StressIT {
   @TempDir Path folder;
 
-  @Test
+  /**
+   * Interpreted and compiled code race differently, and the last shuffles what the JIT may reorder.
+   */
+  @ParameterizedTest
+  @ValueSource(strings = {"-Xint", "-XX:+UnlockDiagnosticVMOptions -XX:+StressLCM -XX:+StressGCM"})
   @Timeout(value = 15, unit = TimeUnit.MINUTES)
-  void noForbiddenOutcomeIsSeen() throws IOException, InterruptedException {
+  void noForbiddenOutcomeIsSeen(String compiler) throws IOException, InterruptedException {
     Path log = folder.resolve("log");
     List<String> command =
         new ArrayList<>(
@@ -52,17 +57,12 @@ final class StressIT {
             "NONE",
             "-hs",
             "512"));
-    // Interpreted and compiled code race differently, and the last shuffles what the JIT may
-    // reorder.
-    for (String compiler :
-        List.of("-Xint", "-XX:+UnlockDiagnosticVMOptions -XX:+StressLCM -XX:+StressGCM")) {
-      command.addAll(
-          List.of(
-              "-jvmArgs",
-              compiler
-                  + " --enable-native-access=ALL-UNNAMED -XX:-UsePerfData -Djava.io.tmpdir="
-                  + folder));
-    }
+    command.addAll(
+        List.of(
+            "-jvmArgs",
+            compiler
+                + " --enable-native-access=ALL-UNNAMED -XX:-UsePerfData -Djava.io.tmpdir="
+                + folder));
     Process stress =
         new ProcessBuilder(command)
             .directory(folder.toFile())

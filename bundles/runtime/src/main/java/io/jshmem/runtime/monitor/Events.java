@@ -1,65 +1,40 @@
 package io.jshmem.runtime.monitor;
 
+import java.util.List;
+import jdk.jfr.AnnotationElement;
 import jdk.jfr.Category;
 import jdk.jfr.Event;
+import jdk.jfr.EventFactory;
 import jdk.jfr.FlightRecorder;
 import jdk.jfr.Label;
 import jdk.jfr.Name;
-import jdk.jfr.StackTrace;
 import jdk.jfr.Timespan;
+import jdk.jfr.ValueDescriptor;
 
-/** The flight recorder's events. Their classes are loaded only in a JVM that has a recorder. */
+/**
+ * The flight recorder's events, which are defined only in a JVM that has a recorder. They are no
+ * classes of this bundle: the recorder rewrites those to call its internals, which a bundle cannot
+ * see.
+ */
 public final class Events {
-  @Name("io.jshmem.Swap")
-  @Label("Swap")
-  @Category("jshmem")
-  @StackTrace(false)
-  static final class Swap extends Event {
-    @Label("PE")
-    int pe;
-
-    @Label("Cause")
-    String cause = "";
-
-    @Label("Transport")
-    String transport = "";
-
-    @Label("Routes Changed")
-    int routes;
-
-    @Label("Pause")
-    @Timespan
-    long pause;
-  }
-
-  @Name("io.jshmem.Failover")
-  @Label("Failover")
-  @Category("jshmem")
-  @StackTrace(false)
-  static final class Failover extends Event {
-    @Label("PE")
-    int pe;
-
-    @Label("Peer")
-    int peer;
-
-    @Label("Broken Transport")
-    String broken = "";
-
-    @Label("Transport")
-    String transport = "";
-  }
-
-  @Name("io.jshmem.LongWait")
-  @Label("Long Wait")
-  @Category("jshmem")
-  static final class LongWait extends Event {
-    @Label("Waited For")
-    String subject = "";
-
-    @Label("Length")
-    @Timespan
-    long length;
+  private static final class Types {
+    static final EventFactory SWAP =
+        define(
+            "Swap",
+            field(int.class, "pe"),
+            field(String.class, "cause"),
+            field(String.class, "transport"),
+            field(int.class, "routes"),
+            nanos("pause"));
+    static final EventFactory FAILOVER =
+        define(
+            "Failover",
+            field(int.class, "pe"),
+            field(int.class, "peer"),
+            field(String.class, "broken"),
+            field(String.class, "transport"));
+    static final EventFactory LONG_WAIT =
+        define("LongWait", field(String.class, "subject"), nanos("length"));
   }
 
   private Events() {}
@@ -70,31 +45,43 @@ public final class Events {
 
   public static void swap(int pe, String cause, String transport, int routes, long pauseNanos) {
     if (areRecorded()) {
-      Swap event = new Swap();
-      event.pe = pe;
-      event.cause = cause;
-      event.transport = transport;
-      event.routes = routes;
-      event.pause = pauseNanos;
-      event.commit();
+      commit(Types.SWAP, pe, cause, transport, routes, pauseNanos);
     }
   }
 
   public static void failover(int pe, int peer, String broken, String transport) {
     if (areRecorded()) {
-      Failover event = new Failover();
-      event.pe = pe;
-      event.peer = peer;
-      event.broken = broken;
-      event.transport = transport;
-      event.commit();
+      commit(Types.FAILOVER, pe, peer, broken, transport);
     }
   }
 
   public static void longWait(String subject, long nanos) {
-    LongWait event = new LongWait();
-    event.subject = subject;
-    event.length = nanos;
+    commit(Types.LONG_WAIT, subject, nanos);
+  }
+
+  private static void commit(EventFactory type, Object... values) {
+    Event event = type.newEvent();
+    for (int index = 0; index < values.length; index++) {
+      event.set(index, values[index]);
+    }
     event.commit();
+  }
+
+  private static EventFactory define(String name, ValueDescriptor... fields) {
+    return EventFactory.create(
+        List.of(
+            new AnnotationElement(Name.class, "io.jshmem." + name),
+            new AnnotationElement(Label.class, name),
+            new AnnotationElement(Category.class, new String[] {"jshmem"})),
+        List.of(fields));
+  }
+
+  private static ValueDescriptor field(Class<?> type, String name) {
+    return new ValueDescriptor(type, name);
+  }
+
+  private static ValueDescriptor nanos(String name) {
+    return new ValueDescriptor(
+        long.class, name, List.of(new AnnotationElement(Timespan.class, Timespan.NANOSECONDS)));
   }
 }

@@ -47,7 +47,6 @@ final class Link extends Chore {
   /** How long the current connection has brought nothing. */
   private long waitedTicks;
 
-  private boolean rebuffedSinceTick;
   private boolean resting;
   private String lastFailure = "it does not answer";
 
@@ -153,14 +152,15 @@ final class Link extends Chore {
     }
     // Only a question shows that a link has gone silent under a lone put.
     backlog.sync();
-    // A neighbour's silence is a pause, as its kernel would refuse us if it were gone.
-    if ((!target.neighbour() || rebuffedSinceTick) && ++overdueTicks > timeoutTicks) {
+    // A neighbour's silence is a pause, for as long as its kernel takes connections.
+    boolean mayBePaused = target.neighbour() && connection != null && connection.isConnected();
+    if (!mayBePaused && ++overdueTicks > timeoutTicks) {
       giveUp(
           Health.BROKEN,
           "was not heard at " + target.sockets() + " within spml.tcp.timeout: " + lastFailure);
       return;
     }
-    rebuffedSinceTick = false;
+
     resting = false;
     if (connection != null && ++waitedTicks > patience(connection)) {
       connection.fail(new SocketTimeoutException("it does not answer"));
@@ -173,9 +173,10 @@ final class Link extends Chore {
     if (!current.isConnected()) {
       return CONNECT_TICKS;
     }
-    // Also for a neighbour: its kernel takes the new one if it is only paused, and else it is
-    // rebuffed.
-    return Math.max(CONNECT_TICKS, timeoutTicks / 3);
+    // A neighbour whose kernel has taken a new connection is only paused.
+    return target.neighbour() && !current.isWelcome()
+        ? Long.MAX_VALUE
+        : Math.max(CONNECT_TICKS, timeoutTicks / 3);
   }
 
   private void dial() {
@@ -203,7 +204,7 @@ final class Link extends Chore {
 
   private void attemptFailed(boolean wasWelcome, Exception cause) {
     lastFailure = cause.toString();
-    rebuffedSinceTick |= !(cause instanceof SocketTimeoutException);
+
     // The kernel's own time-out, which has the same class, comes long after ours.
     if (cause instanceof ConnectException) {
       refused++;
