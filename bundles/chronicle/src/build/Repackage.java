@@ -17,13 +17,13 @@ import java.lang.constant.MethodTypeDesc;
 import java.lang.reflect.Method;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.Arrays;
 import java.util.Collections;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.spi.ToolProvider;
+import java.util.stream.Stream;
 import java.util.stream.StreamSupport;
 import java.util.zip.ZipEntry;
 import java.util.zip.ZipFile;
@@ -48,6 +48,8 @@ final class Repackage {
           "slf4j-nop");
 
   private static final String CHRONICLE = "net/openhft/chronicle/";
+
+  private static final String STATE = "VanillaGlobalMutableState$$Native";
 
   /** Static methods that are to do nothing, and return zero. */
   private static final Set<String> EMPTIED =
@@ -87,6 +89,9 @@ final class Repackage {
   void main(String[] arguments) throws IOException, ReflectiveOperationException {
     Path originals = Path.of(arguments[0]);
     Path output = Path.of(arguments[1]);
+    if (isUpToDate(output.resolve(CHRONICLE + "hash/" + STATE + ".class"))) {
+      return;
+    }
     unseen.addAll(EMPTIED);
     unseen.addAll(REPLACED);
     for (String jar : JARS) {
@@ -96,6 +101,13 @@ final class Repackage {
       throw new IllegalStateException("this version of Chronicle lacks " + unseen);
     }
     generateState(originals, output);
+  }
+
+  /** Takes the file that is written last. The pom names the jars' versions. */
+  private static boolean isUpToDate(Path product) {
+    return Stream.of("pom.xml", "src/build/Repackage.java")
+        .allMatch(
+            input -> Path.of(input).toFile().lastModified() < product.toFile().lastModified());
   }
 
   private void copy(Path jar, Path output) throws IOException {
@@ -110,11 +122,8 @@ final class Repackage {
           content = change(content);
         }
         Path file = output.resolve(name);
-        // Maven compiles every module after this one again if a file's date changes.
-        if (!Files.exists(file) || !Arrays.equals(content, Files.readAllBytes(file))) {
-          Files.createDirectories(file.getParent());
-          Files.write(file, content);
-        }
+        Files.createDirectories(file.getParent());
+        Files.write(file, content);
       }
     }
   }
@@ -198,19 +207,13 @@ final class Repackage {
   /** Compiles the one class that Chronicle would compile when it makes its first map. */
   private static void generateState(Path originals, Path output)
       throws IOException, ReflectiveOperationException {
-    String name = VanillaGlobalMutableState.class.getSimpleName() + ValueModel.$$NATIVE;
     Method generator =
         Class.forName("net.openhft.chronicle.values.Generators")
             .getDeclaredMethod("generateNativeClass", ValueModel.class, String.class);
     generator.setAccessible(true);
     String text =
-        (String) generator.invoke(null, ValueModel.acquire(VanillaGlobalMutableState.class), name);
-    Path source = originals.resolveSibling(name + ".java");
-    if (Files.exists(source)
-        && Files.readString(source).equals(text)
-        && Files.exists(output.resolve(CHRONICLE + "hash/" + name + ".class"))) {
-      return;
-    }
+        (String) generator.invoke(null, ValueModel.acquire(VanillaGlobalMutableState.class), STATE);
+    Path source = originals.resolveSibling(STATE + ".java");
     Files.writeString(source, text);
     String[] options = {"--release", "25", "-d", output.toString(), source.toString()};
     if (ToolProvider.findFirst("javac").orElseThrow().run(System.out, System.err, options) != 0) {

@@ -3,19 +3,12 @@ package io.jshmem.itests;
 import static io.jshmem.itests.Eventually.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import java.io.IOException;
 import java.lang.ref.WeakReference;
-import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
-import java.util.concurrent.CopyOnWriteArrayList;
-import java.util.concurrent.CountDownLatch;
 import java.util.stream.Stream;
-import org.eclipse.osgi.launch.Equinox;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -24,58 +17,32 @@ import org.osgi.framework.Bundle;
 import org.osgi.framework.BundleContext;
 import org.osgi.framework.ServiceReference;
 import org.osgi.framework.wiring.BundleWiring;
-import org.osgi.framework.wiring.FrameworkWiring;
-import org.osgi.service.log.LogReaderService;
 
-/** The bundles and the example in Equinox. This JVM's class path has none of their classes. */
+/** The bundles as guests of Equinox. */
 final class EquinoxIT {
-  private static final Path CHECKOUT = Path.of(System.getProperty("checkout"));
   private static final String TICKETS = "com.example.tickets.Tickets";
 
-  private final List<Bundle> ours = new ArrayList<>();
-  private final List<String> log = new CopyOnWriteArrayList<>();
-  private Equinox equinox;
+  private EquinoxServer server;
   private BundleContext context;
+  private List<Bundle> ours;
   private Map<Object, Object> properties;
 
   @BeforeEach
   void start(@TempDir Path storage) throws Exception {
-    equinox =
-        new Equinox(
-            Map.of(
-                "org.osgi.framework.storage",
-                storage.toString(),
-                "org.osgi.service.log.admin.loglevel",
-                "INFO"));
-    equinox.start();
-    context = equinox.getBundleContext();
-    context
-        .getService(context.getServiceReference(LogReaderService.class))
-        .addLogListener(entry -> log.add(entry.getLoggerName() + ": " + entry.getMessage()));
+    server = new EquinoxServer(storage);
+    context = server.context();
     properties = new HashMap<>(System.getProperties());
-
-    List<Bundle> all = new ArrayList<>();
-    for (Path jar : jars()) {
-      all.add(context.installBundle(jar.toUri().toString()));
-    }
-    for (Bundle bundle : all) {
-      bundle.start();
-      if (bundle.getSymbolicName().startsWith("io.jshmem.")) {
-        ours.add(bundle);
-      }
-    }
+    ours = server.install();
     eventually(() -> assertThat(context.getAllServiceReferences(TICKETS, null)).isNotNull());
   }
 
   @AfterEach
   void stop() throws Exception {
-    equinox.stop();
-    equinox.waitForStop(30_000);
+    server.stop();
   }
 
   @Test
   void aRefreshLeavesNoThreadNoClassLoaderAndNoProperty() throws Exception {
-    Set<Thread> before = Thread.getAllStackTraces().keySet();
     // From a thread that lives on, as those of a server's pool do.
     assertThat(sell(3)).isEqualTo("PE 0 sold 3");
     Map<String, WeakReference<ClassLoader>> loaders = new HashMap<>();
@@ -88,10 +55,8 @@ final class EquinoxIT {
     for (Bundle bundle : ours) {
       bundle.stop();
     }
-    assertThat(Thread.getAllStackTraces().keySet())
-        .noneMatch(thread -> thread.getName().startsWith("jshmem"))
-        .allMatch(thread -> before.contains(thread) || !isOurs(thread));
-    refresh(ours);
+    assertThat(Thread.getAllStackTraces().keySet()).noneMatch(EquinoxIT::isOurs);
+    server.refresh(ours);
     eventually(
         () -> {
           System.gc();
@@ -99,7 +64,7 @@ final class EquinoxIT {
           assertThat(loaders.keySet()).isEmpty();
         });
     assertThat(new HashMap<>(System.getProperties())).isEqualTo(properties);
-    assertThat(log).contains("io.jshmem: joined the job default as PE 0 of 1");
+    assertThat(server.nextLogged()).isEqualTo("joined the job default as PE 0 of 1");
   }
 
   @Test
@@ -108,13 +73,16 @@ final class EquinoxIT {
     named("io.jshmem.lock.ticket").stop();
     assertThat(sell(1)).isEqualTo("PE 0 sold 0");
 
-    refresh(List.of(named("io.jshmem.chronicle")));
+    server.refresh(List.of(named("io.jshmem.chronicle")));
     eventually(() -> assertThat(sell(1)).isEqualTo("PE 0 sold 1"));
   }
 
   private static boolean isOurs(Thread thread) {
-    return Stream.of(thread.getStackTrace())
-        .anyMatch(frame -> frame.getClassName().matches("(io\\.jshmem|net\\.openhft)\\..*"));
+    return thread.getName().startsWith("jshmem")
+        || Stream.of(thread.getStackTrace())
+            .anyMatch(
+                frame ->
+                    frame.getClassName().matches("(io\\.jshmem\\.(?!itests)|net\\.openhft\\.).*"));
   }
 
   private Object sell(int customers) throws Exception {
@@ -129,23 +97,9 @@ final class EquinoxIT {
   }
 
   private Bundle named(String name) {
-    return ours.stream().filter(bundle -> bundle.getSymbolicName().equals(name)).findAny().orElseThrow();
-  }
-
-  private void refresh(List<Bundle> bundles) throws InterruptedException {
-    CountDownLatch done = new CountDownLatch(1);
-    equinox.adapt(FrameworkWiring.class).refreshBundles(bundles, _ -> done.countDown());
-    done.await();
-  }
-
-  private static List<Path> jars() throws IOException {
-    try (Stream<Path> files = Files.walk(CHECKOUT.resolve("features/target/system"))) {
-      return Stream.concat(
-              files
-                  .filter(file -> file.getFileName().toString().matches("(?!hazelcast|.*karaf).*\\.jar"))
-                  .sorted(),
-              Stream.of(CHECKOUT.resolve("examples/karaf/target/tickets.jar")))
-          .toList();
-    }
+    return ours.stream()
+        .filter(bundle -> bundle.getSymbolicName().equals(name))
+        .findAny()
+        .orElseThrow();
   }
 }

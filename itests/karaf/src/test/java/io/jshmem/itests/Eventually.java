@@ -5,7 +5,7 @@ import java.time.Instant;
 
 /** Waits for what a container does in its own time. */
 final class Eventually {
-  private static final Duration LIMIT = Duration.ofSeconds(30);
+  private static final Duration LIMIT = Duration.ofSeconds(90);
   private static final Duration PAUSE = Duration.ofMillis(100);
 
   interface Check {

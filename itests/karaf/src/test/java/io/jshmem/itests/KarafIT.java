@@ -80,7 +80,8 @@ final class KarafIT {
       Future<String> other = threads.submit(() -> example.shell("tickets:sell 6000"));
       assertThat(sold(plain.shell("tickets:sell 6000")) + sold(other.get())).isEqualTo(10_000);
     }
-    assertThat(plain.shell("tickets:report")).isEqualTo("12000 requests, 10000 of 10000 seats sold");
+    assertThat(plain.shell("tickets:report"))
+        .isEqualTo("12000 requests, 10000 of 10000 seats sold");
   }
 
   @Test
@@ -98,7 +99,8 @@ final class KarafIT {
   @Order(5)
   void onlyAnAdministratorMaySet() throws Exception {
     assertThat(example.shell("jshmem:set 'spml=shm'")).containsAnyOf("not found", "credentials");
-    assertThat(example.shell("bundle:stop io.jshmem.runtime")).containsAnyOf("not found", "credentials");
+    assertThat(example.shell("bundle:stop io.jshmem.runtime"))
+        .containsAnyOf("not found", "credentials");
     assertThat(example.shell("jshmem:top --json")).doesNotContain("\"spml\":\"shm\"");
     assertThat(plain.shell("jshmem:set 'spml=shm'")).isEmpty();
     assertThat(example.shell("jshmem:top --json"))

@@ -56,7 +56,8 @@ public final class SubjectWeaver implements BundleActivator, WeavingHook {
                 ClassHierarchyResolver.ofResourceParsing(woven.getBundleWiring().getClassLoader()));
     woven.setBytes(
         ClassFile.of(ClassFile.ClassHierarchyResolverOption.of(hierarchy))
-            .transformClass(type, ClassTransform.transformingMethodBodies(SubjectWeaver::redirect)));
+            .transformClass(
+                type, ClassTransform.transformingMethodBodies(SubjectWeaver::redirect)));
     woven.getDynamicImports().add(SUBJECTS.packageName() + ";jshmem=internal");
   }
 
@@ -66,7 +67,9 @@ public final class SubjectWeaver implements BundleActivator, WeavingHook {
       code.invokestatic(
           SUBJECTS,
           call.name().stringValue(),
-          signature.parameterCount() == 1 ? signature.changeParameterType(0, CD_Object) : signature);
+          signature.parameterCount() == 1
+              ? signature.changeParameterType(0, CD_Object)
+              : signature);
     } else {
       code.with(element);
     }

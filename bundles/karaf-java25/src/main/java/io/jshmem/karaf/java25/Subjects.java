@@ -35,7 +35,8 @@ public final class Subjects {
   }
 
   /** Likewise, for an action that may throw. */
-  public static <T> T doAs(@Nullable Subject subject, PrivilegedExceptionAction<T> action) throws PrivilegedActionException {
+  public static <T> T doAs(@Nullable Subject subject, PrivilegedExceptionAction<T> action)
+      throws PrivilegedActionException {
     Subject before = INHERITED.get();
     INHERITED.set(subject);
     try {

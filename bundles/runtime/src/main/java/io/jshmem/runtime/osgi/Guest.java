@@ -51,7 +51,11 @@ final class Guest implements ShmemProvider {
   private final Host host;
   private final PeSeat seat;
   private final Thread thread =
-      Thread.ofPlatform().name("jshmem-join").daemon().inheritInheritableThreadLocals(false).unstarted(this::join);
+      Thread.ofPlatform()
+          .name("jshmem-join")
+          .daemon()
+          .inheritInheritableThreadLocals(false)
+          .unstarted(this::join);
 
   /** The outcome of the attempt under way, or of the last. */
   private volatile CompletableFuture<Shmem> outcome = new CompletableFuture<>();
@@ -145,10 +149,12 @@ final class Guest implements ShmemProvider {
       while (!stopped) {
         awaitComponents();
         try {
+          JvmOptions.require();
           offer(seat.initForGuests());
           return;
-        } catch (ShmemException e) {
-          String fault = String.valueOf(e.getMessage());
+        } catch (RuntimeException | LinkageError e) {
+          String fault =
+              e instanceof ShmemException ? String.valueOf(e.getMessage()) : e.toString();
           if (!stopped && !fault.equals(lastFault)) {
             host.log(System.Logger.Level.ERROR, "cannot join the job, and keeps trying: " + fault);
           }
@@ -165,7 +171,8 @@ final class Guest implements ShmemProvider {
   private Console console() {
     return switch (outcome.state()) {
       case SUCCESS -> seat.console();
-      case FAILED -> throw new IllegalStateException("not in a job: " + outcome.exceptionNow().getMessage());
+      case FAILED ->
+          throw new IllegalStateException("not in a job: " + outcome.exceptionNow().getMessage());
       default -> throw new IllegalStateException("not in a job yet: waiting for the other PEs");
     };
   }

@@ -35,16 +35,61 @@ import org.osgi.service.component.annotations.Reference;
  * The runtime in its container. It offers the {@link Engine} to an embedder; with none, it joins a
  * job by itself.
  */
-@Component(immediate = true, configurationPid = "io.jshmem",
-// All optional and dynamic: one that is missing is reported by selection, in words.
-reference = {
-@Reference(name = "atomic", service = AtomicComponent.class, cardinality = MULTIPLE, policy = DYNAMIC, bind = "add", unbind = "remove"),
-@Reference(name = "bootstrap", service = BootstrapComponent.class, cardinality = MULTIPLE, policy = DYNAMIC, bind = "add", unbind = "remove"),
-@Reference(name = "directory", service = DirectoryComponent.class, cardinality = MULTIPLE, policy = DYNAMIC, bind = "add", unbind = "remove"),
-@Reference(name = "lock", service = LockComponent.class, cardinality = MULTIPLE, policy = DYNAMIC, bind = "add", unbind = "remove"),
-@Reference(name = "memheap", service = MemheapComponent.class, cardinality = MULTIPLE, policy = DYNAMIC, bind = "add", unbind = "remove"),
-@Reference(name = "p2p", service = P2pComponent.class, cardinality = MULTIPLE, policy = DYNAMIC, bind = "add", unbind = "remove"),
-@Reference(name = "scoll", service = ScollComponent.class, cardinality = MULTIPLE, policy = DYNAMIC, bind = "add", unbind = "remove")})
+@Component(
+    immediate = true,
+    configurationPid = "io.jshmem",
+    // All optional and dynamic: one that is missing is reported by selection, in words.
+    reference = {
+      @Reference(
+          name = "atomic",
+          service = AtomicComponent.class,
+          cardinality = MULTIPLE,
+          policy = DYNAMIC,
+          bind = "add",
+          unbind = "remove"),
+      @Reference(
+          name = "bootstrap",
+          service = BootstrapComponent.class,
+          cardinality = MULTIPLE,
+          policy = DYNAMIC,
+          bind = "add",
+          unbind = "remove"),
+      @Reference(
+          name = "directory",
+          service = DirectoryComponent.class,
+          cardinality = MULTIPLE,
+          policy = DYNAMIC,
+          bind = "add",
+          unbind = "remove"),
+      @Reference(
+          name = "lock",
+          service = LockComponent.class,
+          cardinality = MULTIPLE,
+          policy = DYNAMIC,
+          bind = "add",
+          unbind = "remove"),
+      @Reference(
+          name = "memheap",
+          service = MemheapComponent.class,
+          cardinality = MULTIPLE,
+          policy = DYNAMIC,
+          bind = "add",
+          unbind = "remove"),
+      @Reference(
+          name = "p2p",
+          service = P2pComponent.class,
+          cardinality = MULTIPLE,
+          policy = DYNAMIC,
+          bind = "add",
+          unbind = "remove"),
+      @Reference(
+          name = "scoll",
+          service = ScollComponent.class,
+          cardinality = MULTIPLE,
+          policy = DYNAMIC,
+          bind = "add",
+          unbind = "remove")
+    })
 public final class RuntimeComponent implements Engine {
   private final List<Candidate> others = new CopyOnWriteArrayList<>();
   private final BundleContext context;
@@ -86,7 +131,9 @@ public final class RuntimeComponent implements Engine {
     others.add(component);
   }
 
-  /** A job's state is laid out by these components, so a PE cannot stay without one that it uses. */
+  /**
+   * A job's state is laid out by these components, so a PE cannot stay without one that it uses.
+   */
   synchronized void remove(Candidate component) {
     boolean needed = guest != null && guest.needs(component);
     if (needed) {

@@ -1,7 +1,9 @@
 package io.jshmem.directory.chronicle;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.jshmem.ShmemException;
 import io.jshmem.spi.Directory;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
@@ -53,7 +55,7 @@ final class ChronicleDirectoryTest {
   @Test
   void itGrowsToAHundredThousandNamesAndThenTakesTheLongest() {
     try (Checked checked = new Checked(2)) {
-      IntStream.range(0, Integer.getInteger("names", 100_000)).forEach(i -> checked.toggle("n" + i));
+      IntStream.range(0, 100_000).forEach(i -> checked.toggle("n" + i));
       AWKWARD.forEach(checked::toggle);
       checked.compare();
     }
@@ -74,6 +76,19 @@ final class ChronicleDirectoryTest {
         turn.get();
       }
       checked.compare();
+    }
+  }
+
+  @Test
+  void aJvmThatRefusesChronicleIsToldTheOption() {
+    String property = "sun.misc.unsafe.memory.access";
+    String before = System.setProperty(property, "deny");
+    try {
+      assertThatThrownBy(() -> new ChronicleComponent().open(null))
+          .isInstanceOf(ShmemException.class)
+          .hasMessageEndingWith(": --sun-misc-unsafe-memory-access=allow");
+    } finally {
+      System.setProperty(property, before);
     }
   }
 
