@@ -1,5 +1,7 @@
 package io.jshmem.internal;
 
+import io.jshmem.Shmem;
+
 /** The service through which whoever embeds the OSGi framework reaches the runtime. Thread-safe. */
 public interface Engine {
   /**
@@ -19,5 +21,11 @@ public interface Engine {
      * Leaves the job, however many inits are still open, and blocks while others need its memory.
      */
     void leave();
+
+    /** Joins, and returns a handle that cannot be closed: the PE stays until it leaves. */
+    Shmem initForGuests();
+
+    /** Leaves the job, and stops serving its memory to the PEs that have not. */
+    void leaveAtOnce();
   }
 }

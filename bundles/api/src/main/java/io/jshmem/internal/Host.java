@@ -24,6 +24,11 @@ public interface Host {
     return List.of();
   }
 
+  /** Returns the values that hold here unless some source sets another. */
+  default Map<String, String> defaults() {
+    return Map.of();
+  }
+
   /** Returns the folders whose jars are installed as components, besides {@code component.path}. */
   default List<Path> componentFolders() {
     return List.of();

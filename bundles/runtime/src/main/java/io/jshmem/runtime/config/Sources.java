@@ -34,6 +34,7 @@ public final class Sources {
     addEnvironment(settings);
     host.configFiles().forEach(file -> settings.addAll(ConfigFile.read(file)));
     settings.addAll(ofConfiguration(configuration));
+    host.defaults().forEach((name, text) -> settings.add(Setting.of(name, text, "default")));
     return settings;
   }
 

@@ -39,7 +39,7 @@ public final class PeSeat implements Engine.Seat {
     return new Handle(pe, () -> release(pe));
   }
 
-  /** Joins, and returns a handle that cannot be closed: the PE stays until {@link #leave}. */
+  @Override
   public synchronized Shmem initForGuests() {
     return new Handle(join(), null);
   }
@@ -69,7 +69,7 @@ public final class PeSeat implements Engine.Seat {
     departures.forEach(Departure::await);
   }
 
-  /** Leaves the job, and stops serving its memory to the PEs that have not. */
+  @Override
   public void leaveAtOnce() {
     depart();
     departures.forEach(Departure::cutShort);
