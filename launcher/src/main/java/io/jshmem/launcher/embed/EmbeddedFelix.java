@@ -23,6 +23,7 @@ import org.jspecify.annotations.Nullable;
 import org.osgi.framework.Bundle;
 import org.osgi.framework.BundleContext;
 import org.osgi.framework.BundleException;
+import org.osgi.framework.launch.Framework;
 
 /**
  * The OSGi framework of a process that has none of its own, with the bundles from inside this jar.
@@ -70,9 +71,18 @@ public final class EmbeddedFelix {
     action.run();
   }
 
+  /** Returns a framework that has not started, and will keep its files in this folder. */
+  public static Framework create(Path storage) {
+    return new Felix(properties(storage));
+  }
+
   private static Engine start() throws IOException, BundleException {
     Path storage = storageFolder != null ? storageFolder : temporaryStorage();
-    Felix felix = new Felix(properties(storage));
+    return launch(create(storage), storage);
+  }
+
+  /** Starts a framework from {@link #create} and its bundles. Stopping it is up to the caller. */
+  public static Engine launch(Framework felix, Path storage) throws IOException, BundleException {
     felix.start();
     BundleContext context = felix.getBundleContext();
     HazelcastInstaller.offer(context);
