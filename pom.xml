@@ -17,8 +17,10 @@
   <modules>
     <module>bundles</module>
     <module>launcher</module>
+    <module>cdi</module>
     <module>examples</module>
     <module>examples/component</module>
+    <module>examples/rate-limit</module>
     <module>benchmarks</module>
     <module>itests</module>
   </modules>
@@ -30,6 +32,7 @@
     <!-- The checkout's root, which Maven finds by its .mvn folder. -->
     <root>${maven.multiModuleProjectDirectory}</root>
     <templates>src/main/templates</templates>
+    <payara.version>7.2026.11</payara.version>
     <!-- Yielding is how PEs that outnumber cores let each other run. -->
     <errorprone.options>-Xep:ThreadPriorityCheck:OFF -XepExcludedPaths:.*_jcstress.java</errorprone.options>
     <nullaway.options>-Xep:NullAway:ERROR -XepOpt:NullAway:AnnotatedPackages=io.jshmem,com.example -XepOpt:NullAway:JSpecifyMode=true</nullaway.options>

@@ -14,6 +14,7 @@
     <module>delayed</module>
     <module>jobs</module>
     <module>container</module>
+    <module>jakarta</module>
     <module>stress</module>
   </modules>
 

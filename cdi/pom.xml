@@ -1,0 +1,31 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<project xmlns="http://maven.apache.org/POM/4.0.0">
+  <modelVersion>4.0.0</modelVersion>
+  <parent>
+    <groupId>io.jshmem</groupId>
+    <artifactId>jshmem-parent</artifactId>
+    <version>0.1.0</version>
+  </parent>
+  <artifactId>jshmem-cdi</artifactId>
+  <description>The CDI extension: the one dependency of a Jakarta EE application</description>
+
+  <dependencies>
+    <dependency>
+      <groupId>io.jshmem</groupId>
+      <artifactId>jshmem-launcher</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>jakarta.enterprise</groupId>
+      <artifactId>jakarta.enterprise.cdi-api</artifactId>
+      <version>4.0.1</version>
+      <scope>provided</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.eclipse.microprofile.health</groupId>
+      <artifactId>microprofile-health-api</artifactId>
+      <version>4.0.1</version>
+      <scope>provided</scope>
+    </dependency>
+  </dependencies>
+</project>

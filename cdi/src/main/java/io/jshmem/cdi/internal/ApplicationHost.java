@@ -1,0 +1,100 @@
+package io.jshmem.cdi.internal;
+
+import io.jshmem.StartupException;
+import io.jshmem.internal.Host;
+import io.jshmem.launcher.embed.Folders;
+import io.jshmem.launcher.embed.ProcessHost;
+import java.io.IOException;
+import java.io.InputStream;
+import java.net.URISyntaxException;
+import java.net.URL;
+import java.net.URLConnection;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import javax.naming.InitialContext;
+import javax.naming.NamingException;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The host of an application's PE. It has the files of a process and one of its own, logs to the
+ * server, and never ends the process.
+ */
+final class ApplicationHost implements Host, AutoCloseable {
+  static final System.Logger LOG = System.getLogger("io.jshmem");
+
+  private static final String CONFIG = "META-INF/jshmem.cfg";
+
+  private final Host process = new ProcessHost();
+  private final String application = lookUpName();
+  private final @Nullable URL config =
+      Thread.currentThread().getContextClassLoader().getResource(CONFIG);
+  private @Nullable Path copy;
+
+  /** Must run on a thread of the application, which is how a server knows what is meant. */
+  ApplicationHost() {}
+
+  String applicationName() {
+    return application;
+  }
+
+  /** So that two applications of one server, which share its settings, are in different jobs. */
+  @Override
+  public Map<String, String> defaults() {
+    return Map.of("job.name", application);
+  }
+
+  @Override
+  public List<Path> configFiles() {
+    return Stream.concat(Stream.ofNullable(config).map(this::asFile), process.configFiles().stream())
+        .toList();
+  }
+
+  @Override
+  public List<Path> componentFolders() {
+    return process.componentFolders();
+  }
+
+  @Override
+  public void log(System.Logger.Level level, String message) {
+    LOG.log(level, application + ": " + message);
+  }
+
+  @Override
+  public synchronized void close() {
+    if (copy != null) {
+      Folders.delete(copy);
+    }
+  }
+
+  /** The runtime reads and watches files, but a resource may lie in an archive. */
+  private synchronized Path asFile(URL resource) {
+    try {
+      if (resource.getProtocol().equals("file")) {
+        return Path.of(resource.toURI());
+      }
+      if (copy == null) {
+        URLConnection connection = resource.openConnection();
+        // A cached archive would stay open after the undeployment.
+        connection.setUseCaches(false);
+        try (InputStream text = connection.getInputStream()) {
+          copy = Files.write(Files.createTempFile("jshmem-", ".cfg"), text.readAllBytes());
+        }
+      }
+      return copy;
+    } catch (IOException | URISyntaxException e) {
+      throw new StartupException("cannot read the config file " + resource + ": " + e, e);
+    }
+  }
+
+  @SuppressWarnings("BanJNDI") // A fixed name, which the platform's specification defines.
+  private static String lookUpName() {
+    try {
+      return InitialContext.doLookup("java:app/AppName");
+    } catch (NamingException e) {
+      return "default";
+    }
+  }
+}

@@ -1,0 +1,46 @@
+package io.jshmem.cdi.internal;
+
+import io.jshmem.Shmem;
+import jakarta.enterprise.context.Dependent;
+import jakarta.inject.Inject;
+import java.util.List;
+import java.util.concurrent.Future;
+import java.util.stream.IntStream;
+import org.eclipse.microprofile.health.HealthCheck;
+import org.eclipse.microprofile.health.HealthCheckResponse;
+import org.eclipse.microprofile.health.HealthCheckResponseBuilder;
+import org.eclipse.microprofile.health.Readiness;
+
+/** Reports an application as ready while its PE is in a job from which no other is missing. */
+@Readiness
+@Dependent
+final class JobHealth implements HealthCheck {
+  private final ApplicationPe pe;
+
+  @Inject
+  JobHealth(ShmemExtension extension) {
+    this.pe = extension.pe();
+  }
+
+  @Override
+  public HealthCheckResponse call() {
+    HealthCheckResponseBuilder response = HealthCheckResponse.named("jshmem/" + pe.application());
+    Future<Shmem> outcome = pe.outcome();
+    return switch (outcome.state()) {
+      case SUCCESS -> describe(outcome.resultNow(), response);
+      case FAILED -> down(String.valueOf(outcome.exceptionNow().getMessage()), response);
+      case RUNNING, CANCELLED -> down("the job is forming", response);
+    };
+  }
+
+  private static HealthCheckResponse describe(Shmem shmem, HealthCheckResponseBuilder response) {
+    response.withData("pe", shmem.myPe()).withData("size", shmem.nPes());
+    List<Integer> gone =
+        IntStream.range(0, shmem.nPes()).filter(pe -> !shmem.isAccessible(pe)).boxed().toList();
+    return gone.isEmpty() ? response.up().build() : down("PEs " + gone + " are gone", response);
+  }
+
+  private static HealthCheckResponse down(String reason, HealthCheckResponseBuilder response) {
+    return response.withData("reason", reason).down().build();
+  }
+}

@@ -1,0 +1,64 @@
+package io.jshmem.cdi.internal;
+
+import static java.util.Objects.requireNonNull;
+
+import io.jshmem.Heap;
+import io.jshmem.SymmetricBytes;
+import io.jshmem.SymmetricDoubles;
+import io.jshmem.SymmetricFloats;
+import io.jshmem.SymmetricInts;
+import io.jshmem.SymmetricLock;
+import io.jshmem.SymmetricLongs;
+import io.jshmem.SymmetricShorts;
+import io.jshmem.cdi.Symmetric;
+import jakarta.enterprise.inject.spi.DefinitionException;
+import java.lang.reflect.Type;
+import java.util.Map;
+
+/** An array or a lock that an injection point asks for. */
+record NamedObject(Type type, Symmetric qualifier) {
+  private interface Finder {
+    Object find(Heap heap, String name, long length);
+  }
+
+  private static final Map<Type, Finder> FINDERS =
+      Map.of(
+          SymmetricBytes.class, Heap::bytes,
+          SymmetricShorts.class, Heap::shorts,
+          SymmetricInts.class, Heap::ints,
+          SymmetricLongs.class, Heap::longs,
+          SymmetricFloats.class, Heap::floats,
+          SymmetricDoubles.class, Heap::doubles,
+          SymmetricLock.class, (heap, name, _) -> heap.lock(name));
+
+  /** Throws unless there can be such an object. The place is that of the injection point. */
+  void requireValid(String place) {
+    if (!FINDERS.containsKey(type)) {
+      throw new DefinitionException(
+          place
+              + " is a "
+              + type.getTypeName()
+              + ", but @Symmetric injects only a SymmetricLock or an array such as SymmetricLongs");
+    }
+    if (isLock() ? qualifier.length() != 1 : qualifier.length() < 0) {
+      throw new DefinitionException(
+          place
+              + " has the length "
+              + qualifier.length()
+              + (isLock() ? ", but a lock has none" : ", which is negative"));
+    }
+  }
+
+  Object findIn(Heap heap) {
+    return requireNonNull(FINDERS.get(type)).find(heap, qualifier.value(), qualifier.length());
+  }
+
+  @Override
+  public String toString() {
+    return type.getTypeName() + (isLock() ? "" : " of length " + qualifier.length());
+  }
+
+  private boolean isLock() {
+    return type.equals(SymmetricLock.class);
+  }
+}

@@ -1,0 +1,84 @@
+package io.jshmem.cdi.internal;
+
+import io.jshmem.Shmem;
+import io.jshmem.cdi.Symmetric;
+import jakarta.annotation.Priority;
+import jakarta.enterprise.context.ApplicationScoped;
+import jakarta.enterprise.context.Initialized;
+import jakarta.enterprise.event.Observes;
+import jakarta.enterprise.inject.Any;
+import jakarta.enterprise.inject.spi.AfterBeanDiscovery;
+import jakarta.enterprise.inject.spi.BeforeBeanDiscovery;
+import jakarta.enterprise.inject.spi.BeforeShutdown;
+import jakarta.enterprise.inject.spi.DefinitionException;
+import jakarta.enterprise.inject.spi.Extension;
+import jakarta.enterprise.inject.spi.ProcessInjectionPoint;
+import java.lang.annotation.Annotation;
+
+/**
+ * Ties a PE to the life of an application, and adds the beans. They are application-scoped, so the
+ * container injects proxies and nothing waits for the job until it is called.
+ *
+ * <p>Not final, because the container makes a proxy of it for the health check.
+ */
+public class ShmemExtension implements Extension {
+  private static final String HEALTH_API = "org.eclipse.microprofile.health.HealthCheck";
+
+  private final Declarations declarations = new Declarations();
+  private final ApplicationPe pe = new ApplicationPe();
+
+  /** For the container. */
+  public ShmemExtension() {}
+
+  ApplicationPe pe() {
+    return pe;
+  }
+
+  void addHealthCheck(@Observes BeforeBeanDiscovery event) {
+    try {
+      Class.forName(HEALTH_API, false, ShmemExtension.class.getClassLoader());
+    } catch (ClassNotFoundException e) {
+      return; // This server has no health checks, and JobHealth cannot even be loaded.
+    }
+    event.addAnnotatedType(JobHealth.class, JobHealth.class.getName());
+  }
+
+  void declare(@Observes ProcessInjectionPoint<?, ?> event) {
+    for (Annotation qualifier : event.getInjectionPoint().getQualifiers()) {
+      if (qualifier instanceof Symmetric symmetric) {
+        try {
+          declarations.add(event.getInjectionPoint(), symmetric);
+        } catch (DefinitionException e) {
+          event.addDefinitionError(e);
+        }
+      }
+    }
+  }
+
+  void addBeans(@Observes AfterBeanDiscovery event) {
+    event
+        .addBean()
+        .types(Shmem.class, Object.class)
+        .scope(ApplicationScoped.class)
+        .createWith(_ -> new InjectedShmem(pe));
+    for (NamedObject object : declarations.objects()) {
+      event
+          .addBean()
+          .id(Symmetric.class.getName() + ":" + object.qualifier().value())
+          .types(object.type(), Object.class)
+          .qualifiers(object.qualifier(), Any.Literal.INSTANCE)
+          .scope(ApplicationScoped.class)
+          .createWith(_ -> object.findIn(pe.init().heap()));
+    }
+  }
+
+  /** Before the application's own observers, which may call {@code Shmem.init()}. */
+  void join(@Observes @Priority(0) @Initialized(ApplicationScoped.class) Object event) {
+    pe.start();
+  }
+
+  /** After the application's beans are destroyed, so that they can use the job to the last. */
+  void leave(@Observes BeforeShutdown event) {
+    pe.stop();
+  }
+}

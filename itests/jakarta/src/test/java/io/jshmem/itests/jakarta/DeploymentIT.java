@@ -1,0 +1,115 @@
+package io.jshmem.itests.jakarta;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** Applications that come and go in one real server. */
+final class DeploymentIT {
+  private static Server server;
+
+  @BeforeAll
+  static void start(@TempDir Path folder) throws IOException {
+    Path userFile = Files.createDirectories(folder.resolve("config/jshmem")).resolve("jshmem.cfg");
+    Files.writeString(userFile, "memheap = buddy\nlock = ticket\n");
+    server =
+        new Server(
+            folder,
+            Map.of("XDG_CONFIG_HOME", folder + "/config", "JSHMEM_ATOMIC", "hardware"));
+  }
+
+  @AfterAll
+  static void stop() throws Exception {
+    server.stop();
+  }
+
+  @Test
+  void twoApplicationsHaveTheirOwnSettingsObjectsAndEnds() throws Exception {
+    server.deploy("plain");
+    server.deploy("tuned", "lock = queue", "atomic = basic");
+    // The WAR's file wins over the user's, and loses to the environment.
+    assertThat(server.get("/plain/components")).isEqualTo("[ticket, buddy, hardware]");
+    assertThat(server.get("/tuned/components")).isEqualTo("[queue, buddy, hardware]");
+    assertThat(server.get("/plain/lengths")).isEqualTo("[2, 3, 4, 5, 6]");
+
+    assertThat(server.get("/plain/count")).isEqualTo("1");
+    assertThat(server.get("/plain/count")).isEqualTo("2");
+    assertThat(server.get("/tuned/count")).isEqualTo("1");
+    assertThat(server.get("/plain/init")).isEqualTo("2");
+
+    assertThat(server.get("/tuned/exit")).contains("ended the job with globalExit(3)");
+    server.undeploy("tuned");
+    assertThat(server.get("/plain/count")).isEqualTo("3");
+    assertThat(server.get("/health/ready"))
+        .startsWith("{\"status\":\"UP\"")
+        .contains("jshmem/plain")
+        .doesNotContain("tuned");
+    server.undeploy("plain");
+  }
+
+  @Test
+  void aDeploymentDoesNotWaitForTheJobAndAnUndeploymentLeavesIt() throws Exception {
+    int mark = server.log.mark();
+    server.deploy("early", "job.size = 2", "job.pe = 0", "job.join-timeout = 1h");
+    assertThat(server.get("/health/ready"))
+        .startsWith("{\"status\":\"DOWN\"")
+        .contains("the job is forming");
+
+    // A job has its application's name, unless it is given another.
+    server.deploy("late", "job.size = 2", "job.pe = 1", "job.name = early");
+    assertThat(server.get("/late/count")).isEqualTo("1");
+    assertThat(server.get("/early/count")).isEqualTo("2");
+    assertThat(server.get("/health/ready")).startsWith("{\"status\":\"UP\"");
+    assertThat(server.log.await(mark, "late: joined the job as PE 1 of 2"))
+        .as("a record of the server's log")
+        .contains("INFO", "io.jshmem");
+
+    server.undeploy("late");
+    assertThat(server.get("/health/ready"))
+        .startsWith("{\"status\":\"DOWN\"")
+        .contains("PEs [1] are gone");
+    server.undeploy("early");
+  }
+
+  @Test
+  void twentyRedeploymentsLeakNothing() throws Exception {
+    List<String> before = Traces.in(server);
+    int mark = server.log.mark();
+    for (int round = 0; round < 20; round++) {
+      long t=System.nanoTime();
+      switch (round % 10) {
+        case 3 -> server.deploy("again", "job.size = 2", "job.pe = 0", "job.join-timeout = 1h");
+        case 5 -> {
+          server.deploy("again", "memheap.sise = 1m");
+          assertThat(server.get("/again/count")).contains("jshmem.cfg:1: unknown parameter");
+          assertThat(server.get("/health/ready")).contains("DOWN", "memheap.size");
+        }
+        default -> {
+          server.deploy("again");
+          System.out.println("deploy "+(System.nanoTime()-t)/1000000);
+          assertThat(server.get("/again/count")).isEqualTo("1");
+        }
+      }
+      if (round == 0) {
+        assertThat(Traces.in(server).stream().map(trace -> trace.split(":", -1)[0]))
+            .as("what the test can see")
+            .contains("thread", "descriptor", "mapping", "class loaders");
+      }
+      System.out.println("used "+(System.nanoTime()-t)/1000000);
+      server.undeploy("again");
+      System.out.println("all "+(System.nanoTime()-t)/1000000);
+    }
+    Files.writeString(Path.of("/tmp/cdi-server.log"), server.log.since(0));
+    Files.write(Path.of("/tmp/cdi-histo"), server.histogram());
+    if (System.getenv("CDI_DUMP")!=null) new ProcessBuilder(System.getProperty("java.home")+"/bin/jcmd", ""+server.pid(), "GC.heap_dump", "-overwrite", "/tmp/cdi.hprof").start().waitFor();
+    assertThat(Traces.in(server)).isEmpty();
+  }
+}

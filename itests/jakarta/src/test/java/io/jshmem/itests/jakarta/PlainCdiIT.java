@@ -1,0 +1,131 @@
+package io.jshmem.itests.jakarta;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatExceptionOfType;
+
+import io.jshmem.Heap;
+import io.jshmem.Longs;
+import io.jshmem.Shmem;
+import io.jshmem.StartupException;
+import io.jshmem.SymmetricInts;
+import io.jshmem.SymmetricLock;
+import io.jshmem.SymmetricLongs;
+import io.jshmem.cdi.Symmetric;
+import io.jshmem.cdi.internal.ShmemExtension;
+import io.jshmem.itests.jakarta.probe.Everything;
+import jakarta.annotation.PreDestroy;
+import jakarta.enterprise.context.ApplicationScoped;
+import jakarta.enterprise.inject.se.SeContainer;
+import jakarta.enterprise.inject.se.SeContainerInitializer;
+import jakarta.enterprise.inject.spi.DefinitionException;
+import jakarta.inject.Inject;
+import java.util.concurrent.atomic.AtomicLong;
+import org.junit.jupiter.api.Test;
+
+/** The extension in a container that has CDI and nothing else: no JNDI, and no health checks. */
+final class PlainCdiIT {
+  @Test
+  void theInjectedObjectsAreThoseOfTheirNames() {
+    assertThatExceptionOfType(ClassNotFoundException.class)
+        .isThrownBy(() -> Class.forName("org.eclipse.microprofile.health.HealthCheck"));
+    try (SeContainer container = start(Everything.class)) {
+      Everything all = container.select(Everything.class).get();
+      all.shmem.close();
+      all.bytes.local().put(1, (byte) 1);
+      all.shorts.at(0).put(2, (short) 2);
+      all.ints.on(all.shmem).at(0).put(3, 3);
+      all.floats.at(0).put(4, 4.5f);
+      all.doubles.get().at(0).put(5, 5.5);
+      assertThat(all.count()).isEqualTo(1);
+
+      Heap heap = all.shmem.heap();
+      assertThat(heap.bytes("bytes", 2).at(0).get(1)).isEqualTo((byte) 1);
+      assertThat(heap.shorts("shorts", 3).at(0).get(2)).isEqualTo((short) 2);
+      assertThat(heap.ints("ints", 4).at(0).get(3)).isEqualTo(3);
+      assertThat(heap.floats("floats", 5).at(0).get(4)).isEqualTo(4.5f);
+      assertThat(heap.doubles("doubles", 6).at(0).get(5)).isEqualTo(5.5);
+      assertThat(heap.longs("zähler", 1).at(0).get(0)).isEqualTo(1);
+      all.guard.lock();
+      try {
+        assertThat(heap.lock("guard").isHeldByCurrentThread()).isTrue();
+      } finally {
+        all.guard.unlock();
+      }
+    }
+  }
+
+  @Test
+  void beansCanUseTheJobUntilTheyAreDestroyedAndNothingCanAfter() {
+    AtomicLong last = new AtomicLong();
+    try (SeContainer container = start(Farewell.class)) {
+      container.select(Farewell.class).get().reportTo(last);
+    }
+    assertThat(last).hasValue(7);
+    assertThat(Shmem.isInitialized()).isFalse();
+    assertThatExceptionOfType(StartupException.class)
+        .isThrownBy(Shmem::init)
+        .withMessage("the application was undeployed");
+  }
+
+  @Test
+  void whatCannotBeInjectedFailsTheDeploymentWithItsPlace() {
+    assertThatExceptionOfType(DefinitionException.class)
+        .isThrownBy(() -> start(Mistakes.class))
+        .withMessageContainingAll(
+            "Mistakes.part is a io.jshmem.Longs, but @Symmetric injects only",
+            "Mistakes.negative has the length -1, which is negative",
+            "Mistakes.lock has the length 4, but a lock has none",
+            "io.jshmem.SymmetricLongs of length 2",
+            "io.jshmem.SymmetricInts of length 3",
+            "a name has one type and one length");
+  }
+
+  private static SeContainer start(Class<?> bean) {
+    return SeContainerInitializer.newInstance()
+        .disableDiscovery()
+        .addExtensions(new ShmemExtension())
+        .addBeanClasses(bean)
+        .initialize();
+  }
+
+  @ApplicationScoped
+  static class Farewell {
+    @Inject
+    @Symmetric("farewell")
+    SymmetricLongs word;
+
+    private AtomicLong report;
+
+    void reportTo(AtomicLong report) {
+      this.report = report;
+      word.at(0).put(0, 7);
+    }
+
+    @PreDestroy
+    void leave() {
+      report.set(word.at(0).get(0));
+    }
+  }
+
+  static class Mistakes {
+    @Inject
+    @Symmetric("part")
+    Longs part;
+
+    @Inject
+    @Symmetric(value = "negative", length = -1)
+    SymmetricLongs negative;
+
+    @Inject
+    @Symmetric(value = "lock", length = 4)
+    SymmetricLock lock;
+
+    @Inject
+    @Symmetric(value = "twice", length = 2)
+    SymmetricLongs once;
+
+    @Inject
+    @Symmetric(value = "twice", length = 3)
+    SymmetricInts twice;
+  }
+}

@@ -1,0 +1,91 @@
+package io.jshmem.itests.jakarta;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.net.http.HttpResponse;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.Callable;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** The example, started by its own command. */
+final class RateLimitIT {
+  private static final int LIMIT = 100;
+  private static final int REQUESTS = 400;
+  private static final int CLIENTS = 16;
+
+  @Test
+  void twoServersTogetherAdmitExactlyTheLimit(@TempDir Path temporary) throws Exception {
+    int[] ports = Loopback.freePorts();
+    ProcessBuilder command =
+        new ProcessBuilder(Example.FOLDER.resolve("run").toString(), "" + ports[0], "" + ports[1]);
+    command.environment().put("TMPDIR", temporary.toString());
+    command.environment().put("JDK_JAVA_OPTIONS", Example.QUICK_START);
+    Process script = command.redirectErrorStream(true).start();
+    List<ProcessHandle> servers;
+    try {
+      new Output(script).await(0, "Ready.");
+      servers = script.descendants().toList();
+      assertThat(servers).hasSize(2);
+      for (int port : ports) {
+        assertThat(Loopback.get(port, "/health/ready").body())
+            .startsWith("{\"status\":\"UP\"")
+            .contains("jshmem/rate-limit");
+      }
+      // One each first, so that neither is still warming up while the other uses up the limit.
+      assertThat(hello(ports[1]).body()).isEqualTo("request 1 of 100, served by PE 1\n");
+      assertThat(hello(ports[0]).body()).isEqualTo("request 2 of 100, served by PE 0\n");
+      checkCounts(flood(ports));
+    } finally {
+      stop(script);
+    }
+    assertThat(script.exitValue()).isEqualTo(143);
+    assertThat(servers).noneMatch(ProcessHandle::isAlive);
+    assertThat(temporary).isEmptyDirectory();
+  }
+
+  private static void checkCounts(List<HttpResponse<String>> responses) {
+    List<String> admitted =
+        responses.stream().filter(one -> one.statusCode() == 200).map(HttpResponse::body).toList();
+    assertThat(admitted.stream().map(body -> Integer.parseInt(body.split(" ", -1)[1])).sorted())
+        .containsExactlyElementsOf(IntStream.rangeClosed(3, LIMIT).boxed().toList());
+    assertThat(admitted)
+        .anyMatch(body -> body.endsWith("PE 0\n"))
+        .anyMatch(body -> body.endsWith("PE 1\n"));
+    assertThat(responses)
+        .filteredOn(one -> one.statusCode() == 429)
+        .hasSize(REQUESTS - admitted.size())
+        .allSatisfy(
+            one ->
+                assertThat(one.headers().firstValueAsLong("Retry-After").orElseThrow())
+                    .isBetween(1L, 60L));
+  }
+
+  private static List<HttpResponse<String>> flood(int[] ports) throws InterruptedException {
+    List<Callable<HttpResponse<String>>> requests =
+        IntStream.range(0, REQUESTS)
+            .<Callable<HttpResponse<String>>>mapToObj(i -> () -> hello(ports[i % 2]))
+            .toList();
+    try (ExecutorService clients = Executors.newFixedThreadPool(CLIENTS)) {
+      return clients.invokeAll(requests).stream().map(Future::resultNow).toList();
+    }
+  }
+
+  private static HttpResponse<String> hello(int port) throws Exception {
+    return Loopback.get(port, "/rate-limit/hello");
+  }
+
+  private static void stop(Process script) throws InterruptedException {
+    script.toHandle().destroy();
+    if (!script.waitFor(Duration.ofSeconds(30))) {
+      script.descendants().forEach(ProcessHandle::destroyForcibly);
+      script.destroyForcibly().waitFor();
+    }
+  }
+}
