@@ -108,6 +108,9 @@ public final class EmbeddedFelix {
         "false",
         "felix.cache.locking",
         "false",
+        // The pool of a parallel resolver outlives its framework.
+        "felix.resolver.parallelism",
+        "1",
         "felix.bootdelegation.implicit",
         "false",
         Engine.EMBEDDED,
