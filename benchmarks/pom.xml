@@ -19,6 +19,11 @@
       <artifactId>aeron-all</artifactId>
       <version>1.47.4</version>
     </dependency>
+    <dependency>
+      <groupId>com.hazelcast</groupId>
+      <artifactId>hazelcast</artifactId>
+      <version>5.7.0</version>
+    </dependency>
   </dependencies>
 
   <build>
@@ -32,7 +37,8 @@
             </goals>
             <phase>package</phase>
             <configuration>
-              <includeGroupIds>io.aeron</includeGroupIds>
+              <includeGroupIds>io.aeron,com.hazelcast</includeGroupIds>
+              <stripVersion>true</stripVersion>
               <outputDirectory>${project.build.directory}/lib</outputDirectory>
             </configuration>
           </execution>
