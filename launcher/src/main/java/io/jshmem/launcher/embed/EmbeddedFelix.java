@@ -85,7 +85,7 @@ public final class EmbeddedFelix {
   public static Engine launch(Framework felix, Path storage) throws IOException, BundleException {
     felix.start();
     BundleContext context = felix.getBundleContext();
-    HazelcastInstaller.offer(context);
+    LibraryInstaller.offerAll(context, storage);
     for (Bundle bundle : install(context)) {
       bundle.start(Bundle.START_TRANSIENT);
     }
