@@ -8,7 +8,6 @@ import io.jshmem.ShmemException;
 import io.jshmem.StartupException;
 import io.jshmem.WaitInterruptedException;
 import io.jshmem.internal.Engine;
-import io.jshmem.internal.Providers;
 import io.jshmem.internal.ShmemProvider;
 import java.time.Duration;
 import java.util.Map;
@@ -43,8 +42,6 @@ final class ApplicationPe implements ShmemProvider {
     if (thread == null && !isStopped()) {
       ApplicationHost host = new ApplicationHost();
       application = host.applicationName();
-      // Or Shmem.init() would make a second PE, which takes the process for its own.
-      Providers.install(this);
       thread =
           Thread.ofPlatform()
               .name("jshmem-application")
@@ -119,6 +116,7 @@ final class ApplicationPe implements ShmemProvider {
         join(taken, host);
         stop.await();
       } finally {
+        seat = null;
         taken.leaveAtOnce();
       }
     } catch (Exception | LinkageError e) {

@@ -9,28 +9,36 @@ import java.lang.reflect.ParameterizedType;
 import java.lang.reflect.Type;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.ConcurrentHashMap;
+import java.util.HashMap;
+import java.util.Set;
+import java.util.TreeSet;
+import java.lang.reflect.Member;
 
 /** The named objects of an application's injection points. Thread-safe, as discovery is parallel. */
 final class Declarations {
   private record Declaration(NamedObject object, String place) {}
 
-  private final Map<String, Declaration> byName = new ConcurrentHashMap<>();
+  private final Map<String, Declaration> byName = new HashMap<>();
+  private final Set<String> faults = new TreeSet<>();
 
-  /** Throws if the point asks for what cannot be, alone or beside an earlier one. */
-  void add(InjectionPoint point, Symmetric qualifier) {
-    String place = point.getMember().getDeclaringClass().getName() + "." + point.getMember().getName();
+  synchronized void add(InjectionPoint point, Symmetric qualifier) {
+    Member member = point.getMember();
+    String place = member.getDeclaringClass().getName() + "." + member.getName();
     NamedObject object = new NamedObject(wanted(point.getType()), qualifier);
-    object.requireValid(place);
+    object.fault().ifPresent(fault -> faults.add(place + " " + fault));
     Declaration earlier = byName.putIfAbsent(qualifier.value(), new Declaration(object, place));
     if (earlier != null && !earlier.object.equals(object)) {
-      throw new DefinitionException(
+      faults.add(
           "%s asks for '%s' as %s but %s as %s; a name has one type and one length"
               .formatted(place, qualifier.value(), object, earlier.place, earlier.object));
     }
   }
 
-  List<NamedObject> objects() {
+  /** Throws, with all that is wrong, unless each can exist beside the others. */
+  synchronized List<NamedObject> objects() {
+    if (!faults.isEmpty()) {
+      throw new DefinitionException(String.join("\n", faults));
+    }
     return byName.values().stream().map(Declaration::object).toList();
   }
 

@@ -11,9 +11,9 @@ import io.jshmem.SymmetricLock;
 import io.jshmem.SymmetricLongs;
 import io.jshmem.SymmetricShorts;
 import io.jshmem.cdi.Symmetric;
-import jakarta.enterprise.inject.spi.DefinitionException;
 import java.lang.reflect.Type;
 import java.util.Map;
+import java.util.Optional;
 
 /** An array or a lock that an injection point asks for. */
 record NamedObject(Type type, Symmetric qualifier) {
@@ -31,22 +31,21 @@ record NamedObject(Type type, Symmetric qualifier) {
           SymmetricDoubles.class, Heap::doubles,
           SymmetricLock.class, (heap, name, _) -> heap.lock(name));
 
-  /** Throws unless there can be such an object. The place is that of the injection point. */
-  void requireValid(String place) {
+  /** Returns why there can be no such object, in words that follow an injection point's name. */
+  Optional<String> fault() {
     if (!FINDERS.containsKey(type)) {
-      throw new DefinitionException(
-          place
-              + " is a "
+      return Optional.of(
+          "has the type "
               + type.getTypeName()
               + ", but @Symmetric injects only a SymmetricLock or an array such as SymmetricLongs");
     }
     if (isLock() ? qualifier.length() != 1 : qualifier.length() < 0) {
-      throw new DefinitionException(
-          place
-              + " has the length "
+      return Optional.of(
+          "has the length "
               + qualifier.length()
               + (isLock() ? ", but a lock has none" : ", which is negative"));
     }
+    return Optional.empty();
   }
 
   Object findIn(Heap heap) {

@@ -10,7 +10,7 @@ import jakarta.enterprise.inject.Any;
 import jakarta.enterprise.inject.spi.AfterBeanDiscovery;
 import jakarta.enterprise.inject.spi.BeforeBeanDiscovery;
 import jakarta.enterprise.inject.spi.BeforeShutdown;
-import jakarta.enterprise.inject.spi.DefinitionException;
+import io.jshmem.internal.Providers;
 import jakarta.enterprise.inject.spi.Extension;
 import jakarta.enterprise.inject.spi.ProcessInjectionPoint;
 import java.lang.annotation.Annotation;
@@ -46,11 +46,7 @@ public class ShmemExtension implements Extension {
   void declare(@Observes ProcessInjectionPoint<?, ?> event) {
     for (Annotation qualifier : event.getInjectionPoint().getQualifiers()) {
       if (qualifier instanceof Symmetric symmetric) {
-        try {
-          declarations.add(event.getInjectionPoint(), symmetric);
-        } catch (DefinitionException e) {
-          event.addDefinitionError(e);
-        }
+        declarations.add(event.getInjectionPoint(), symmetric);
       }
     }
   }
@@ -72,7 +68,12 @@ public class ShmemExtension implements Extension {
     }
   }
 
-  /** Before the application's own observers, which may call {@code Shmem.init()}. */
+  /** Or {@code Shmem.init()} would make a second PE, which takes the process for its own. */
+  void standBehindInit(@Observes AfterBeanDiscovery event) {
+    Providers.install(pe);
+  }
+
+  /** Before the application's own observers, so that the job forms while they run. */
   void join(@Observes @Priority(0) @Initialized(ApplicationScoped.class) Object event) {
     pe.start();
   }

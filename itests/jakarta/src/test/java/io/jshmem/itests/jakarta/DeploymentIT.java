@@ -5,7 +5,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
@@ -80,36 +79,62 @@ final class DeploymentIT {
   }
 
   @Test
-  void twentyRedeploymentsLeakNothing() throws Exception {
-    List<String> before = Traces.in(server);
-    int mark = server.log.mark();
+  void twentyRedeploymentsLeakNothingHoweverFarEachGets() throws Exception {
+    server.deploy("again");
+    assertThat(server.get("/again/count")).isEqualTo("1");
+    assertThat(Traces.in(server).stream().map(trace -> trace.split(":", -1)[0]))
+        .as("what the test can see")
+        .contains("thread", "descriptor", "mapping", "class loaders");
+    server.undeploy("again");
+    int loaders = Traces.applicationLoaders(server);
+    assertThat(loaders).as("the server's own").isPositive();
+
     for (int round = 0; round < 20; round++) {
-      long t=System.nanoTime();
-      switch (round % 10) {
-        case 3 -> server.deploy("again", "job.size = 2", "job.pe = 0", "job.join-timeout = 1h");
-        case 5 -> {
-          server.deploy("again", "memheap.sise = 1m");
-          assertThat(server.get("/again/count")).contains("jshmem.cfg:1: unknown parameter");
-          assertThat(server.get("/health/ready")).contains("DOWN", "memheap.size");
-        }
+      switch (round) {
+        case 4, 12 -> deployWithoutPeer();
+        case 8 -> deployWithBadSetting();
+        case 16 -> deployOverTcp();
         default -> {
           server.deploy("again");
-          System.out.println("deploy "+(System.nanoTime()-t)/1000000);
           assertThat(server.get("/again/count")).isEqualTo("1");
         }
       }
-      if (round == 0) {
-        assertThat(Traces.in(server).stream().map(trace -> trace.split(":", -1)[0]))
-            .as("what the test can see")
-            .contains("thread", "descriptor", "mapping", "class loaders");
-      }
-      System.out.println("used "+(System.nanoTime()-t)/1000000);
       server.undeploy("again");
-      System.out.println("all "+(System.nanoTime()-t)/1000000);
     }
     Files.writeString(Path.of("/tmp/cdi-server.log"), server.log.since(0));
-    Files.write(Path.of("/tmp/cdi-histo"), server.histogram());
     if (System.getenv("CDI_DUMP")!=null) new ProcessBuilder(System.getProperty("java.home")+"/bin/jcmd", ""+server.pid(), "GC.heap_dump", "-overwrite", "/tmp/cdi.hprof").start().waitFor();
     assertThat(Traces.in(server)).isEmpty();
+    assertThat(Traces.applicationLoaders(server)).isLessThanOrEqualTo(loaders);
+  }
+
+  @Test
+  void aDeploymentThatFailsAfterJoiningLeavesTheJob() throws Exception {
+    int mark = server.log.mark();
+    assertThat(server.tryToDeploy("broken")).isFalse();
+    assertThat(server.log.since(mark)).contains("broken as PE 0 of 1");
+    assertThat(Traces.in(server)).noneMatch(trace -> trace.matches("(thread|mapping|file): .*"));
+  }
+
+  private static void deployWithoutPeer() throws Exception {
+    server.deploy("again", "job.size = 2", "job.pe = 0", "job.join-timeout = 1h");
+    assertThat(server.get("/health/ready")).contains("the job is forming");
+  }
+
+  private static void deployWithBadSetting() throws Exception {
+    int mark = server.log.mark();
+    server.deploy("again", "memheap.sise = 1m");
+    String fault = "META-INF/jshmem.cfg:1: unknown parameter 'memheap.sise'";
+    assertThat(server.get("/again/count")).contains("StartupException", fault);
+    assertThat(server.get("/health/ready")).contains("DOWN", "memheap.sise");
+    assertThat(server.log.await(mark, fault)).contains("SEVERE");
+  }
+
+  /** Both ends are redeployed, since a PE cannot rejoin. */
+  private static void deployOverTcp() throws Exception {
+    server.deploy("again", "spml = tcp", "job.size = 2", "job.pe = 0");
+    server.deploy("peer", "spml = tcp", "job.size = 2", "job.pe = 1", "job.name = again");
+    assertThat(server.get("/peer/count")).isEqualTo("1");
+    assertThat(server.get("/again/count")).isEqualTo("2");
+    server.undeploy("peer");
   }
 }

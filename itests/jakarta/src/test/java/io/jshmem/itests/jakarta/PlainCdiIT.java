@@ -72,7 +72,7 @@ final class PlainCdiIT {
     assertThatExceptionOfType(DefinitionException.class)
         .isThrownBy(() -> start(Mistakes.class))
         .withMessageContainingAll(
-            "Mistakes.part is a io.jshmem.Longs, but @Symmetric injects only",
+            "Mistakes.part has the type io.jshmem.Longs, but @Symmetric injects only",
             "Mistakes.negative has the length -1, which is negative",
             "Mistakes.lock has the length 4, but a lock has none",
             "io.jshmem.SymmetricLongs of length 2",

@@ -62,9 +62,14 @@ final class Server {
   }
 
   void deploy(String name, String... settings) throws IOException, InterruptedException {
+    int mark = log.mark();
+    assertThat(tryToDeploy(name, settings)).as(() -> log.since(mark)).isTrue();
+  }
+
+  boolean tryToDeploy(String name, String... settings) throws IOException, InterruptedException {
     Path war = folder.resolve(name + ".war");
     ProbeWar.write(war, settings);
-    order("deploy " + war);
+    return order("deploy " + war);
   }
 
   void undeploy(String name) throws IOException, InterruptedException {
@@ -91,11 +96,11 @@ final class Server {
     }
   }
 
-  private void order(String order) throws IOException, InterruptedException {
+  private boolean order(String order) throws IOException, InterruptedException {
     int mark = log.mark();
     process.getOutputStream().write((order + "\n").getBytes(UTF_8));
     process.getOutputStream().flush();
-    assertThat(log.await(mark, ServerMain.DONE)).as(() -> log.since(mark)).endsWith("true");
+    return log.await(mark, ServerMain.DONE).endsWith("true");
   }
 
   /** The probe lies beside it, and must come from its WAR and not from the server's class path. */

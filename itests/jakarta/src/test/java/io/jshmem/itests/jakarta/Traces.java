@@ -30,6 +30,14 @@ final class Traces {
     return traces;
   }
 
+  /** Returns how many class loaders of web applications there are, the server's own included. */
+  static int applicationLoaders(Server server) throws IOException, InterruptedException {
+    return server.histogram().stream()
+        .filter(line -> line.endsWith(".WebappClassLoader"))
+        .mapToInt(line -> Integer.parseInt(line.strip().split(" +", -1)[1]))
+        .sum();
+  }
+
   private interface Reader {
     String read(Path entry) throws IOException;
   }
