@@ -36,7 +36,9 @@ final class SharedInHazelcast implements Shared {
         "benchmark" + shmem.world().reduce(Reduction.XOR, ThreadLocalRandom.current().nextLong());
     if (shmem.myPe() == 0) {
       member = Hazelcast.newHazelcastInstance(config(cluster));
-      shmem.world().reduce(Reduction.MAX, member.getCluster().getLocalMember().getAddress().getPort());
+      shmem
+          .world()
+          .reduce(Reduction.MAX, member.getCluster().getLocalMember().getAddress().getPort());
     } else {
       Config config = config(cluster);
       long port = shmem.world().reduce(Reduction.MAX, 0);

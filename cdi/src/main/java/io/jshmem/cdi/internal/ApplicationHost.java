@@ -48,7 +48,8 @@ final class ApplicationHost implements Host, AutoCloseable {
 
   @Override
   public List<Path> configFiles() {
-    return Stream.concat(Stream.ofNullable(config).map(this::asFile), process.configFiles().stream())
+    return Stream.concat(
+            Stream.ofNullable(config).map(this::asFile), process.configFiles().stream())
         .toList();
   }
 

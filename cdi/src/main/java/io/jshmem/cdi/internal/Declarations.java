@@ -5,16 +5,18 @@ import jakarta.enterprise.inject.Instance;
 import jakarta.enterprise.inject.spi.DefinitionException;
 import jakarta.enterprise.inject.spi.InjectionPoint;
 import jakarta.inject.Provider;
+import java.lang.reflect.Member;
 import java.lang.reflect.ParameterizedType;
 import java.lang.reflect.Type;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.HashMap;
 import java.util.Set;
 import java.util.TreeSet;
-import java.lang.reflect.Member;
 
-/** The named objects of an application's injection points. Thread-safe, as discovery is parallel. */
+/**
+ * The named objects of an application's injection points. Thread-safe, as discovery is parallel.
+ */
 final class Declarations {
   private record Declaration(NamedObject object, String place) {}
 

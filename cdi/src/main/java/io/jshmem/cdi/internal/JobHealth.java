@@ -1,7 +1,6 @@
 package io.jshmem.cdi.internal;
 
 import io.jshmem.Shmem;
-import jakarta.enterprise.context.Dependent;
 import jakarta.inject.Inject;
 import java.util.List;
 import java.util.concurrent.Future;
@@ -11,9 +10,11 @@ import org.eclipse.microprofile.health.HealthCheckResponse;
 import org.eclipse.microprofile.health.HealthCheckResponseBuilder;
 import org.eclipse.microprofile.health.Readiness;
 
-/** Reports an application as ready while its PE is in a job from which no other is missing. */
+/**
+ * Reports an application as ready while its PE is in a job from which no other is missing. It names
+ * no scope, so that it is not discovered: the extension adds it where the server has the API.
+ */
 @Readiness
-@Dependent
 final class JobHealth implements HealthCheck {
   private final ApplicationPe pe;
 

@@ -2,6 +2,7 @@ package io.jshmem.cdi.internal;
 
 import io.jshmem.Shmem;
 import io.jshmem.cdi.Symmetric;
+import io.jshmem.internal.Providers;
 import jakarta.annotation.Priority;
 import jakarta.enterprise.context.ApplicationScoped;
 import jakarta.enterprise.context.Initialized;
@@ -10,7 +11,6 @@ import jakarta.enterprise.inject.Any;
 import jakarta.enterprise.inject.spi.AfterBeanDiscovery;
 import jakarta.enterprise.inject.spi.BeforeBeanDiscovery;
 import jakarta.enterprise.inject.spi.BeforeShutdown;
-import io.jshmem.internal.Providers;
 import jakarta.enterprise.inject.spi.Extension;
 import jakarta.enterprise.inject.spi.ProcessInjectionPoint;
 import java.lang.annotation.Annotation;
@@ -19,7 +19,7 @@ import java.lang.annotation.Annotation;
  * Ties a PE to the life of an application, and adds the beans. They are application-scoped, so the
  * container injects proxies and nothing waits for the job until it is called.
  *
- * <p>Not final, because the container makes a proxy of it for the health check.
+ * <p>Not final, because the container makes a proxy of it for the beans that inject it.
  */
 public class ShmemExtension implements Extension {
   private static final String HEALTH_API = "org.eclipse.microprofile.health.HealthCheck";

@@ -9,7 +9,8 @@ import java.time.Instant;
 
 /**
  * Admits so many requests in a minute, over all servers together. The minute starts with its first
- * request. Its end and its count share one word, so one compare-and-swap decides and no lock is held.
+ * request. Its end and its count share one word, so one compare-and-swap decides and no lock is
+ * held.
  */
 @Dependent
 class RateLimit {

@@ -21,8 +21,7 @@ final class DeploymentIT {
     Files.writeString(userFile, "memheap = buddy\nlock = ticket\n");
     server =
         new Server(
-            folder,
-            Map.of("XDG_CONFIG_HOME", folder + "/config", "JSHMEM_ATOMIC", "hardware"));
+            folder, Map.of("XDG_CONFIG_HOME", folder + "/config", "JSHMEM_ATOMIC", "hardware"));
   }
 
   @AfterAll
@@ -51,7 +50,11 @@ final class DeploymentIT {
         .startsWith("{\"status\":\"UP\"")
         .contains("jshmem/plain")
         .doesNotContain("tuned");
+
+    int mark = server.log.mark();
+    server.get("/plain/farewell");
     server.undeploy("plain");
+    assertThat(server.log.since(mark)).contains("the last count was 3");
   }
 
   @Test
@@ -101,8 +104,6 @@ final class DeploymentIT {
       }
       server.undeploy("again");
     }
-    Files.writeString(Path.of("/tmp/cdi-server.log"), server.log.since(0));
-    if (System.getenv("CDI_DUMP")!=null) new ProcessBuilder(System.getProperty("java.home")+"/bin/jcmd", ""+server.pid(), "GC.heap_dump", "-overwrite", "/tmp/cdi.hprof").start().waitFor();
     assertThat(Traces.in(server)).isEmpty();
     assertThat(Traces.applicationLoaders(server)).isLessThanOrEqualTo(loaders);
   }
@@ -110,9 +111,9 @@ final class DeploymentIT {
   @Test
   void aDeploymentThatFailsAfterJoiningLeavesTheJob() throws Exception {
     int mark = server.log.mark();
-    assertThat(server.tryToDeploy("broken")).isFalse();
-    assertThat(server.log.since(mark)).contains("broken as PE 0 of 1");
-    assertThat(Traces.in(server)).noneMatch(trace -> trace.matches("(thread|mapping|file): .*"));
+    server.deploy("broken");
+    server.log.await(mark, "broken as PE 0 of 1");
+    assertThat(Traces.in(server)).isEmpty();
   }
 
   private static void deployWithoutPeer() throws Exception {

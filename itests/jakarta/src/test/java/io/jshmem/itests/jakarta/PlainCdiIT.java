@@ -13,8 +13,7 @@ import io.jshmem.SymmetricLongs;
 import io.jshmem.cdi.Symmetric;
 import io.jshmem.cdi.internal.ShmemExtension;
 import io.jshmem.itests.jakarta.probe.Everything;
-import jakarta.annotation.PreDestroy;
-import jakarta.enterprise.context.ApplicationScoped;
+import io.jshmem.itests.jakarta.probe.Farewell;
 import jakarta.enterprise.inject.se.SeContainer;
 import jakarta.enterprise.inject.se.SeContainerInitializer;
 import jakarta.enterprise.inject.spi.DefinitionException;
@@ -58,7 +57,8 @@ final class PlainCdiIT {
   void beansCanUseTheJobUntilTheyAreDestroyedAndNothingCanAfter() {
     AtomicLong last = new AtomicLong();
     try (SeContainer container = start(Farewell.class)) {
-      container.select(Farewell.class).get().reportTo(last);
+      container.select(Farewell.class).get().reportTo(last::set);
+      Shmem.init().heap().longs("zähler", 1).at(0).put(0, 7);
     }
     assertThat(last).hasValue(7);
     assertThat(Shmem.isInitialized()).isFalse();
@@ -86,25 +86,6 @@ final class PlainCdiIT {
         .addExtensions(new ShmemExtension())
         .addBeanClasses(bean)
         .initialize();
-  }
-
-  @ApplicationScoped
-  static class Farewell {
-    @Inject
-    @Symmetric("farewell")
-    SymmetricLongs word;
-
-    private AtomicLong report;
-
-    void reportTo(AtomicLong report) {
-      this.report = report;
-      word.at(0).put(0, 7);
-    }
-
-    @PreDestroy
-    void leave() {
-      report.set(word.at(0).get(0));
-    }
   }
 
   static class Mistakes {

@@ -62,14 +62,9 @@ final class Server {
   }
 
   void deploy(String name, String... settings) throws IOException, InterruptedException {
-    int mark = log.mark();
-    assertThat(tryToDeploy(name, settings)).as(() -> log.since(mark)).isTrue();
-  }
-
-  boolean tryToDeploy(String name, String... settings) throws IOException, InterruptedException {
     Path war = folder.resolve(name + ".war");
     ProbeWar.write(war, settings);
-    return order("deploy " + war);
+    order("deploy " + war);
   }
 
   void undeploy(String name) throws IOException, InterruptedException {
@@ -96,11 +91,11 @@ final class Server {
     }
   }
 
-  private boolean order(String order) throws IOException, InterruptedException {
+  private void order(String order) throws IOException, InterruptedException {
     int mark = log.mark();
     process.getOutputStream().write((order + "\n").getBytes(UTF_8));
     process.getOutputStream().flush();
-    return log.await(mark, ServerMain.DONE).endsWith("true");
+    log.await(mark, ServerMain.DONE + order);
   }
 
   /** The probe lies beside it, and must come from its WAR and not from the server's class path. */

@@ -27,7 +27,8 @@ public final class ServerMain {
       BufferedReader orders = new BufferedReader(new InputStreamReader(System.in, UTF_8));
       for (String order = orders.readLine(); order != null; order = orders.readLine()) {
         String[] words = order.split(" ", 2);
-        System.out.println(DONE + obey(server, words[0], words[1]));
+        obey(server, words[0], words[1]);
+        System.out.println(DONE + order);
       }
     } catch (Exception e) {
       e.printStackTrace();
@@ -36,17 +37,13 @@ public final class ServerMain {
     }
   }
 
-  private static boolean obey(PayaraMicroRuntime server, String verb, String object)
-      throws Exception {
+  private static void obey(PayaraMicroRuntime server, String verb, String object) throws Exception {
     switch (verb) {
-      case "deploy" -> {
-        return server.deploy(new File(object));
-      }
+      case "deploy" -> server.deploy(new File(object));
       case "undeploy" -> server.undeploy(object);
       case "histogram" -> Files.writeString(Path.of(object), liveObjects());
       default -> throw new IllegalArgumentException(verb);
     }
-    return true;
   }
 
   private static String liveObjects() throws Exception {

@@ -53,7 +53,8 @@ final class ChronicleDirectoryTest {
   @Test
   void itGrowsToAHundredThousandNamesAndThenTakesTheLongest() {
     try (Checked checked = new Checked(2)) {
-      IntStream.range(0, Integer.getInteger("names", 100_000)).forEach(i -> checked.toggle("n" + i));
+      IntStream.range(0, Integer.getInteger("names", 100_000))
+          .forEach(i -> checked.toggle("n" + i));
       AWKWARD.forEach(checked::toggle);
       checked.compare();
     }

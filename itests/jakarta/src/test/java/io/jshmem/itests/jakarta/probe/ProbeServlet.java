@@ -14,6 +14,7 @@ import java.util.List;
 @WebServlet(urlPatterns = "/*", loadOnStartup = 1)
 public class ProbeServlet extends HttpServlet {
   @Inject Everything all;
+  @Inject Farewell farewell;
 
   @Override
   public void init() {
@@ -50,6 +51,10 @@ public class ProbeServlet extends HttpServlet {
         try (Shmem shmem = Shmem.init()) {
           yield shmem.heap().longs("zähler", 1).at(0).get(0);
         }
+      }
+      case "/farewell" -> {
+        farewell.reportTo(count -> System.out.println("the last count was " + count));
+        yield "";
       }
       case "/exit" -> {
         all.shmem.globalExit(3);
