@@ -15,6 +15,7 @@
     <module>jobs</module>
     <module>container</module>
     <module>karaf</module>
+    <module>jakarta</module>
     <module>stress</module>
   </modules>
 

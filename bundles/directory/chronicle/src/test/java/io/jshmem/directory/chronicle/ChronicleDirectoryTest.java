@@ -5,9 +5,9 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.jshmem.ShmemException;
 import io.jshmem.spi.Directory;
-import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
@@ -119,7 +119,7 @@ final class ChronicleDirectoryTest {
 
   private static final class Checked implements AutoCloseable {
     private final Directory directory = new ChronicleComponent().open(null);
-    private final Map<String, ByteBuffer> model = new HashMap<>();
+    private final Map<String, String> model = new HashMap<>();
     private final Random random;
 
     Checked(long seed) {
@@ -128,24 +128,25 @@ final class ChronicleDirectoryTest {
 
     /** Removes a name that is there, and adds one that is not. */
     void toggle(String name) {
-      ByteBuffer expected = model.remove(name);
-      assertThat(directory.get(name)).isEqualTo(expected == null ? null : expected.array());
+      String expected = model.remove(name);
+      assertThat(directory.get(name))
+          .isEqualTo(expected == null ? null : HexFormat.of().parseHex(expected));
       if (expected == null) {
         byte[] entry = new byte[Directory.ENTRY_BYTES];
         random.nextBytes(entry);
         directory.put(name, entry);
-        model.put(name, ByteBuffer.wrap(entry));
+        model.put(name, HexFormat.of().formatHex(entry));
       } else {
         directory.remove(name);
       }
     }
 
     void compare() {
-      Map<String, ByteBuffer> listed = new HashMap<>();
+      Map<String, String> listed = new HashMap<>();
       directory.forEach(
           (name, entry) -> {
             assertThat(directory.get(name)).isEqualTo(entry);
-            assertThat(listed.put(name, ByteBuffer.wrap(entry))).isNull();
+            assertThat(listed.put(name, HexFormat.of().formatHex(entry))).isNull();
           });
       assertThat(listed.equals(model)).as("the listing equals the model").isTrue();
     }
