@@ -20,6 +20,7 @@ final class SharedInJshmem implements Shared {
   }
 
   @Override
+  @SuppressWarnings("LockNotBeforeTry") // Nothing lies between the two calls.
   public void lockAndUnlock() {
     lock.lock();
     lock.unlock();
