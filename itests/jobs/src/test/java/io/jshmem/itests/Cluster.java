@@ -19,7 +19,8 @@ final class Cluster {
 
   /** Returns {@code jshmem exec} of a test program. */
   static Command exec(Class<?> program, String... arguments) {
-    return Command.of(arguments).within(JSHMEM, "exec", "-cp", Command.PROGRAMS, program.getName());
+    return Command.of(arguments)
+        .within(JSHMEM, "exec", "-J", Command.COMPILER, "-cp", Command.PROGRAMS, program.getName());
   }
 
   /** Returns what WordCount makes of the licence on one PE. */

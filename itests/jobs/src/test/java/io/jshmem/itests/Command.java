@@ -31,6 +31,15 @@ final class Command implements AutoCloseable {
           + File.pathSeparator
           + location(org.assertj.core.api.Assertions.class);
 
+  /** With {@code -Dthorough}, more combinations run, and all JVMs have both of their compilers. */
+  static final boolean THOROUGH = Boolean.getBoolean("thorough");
+
+  /** The option for a job whose hot paths are to be optimized as a user's are. */
+  static final String OPTIMIZED = "-J -XX:TieredStopAtLevel=4";
+
+  /** In a short job on few cores, the optimizing compiler takes more time than all else. */
+  static final String COMPILER = "-XX:TieredStopAtLevel=" + (THOROUGH ? 4 : 1);
+
   private static final Duration LIMIT = Duration.ofMinutes(4);
 
   /** How a process ended. */
@@ -39,6 +48,12 @@ final class Command implements AutoCloseable {
     String good() {
       assertThat(err).as("standard error, after:%n%s", out).isEmpty();
       assertThat(status).isZero();
+      return out;
+    }
+
+    /** Returns the output of a run that must have been good, and may have told of its progress. */
+    String succeeded() {
+      failed(0);
       return out;
     }
 
@@ -76,9 +91,12 @@ final class Command implements AutoCloseable {
   }
 
   static Command jshmem(String... arguments) {
-    return new Command(
-        Stream.concat(Stream.of(CHECKOUT.resolve("bin/jshmem").toString()), Stream.of(arguments))
-            .toList());
+    List<String> command = new ArrayList<>(List.of(arguments));
+    if (!command.isEmpty() && List.of("run", "exec").contains(command.getFirst())) {
+      command.addAll(1, List.of("-J", COMPILER));
+    }
+    command.addFirst(CHECKOUT.resolve("bin/jshmem").toString());
+    return new Command(command);
   }
 
   /** Returns a job of a test program; the options are split at spaces. */
@@ -101,6 +119,7 @@ final class Command implements AutoCloseable {
                 JAVA.toString(),
                 "--enable-native-access=ALL-UNNAMED",
                 "--sun-misc-unsafe-memory-access=allow",
+                COMPILER,
                 "-XX:-UsePerfData"));
     parameters.forEach(parameter -> command.add("-Djshmem." + parameter));
     command.addAll(List.of("-cp", LAUNCHER_JAR + File.pathSeparator + PROGRAMS, program.getName()));
@@ -168,11 +187,15 @@ final class Command implements AutoCloseable {
 
   /** Runs it to its end, and asserts that no process and no file of it is left. */
   Result finish() {
+    return finish(LIMIT);
+  }
+
+  Result finish(Duration limit) {
     try (this) {
       if (process == null) {
         start();
       }
-      assertThat(unchecked(() -> process.waitFor(LIMIT)))
+      assertThat(unchecked(() -> process.waitFor(limit)))
           .as("it ended in time, after:%n%s%s", read("out"), read("err"))
           .isTrue();
       await(() -> family.stream().noneMatch(Command::isRunning));

@@ -26,8 +26,7 @@ final class KillIT {
     long acknowledged = 0;
     for (int kill = 0; kill < KILLS; kill++) {
       // Mostly as threads, which start sooner; as processes, the PEs stop at different moments.
-      String options =
-          (kill % 10 == 0 ? "-n 2 " : "-n 2 --threads ") + "-J -XX:TieredStopAtLevel=1";
+      String options = kill % 10 == 0 ? "-n 2" : "-n 2 --threads";
       try (Command job =
           Command.job(options, Stores.class, "churn", Long.toString(acknowledged))
               .env("JSHMEM_MEMHEAP_PATH", store.toString())

@@ -245,6 +245,7 @@ final class LauncherIT {
 
   @Test
   void smallOperationsAllocateNothing() {
-    assertThat(Command.job("-n 2", Programs.class, "garbage").finish().good()).isEqualTo("0\n0\n");
+    assertThat(Command.job("-n 2 " + Command.OPTIMIZED, Programs.class, "garbage").finish().good())
+        .isEqualTo("0\n0\n");
   }
 }

@@ -6,7 +6,6 @@ import static org.junit.jupiter.api.Assumptions.assumeFalse;
 import io.jshmem.itests.rdma.Checks;
 import io.jshmem.itests.rdma.DataChecks;
 import io.jshmem.itests.rdma.FailureChecks;
-import io.jshmem.itests.rdma.OneSided;
 import io.jshmem.itests.rdma.ProcessChecks;
 import io.jshmem.itests.rdma.Signals;
 import java.io.File;
@@ -14,22 +13,21 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.DynamicNode;
 import org.junit.jupiter.api.DynamicTest;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestFactory;
 
-/** The rdma transport, over UCX's tcp and over verbs in a guest with a software RoCE device. */
+/** The rdma transport, over UCX's tcp. */
 final class RdmaIT {
   private static final String TOUR = "itests/jobs/src/test/resources/Tour.java";
 
   @TestFactory
   Stream<DynamicNode> everyScenarioPasses() {
     requireUcx();
-    return Stream.of(Map.entry(2, ""), Map.entry(3, " -p atomic=basic --threads"))
+    return Stream.of(
+            Map.entry(2, ""), Map.entry(Command.THOROUGH ? 3 : 2, " -p atomic=basic --threads"))
         .map(
             job -> ScenarioJob.run(job.getKey(), "-p spml=rdma" + job.getValue(), RdmaIT::overTcp));
   }
@@ -102,49 +100,6 @@ final class RdmaIT {
     assertThat(result.err()).contains("UCX could not start", "spml.rdma.transports");
   }
 
-  @Test
-  void overVerbsTourRunsAndPutsAndGetsAreOneSided() {
-    requireUcx();
-    Command.requireTool(
-        "the packages that itests/softroce-vm names",
-        "dpkg",
-        "-s",
-        "qemu-system-x86",
-        "busybox-static",
-        "cpio",
-        "kmod",
-        "iproute2",
-        "ibverbs-providers");
-    // What the guest built would be lost with it.
-    Command.jshmem("info").finish().good();
-    String run =
-        "bin/jshmem run -n 2 -p memheap.size=4m -p memheap.private-size=4m -p memheap.named-size=0";
-    Command.Result result =
-        Command.of(
-                "itests/softroce-vm",
-                "sh",
-                "-ec",
-                // Nobody names the second job's transport: the device alone makes it a candidate.
-                run + " -p spml=rdma " + TOUR + "; " + run + " -p spml=^shm -cp \"$0\" \"$1\"",
-                Command.PROGRAMS,
-                OneSided.class.getName())
-            .env("SOFTROCE_TIMEOUT", "220")
-            .env("UCX_TLS", "rc_verbs,ud_verbs")
-            .env("UCX_UD_VERBS_ETH_DGID_CHECK", "n")
-            .env("UCX_RC_VERBS_RETRY_COUNT", "5")
-            .env("UCX_RC_VERBS_TIMEOUT", "100ms")
-            .finish();
-    assertThat(result.status()).as("%s%s", result.out(), result.err()).isZero();
-    assertThat(result.out()).contains("tour ok 2\n");
-    Matcher counts =
-        Pattern.compile("over rdma operations (\\d+) packets (\\d+) receives (\\d+)")
-            .matcher(result.out());
-    assertThat(counts.find()).as(result.out()).isTrue();
-    long operations = Long.parseLong(counts.group(1));
-    assertThat(Long.parseLong(counts.group(2))).as("packets").isGreaterThan(operations);
-    assertThat(Long.parseLong(counts.group(3))).as("two-sided ones").isLessThan(operations / 10);
-  }
-
   private static void requireUcx() {
     Command.requireTool("UCX's libucp", "sh", "-c", "/sbin/ldconfig -p | grep libucp.so.0");
   }
@@ -154,7 +109,9 @@ final class RdmaIT {
   }
 
   private static String run(String transport, String... arguments) {
-    return overTcp(Command.of(arguments).within("bin/jshmem", "run", "-p", "spml=" + transport))
+    return overTcp(
+            Command.of(arguments)
+                .within("bin/jshmem", "run", "-J", Command.COMPILER, "-p", "spml=" + transport))
         .finish()
         .good();
   }

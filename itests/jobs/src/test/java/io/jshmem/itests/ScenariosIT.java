@@ -11,7 +11,7 @@ final class ScenariosIT {
   Stream<DynamicNode> everyScenarioPasses() {
     return Stream.of(
             Map.entry(1, ""),
-            Map.entry(2, ""),
+            Map.entry(2, Command.OPTIMIZED),
             Map.entry(3, "-p atomic=basic -p memheap=buddy"),
             Map.entry(4, "-p lock=ticket"),
             Map.entry(3, "-p atomic=basic -p lock=ticket"),

@@ -31,7 +31,8 @@ public final class ServerMain {
         System.out.println(DONE + order);
       }
     } catch (Exception e) {
-      e.printStackTrace();
+      System.getLogger(ServerMain.class.getName())
+          .log(System.Logger.Level.ERROR, "an order failed", e);
     } finally {
       System.exit(0);
     }

@@ -13,8 +13,11 @@ public final class OneSided {
 
   private OneSided() {}
 
-  /** Prints its transport, the packets that arrived, and how many of them were two-sided. */
-  public static void main(String[] args) throws IOException {
+  /**
+   * Prints its transport, the packets that arrived, and how many of them were two-sided. Then it
+   * runs the program that its argument names, in the same job, as each start is slow in the guest.
+   */
+  public static void main(String[] args) throws IOException, ReflectiveOperationException {
     try (Shmem shmem = Shmem.init()) {
       SymmetricLongs data = shmem.heap().longs(64);
       shmem.barrierAll();
@@ -40,6 +43,7 @@ public final class OneSided {
                 + (counter("rdma_recvs") - receives));
       }
       shmem.barrierAll();
+      Class.forName(args[0]).getMethod("main", String[].class).invoke(null, (Object) new String[0]);
     }
   }
 
