@@ -19,6 +19,10 @@
     <module>stress</module>
   </modules>
 
+  <properties>
+    <left.out>thorough</left.out>
+  </properties>
+
   <build>
     <pluginManagement>
       <plugins>
@@ -27,6 +31,7 @@
           <version>3.6.1</version>
           <configuration>
             <argLine>-XX:TieredStopAtLevel=1 --enable-native-access=ALL-UNNAMED --sun-misc-unsafe-memory-access=allow</argLine>
+            <excludedGroups>${left.out}</excludedGroups>
             <systemPropertyVariables>
               <checkout>${root}</checkout>
               <junit.jupiter.execution.timeout.default>5m</junit.jupiter.execution.timeout.default>
@@ -48,4 +53,18 @@
       </plugins>
     </pluginManagement>
   </build>
+
+  <profiles>
+    <profile>
+      <id>thorough</id>
+      <activation>
+        <property>
+          <name>thorough</name>
+        </property>
+      </activation>
+      <properties>
+        <left.out>none-at-all</left.out>
+      </properties>
+    </profile>
+  </profiles>
 </project>

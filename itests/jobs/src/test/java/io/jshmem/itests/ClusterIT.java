@@ -7,6 +7,7 @@ import io.jshmem.itests.programs.Spread;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -51,6 +52,7 @@ final class ClusterIT {
   }
 
   @Test
+  @Tag("thorough")
   void wordCountRunsAcrossHostsUnderMpirun() {
     Command.requireTool("Open MPI", "mpirun", "--version");
     Command job =

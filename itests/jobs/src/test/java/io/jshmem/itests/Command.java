@@ -86,6 +86,10 @@ final class Command implements AutoCloseable {
         .put("TMPDIR", unchecked(() -> Files.createDirectory(scratch.resolve("tmp"))).toString());
   }
 
+  static <T> Stream<T> ifThoroughAlso(Stream<T> always, Stream<T> more) {
+    return THOROUGH ? Stream.concat(always, more) : always;
+  }
+
   static Command of(String... command) {
     return new Command(List.of(command));
   }

@@ -11,14 +11,14 @@ import javax.imageio.ImageIO;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.ValueSource;
+import org.junit.jupiter.params.provider.MethodSource;
 
 /** The examples, run by the commands that their comments give. */
 final class ExamplesIT {
   @TempDir Path folder;
 
   @ParameterizedTest
-  @ValueSource(ints = {1, 4, 7})
+  @MethodSource("sizes")
   void wordCountEqualsTrSortAndUniq(int pes) throws IOException {
     // Ties, no newline at the end, an empty file, and words so long that they span several PEs'
     // shares.
@@ -70,6 +70,10 @@ final class ExamplesIT {
     assertThat(example(3, "Gups", "50000")).startsWith("gups ok");
     assertThat(example(3, "Workers", "100000")).isEqualTo("workers ok: 9592 primes below 100000\n");
     assertThat(example(4, "Hello")).isEqualTo("4 PEs, sum 6\n");
+  }
+
+  static Stream<Integer> sizes() {
+    return Command.ifThoroughAlso(Stream.of(4), Stream.of(1, 7));
   }
 
   private static String example(int pes, String name, String... arguments) {

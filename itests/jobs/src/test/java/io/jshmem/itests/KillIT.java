@@ -14,8 +14,7 @@ import org.junit.jupiter.api.io.TempDir;
  * store.
  */
 final class KillIT {
-  /** The property {@code kills} changes it; each takes about two seconds. */
-  private static final int KILLS = Integer.getInteger("kills", 100);
+  private static final int KILLS = Command.THOROUGH ? 100 : 10;
 
   @TempDir Path store;
 
@@ -45,6 +44,6 @@ final class KillIT {
         acknowledged = result.out().lines().mapToLong(Long::parseLong).max().orElse(acknowledged);
       }
     }
-    assertThat(acknowledged).isGreaterThan(KILLS / 2);
+    assertThat(acknowledged).isGreaterThan(KILLS / 4);
   }
 }

@@ -16,6 +16,7 @@ import java.util.Map;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.DynamicNode;
 import org.junit.jupiter.api.DynamicTest;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestFactory;
 
@@ -26,8 +27,8 @@ final class RdmaIT {
   @TestFactory
   Stream<DynamicNode> everyScenarioPasses() {
     requireUcx();
-    return Stream.of(
-            Map.entry(2, ""), Map.entry(Command.THOROUGH ? 3 : 2, " -p atomic=basic --threads"))
+    return Command.ifThoroughAlso(
+            Stream.of(Map.entry(2, "")), Stream.of(Map.entry(3, " -p atomic=basic --threads")))
         .map(
             job -> ScenarioJob.run(job.getKey(), "-p spml=rdma" + job.getValue(), RdmaIT::overTcp));
   }
@@ -57,6 +58,7 @@ final class RdmaIT {
   }
 
   @Test
+  @Tag("thorough")
   void wordCountCountsAsOverSharedMemory() {
     requireUcx();
     String[] job = {"-n", "3", "examples/WordCount.java", "LICENSE", "pom.xml"};

@@ -7,25 +7,31 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.MethodSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Components change under jobs that notice nothing. */
 final class SwapIT {
   @TempDir Path folder;
 
-  /** With {@link #swapsInFreshJvmsKeepEveryCountExact}, these are 1,000. */
+  /**
+   * In a thorough run these are 1,000, with those of {@link #swapsInFreshJvmsKeepEveryCountExact}.
+   */
   @Test
   void manySwapsKeepEveryCountExact() {
-    assertThat(storm("-n 4", 1, 800, "spml", "shm,tcp")).isEqualTo("exact after 800 swaps\n");
+    int swaps = Command.THOROUGH ? 800 : 150;
+    assertThat(storm("-n 4", 1, swaps, "spml", "shm,tcp"))
+        .isEqualTo("exact after " + swaps + " swaps\n");
   }
 
   /** Interpreted code races in other ways than compiled code. */
   @ParameterizedTest
-  @ValueSource(ints = {2, 3, 4, 5, 6, 7, 8, 9})
+  @MethodSource("seeds")
   void swapsInFreshJvmsKeepEveryCountExact(int seed) {
     String options =
         "-n 4 "
@@ -132,6 +138,10 @@ final class SwapIT {
       Files.createFile(end);
       assertThat(job.finish().good()).isEqualTo("tcp\n");
     }
+  }
+
+  static IntStream seeds() {
+    return IntStream.rangeClosed(4, Command.THOROUGH ? 11 : 5);
   }
 
   private static String storm(

@@ -6,6 +6,7 @@ import io.jshmem.itests.programs.Programs;
 import java.util.Map;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.DynamicNode;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestFactory;
 
@@ -13,18 +14,34 @@ import org.junit.jupiter.api.TestFactory;
 final class TcpIT {
   @TestFactory
   Stream<DynamicNode> everyScenarioPasses() {
-    return Stream.of(
-            Map.entry(3, ""), Map.entry(2, " -p atomic=basic -p spml.tcp.tls=true --threads"))
+    return Command.ifThoroughAlso(
+            Stream.of(Map.entry(2, " --threads")),
+            Stream.of(
+                Map.entry(3, ""), Map.entry(2, " -p atomic=basic -p spml.tcp.tls=true --threads")))
         .map(job -> ScenarioJob.run(job.getKey(), "-p spml=tcp" + job.getValue()));
   }
 
   @Test
-  void tourRuns() {
-    assertThat(Command.jshmem("run", "-n", "5", "-p", "spml=tcp", Cluster.TOUR).finish().good())
-        .isEqualTo("tour ok 5\n");
+  void tourRunsWithTlsAndSoftwareAtomics() {
+    assertThat(
+            Command.jshmem(
+                    "run",
+                    "-n",
+                    "3",
+                    "-p",
+                    "spml=tcp",
+                    "-p",
+                    "spml.tcp.tls=true",
+                    "-p",
+                    "atomic=basic",
+                    Cluster.TOUR)
+                .finish()
+                .good())
+        .isEqualTo("tour ok 3\n");
   }
 
   @Test
+  @Tag("thorough")
   void wordCountCountsAsOverSharedMemory() {
     assertThat(
             Command.jshmem("run", "-n", "3", "-p", "spml=tcp", "examples/WordCount.java", "LICENSE")
@@ -34,6 +51,7 @@ final class TcpIT {
   }
 
   @Test
+  @Tag("thorough")
   void transfersAndMessagesPassTwoGibibytesThroughSmallBuffers() {
     assertThat(
             Command.job(

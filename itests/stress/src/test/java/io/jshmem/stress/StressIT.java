@@ -14,7 +14,7 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.ValueSource;
+import org.junit.jupiter.params.provider.MethodSource;
 
 /**
  * Runs the jcstress tests of this module, briefly. {@code -Dstress.millis} sets how long each
@@ -23,11 +23,8 @@ import org.junit.jupiter.params.provider.ValueSource;
 final class StressIT {
   @TempDir Path folder;
 
-  /**
-   * Interpreted and compiled code race differently, and the last shuffles what the JIT may reorder.
-   */
   @ParameterizedTest
-  @ValueSource(strings = {"-Xint", "-XX:+UnlockDiagnosticVMOptions -XX:+StressLCM -XX:+StressGCM"})
+  @MethodSource("compilers")
   @Timeout(value = 15, unit = TimeUnit.MINUTES)
   void noForbiddenOutcomeIsSeen(String compiler) throws IOException, InterruptedException {
     Path log = folder.resolve("log");
@@ -93,5 +90,11 @@ final class StressIT {
     return Stream.of(System.getProperty("java.class.path").split(File.pathSeparator, -1))
         .filter(entry -> new File(entry).exists())
         .collect(Collectors.joining(File.pathSeparator));
+  }
+
+  /** The first shuffles what the JIT may reorder; interpreted code races in yet other ways. */
+  static Stream<String> compilers() {
+    return Stream.of("-XX:+UnlockDiagnosticVMOptions -XX:+StressLCM -XX:+StressGCM", "-Xint")
+        .limit(Boolean.getBoolean("thorough") ? 2 : 1);
   }
 }

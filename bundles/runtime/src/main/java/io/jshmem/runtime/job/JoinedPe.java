@@ -9,6 +9,7 @@ import io.jshmem.runtime.config.Parameters;
 import io.jshmem.runtime.config.Spelling;
 import io.jshmem.runtime.control.AtomicChoice;
 import io.jshmem.runtime.control.Control;
+import io.jshmem.runtime.control.Installation;
 import io.jshmem.runtime.control.Mail;
 import io.jshmem.runtime.heap.SymmetricHeap;
 import io.jshmem.runtime.memory.Regions;
@@ -94,11 +95,13 @@ final class JoinedPe implements Components {
             defaultContext,
             regions.collectiveSpace(choices.memheap()),
             choices.lock());
-    // Chosen at its first use, so that a container can do without one, or get it later.
+    // Chosen at its first use, so that a container can do without one, or get it later. It must not
+    // hold
+    // on to the ground, whose catalog would keep replaced bundles loaded.
+    Installation installation = ground.installation();
     directory =
         () ->
-            new Selection<>(
-                    Framework.DIRECTORY, new Catalog(ground.installation().candidates()), job)
+            new Selection<>(Framework.DIRECTORY, new Catalog(installation.candidates()), job)
                 .best();
     names =
         service.add(

@@ -29,8 +29,12 @@ final class Connection {
   private static final int HAS_MEMORY_HANDLE = 1 << 8;
   private static final int CONTIGUOUS_SHIFT = 3;
 
-  /** A lane for one-sided operations on a device, as ucp_ep_print_info shows it. */
-  private static final Pattern DEVICE_LANE = Pattern.compile("lane\\[\\d+].*:[rd]c_\\w+/.* rma#");
+  /**
+   * A lane for one-sided operations on a device, as ucp_ep_print_info shows it: by a mark, or in
+   * UCX 1.13 by a line for its puts.
+   */
+  private static final Pattern DEVICE_LANE =
+      Pattern.compile("lane\\[(\\d+)].*:[rd]c_\\w+/(.* rma#|(?s:.*) put\\[\\1])");
 
   private final Worker worker;
   private final Ucp ucp;
