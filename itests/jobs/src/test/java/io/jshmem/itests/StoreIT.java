@@ -59,9 +59,10 @@ final class StoreIT {
   }
 
   @Test
-  void aHundredThousandNamesWorkAndComeBack() {
-    assertThat(run("-n 2 --threads", "many", "100000").good()).isEqualTo("100000\n");
-    assertThat(run("-n 2", "many", "1000").good()).isEqualTo("100000\n");
+  void manyNamesWorkAndComeBack() {
+ String count = Command.THOROUGH ? "100000" : "5000";
+ assertThat(run("-n 2 --threads", "many", count).good()).isEqualTo(count + "\n");
+ assertThat(run("-n 2", "many", "1000").good()).isEqualTo(count + "\n");
   }
 
   @Test

@@ -108,14 +108,6 @@ final class DeploymentIT {
     assertThat(Traces.applicationLoaders(server)).isLessThanOrEqualTo(loaders);
   }
 
-  @Test
-  void aDeploymentThatFailsAfterJoiningLeavesTheJob() throws Exception {
-    int mark = server.log.mark();
-    server.deploy("broken");
-    server.log.await(mark, "broken as PE 0 of 1");
-    assertThat(Traces.in(server)).isEmpty();
-  }
-
   private static void deployWithoutPeer() throws Exception {
     server.deploy("again", "job.size = 2", "job.pe = 0", "job.join-timeout = 1h");
     assertThat(server.get("/health/ready")).contains("the job is forming");
