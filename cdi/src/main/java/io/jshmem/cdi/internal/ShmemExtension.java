@@ -19,7 +19,7 @@ import java.lang.annotation.Annotation;
  * Ties a PE to the life of an application, and adds the beans. They are application-scoped, so the
  * container injects proxies and nothing waits for the job until it is called.
  *
- * <p>Not final, because the container makes a proxy of it for the beans that inject it.
+ * <p>Not final, because the container makes a proxy of it for the health check.
  */
 public class ShmemExtension implements Extension {
   private static final String HEALTH_API = "org.eclipse.microprofile.health.HealthCheck";
