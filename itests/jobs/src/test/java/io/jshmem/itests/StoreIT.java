@@ -60,9 +60,9 @@ final class StoreIT {
 
   @Test
   void manyNamesWorkAndComeBack() {
- String count = Command.THOROUGH ? "100000" : "5000";
- assertThat(run("-n 2 --threads", "many", count).good()).isEqualTo(count + "\n");
- assertThat(run("-n 2", "many", "1000").good()).isEqualTo(count + "\n");
+    String count = Command.THOROUGH ? "100000" : "5000";
+    assertThat(run("-n 2 --threads", "many", count).good()).isEqualTo(count + "\n");
+    assertThat(run("-n 2", "many", "1000").good()).isEqualTo(count + "\n");
   }
 
   @Test

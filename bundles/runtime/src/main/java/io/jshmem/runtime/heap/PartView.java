@@ -6,6 +6,7 @@ import io.jshmem.Longs;
 import io.jshmem.Part;
 import io.jshmem.Signal;
 import io.jshmem.SymmetricLongs;
+import io.jshmem.runtime.memory.Copies;
 import io.jshmem.runtime.route.Peer;
 import io.jshmem.runtime.team.TeamContext;
 import io.jshmem.spi.AtomicOperation;
@@ -160,7 +161,7 @@ abstract class PartView implements Part {
     long offset = offset(index, block.element.count(into));
     Buffers.requireWritable(into);
     if (mapped != null) {
-      MemorySegment.copy(Words.exact(mapped), offset, into, 0, into.byteSize());
+      Copies.get(mapped, offset, into, 0, into.byteSize());
     } else {
       getRouted(offset, into, 0, into.byteSize());
     }
@@ -172,7 +173,7 @@ abstract class PartView implements Part {
     long offset = offset(index, block.element.count(values));
     Buffers.requireReadable(values);
     if (mapped != null) {
-      MemorySegment.copy(values, 0, Words.exact(mapped), offset, values.byteSize());
+      Copies.put(values, 0, mapped, offset, values.byteSize());
     } else {
       putRouted(offset, values, 0, values.byteSize());
     }

@@ -2,6 +2,7 @@ package io.jshmem.runtime.route;
 
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
 
+import io.jshmem.runtime.memory.Copies;
 import io.jshmem.runtime.wait.Doorbell;
 import io.jshmem.spi.AtomicOperation;
 import io.jshmem.spi.Route;
@@ -129,7 +130,7 @@ public final class Peer implements Window {
   public void put(long offset, MemorySegment source, long sourceOffset, long bytes) {
     MemorySegment memory = direct;
     if (memory != null) {
-      MemorySegment.copy(source, sourceOffset, Words.exact(memory), offset, bytes);
+      Copies.put(source, sourceOffset, memory, offset, bytes);
     } else {
       gate.put(offset, source.asSlice(sourceOffset, bytes));
     }
@@ -139,7 +140,7 @@ public final class Peer implements Window {
   public void get(long offset, MemorySegment into, long intoOffset, long bytes) {
     MemorySegment memory = direct;
     if (memory != null) {
-      MemorySegment.copy(Words.exact(memory), offset, into, intoOffset, bytes);
+      Copies.get(memory, offset, into, intoOffset, bytes);
     } else {
       gate.get(offset, into.asSlice(intoOffset, bytes));
     }

@@ -231,4 +231,18 @@ public final class AccessScenarios extends Scenarios {
     }
     assertThat(shmem.team()).isSameAs(world);
   }
+
+  @Scenario
+  void aLargePutMayOverlapItsSource() {
+    int length = 9 << 20;
+    byte[] expected = noise(me, length);
+    SymmetricBytes array = heap.bytes(length + 64L);
+    array.local().put(0, MemorySegment.ofArray(expected));
+    MemorySegment own = array.local().segment();
+    array.local().put(64, own.asSlice(0, length));
+    assertThat(own.asSlice(64).mismatch(MemorySegment.ofArray(expected))).isEqualTo(-1);
+    array.local().get(64, own.asSlice(0, length));
+    assertThat(own.asSlice(0, length).mismatch(MemorySegment.ofArray(expected))).isEqualTo(-1);
+    array.free();
+  }
 }

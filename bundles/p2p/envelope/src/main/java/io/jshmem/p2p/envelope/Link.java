@@ -119,12 +119,7 @@ final class Link {
       return false;
     }
     neighbour = isMapped() ? office.neighbour(window.load(peerRing + RingLayout.TOKEN)) : null;
-    reader =
-        new RingReader(
-            layout,
-            requireNonNull(office.own.mapped()).asSlice(ownRing, layout.bytes()),
-            window,
-            peerRing);
+    reader = new RingReader(layout, office.own, ownRing, window, peerRing);
     writer = new RingWriter(layout, office.own, ownRing, window, peerRing);
     return true;
   }

@@ -2,6 +2,7 @@ package io.jshmem.p2p.envelope;
 
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
 import static java.lang.foreign.ValueLayout.JAVA_LONG_UNALIGNED;
+import static java.util.Objects.requireNonNull;
 
 import io.jshmem.spi.Window;
 import io.jshmem.spi.Words;
@@ -17,6 +18,8 @@ final class RingReader {
 
   private final MemorySegment ring;
   private final RingLayout layout;
+  private final Window own;
+  private final long ownRing;
   private final Window peer;
   private final long peerRing;
   private long cells;
@@ -24,8 +27,10 @@ final class RingReader {
   private long cellsReported;
   private long payloadReported;
 
-  RingReader(RingLayout layout, MemorySegment ring, Window peer, long peerRing) {
-    this.ring = ring;
+  RingReader(RingLayout layout, Window own, long ownRing, Window peer, long peerRing) {
+    this.ring = requireNonNull(own.mapped()).asSlice(ownRing, layout.bytes());
+    this.own = own;
+    this.ownRing = ownRing;
     this.layout = layout;
     this.peer = peer;
     this.peerRing = peerRing;
@@ -56,7 +61,7 @@ final class RingReader {
           isInline(kind, bytes)
               ? RingLayout.cell(cells) + RingLayout.INLINE
               : layout.payload(layout.payloadStart(payload, bytes));
-      MemorySegment.copy(Words.exact(ring), from, into, offset, bytes);
+      own.get(ownRing + from, into, offset, bytes);
     }
   }
 
