@@ -30,6 +30,15 @@ public final class Waiting implements Waits {
    */
   private static final int KEEN_LOOKS = 16;
 
+  /**
+   * Until this look, a wait that a neighbour is likely to end makes no system call to poll a
+   * network.
+   */
+  private static final int NEIGHBOURLY_LOOKS = 100;
+
+  /** So many waits in a row must do without a network before that counts as likely. */
+  private static final int NETWORK_MEMORY = 32;
+
   private static final int SPINS = 400;
   private static final int YIELDS = 200;
 
@@ -69,6 +78,9 @@ public final class Waiting implements Waits {
 
   /** Whether the program has waited lately. Only a hint, so a lost write does no harm. */
   private boolean driven;
+
+  /** For how many more waits the transports are polled from the start. A hint too. */
+  private int networkWaits;
 
   /**
    * Creates it for one PE. If PEs outnumber cores, a spin would only delay the PE that is awaited.
@@ -115,10 +127,12 @@ public final class Waiting implements Waits {
     if (!driven) {
       driven = true;
     }
-    if (pollTransports() || progress.advance()) {
+    if ((isTimeToPoll(attempt) && pollTransports()) || progress.advance()) {
       return true;
     }
-    if (attempt < spins) {
+    // Beside a network's round trip a yield costs nothing, and the peer may be waiting for this
+    // core.
+    if (attempt < spins && networkWaits == 0) {
       Thread.onSpinWait();
       return true;
     }
@@ -234,10 +248,20 @@ public final class Waiting implements Waits {
     }
   }
 
+  private boolean isTimeToPoll(int attempt) {
+    if (attempt == KEEN_LOOKS && networkWaits > 0) {
+      networkWaits--;
+    }
+    return networkWaits > 0 || spins == 0 || attempt >= NEIGHBOURLY_LOOKS;
+  }
+
   private boolean pollTransports() {
     boolean did = false;
     for (Transport transport : transports) {
       did |= transport.poll();
+    }
+    if (did) {
+      networkWaits = NETWORK_MEMORY;
     }
     return did;
   }

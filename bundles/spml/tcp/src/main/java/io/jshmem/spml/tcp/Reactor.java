@@ -213,10 +213,10 @@ final class Reactor {
     boolean maySpin = region.maySpin();
     if (drive(now, notePoll(now))) {
       if (lock.hasQueuedThreads()) {
-        stepAside(false);
+        stepAside();
       }
     } else if (now - since < (maySpin ? YIELD_NANOS : SPIN_NANOS)) {
-      stepAside(maySpin && now - since < SPIN_NANOS && !Thread.currentThread().isVirtual());
+      stepAside();
     } else {
       drivenAt = now - DENSE_NANOS;
       LockSupport.unpark(thread);
@@ -252,13 +252,10 @@ final class Reactor {
     lock.lock();
   }
 
-  private void stepAside(boolean spin) {
+  /** Never spins: a yield costs little beside a round trip, and the peer may need this core. */
+  private void stepAside() {
     lock.unlock();
-    if (spin && !lock.hasQueuedThreads()) {
-      Thread.onSpinWait();
-    } else {
-      Thread.yield();
-    }
+    Thread.yield();
     lock();
   }
 
