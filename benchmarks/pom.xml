@@ -17,7 +17,7 @@
     <dependency>
       <groupId>io.aeron</groupId>
       <artifactId>aeron-all</artifactId>
-      <version>1.47.4</version>
+      <version>1.51.0</version>
     </dependency>
     <dependency>
       <groupId>com.hazelcast</groupId>
@@ -39,6 +39,7 @@
             <configuration>
               <includeGroupIds>io.aeron,com.hazelcast</includeGroupIds>
               <stripVersion>true</stripVersion>
+              <overWriteReleases>true</overWriteReleases>
               <outputDirectory>${project.build.directory}/lib</outputDirectory>
             </configuration>
           </execution>

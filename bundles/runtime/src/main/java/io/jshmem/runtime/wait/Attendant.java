@@ -11,6 +11,10 @@ import java.util.concurrent.locks.LockSupport;
 public final class Attendant implements AutoCloseable {
   private static final long TICK_NANOS = 10_000_000;
 
+  // After so many ticks in which the program did nothing but wait, ticks are longer.
+  private static final int IDLE_TICKS = 20;
+  private static final long IDLE_TICK_NANOS = 50_000_000;
+
   /** Linking the futex takes a core for a while, which a job that is soon over should be spared. */
   private static final long FUTEX_AFTER_NANOS = 150_000_000;
 
@@ -37,19 +41,22 @@ public final class Attendant implements AutoCloseable {
   private void run() {
     long start = System.nanoTime();
     int heard = 0;
+    int idleTicks = 0;
     try {
       while (true) {
         int rings = doorbell.rings();
         if (closed) {
           return;
         }
+        idleTicks =
+            rings == heard && waiting.isInOldWait() ? Math.min(idleTicks + 1, IDLE_TICKS) : 0;
         attend(rings != heard);
         heard = rings;
         duties.run();
         if (System.nanoTime() - start > FUTEX_AFTER_NANOS) {
           doorbell.useFutex();
         }
-        doorbell.listen(rings, TICK_NANOS);
+        doorbell.listen(rings, idleTicks < IDLE_TICKS ? TICK_NANOS : IDLE_TICK_NANOS);
       }
     } catch (RuntimeException | Error e) {
       waiting.fail(() -> new ShmemException("the thread " + thread.getName() + " failed", e));

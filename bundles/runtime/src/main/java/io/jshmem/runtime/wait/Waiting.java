@@ -46,10 +46,10 @@ public final class Waiting implements Waits {
   private static final long SPIN_NANOS = 10_000;
   private static final long YIELD_NANOS = 1_000_000;
 
-  /**
-   * A plain put wakes nobody, so no nap is longer than this, nor than an eighth of the wait so far.
-   */
-  private static final long LONGEST_NAP_NANOS = 4_000_000;
+  // A plain put wakes nobody, so a nap is an eighth of the wait so far, and at most the first of
+  // these. In a long wait it grows to the second.
+  private static final long USUAL_NAP_NANOS = 4_000_000;
+  private static final long LONGEST_NAP_NANOS = 32_000_000;
 
   private static final long CHECK_NANOS = 100_000_000;
 
@@ -173,6 +173,13 @@ public final class Waiting implements Waits {
     return rota.hasDriver();
   }
 
+  /**
+   * Returns whether the program has been in one and the same wait since the attendant's last round.
+   */
+  boolean isInOldWait() {
+    return rota.hasDriver() && !driven;
+  }
+
   /** The attendant's round: passes a ring on to the driver, or stands in for one. */
   void attend(boolean rung) {
     boolean programDrives = driven;
@@ -277,8 +284,9 @@ public final class Waiting implements Waits {
     } else if (idleNanos < YIELD_NANOS) {
       Thread.yield();
     } else if (!doorbell.arm()) {
+      long longest = Math.clamp(idleNanos / 32, USUAL_NAP_NANOS, LONGEST_NAP_NANOS);
       LockSupport.parkNanos(
-          waiter.wait, Math.min(patience.nanosLeft(), Math.min(idleNanos / 8, LONGEST_NAP_NANOS)));
+          waiter.wait, Math.min(patience.nanosLeft(), Math.min(idleNanos / 8, longest)));
     }
   }
 
