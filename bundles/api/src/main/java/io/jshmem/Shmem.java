@@ -78,6 +78,9 @@ public interface Shmem extends Context {
   /** Returns the components that this PE runs on. */
   Components components();
 
+  /** Returns which PEs have failed or returned. */
+  Membership membership();
+
   /** Completes this PE's operations and waits for every PE to do so. Collective. */
   void barrierAll();
 

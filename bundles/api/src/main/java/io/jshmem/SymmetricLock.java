@@ -18,6 +18,30 @@ public interface SymmetricLock extends Lock {
   boolean isHeldByCurrentThread();
 
   /**
+   * Returns the PE that grants the lock. While that has failed, acquiring throws a {@link
+   * PeerFailedException}.
+   */
+  int home();
+
+  /**
+   * Returns a number for the present hold that is higher than those of all earlier holds. Pass it
+   * to a resource outside the job, which can then refuse a holder that was declared dead. The first
+   * call in a hold asks the lock's home.
+   *
+   * @throws IllegalMonitorStateException in a thread that is not the owner
+   */
+  long fencingToken();
+
+  /**
+   * Returns whether the holder before this one failed while it held the lock, so that what the lock
+   * guards may be half changed. After the home has returned nobody knows, and the first holder gets
+   * true.
+   *
+   * @throws IllegalMonitorStateException in a thread that is not the owner
+   */
+  boolean lastHolderDied();
+
+  /**
    * Gives the lock's memory back. Collective.
    *
    * @throws IllegalStateException on every PE, if a thread of any holds the lock or waits for it.

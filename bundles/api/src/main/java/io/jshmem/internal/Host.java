@@ -42,6 +42,12 @@ public interface Host {
   /** Learns that this PE starts to wait for the others. */
   default void joining() {}
 
+  /** Learns that this PE is in a job that would go on without it. */
+  default void dispensable() {}
+
+  /** Learns that the others have declared this PE dead, and that it has left. It may join again. */
+  default void expelled() {}
+
   /** Learns of a file that is about to exist, and must go if the process is killed. */
   default void temporary(Path file) {}
 

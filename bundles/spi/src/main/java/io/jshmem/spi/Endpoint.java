@@ -27,7 +27,9 @@ public non-sealed interface Endpoint extends Route {
     /** The link has failed for good, or been silent for too long. The PE may live. */
     BROKEN,
     /** The PE's process is gone. */
-    DEAD
+    DEAD,
+    /** The PE has declared this one dead, and takes nothing more from it. */
+    REFUSED
   }
 
   /** Writes bytes, and returns once the source may be reused. */

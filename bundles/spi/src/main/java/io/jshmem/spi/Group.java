@@ -30,6 +30,12 @@ public interface Group {
   /** Returns such as "the world team". */
   String name();
 
+  /**
+   * Throws a {@link io.jshmem.PeerFailedException} if a member has failed since the team was
+   * formed.
+   */
+  void requireIntact();
+
   /** Returns a call in words, such as "barrier on the world team". */
   String describe(long call);
 

@@ -19,6 +19,11 @@ public interface Job {
   /** Returns how long a PE waits for the others to join. */
   Duration joinTimeout();
 
+  /**
+   * Returns whether the job goes on when a PE fails, and takes it back when it is started again.
+   */
+  boolean outlivesFailures();
+
   /** Returns the value of a parameter that the runtime or a component has declared. */
   <T> T get(Parameter<T> parameter);
 

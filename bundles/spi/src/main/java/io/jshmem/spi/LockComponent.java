@@ -3,8 +3,10 @@ package io.jshmem.spi;
 import org.osgi.annotation.versioning.ConsumerType;
 
 /**
- * The {@code lock} framework: the order in which PEs get a lock. The runtime deals with threads and
- * re-entry.
+ * The {@code lock} framework: the order in which PEs get a lock. The runtime deals with threads,
+ * re-entry and deaths. After a death it zeroes the lock's bytes on the home, and on each other PE
+ * before that next joins the line. So a line keeps nothing on a PE that has not joined it, and a PE
+ * that stops at any step must not let two others in.
  */
 @ConsumerType
 public interface LockComponent extends Candidate {

@@ -37,4 +37,10 @@ public interface Pe {
    * Returns the exception for a PE that is gone, while this one waits for something that needs it.
    */
   PeerFailedException gone(int pe, String waitingFor);
+
+  /** Gives back what {@link #reserve} gave, once no PE writes to it. */
+  void release(long offset, long bytes);
+
+  /** Adds a listener, for as long as the job lasts. */
+  void addListener(FailureListener listener);
 }

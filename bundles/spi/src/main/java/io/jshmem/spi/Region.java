@@ -40,4 +40,10 @@ public interface Region {
    * the job.
    */
   long reserve(long bytes);
+
+  /** Returns this PE's incarnation, which its peers need for {@link #refuses}. */
+  int incarnation();
+
+  /** Returns whether an incarnation of a PE has been declared dead. Does not block. */
+  boolean refuses(int pe, int incarnation);
 }

@@ -11,7 +11,8 @@ import org.osgi.annotation.versioning.ConsumerType;
 public interface Rendezvous extends AutoCloseable {
   /**
    * Gives this PE's card and returns every PE's, in their order. All PEs call it equally often,
-   * from one thread each. Gives up when the thread is interrupted.
+   * from one thread each. Gives up when the thread is interrupted. The first exchange returns no
+   * card, and does not count, while some PE has announced a notice: the job is running already.
    *
    * @throws io.jshmem.StartupException that names a PE whose card does not come
    */
@@ -44,4 +45,16 @@ public interface Rendezvous extends AutoCloseable {
    * Learns that every PE has finished its last exchange, so that what served only those may stop.
    */
   default void joined() {}
+
+  /**
+   * Replaces what this PE says to all who meet here, in a job that {@linkplain Job#outlivesFailures
+   * outlives failures}. No exchange follows. Thread-safe, and does not block.
+   */
+  void announce(Map<String, String> notice);
+
+  /**
+   * Returns the others' latest notices. That of a process which is gone may stay for some seconds.
+   * Thread-safe, and does not block.
+   */
+  List<Map<String, String>> notices();
 }

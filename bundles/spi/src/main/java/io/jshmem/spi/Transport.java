@@ -24,6 +24,15 @@ public interface Transport extends AutoCloseable {
   }
 
   /**
+   * Makes sure that nothing more takes effect here which comes from an incarnation that {@link
+   * Region#refuses}. Returns false if it cannot tell senders apart; the runtime then replaces it by
+   * a new start, whose address the dead do not have. Thread-safe.
+   */
+  default boolean shutOutRefused() {
+    return false;
+  }
+
+  /**
    * Stops, having given the peers a moment to get the answers that they wait for. No thread or
    * socket of it remains.
    */

@@ -37,7 +37,10 @@ public interface Window {
    */
   void quiet();
 
-  /** Wakes the PE if it sleeps in a wait, so that it sees what was put through this window. */
+  /**
+   * Wakes the PE if it sleeps in a wait, so that it sees what was put through this window. Does
+   * nothing if it has failed.
+   */
   void wake();
 
   /**

@@ -31,10 +31,18 @@ final class ApplicationHost implements Host, AutoCloseable {
   private final String application = lookUpName();
   private final @Nullable URL config =
       Thread.currentThread().getContextClassLoader().getResource(CONFIG);
+  private final Runnable onExpulsion;
   private @Nullable Path copy;
 
   /** Must run on a thread of the application, which is how a server knows what is meant. */
-  ApplicationHost() {}
+  ApplicationHost(Runnable onExpulsion) {
+    this.onExpulsion = onExpulsion;
+  }
+
+  @Override
+  public void expelled() {
+    onExpulsion.run();
+  }
 
   String applicationName() {
     return application;
@@ -43,7 +51,7 @@ final class ApplicationHost implements Host, AutoCloseable {
   /** So that two applications of one server, which share its settings, are in different jobs. */
   @Override
   public Map<String, String> defaults() {
-    return Map.of("job.name", application);
+    return Map.of("job.name", application, "job.on-failure", "continue");
   }
 
   @Override

@@ -14,18 +14,25 @@ import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.ExecutionException;
+import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The PE of one application. One thread starts the framework, keeps trying to join, and in the end
- * takes all down again; so deployment never waits, and a stop may come at any moment. Thread-safe.
+ * The PE of one application. One thread starts the framework, keeps trying to join, joins again if
+ * the others declare the PE dead, and in the end takes all down again; so deployment never waits,
+ * and a stop may come at any moment. Thread-safe.
  */
 final class ApplicationPe implements ShmemProvider {
   private static final Duration RETRY = Duration.ofSeconds(1);
   private static final Duration LONGEST_STOP = Duration.ofSeconds(60);
 
   private final CountDownLatch stop = new CountDownLatch(1);
+
+  /** Has a permit for each expulsion, and one for the stop. */
+  private final Semaphore endings = new Semaphore(0);
+
+  private volatile Runnable onReturn = () -> {};
 
   /** The outcome of the first attempt, which may be under way, or of the last. */
   private volatile CompletableFuture<Shmem> outcome = new CompletableFuture<>();
@@ -40,7 +47,7 @@ final class ApplicationPe implements ShmemProvider {
   /** Starts to join, unless that has happened. For a thread on which the application runs. */
   synchronized void start() {
     if (thread == null && !isStopped()) {
-      ApplicationHost host = new ApplicationHost();
+      ApplicationHost host = new ApplicationHost(endings::release);
       application = host.applicationName();
       thread =
           Thread.ofPlatform()
@@ -56,6 +63,7 @@ final class ApplicationPe implements ShmemProvider {
     Thread living;
     synchronized (this) {
       stop.countDown();
+      endings.release();
       living = thread;
       if (living != null && interruptible) {
         living.interrupt();
@@ -70,6 +78,11 @@ final class ApplicationPe implements ShmemProvider {
       Thread.currentThread().interrupt();
     }
     settle(CompletableFuture.failedFuture(new StartupException("the application was undeployed")));
+  }
+
+  /** Sets what is done when the PE is in the job again, and all its earlier objects are void. */
+  void whenReturned(Runnable action) {
+    onReturn = action;
   }
 
   String application() {
@@ -114,7 +127,13 @@ final class ApplicationPe implements ShmemProvider {
       seat = taken;
       try {
         join(taken, host);
-        stop.await();
+        for (endings.acquire(); !isStopped(); endings.acquire()) {
+          settle(
+              CompletableFuture.failedFuture(
+                  new StartupException("this PE was declared dead, and is returning to the job")));
+          join(taken, host);
+          onReturn.run();
+        }
       } finally {
         seat = null;
         taken.leaveAtOnce();

@@ -2,6 +2,7 @@ package io.jshmem.cdi.internal;
 
 import io.jshmem.Components;
 import io.jshmem.Heap;
+import io.jshmem.Membership;
 import io.jshmem.Messages;
 import io.jshmem.Shmem;
 import io.jshmem.Team;
@@ -57,6 +58,11 @@ final class InjectedShmem implements Shmem {
   @Override
   public Components components() {
     return owner.init().components();
+  }
+
+  @Override
+  public Membership membership() {
+    return owner.init().membership();
   }
 
   @Override

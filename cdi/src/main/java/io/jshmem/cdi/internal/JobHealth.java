@@ -3,6 +3,7 @@ package io.jshmem.cdi.internal;
 import io.jshmem.Shmem;
 import jakarta.inject.Inject;
 import java.util.List;
+import java.util.Set;
 import java.util.concurrent.Future;
 import java.util.stream.IntStream;
 import org.eclipse.microprofile.health.HealthCheck;
@@ -11,8 +12,8 @@ import org.eclipse.microprofile.health.HealthCheckResponseBuilder;
 import org.eclipse.microprofile.health.Readiness;
 
 /**
- * Reports an application as ready while its PE is in a job from which no other is missing. It names
- * no scope, so that it is not discovered: the extension adds it where the server has the API.
+ * Reports an application as ready while its PE is in a job that can go on. It names no scope, so
+ * that it is not discovered: the extension adds it where the server has the API.
  */
 @Readiness
 final class JobHealth implements HealthCheck {
@@ -36,8 +37,16 @@ final class JobHealth implements HealthCheck {
 
   private static HealthCheckResponse describe(Shmem shmem, HealthCheckResponseBuilder response) {
     response.withData("pe", shmem.myPe()).withData("size", shmem.nPes());
+    // Or one server's failure would take all the others out of service.
+    Set<Integer> failed = shmem.membership().failed();
+    if (!failed.isEmpty()) {
+      response.withData("failed", failed.toString());
+    }
     List<Integer> gone =
-        IntStream.range(0, shmem.nPes()).filter(pe -> !shmem.isAccessible(pe)).boxed().toList();
+        IntStream.range(0, shmem.nPes())
+            .filter(pe -> !shmem.isAccessible(pe) && !failed.contains(pe))
+            .boxed()
+            .toList();
     return gone.isEmpty() ? response.up().build() : down("PEs " + gone + " are gone", response);
   }
 

@@ -6,9 +6,12 @@ import io.jshmem.internal.Providers;
 import jakarta.annotation.Priority;
 import jakarta.enterprise.context.ApplicationScoped;
 import jakarta.enterprise.context.Initialized;
+import jakarta.enterprise.context.spi.AlterableContext;
 import jakarta.enterprise.event.Observes;
 import jakarta.enterprise.inject.Any;
 import jakarta.enterprise.inject.spi.AfterBeanDiscovery;
+import jakarta.enterprise.inject.spi.AfterDeploymentValidation;
+import jakarta.enterprise.inject.spi.BeanManager;
 import jakarta.enterprise.inject.spi.BeforeBeanDiscovery;
 import jakarta.enterprise.inject.spi.BeforeShutdown;
 import jakarta.enterprise.inject.spi.Extension;
@@ -71,6 +74,21 @@ public class ShmemExtension implements Extension {
   /** Or {@code Shmem.init()} would make a second PE, which takes the process for its own. */
   void standBehindInit(@Observes AfterBeanDiscovery event) {
     Providers.install(pe);
+  }
+
+  /** The container then asks for each object again, at its next use. */
+  void renewOnReturn(@Observes AfterDeploymentValidation event, BeanManager beans) {
+    pe.whenReturned(
+        () -> {
+          AlterableContext instances = (AlterableContext) beans.getContext(ApplicationScoped.class);
+          declarations
+              .objects()
+              .forEach(
+                  object ->
+                      beans
+                          .getBeans(object.type(), object.qualifier())
+                          .forEach(instances::destroy));
+        });
   }
 
   /** Before the application's own observers, so that the job forms while they run. */

@@ -21,6 +21,8 @@ public record Notice(Kind kind, int number, String text) {
     GO,
     /** A PE starts to wait for the others: its number. */
     JOINING,
+    /** The job goes on if PEs fail. */
+    DISPENSABLE,
     /** A PE that is a thread has ended: its number, and its status as text. */
     ENDED,
     /** The path of a file that must not outlive the job. */
@@ -31,6 +33,8 @@ public record Notice(Kind kind, int number, String text) {
     FAILED,
     /** The same, where the cause is that another PE is gone, which may be about to say why. */
     BEREFT,
+    /** The connection to a host is lost: the number of a PE there, and what to tell the user. */
+    LOST,
     /** From whoever started a process, after all else of it: its number, and its status as text. */
     REAPED
   }

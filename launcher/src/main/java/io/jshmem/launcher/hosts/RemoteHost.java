@@ -14,11 +14,13 @@ import java.io.IOException;
 import java.io.StreamCorruptedException;
 import java.time.Duration;
 import java.util.Arrays;
+import java.util.BitSet;
 import java.util.Map;
 import java.util.OptionalLong;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Semaphore;
 import java.util.function.Consumer;
+import java.util.stream.IntStream;
 
 /** The launcher's end of one ssh connection, with an {@link Agent} at the other. */
 final class RemoteHost {
@@ -37,7 +39,7 @@ final class RemoteHost {
   private final Thread reader;
   private final CompletableFuture<String> address = new CompletableFuture<>();
   private final Semaphore hunger = new Semaphore(0);
-  private int reaped;
+  private final BitSet reaped = new BitSet();
 
   /** When the reader began to wait for the agent, or empty while it passes something on. */
   private volatile OptionalLong silentSince = OptionalLong.of(System.nanoTime());
@@ -153,7 +155,9 @@ final class RemoteHost {
       case ERR -> err.write(this, frame.bytes(), frame.bytes().length);
       case NOTICE -> {
         Notice notice = Notice.decode(frame.data());
-        reaped += notice.kind() == Notice.Kind.REAPED ? 1 : 0;
+        if (notice.kind() == Notice.Kind.REAPED) {
+          reaped.set(notice.number());
+        }
         listener.accept(notice);
       }
       case NAME, ORDER, INPUT -> throw new StreamCorruptedException("ssh echoes its input");
@@ -162,11 +166,12 @@ final class RemoteHost {
 
   /** Has no effect on a job that is over, or that no longer needs this host. */
   private void fail(String cause) {
-    if (reaped < placement.count()) {
-      listener.accept(
-          new Notice(
-              Notice.Kind.FAILED, placement.first(), "on " + placement.host() + ": " + cause));
-    }
+    IntStream.range(placement.first(), placement.first() + placement.count())
+        .filter(pe -> !reaped.get(pe))
+        .forEach(
+            pe ->
+                listener.accept(
+                    new Notice(Notice.Kind.LOST, pe, "on " + placement.host() + ": " + cause)));
   }
 
   private void forwardInput() {

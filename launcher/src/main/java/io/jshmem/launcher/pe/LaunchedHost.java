@@ -48,6 +48,11 @@ final class LaunchedHost extends ProcessHost {
   }
 
   @Override
+  public void dispensable() {
+    link.send(new Notice(Notice.Kind.DISPENSABLE, pe, ""));
+  }
+
+  @Override
   public void temporary(Path file) {
     link.temporary(file);
   }

@@ -57,10 +57,7 @@ public final class Supervisor {
       if (lost.isPresent() && outcome.message().isEmpty()) {
         outcome = new Verdict.Outcome(1, "cannot write the output: " + lost.get().getMessage());
       }
-      if (!outcome.message().isEmpty() && !signalled) {
-        byte[] line = ("jshmem: " + outcome.message() + "\n").getBytes(UTF_8);
-        err.write(this, line, line.length);
-      }
+      say(outcome.message());
       return outcome.status();
     } finally {
       cleanedUp.countDown();
@@ -70,11 +67,18 @@ public final class Supervisor {
 
   private Verdict.Outcome supervise() throws IOException, InterruptedException {
     try {
-      crew.start(verdict::heard, out, err);
+      crew.start(notice -> verdict.heard(notice, this::say), out, err);
       return verdict.await();
     } finally {
       crew.stop();
       cleanedUp.countDown();
+    }
+  }
+
+  private void say(String message) {
+    if (!message.isEmpty() && !signalled) {
+      byte[] line = ("jshmem: " + message + "\n").getBytes(UTF_8);
+      err.write(this, line, line.length);
     }
   }
 

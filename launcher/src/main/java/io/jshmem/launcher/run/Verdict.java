@@ -7,6 +7,7 @@ import java.util.BitSet;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
 
 /**
  * Decides from what the processes say and do when a job is over, with which status, and why.
@@ -43,6 +44,9 @@ final class Verdict {
   private final int[] joins;
   private final BitSet ended = new BitSet();
   private final BitSet bereft = new BitSet();
+  private final BitSet mourned = new BitSet();
+  private boolean outlivesFailures;
+  private boolean anyEndedWell;
   private Outcome unlessBetter = new Outcome(0, "");
 
   /** Judges so many PEs from the first, which under another launcher are not the whole job. */
@@ -61,7 +65,21 @@ final class Verdict {
     outcome.complete(new Outcome(status, message));
   }
 
-  synchronized void heard(Notice notice) {
+  /** Takes a notice, and passes on the failures that the job outlives. */
+  synchronized void heard(Notice notice, Consumer<String> failures) {
+    if (outlivesFailures && !outcome.isDone()) {
+      switch (notice.kind()) {
+        case FAILED, BEREFT -> mourn(notice.number(), notice.text(), failures);
+        case LOST -> outlive(notice.number(), 1, notice.text(), failures);
+        case REAPED -> {
+          int status = Integer.parseInt(notice.text());
+          outlive(notice.number(), status, ending("PE " + notice.number(), status), failures);
+        }
+        case EXIT -> decide(notice.number(), "");
+        default -> {}
+      }
+      return;
+    }
     switch (notice.kind()) {
       case JOINING -> {
         joins[notice.number()]++;
@@ -70,7 +88,9 @@ final class Verdict {
       case ENDED -> peEnded(notice.number(), Integer.parseInt(notice.text()) & 0xff);
       case REAPED -> processEnded(notice.number(), Integer.parseInt(notice.text()));
       case EXIT -> decide(notice.number(), "");
-      case FAILED -> decide(1, notice.text());
+      case FAILED, LOST -> decide(1, notice.text());
+      // Threads fail together, with their process.
+      case DISPENSABLE -> outlivesFailures = !threads;
       case BEREFT -> {
         if (bereft.isEmpty()) {
           unlessBetter = new Outcome(1, notice.text());
@@ -79,6 +99,26 @@ final class Verdict {
         bereft.set(notice.number());
       }
       case HELLO, GO, TEMPORARY -> {}
+    }
+  }
+
+  /** Such a job has failed only if no PE has ended well. */
+  private void outlive(int pe, int status, String message, Consumer<String> failures) {
+    ended.set(pe);
+    anyEndedWell |= status == 0;
+    if (status != 0) {
+      mourn(pe, message, failures);
+      unlessBetter = unlessBetter.status == 0 ? new Outcome(status, "") : unlessBetter;
+    }
+    if (ended.cardinality() == joins.length - first) {
+      decide(anyEndedWell ? 0 : unlessBetter.status, "");
+    }
+  }
+
+  private void mourn(int pe, String message, Consumer<String> failures) {
+    if (!mourned.get(pe)) {
+      mourned.set(pe);
+      failures.accept(message);
     }
   }
 
@@ -103,9 +143,12 @@ final class Verdict {
   }
 
   private void fail(String who, int status) {
+    decide(status, ending(who, status));
+  }
+
+  private static String ending(String who, int status) {
     String signal = SIGNALS.get(status - SIGNALLED);
-    decide(
-        status, who + " ended with status " + status + (signal == null ? "" : " (" + signal + ")"));
+    return who + " ended with status " + status + (signal == null ? "" : " (" + signal + ")");
   }
 
   private void requireNoneAwaitedInVain() {

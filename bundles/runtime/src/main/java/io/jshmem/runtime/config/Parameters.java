@@ -4,6 +4,7 @@ import io.jshmem.spi.Parameter;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
+import java.util.Locale;
 import java.util.Optional;
 import java.util.regex.Pattern;
 
@@ -76,8 +77,13 @@ public final class Parameters {
           "job.on-failure",
           "choice",
           "abort",
-          "What the death of a PE means. With abort, the only choice, it ends the job.",
+          "What the death of a PE means: abort ends the job, and with continue the others go on. In a server the default is continue.",
           Parameters::onFailure);
+  public static final Parameter<Duration> FAILURE_TIMEOUT =
+      Parameter.duration(
+          "job.failure-timeout",
+          "40s",
+          "With continue, how long a PE of another host may be silent before it is declared dead.");
 
   public static final Parameter<Boolean> LOCK_RECURSIVE =
       Parameter.flag(
@@ -124,6 +130,7 @@ public final class Parameters {
           JOB_SECRET,
           JOIN_TIMEOUT,
           ON_FAILURE,
+          FAILURE_TIMEOUT,
           LOCK_RECURSIVE,
           WARN_AFTER,
           ROUTE_TIMEOUT,
@@ -145,9 +152,9 @@ public final class Parameters {
   }
 
   private static String onFailure(String text) {
-    if (!text.equalsIgnoreCase("abort")) {
-      throw new IllegalArgumentException("expected abort");
+    if (!text.matches("(?i)abort|continue")) {
+      throw new IllegalArgumentException("expected abort or continue");
     }
-    return "abort";
+    return text.toLowerCase(Locale.ROOT);
   }
 }

@@ -4,7 +4,10 @@ import io.jshmem.StartupException;
 import io.jshmem.spi.Parameter;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** The value of each parameter, and where it came from. Immutable. */
 public final class Settings {
@@ -42,6 +45,24 @@ public final class Settings {
 
   public List<Setting> all() {
     return settings;
+  }
+
+  /** Returns these settings under some that were made on the running job. */
+  public Settings under(Map<String, String> set) {
+    return new Settings(
+        Stream.concat(Sources.ofSet(set).stream(), fromSources().stream()).toList());
+  }
+
+  /** Returns what was set on the running job. */
+  public Map<String, String> set() {
+    return settings.stream()
+        .filter(setting -> setting.origin().equals(Sources.SET))
+        .collect(Collectors.toMap(Setting::name, Setting::text));
+  }
+
+  /** Returns the rest. */
+  public List<Setting> fromSources() {
+    return settings.stream().filter(setting -> !setting.origin().equals(Sources.SET)).toList();
   }
 
   public <T> T get(Parameter<T> parameter) {

@@ -15,6 +15,7 @@ import java.util.regex.Pattern;
 /** Gathers the settings of every source, the one that wins first. */
 public final class Sources {
   static final String VARIABLE_PREFIX = "JSHMEM_";
+  static final String SET = "a set on the running job";
   private static final String PROPERTY_PREFIX = "jshmem.";
   private static final int LONGEST_SET = 4096;
 
@@ -54,7 +55,7 @@ public final class Sources {
   /** Returns the settings that were made on the running job. */
   public static List<Setting> ofSet(Map<String, String> set) {
     return set.entrySet().stream()
-        .map(entry -> Setting.of(entry.getKey(), entry.getValue(), "a set on the running job"))
+        .map(entry -> Setting.of(entry.getKey(), entry.getValue(), SET))
         .toList();
   }
 

@@ -14,6 +14,7 @@ import io.jshmem.runtime.select.Selection;
 import io.jshmem.spi.AtomicComponent;
 import io.jshmem.spi.Atomics;
 import io.jshmem.spi.Job;
+import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -71,9 +72,9 @@ public final class AtomicChoice {
     return wanted;
   }
 
-  void hold() {
+  void hold(Duration timeout) {
     held = true;
-    requireNonNull(swappable).hold();
+    requireNonNull(swappable).hold(timeout);
     routes.quiet();
   }
 

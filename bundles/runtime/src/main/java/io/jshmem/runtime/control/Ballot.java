@@ -11,6 +11,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
+import java.util.function.IntPredicate;
 import org.jspecify.annotations.Nullable;
 
 /** One letter to every PE that still listens, and their replies. For the control thread. */
@@ -26,12 +27,19 @@ public final class Ballot {
   public Ballot(LocalPe pe, Mail mail) {
     this.pe = pe;
     this.mail = mail;
-    // No two PEs give a step the same number, so a late reply cannot pass for another's.
-    this.step = (long) pe.job().pe() << 40;
+    this.step = firstNumber(pe);
+  }
+
+  /**
+   * Returns where a PE starts to count, so that a late reply to another PE or incarnation cannot
+   * pass for one to it.
+   */
+  static long firstNumber(LocalPe pe) {
+    return ((long) pe.job().pe() << 48) + ((long) pe.incarnation() << 28);
   }
 
   public void ask(Letter.Kind kind, List<Map<String, String>> cards) {
-    send(new Letter(kind, pe.job().pe(), ++step, cards), pe.job().pe());
+    send(new Letter(kind, pe.job().pe(), ++step, cards, ""), pe.job().pe());
     awaited.addAll(undelivered.keySet());
     insist();
   }
@@ -40,7 +48,14 @@ public final class Ballot {
   public void conclude(Letter.Kind kind, Letter request, Map<String, String> outcome) {
     Map<String, String> card = new HashMap<>(outcome);
     card.put(Petitions.REQUESTER, Integer.toString(request.from()));
-    send(new Letter(kind, pe.job().pe(), request.subject(), List.of(card)), request.from());
+    send(new Letter(kind, pe.job().pe(), request.subject(), List.of(card), ""), request.from());
+    insist();
+  }
+
+  /** Sends some PEs a letter that has no reply. */
+  void tell(Letter.Kind kind, Map<String, String> card, IntPredicate receivers) {
+    send(new Letter(kind, pe.job().pe(), ++step, List.of(card), ""), pe.job().pe());
+    undelivered.keySet().removeIf(other -> !receivers.test(other));
     insist();
   }
 
@@ -83,6 +98,11 @@ public final class Ballot {
 
   public Map<Integer, Map<String, String>> replies() {
     return replies;
+  }
+
+  /** Returns the subject of the last question. */
+  public long step() {
+    return step;
   }
 
   Set<Integer> awaited() {

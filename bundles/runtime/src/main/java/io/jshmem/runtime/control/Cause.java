@@ -4,7 +4,9 @@ package io.jshmem.runtime.control;
 enum Cause {
   SET("set"),
   SOURCES("configuration"),
-  BUNDLES("bundles");
+  BUNDLES("bundles"),
+  /** A transport must be started anew, because a failed PE could still reach it. */
+  FAILURE("transports after a failure");
 
   static final String KEY = "cause";
 
@@ -15,9 +17,10 @@ enum Cause {
   }
 
   /**
-   * A bundle goes whether or not the job can do without it, so each PE takes the best that is left.
+   * A bundle or a PE goes whether or not the job can do without it, so each PE takes the best that
+   * is left.
    */
   boolean isStrict() {
-    return this != BUNDLES;
+    return this == SET || this == SOURCES;
   }
 }

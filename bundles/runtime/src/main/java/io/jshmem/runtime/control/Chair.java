@@ -16,10 +16,10 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Leads the rounds in which all PEs change together, one request at a time. It is the duty of the
- * lowest PE that still listens. Nothing is committed before every PE has its new routes ready. For
+ * eldest PE that still listens. Nothing is committed before every PE has its new routes ready. For
  * the control thread.
  */
-final class Chair {
+public final class Chair {
   private final LocalPe pe;
   private final Ballot ballot;
   private final Queue<Letter> requests = new ArrayDeque<>();
@@ -34,11 +34,11 @@ final class Chair {
     this.ballot = new Ballot(pe, mail);
   }
 
-  static int of(LocalPe pe) {
-    return IntStream.range(0, pe.job().pe())
-        .filter(pe.presence()::isListening)
+  public static int of(LocalPe pe) {
+    return pe.roll().bySeniority().stream()
+        .filter(other -> other == pe.job().pe() || pe.presence().isListening(other))
         .findFirst()
-        .orElse(pe.job().pe());
+        .orElseThrow();
   }
 
   void onRequest(Letter letter) {
@@ -54,9 +54,9 @@ final class Chair {
   }
 
   /** Starts a round, or takes the present one a step further if all have replied. */
-  void advance() {
+  void advance(boolean mayBegin) {
     if (request == null) {
-      Letter next = requests.poll();
+      Letter next = mayBegin ? requests.poll() : null;
       if (next != null) {
         request = next;
         ask(Letter.Kind.PREPARE, next.cards());

@@ -26,6 +26,9 @@ import org.jspecify.annotations.Nullable;
  * threads have no part in that, so they may be computing or blocked.
  */
 public final class Control implements Installation.Tenant, AutoCloseable {
+  /** The thread's businesses besides the changes of the job. */
+  public record Departments(Department names, Department meetings, Department admissions) {}
+
   private static final long IDLE_NAP_NANOS = 20_000_000;
   private static final long BUSY_NAP_NANOS = 100_000;
 
@@ -45,6 +48,9 @@ public final class Control implements Installation.Tenant, AutoCloseable {
   private final Petitions petitions;
   private final Questions questions;
   private final Department names;
+  private final Department meetings;
+  private final Department admissions;
+  private final Succession succession;
   private final Thread thread;
 
   /** What has to be done between rounds. */
@@ -63,25 +69,24 @@ public final class Control implements Installation.Tenant, AutoCloseable {
       Installation installation,
       Catalog catalog,
       Map<String, String> selected,
-      Department names) {
+      Departments departments) {
     this.pe = pe;
-    this.names = names;
+    this.names = departments.names;
+    this.meetings = departments.meetings;
+    this.admissions = departments.admissions;
     this.mail = mail;
     this.transports = transports;
     this.stock = new Stock(installation, catalog);
-    this.sources = new SourceWatch(pe.job().host(), installation, pe.job().settings().all());
+    this.sources =
+        new SourceWatch(pe.job().host(), installation, pe.job().settings().fromSources());
     this.settings = new LiveSettings(pe.job(), selected, sources);
     this.delegate = new Delegate(pe, transports, atomics, settings, stock);
     this.chair = new Chair(pe, mail);
+    this.succession = new Succession(pe, mail, List.of(delegate, names, meetings));
     this.petitions = new Petitions(pe, mail, Letter.Kind.REQUEST);
     this.questions =
         new Questions(mail, () -> PeStatus.of(pe, transports, atomics.name(), delegate.swaps()));
-    this.thread =
-        Thread.ofPlatform()
-            .name("jshmem-control" + pe.job().pe())
-            .daemon()
-            .inheritInheritableThreadLocals(false)
-            .unstarted(this::run);
+    this.thread = Threads.named("jshmem-control" + pe.job().pe()).unstarted(this::run);
     mail.readBy(thread);
   }
 
@@ -113,6 +118,11 @@ public final class Control implements Installation.Tenant, AutoCloseable {
     CompletableFuture<String> answer = questions.ask(other, json);
     LockSupport.unpark(thread);
     return answer;
+  }
+
+  /** Returns what has been set on the running job. For the control thread. */
+  public Map<String, String> assignments() {
+    return settings.job().settings().set();
   }
 
   public long swaps() {
@@ -210,7 +220,7 @@ public final class Control implements Installation.Tenant, AutoCloseable {
     }
     while (!errands.isEmpty()
         && !delegate.isInRound()
-        && (!(chair.isInRound() || names.isBusy()) || pe.presence().isJobOver())) {
+        && (!isLeading() || pe.presence().isJobOver())) {
       errands.remove().run();
     }
     if (closed) {
@@ -218,16 +228,25 @@ public final class Control implements Installation.Tenant, AutoCloseable {
     }
     petitions.advance();
     questions.advance();
-    chair.advance();
+    succession.advance();
+    // A PE that returns must find the job as it was told of it.
+    admissions.advance(succession.presides() && !isLeading());
+    boolean mayBegin = succession.presides() && !admissions.isBusy();
+    chair.advance(mayBegin);
+    meetings.advance(mayBegin);
     // A removal waits for calls, and a change of the job may be holding those back.
     if (!delegate.isInRound()) {
-      names.advance();
+      names.advance(mayBegin);
     }
     Letter letter = mail.next();
     if (letter != null) {
       read(letter);
     }
     return letter;
+  }
+
+  private boolean isLeading() {
+    return chair.isInRound() || names.isBusy() || meetings.isBusy();
   }
 
   private void read(Letter letter) {
@@ -250,6 +269,9 @@ public final class Control implements Installation.Tenant, AutoCloseable {
       case ASK -> tell(letter.from(), Letter.Kind.TELL, letter.subject(), questions.answer(letter));
       case TELL -> questions.onAnswer(letter);
       case NAME_REQUEST, NAME_PREPARE, NAME_RECORD, NAME_END, NAME_REPLY -> names.take(letter);
+      case CENSUS, SETTLE, RESUME, CENSUS_REPLY -> succession.read(letter, this::read);
+      case VOTE, DECISION -> meetings.take(letter);
+      case INVITE, ADMIT, ADMISSION_REPLY -> admissions.take(letter);
     }
   }
 
@@ -264,6 +286,7 @@ public final class Control implements Installation.Tenant, AutoCloseable {
 
   private void lookAround() {
     transports.watchPeers();
+    mail.retry();
     chores.run();
     if (delegate.isInRound() || !petitions.isEmpty()) {
       return;
@@ -271,6 +294,8 @@ public final class Control implements Installation.Tenant, AutoCloseable {
     if (stock.refresh()) {
       reachOut();
       var _ = petition(Cause.BUNDLES);
+    } else if (transports.areExposed() && !pe.presence().isJobOver()) {
+      var _ = petition(Cause.FAILURE);
     } else if (!hasLeft && sources.hasNews()) {
       var _ = petition(Cause.SOURCES);
     }

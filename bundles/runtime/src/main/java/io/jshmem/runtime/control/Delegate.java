@@ -17,11 +17,14 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** This PE's part in a round: it does each step that the chair asks for. For the control thread. */
-final class Delegate {
+final class Delegate implements Estate {
   /** On a card: the {@code atomic} component, if that is to change. */
   static final String NEW_ATOMIC = "atomic";
 
-  private record Round(Cause cause, LiveSettings.Proposal proposal, Plan plan, String atomic) {}
+  private static final String COMMITTED = "committed round";
+
+  private record Round(
+      long number, Cause cause, LiveSettings.Proposal proposal, Plan plan, String atomic) {}
 
   private final LocalPe pe;
   private final Transports transports;
@@ -32,6 +35,7 @@ final class Delegate {
   private volatile long swaps;
   private @Nullable Round round;
   private int chair;
+  private long committed;
 
   Delegate(
       LocalPe pe, Transports transports, AtomicChoice atomics, LiveSettings settings, Stock stock) {
@@ -58,10 +62,12 @@ final class Delegate {
       return switch (letter.kind()) {
         case PREPARE ->
             prepare(
-                Cause.valueOf(requireNonNull(letter.card().get(Cause.KEY))), letter.cards().get(1));
+                letter.subject(),
+                Cause.valueOf(requireNonNull(letter.card().get(Cause.KEY))),
+                letter.cards().get(1));
         case WIDEN -> withAtomic(round().plan.startAll());
         case CONNECT -> done(() -> connect(letter.cards()));
-        case HOLD -> done(atomics::hold);
+        case HOLD -> done(() -> atomics.hold(pe.job().get(Parameters.ROUTE_TIMEOUT)));
         default -> done(this::commit);
       };
     } catch (RuntimeException | LinkageError e) {
@@ -81,18 +87,40 @@ final class Delegate {
     }
   }
 
+  @Override
+  public Map<String, String> report() {
+    return Map.of(COMMITTED, Long.toString(committed));
+  }
+
+  @Override
+  public void settle(List<Map<String, String>> reports) {
+    Round open = round;
+    if (open != null
+        && open.number != committed
+        && reports.stream()
+            .anyMatch(report -> Long.toString(open.number).equals(report.get(COMMITTED)))) {
+      commit();
+    }
+  }
+
+  @Override
+  public void resume() {
+    finish();
+  }
+
   /** Returns whether a round is open that another chair has begun since this one left. */
   boolean isLedByOtherThan(int pe) {
     return round != null && chair != pe;
   }
 
-  private Map<String, String> prepare(Cause cause, Map<String, String> changes) {
+  private Map<String, String> prepare(long number, Cause cause, Map<String, String> changes) {
     finish();
     Catalog catalog = stock.catalog();
     LiveSettings.Proposal proposal = settings.propose(cause, changes, catalog);
     Selection<SpmlComponent> spml = new Selection<>(Framework.SPML, catalog, proposal.job());
     round =
         new Round(
+            number,
             cause,
             proposal,
             new Plan(
@@ -119,6 +147,7 @@ final class Delegate {
 
   private void commit() {
     Round present = round();
+    committed = present.number;
     boolean changesAtomics = !present.atomic.equals(atomics.name());
     long start = System.nanoTime();
     int routes = present.plan.commit();

@@ -16,8 +16,10 @@ import java.util.Map;
  * What one PE's runtime tells another's.
  *
  * @param subject the number of the round, the request or the question that it is about
+ * @param view the sender's roll if that has changed since its last letter, and else empty
  */
-public record Letter(Kind kind, int from, long subject, List<Map<String, String>> cards) {
+public record Letter(
+    Kind kind, int from, long subject, List<Map<String, String>> cards, String view) {
   /** The key under which a card says why something failed. */
   public static final String ERROR = "error";
 
@@ -50,7 +52,23 @@ public record Letter(Kind kind, int from, long subject, List<Map<String, String>
     NAME_RECORD,
     /** Let it hold, or with an error undo it. Has no reply. */
     NAME_END,
-    NAME_REPLY
+    NAME_REPLY,
+    /** From the successor of a chair that has failed: report what that has left unfinished. */
+    CENSUS,
+    /** With all reports: finish or undo it. */
+    SETTLE,
+    /** All have settled. Has no reply. */
+    RESUME,
+    CENSUS_REPLY,
+    /** To the chair: this PE has come to a meeting. */
+    VOTE,
+    /** From the chair: the votes that count. Has no reply. */
+    DECISION,
+    /** From the chair: get ready for a PE that wants to return. */
+    INVITE,
+    /** With its life and its cards: take it in. */
+    ADMIT,
+    ADMISSION_REPLY
   }
 
   public Map<String, String> card() {
@@ -61,6 +79,7 @@ public record Letter(Kind kind, int from, long subject, List<Map<String, String>
     ByteArrayOutputStream bytes = new ByteArrayOutputStream();
     try (DataOutputStream out = new DataOutputStream(bytes)) {
       write(out, kind.name());
+      write(out, view);
       out.writeLong(subject);
       out.writeInt(cards.size());
       for (Map<String, String> card : cards) {
@@ -79,6 +98,7 @@ public record Letter(Kind kind, int from, long subject, List<Map<String, String>
   static Letter decode(int from, byte[] bytes) {
     ByteBuffer in = ByteBuffer.wrap(bytes);
     Kind kind = Kind.valueOf(read(in));
+    String view = read(in);
     long subject = in.getLong();
     List<Map<String, String>> cards = new ArrayList<>();
     for (int left = in.getInt(); left > 0; left--) {
@@ -88,7 +108,7 @@ public record Letter(Kind kind, int from, long subject, List<Map<String, String>
       }
       cards.add(card);
     }
-    return new Letter(kind, from, subject, cards);
+    return new Letter(kind, from, subject, cards, view);
   }
 
   private static void write(DataOutputStream out, String text) throws IOException {

@@ -14,7 +14,6 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.stream.Stream;
 
 /** A running PE's settings, and the rules for changing them. For the control thread. */
 final class LiveSettings {
@@ -37,7 +36,7 @@ final class LiveSettings {
   LiveSettings(ConfiguredJob first, Map<String, String> selected, SourceWatch watch) {
     this.watch = watch;
     this.selected = selected;
-    this.present = new Proposal(Map.of(), first.settings().all(), first);
+    this.present = new Proposal(first.settings().set(), first.settings().fromSources(), first);
   }
 
   ConfiguredJob job() {
@@ -50,8 +49,7 @@ final class LiveSettings {
     set.putAll(changes);
     set.values().removeIf(String::isEmpty);
     List<Setting> sources = cause == Cause.SOURCES ? watch.read() : present.sources;
-    Settings next =
-        new Settings(Stream.concat(Sources.ofSet(set).stream(), sources.stream()).toList());
+    Settings next = new Settings(sources).under(set);
     ConfiguredJob job = new ConfiguredJob(next, present.job.host());
     if (cause.isStrict()) {
       new Settings(Sources.ofSet(changes)).requireKnown(catalog.parameters());

@@ -29,6 +29,7 @@ public final class Petitions {
     this.kind = kind;
     this.pe = pe;
     this.mail = mail;
+    this.number = Ballot.firstNumber(pe);
   }
 
   /** Returns the outcome, which may hold an error. Thread-safe, unlike the rest. */

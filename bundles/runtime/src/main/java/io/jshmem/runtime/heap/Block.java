@@ -75,6 +75,10 @@ final class Block {
     }
   }
 
+  boolean isCollective() {
+    return title == null;
+  }
+
   void requireCollective() {
     requireLive();
     if (title != null) {

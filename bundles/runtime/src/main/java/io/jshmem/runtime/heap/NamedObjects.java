@@ -2,13 +2,13 @@ package io.jshmem.runtime.heap;
 
 import io.jshmem.SymmetricLock;
 import io.jshmem.runtime.lock.JobLock;
+import io.jshmem.runtime.lock.Locks;
 import io.jshmem.runtime.lock.Site;
 import io.jshmem.runtime.named.Handle;
 import io.jshmem.runtime.named.Names;
 import io.jshmem.runtime.store.Entry;
 import io.jshmem.runtime.team.TeamContext;
 import io.jshmem.runtime.type.Element;
-import io.jshmem.spi.LockComponent;
 import java.util.function.BiFunction;
 
 /** Makes the arrays and locks that stand for named objects on this PE. Thread-safe. */
@@ -48,9 +48,9 @@ final class NamedObjects {
   final Names names;
 
   private final SymmetricHeap heap;
-  private final LockComponent locks;
+  private final Locks locks;
 
-  NamedObjects(SymmetricHeap heap, Names names, LockComponent locks) {
+  NamedObjects(SymmetricHeap heap, Names names, Locks locks) {
     this.heap = heap;
     this.names = names;
     this.locks = locks;
@@ -82,8 +82,8 @@ final class NamedObjects {
         names.open(
             Entry.wanted(name, null, 0),
             entry -> {
-              int home = (int) ((entry.serial() - 1) % heap.pe().job().size());
-              Site site = new Site(heap.pe(), entry.toString(), names.offsetOf(entry), home);
+              int home = entry.home(heap.pe().job().size());
+              Site site = new Site(heap.pe(), entry.toString(), names.offsetOf(entry), home, true);
               return new LockHandle(
                   new JobLock(
                       site,

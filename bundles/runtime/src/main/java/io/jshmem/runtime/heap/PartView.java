@@ -54,8 +54,12 @@ abstract class PartView implements Part {
   }
 
   final void requireUsable() {
+    context.pe().fates().requireMember();
     block.requireLive();
     context.requireOpen();
+    if (block.isCollective()) {
+      context.pe().roll().requireFounder(peer.pe(), block);
+    }
   }
 
   /**
@@ -98,6 +102,7 @@ abstract class PartView implements Part {
       block.beginCall();
       try {
         peer.store(block.offset + offset, width, bits);
+        peer.noteDebt();
       } finally {
         block.endCall();
       }
@@ -150,6 +155,7 @@ abstract class PartView implements Part {
               operand,
               expected,
               result);
+      peer.noteDebt();
     } finally {
       block.endCall();
     }
@@ -189,6 +195,7 @@ abstract class PartView implements Part {
       try {
         peer.startGet(
             block.offset + offset(index, block.element.count(into)), Buffers.requireWritable(into));
+        peer.noteDebt();
       } finally {
         block.endCall();
       }
@@ -206,6 +213,7 @@ abstract class PartView implements Part {
         peer.startPut(
             block.offset + offset(index, block.element.count(values)),
             Buffers.requireReadable(values));
+        peer.noteDebt();
       } finally {
         block.endCall();
       }
@@ -325,6 +333,7 @@ abstract class PartView implements Part {
     block.beginCall();
     try {
       peer.put(block.offset + offset, values, valuesOffset, bytes);
+      peer.noteDebt();
     } finally {
       block.endCall();
     }

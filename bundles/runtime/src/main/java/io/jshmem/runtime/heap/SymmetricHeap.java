@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.jshmem.Heap;
 import io.jshmem.SymmetricLock;
 import io.jshmem.runtime.lock.JobLock;
+import io.jshmem.runtime.lock.Locks;
 import io.jshmem.runtime.lock.Site;
 import io.jshmem.runtime.memory.Space;
 import io.jshmem.runtime.named.Names;
@@ -15,8 +16,8 @@ import io.jshmem.runtime.team.TeamContext;
 import io.jshmem.runtime.type.Element;
 import io.jshmem.spi.Allocator;
 import io.jshmem.spi.Collectives;
-import io.jshmem.spi.LockComponent;
 import java.lang.foreign.MemorySegment;
+import java.lang.invoke.VarHandle;
 import java.util.OptionalInt;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
@@ -31,14 +32,14 @@ public final class SymmetricHeap {
   private final Crew world;
   private final TeamContext defaultContext;
   private final Space space;
-  private final LockComponent locks;
+  private final Locks locks;
   private final Set<Block> blocks = ConcurrentHashMap.newKeySet();
 
   // Changed only inside a collective on the world, which is one thread at a time.
   private long allocations;
   private long lockCount;
 
-  public SymmetricHeap(Crew world, TeamContext defaultContext, Space space, LockComponent locks) {
+  public SymmetricHeap(Crew world, TeamContext defaultContext, Space space, Locks locks) {
     this.pe = world.pe();
     this.world = world;
     this.defaultContext = defaultContext;
@@ -92,12 +93,12 @@ public final class SymmetricHeap {
         Call.ALLOCATE_LOCK.plain(),
         0,
         lent -> {
-          long offset = place(lent, lockBytes(), LocalPe.HOT_ALIGNMENT, "a lock");
+          long offset = place(lent, locks.bytes(), LocalPe.HOT_ALIGNMENT, "a lock");
           // In turn, so that locks spread evenly whatever their offsets have in common.
           int home = (int) (lockCount++ % world.size());
           long serial = ++allocations;
           return new JobLock(
-              new Site(pe, "the lock of allocation " + serial, offset, home),
+              new Site(pe, "the lock of allocation " + serial, offset, home, false),
               locks,
               lock -> free(lock, serial));
         });
@@ -177,7 +178,7 @@ public final class SymmetricHeap {
                     + user.getAsInt()
                     + " holds it or waits for it");
           }
-          space.free(lock.site().blockOffset(), lockBytes());
+          space.free(lock.site().blockOffset(), locks.bytes());
           return true;
         });
   }
@@ -186,7 +187,8 @@ public final class SymmetricHeap {
   private <T> T change(long call, long count, Function<Collectives, T> rest) {
     return world.call(
         lent -> {
-          pe.routes().quiet();
+          pe.routes().quietDistant();
+          VarHandle.fullFence();
           lent.combine(call, count, 0, Long::sum);
           return rest.apply(lent);
         });
@@ -209,16 +211,21 @@ public final class SymmetricHeap {
   }
 
   private void revoke(Collectives lent, Block block, String reason) {
-    OptionalInt pinned = world.firstFailing(lent, 0, !block.revoke(reason));
-    if (pinned.isPresent()) {
-      block.restore();
-      throw new IllegalStateException(
-          "I/O on PE "
-              + pinned.getAsInt()
-              + " still uses a segment of "
-              + block
-              + ", so it stays as it is; try again when that is over");
-    }
+    boolean revoked = block.revoke(reason);
+    undoing(
+        block::restore,
+        () ->
+            world
+                .firstFailing(lent, 0, !revoked)
+                .ifPresent(
+                    pinned -> {
+                      throw new IllegalStateException(
+                          "I/O on PE "
+                              + pinned
+                              + " still uses a segment of "
+                              + block
+                              + ", so it stays as it is; try again when that is over");
+                    }));
   }
 
   Block register(Block block) {
@@ -231,11 +238,6 @@ public final class SymmetricHeap {
   void forget(Block block) {
     blocks.remove(block);
     block.retire();
-  }
-
-  /** Returns the size of one lock. */
-  public long lockBytes() {
-    return Site.OWN_BYTES + locks.bytes(world.size());
   }
 
   private static void undoing(Runnable undo, Runnable steps) {

@@ -4,6 +4,8 @@ import io.jshmem.StartupException;
 import io.jshmem.runtime.config.ConfiguredJob;
 import io.jshmem.runtime.config.Parameters;
 import io.jshmem.runtime.memory.RegionLayout;
+import io.jshmem.runtime.pe.Cards;
+import io.jshmem.runtime.select.Framework;
 import io.jshmem.spi.Candidate;
 import io.jshmem.spi.Parameter;
 import java.util.HexFormat;
@@ -36,6 +38,7 @@ final class Agreement {
             Parameters.HEAP_SIZE,
             Parameters.PRIVATE_SIZE,
             Parameters.NAMED_SIZE,
+            Parameters.ON_FAILURE,
             Parameters.ATOMIC_SWAPPABLE)) {
       card.put(shared.name(), job.get(shared).toString());
       card.put(ORIGIN + shared.name(), job.settings().origin(shared));
@@ -51,23 +54,31 @@ final class Agreement {
     return card;
   }
 
+  /** Returns a card as it is once the atomic component has been changed. */
+  static Map<String, String> withAtomic(Map<String, String> card, String atomic) {
+    return Cards.join(card, Map.of(Framework.ATOMIC.name(), atomic));
+  }
+
   static void require(List<Map<String, String>> cards) {
-    Map<String, String> first = cards.getFirst();
     for (int pe = 1; pe < cards.size(); pe++) {
-      Map<String, String> card = cards.get(pe);
-      for (String name : first.keySet()) {
-        if (name.startsWith(ORIGIN) || Objects.equals(first.get(name), card.get(name))) {
-          continue;
-        }
+      requireSame(0, cards.getFirst(), pe, cards.get(pe));
+    }
+  }
+
+  static void requireSame(int first, Map<String, String> model, int pe, Map<String, String> card) {
+    for (String name : model.keySet()) {
+      if (!name.startsWith(ORIGIN) && !Objects.equals(model.get(name), card.get(name))) {
         throw new StartupException(
             name.equals(Parameters.JOB_SECRET.name())
-                ? "PE " + pe + " has another job.secret than PE 0"
+                ? "PE " + pe + " has another job.secret than PE " + first
                 : "PE "
                     + pe
                     + " has "
                     + show(card, name)
-                    + " but PE 0 has "
-                    + show(first, name)
+                    + " but PE "
+                    + first
+                    + " has "
+                    + show(model, name)
                     + "; every PE must have the same");
       }
     }

@@ -42,6 +42,11 @@ final class Departure {
     return over.isDone();
   }
 
+  /** Returns whether no later job of the same name can form before this is over. */
+  boolean keepsItsPlace() {
+    return pe.job().outlivesFailures();
+  }
+
   void await() {
     over.join();
   }

@@ -2,6 +2,7 @@ package io.jshmem.runtime.job;
 
 import io.jshmem.Components;
 import io.jshmem.Heap;
+import io.jshmem.Membership;
 import io.jshmem.Messages;
 import io.jshmem.Shmem;
 import io.jshmem.Team;
@@ -74,6 +75,12 @@ final class Handle implements Shmem {
   public Components components() {
     requireOpen();
     return joined;
+  }
+
+  @Override
+  public Membership membership() {
+    requireOpen();
+    return joined.membership;
   }
 
   @Override

@@ -2,6 +2,7 @@ package io.jshmem.runtime.job;
 
 import io.jshmem.Components;
 import io.jshmem.Heap;
+import io.jshmem.Membership;
 import io.jshmem.ShmemException;
 import io.jshmem.internal.Desk;
 import io.jshmem.runtime.config.ConfiguredJob;
@@ -11,7 +12,12 @@ import io.jshmem.runtime.control.AtomicChoice;
 import io.jshmem.runtime.control.Control;
 import io.jshmem.runtime.control.Installation;
 import io.jshmem.runtime.control.Mail;
+import io.jshmem.runtime.control.Meetings;
+import io.jshmem.runtime.failure.Bulletin;
+import io.jshmem.runtime.failure.Sentinel;
+import io.jshmem.runtime.failure.ShutOuts;
 import io.jshmem.runtime.heap.SymmetricHeap;
+import io.jshmem.runtime.lock.Locks;
 import io.jshmem.runtime.memory.Regions;
 import io.jshmem.runtime.monitor.Clerk;
 import io.jshmem.runtime.monitor.Console;
@@ -19,13 +25,19 @@ import io.jshmem.runtime.monitor.Counters;
 import io.jshmem.runtime.named.Names;
 import io.jshmem.runtime.pe.LocalPe;
 import io.jshmem.runtime.pe.Members;
+import io.jshmem.runtime.pe.Roll;
+import io.jshmem.runtime.rejoin.Admissions;
+import io.jshmem.runtime.rejoin.Reception;
+import io.jshmem.runtime.rejoin.Terms;
 import io.jshmem.runtime.route.Routes;
 import io.jshmem.runtime.select.Catalog;
 import io.jshmem.runtime.select.Framework;
 import io.jshmem.runtime.select.Selection;
+import io.jshmem.runtime.store.Store;
 import io.jshmem.runtime.team.TeamContext;
 import io.jshmem.runtime.team.Teams;
 import io.jshmem.runtime.team.TypedTeam;
+import io.jshmem.runtime.team.UntypedTeam;
 import io.jshmem.runtime.transport.Transports;
 import io.jshmem.runtime.wait.Attendant;
 import io.jshmem.runtime.wait.Doorbell;
@@ -37,7 +49,7 @@ import java.util.Map;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.function.Supplier;
-import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A PE in a job: its parts, put together in the order that gives every PE the same private offsets.
@@ -51,6 +63,7 @@ final class JoinedPe implements Components {
   final Transports transports;
   final Console console;
   final Names names;
+  final Membership membership;
 
   private final SortedMap<String, String> selected;
   private final AtomicChoice atomics;
@@ -58,10 +71,13 @@ final class JoinedPe implements Components {
   private final Control control;
   private final Runnable chores;
   private final Departure departure;
+  private final Sentinel sentinel;
+  private final Bulletin bulletin;
   private final Supplier<DirectoryComponent> directory;
 
   /** What the program uses goes into one teardown, and what the other PEs use into the other. */
-  JoinedPe(Startup.Ground ground, Choices choices, String jobId, Teardown service) {
+  JoinedPe(Ground ground, String jobId, Roll roll, Teardown service) {
+    Choices choices = ground.choices();
     ConfiguredJob job = ground.job();
     Regions regions = ground.regions();
     selected = choices.names();
@@ -80,24 +96,27 @@ final class JoinedPe implements Components {
             new Routes(job, regions::mapping),
             waiting,
             regions.privateSpace(choices.memheap()),
-            ground.rendezvous());
+            ground.rendezvous(),
+            roll);
     atomics = new AtomicChoice(pe, choices.atomics(), choices.atomic().name());
     Mail mail = new Mail(pe);
     postbox = choices.p2p().open(pe);
     waiting.drive(postbox);
-    Teams teams = new Teams(pe, choices.scoll(), postbox);
-    world = teams.predefined(new Members(IntStream.range(0, job.size()), "the world team"));
-    sameHost = teams.predefined(new Members(regions.neighbours(), "the same-host team"));
+    Meetings meetings = new Meetings(pe, mail);
+    Teams teams = new Teams(pe, choices.scoll(), postbox, meetings);
+    world = teams.predefined(new Members(roll.pes(), "the world team"), UntypedTeam.Kind.WORLD);
+    sameHost =
+        teams.predefined(
+            new Members(regions.neighbours(), "the same-host team"), UntypedTeam.Kind.SAME_HOST);
+    membership = new JobMembership(pe, world.crew().members(), teams);
+    ShutOuts shutOuts = new ShutOuts(pe);
+    Locks locks = new Locks(pe, choices.lock(), shutOuts);
     defaultContext = world.newContext();
     SymmetricHeap symmetric =
         new SymmetricHeap(
-            world.crew(),
-            defaultContext,
-            regions.collectiveSpace(choices.memheap()),
-            choices.lock());
-    // Chosen at its first use, so that a container can do without one, or get it later. It must not
-    // hold
-    // on to the ground, whose catalog would keep replaced bundles loaded.
+            world.crew(), defaultContext, regions.collectiveSpace(choices.memheap()), locks);
+    // Chosen at its first use, so that a container can do without one, or get it later. It must
+    // not hold on to the ground, whose catalog would keep replaced bundles loaded.
     Installation installation = ground.installation();
     directory =
         () ->
@@ -109,13 +128,18 @@ final class JoinedPe implements Components {
                 pe,
                 mail,
                 regions.namedSpace(choices.memheap()),
-                symmetric.lockBytes(),
+                locks.bytes(),
                 ground.store(),
                 () -> directory.get().open(job)));
     heap = symmetric.typed(names);
     pe.routes().unbindViewsBy(symmetric::unbindUnmapped);
 
     transports = service.add(new Transports(pe, regions, ground.rendezvous()));
+    bulletin = new Bulletin(pe, ground.rendezvous(), jobId);
+    Reception reception = new Reception(pe, mail, regions, transports, teams, shutOuts, bulletin);
+    Map<String, String> agreement = Agreement.card(job, choices);
+    Store store = ground.store();
+    Admissions admissions = new Admissions(reception, names, () -> terms(jobId, agreement, store));
     control =
         service.add(
             new Control(
@@ -126,7 +150,9 @@ final class JoinedPe implements Components {
                 ground.installation(),
                 ground.catalog(),
                 selected,
-                names.department()));
+                new Control.Departments(names.department(), meetings, admissions)));
+    sentinel =
+        service.add(new Sentinel(pe, regions, ground.rendezvous(), transports, shutOuts, bulletin));
     service.add(ground.installation().admit(control));
     Desk.Plate plate = new Desk.Plate(jobId, job.name(), job.pe(), job.size());
     console = new Console(pe, control, plate);
@@ -155,8 +181,22 @@ final class JoinedPe implements Components {
     return atomics.needsTransports(atomics.name());
   }
 
-  /** Lets the job be changed and looked into, once every PE has its routes. */
+  /** Starts to look for failures, once every PE has its routes. */
+  void watchPeers() {
+    sentinel.start();
+  }
+
+  void declareDispensable() {
+    if (pe.job().outlivesFailures()) {
+      pe.job().host().dispensable();
+    }
+  }
+
+  /** Lets the job be changed, looked into and returned to. */
   void open() {
+    if (pe.job().outlivesFailures()) {
+      bulletin.open();
+    }
     control.start(chores);
   }
 
@@ -164,14 +204,43 @@ final class JoinedPe implements Components {
   Departure leave() {
     boolean serving = false;
     try {
-      attempt("some messages were not delivered", postbox::close);
-      attempt("some operations were not completed", pe.routes()::quiet);
-      serving = control.leave();
+      serving = finish();
       pe.presence().announceDeparture(serving);
     } finally {
       departure.begin(serving);
     }
     return departure;
+  }
+
+  /**
+   * Completes this PE's operations and takes its memory away, so that the others go on as after a
+   * failure.
+   */
+  Departure resign() {
+    try {
+      pe.fates().mute();
+      var _ = finish();
+    } finally {
+      departure.begin(false);
+    }
+    return departure;
+  }
+
+  /** Returns whether others may need this PE's threads to reach its memory. */
+  private boolean finish() {
+    if (!pe.fates().isExpelled()) {
+      attempt("some messages were not delivered", postbox::close);
+      attempt("some operations were not completed", pe.routes()::quiet);
+    }
+    return control.leave();
+  }
+
+  private Terms terms(String jobId, Map<String, String> agreement, @Nullable Store store) {
+    return new Terms(
+        jobId,
+        control.assignments(),
+        Agreement.withAtomic(agreement, atomics.name()),
+        store == null ? Map.of() : store.card());
   }
 
   /** The job may have failed already, and this PE should still leave in good order. */

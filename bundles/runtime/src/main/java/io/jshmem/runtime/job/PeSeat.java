@@ -8,10 +8,12 @@ import io.jshmem.internal.Engine;
 import io.jshmem.internal.Host;
 import io.jshmem.runtime.control.Installation;
 import io.jshmem.runtime.monitor.Console;
+import io.jshmem.runtime.wait.Threads;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.function.Function;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -71,7 +73,7 @@ public final class PeSeat implements Engine.Seat {
 
   @Override
   public void leaveAtOnce() {
-    depart();
+    depart(pe -> pe.pe.job().outlivesFailures() ? pe.resign() : pe.leave());
     departures.forEach(Departure::cutShort);
   }
 
@@ -81,24 +83,48 @@ public final class PeSeat implements Engine.Seat {
   }
 
   /** Leaves the job, and does not wait for the others. */
-  synchronized void depart() {
+  void depart() {
+    depart(JoinedPe::leave);
+  }
+
+  private synchronized void depart(Function<JoinedPe, Departure> way) {
     JoinedPe pe = joined;
     joined = null;
     handles = 0;
     departures.removeIf(Departure::isOver);
     if (pe != null) {
-      departures.add(pe.leave());
+      departures.add(way.apply(pe));
     }
   }
 
   private JoinedPe join() {
+    departIfExpelled();
     JoinedPe pe = joined;
     if (pe == null) {
+      departures.stream().filter(Departure::keepsItsPlace).forEach(Departure::await);
       pe = Startup.join(installation, host);
       joined = pe;
       Optional.ofNullable(abortedBy).ifPresent(this::abort);
+      // The others take its locks only once it has let go of their memory.
+      pe.pe
+          .fates()
+          .whenExpelled(
+              () ->
+                  Threads.named("jshmem-expelled")
+                      .start(
+                          () -> {
+                            departIfExpelled();
+                            host.expelled();
+                          }));
     }
     return pe;
+  }
+
+  private synchronized void departIfExpelled() {
+    JoinedPe pe = joined;
+    if (pe != null && pe.pe.fates().isExpelled()) {
+      depart();
+    }
   }
 
   private synchronized void release(JoinedPe pe) {

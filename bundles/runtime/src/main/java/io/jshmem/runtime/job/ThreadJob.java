@@ -23,7 +23,8 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A job whose PEs are threads of the caller's JVM, and which ends with the first of their failures.
+ * A job whose PEs are threads of the caller's JVM, and which ends with the first of their failures
+ * unless it outlives them.
  */
 public final class ThreadJob {
   private static final int MOST_PES = 1024;
@@ -40,6 +41,7 @@ public final class ThreadJob {
   private int running;
   private @Nullable Throwable failure;
   private boolean decided;
+  private volatile boolean outlivesFailures;
 
   private ThreadJob() {}
 
@@ -81,7 +83,12 @@ public final class ThreadJob {
       try {
         body.run(seat.init());
       } catch (Throwable thrown) {
-        fail(pe, thrown);
+        if (outlivesFailures) {
+          note(thrown);
+          seat.leaveAtOnce();
+        } else {
+          fail(pe, thrown);
+        }
       }
     } catch (Throwable thrown) {
       fail(pe, thrown);
@@ -90,11 +97,15 @@ public final class ThreadJob {
     }
   }
 
-  private synchronized void fail(int pe, Throwable thrown) {
+  private synchronized void note(Throwable thrown) {
     // One that merely misses another PE gives way to the cause, should that come in time.
     if (!decided && (failure == null || (isBereft(failure) && !isBereft(thrown)))) {
       failure = thrown;
     }
+  }
+
+  private synchronized void fail(int pe, Throwable thrown) {
+    note(thrown);
     abort(() -> new PeerFailedException(pe, "PE " + pe + " failed with " + thrown));
   }
 
@@ -180,6 +191,11 @@ public final class ThreadJob {
     @Override
     public void log(System.Logger.Level level, String message) {
       process.log(level, message);
+    }
+
+    @Override
+    public void dispensable() {
+      outlivesFailures = true;
     }
 
     @Override

@@ -5,8 +5,8 @@ import io.jshmem.runtime.config.Parameters;
 import io.jshmem.runtime.pe.LocalPe;
 import io.jshmem.runtime.route.Peer;
 import io.jshmem.spi.Line;
-import io.jshmem.spi.LockComponent;
 import io.jshmem.spi.Patience;
+import java.lang.invoke.VarHandle;
 import java.time.Duration;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.Condition;
@@ -28,12 +28,15 @@ public final class JobLock implements SymmetricLock {
   private final ThreadQueue threads;
   private volatile @Nullable String fate;
 
-  public JobLock(Site site, LockComponent component, Consumer<JobLock> freeing) {
+  /** That of the present hold, or 0 until it is asked for. */
+  private long token;
+
+  public JobLock(Site site, Locks locks, Consumer<JobLock> freeing) {
     this.site = site;
     this.pe = site.pe();
     this.own = pe.window(pe.job().pe());
     this.intent = site.blockOffset();
-    this.line = component.open(site);
+    this.line = locks.lineAt(site);
     this.recursive = pe.job().get(Parameters.LOCK_RECURSIVE);
     this.freeing = freeing;
     this.threads = new ThreadQueue(site);
@@ -79,20 +82,39 @@ public final class JobLock implements SymmetricLock {
 
   @Override
   public void unlock() {
-    if (!threads.isHeldByCurrentThread()) {
-      requireUsable();
-      throw new IllegalMonitorStateException("this thread does not hold " + site);
-    }
+    requireOwner();
     try {
       pe.requireOpen();
-      pe.routes().quiet();
+      pe.routes().quietDistant();
+      VarHandle.fullFence();
       if (threads.holds() == 1) {
-        line.release();
-        own.store(intent, Site.AWAY);
+        leaveLine();
       }
     } finally {
       threads.unlock();
     }
+    pe.routes().settleDebts(_ -> true);
+  }
+
+  @Override
+  public int home() {
+    return site.home();
+  }
+
+  @Override
+  public long fencingToken() {
+    requireOwner();
+    pe.requireOpen();
+    if (token == 0) {
+      token = site.drawToken();
+    }
+    return token;
+  }
+
+  @Override
+  public boolean lastHolderDied() {
+    requireOwner();
+    return line instanceof GuardedLine guarded && guarded.lastHolderDied();
   }
 
   @Override
@@ -159,6 +181,22 @@ public final class JobLock implements SymmetricLock {
       return acquired;
     } finally {
       own.store(intent, acquired ? Site.HOLDING : Site.AWAY);
+    }
+  }
+
+  private void leaveLine() {
+    token = 0;
+    try {
+      line.release();
+    } finally {
+      own.store(intent, Site.AWAY);
+    }
+  }
+
+  private void requireOwner() {
+    if (!threads.isHeldByCurrentThread()) {
+      requireUsable();
+      throw new IllegalMonitorStateException("this thread does not hold " + site);
     }
   }
 

@@ -15,12 +15,14 @@ import java.nio.file.AccessDeniedException;
 import java.nio.file.Path;
 
 /**
- * What a store needs of the C library, as the JDK neither has flock nor maps to a given address.
+ * What a store and a job that outlives failures need of the C library, as the JDK neither has flock
+ * nor maps to a given address.
  */
 @SuppressWarnings("restricted")
 final class Descriptors {
   private static final int O_RDWR_CLOEXEC = 0x80002;
   private static final int LOCK_EX_NB = 6;
+  private static final int LOCK_SH_NB = 5;
   private static final int PROT_READ_WRITE = 3;
   private static final int MAP_SHARED_FIXED = 0x11;
 
@@ -44,6 +46,11 @@ final class Descriptors {
 
   static boolean tryLock(int descriptor) {
     return call(FLOCK, descriptor, LOCK_EX_NB) == 0;
+  }
+
+  /** Returns whether another descriptor has the file's lock. */
+  static boolean isLocked(int descriptor) {
+    return call(FLOCK, descriptor, LOCK_SH_NB) != 0;
   }
 
   static void close(int descriptor) {

@@ -10,17 +10,10 @@ import java.io.IOException;
 import java.io.RandomAccessFile;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
-import java.nio.ByteBuffer;
-import java.nio.ByteOrder;
 import java.nio.channels.FileChannel;
-import java.nio.file.AccessDeniedException;
 import java.nio.file.Files;
-import java.nio.file.LinkOption;
-import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
-import java.nio.file.StandardOpenOption;
 import java.nio.file.attribute.PosixFilePermissions;
-import java.util.Optional;
 import java.util.concurrent.ThreadLocalRandom;
 
 /** The sparse file behind this PE's region. */
@@ -81,25 +74,6 @@ public final class RegionFile implements Closeable {
         failure.addSuppressed(cleanup);
       }
       throw failure;
-    }
-  }
-
-  /**
-   * Maps a peer's region, if its file is here and holds its token. Host names prove nothing in
-   * containers.
-   */
-  public static Optional<MemorySegment> mapPeer(
-      Path path, long token, RegionLayout layout, Arena arena) throws IOException {
-    try (FileChannel channel =
-        FileChannel.open(
-            path, StandardOpenOption.READ, StandardOpenOption.WRITE, LinkOption.NOFOLLOW_LINKS)) {
-      ByteBuffer found = ByteBuffer.allocate(Long.BYTES).order(ByteOrder.nativeOrder());
-      channel.read(found, RegionLayout.TOKEN);
-      return found.getLong(0) == token && channel.size() == layout.bytes()
-          ? Optional.of(channel.map(FileChannel.MapMode.READ_WRITE, 0, layout.bytes(), arena))
-          : Optional.empty();
-    } catch (NoSuchFileException | AccessDeniedException e) {
-      return Optional.empty();
     }
   }
 

@@ -12,13 +12,12 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
-import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.HashMap;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
@@ -32,7 +31,10 @@ public final class Regions implements Closeable {
   private final RegionLayout layout;
   private final Arena arena = Arena.ofShared();
   private final Map<Integer, MemorySegment> mappings = new ConcurrentHashMap<>();
+  private final Set<Integer> neighbours = ConcurrentHashMap.newKeySet();
+  private final Lifelines lifelines = new Lifelines();
   private final @Nullable DataFile data;
+  private Map<String, String> card = Map.of();
   private @Nullable RegionFile file;
   private @Nullable Pages namedPages;
   private volatile boolean pinned;
@@ -48,43 +50,48 @@ public final class Regions implements Closeable {
             granules(job.get(Parameters.NAMED_SIZE)));
   }
 
-  /** Creates this PE's region, and returns the card by which neighbours find it. */
-  public Map<String, String> create() {
+  /** Creates this PE's region. */
+  public void create() {
     RegionFile created = RegionFile.create(job, layout, arena);
     file = created;
     mappings.put(job.pe(), plain(created.memory()));
-    Map<String, String> card =
-        new HashMap<>(
-            Map.of("path", created.path().toString(), "token", Long.toString(created.token())));
+    neighbours.add(job.pe());
     namedPages = data == null ? created.pages() : data.pages(layout.namedStart(), created.memory());
-    if (data != null) {
-      try {
-        mapNamed(created.memory(), data.path());
-        card.put("data", data.path().toString());
-        card.put("data file", DataFile.identity(data.path()));
-      } catch (IOException e) {
-        throw new StartupException("cannot map the store: " + e, e);
+    Optional<Path> store = Optional.ofNullable(data).map(DataFile::path);
+    try {
+      new PeerFiles(created.path(), store).mapData(created.memory(), layout);
+      if (job.outlivesFailures()) {
+        lifelines.hold(job.pe(), created.path());
       }
+      card = PeerFiles.card(created, store);
+    } catch (IOException e) {
+      throw new StartupException("cannot set up the heap: " + e, e);
     }
+  }
+
+  /** Returns the card by which neighbours find this PE's region. */
+  public Map<String, String> card() {
     return card;
   }
 
+  /** Maps the neighbours of a job that is starting. */
   public void mapPeers(List<Map<String, String>> cards) {
-    for (int pe = 0; pe < cards.size(); pe++) {
-      Path path = Path.of(cards.get(pe).get("path"));
-      try {
-        Optional<MemorySegment> mapping =
-            pe == job.pe()
-                ? Optional.empty()
-                : RegionFile.mapPeer(
-                    path, Long.parseLong(cards.get(pe).get("token")), layout, arena);
-        if (mapping.isPresent() && (data == null || mapStore(mapping.get(), cards.get(pe)))) {
-          mappings.put(pe, plain(mapping.get()));
-        }
-      } catch (IOException e) {
-        throw new StartupException("cannot map the heap of PE " + pe + ", " + path + ": " + e, e);
-      }
-    }
+    IntStream.range(0, cards.size())
+        .filter(pe -> pe != job.pe())
+        .forEach(pe -> map(pe, cards.get(pe), false));
+  }
+
+  /** Maps a PE of a running job if it is a neighbour, in place of any earlier incarnation. */
+  public void mapLate(int pe, Map<String, String> theirs) {
+    map(pe, theirs, true);
+  }
+
+  /**
+   * Returns whether a PE is a neighbour that can still touch mapped memory. Only in a job that
+   * outlives failures.
+   */
+  public boolean isMappedBy(int pe) {
+    return lifelines.isHeldBy(pe);
   }
 
   public void unlink() {
@@ -96,7 +103,7 @@ public final class Regions implements Closeable {
   }
 
   public IntStream neighbours() {
-    return IntStream.range(0, job.size()).filter(mappings::containsKey);
+    return IntStream.range(0, job.size()).filter(neighbours::contains);
   }
 
   public Space privateSpace(MemheapComponent allocators) {
@@ -154,7 +161,7 @@ public final class Regions implements Closeable {
   }
 
   public Optional<MemorySegment> mapping(int pe) {
-    return Optional.ofNullable(mappings.get(pe));
+    return Optional.ofNullable(mappings.get(pe)).filter(_ -> neighbours.contains(pe));
   }
 
   public void pinPages() {
@@ -164,26 +171,35 @@ public final class Regions implements Closeable {
 
   @Override
   public void close() throws IOException {
-    try (var _ = file) {
+    try (lifelines;
+        var _ = file) {
       if (!pinned) {
         arena.close();
       }
     }
   }
 
-  /** Returns false if the peer's store is out of sight, as from another container. */
-  private boolean mapStore(MemorySegment region, Map<String, String> card) throws IOException {
-    Path path = Path.of(card.get("data"));
-    if (!Files.isWritable(path) || !DataFile.identity(path).equals(card.get("data file"))) {
-      return false;
-    }
-    mapNamed(region, path);
-    return true;
-  }
-
-  private void mapNamed(MemorySegment region, Path path) throws IOException {
-    if (namedFileBytes() > 0) {
-      Descriptors.mapOver(region.asSlice(layout.namedStart()), path);
+  private void map(int pe, Map<String, String> theirs, boolean isUnlinked) {
+    neighbours.remove(pe);
+    lifelines.forget(pe);
+    try {
+      PeerFiles files = PeerFiles.find(theirs, layout, isUnlinked).orElse(null);
+      if (files == null) {
+        return;
+      }
+      MemorySegment earlier = mappings.get(pe);
+      if (earlier == null) {
+        mappings.put(pe, plain(files.map(layout, arena)));
+      } else {
+        files.mapOver(earlier, layout);
+      }
+      if (job.outlivesFailures()) {
+        lifelines.follow(pe, files.heap());
+      }
+      neighbours.add(pe);
+    } catch (IOException e) {
+      throw new StartupException(
+          "cannot map the heap of PE " + pe + ", " + theirs.get("path") + ": " + e, e);
     }
   }
 

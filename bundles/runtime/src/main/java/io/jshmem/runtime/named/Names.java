@@ -1,7 +1,5 @@
 package io.jshmem.runtime.named;
 
-import static java.util.Objects.requireNonNull;
-
 import io.jshmem.Team;
 import io.jshmem.WaitInterruptedException;
 import io.jshmem.runtime.config.Spelling;
@@ -13,7 +11,6 @@ import io.jshmem.runtime.store.Entry;
 import io.jshmem.runtime.store.Store;
 import io.jshmem.spi.Directory;
 import io.jshmem.spi.Patience;
-import io.jshmem.spi.Wait;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
@@ -67,7 +64,18 @@ public final class Names implements AutoCloseable {
 
   /** Takes up what the store holds, given the version of each PE's. Collective. */
   public void recover(Team world, List<Long> versions) {
-    new Recovery(world, requireNonNull(store), space, lockBytes).run(versions, replica);
+    new Recovery(pe, store, space, lockBytes, replica).start(world, versions);
+  }
+
+  /** Lays the directory out for a PE that returns. For the control thread. */
+  public Snapshot snapshot() {
+    return Snapshot.take(pe, replica);
+  }
+
+  /** Takes over the directory of the running job, when this PE returns. */
+  public void catchUp(Snapshot snapshot) {
+    new Recovery(pe, store, space, lockBytes, replica)
+        .catchUp(snapshot.fetch(pe), snapshot.version());
   }
 
   /** Returns where an object is in the region. */
@@ -128,20 +136,7 @@ public final class Names implements AutoCloseable {
 
   private Map<String, String> await(CompletableFuture<Map<String, String>> outcome, String what) {
     pe.requireOpen();
-    mail.rouseReader();
-    Wait wait =
-        new Wait() {
-          @Override
-          public boolean isOver() {
-            return outcome.isDone();
-          }
-
-          @Override
-          public String describe() {
-            return what;
-          }
-        };
-    if (!pe.waits().await(wait, Patience.UNTIL_INTERRUPTED)) {
+    if (!mail.awaitReader(outcome, what, Patience.UNTIL_INTERRUPTED)) {
       throw new WaitInterruptedException(
           "interrupted while waiting for " + what + ", which may still happen");
     }

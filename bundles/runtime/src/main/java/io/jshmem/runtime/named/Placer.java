@@ -42,7 +42,7 @@ final class Placer {
         Change.Verb.CREATE, wanted.placed(version, offset - space.start()), version, cleanBytes);
   }
 
-  /** Learns that a preparation has failed. */
+  /** Learns that the room ahead may not be zero everywhere. */
   void forget() {
     cleanTo = 0;
   }

@@ -11,6 +11,7 @@ import io.jshmem.runtime.memory.Space;
 import io.jshmem.runtime.pe.LocalPe;
 import io.jshmem.runtime.store.Entry;
 import io.jshmem.spi.Endpoint;
+import io.jshmem.spi.FailureListener;
 import java.lang.foreign.MemorySegment;
 import java.util.ArrayDeque;
 import java.util.HashMap;
@@ -18,12 +19,12 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Queue;
+import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Puts the changes of the directory in order, and leads all PEs through each. It is the duty of PE
- * 0, or once that has left, of the next. It waits for a slow PE however long that takes. For the
- * control thread.
+ * Puts the changes of the directory in order, and leads all PEs through each. It is the chair's
+ * duty. It waits for a slow PE however long that takes. For the control thread.
  */
 final class Registrar {
   private static final int ZEROS_BYTES = 64 << 10;
@@ -48,6 +49,14 @@ final class Registrar {
     this.namedStart = space.start();
     this.persistent = persistent;
     this.ballot = new Ballot(pe, mail);
+    // What was zeroed ahead on every PE is not so on one that returns.
+    pe.addListener(
+        new FailureListener() {
+          @Override
+          public void beforeReturn(int other) {
+            placer.forget();
+          }
+        });
   }
 
   void onRequest(Letter letter) {
@@ -66,9 +75,9 @@ final class Registrar {
    * Takes a step, if one is due. This PE must have read its own letters, as it plans by its
    * replica.
    */
-  void advance() {
+  void advance(boolean mayBegin) {
     if (request == null) {
-      request = requests.poll();
+      request = mayBegin ? requests.poll() : null;
       if (request != null) {
         begin(Change.of(request.card()));
       }
@@ -109,7 +118,21 @@ final class Registrar {
     }
     return present
         .map(entry -> new Change(Change.Verb.REMOVE, entry, version, 0))
-        .orElseGet(() -> placer.plan(asked.entry(), version));
+        .orElseGet(() -> placer.plan(asked.entry(), withLivingHome(asked.entry(), version)));
+  }
+
+  /**
+   * A lock's home follows from its version, so versions are skipped that would give it one that has
+   * failed.
+   */
+  private long withLivingHome(Entry wanted, long version) {
+    return LongStream.range(version, version + pe.job().size())
+        .filter(
+            serial ->
+                !wanted.isLock()
+                    || !pe.roll().hasFailed(wanted.placed(serial, 0).home(pe.job().size())))
+        .findFirst()
+        .orElse(version);
   }
 
   private void afterPreparation() {

@@ -1,6 +1,5 @@
 package io.jshmem.runtime.named;
 
-import io.jshmem.ShmemException;
 import io.jshmem.runtime.control.Department;
 import io.jshmem.runtime.control.Letter;
 import io.jshmem.runtime.control.Mail;
@@ -16,7 +15,7 @@ import java.util.function.Consumer;
 
 /** The control thread's work on names: it hands each letter to whom it concerns. */
 final class Registry implements Department {
-  private final LocalPe pe;
+
   private final Mail mail;
   private final Registrar registrar;
   private final Keeper keeper;
@@ -27,7 +26,7 @@ final class Registry implements Department {
       new ConcurrentLinkedQueue<>();
 
   Registry(LocalPe pe, Mail mail, Registrar registrar, Keeper keeper, boolean persistent) {
-    this.pe = pe;
+
     this.mail = mail;
     this.registrar = registrar;
     this.keeper = keeper;
@@ -53,7 +52,7 @@ final class Registry implements Department {
   }
 
   @Override
-  public void advance() {
+  public void advance(boolean mayBegin) {
     for (Letter letter = letters.poll(); letter != null; letter = letters.poll()) {
       read(letter);
     }
@@ -62,7 +61,7 @@ final class Registry implements Department {
       readers.remove().complete(Map.of());
     }
     if (!mail.hasNews()) {
-      registrar.advance();
+      registrar.advance(mayBegin);
     }
   }
 
@@ -75,6 +74,19 @@ final class Registry implements Department {
   @Override
   public boolean outlastsProgram() {
     return persistent;
+  }
+
+  @Override
+  public Map<String, String> report() {
+    // The steps that a failed registrar has asked for are void, but what it has decided holds.
+    letters.stream().filter(letter -> letter.kind() == Letter.Kind.NAME_END).forEach(this::read);
+    letters.removeIf(letter -> letter.kind() != Letter.Kind.NAME_REQUEST);
+    return keeper.report();
+  }
+
+  @Override
+  public void settle(List<Map<String, String>> reports) {
+    keeper.settle(reports);
   }
 
   @Override
@@ -106,13 +118,6 @@ final class Registry implements Department {
     } catch (RuntimeException | LinkageError e) {
       card = Refusals.card(e);
     }
-    try {
-      mail.send(letter.from(), Letter.Kind.NAME_REPLY, letter.subject(), List.of(card));
-    } catch (ShmemException e) {
-      if (pe.presence().isListening(letter.from())) {
-        // The registrar would wait for ever.
-        pe.presence().giveUp(letter.from(), "cannot be reached from PE " + pe.job().pe());
-      }
-    }
+    mail.post(letter.from(), Letter.Kind.NAME_REPLY, letter.subject(), card);
   }
 }

@@ -41,6 +41,10 @@ final class Replica implements AutoCloseable {
     return version;
   }
 
+  synchronized void skipTo(long later) {
+    version = later;
+  }
+
   synchronized long size() {
     return size;
   }

@@ -1,6 +1,8 @@
 package io.jshmem.runtime.osgi;
 
 import io.jshmem.internal.Host;
+import io.jshmem.runtime.config.Parameters;
+import java.util.Map;
 import org.osgi.framework.BundleContext;
 import org.osgi.framework.ServiceReference;
 import org.osgi.service.log.Logger;
@@ -11,8 +13,21 @@ final class ContainerHost implements Host {
   private final BundleContext context;
   private final boolean seesLogService = canLoad("org.osgi.service.log.LoggerFactory");
 
-  ContainerHost(BundleContext context) {
+  private final Runnable onExpulsion;
+
+  ContainerHost(BundleContext context, Runnable onExpulsion) {
     this.context = context;
+    this.onExpulsion = onExpulsion;
+  }
+
+  @Override
+  public void expelled() {
+    onExpulsion.run();
+  }
+
+  @Override
+  public Map<String, String> defaults() {
+    return Map.of(Parameters.ON_FAILURE.name(), "continue");
   }
 
   @Override

@@ -27,6 +27,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Future;
+import java.util.concurrent.Semaphore;
 import java.util.function.Supplier;
 import java.util.regex.Pattern;
 import org.osgi.framework.Bundle;
@@ -36,7 +37,8 @@ import org.osgi.framework.ServiceRegistration;
 
 /**
  * The PE of a container that jshmem does not own. It joins on a thread of its own, so that
- * activation never blocks, keeps trying until it has, and then offers the {@link Shmem} service.
+ * activation never blocks, keeps trying until it has, and then offers the {@link Shmem} service. If
+ * the others declare it dead, it withdraws that and joins again.
  */
 final class Guest implements ShmemProvider {
   private static final Duration SETTLE = Duration.ofMillis(100);
@@ -50,23 +52,19 @@ final class Guest implements ShmemProvider {
   private final Supplier<List<Candidate>> candidates;
   private final Host host;
   private final PeSeat seat;
-  private final Thread thread =
-      Thread.ofPlatform()
-          .name("jshmem-join")
-          .daemon()
-          .inheritInheritableThreadLocals(false)
-          .unstarted(this::join);
+  private final Thread thread = Threads.named("jshmem-join").unstarted(this::join);
 
   /** The outcome of the attempt under way, or of the last. */
   private volatile CompletableFuture<Shmem> outcome = new CompletableFuture<>();
 
   private final List<ServiceRegistration<?>> registrations = new CopyOnWriteArrayList<>();
+  private final Semaphore expulsions = new Semaphore(0);
   private volatile boolean stopped;
 
   Guest(BundleContext context, Supplier<List<Candidate>> candidates, Installation installation) {
     this.context = context;
     this.candidates = candidates;
-    this.host = new ContainerHost(context);
+    this.host = new ContainerHost(context, expulsions::release);
     this.seat = new PeSeat(host, installation);
   }
 
@@ -150,8 +148,14 @@ final class Guest implements ShmemProvider {
         awaitComponents();
         try {
           JvmOptions.require();
-          offer(seat.initForGuests());
-          return;
+          ServiceRegistration<?> service = offer(seat.initForGuests());
+          expulsions.acquire();
+          outcome =
+              CompletableFuture.failedFuture(
+                  new StartupException("this PE was declared dead, and is returning to the job"));
+          if (registrations.remove(service)) {
+            service.unregister();
+          }
         } catch (RuntimeException | LinkageError e) {
           String fault =
               e instanceof ShmemException ? String.valueOf(e.getMessage()) : e.toString();
@@ -177,7 +181,7 @@ final class Guest implements ShmemProvider {
     };
   }
 
-  private void offer(Shmem shmem) {
+  private ServiceRegistration<?> offer(Shmem shmem) {
     Desk.Plate plate = seat.console().plate();
     host.log(
         System.Logger.Level.INFO,
@@ -185,7 +189,9 @@ final class Guest implements ShmemProvider {
     if (!outcome.complete(shmem)) {
       outcome = CompletableFuture.completedFuture(shmem);
     }
-    registrations.add(context.registerService(Shmem.class, shmem, null));
+    ServiceRegistration<?> service = context.registerService(Shmem.class, shmem, null);
+    registrations.add(service);
+    return service;
   }
 
   /** A container starts bundles in any order, and selection should see them all. */

@@ -6,8 +6,11 @@ import io.jshmem.runtime.memory.Space;
 import io.jshmem.runtime.route.Peer;
 import io.jshmem.runtime.route.Routes;
 import io.jshmem.runtime.wait.Waiting;
+import io.jshmem.spi.FailureListener;
 import io.jshmem.spi.Pe;
 import io.jshmem.spi.Rendezvous;
+import java.util.List;
+import java.util.concurrent.CopyOnWriteArrayList;
 
 /** What everything above the transports stands on: routes, waiting, private memory and presence. */
 public final class LocalPe implements Pe {
@@ -19,6 +22,9 @@ public final class LocalPe implements Pe {
   private final Waiting waiting;
   private final Space privateSpace;
   private final Presence presence;
+  private final Roll roll;
+  private final Fates fates;
+  private final List<FailureListener> listeners = new CopyOnWriteArrayList<>();
   private volatile boolean closed;
 
   public LocalPe(
@@ -26,13 +32,17 @@ public final class LocalPe implements Pe {
       Routes routes,
       Waiting waiting,
       Space privateSpace,
-      Rendezvous rendezvous) {
+      Rendezvous rendezvous,
+      Roll roll) {
+    this.roll = roll;
+    this.fates = new Fates(job, roll, routes, waiting);
     this.job = job;
     this.routes = routes;
     this.waiting = waiting;
     this.privateSpace = privateSpace;
     this.presence =
-        new Presence(job, routes, rendezvous, waiting, reserve(Presence.bytes(job.size())));
+        new Presence(
+            job, routes, rendezvous, waiting, roll, fates, reserve(Presence.bytes(job.size())));
     routes.whenStranded(
         pe ->
             presence.giveUp(pe, "had no transport from PE " + job.pe() + " within route.timeout"));
@@ -45,6 +55,27 @@ public final class LocalPe implements Pe {
 
   public Routes routes() {
     return routes;
+  }
+
+  public Roll roll() {
+    return roll;
+  }
+
+  public Fates fates() {
+    return fates;
+  }
+
+  public int incarnation() {
+    return roll.of(job.pe()).incarnation();
+  }
+
+  @Override
+  public void addListener(FailureListener listener) {
+    listeners.add(listener);
+  }
+
+  public List<FailureListener> listeners() {
+    return listeners;
   }
 
   public Presence presence() {
@@ -67,7 +98,7 @@ public final class LocalPe implements Pe {
         job.pe(), bytes, HOT_ALIGNMENT, "the runtime's buffers on PE " + job.pe());
   }
 
-  /** Gives back what {@link #reserve} gave. */
+  @Override
   public void release(long offset, long bytes) {
     privateSpace.free(offset, bytes);
   }
@@ -85,6 +116,7 @@ public final class LocalPe implements Pe {
 
   public void requireOpen() {
     if (closed) {
+      fates.requireMember();
       throw closedError();
     }
   }
@@ -92,6 +124,7 @@ public final class LocalPe implements Pe {
   /** From now on calls throw, and so do those that wait. */
   public void close() {
     closed = true;
+    fates.mute();
     waiting.fail(this::closedError);
   }
 

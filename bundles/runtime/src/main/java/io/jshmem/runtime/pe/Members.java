@@ -1,6 +1,8 @@
 package io.jshmem.runtime.pe;
 
+import java.util.Arrays;
 import java.util.OptionalInt;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
 /** The PEs of a team or a context, in its order. Immutable. */
@@ -12,6 +14,17 @@ public final class Members {
   public Members(IntStream worldPes, String name) {
     this.worldPes = worldPes.toArray();
     this.name = name;
+  }
+
+  /** Returns those of a team that has no other name. */
+  public static Members of(int[] worldPes) {
+    String shown =
+        Arrays.stream(worldPes)
+            .limit(8)
+            .mapToObj(Integer::toString)
+            .collect(Collectors.joining(", "));
+    return new Members(
+        Arrays.stream(worldPes), "the team of PEs " + shown + (worldPes.length > 8 ? ", ..." : ""));
   }
 
   public int size() {

@@ -16,7 +16,8 @@ import java.util.stream.IntStream;
 
 /**
  * Who is still in the job. A PE that closes says so in a word of its own on every peer. One whose
- * process is gone without having said so has died, which fails the job.
+ * process is gone without having said so has died, which fails the job unless that outlives
+ * failures.
  */
 public final class Presence {
   private static final long DEATH_CHECK_NANOS = 100_000_000;
@@ -32,14 +33,25 @@ public final class Presence {
   private final Routes routes;
   private final Rendezvous rendezvous;
   private final Waiting waiting;
+  private final Roll roll;
+  private final Fates fates;
   private final Peer own;
   private final long leftWords;
   private long lastDeathCheck = System.nanoTime();
   private volatile boolean exited;
+  private volatile boolean announced;
   private volatile boolean failed;
 
   Presence(
-      ConfiguredJob job, Routes routes, Rendezvous rendezvous, Waiting waiting, long leftWords) {
+      ConfiguredJob job,
+      Routes routes,
+      Rendezvous rendezvous,
+      Waiting waiting,
+      Roll roll,
+      Fates fates,
+      long leftWords) {
+    this.roll = roll;
+    this.fates = fates;
     this.job = job;
     this.routes = routes;
     this.rendezvous = rendezvous;
@@ -53,7 +65,7 @@ public final class Presence {
   }
 
   boolean isGone(int pe) {
-    return hasLeft(pe) || routes.to(pe).junction().isLost() || !rendezvous.isAlive(pe);
+    return hasLeft(pe) || isLost(pe);
   }
 
   public boolean hasLeft(int pe) {
@@ -64,26 +76,32 @@ public final class Presence {
    * Returns whether a PE still has a runtime that answers, as it may after its program has left.
    */
   public boolean isListening(int pe) {
-    return word(pe) != GONE && !routes.to(pe).junction().isLost() && rendezvous.isAlive(pe);
+    return word(pe) != GONE && !isLost(pe);
   }
 
-  /** Returns whether a death or a global exit has ended the job. */
+  /** Returns whether a death or a global exit has ended the job, at least for this PE. */
   public boolean isJobOver() {
-    return failed || own.load(RegionLayout.GLOBAL_EXIT) != 0;
+    return failed || fates.isExpelled() || own.load(RegionLayout.GLOBAL_EXIT) != 0;
   }
 
   /** Returns whether any PE may still use this one's memory. */
   public boolean isNeeded() {
     return !isJobOver()
-        && IntStream.range(0, job.size()).anyMatch(pe -> pe != job.pe() && !hasLeft(pe));
+        && IntStream.range(0, job.size())
+            .anyMatch(pe -> pe != job.pe() && !hasLeft(pe) && !roll.hasFailed(pe));
   }
 
   PeerFailedException gone(int pe, String waitingFor) {
+    if (fates.isExpelled()) {
+      return fates.failure(pe);
+    }
     return new PeerFailedException(
         pe,
         "PE "
             + pe
-            + (hasLeft(pe) ? " has left the job" : " has ended without closing its Shmem")
+            + (hasLeft(pe)
+                ? " has left the job"
+                : job.outlivesFailures() ? " has failed" : " has ended without closing its Shmem")
             + ", while PE "
             + job.pe()
             + " waits for "
@@ -93,11 +111,15 @@ public final class Presence {
   /** Returns a remark on the PEs that have left, for a wait that does not know whom it needs. */
   public String remark() {
     List<Integer> left = IntStream.range(0, job.size()).filter(this::hasLeft).boxed().toList();
-    return left.isEmpty() ? "" : "; these PEs have left the job: " + left;
+    List<Integer> dead = roll.pes().filter(roll::hasFailed).boxed().toList();
+    return (left.isEmpty() ? "" : "; these PEs have left the job: " + left)
+        + (dead.isEmpty() ? "" : "; these PEs have failed: " + dead);
   }
 
   /** Tells the others that this PE has left. Its operations must be complete. */
   public void announceDeparture(boolean serving) {
+    fates.mute();
+    announced = true;
     tellAll(leftWords + (long) Long.BYTES * job.pe(), serving ? SERVING : GONE);
   }
 
@@ -125,6 +147,9 @@ public final class Presence {
 
   /** For one thread at a time. */
   public void watchDeaths() {
+    if (job.outlivesFailures()) {
+      return;
+    }
     long reported = own.load(RegionLayout.FIRST_LOSS);
     if (reported != 0 && !failed) {
       failed = true;
@@ -144,8 +169,12 @@ public final class Presence {
     giveUp(pe, "has ended without closing its Shmem");
   }
 
-  /** Makes the calls to a PE throw, and unless that PE had left, every wait. */
+  /** Makes the calls to a PE throw, and unless the job can do without it, every wait. */
   public void giveUp(int pe, String what) {
+    if (job.outlivesFailures()) {
+      fates.fail(pe, roll.of(pe).incarnation(), what);
+      return;
+    }
     boolean left = hasLeft(pe);
     String message =
         "PE "
@@ -177,6 +206,12 @@ public final class Presence {
     return new ShmemException(message);
   }
 
+  private boolean isLost(int pe) {
+    return job.outlivesFailures()
+        ? roll.hasFailed(pe)
+        : routes.to(pe).junction().isLost() || !rendezvous.isAlive(pe);
+  }
+
   private long word(int pe) {
     return own.load(leftWords + (long) Long.BYTES * pe);
   }
@@ -200,5 +235,17 @@ public final class Presence {
         job.log(System.Logger.Level.DEBUG, "cannot tell PE " + pe + ": " + e.getMessage());
       }
     }
+  }
+
+  /** Tells one PE again, if this one has left: it may have returned since. */
+  public void repeatDeparture(int pe) {
+    if (announced) {
+      routes.to(pe).junction().whisper(leftWords + (long) Long.BYTES * job.pe(), SERVING);
+    }
+  }
+
+  /** Forgets that an earlier incarnation of a PE has left. */
+  public void forgetDeparture(int pe) {
+    own.store(leftWords + (long) Long.BYTES * pe, 0);
   }
 }

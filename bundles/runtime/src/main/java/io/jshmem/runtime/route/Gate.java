@@ -34,11 +34,13 @@ final class Gate implements Endpoint {
 
   private volatile Leg leg = Leg.none();
   private volatile @Nullable Supplier<RuntimeException> loss;
+  private volatile Debts.Account account;
 
   Gate(int pe, Duration patience, IntConsumer onStranded) {
     this.onStranded = onStranded;
     this.pe = pe;
     this.patience = patience;
+    this.account = new Debts.Account(pe);
   }
 
   Leg leg() {
@@ -71,6 +73,31 @@ final class Gate implements Endpoint {
     }
   }
 
+  /** Opens a lost gate again, for a new incarnation of its PE. */
+  synchronized void reopen(Leg next) {
+    completed.set(issued.get());
+    account = new Debts.Account(pe);
+    leg = next;
+    loss = null;
+  }
+
+  void noteDebt(Debts debts) {
+    debts.note(account, issued.get());
+  }
+
+  /** Puts a word that no quiet waits for. */
+  void whisper(long offset, long value) {
+    pass(
+        (to, at, size, word, _) -> {
+          to.store(at, size, word);
+          return 0;
+        },
+        offset,
+        Long.BYTES,
+        value,
+        MemorySegment.NULL);
+  }
+
   boolean isLost() {
     return loss != null;
   }
@@ -78,6 +105,7 @@ final class Gate implements Endpoint {
   @Override
   public synchronized void abandon(Supplier<RuntimeException> cause) {
     if (loss == null) {
+      account.close(completed.get());
       loss = cause;
       leg.turnstile.shut();
       leg.endpoint.abandon(cause);

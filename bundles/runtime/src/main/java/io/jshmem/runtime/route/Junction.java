@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
 public final class Junction {
   private final int pe;
   private final Gate gate;
-  private final @Nullable Endpoint mapping;
+  private volatile @Nullable Endpoint mapping;
   private final Runnable onChange;
 
   /** Held while a leg is replaced, but not while a swap drains one: that one may break. */
@@ -49,14 +49,33 @@ public final class Junction {
    */
   public Endpoint sideDoor() {
     Leg last = retiring;
-    if (mapping != null) {
-      return mapping;
-    } else if (!leg().isNone()) {
+    Endpoint mapped = mapping;
+    if (mapped != null) {
+      return mapped;
+    } else if (!leg().isNone() || isLost()) {
       return gate;
     } else if (last != null && !last.isNone()) {
       return last.endpoint;
     }
     throw new ShmemException("no transport leads to PE " + pe);
+  }
+
+  /** Puts a word of the runtime's that no quiet waits for. */
+  public void whisper(long offset, long value) {
+    Endpoint mapped = mapping;
+    if (mapped != null) {
+      mapped.store(offset, Long.BYTES, value);
+    } else if (!leg().isNone()) {
+      gate.whisper(offset, value);
+    }
+  }
+
+  /**
+   * Sets the mapping that the side door takes, which goes with a failure and may come with a
+   * return.
+   */
+  void remap(Optional<MemorySegment> next) {
+    mapping = next.map(MappedEndpoint::new).orElse(null);
   }
 
   /** Drains the present leg and opens the next. The last stays usable until {@link #retire}. */

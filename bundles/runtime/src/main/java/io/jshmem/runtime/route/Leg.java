@@ -67,7 +67,7 @@ public final class Leg {
 
   public boolean hasFailed() {
     Endpoint.Health health = health();
-    return health == Endpoint.Health.BROKEN || health == Endpoint.Health.DEAD;
+    return health != Endpoint.Health.UNKNOWN && health != Endpoint.Health.WELL;
   }
 
   /** Frees a leg that no call of the program is on. */

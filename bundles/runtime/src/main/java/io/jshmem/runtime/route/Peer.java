@@ -2,6 +2,7 @@ package io.jshmem.runtime.route;
 
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
 
+import io.jshmem.PeerFailedException;
 import io.jshmem.runtime.memory.Copies;
 import io.jshmem.runtime.wait.Doorbell;
 import io.jshmem.spi.AtomicOperation;
@@ -11,6 +12,7 @@ import io.jshmem.spi.Words;
 import java.lang.foreign.MemorySegment;
 import java.lang.invoke.VarHandle;
 import java.util.Optional;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -29,6 +31,8 @@ public final class Peer implements Window {
   private volatile Route.@Nullable Mapped route;
   private volatile @Nullable MemorySegment direct;
 
+  private volatile boolean severed;
+
   Peer(int pe, Routes routes, Gate gate, Optional<MemorySegment> mapping) {
     this.pe = pe;
     this.routes = routes;
@@ -45,7 +49,7 @@ public final class Peer implements Window {
   }
 
   public String transport() {
-    return gate.leg().origin().transport();
+    return severed ? "none" : gate.leg().origin().transport();
   }
 
   /** Waits for a transport if there is none, and throws with no harm done if none comes in time. */
@@ -54,7 +58,7 @@ public final class Peer implements Window {
   }
 
   /** Makes calls wait at the gate for the next leg. Returns whether they went through a mapping. */
-  boolean unmap() {
+  synchronized boolean unmap() {
     boolean wasMapped = direct != null;
     if (wasMapped) {
       gate.leg().turnstile.shut();
@@ -64,8 +68,54 @@ public final class Peer implements Window {
     return wasMapped;
   }
 
-  private void followLeg() {
-    Route.Mapped mapped = gate.leg().direct;
+  /** Makes every call throw, those through a mapping too. */
+  synchronized void sever(Supplier<RuntimeException> cause) {
+    severed = true;
+    junction.remap(Optional.empty());
+    junction.abandon(cause);
+    followLeg();
+  }
+
+  synchronized void reconnect(Optional<MemorySegment> mapping, Leg leg) {
+    junction.remap(mapping);
+    gate.reopen(leg);
+    severed = false;
+    followLeg();
+  }
+
+  /**
+   * Notes that the calling thread has issued an operation of the program that only a quiet
+   * completes.
+   */
+  public void noteDebt() {
+    routes.noteDebt(gate);
+  }
+
+  /** Like {@link #quiet}, but passes over a PE that has failed; see {@link Routes#settleDebts}. */
+  public void quietUnlessFailed() {
+    try {
+      quiet();
+    } catch (PeerFailedException e) {
+      forgive(e);
+    }
+  }
+
+  void fenceUnlessFailed() {
+    try {
+      fence();
+    } catch (PeerFailedException e) {
+      forgive(e);
+    }
+  }
+
+  private void forgive(PeerFailedException failure) {
+    if (!routes.outlivesFailures) {
+      throw failure;
+    }
+  }
+
+  private synchronized void followLeg() {
+    Route.Mapped mapped = severed ? null : gate.leg().direct;
     route = mapped;
     direct = mapped == null ? null : mapped.memory();
   }
@@ -189,7 +239,7 @@ public final class Peer implements Window {
     if (memory != null) {
       Doorbell.ring(memory);
     } else {
-      gate.wake(false);
+      wakeThroughGate();
     }
   }
 
@@ -225,6 +275,14 @@ public final class Peer implements Window {
     return memory != null && routes.inlinesAtomics()
         ? (long) LONG.getAndAdd(Words.exact(memory), offset, value)
         : atomic(AtomicOperation.ADD, offset, value, 0);
+  }
+
+  private void wakeThroughGate() {
+    try {
+      gate.wake(false);
+    } catch (PeerFailedException e) {
+      forgive(e);
+    }
   }
 
   private long atomic(AtomicOperation operation, long offset, long operand, long expected) {

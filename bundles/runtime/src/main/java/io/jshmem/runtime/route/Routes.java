@@ -14,12 +14,16 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.function.IntConsumer;
 import java.util.function.IntFunction;
+import java.util.function.IntPredicate;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The routes to all PEs, and who performs atomics on them. Thread-safe. */
 public final class Routes {
+  final boolean outlivesFailures;
   private final Peer[] peers;
+  private final Debts debts = new Debts();
 
   /** The peers that are not mapped. Where there is none, a fence or a quiet is one instruction. */
   private volatile Peer[] distant;
@@ -33,6 +37,7 @@ public final class Routes {
 
   /** Creates them with no route but that of this PE to itself. */
   public Routes(Job job, IntFunction<Optional<MemorySegment>> mappings) {
+    outlivesFailures = job.outlivesFailures();
     Duration patience = job.get(Parameters.ROUTE_TIMEOUT);
     peers = new Peer[job.size()];
     Arrays.setAll(
@@ -98,25 +103,52 @@ public final class Routes {
     findDistant();
   }
 
+  /** Makes all calls to a failed PE throw, blocked ones and those through views too. */
+  public void sever(int pe, Supplier<RuntimeException> cause) {
+    peers[pe].sever(cause);
+    findDistant();
+    unbindViews.run();
+  }
+
+  /** Undoes {@link #sever}, for a PE that has returned. */
+  public void reconnect(int pe, Optional<MemorySegment> mapping, Leg leg) {
+    peers[pe].reconnect(mapping, leg);
+    findDistant();
+  }
+
+  /** After a quiet of some PEs: throws if one of them has failed with operations of this thread. */
+  public void settleDebts(IntPredicate pes) {
+    if (outlivesFailures) {
+      debts.settle(pes);
+    }
+  }
+
+  void noteDebt(Gate gate) {
+    if (outlivesFailures) {
+      gate.noteDebt(debts);
+    }
+  }
+
   public void fence() {
     VarHandle.releaseFence();
     for (Peer peer : distant) {
-      peer.fence();
+      peer.fenceUnlessFailed();
     }
   }
 
   public void quiet() {
     quietDistant();
     VarHandle.fullFence();
+    settleDebts(_ -> true);
   }
 
   public void quietDistant() {
     for (Peer peer : distant) {
-      peer.quiet();
+      peer.quietUnlessFailed();
     }
   }
 
-  private void findDistant() {
+  private synchronized void findDistant() {
     distant = all().filter(peer -> peer.mapped() == null).toArray(Peer[]::new);
   }
 }

@@ -1,7 +1,10 @@
 package io.jshmem.runtime.route;
 
+import io.jshmem.ShmemException;
 import io.jshmem.spi.AtomicOperation;
 import io.jshmem.spi.Atomics;
+import io.jshmem.spi.Patience;
+import java.time.Duration;
 import java.util.function.LongConsumer;
 import org.jspecify.annotations.Nullable;
 
@@ -19,9 +22,11 @@ public final class SwappableAtomics implements Atomics {
   }
 
   /** Holds new atomics back until {@link #resume}, and returns once those begun have returned. */
-  public void hold() {
+  public void hold(Duration timeout) {
     term.turnstile.shut();
-    term.turnstile.drain();
+    if (!term.turnstile.drain(Patience.of(timeout))) {
+      throw new ShmemException("an atomic did not end in time (route.timeout)");
+    }
   }
 
   public void resume(Atomics next) {

@@ -1,5 +1,6 @@
 package io.jshmem.runtime.route;
 
+import io.jshmem.spi.Patience;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.locks.LockSupport;
@@ -32,13 +33,22 @@ final class Turnstile {
 
   /** Blocks until the last call has left a shut one. */
   void drain() {
+    drain(Patience.ENDLESS);
+  }
+
+  /** Returns false if the patience runs out first. */
+  boolean drain(Patience patience) {
     for (int look = 0; state.get() != SHUT; look++) {
+      if (patience.isSpent()) {
+        return false;
+      }
       if (look < YIELDS) {
         Thread.yield();
       } else {
         LockSupport.parkNanos(NAP_NANOS);
       }
     }
+    return true;
   }
 
   /** Tells those who found it shut to look again. */

@@ -53,6 +53,11 @@ public record Entry(String name, @Nullable Element element, long length, long se
     return new Entry(name, element, length, newSerial, newOffset);
   }
 
+  /** Returns the home of a lock. */
+  public int home(int pes) {
+    return (int) ((serial - 1) % pes);
+  }
+
   public boolean isLock() {
     return element == null;
   }

@@ -56,7 +56,7 @@ final class Journal implements Closeable {
     return header;
   }
 
-  /** Returns how many creations and removals there have ever been. */
+  /** Returns a number that rises with each creation and removal. */
   long version() {
     return version;
   }
@@ -76,12 +76,12 @@ final class Journal implements Closeable {
     file().setLength(end);
   }
 
-  void append(Entry entry, boolean removed) throws IOException {
-    byte[] record = Records.of(entry, removed, version + 1);
+  void append(Entry entry, boolean removed, long newVersion) throws IOException {
+    byte[] record = Records.of(entry, removed, newVersion);
     file().seek(end);
     file().write(record);
     end += record.length;
-    version++;
+    version = newVersion;
     records++;
   }
 

@@ -118,7 +118,28 @@ public final class Store implements Closeable {
                 + "; restore the store from a backup");
       }
     }
-    long agreedId = versions.get(leader) > 0 ? Long.parseLong(id) : idIfNew;
+    begin(versions.get(leader) > 0 ? Long.parseLong(id) : idIfNew, namedBytes);
+  }
+
+  /**
+   * The same for a PE that returns, given a member's card. One that has lost its files starts
+   * empty.
+   */
+  public void readmit(Map<String, String> member, long namedBytes) {
+    long id = Long.parseLong(member.get(ID));
+    if (journal.header().id() != id) {
+      if (journal.version() > 0) {
+        throw refusal(
+            data.path(), "is from another store than that of the running job; check memheap.path");
+      }
+      job.log(
+          System.Logger.Level.WARNING,
+          "found no files of its own in memheap.path, so its part of every named array is zero");
+    }
+    begin(id, namedBytes);
+  }
+
+  private void begin(long agreedId, long namedBytes) {
     try {
       // The journal comes first, since data without one counts as a loss.
       journal.begin(agreedId, journal.header().dataBytes());
@@ -148,7 +169,7 @@ public final class Store implements Closeable {
   public void record(Entry entry, boolean removed, long version) {
     try {
       if (!behind && version > journal.version()) {
-        journal.append(entry, removed);
+        journal.append(entry, removed, version);
       }
     } catch (IOException e) {
       behind = true;

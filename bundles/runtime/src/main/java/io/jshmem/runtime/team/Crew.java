@@ -2,15 +2,20 @@ package io.jshmem.runtime.team;
 
 import io.jshmem.PeerFailedException;
 import io.jshmem.ShmemException;
+import io.jshmem.runtime.control.Meetings;
 import io.jshmem.runtime.pe.LocalPe;
 import io.jshmem.runtime.pe.Members;
 import io.jshmem.spi.Collectives;
 import io.jshmem.spi.Group;
 import io.jshmem.spi.ScollComponent;
+import java.util.List;
+import java.util.Map;
 import java.util.OptionalInt;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Function;
 import java.util.function.LongBinaryOperator;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** One team's members and collectives, which it lends to one thread at a time. */
@@ -23,18 +28,27 @@ public final class Crew implements Group {
   private final LocalPe pe;
   private final Members members;
   private final int rank;
+  private final Meetings meetings;
+  private final int[] incarnations;
   private final long[] offsets;
   private final int[] contexts;
   private final Collectives collectives;
   private final AtomicInteger state = new AtomicInteger(IDLE);
   private volatile @Nullable PeerFailedException breakage;
 
-  Crew(LocalPe pe, ScollComponent component, Members members, long[] offsets, int[] contexts) {
+  Crew(
+      LocalPe pe,
+      ScollComponent component,
+      Meetings meetings,
+      Members members,
+      List<Berth> berths) {
+    this.meetings = meetings;
+    this.incarnations = berths.stream().mapToInt(Berth::incarnation).toArray();
     this.pe = pe;
     this.members = members;
     this.rank = members.memberOf(pe.job().pe()).orElseThrow();
-    this.offsets = offsets;
-    this.contexts = contexts;
+    this.offsets = berths.stream().mapToLong(Berth::offset).toArray();
+    this.contexts = berths.stream().mapToInt(Berth::context).toArray();
     this.collectives = component.open(this);
   }
 
@@ -47,6 +61,12 @@ public final class Crew implements Group {
     pe.requireOpen();
     if (!state.compareAndSet(IDLE, BUSY)) {
       throw unusable();
+    }
+    try {
+      requireIntact();
+    } catch (PeerFailedException e) {
+      fail(e);
+      throw e;
     }
     return collectives;
   }
@@ -104,14 +124,74 @@ public final class Crew implements Group {
     return fault;
   }
 
-  /** Returns the lowest member on which something failed, if any; a stage of a call. */
+  @Override
+  public void requireIntact() {
+    if (pe.roll().changes() > 0) {
+      for (int member = 0; member < size(); member++) {
+        requireLiving(member);
+      }
+    }
+  }
+
+  /** Throws if a member has failed since this team was formed. */
+  void requireLiving(int member) {
+    if (hasLost(member)) {
+      pe.fates().requireMember();
+      throw new PeerFailedException(
+          worldPe(member),
+          "PE "
+              + worldPe(member)
+              + " has failed, and "
+              + members
+              + " has lost it; form a new team with membership().livingTeam()");
+    }
+  }
+
+  boolean hasLost(int member) {
+    return !pe.roll().of(worldPe(member)).isLiving(incarnations[member]);
+  }
+
+  boolean isBusy() {
+    return state.get() == BUSY;
+  }
+
+  /**
+   * Makes the last stage of a call succeed on all members that survive or on none, which a
+   * collective cannot: a member may die having told some.
+   */
+  void agree() {
+    if (pe.job().outlivesFailures()) {
+      Map<Integer, Integer> voters =
+          IntStream.range(0, size())
+              .boxed()
+              .collect(Collectors.toMap(this::worldPe, member -> incarnations[member]));
+      if (!meetings.ofAll(
+          worldPe(0) + ":" + incarnations[0] + ":" + contexts[0], voters, members)) {
+        requireIntact();
+        throw pe.gone(
+            IntStream.range(0, size())
+                .map(this::worldPe)
+                .filter(pe::isGone)
+                .findFirst()
+                .orElse(worldPe(0)),
+            "a collective on " + members);
+      }
+    }
+  }
+
+  /**
+   * Returns the lowest member on which something failed, if any; a stage of a call, on which the
+   * survivors agree.
+   */
   public OptionalInt firstFailing(Collectives lent, long result, boolean failed) {
     long first =
         lent.combine(Call.SETTLE.plain(), result, failed ? rank : Long.MAX_VALUE, Math::min);
+    agree();
     return first == Long.MAX_VALUE ? OptionalInt.empty() : OptionalInt.of((int) first);
   }
 
   void markDestroyed() {
+    breakage = null;
     state.set(DESTROYED);
   }
 
@@ -145,6 +225,10 @@ public final class Crew implements Group {
   @Override
   public long offset(int member) {
     return offsets[member];
+  }
+
+  int incarnation(int member) {
+    return incarnations[member];
   }
 
   @Override

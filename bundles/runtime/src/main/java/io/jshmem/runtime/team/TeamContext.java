@@ -79,13 +79,16 @@ public final class TeamContext implements Context {
   public void quiet() {
     requireOpen();
     complete();
+    pe.routes().settleDebts(other -> members.memberOf(other).isPresent());
   }
 
   @Override
   public void quiet(int... pes) {
     requireOpen();
     for (int member : pes) {
-      pe.window(members.worldPe(member)).quiet();
+      int other = members.worldPe(member);
+      pe.window(other).quietUnlessFailed();
+      pe.routes().settleDebts(candidate -> candidate == other);
     }
   }
 
@@ -118,7 +121,7 @@ public final class TeamContext implements Context {
   private void complete() {
     for (Peer peer : peers) {
       if (peer.mapped() == null) {
-        peer.quiet();
+        peer.quietUnlessFailed();
       }
     }
     VarHandle.fullFence();

@@ -5,6 +5,7 @@ import io.jshmem.Messages;
 import io.jshmem.Request;
 import io.jshmem.Status;
 import io.jshmem.WaitInterruptedException;
+import io.jshmem.runtime.pe.Roll;
 import io.jshmem.spi.Buffers;
 import io.jshmem.spi.Mailbox;
 import io.jshmem.spi.Patience;
@@ -12,6 +13,7 @@ import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.time.Duration;
 import java.util.Optional;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -22,7 +24,14 @@ abstract class TeamMessages implements Messages {
   private final Crew crew;
   private final Mailbox mailbox;
 
-  TeamMessages(Crew crew, Mailbox mailbox) {
+  private final Roll roll;
+
+  /** Whether a PE that returns is a member again, as in the world alone. */
+  private final boolean takesReturned;
+
+  TeamMessages(Crew crew, Mailbox mailbox, boolean takesReturned) {
+    this.roll = crew.pe().roll();
+    this.takesReturned = takesReturned;
     this.crew = crew;
     this.mailbox = mailbox;
   }
@@ -133,6 +142,39 @@ abstract class TeamMessages implements Messages {
   }
 
   private void requireAddress(int to, int tag) {
+    requireValid(to, tag);
+    if (roll.changes() > 0) {
+      requireNotReplaced(to);
+      if (roll.hasFailed(crew.worldPe(to))) {
+        throw crew.pe().fates().failure(crew.worldPe(to));
+      }
+    }
+  }
+
+  /**
+   * What a failed member had sent can still be received, until it returns as a stranger to this
+   * team.
+   */
+  private void requireNotReplaced(int member) {
+    crew.pe().fates().requireMember();
+    if (!takesReturned) {
+      crew.requireLiving(crew.rank());
+      if (member == ANY_SOURCE) {
+        if (IntStream.range(0, crew.size())
+            .allMatch(other -> other == crew.rank() || isReplaced(other))) {
+          crew.requireIntact();
+        }
+      } else if (isReplaced(member)) {
+        crew.requireLiving(member);
+      }
+    }
+  }
+
+  private boolean isReplaced(int member) {
+    return roll.of(crew.worldPe(member)).incarnation() != crew.incarnation(member);
+  }
+
+  private void requireValid(int to, int tag) {
     crew.requireAlive();
     crew.worldPe(to);
     if (tag < 0) {
@@ -141,7 +183,10 @@ abstract class TeamMessages implements Messages {
   }
 
   private void requirePattern(int from, int tag) {
-    requireAddress(from == ANY_SOURCE ? 0 : from, tag == ANY_TAG ? 0 : tag);
+    requireValid(from == ANY_SOURCE ? 0 : from, tag == ANY_TAG ? 0 : tag);
+    if (roll.changes() > 0) {
+      requireNotReplaced(from);
+    }
   }
 
   private static Status received(@Nullable Status status) {

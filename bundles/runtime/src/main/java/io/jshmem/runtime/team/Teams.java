@@ -2,6 +2,10 @@ package io.jshmem.runtime.team;
 
 import io.jshmem.HeapExhaustedException;
 import io.jshmem.Messages;
+import io.jshmem.PeerFailedException;
+import io.jshmem.Team;
+import io.jshmem.runtime.control.Meetings;
+import io.jshmem.runtime.control.Vote;
 import io.jshmem.runtime.pe.LocalPe;
 import io.jshmem.runtime.pe.Members;
 import io.jshmem.spi.Collectives;
@@ -9,11 +13,16 @@ import io.jshmem.spi.Postbox;
 import io.jshmem.spi.ScollComponent;
 import java.lang.foreign.MemorySegment;
 import java.util.Arrays;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
 import java.util.Optional;
-import java.util.OptionalInt;
+import java.util.SortedMap;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
-import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /**
  * Forms a PE's teams. Each member finds room for a new team by itself, so splits on different teams
@@ -26,21 +35,69 @@ public final class Teams {
   private final LocalPe pe;
   private final ScollComponent component;
   private final Postbox postbox;
+  private final Meetings meetings;
   private final AtomicInteger lastContext = new AtomicInteger();
+  private final AtomicBoolean gathering = new AtomicBoolean();
 
-  public Teams(LocalPe pe, ScollComponent component, Postbox postbox) {
+  /** The teams that still have their room, and its size. */
+  private final Map<Crew, Long> rooms = new ConcurrentHashMap<>();
+
+  public Teams(LocalPe pe, ScollComponent component, Postbox postbox, Meetings meetings) {
     this.pe = pe;
     this.postbox = postbox;
     this.component = component;
+    this.meetings = meetings;
   }
 
-  /** Forms a team at start-up, when every PE reserves the same room at the same offset. */
-  public TypedTeam predefined(Members members) {
-    long[] offsets = new long[members.size()];
-    Arrays.fill(offsets, pe.reserve(component.bytes(pe.job().size())));
-    int[] contexts = new int[members.size()];
-    Arrays.fill(contexts, lastContext.incrementAndGet());
-    return new TypedTeam(this, new Crew(pe, component, members, offsets, contexts), true);
+  /**
+   * Forms a team of the job's founders, for which every PE reserves the same room at the same
+   * offset.
+   */
+  public TypedTeam predefined(Members members, UntypedTeam.Kind kind) {
+    long bytes = component.bytes(pe.job().size());
+    Berth berth = new Berth(0, pe.reserve(bytes), lastContext.incrementAndGet());
+    return team(members, Collections.nCopies(members.size(), berth), bytes, kind);
+  }
+
+  /** See {@link Membership#livingTeam}. */
+  public Team living() {
+    if (!gathering.compareAndSet(false, true)) {
+      throw new IllegalStateException(
+          "another thread of PE " + pe.job().pe() + " is forming the team of the living");
+    }
+    try {
+      long bytes = component.bytes(pe.job().size());
+      long offset = tryReserve(bytes);
+      SortedMap<Integer, Vote> votes =
+          meetings.ofTheLiving(offset + "," + lastContext.incrementAndGet());
+      List<Berth> berths =
+          votes.values().stream()
+              .map(
+                  vote -> {
+                    String[] fields = vote.value().split(",", -1);
+                    return new Berth(
+                        vote.incarnation(), Long.parseLong(fields[0]), Integer.parseInt(fields[1]));
+                  })
+              .toList();
+      Members members = Members.of(votes.keySet().stream().mapToInt(Integer::intValue).toArray());
+      requireRoom(members, berths, offset, bytes);
+      return team(members, berths, bytes, UntypedTeam.Kind.FORMED);
+    } finally {
+      gathering.set(false);
+    }
+  }
+
+  /** Returns whether a thread is still in a collective with a PE. */
+  public boolean areBusyWith(int other) {
+    return teamsOf(other).anyMatch(Crew::isBusy);
+  }
+
+  /**
+   * Gives back the room of the teams that have lost a PE, once no member is in a collective on
+   * them.
+   */
+  public void releaseTeamsOf(int other) {
+    teamsOf(other).forEach(this::release);
   }
 
   /**
@@ -48,64 +105,89 @@ public final class Teams {
    * new team, or none.
    */
   Optional<TypedTeam> form(Crew parent, Collectives lent, int[] ranks) {
-    long offset = NOT_A_MEMBER;
-    HeapExhaustedException fault = null;
-    try {
-      if (ranks.length > 0) {
-        offset = pe.reserve(component.bytes(ranks.length));
-      }
-    } catch (HeapExhaustedException e) {
-      offset = NO_ROOM;
-      fault = e;
-    }
+    long bytes = ranks.length == 0 ? 0 : component.bytes(ranks.length);
+    long offset = ranks.length == 0 ? NOT_A_MEMBER : tryReserve(bytes);
     long[] pairs = new long[2 * parent.size()];
-    new Transfers(parent)
-        .gather(
-            lent,
-            Call.SETTLE.plain(),
-            MemorySegment.ofArray(new long[] {offset, lastContext.incrementAndGet()}),
-            MemorySegment.ofArray(pairs));
-    OptionalInt full =
-        IntStream.range(0, parent.size())
-            .filter(member -> pairs[2 * member] == NO_ROOM)
-            .findFirst();
-    if (full.isPresent()) {
-      if (offset > 0) {
-        pe.release(offset, component.bytes(ranks.length));
+    try {
+      new Transfers(parent)
+          .gather(
+              lent,
+              Call.SETTLE.plain(),
+              MemorySegment.ofArray(new long[] {offset, lastContext.incrementAndGet()}),
+              MemorySegment.ofArray(pairs));
+      parent.agree();
+    } catch (PeerFailedException e) {
+      // Without an agreement another member may have the team, and write to this room.
+      if (pe.job().outlivesFailures()) {
+        unreserve(offset, bytes);
       }
-      throw fault != null
-          ? fault
-          : new HeapExhaustedException(
-              "PE "
-                  + parent.worldPe(full.getAsInt())
-                  + " has no room for another team; destroy teams, or raise memheap.private-size");
+      throw e;
     }
-    if (ranks.length == 0) {
-      return Optional.empty();
-    }
-    int[] worldPes = Arrays.stream(ranks).map(parent::worldPe).toArray();
-    String shown =
-        Arrays.stream(worldPes)
-            .limit(8)
-            .mapToObj(Integer::toString)
-            .collect(Collectors.joining(", "));
-    Members members =
-        new Members(
-            Arrays.stream(worldPes),
-            "the team of PEs " + shown + (ranks.length > 8 ? ", ..." : ""));
-    long[] offsets = Arrays.stream(ranks).mapToLong(rank -> pairs[2 * rank]).toArray();
-    int[] contexts = Arrays.stream(ranks).map(rank -> (int) pairs[2 * rank + 1]).toArray();
-    return Optional.of(
-        new TypedTeam(this, new Crew(pe, component, members, offsets, contexts), false));
+    List<Berth> berths =
+        IntStream.range(0, parent.size())
+            .mapToObj(
+                rank ->
+                    new Berth(parent.incarnation(rank), pairs[2 * rank], (int) pairs[2 * rank + 1]))
+            .toList();
+    requireRoom(parent.members(), berths, offset, bytes);
+    return ranks.length == 0
+        ? Optional.empty()
+        : Optional.of(
+            team(
+                Members.of(Arrays.stream(ranks).map(parent::worldPe).toArray()),
+                Arrays.stream(ranks).mapToObj(berths::get).toList(),
+                bytes,
+                UntypedTeam.Kind.FORMED));
   }
 
-  Messages messages(Crew crew) {
-    return new TypedMessages(crew, postbox.mailbox(crew));
+  Messages messages(Crew crew, boolean takesReturned) {
+    return new TypedMessages(crew, postbox.mailbox(crew), takesReturned);
   }
 
   /** Gives back the room of a team that no member uses any more. */
   void dissolve(Crew crew) {
     crew.markDestroyed();
-    pe.release(crew.offset(crew.rank()), component.bytes(crew.size()));
+    release(crew);
+  }
+
+  private TypedTeam team(Members members, List<Berth> berths, long bytes, UntypedTeam.Kind kind) {
+    Crew crew = new Crew(pe, component, meetings, members, berths);
+    rooms.put(crew, bytes);
+    return new TypedTeam(this, crew, kind);
+  }
+
+  private Stream<Crew> teamsOf(int other) {
+    return rooms.keySet().stream().filter(crew -> crew.members().memberOf(other).isPresent());
+  }
+
+  private void release(Crew crew) {
+    Optional.ofNullable(rooms.remove(crew))
+        .ifPresent(bytes -> pe.release(crew.offset(crew.rank()), bytes));
+  }
+
+  private long tryReserve(long bytes) {
+    try {
+      return pe.reserve(bytes);
+    } catch (HeapExhaustedException e) {
+      return NO_ROOM;
+    }
+  }
+
+  private void unreserve(long offset, long bytes) {
+    if (offset > 0) {
+      pe.release(offset, bytes);
+    }
+  }
+
+  private void requireRoom(Members members, List<Berth> berths, long offset, long bytes) {
+    for (int member = 0; member < berths.size(); member++) {
+      if (berths.get(member).offset() == NO_ROOM) {
+        unreserve(offset, bytes);
+        throw new HeapExhaustedException(
+            "PE "
+                + members.worldPe(member)
+                + " has no room for another team; destroy teams, raise memheap.private-size, or make room in the heap's folder");
+      }
+    }
   }
 }

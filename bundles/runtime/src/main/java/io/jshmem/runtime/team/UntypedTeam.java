@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.jshmem.Grid;
 import io.jshmem.HeapExhaustedException;
 import io.jshmem.Messages;
+import io.jshmem.PeerFailedException;
 import io.jshmem.Reduction;
 import io.jshmem.Team;
 import io.jshmem.runtime.type.Element;
@@ -24,6 +25,13 @@ import java.util.stream.IntStream;
 
 /** All of a team that does not depend on an element type. */
 public abstract class UntypedTeam implements Team {
+  /** How a team came to be. */
+  public enum Kind {
+    WORLD,
+    SAME_HOST,
+    FORMED
+  }
+
   private record Axes(Team row, Team column) implements Grid {}
 
   final Crew crew;
@@ -33,12 +41,12 @@ public abstract class UntypedTeam implements Team {
   private final Messages messages;
   private final Set<TeamContext> contexts = ConcurrentHashMap.newKeySet();
 
-  UntypedTeam(Teams teams, Crew crew, boolean predefined) {
+  UntypedTeam(Teams teams, Crew crew, Kind kind) {
     this.teams = teams;
     this.crew = crew;
-    this.predefined = predefined;
+    this.predefined = kind != Kind.FORMED;
     this.transfers = new Transfers(crew);
-    this.messages = teams.messages(crew);
+    this.messages = teams.messages(crew, kind == Kind.WORLD);
   }
 
   public Crew crew() {
@@ -144,10 +152,18 @@ public abstract class UntypedTeam implements Team {
           crew.members() + " is predefined, and cannot be destroyed");
     }
     crew.requireAlive();
-    crew.pe().routes().quiet();
-    crew.combine(Call.DESTROY.plain(), 0, Long::sum);
+    crew.pe().routes().quietDistant();
+    try {
+      crew.combine(Call.DESTROY.plain(), 0, Long::sum);
+      teams.dissolve(crew);
+    } catch (PeerFailedException e) {
+      if (!crew.pe().job().outlivesFailures()) {
+        throw e;
+      }
+      // Others may still be in a collective, so the room stays until the PE returns.
+      crew.markDestroyed();
+    }
     List.copyOf(contexts).forEach(TeamContext::close);
-    teams.dissolve(crew);
   }
 
   @Override

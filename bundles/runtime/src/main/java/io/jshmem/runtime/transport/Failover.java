@@ -5,6 +5,7 @@ import io.jshmem.runtime.monitor.Events;
 import io.jshmem.runtime.pe.LocalPe;
 import io.jshmem.runtime.route.Junction;
 import io.jshmem.runtime.route.Leg;
+import io.jshmem.runtime.wait.Threads;
 import io.jshmem.spi.Endpoint;
 import io.jshmem.spi.Patience;
 import io.jshmem.spi.Rendezvous;
@@ -48,11 +49,7 @@ final class Failover {
   }
 
   void report(int other) {
-    Thread.ofPlatform()
-        .name("jshmem-failover")
-        .daemon()
-        .inheritInheritableThreadLocals(false)
-        .start(() -> inspect(other));
+    Threads.named("jshmem-failover").start(() -> inspect(other));
   }
 
   /** Each PE watches the next, which finds a death with one route for each. */
@@ -108,16 +105,19 @@ final class Failover {
       try {
         repair(other, junction, leg);
       } catch (RuntimeException e) {
-        pe.presence()
-            .giveUp(
-                other,
-                "lost its route over "
-                    + leg.origin().transport()
-                    + " from PE "
-                    + pe.job().pe()
-                    + " ("
-                    + e.getMessage()
-                    + ")");
+        // Or the PE has been given up meanwhile, and may be back already.
+        if (leg.equals(junction.leg())) {
+          pe.presence()
+              .giveUp(
+                  other,
+                  "lost its route over "
+                      + leg.origin().transport()
+                      + " from PE "
+                      + pe.job().pe()
+                      + " ("
+                      + e.getMessage()
+                      + ")");
+        }
       } finally {
         underRepair.remove(leg);
       }
@@ -129,6 +129,13 @@ final class Failover {
     Patience patience = Patience.of(timeout);
     Rendezvous rendezvous = transports.rendezvous;
     while (!junction.isLost() && broken.equals(junction.leg())) {
+      if (broken.health() == Endpoint.Health.REFUSED) {
+        pe.fates().expel("was declared dead by PE " + other);
+        return;
+      }
+      // Its process is watched more closely than any route can, and a pause must cost it nothing.
+      boolean isWatched =
+          pe.job().outlivesFailures() && transports.regions.mapping(other).isPresent();
       Optional<Leg> next =
           rendezvous.isAlive(other) ? alternative(other, broken) : Optional.empty();
       if (next.isPresent()) {
@@ -146,7 +153,9 @@ final class Failover {
                     + " broke; it now goes over "
                     + next.get().origin().transport());
         return;
-      } else if (pe.presence().hasLeft(other)
+      } else if (isWatched) {
+        LockSupport.parkNanos(RETRY_NANOS);
+      } else if ((pe.presence().hasLeft(other) && !pe.job().outlivesFailures())
           || (rendezvous.seesDeaths()
               ? !rendezvous.isAlive(other)
               : broken.health() == Endpoint.Health.DEAD)) {
@@ -181,7 +190,7 @@ final class Failover {
               && broken.health() == Endpoint.Health.DEAD;
       if (leg.isPresent()
           && !hidesDeath
-          && Probes.failing(Map.of(other, leg.get()), PROBE).isEmpty()) {
+          && Probes.failing(Map.of(other, leg.get()), PROBE, _ -> false).isEmpty()) {
         return leg;
       }
       leg.ifPresent(Leg::discard);

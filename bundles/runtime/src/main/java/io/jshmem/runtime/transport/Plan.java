@@ -72,7 +72,12 @@ public final class Plan {
     if (!components.isEmpty()
         && components.getFirst().givesMappings()
         && owner.rendezvous.seesDeaths()
-        && owner.regions.neighbours().count() == job.size()) {
+        && owner
+            .pe
+            .roll()
+            .pes()
+            .allMatch(
+                pe -> owner.regions.mapping(pe).isPresent() || owner.pe.roll().hasFailed(pe))) {
       startNext();
       if (!transports.isEmpty()) {
         Map<String, String> card = card();
@@ -99,7 +104,7 @@ public final class Plan {
     after =
         new Lineup(List.copyOf(transports), cards, needsAtomics, job.get(Parameters.COUNT_MAPPED));
     for (int pe = 0; pe < cards.size(); pe++) {
-      if (pe != job.pe() && !cards.get(pe).isEmpty()) {
+      if (pe != job.pe() && !cards.get(pe).isEmpty() && !owner.pe.roll().hasFailed(pe)) {
         choose(pe, _ -> true);
       }
     }
@@ -108,9 +113,9 @@ public final class Plan {
   /** Waits until every new route has been answered. */
   public void probe(Duration patience) {
     Map<Integer, Set<String>> failed = new HashMap<>();
-    for (Map<Integer, Leg> bad = Probes.failing(legs, patience);
+    for (Map<Integer, Leg> bad = Probes.failing(legs, patience, owner.pe.roll()::hasFailed);
         !bad.isEmpty();
-        bad = Probes.failing(legs, patience)) {
+        bad = Probes.failing(legs, patience, owner.pe.roll()::hasFailed)) {
       bad.forEach(
           (pe, leg) -> {
             if (strict) {
@@ -137,7 +142,7 @@ public final class Plan {
         .all()
         .filter(
             peer -> after.cards().get(peer.pe()).isEmpty() && !peer.junction().leg().isMapping())
-        .forEach(peer -> peer.junction().abandon(() -> pe.gone(peer.pe(), "its memory")));
+        .forEach(peer -> abandon(peer.pe()));
     owner.adopt(after);
     return legs.size();
   }
@@ -159,12 +164,22 @@ public final class Plan {
     return transports;
   }
 
+  /** Gives up a PE that has had no part in this change, and that the old transports reached. */
+  private void abandon(int other) {
+    LocalPe pe = owner.pe;
+    if (job.outlivesFailures()) {
+      pe.presence().giveUp(other, "was missing from a change of the transports");
+    } else {
+      pe.window(other).junction().abandon(() -> pe.gone(other, "its memory"));
+    }
+  }
+
   private void startNext() {
     SpmlComponent component = components.get(tried++);
     try {
       transports.add(
           before.transports().stream()
-              .filter(running -> running.isStartOf(component, job))
+              .filter(running -> running.isStartOf(component, job) && !owner.isExposed(running))
               .findFirst()
               .orElseGet(() -> owner.start(component, job)));
     } catch (RuntimeException | LinkageError e) {

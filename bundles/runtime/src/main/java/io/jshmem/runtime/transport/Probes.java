@@ -7,6 +7,7 @@ import java.time.Duration;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.concurrent.locks.LockSupport;
+import java.util.function.IntPredicate;
 
 /** Tries routes before the program is moved to them. */
 final class Probes {
@@ -14,11 +15,14 @@ final class Probes {
 
   private Probes() {}
 
-  /** Returns the legs that fail, or that give no sign of life in time. */
-  static Map<Integer, Leg> failing(Map<Integer, Leg> legs, Duration patience) {
+  /**
+   * Returns the legs that fail, or that give no sign of life in time, unless their PEs are dead.
+   */
+  static Map<Integer, Leg> failing(Map<Integer, Leg> legs, Duration patience, IntPredicate isDead) {
     Patience limit = Patience.of(patience);
     Map<Integer, Leg> doubtful = new HashMap<>(legs);
     while (true) {
+      doubtful.keySet().removeIf(isDead::test);
       doubtful.values().removeIf(leg -> leg.health() == Endpoint.Health.WELL);
       if (limit.isSpent() || doubtful.values().stream().allMatch(Leg::hasFailed)) {
         return doubtful;

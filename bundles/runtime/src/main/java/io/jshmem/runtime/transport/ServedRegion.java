@@ -43,6 +43,16 @@ record ServedRegion(
   }
 
   @Override
+  public int incarnation() {
+    return pe.incarnation();
+  }
+
+  @Override
+  public boolean refuses(int other, int incarnation) {
+    return pe.roll().of(other).outlived(incarnation);
+  }
+
+  @Override
   public boolean maySpin() {
     return pe.waits().maySpin();
   }

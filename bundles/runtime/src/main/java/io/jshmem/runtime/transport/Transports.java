@@ -11,6 +11,9 @@ import io.jshmem.spi.SpmlComponent;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.stream.Stream;
 
 /** The transports that run on this PE. They change by a {@link Plan}, on one thread at a time. */
@@ -20,6 +23,13 @@ public final class Transports implements AutoCloseable {
   final Rendezvous rendezvous;
 
   private final Failover failover;
+  private final List<Running> started = new CopyOnWriteArrayList<>();
+
+  /**
+   * Those that a dead PE could still reach, and that the next change of the job must start anew.
+   */
+  private final Set<Running> exposed = ConcurrentHashMap.newKeySet();
+
   private volatile Lineup lineup = Lineup.EMPTY;
 
   public Transports(LocalPe pe, Regions regions, Rendezvous rendezvous) {
@@ -36,7 +46,8 @@ public final class Transports implements AutoCloseable {
 
   /** Returns whether peers may depend on this process to reach its memory. */
   public boolean serveMemory() {
-    return !pe.routes().areAllMapped()
+    return pe.job().outlivesFailures()
+        || !pe.routes().areAllMapped()
         || lineup.transports().stream().anyMatch(running -> !running.component().givesMappings());
   }
 
@@ -50,9 +61,42 @@ public final class Transports implements AutoCloseable {
 
   /** Looks for signs of life where the rendezvous does not. Call it a few times a second. */
   public void watchPeers() {
-    if (!rendezvous.seesDeaths()) {
+    if (!rendezvous.seesDeaths() && !pe.job().outlivesFailures()) {
       failover.watchNext();
     }
+  }
+
+  /** Has the transports take nothing more from the PEs that have failed so far. */
+  public synchronized void shutOutFailed() {
+    started.stream().filter(running -> !running.transport().shutOutRefused()).forEach(exposed::add);
+  }
+
+  /** Returns whether a transport runs that could not do that. */
+  public boolean areExposed() {
+    return !exposed.isEmpty();
+  }
+
+  /** Returns this PE's card. */
+  public Map<String, String> card() {
+    return lineup.cards().get(pe.job().pe());
+  }
+
+  /** Takes the card of a PE that is about to return, and returns a leg to it. */
+  public Leg welcome(int other, Map<String, String> card) {
+    lineup = lineup.withCard(other, card);
+    return lineup
+        .choose(other, Leg.none(), _ -> true, new ArrayList<>())
+        .orElseThrow(
+            () ->
+                new ShmemException(
+                    "no transport reaches PE "
+                        + other
+                        + ": PE "
+                        + pe.job().pe()
+                        + " has "
+                        + Running.namesOn(card())
+                        + " and that one "
+                        + Running.namesOn(card)));
   }
 
   /** Returns the PEs that not even the runtime's own words can reach. */
@@ -152,9 +196,16 @@ public final class Transports implements AutoCloseable {
   }
 
   Running start(SpmlComponent component, Job job) {
-    return Running.start(
-        component,
-        new ServedRegion(job, regions, pe, rendezvous.networkAddress(), failover::report));
+    Running running =
+        Running.start(
+            component,
+            new ServedRegion(job, regions, pe, rendezvous.networkAddress(), failover::report));
+    started.add(running);
+    return running;
+  }
+
+  boolean isExposed(Running running) {
+    return exposed.contains(running);
   }
 
   void stop(Running running) {
@@ -163,6 +214,10 @@ public final class Transports implements AutoCloseable {
     } catch (RuntimeException | LinkageError e) {
       pe.job()
           .log(System.Logger.Level.WARNING, "trouble while stopping " + running.name() + ": " + e);
+    }
+    synchronized (this) {
+      started.remove(running);
+      exposed.remove(running);
     }
   }
 }

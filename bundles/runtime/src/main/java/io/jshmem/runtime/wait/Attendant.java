@@ -29,12 +29,7 @@ public final class Attendant implements AutoCloseable {
     this.doorbell = doorbell;
     this.waiting = waiting;
     this.duties = duties;
-    this.thread =
-        Thread.ofPlatform()
-            .name(name)
-            .daemon()
-            .inheritInheritableThreadLocals(false)
-            .unstarted(this::run);
+    this.thread = Threads.named(name).unstarted(this::run);
     thread.start();
   }
 

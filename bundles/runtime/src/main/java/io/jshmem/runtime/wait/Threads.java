@@ -2,7 +2,7 @@ package io.jshmem.runtime.wait;
 
 import java.time.Duration;
 
-/** Waits for the runtime's own threads. */
+/** Makes the runtime's own threads, and waits for them. */
 public final class Threads {
   private Threads() {}
 
@@ -19,5 +19,10 @@ public final class Threads {
     if (interrupted) {
       Thread.currentThread().interrupt();
     }
+  }
+
+  /** Returns a builder of the runtime's background threads. */
+  public static Thread.Builder.OfPlatform named(String name) {
+    return Thread.ofPlatform().name(name).daemon().inheritInheritableThreadLocals(false);
   }
 }

@@ -74,6 +74,7 @@ public final class Waiting implements Waits {
   private final Rota rota = new Rota();
   private volatile Progress progress = NO_PROGRESS;
   private volatile Transport[] transports = {};
+  private volatile long stirredAt = System.nanoTime();
   private volatile @Nullable Supplier<RuntimeException> failure;
 
   /** Whether the program has waited lately. Only a hint, so a lost write does no harm. */
@@ -169,6 +170,12 @@ public final class Waiting implements Waits {
     return spins > 0;
   }
 
+  /** Has every long wait check soon whether it can still end. */
+  public void stir() {
+    stirredAt = System.nanoTime();
+    rota.wakeAll();
+  }
+
   public boolean hasWaiters() {
     return rota.hasDriver();
   }
@@ -237,7 +244,9 @@ public final class Waiting implements Waits {
         if (!nested && !rota.isDriver(waiter)) {
           LockSupport.parkNanos(
               waiter.wait,
-              Math.min(patience.nanosLeft(), Math.max(CHECK_NANOS, (now - start) / 8)));
+              Math.min(
+                  patience.nanosLeft(),
+                  Math.max(CHECK_NANOS, Math.min(now - start, now - stirredAt) / 8)));
           lastEvent = System.nanoTime();
         } else if ((now - lastEvent < YIELD_NANOS && pollTransports()) || (!nested && work())) {
           lastEvent = now;

@@ -20,6 +20,8 @@ public final class BasicComponent implements AtomicComponent {
 
   @Override
   public Atomics open(Pe pe) {
-    return new SoftwareAtomics(pe);
+    SoftwareAtomics atomics = new SoftwareAtomics(pe);
+    pe.addListener(atomics);
+    return atomics;
   }
 }

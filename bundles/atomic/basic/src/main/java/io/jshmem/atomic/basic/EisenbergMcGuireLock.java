@@ -54,6 +54,20 @@ final class EisenbergMcGuireLock implements Wait {
     }
   }
 
+  /**
+   * On the target: lowers the flag of a PE that can write no more. Its operation was one put, so it
+   * is whole or absent.
+   */
+  void forgive(int pe) {
+    write(flag(pe), IDLE);
+  }
+
+  /** Returns once this PE's thread that is at the lock, if any, has left it. */
+  void awaitVacancy() {
+    threads.lock();
+    threads.unlock();
+  }
+
   void unlock() {
     try {
       int next = (me + 1) % pes;
@@ -82,6 +96,10 @@ final class EisenbergMcGuireLock implements Wait {
 
   @Override
   public void check() {
+    if (self.job().outlivesFailures()) {
+      return; // The target lowers the flag of a PE that has failed.
+    }
+
     int ahead = firstAhead();
     if (ahead != me && self.isGone(ahead) && target.load(flag(ahead)) != IDLE) {
       throw self.gone(ahead, describe());

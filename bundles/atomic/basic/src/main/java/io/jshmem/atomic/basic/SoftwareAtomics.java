@@ -2,13 +2,14 @@ package io.jshmem.atomic.basic;
 
 import io.jshmem.spi.AtomicOperation;
 import io.jshmem.spi.Atomics;
+import io.jshmem.spi.FailureListener;
 import io.jshmem.spi.Pe;
 import io.jshmem.spi.Window;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentMap;
 
 /** Atomics as get, compute, put and quiet, under a lock for each target PE. */
-final class SoftwareAtomics implements Atomics {
+final class SoftwareAtomics implements Atomics, FailureListener {
   private final Pe self;
   private final long lockOffset;
   private final ConcurrentMap<Integer, EisenbergMcGuireLock> locks = new ConcurrentHashMap<>();
@@ -27,10 +28,7 @@ final class SoftwareAtomics implements Atomics {
   public long apply(
       int pe, AtomicOperation operation, long offset, int width, long operand, long expected) {
     Window target = self.window(pe);
-    EisenbergMcGuireLock lock = locks.get(pe);
-    if (lock == null) {
-      lock = locks.computeIfAbsent(pe, _ -> new EisenbergMcGuireLock(self, pe, lockOffset));
-    }
+    EisenbergMcGuireLock lock = lockOn(pe);
     lock.lock();
     try {
       long before = target.load(offset, width);
@@ -53,5 +51,22 @@ final class SoftwareAtomics implements Atomics {
     } finally {
       lock.unlock();
     }
+  }
+
+  @Override
+  public void onShutOut(int pe) {
+    lockOn(self.job().pe()).forgive(pe);
+  }
+
+  @Override
+  public void beforeReturn(int pe) {
+    lockOn(pe).awaitVacancy();
+  }
+
+  private EisenbergMcGuireLock lockOn(int pe) {
+    EisenbergMcGuireLock lock = locks.get(pe);
+    return lock != null
+        ? lock
+        : locks.computeIfAbsent(pe, _ -> new EisenbergMcGuireLock(self, pe, lockOffset));
   }
 }

@@ -15,6 +15,9 @@ interface Board extends AutoCloseable {
   /** Returns why the board is out of reach, or a doubt that others can reach it. */
   Optional<String> trouble();
 
+  /** Returns whether the last swap has reached it. */
+  boolean isInReach();
+
   /** Returns this host's address on the board's network, unless that is loopback. */
   Optional<InetAddress> networkAddress();
 

@@ -12,6 +12,7 @@ import java.util.UUID;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.IntPredicate;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Exchanges cards through a {@link Board}. While it waits, a PE pins up its whole state again and
@@ -26,6 +27,8 @@ final class BoardRendezvous implements Rendezvous {
   private static final long SHORTEST_PAUSE_NANOS = 20_000_000;
   private static final long LONGEST_PAUSE_NANOS = 500_000_000;
 
+  private static final long NOTICE_PAUSE_NANOS = 200_000_000;
+
   private final Job job;
   private final Board board;
   private final Seal seal;
@@ -39,6 +42,8 @@ final class BoardRendezvous implements Rendezvous {
   private int round;
   private String run = "";
   private String farewell = "";
+  private volatile @Nullable Map<String, String> notice;
+
   private volatile boolean over;
 
   BoardRendezvous(Job job, Board board) {
@@ -51,7 +56,7 @@ final class BoardRendezvous implements Rendezvous {
 
   @Override
   public synchronized List<Map<String, String>> exchange(Map<String, String> card) {
-    if (round == 0) {
+    if (!keeper.isAlive()) {
       keeper.start();
     }
 
@@ -80,7 +85,22 @@ final class BoardRendezvous implements Rendezvous {
   }
 
   @Override
+  public void announce(Map<String, String> next) {
+    notice = next;
+    LockSupport.unpark(keeper);
+  }
+
+  @Override
+  public List<Map<String, String>> notices() {
+    return roll.notices();
+  }
+
+  @Override
   public void joined() {
+    if (job.outlivesFailures()) {
+      return;
+    }
+
     stopKeeper();
     try (board) {
       board.clear();
@@ -94,6 +114,14 @@ final class BoardRendezvous implements Rendezvous {
     }
     stopKeeper();
     try (board) {
+      if (notice != null) {
+        // The others need not wait for this one to go stale.
+        notice = Map.of();
+        if (board.isInReach()) {
+          post();
+        }
+        return;
+      }
       if (farewell.isEmpty()) {
         farewell = "PE " + job.pe() + " gave up while the job was starting";
       }
@@ -113,7 +141,8 @@ final class BoardRendezvous implements Rendezvous {
    */
   private void keepPosted() {
     while (!over) {
-      LockSupport.parkNanos(LONGEST_PAUSE_NANOS);
+      LockSupport.parkNanos(
+          notice == null ? LONGEST_PAUSE_NANOS : NOTICE_PAUSE_NANOS + job.size() * 10_000_000L);
       synchronized (this) {
         if (!over) {
           post();
@@ -123,12 +152,10 @@ final class BoardRendezvous implements Rendezvous {
   }
 
   private void stopKeeper() {
-    synchronized (this) {
-      over = true;
-    }
+    over = true;
     LockSupport.unpark(keeper);
     while (keeper.isAlive()) {
-      Thread.yield();
+      LockSupport.parkNanos(1_000_000);
     }
   }
 
@@ -138,6 +165,10 @@ final class BoardRendezvous implements Rendezvous {
       boolean posted = post().containsKey(key);
       if (roll.fault().isPresent()) {
         throw new StartupException(roll.fault().get());
+      }
+      if (round == 1 && !roll.notices().isEmpty()) {
+        round = 0;
+        return List.of();
       }
       List<Integer> late = pes(pe -> cardOf(pe).isEmpty());
       if (posted && late.isEmpty() && roll.run().equals(run)) {
@@ -158,7 +189,12 @@ final class BoardRendezvous implements Rendezvous {
   }
 
   private Map<String, String> post() {
-    Posting own = new Posting(job.pe(), job.size(), nonce, ++beat, run, round, cards, farewell);
+    Map<String, String> announced = notice;
+    Posting own =
+        announced == null
+            ? new Posting(job.pe(), job.size(), nonce, ++beat, run, round, cards, farewell)
+            : new Posting(
+                job.pe(), job.size(), nonce, ++beat, run, Posting.NOTICE, List.of(announced), "");
     Map<String, String> texts = board.swap(key, seal.close(key, own.encode()));
     roll.read(own, texts);
     return texts;

@@ -68,6 +68,11 @@ final class HazelcastBoard implements Board {
   }
 
   @Override
+  public boolean isInReach() {
+    return map != null;
+  }
+
+  @Override
   public Optional<String> trouble() {
     return trouble;
   }

@@ -34,6 +34,7 @@ final class Instances {
           Map.entry("hazelcast.merge.first.run.delay.seconds", "1"),
           Map.entry("hazelcast.merge.next.run.delay.seconds", "1"),
           Map.entry("hazelcast.max.join.seconds", "20"),
+          Map.entry("hazelcast.max.no.heartbeat.seconds", "20"),
           Map.entry("hazelcast.socket.connect.timeout.seconds", "3"),
           Map.entry("hazelcast.operation.call.timeout.millis", "10000"),
           Map.entry("hazelcast.partition.count", "3"),

@@ -13,6 +13,7 @@ import java.util.SortedMap;
 import java.util.SortedSet;
 import java.util.TreeMap;
 import java.util.TreeSet;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
@@ -26,6 +27,15 @@ import org.jspecify.annotations.Nullable;
 final class RollCall {
   private static final Pattern KEY = Pattern.compile("(\\d{1,5})/.*");
 
+  /**
+   * How long a notice counts after it was last seen to be renewed. It outlasts the start of a new
+   * member.
+   */
+  private static final long NOTICE_NANOS = 15_000_000_000L;
+
+  private record Notice(Map<String, String> card, long renewedAt) {}
+
+  private final Map<String, Notice> notices = new ConcurrentHashMap<>();
   private final Job job;
   private final Seal seal;
   private final Map<String, String> texts = new HashMap<>();
@@ -57,6 +67,18 @@ final class RollCall {
                     () -> noteStranger(key, before != null));
           }
         });
+    notices.values().removeIf(notice -> System.nanoTime() - notice.renewedAt > NOTICE_NANOS);
+    if (own.round() == Posting.NOTICE && !board.isEmpty()) {
+      // Each restart has a key of its own, and a job may see many.
+      texts.keySet().retainAll(board.keySet());
+      beats.keySet().retainAll(board.keySet());
+      living.retainAll(board.keySet());
+    }
+  }
+
+  /** Thread-safe, unlike the rest. */
+  List<Map<String, String>> notices() {
+    return notices.values().stream().map(Notice::card).filter(card -> !card.isEmpty()).toList();
   }
 
   /** Returns the first thing seen that keeps this job from starting. */
@@ -126,6 +148,8 @@ final class RollCall {
               + " has job.size="
               + job.size()
               + "; every PE must have the same");
+    } else if (posting.round() == Posting.NOTICE) {
+      notices.put(key, new Notice(posting.cards().getFirst(), System.nanoTime()));
     } else if (rival && (known || posting.pe() == job.pe())) {
       // A newcomer may be a PE that was started again, but not if the one it replaced still speaks.
       fail(

@@ -142,6 +142,11 @@ final class BoardRendezvousTest {
 
   private final class MemoryBoard implements Board {
     @Override
+    public boolean isInReach() {
+      return true;
+    }
+
+    @Override
     public Map<String, String> swap(String key, String text) {
       texts.put(key, text);
       onPosting.accept(key, text);

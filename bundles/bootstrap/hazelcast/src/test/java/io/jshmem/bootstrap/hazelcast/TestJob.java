@@ -73,4 +73,9 @@ record TestJob(
 
   @Override
   public void temporary(Path file) {}
+
+  @Override
+  public boolean outlivesFailures() {
+    return false;
+  }
 }

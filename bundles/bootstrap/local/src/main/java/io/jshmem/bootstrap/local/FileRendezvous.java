@@ -18,7 +18,8 @@ import java.util.stream.IntStream;
 
 /**
  * Exchanges cards through a {@link Roster}. The file loses its name as soon as every PE has it
- * open, so nothing is left of it however the job ends.
+ * open, so nothing is left of it however the job ends. In a job that outlives failures it keeps the
+ * name for the PEs that return, until the last has gone.
  */
 final class FileRendezvous implements Rendezvous {
   private static final long LONGEST_PAUSE_NANOS = 20_000_000;
@@ -36,7 +37,9 @@ final class FileRendezvous implements Rendezvous {
   }
 
   static FileRendezvous join(Job job, Path file) {
-    job.temporary(file);
+    if (!job.outlivesFailures()) {
+      job.temporary(file);
+    }
     try {
       return new FileRendezvous(job, file, Roster.enter(file, job));
     } catch (IOException e) {
@@ -48,10 +51,10 @@ final class FileRendezvous implements Rendezvous {
   public List<Map<String, String>> exchange(Map<String, String> card) {
     long start = System.nanoTime();
     try {
-      if (round++ == 0) {
-        awaitEverybody(start);
+      if (round == 0 && !awaitEverybody(start)) {
+        return List.of();
       }
-      roster.post(round, card);
+      roster.post(++round, card);
       List<Map<String, String>> cards = new ArrayList<>();
       while (cards.size() < job.size()) {
         int pe = cards.size();
@@ -84,39 +87,71 @@ final class FileRendezvous implements Rendezvous {
   }
 
   @Override
+  public synchronized void announce(Map<String, String> notice) {
+    try {
+      roster.announce(notice);
+    } catch (IOException e) {
+      throw unusable(file, e);
+    }
+  }
+
+  @Override
+  public synchronized List<Map<String, String>> notices() {
+    List<Map<String, String>> notices = new ArrayList<>();
+    try {
+      for (int pe = 0; pe < job.size(); pe++) {
+        if (pe != job.pe() && roster.hasNotice(pe) && roster.isPresent(pe)) {
+          roster.notice(pe).ifPresent(notices::add);
+        }
+      }
+    } catch (IOException e) {
+      throw unusable(file, e);
+    }
+    return notices;
+  }
+
+  @Override
   public void close() {
     try (roster) {
-      // First, or two that give up together would each leave the file to the other.
-      roster.withdraw();
-      // Those still waiting need the name, for a PE that is started again in this one's place.
-      if (named && IntStream.range(0, job.size()).noneMatch(pe -> pe != job.pe() && isAlive(pe))) {
-        Files.deleteIfExists(file);
-      }
+      // Those still waiting or running need the name, for a PE that is started again in this one's
+      // place.
+      roster.withdraw(
+          () ->
+              named
+                  && IntStream.range(0, job.size()).noneMatch(pe -> pe != job.pe() && isAlive(pe)));
     } catch (IOException e) {
       job.log(System.Logger.Level.WARNING, "cannot remove " + file + ": " + e);
     }
   }
 
-  private void awaitEverybody(long start) throws IOException {
+  /** Returns false if the job is running already. */
+  private boolean awaitEverybody(long start) throws IOException {
     List<Integer> missing = new ArrayList<>(IntStream.range(0, job.size()).boxed().toList());
     while (true) {
       for (Iterator<Integer> pes = missing.iterator(); pes.hasNext(); ) {
         int pe = pes.next();
         if (roster.isPresent(pe)) {
           requireSameSize(pe);
-          pes.remove();
+          // One that is further on belongs to a job that is about to run.
+          if (roster.isForming(pe)) {
+            pes.remove();
+          }
         }
+      }
+      if (!notices().isEmpty()) {
+        return false;
       }
       if (missing.isEmpty()) {
         break;
       }
       pause(start, missing);
     }
-    named = false;
+    named = job.outlivesFailures();
     // Only PE 0, and before it posts: nobody can then have gone on to a later job of this name.
-    if (job.pe() == 0) {
+    if (!named && job.pe() == 0) {
       Files.deleteIfExists(file);
     }
+    return true;
   }
 
   private void requireSameSize(int pe) throws IOException {

@@ -62,6 +62,14 @@ public final class LocalComponent implements BootstrapComponent {
     }
 
     @Override
+    public void announce(Map<String, String> notice) {}
+
+    @Override
+    public List<Map<String, String>> notices() {
+      return List.of();
+    }
+
+    @Override
     public void close() {}
   }
 }

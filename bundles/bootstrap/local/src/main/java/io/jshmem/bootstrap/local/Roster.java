@@ -17,6 +17,7 @@ import java.nio.channels.OverlappingFileLockException;
 import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.Files;
 import java.nio.file.LinkOption;
+import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.nio.file.attribute.PosixFileAttributes;
 import java.nio.file.attribute.PosixFilePermissions;
@@ -25,6 +26,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -37,10 +39,18 @@ final class Roster implements Closeable {
   private static final long CLAIM_LOCK = 0;
   private static final long PRESENCE_LOCK = 1;
   private static final long JOB_SIZE = 8;
+
+  /** Counts the cards up from 1, and then the notices down from -1. */
   private static final long ROUND = 16;
+
   private static final long CARDS = 24;
   private static final int CARD_BYTES = 32_000;
   private static final long SLOT_BYTES = 65_536;
+
+  /**
+   * In the first slot. Its lock keeps a PE from entering while the last takes the file's name away.
+   */
+  private static final long DOOR = 2;
 
   /**
    * Within a JVM even shared locks clash, so one PE's test of a slot would look to another like its
@@ -51,34 +61,59 @@ final class Roster implements Closeable {
   // Not a channel for the reads and writes: an interrupt would close that, and drop the locks.
   private final RandomAccessFile file;
   private final int me;
+  private final Path path;
+  private long notices;
 
   /** Held, because the JVM forgets a lock that is collected, and would let this process test it. */
   private final List<FileLock> locks = new ArrayList<>();
 
-  private Roster(RandomAccessFile file, int me) {
-    this.file = file;
+  private Roster(Path path, int me) throws IOException {
+    this.path = path;
+    this.file = new RandomAccessFile(path.toFile(), "rw");
     this.me = me;
   }
 
   static Roster enter(Path path, Job job) throws IOException {
-    try {
-      Files.createFile(
-          path, PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rw-------")));
-    } catch (FileAlreadyExistsException e) {
-      requireOwn(path);
-    }
-    Roster roster = new Roster(new RandomAccessFile(path.toFile(), "rw"), job.pe());
-    try {
-      roster.claim(job);
-      return roster;
-    } catch (IOException | RuntimeException e) {
-      roster.close();
-      throw e;
+    while (true) {
+      try {
+        Files.createFile(
+            path,
+            PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rw-------")));
+      } catch (FileAlreadyExistsException e) {
+        // It is checked below.
+      }
+      try {
+        Object identity = identityIfOwn(path);
+        Roster roster = new Roster(path, job.pe());
+        if (roster.claimOrClose(job, identity)) {
+          return roster;
+        }
+      } catch (NoSuchFileException e) {
+        // The last PE of an earlier job has just removed it.
+      }
     }
   }
 
+  /** Returns false if the file has lost its name since it was found. */
+  private boolean claimOrClose(Job job, Object identity) throws IOException {
+    boolean claimed = false;
+    synchronized (TESTING) {
+      try (FileLock _ = file.getChannel().lock(DOOR, 1, false)) {
+        if (identity.equals(Files.readAttributes(path, PosixFileAttributes.class).fileKey())) {
+          claim(job);
+          claimed = true;
+        }
+      } finally {
+        if (!claimed) {
+          close();
+        }
+      }
+    }
+    return claimed;
+  }
+
   /** The name is predictable and the folder shared, so another user could have planted the file. */
-  private static void requireOwn(Path path) throws IOException {
+  private static Object identityIfOwn(Path path) throws IOException {
     Path probe = Files.createTempFile(requireNonNull(path.getParent()), "jshmem-", ".probe");
     try {
       PosixFileAttributes found =
@@ -86,6 +121,7 @@ final class Roster implements Closeable {
       if (!found.isRegularFile() || !found.owner().equals(Files.getOwner(probe))) {
         throw new IOException("it is not a plain file of this user");
       }
+      return requireNonNull(found.fileKey());
     } finally {
       Files.delete(probe);
     }
@@ -104,13 +140,25 @@ final class Roster implements Closeable {
     locks.add(claim);
     write(JOB_SIZE, ByteBuffer.allocate(16).putLong(job.size()).putLong(0).array());
     // Taken last, so that whoever sees it finds a fresh slot. It waits out another PE's test.
-    synchronized (TESTING) {
-      locks.add(file.getChannel().lock(me * SLOT_BYTES + PRESENCE_LOCK, 1, false));
-    }
+    locks.add(file.getChannel().lock(me * SLOT_BYTES + PRESENCE_LOCK, 1, false));
   }
 
-  void withdraw() throws IOException {
-    locks.getLast().release();
+  /** Gives the place up, and then takes the file's name away if it should go. */
+  void withdraw(BooleanSupplier shouldRemove) throws IOException {
+    // An interrupt would close the channel before the lock is there.
+    boolean interrupted = Thread.interrupted();
+    synchronized (TESTING) {
+      try (FileLock _ = file.getChannel().lock(DOOR, 1, false)) {
+        locks.getLast().release();
+        if (shouldRemove.getAsBoolean()) {
+          Files.deleteIfExists(path);
+        }
+      } finally {
+        if (interrupted) {
+          Thread.currentThread().interrupt();
+        }
+      }
+    }
   }
 
   boolean isPresent(int pe) throws IOException {
@@ -142,16 +190,46 @@ final class Roster implements Closeable {
   }
 
   Optional<Map<String, String>> read(int pe, long round) throws IOException {
-    if (ByteBuffer.wrap(read(pe, ROUND, 8)).getLong() < round) {
-      return Optional.empty();
+    return round(pe) < round
+        ? Optional.empty()
+        : Optional.of(decode(read(pe, cardOffset(round), CARD_BYTES)));
+  }
+
+  boolean isForming(int pe) throws IOException {
+    long round = round(pe);
+    return round == 0 || round == 1;
+  }
+
+  void announce(Map<String, String> notice) throws IOException {
+    post(--notices, notice);
+  }
+
+  boolean hasNotice(int pe) throws IOException {
+    return round(pe) < 0;
+  }
+
+  Optional<Map<String, String>> notice(int pe) throws IOException {
+    for (long round = round(pe); round < 0; round = round(pe)) {
+      byte[] bytes = read(pe, cardOffset(round), CARD_BYTES);
+      // Or a later notice may have been written over it meanwhile.
+      if (round(pe) == round) {
+        return Optional.of(decode(bytes));
+      }
     }
-    DataInputStream in =
-        new DataInputStream(new ByteArrayInputStream(read(pe, cardOffset(round), CARD_BYTES)));
+    return Optional.empty();
+  }
+
+  private long round(int pe) throws IOException {
+    return ByteBuffer.wrap(read(pe, ROUND, 8)).getLong();
+  }
+
+  private static Map<String, String> decode(byte[] bytes) throws IOException {
+    DataInputStream in = new DataInputStream(new ByteArrayInputStream(bytes));
     Map<String, String> card = new LinkedHashMap<>();
     for (int entries = in.readInt(); entries > 0; entries--) {
       card.put(in.readUTF(), in.readUTF());
     }
-    return Optional.of(card);
+    return card;
   }
 
   @Override
@@ -160,7 +238,7 @@ final class Roster implements Closeable {
   }
 
   private static long cardOffset(long round) {
-    return CARDS + round % 2 * CARD_BYTES;
+    return CARDS + (round & 1) * CARD_BYTES;
   }
 
   private @Nullable FileLock tryLock(int pe, long lock, boolean shared) throws IOException {

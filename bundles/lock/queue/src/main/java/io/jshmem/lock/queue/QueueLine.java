@@ -12,9 +12,8 @@ import io.jshmem.spi.Window;
  * Mellor-Crummey and Scott's queue lock, with a node for each PE, extended so that a waiter can
  * unlink itself. models/queue-lock.pml checks it.
  *
- * <p>A word that names a PE holds its number plus one in the low half; the high half is kept for
- * its incarnation. {@code NEXT} is only ever changed by atomics, as both of its neighbours race for
- * it.
+ * <p>A word that names a PE holds its number plus one. {@code NEXT} is only ever changed by
+ * atomics, as both of its neighbours race for it.
  */
 final class QueueLine implements Line {
   // On the home PE: the last PE in line, and the latch that lets one waiter leave at a time.

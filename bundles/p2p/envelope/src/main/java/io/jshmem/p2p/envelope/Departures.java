@@ -54,6 +54,9 @@ final class Departures {
             && IntStream.range(0, team.size())
                 .allMatch(
                     member -> member == team.rank() || notice(office.link(team.worldPe(member))));
+    if (!alone) {
+      aloneSince.remove(team);
+    }
     return alone
         && System.nanoTime() - aloneSince.computeIfAbsent(team, _ -> System.nanoTime())
             > LONELY_NANOS;

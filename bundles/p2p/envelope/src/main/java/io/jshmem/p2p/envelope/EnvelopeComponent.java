@@ -24,6 +24,8 @@ public final class EnvelopeComponent implements P2pComponent {
 
   @Override
   public Postbox open(Pe pe) {
-    return new Office(pe, officesByToken);
+    Office office = new Office(pe, officesByToken);
+    pe.addListener(office);
+    return office;
   }
 }

@@ -21,12 +21,11 @@ final class Greetings {
     this.base = pe.reserve(RINGS + (long) Long.BYTES * pe.job().size());
   }
 
-  void send(int peer, long ring) {
-    Window window = pe.window(peer);
-    window.publish(word(pe.job().pe()), ring);
-    window.publish(base + FLAG, 1);
+  void send(Outlet peer, long ring) {
+    peer.publish(word(pe.job().pe()), ring);
+    peer.publish(base + FLAG, 1);
     // Its program may be computing with no message under way, and then nobody would look.
-    window.knock();
+    peer.knock();
   }
 
   boolean areWaiting() {
@@ -42,6 +41,10 @@ final class Greetings {
   /** Returns where a peer's ring is, or 0 if it has not greeted. */
   long from(int peer) {
     return own.load(word(peer));
+  }
+
+  void forget(int peer) {
+    own.store(word(peer), 0);
   }
 
   private long word(int peer) {

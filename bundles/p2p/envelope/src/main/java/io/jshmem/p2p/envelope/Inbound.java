@@ -2,6 +2,7 @@ package io.jshmem.p2p.envelope;
 
 import static java.util.Objects.requireNonNull;
 
+import io.jshmem.PeerFailedException;
 import io.jshmem.ShmemException;
 import java.lang.foreign.MemorySegment;
 import java.util.ArrayDeque;
@@ -173,8 +174,8 @@ final class Inbound {
       if (fetch.receive.buffer != null && !copyDirect(fetch, bytes)) {
         fetch.receive.end(abandoned());
       }
-    } catch (IllegalStateException closedArena) {
-      fetch.receive.end(closedArena);
+    } catch (IllegalStateException | PeerFailedException bufferIsGone) {
+      fetch.receive.end(bufferIsGone);
     }
     fetch.done += bytes;
     if (fetch.done == fetch.envelope.bytes || fetch.receive.buffer == null) {

@@ -7,7 +7,6 @@ import io.jshmem.Messages;
 import io.jshmem.ShmemException;
 import io.jshmem.Status;
 import io.jshmem.spi.MessageStatus;
-import io.jshmem.spi.Window;
 import java.lang.foreign.MemorySegment;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
@@ -41,17 +40,18 @@ final class Link {
   @Nullable Office neighbour;
 
   private final Office office;
-  private final Window window;
+  private final Outlet outlet;
   private final RingLayout layout;
   private @Nullable RingReader reader;
   private long ownRing;
+  private boolean retired;
   private @Nullable Function<String, RuntimeException> breakage;
 
   Link(Office office, int peer) {
     this.office = office;
     this.peer = peer;
     this.layout = new RingLayout(office.pe.job().size());
-    this.window = office.pe.window(peer);
+    this.outlet = new Outlet(office.pe, peer);
     this.outbound = new Outbound(office, this, peer);
     this.inbound = new Inbound(office, this, peer);
   }
@@ -69,7 +69,7 @@ final class Link {
   }
 
   boolean isMapped() {
-    return window.mapped() != null;
+    return outlet.mapped() != null;
   }
 
   /** Returns why nothing more will come or go, for something that waits for that. */
@@ -79,7 +79,7 @@ final class Link {
 
   /** Reserves this side's ring and tells the peer, unless that has been done. */
   void greet() {
-    if (ownRing != 0) {
+    if (ownRing != 0 || retired) {
       return;
     }
     try {
@@ -92,7 +92,7 @@ final class Link {
               new HeapExhaustedException(
                   "no messages can pass to or from PE " + peer + ": " + e.getMessage()));
     }
-    office.greetings.send(peer, ownRing);
+    office.greetings.send(outlet, ownRing);
   }
 
   /**
@@ -118,9 +118,9 @@ final class Link {
     if (isBroken()) {
       return false;
     }
-    neighbour = isMapped() ? office.neighbour(window.load(peerRing + RingLayout.TOKEN)) : null;
-    reader = new RingReader(layout, office.own, ownRing, window, peerRing);
-    writer = new RingWriter(layout, office.own, ownRing, window, peerRing);
+    neighbour = isMapped() ? office.neighbour(outlet.load(peerRing + RingLayout.TOKEN)) : null;
+    reader = new RingReader(layout, office.own, ownRing, outlet, peerRing);
+    writer = new RingWriter(layout, office.own, ownRing, outlet, peerRing);
     return true;
   }
 
@@ -158,6 +158,21 @@ final class Link {
       Thread.onSpinWait();
     }
     breakOff(waitingFor -> office.pe.gone(peer, waitingFor));
+  }
+
+  /** The peer is about to return, with no memory of this link: ends it, and gives its ring back. */
+  void retire() {
+    if (!isBroken()) {
+      onDeparture();
+    }
+    if (ownRing > 0 && !retired) {
+      office.pe.release(ownRing, layout.bytes());
+    }
+    retired = true;
+  }
+
+  boolean isRetired() {
+    return retired;
   }
 
   private void breakOff(Function<String, RuntimeException> cause) {

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.jshmem.Messages;
 import io.jshmem.ShmemException;
 import io.jshmem.Status;
+import io.jshmem.spi.FailureListener;
 import io.jshmem.spi.Group;
 import io.jshmem.spi.Mailbox;
 import io.jshmem.spi.Patience;
@@ -29,7 +30,7 @@ import org.jspecify.annotations.Nullable;
  * One PE's message engine: its links, its matching, and the lock under which they change. PEs share
  * no lock.
  */
-final class Office implements Postbox {
+final class Office implements Postbox, FailureListener {
 
   final Pe pe;
   final Window own;
@@ -177,11 +178,29 @@ final class Office implements Postbox {
   /** Returns the link to a peer, which has no rings until it has greeted. */
   Link link(int peer) {
     Link link = links[peer];
-    if (link == null) {
+    if (link == null || (link.isRetired() && !pe.isGone(peer))) {
       link = new Link(this, peer);
       links[peer] = link;
     }
     return link;
+  }
+
+  @Override
+  public void beforeReturn(int peer) {
+    lock();
+    try {
+      if (!closing) {
+        // Its greeting may be among the last things that it wrote.
+        advanceLocked();
+        Link last = link(peer);
+        last.retire();
+        greetings.forget(peer);
+        connected =
+            Arrays.stream(connected).filter(link -> !link.equals(last)).toArray(Link[]::new);
+      }
+    } finally {
+      unlock();
+    }
   }
 
   Stream<Link> links() {

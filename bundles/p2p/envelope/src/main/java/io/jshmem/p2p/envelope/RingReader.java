@@ -20,14 +20,14 @@ final class RingReader {
   private final RingLayout layout;
   private final Window own;
   private final long ownRing;
-  private final Window peer;
+  private final Outlet peer;
   private final long peerRing;
   private long cells;
   private long payload;
   private long cellsReported;
   private long payloadReported;
 
-  RingReader(RingLayout layout, Window own, long ownRing, Window peer, long peerRing) {
+  RingReader(RingLayout layout, Window own, long ownRing, Outlet peer, long peerRing) {
     this.ring = requireNonNull(own.mapped()).asSlice(ownRing, layout.bytes());
     this.own = own;
     this.ownRing = ownRing;

@@ -23,7 +23,7 @@ final class RingWriter {
 
   private final Window own;
   private final RingLayout layout;
-  private final Window peer;
+  private final Outlet peer;
   private final long ownRing;
   private final long ring;
 
@@ -41,7 +41,7 @@ final class RingWriter {
   private long cellsRead;
   private long payloadRead;
 
-  RingWriter(RingLayout layout, Window own, long ownRing, Window peer, long ring) {
+  RingWriter(RingLayout layout, Window own, long ownRing, Outlet peer, long ring) {
     this.own = own;
     this.ownRing = ownRing;
     this.layout = layout;

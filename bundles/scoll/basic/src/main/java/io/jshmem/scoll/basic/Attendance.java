@@ -107,6 +107,7 @@ final class Attendance implements Wait {
 
   @Override
   public void check() {
+    group.requireIntact();
     requirePresent(partner, least);
     if (transferring) {
       requirePresent(otherPartner, otherLeast);

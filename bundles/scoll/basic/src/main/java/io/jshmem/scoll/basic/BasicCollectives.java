@@ -2,6 +2,7 @@ package io.jshmem.scoll.basic;
 
 import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 
+import io.jshmem.PeerFailedException;
 import io.jshmem.spi.Collectives;
 import io.jshmem.spi.Combiner;
 import io.jshmem.spi.Group;
@@ -68,6 +69,8 @@ final class BasicCollectives implements Collectives {
     combine(call, data.byteSize(), 0, Long::sum);
     try {
       transfers.run();
+    } catch (PeerFailedException e) {
+      throw e; // Each member finds that out by itself, and should name the PE that is gone.
     } catch (RuntimeException | Error e) {
       attendance.breakOff();
       throw e;

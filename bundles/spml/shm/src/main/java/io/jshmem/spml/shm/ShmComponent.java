@@ -41,6 +41,12 @@ public final class ShmComponent implements SpmlComponent {
         return region.mapping(pe).map(Route.Mapped::new);
       }
 
+      /** It serves nobody: the runtime waits for whoever has the region mapped. */
+      @Override
+      public boolean shutOutRefused() {
+        return true;
+      }
+
       @Override
       public void close() {}
     };

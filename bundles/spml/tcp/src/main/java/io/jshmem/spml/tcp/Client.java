@@ -42,7 +42,8 @@ final class Client {
     int index = taken.nextClearBit(0);
     taken.set(index);
     used.add(endpoint);
-    return new Handshake.Hello(new Lane(region.job().pe(), start, index), pe, ++lastSession);
+    return new Handshake.Hello(
+        new Lane(region.job().pe(), region.incarnation(), start, index), pe, ++lastSession);
   }
 
   void discharge(TcpEndpoint endpoint, Handshake.Hello hello) {

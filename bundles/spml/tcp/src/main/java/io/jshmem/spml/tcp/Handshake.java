@@ -22,6 +22,9 @@ final class Handshake {
   record Welcome(long ledger, long applied) {
     /** The session is over. */
     static final Welcome STALE = new Welcome(-1, 0);
+
+    /** The source was declared dead. */
+    static final Welcome REFUSED = new Welcome(-2, 0);
   }
 
   /** "jshmtcp1". */
@@ -32,7 +35,7 @@ final class Handshake {
   private static final int PROOF_BYTES = 32;
 
   static final int CHALLENGE_BYTES = Long.BYTES + NONCE_BYTES;
-  static final int HELLO_BYTES = 3 * Integer.BYTES + 2 * Long.BYTES + NONCE_BYTES + PROOF_BYTES;
+  static final int HELLO_BYTES = 4 * Integer.BYTES + 2 * Long.BYTES + NONCE_BYTES + PROOF_BYTES;
   static final int WELCOME_BYTES = 2 * Long.BYTES + PROOF_BYTES;
 
   private final Job job;
@@ -55,7 +58,10 @@ final class Handshake {
     if (said.put(challenge).getLong(0) != MAGIC) {
       throw new ProtocolException("what listens there is no PE of this version of jshmem");
     }
-    said.putInt(hello.lane.source()).putLong(hello.lane.start()).putInt(hello.lane.index());
+    said.putInt(hello.lane.source())
+        .putInt(hello.lane.incarnation())
+        .putLong(hello.lane.start())
+        .putInt(hello.lane.index());
     said.putInt(hello.target).putLong(hello.session);
     said.put(Entropy.bytes(NONCE_BYTES));
     said.put(proof());
@@ -64,7 +70,7 @@ final class Handshake {
 
   Hello readHello(byte[] message) throws ProtocolException {
     ByteBuffer fields = verify(message);
-    Lane lane = new Lane(fields.getInt(), fields.getLong(), fields.getInt());
+    Lane lane = new Lane(fields.getInt(), fields.getInt(), fields.getLong(), fields.getInt());
     Hello hello = new Hello(lane, fields.getInt(), fields.getLong());
     if (hello.target != job.pe() || lane.source() < 0 || lane.source() >= job.size()) {
       throw new ProtocolException(hello + " is not from a PE of this job to PE " + job.pe());

@@ -53,12 +53,15 @@ final class Incoming extends Connection {
   }
 
   private void greet() throws ProtocolException {
-    session = server.admit(this, handshake.readHello(in.take(Handshake.HELLO_BYTES)));
+    Handshake.Hello hello = handshake.readHello(in.take(Handshake.HELLO_BYTES));
+    session = server.admit(this, hello);
     finished = session == null;
+    Handshake.Welcome refusal =
+        server.sessions.refuses(hello.lane()) ? Handshake.Welcome.REFUSED : Handshake.Welcome.STALE;
     out.add(
         handshake.welcome(
             session == null
-                ? Handshake.Welcome.STALE
+                ? refusal
                 : new Handshake.Welcome(session.ledger().offset(), session.applied())));
   }
 }

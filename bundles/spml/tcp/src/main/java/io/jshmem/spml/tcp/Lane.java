@@ -5,4 +5,4 @@ package io.jshmem.spml.tcp;
  *
  * @param start is random, and tells one start of the source's transport from the others
  */
-record Lane(int source, long start, int index) {}
+record Lane(int source, int incarnation, long start, int index) {}

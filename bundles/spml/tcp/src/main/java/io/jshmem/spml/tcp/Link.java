@@ -117,6 +117,10 @@ final class Link extends Chore {
   }
 
   void welcomed(Handshake.Welcome welcome) throws ProtocolException {
+    if (welcome.equals(Handshake.Welcome.REFUSED)) {
+      giveUp(Health.REFUSED, "has declared this PE dead");
+      return;
+    }
     if (welcome.ledger() < 0) {
       giveUp(Health.BROKEN, "has ended this route's session");
       return;

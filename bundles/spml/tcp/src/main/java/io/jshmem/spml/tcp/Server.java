@@ -31,7 +31,7 @@ final class Server {
   private final @Nullable Tls tls;
   private final long handshakeTicks;
   private final List<SelectionKey> listeners = new ArrayList<>();
-  private final Sessions sessions;
+  final Sessions sessions;
 
   /** The connections that have proved nothing yet, the oldest first, and when each came. */
   private final SequencedMap<Incoming, Long> strangers = new LinkedHashMap<>();

@@ -1,8 +1,12 @@
 package io.jshmem.spml.tcp;
 
+import static java.util.Objects.requireNonNull;
+
 import io.jshmem.spi.Region;
+import java.util.ArrayDeque;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.Queue;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -12,6 +16,7 @@ import org.jspecify.annotations.Nullable;
 final class Sessions {
   private final Region region;
   private final Map<Lane, Session> sessions = new HashMap<>();
+  private final Queue<Long> spareLedgers = new ArrayDeque<>();
 
   Sessions(Region region) {
     this.region = region;
@@ -19,6 +24,9 @@ final class Sessions {
 
   /** Returns the session that a hello names, or null if that is over. */
   @Nullable Session admit(Handshake.Hello hello) {
+    if (refuses(hello.lane())) {
+      return null;
+    }
     Session last = sessions.get(hello.lane());
     if (last != null && hello.session() <= last.number()) {
       return hello.session() < last.number() || last.ledger().isSealed() ? null : last;
@@ -26,9 +34,26 @@ final class Sessions {
     if (last != null) {
       last.attach(null);
     }
-    long ledger = last != null ? last.ledger().offset() : region.reserve(Ledger.BYTES);
+    long ledger = last != null ? last.ledger().offset() : freeLedger();
     Session session = new Session(region, hello.session(), ledger);
     sessions.put(hello.lane(), session);
     return session;
+  }
+
+  boolean refuses(Lane lane) {
+    return region.refuses(lane.source(), lane.incarnation());
+  }
+
+  /** Ends the sessions of the dead, with the frames that have arrived and were not applied. */
+  void endRefused() {
+    for (Lane lane : sessions.keySet().stream().filter(this::refuses).toList()) {
+      Session ended = requireNonNull(sessions.remove(lane));
+      ended.attach(null);
+      spareLedgers.add(ended.ledger().offset());
+    }
+  }
+
+  private long freeLedger() {
+    return spareLedgers.isEmpty() ? region.reserve(Ledger.BYTES) : spareLedgers.remove();
   }
 }

@@ -92,6 +92,17 @@ final class TcpTransport implements Transport {
   }
 
   @Override
+  public boolean shutOutRefused() {
+    reactor.lock();
+    try {
+      server.sessions.endRefused();
+      return true;
+    } finally {
+      reactor.unlock();
+    }
+  }
+
+  @Override
   public void close() {
     if (closed.getAndSet(true)) {
       return;

@@ -18,6 +18,8 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
@@ -26,6 +28,8 @@ import java.util.function.BooleanSupplier;
 
 /** The transport of one PE over plain memory, with the test in the runtime's place. */
 final class Node implements Region, Job, AutoCloseable {
+  final Set<Integer> refused = ConcurrentHashMap.newKeySet();
+
   /** The bytes that tests may use. The ledgers lie beyond them. */
   static final long DATA = 1 << 20;
 
@@ -178,4 +182,19 @@ final class Node implements Region, Job, AutoCloseable {
 
   @Override
   public void temporary(Path file) {}
+
+  @Override
+  public boolean outlivesFailures() {
+    return false;
+  }
+
+  @Override
+  public int incarnation() {
+    return 0;
+  }
+
+  @Override
+  public boolean refuses(int pe, int incarnation) {
+    return refused.contains(pe);
+  }
 }

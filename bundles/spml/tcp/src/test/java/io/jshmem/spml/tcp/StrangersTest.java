@@ -166,7 +166,7 @@ final class StrangersTest {
     byte[] hello =
         handshake.hello(
             socket.getInputStream().readNBytes(Handshake.CHALLENGE_BYTES),
-            new Handshake.Hello(new Lane(0, 0, 0), 1, session));
+            new Handshake.Hello(new Lane(0, 0, 0, 0), 1, session));
     socket.getOutputStream().write(hello);
     assertThat(
             handshake

@@ -1,0 +1,118 @@
+package io.jshmem.runtime.memory;
+
+import java.io.IOException;
+import java.lang.foreign.Arena;
+import java.lang.foreign.MemorySegment;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.nio.channels.FileChannel;
+import java.nio.file.AccessDeniedException;
+import java.nio.file.DirectoryStream;
+import java.nio.file.Files;
+import java.nio.file.LinkOption;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.StreamSupport;
+
+/**
+ * The files behind a neighbour's region.
+ *
+ * @param data that of its named part, if there is a store
+ */
+record PeerFiles(Path heap, Optional<Path> data) {
+  /** Returns the card by which neighbours find a PE's files. */
+  static Map<String, String> card(RegionFile region, Optional<Path> data) throws IOException {
+    Map<String, String> card = new HashMap<>();
+    card.put("path", region.path().toString());
+    card.put("token", Long.toString(region.token()));
+    card.put("pid", Long.toString(ProcessHandle.current().pid()));
+    if (data.isPresent()) {
+      card.put("data", data.get().toString());
+      card.put("data file", DataFile.identity(data.get()));
+    }
+    return card;
+  }
+
+  /**
+   * Finds a PE's files, if they are in sight and hold its token. Host names prove nothing in
+   * containers.
+   *
+   * @param isUnlinked whether the heap has lost its name, and must be sought among the descriptors
+   *     of its process
+   */
+  static Optional<PeerFiles> find(Map<String, String> card, RegionLayout layout, boolean isUnlinked)
+      throws IOException {
+    Path named = Path.of(card.get("path"));
+    Optional<Path> data = Optional.ofNullable(card.get("data")).map(Path::of);
+    try {
+      Optional<Path> heap =
+          isUnlinked
+              ? descriptorOf(Long.parseLong(card.get("pid")), named)
+              : Optional.of(named)
+                  .filter(path -> Files.isRegularFile(path, LinkOption.NOFOLLOW_LINKS));
+      boolean isInSight =
+          heap.isPresent()
+              && holdsToken(heap.get(), Long.parseLong(card.get("token")), layout)
+              && (data.isEmpty()
+                  || (Files.isWritable(data.get())
+                      && DataFile.identity(data.get()).equals(card.get("data file"))));
+      return heap.filter(_ -> isInSight).map(path -> new PeerFiles(path, data));
+    } catch (NoSuchFileException | AccessDeniedException e) {
+      return Optional.empty();
+    }
+  }
+
+  MemorySegment map(RegionLayout layout, Arena arena) throws IOException {
+    try (FileChannel channel =
+        FileChannel.open(heap, StandardOpenOption.READ, StandardOpenOption.WRITE)) {
+      MemorySegment region = channel.map(FileChannel.MapMode.READ_WRITE, 0, layout.bytes(), arena);
+      mapData(region, layout);
+      return region;
+    }
+  }
+
+  /**
+   * Puts these files in the place of an earlier incarnation's, so that an access which comes late
+   * finds one or the other.
+   */
+  void mapOver(MemorySegment region, RegionLayout layout) throws IOException {
+    Descriptors.mapOver(data.isPresent() ? region.asSlice(0, layout.namedStart()) : region, heap);
+    mapData(region, layout);
+  }
+
+  void mapData(MemorySegment region, RegionLayout layout) throws IOException {
+    if (data.isPresent() && layout.namedBytes() > 0) {
+      Descriptors.mapOver(region.asSlice(layout.namedStart()), data.get());
+    }
+  }
+
+  private static boolean holdsToken(Path path, long token, RegionLayout layout) throws IOException {
+    try (FileChannel channel =
+        FileChannel.open(path, StandardOpenOption.READ, StandardOpenOption.WRITE)) {
+      ByteBuffer found = ByteBuffer.allocate(Long.BYTES).order(ByteOrder.nativeOrder());
+      channel.read(found, RegionLayout.TOKEN);
+      return found.getLong(0) == token && channel.size() == layout.bytes();
+    }
+  }
+
+  private static Optional<Path> descriptorOf(long pid, Path file) throws IOException {
+    try (DirectoryStream<Path> descriptors =
+        Files.newDirectoryStream(Path.of("/proc/" + pid + "/fd"))) {
+      return StreamSupport.stream(descriptors.spliterator(), false)
+          .filter(descriptor -> leadsTo(descriptor, file))
+          .findFirst();
+    }
+  }
+
+  private static boolean leadsTo(Path descriptor, Path file) {
+    try {
+      return Files.readSymbolicLink(descriptor).toString().contains("/" + file.getFileName());
+    } catch (IOException closedMeanwhile) {
+      return false;
+    }
+  }
+}

@@ -1,0 +1,61 @@
+package io.jshmem.runtime.pe;
+
+import static java.util.Objects.requireNonNull;
+
+import io.jshmem.MembershipListener;
+import io.jshmem.runtime.wait.Threads;
+import io.jshmem.spi.Job;
+import java.util.List;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.ThreadPoolExecutor;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
+
+/** The program's listeners, and the thread that tells them. Thread-safe. */
+public final class Audience implements AutoCloseable {
+  private final Job job;
+  private final List<MembershipListener> listeners = new CopyOnWriteArrayList<>();
+  private final ExecutorService teller;
+
+  Audience(Job job) {
+    this.job = job;
+    this.teller =
+        new ThreadPoolExecutor(
+            0,
+            1,
+            1,
+            TimeUnit.SECONDS,
+            new LinkedBlockingQueue<>(),
+            Threads.named("jshmem-listeners" + job.pe()).factory(),
+            new ThreadPoolExecutor.DiscardPolicy());
+  }
+
+  public void add(MembershipListener listener) {
+    listeners.add(requireNonNull(listener));
+  }
+
+  public void remove(MembershipListener listener) {
+    listeners.remove(listener);
+  }
+
+  void tell(Consumer<MembershipListener> event) {
+    for (MembershipListener listener : listeners) {
+      teller.execute(
+          () -> {
+            try {
+              event.accept(listener);
+            } catch (RuntimeException e) {
+              job.log(System.Logger.Level.WARNING, "a membership listener has thrown " + e);
+            }
+          });
+    }
+  }
+
+  /** What has happened so far is still told. */
+  @Override
+  public void close() {
+    teller.shutdown();
+  }
+}
