@@ -2,6 +2,7 @@
 # Usage: cluster.sh HOSTS COMMAND...
 # Runs a command in a cluster that no packet can leave, and that needs no privilege. Each of the hosts, such as "a b c",
 # has its own network namespace, name, /dev/shm and sshd. Fails if the command leaves a JVM or a heap behind.
+# With CLUSTER_KEEP_ROOT set, the command may change the network.
 set -euo pipefail
 PATH=$PATH:/usr/sbin:/sbin
 
@@ -65,7 +66,11 @@ for host in "${hosts[@]}"; do
 done
 
 status=0
-"${as_user[@]}" "$@" || status=$?
+if [[ -v CLUSTER_KEEP_ROOT ]]; then
+  "$@" || status=$?
+else
+  "${as_user[@]}" "$@" || status=$?
+fi
 
 deadline=$((SECONDS + 30))
 while grep -qsE '^[0-9]+ \(java\) [^Z]' /proc/[0-9]*/stat; do

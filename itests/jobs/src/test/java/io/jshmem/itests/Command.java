@@ -154,6 +154,19 @@ final class Command implements AutoCloseable {
     return this;
   }
 
+  /** Writes a line to its input. */
+  void say(String line) {
+    unchecked(
+        () -> {
+          process.outputWriter().append(line).append('\n').flush();
+          return line;
+        });
+  }
+
+  void signal(String name) {
+    of("sh", "-c", "kill -s " + name + " " + process.pid()).finish().good();
+  }
+
   ProcessHandle handle() {
     return process.toHandle();
   }

@@ -27,6 +27,7 @@ final class Debts {
   }
 
   /** The number of each thread's last operation on each route. */
+  @SuppressWarnings("ThreadLocalUsage") // A JVM may have many PEs.
   private final ThreadLocal<Map<Account, long[]>> open = new ThreadLocal<>();
 
   void note(Account account, long number) {

@@ -32,6 +32,7 @@ public final class Endings {
       }
       switch (args[1]) {
         case "barrier" -> shmem.barrierAll();
+        case "outlive" -> shmem.membership().livingTeam().barrier();
         case "flag" -> flag.local().waitUntil(0, Compare.EQ, 1);
         case "lock" -> lock.lock();
         case "receive" -> shmem.messages().receive(last, 5, MemorySegment.NULL);

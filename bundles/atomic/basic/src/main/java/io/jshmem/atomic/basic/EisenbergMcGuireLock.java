@@ -63,6 +63,7 @@ final class EisenbergMcGuireLock implements Wait {
   }
 
   /** Returns once this PE's thread that is at the lock, if any, has left it. */
+  @SuppressWarnings("LockNotBeforeTry") // Nothing is done under it.
   void awaitVacancy() {
     threads.lock();
     threads.unlock();

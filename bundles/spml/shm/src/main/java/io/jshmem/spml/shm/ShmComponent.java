@@ -41,7 +41,7 @@ public final class ShmComponent implements SpmlComponent {
         return region.mapping(pe).map(Route.Mapped::new);
       }
 
-      /** It serves nobody: the runtime waits for whoever has the region mapped. */
+      // It serves nobody: the runtime waits for whoever has the region mapped.
       @Override
       public boolean shutOutRefused() {
         return true;

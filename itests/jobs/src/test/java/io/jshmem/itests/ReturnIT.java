@@ -1,0 +1,207 @@
+package io.jshmem.itests;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.jshmem.itests.programs.Endings;
+import io.jshmem.itests.programs.Puppet;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.MethodSource;
+
+/** Processes that are killed, paused and started again, in a job that goes on. */
+final class ReturnIT {
+  @TempDir Path folder;
+
+  private final List<Pe> started = new ArrayList<>();
+  private List<String> parameters = List.of();
+
+  /** A running {@link Puppet}. */
+  private static final class Pe {
+    final Command command;
+    int answers;
+
+    Pe(Command command) {
+      this.command = command.start();
+    }
+
+    String answer() {
+      return command.awaitLines(++answers).get(answers - 1);
+    }
+
+    String ask(String line) {
+      command.say(line);
+      return answer();
+    }
+
+    /** Takes commands and the answers that they must get, each pair as "command -> answer". */
+    void expect(String... pairs) {
+      for (String pair : pairs) {
+        String command = pair.split(" -> ", -1)[0];
+        assertThat(command + " -> " + ask(command)).isEqualTo(pair);
+      }
+    }
+  }
+
+  @AfterEach
+  void endAll() {
+    started.forEach(pe -> pe.command.close());
+  }
+
+  @ParameterizedTest
+  @MethodSource("transports")
+  void peZeroIsKilledWithALockAndReturnsWithItsData(String transport) {
+    List<Pe> pes = job(3, "spml=" + transport, "memheap.path=" + folder.resolve("store"));
+    Pe first = pes.get(0);
+    Pe second = pes.get(1);
+    Pe third = pes.get(2);
+    first.expect(
+        "home own -> 0",
+        "home shared -> 1",
+        "add kept 0 -> 1",
+        "add gone 0 -> 1",
+        "lock shared -> locked");
+    second.expect("lock own -> locked", "add kept 0 -> 2");
+    long ownToken = Long.parseLong(second.ask("token own"));
+    long sharedToken = Long.parseLong(first.ask("token shared"));
+    third.command.say("lock shared");
+    second.command.say("receive 0");
+
+    first.command.signal("KILL");
+    assertThat(third.answer()).isEqualTo("orphaned");
+    assertThat(second.answer()).isEqualTo("failed 0");
+    assertThat(Long.parseLong(third.ask("token shared"))).isGreaterThan(sharedToken);
+    third.expect(
+        "event -> failure 0",
+        "failed -> [0]",
+        "add kept 0 -> failed 0",
+        "lock own -> failed 0",
+        "barrier -> failed 0",
+        "unlock shared -> unlocked",
+        "remove gone -> true",
+        "add later 1 -> 1",
+        "set spml tcp -> tcp");
+    assertThat(second.ask("home new")).isIn("1", "2");
+    assertAllForm("[1, 2]", second, third);
+
+    Pe again = start(0);
+    assertThat(again.answer()).isEqualTo("incarnation 1");
+    again.expect(
+        "names -> [kept, later, new, own, shared]",
+        "add kept 0 -> 3",
+        "add later 0 -> 1",
+        "route 1 -> tcp",
+        "lock shared -> locked",
+        "barrier -> failed 0",
+        "try own 300 -> false",
+        "send 2 7 -> sent");
+    third.expect(
+        "event -> return 0",
+        "failed -> []",
+        "add kept 0 -> 4",
+        "receive 0 -> 7",
+        "try own 300 -> false");
+    second.expect("unlock own -> unlocked");
+    assertThat(third.ask("lock own")).isEqualTo("orphaned");
+    assertThat(Long.parseLong(third.ask("token own"))).isGreaterThan(ownToken);
+    assertAllForm("[0, 1, 2]", again, second, third);
+    assertAllClose(again, second, third);
+  }
+
+  @Test
+  void bothPesAreRestartedOneAfterTheOtherAndWithoutAStoreTheirPartsAreZero() {
+    List<Pe> pes = new ArrayList<>(job(2));
+    pes.get(0).expect("add count 0 -> 1", "add count 1 -> 1");
+    for (int turn = 0; turn < 2; turn++) {
+      pes.get(turn).command.signal("KILL");
+      Pe survivor = pes.get(1 - turn);
+      survivor.expect("event -> failure " + turn);
+      pes.set(turn, start(turn));
+      assertThat(pes.get(turn).answer()).isEqualTo("incarnation " + (turn + 1));
+      pes.get(turn).expect("add count " + turn + " -> 1", "add count " + (1 - turn) + " -> 2");
+    }
+    assertAllClose(pes.get(0), pes.get(1));
+  }
+
+  @Test
+  void aPausedHolderKeepsItsLockAndAStrangerIsRefused() {
+    List<Pe> pes =
+        job(
+            2,
+            "spml=tcp",
+            "job.failure-timeout=200ms",
+            "spml.tcp.timeout=300ms",
+            "route.timeout=5s");
+    pes.get(1).expect("home leader -> 0", "lock leader -> locked");
+    pes.get(1).command.signal("STOP");
+    pes.get(0).expect("try leader 2000 -> false", "failed -> []");
+    pes.get(1).command.signal("CONT");
+    pes.get(1).expect("unlock leader -> unlocked");
+    pes.get(0).expect("lock leader -> locked");
+
+    pes.get(1).command.signal("KILL");
+    assertThat(start(1, "lock=ticket").command.finish().failed(1))
+        .contains("PE 1 has lock=ticket", "but PE 0 has lock=queue");
+    assertAllClose(pes.get(0));
+  }
+
+  @Test
+  void theLauncherReportsAFailureAndLetsTheOthersFinish() {
+    assertThat(
+            Command.job("-n 3 -p job.on-failure=continue", Endings.class, "halt-9", "outlive")
+                .finish()
+                .failed(0))
+        .contains("jshmem: PE 2 ended with status 9", "PE 2 has ended; the job goes on without it");
+    assertThat(
+            Command.job("-n 2 -p job.on-failure=continue", Endings.class, "halt-9", "barrier")
+                .finish()
+                .failed(9))
+        .contains("PE 0 failed: io.jshmem.PeerFailedException");
+  }
+
+  static Stream<String> transports() {
+    return Command.ifThoroughAlso(Stream.of("shm"), Stream.of("tcp"));
+  }
+
+  private List<Pe> job(int size, String... more) {
+    parameters =
+        Stream.concat(
+                Stream.of(
+                    "job.size=" + size,
+                    "job.on-failure=continue",
+                    "bootstrap.local.directory=" + folder),
+                Stream.of(more))
+            .toList();
+    List<Pe> pes = IntStream.range(0, size).mapToObj(this::start).toList();
+    pes.forEach(pe -> assertThat(pe.answer()).isEqualTo("incarnation 0"));
+    return pes;
+  }
+
+  private Pe start(int number, String... more) {
+    started.add(
+        new Pe(
+            Command.plain(
+                Stream.of(parameters, List.of("job.pe=" + number), List.of(more))
+                    .flatMap(List::stream)
+                    .toList(),
+                Puppet.class)));
+    return started.getLast();
+  }
+
+  private static void assertAllForm(String members, Pe... pes) {
+    Stream.of(pes).forEach(pe -> pe.command.say("living"));
+    assertThat(Stream.of(pes).map(Pe::answer)).containsOnly(members);
+  }
+
+  private void assertAllClose(Pe... pes) {
+    Stream.of(pes).forEach(pe -> pe.command.say("close"));
+    Stream.of(pes).forEach(pe -> pe.command.finish().succeeded());
+    assertThat(folder).isDirectoryNotContaining("glob:**.roster");
+  }
+}

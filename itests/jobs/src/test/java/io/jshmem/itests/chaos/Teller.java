@@ -1,0 +1,109 @@
+package io.jshmem.itests.chaos;
+
+import io.jshmem.Membership;
+import io.jshmem.PeerFailedException;
+import io.jshmem.Shmem;
+import io.jshmem.StartupException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.util.Set;
+import java.util.SortedSet;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.locks.LockSupport;
+import java.util.function.Consumer;
+
+/**
+ * The program of a PE under chaos. It joins, and again whenever it is declared dead, and tells the
+ * driver what it has done, until its input ends.
+ */
+public final class Teller {
+  private Teller() {}
+
+  /** With an argument, transfers take no lock. */
+  public static void main(String[] args) throws InterruptedException {
+    Thread.setDefaultUncaughtExceptionHandler(
+        (thread, failure) -> {
+          failure.printStackTrace();
+          IO.println("wrong " + thread.getName() + ": " + failure.toString().replace('\n', ' '));
+        });
+    Thread.ofPlatform()
+        .start(
+            () -> {
+              while (IO.readln() != null) {
+                IO.println("usage " + Usage.now().text());
+              }
+              Runtime.getRuntime().halt(0);
+            });
+    while (true) {
+      try (Shmem shmem = Shmem.init()) {
+        work(shmem, args.length == 0);
+      } catch (StartupException | PeerFailedException e) {
+        System.err.println("starts again after " + e);
+      }
+    }
+  }
+
+  private static void work(Shmem shmem, boolean locks) throws InterruptedException {
+    int me = shmem.myPe();
+    Membership membership = shmem.membership();
+    Books books = new Books(shmem, locks);
+    Errands errands = new Errands(shmem);
+    Map<String, Consumer<Random>> tasks =
+        Map.of(
+            "transfer",
+            books::transfer,
+            "tally",
+            books::tally,
+            "send",
+            errands::send,
+            "receive",
+            errands::receive,
+            "meet",
+            errands::meet,
+            "name",
+            errands::name,
+            "swap",
+            errands::swap);
+    Set<String> done = ConcurrentHashMap.newKeySet();
+    List<Thread> threads = new ArrayList<>();
+    tasks.forEach(
+        (name, task) ->
+            threads.add(
+                Thread.ofPlatform()
+                    .name(name)
+                    .start(
+                        () -> {
+                          Random random = new Random(31L * name.hashCode() + me);
+                          while (!membership.failed().contains(me)) {
+                            try {
+                              task.accept(random);
+                              done.add(name);
+                            } catch (RuntimeException e) {
+                              if (!(e instanceof PeerFailedException)
+                                  && !membership.failed().contains(me)) {
+                                throw e;
+                              }
+                            }
+                            LockSupport.parkNanos(
+                                random.nextInt(name.equals("receive") ? 1 : 20_000_000));
+                          }
+                        })));
+    while (!membership.failed().contains(me)) {
+      SortedSet<Integer> failed = membership.failed();
+      done.clear();
+      while (done.size() < tasks.size()
+          && failed.equals(membership.failed())
+          && !failed.contains(me)) {
+        Thread.sleep(20);
+      }
+      if (done.size() == tasks.size()) {
+        IO.println("round " + failed);
+      }
+    }
+    for (Thread thread : threads) {
+      thread.join();
+    }
+  }
+}

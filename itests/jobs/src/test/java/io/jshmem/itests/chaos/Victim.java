@@ -1,0 +1,92 @@
+package io.jshmem.itests.chaos;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.BooleanSupplier;
+import java.util.function.Predicate;
+
+/** One PE through all its processes. */
+final class Victim {
+  final int number;
+  final String host;
+
+  private final List<String> command;
+  private final Auditor auditor;
+  private final Path log;
+  private final List<Usage> usages = new CopyOnWriteArrayList<>();
+  private final AtomicInteger rounds = new AtomicInteger();
+  private volatile String failed = "";
+  private Process process;
+
+  Victim(int number, String host, List<String> command, Auditor auditor, Path log) {
+    this.number = number;
+    this.host = host;
+    this.command = command;
+    this.auditor = auditor;
+    this.log = log;
+  }
+
+  void start() throws IOException {
+    Process next =
+        new ProcessBuilder(command)
+            .redirectError(ProcessBuilder.Redirect.appendTo(log.toFile()))
+            .start();
+    process = next;
+    Thread.ofPlatform().daemon().start(() -> next.inputReader().lines().forEach(this::read));
+  }
+
+  void kill() throws InterruptedException {
+    // Through the handle, which leaves its last lines in the pipe.
+    process.toHandle().destroyForcibly();
+    process.waitFor();
+    process = null;
+  }
+
+  boolean isStarted() {
+    return process != null;
+  }
+
+  void requireRunning() {
+    assertThat(process == null || process.isAlive()).as("PE %d is running", number).isTrue();
+  }
+
+  long pid() {
+    return process.pid();
+  }
+
+  /** Returns a test of whether it has done all its tasks anew since now, with those PEs failed. */
+  BooleanSupplier worksWithout(Predicate<String> expected) {
+    int before = rounds.get();
+    return () -> rounds.get() > before + 1 && expected.test(failed);
+  }
+
+  void askUsage() throws IOException {
+    process.outputWriter().append("usage\n").flush();
+  }
+
+  List<Usage> usages() {
+    return usages;
+  }
+
+  private void read(String line) {
+    String[] words = line.split(" ", 2);
+    switch (words[0]) {
+      case "transfer" -> {
+        String[] fields = words[1].split(" ", -1);
+        auditor.transfer(fields[0], Long.parseLong(fields[1]), Long.parseLong(fields[2]));
+      }
+      case "round" -> {
+        failed = words[1];
+        rounds.incrementAndGet();
+      }
+      case "usage" -> usages.add(Usage.parse(words[1]));
+      case "wrong" -> auditor.find("on PE " + number + ", " + words[1]);
+      default -> System.err.println(number + ": " + line);
+    }
+  }
+}

@@ -1,0 +1,92 @@
+package io.jshmem.itests.programs;
+
+import io.jshmem.Heap;
+import io.jshmem.MembershipListener;
+import io.jshmem.PeerFailedException;
+import io.jshmem.Shmem;
+import java.util.Arrays;
+import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.TimeUnit;
+
+/** A PE that obeys one command on each line of its input, and answers each with a line. */
+@SuppressWarnings({"LockNotBeforeTry", "MustBeClosedChecker"}) // The commands say when.
+public final class Puppet {
+  private final BlockingQueue<String> events = new LinkedBlockingQueue<>();
+  private final Shmem shmem = Shmem.init();
+
+  private Puppet() {
+    shmem
+        .membership()
+        .addListener(
+            new MembershipListener() {
+              @Override
+              public void onFailure(int pe) {
+                events.add("failure " + pe);
+              }
+
+              @Override
+              public void onReturn(int pe) {
+                events.add("return " + pe);
+              }
+            });
+  }
+
+  public static void main(String[] args) throws InterruptedException {
+    Puppet puppet = new Puppet();
+    IO.println("incarnation " + puppet.shmem.membership().incarnation(puppet.shmem.myPe()));
+    for (String line = IO.readln(); !line.equals("close"); line = IO.readln()) {
+      try {
+        IO.println(puppet.obey(line.split(" ", -1)));
+      } catch (PeerFailedException e) {
+        IO.println("failed " + e.pe());
+      }
+    }
+    puppet.shmem.close();
+  }
+
+  private Object obey(String[] words) throws InterruptedException {
+    Heap heap = shmem.heap();
+    return switch (words[0]) {
+      case "event" -> events.take();
+      case "failed" -> shmem.membership().failed();
+      case "names" -> heap.names();
+      case "remove" -> heap.remove(words[1]);
+      case "add" -> heap.longs(words[1], 1).at(Integer.parseInt(words[2])).fetchAdd(0, 1) + 1;
+      case "home" -> heap.lock(words[1]).home();
+      case "try" -> heap.lock(words[1]).tryLock(Long.parseLong(words[2]), TimeUnit.MILLISECONDS);
+      case "token" -> heap.lock(words[1]).fencingToken();
+      case "lock" -> {
+        heap.lock(words[1]).lock();
+        yield heap.lock(words[1]).lastHolderDied() ? "orphaned" : "locked";
+      }
+      case "unlock" -> {
+        heap.lock(words[1]).unlock();
+        yield "unlocked";
+      }
+      case "send" -> {
+        shmem
+            .messages()
+            .send(Integer.parseInt(words[1]), 0, new long[] {Long.parseLong(words[2])}, 0, 1);
+        yield "sent";
+      }
+      case "receive" -> {
+        long[] value = new long[1];
+        shmem.messages().receive(Integer.parseInt(words[1]), 0, value, 0, 1);
+        yield value[0];
+      }
+      case "barrier" -> {
+        shmem.barrierAll();
+        yield "passed";
+      }
+      case "living" ->
+          Arrays.toString(shmem.membership().livingTeam().collectUneven(new int[] {shmem.myPe()}));
+      case "set" -> {
+        shmem.components().set(words[1], words[2]);
+        yield shmem.components().selected(words[1]);
+      }
+      case "route" -> shmem.components().transportTo(Integer.parseInt(words[1]));
+      default -> throw new IllegalArgumentException(words[0]);
+    };
+  }
+}
