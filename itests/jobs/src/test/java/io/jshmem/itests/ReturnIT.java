@@ -133,9 +133,7 @@ final class ReturnIT {
   void aPausedHolderKeepsItsLockAndAStrangerIsRefused() {
     List<Pe> pes =
         job(
-            2,
-            "spml=tcp",
-            "job.failure-timeout=200ms",
+            2, "lock=ticket", "spml=tcp", "job.failure-timeout=200ms",
             "spml.tcp.timeout=300ms",
             "route.timeout=5s");
     pes.get(1).expect("home leader -> 0", "lock leader -> locked");
@@ -146,8 +144,8 @@ final class ReturnIT {
     pes.get(0).expect("lock leader -> locked");
 
     pes.get(1).command.signal("KILL");
-    assertThat(start(1, "lock=ticket").command.finish().failed(1))
-        .contains("PE 1 has lock=ticket", "but PE 0 has lock=queue");
+    assertThat(start(1, "lock=queue").command.finish().failed(1))
+        .contains("PE 1 has lock=queue", "but PE 0 has lock=ticket");
     assertAllClose(pes.get(0));
   }
 

@@ -40,7 +40,9 @@ public final class Ballot {
 
   public void ask(Letter.Kind kind, List<Map<String, String>> cards) {
     send(new Letter(kind, pe.job().pe(), ++step, cards, ""), pe.job().pe());
-    awaited.addAll(undelivered.keySet());
+    // A PE that returns later has not had the letter.
+undelivered.keySet().removeIf(other -> !pe.presence().isListening(other));
+awaited.addAll(undelivered.keySet());
     insist();
   }
 
