@@ -1,6 +1,7 @@
 package com.example.ratelimit;
 
 import io.jshmem.Longs;
+import io.jshmem.PeerFailedException;
 import io.jshmem.SymmetricLongs;
 import io.jshmem.cdi.Symmetric;
 import jakarta.enterprise.context.Dependent;
@@ -36,8 +37,16 @@ class RateLimit {
     this.window = window;
   }
 
+  /** All count in the part of PE 0. While that is down, each counts for itself in its own. */
   Verdict ask() {
-    Longs shared = window.at(0); // Every PE has a part; all agree to use that of PE 0.
+    try {
+      return countIn(window.at(0));
+    } catch (PeerFailedException e) {
+      return countIn(window.local());
+    }
+  }
+
+  private static Verdict countIn(Longs shared) {
     while (true) {
       long seen = shared.atomicFetch(0);
       long now = Instant.now().getEpochSecond();

@@ -3,6 +3,7 @@ package io.jshmem.itests;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.nio.file.Path;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -16,18 +17,44 @@ final class ModelsIT {
 
   @ParameterizedTest
   @CsvSource({
-    "queue-lock, NOTHING, errors: 0",
-    "queue-lock, QUIET_BEFORE_RELEASE, assertion violated",
-    "queue-lock, RESET_BEFORE_LINK, invalid end state",
-    "queue-lock, COUNT_BEFORE_ATTEMPT, invalid end state",
-    "basic-atomics, NOTHING, errors: 0",
-    "basic-atomics, QUIET_AFTER_ACTIVE, assertion violated",
-    "basic-atomics, QUIET_AFTER_UPDATE, assertion violated"
+    "queue-lock, '', errors: 0",
+    "queue-lock, WITHOUT_QUIET_BEFORE_RELEASE, assertion violated",
+    "queue-lock, WITHOUT_RESET_BEFORE_LINK, invalid end state",
+    "queue-lock, WITHOUT_COUNT_BEFORE_ATTEMPT, invalid end state",
+    "basic-atomics, '', errors: 0",
+    "basic-atomics, DEATH ROUNDS=1, errors: 0",
+    "basic-atomics, WITHOUT_QUIET_AFTER_ACTIVE, assertion violated",
+    "basic-atomics, WITHOUT_QUIET_AFTER_UPDATE, assertion violated",
+    "basic-atomics, DEATH WITHOUT_LOWERING_THE_FLAG, invalid end state",
+    "lock-recovery, QUITTER=1, errors: 0",
+    "lock-recovery, QUITTER=1 TICKET, errors: 0",
+    "lock-recovery, SHUT, errors: 0",
+    "lock-recovery, WITHOUT_SHUT_OUT_AT_HOME, assertion violated",
+    "lock-recovery, WITHOUT_RECORD_BEFORE_ARRIVAL, assertion violated"
   })
-  void theModelHoldsOnlyWithAllItsOrderings(String model, String without, String verdict) {
+  void theModelHoldsOnlyWithAllItsOrderings(String model, String switches, String verdict) {
+    check(model, switches, verdict);
+  }
+
+  @Tag("thorough")
+  @ParameterizedTest
+  @CsvSource({
+    "basic-atomics, DEATH, errors: 0",
+    "lock-recovery, QUITTER=2, errors: 0",
+    "lock-recovery, QUITTER=2 TICKET, errors: 0",
+    "lock-recovery, SHUT TICKET, errors: 0",
+    "lock-recovery, TWICE=1 TICKET, errors: 0",
+    "lock-recovery, TWICE=2, errors: 0",
+    "lock-recovery, TWICE=2 WITHOUT_OWN_SHUT_OUT, errors: 1"
+  })
+  void soDoTheLargerOnes(String model, String switches, String verdict) {
+    check(model, switches, verdict);
+  }
+
+  private void check(String model, String switches, String verdict) {
     Command.requireTool("spin and a C compiler", "sh", "-c", "spin -V && cc --version");
     String script =
-        "cd \"$1\" && spin -DWITHOUT_$2 -a \"$3\" && cc -O1 -w -DSAFETY -o pan pan.c && ./pan -m1000000 -w24";
+        "cd \"$1\" && spin $2 -a \"$3\" && cc -O1 -w -DSAFETY -o pan pan.c && ./pan -m1000000 -w24";
     String report =
         Command.of(
                 "sh",
@@ -35,7 +62,7 @@ final class ModelsIT {
                 script,
                 "-",
                 folder.toString(),
-                without,
+                switches.replaceAll("\\S+", "-D$0"),
                 Command.CHECKOUT.resolve("itests/models/" + model + ".pml").toString())
             .finish()
             .good();

@@ -133,7 +133,10 @@ final class ReturnIT {
   void aPausedHolderKeepsItsLockAndAStrangerIsRefused() {
     List<Pe> pes =
         job(
-            2, "lock=ticket", "spml=tcp", "job.failure-timeout=200ms",
+            2,
+            "lock=ticket",
+            "spml=tcp",
+            "job.failure-timeout=200ms",
             "spml.tcp.timeout=300ms",
             "route.timeout=5s");
     pes.get(1).expect("home leader -> 0", "lock leader -> locked");

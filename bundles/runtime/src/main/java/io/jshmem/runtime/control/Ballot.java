@@ -41,8 +41,8 @@ public final class Ballot {
   public void ask(Letter.Kind kind, List<Map<String, String>> cards) {
     send(new Letter(kind, pe.job().pe(), ++step, cards, ""), pe.job().pe());
     // A PE that returns later has not had the letter.
-undelivered.keySet().removeIf(other -> !pe.presence().isListening(other));
-awaited.addAll(undelivered.keySet());
+    undelivered.keySet().removeIf(other -> !pe.presence().isListening(other));
+    awaited.addAll(undelivered.keySet());
     insist();
   }
 

@@ -35,6 +35,14 @@ public final class ShutOuts {
     return incarnation < pe.window(where).load(word(other));
   }
 
+  /** Returns whether this PE has shut out all that another has. Thread-safe. */
+  public boolean includeThoseAt(int where) {
+    return pe.roll()
+        .pes()
+        .filter(other -> other != pe.job().pe())
+        .allMatch(other -> own.load(word(other)) >= pe.window(where).load(word(other)));
+  }
+
   void add(int other, int incarnation) {
     pe.listeners().forEach(listener -> listener.onShutOut(other));
     own.publish(word(other), incarnation + 1L);

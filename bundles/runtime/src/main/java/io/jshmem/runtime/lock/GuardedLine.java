@@ -176,6 +176,10 @@ final class GuardedLine implements Line, LockSite {
 
   private Outcome throughLine(long door, @Nullable Patience patience) {
     if (generation != Register.generation(door) && me != home()) {
+      if (!isOwnPartSafe()) {
+        register.shut();
+        return Outcome.SHUT;
+      }
       zeroLine(own);
     }
     generation = Register.generation(door);
@@ -297,13 +301,21 @@ final class GuardedLine implements Line, LockSite {
             });
     lastHolderDied = register.takeOrphaned();
     holdsLine = false;
-    if (reopens) {
+    if (reopens && isOwnPartSafe()) {
       zeroLine(own);
       zeroLine(pe.window(home()));
       holdsLine = line.tryAcquire();
       generation = Register.generation(shut + 1L);
       register.open();
     }
+  }
+
+  /**
+   * A PE that was declared dead may still be running, and could grant the lock of an earlier
+   * generation here.
+   */
+  private boolean isOwnPartSafe() {
+    return shutOuts.includeThoseAt(home());
   }
 
   private void zeroLine(Peer where) {

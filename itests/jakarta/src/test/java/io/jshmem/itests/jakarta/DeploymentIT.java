@@ -58,7 +58,7 @@ final class DeploymentIT {
   }
 
   @Test
-  void aDeploymentDoesNotWaitForTheJobAndAnUndeploymentLeavesIt() throws Exception {
+  void aDeploymentDoesNotWaitForTheJobAndARedeploymentReturnsToIt() throws Exception {
     int mark = server.log.mark();
     server.deploy("early", "job.size = 2", "job.pe = 0", "job.join-timeout = 1h");
     assertThat(server.get("/health/ready"))
@@ -75,9 +75,15 @@ final class DeploymentIT {
         .contains("INFO", "io.jshmem");
 
     server.undeploy("late");
+    server.log.await(mark, "the job goes on without it");
     assertThat(server.get("/health/ready"))
-        .startsWith("{\"status\":\"DOWN\"")
-        .contains("PEs [1] are gone");
+        .startsWith("{\"status\":\"UP\"")
+        .contains("\"failed\":\"[1]\"");
+    assertThat(server.get("/early/count")).isEqualTo("3");
+
+    server.deploy("late", "job.size = 2", "job.pe = 1", "job.name = early");
+    assertThat(server.get("/late/count")).isEqualTo("4");
+    server.undeploy("late");
     server.undeploy("early");
   }
 
@@ -122,7 +128,6 @@ final class DeploymentIT {
     assertThat(server.log.await(mark, fault)).contains("SEVERE");
   }
 
-  /** Both ends are redeployed, since a PE cannot rejoin. */
   private static void deployOverTcp() throws Exception {
     server.deploy("again", "spml = tcp", "job.size = 2", "job.pe = 0");
     server.deploy("peer", "spml = tcp", "job.size = 2", "job.pe = 1", "job.name = again");

@@ -5,12 +5,16 @@ import static org.assertj.core.api.Assertions.assertThat;
 import java.net.http.HttpResponse;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.List;
+import java.util.Set;
 import java.util.concurrent.Callable;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -21,7 +25,8 @@ final class RateLimitIT {
   private static final int CLIENTS = 16;
 
   @Test
-  void twoServersTogetherAdmitExactlyTheLimit(@TempDir Path temporary) throws Exception {
+  void twoServersTogetherAdmitExactlyTheLimitBeforeAndAfterOneIsKilled(@TempDir Path temporary)
+      throws Exception {
     int[] ports = Loopback.freePorts();
     ProcessBuilder command =
         new ProcessBuilder(Example.FOLDER.resolve("run").toString(), "" + ports[0], "" + ports[1]);
@@ -30,18 +35,19 @@ final class RateLimitIT {
     Process script = command.redirectErrorStream(true).start();
     List<ProcessHandle> servers;
     try {
-      new Output(script).await(0, "Ready.");
-      servers = script.descendants().toList();
-      assertThat(servers).hasSize(2);
+      Output output = new Output(script);
+      output.await(0, "Ready.");
       for (int port : ports) {
         assertThat(Loopback.get(port, "/health/ready").body())
             .startsWith("{\"status\":\"UP\"")
             .contains("jshmem/rate-limit");
       }
-      // One each first, so that neither is still warming up while the other uses up the limit.
-      assertThat(hello(ports[1]).body()).isEqualTo("request 1 of 100, served by PE 1\n");
-      assertThat(hello(ports[0]).body()).isEqualTo("request 2 of 100, served by PE 0\n");
-      checkCounts(flood(ports));
+      checkMinute(ports);
+      Instant minuteEnd = Instant.now().plusSeconds(secondsLeft(hello(ports[1])));
+      killUnderLoad(output, ports);
+      Thread.sleep(Duration.between(Instant.now(), minuteEnd));
+      checkMinute(ports);
+      servers = script.descendants().toList();
     } finally {
       stop(script);
     }
@@ -50,7 +56,46 @@ final class RateLimitIT {
     assertThat(temporary).isEmptyDirectory();
   }
 
-  private static void checkCounts(List<HttpResponse<String>> responses) {
+  /** Kills the server that has the count. The other then admits a limit of its own. */
+  private static void killUnderLoad(Output output, int[] ports) throws Exception {
+    String home = output.await(0, ":" + ports[0] + "/");
+    int mark = output.mark();
+    AtomicBoolean isOver = new AtomicBoolean();
+    Callable<Void> client =
+        () -> {
+          while (!isOver.get()) {
+            assertThat(hello(ports[1]).statusCode()).isIn(200, 429);
+            Thread.sleep(100);
+          }
+          return null;
+        };
+    try (ExecutorService clients = Executors.newFixedThreadPool(CLIENTS)) {
+      List<Future<Void>> load =
+          Stream.generate(() -> clients.submit(client)).limit(CLIENTS).toList();
+      try {
+        assertThat(hello(ports[0]).statusCode()).isEqualTo(429);
+        ProcessHandle.of(Long.parseLong(home.split(" ", -1)[1])).orElseThrow().destroyForcibly();
+        output.await(mark, "Server 0 has ended");
+        while (!Loopback.get(ports[1], "/health/ready").body().contains("failed")) {
+          Thread.sleep(20);
+        }
+        assertThat(flood(new int[] {ports[1], ports[1]}))
+            .allMatch(one -> Set.of(200, 429).contains(one.statusCode()));
+        output.await(mark, "serves");
+      } finally {
+        isOver.set(true);
+      }
+      for (Future<Void> one : load) {
+        one.get();
+      }
+    }
+  }
+
+  private static void checkMinute(int[] ports) throws Exception {
+    // One each first, so that neither is still warming up while the other uses up the limit.
+    assertThat(hello(ports[1]).body()).isEqualTo("request 1 of 100, served by PE 1\n");
+    assertThat(hello(ports[0]).body()).isEqualTo("request 2 of 100, served by PE 0\n");
+    List<HttpResponse<String>> responses = flood(ports);
     List<String> admitted =
         responses.stream().filter(one -> one.statusCode() == 200).map(HttpResponse::body).toList();
     assertThat(admitted.stream().map(body -> Integer.parseInt(body.split(" ", -1)[1])).sorted())
@@ -61,10 +106,7 @@ final class RateLimitIT {
     assertThat(responses)
         .filteredOn(one -> one.statusCode() == 429)
         .hasSize(REQUESTS - admitted.size())
-        .allSatisfy(
-            one ->
-                assertThat(one.headers().firstValueAsLong("Retry-After").orElseThrow())
-                    .isBetween(1L, 60L));
+        .allSatisfy(one -> assertThat(secondsLeft(one)).isBetween(1L, 60L));
   }
 
   private static List<HttpResponse<String>> flood(int[] ports) throws InterruptedException {
@@ -87,5 +129,9 @@ final class RateLimitIT {
       script.descendants().forEach(ProcessHandle::destroyForcibly);
       script.destroyForcibly().waitFor();
     }
+  }
+
+  private static long secondsLeft(HttpResponse<String> refusal) {
+    return refusal.headers().firstValueAsLong("Retry-After").orElseThrow();
   }
 }

@@ -29,6 +29,7 @@ import java.util.stream.Stream;
  *   <li>{@code hosts}: that of each PE, inside cluster.sh, or a dash for each on this host;
  *   <li>{@code transports}: the values of {@code spml} between which the PEs swap;
  *   <li>{@code seed}, {@code faults} and {@code minutes}: it ends when both are reached;
+ *   <li>{@code kinds}: a pattern that the names of the faults must match;
  *   <li>{@code spared}: a PE that is never killed, and whose usage must stay flat;
  *   <li>{@code planted}: {@code no-lock} or {@code lost-store}, which the check must notice.
  * </ul>
@@ -93,6 +94,7 @@ public final class Chaos {
       if (deck.isEmpty()) {
         Stream.of(Fault.values())
             .filter(fault -> spansHosts || fault.compareTo(Fault.PAUSE) <= 0)
+            .filter(fault -> fault.name().matches(System.getProperty("kinds", ".*")))
             .forEach(deck::add);
         Collections.shuffle(deck, random);
       }

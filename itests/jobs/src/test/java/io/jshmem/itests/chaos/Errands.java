@@ -92,6 +92,8 @@ final class Errands {
     LockSupport.parkNanos(random.nextInt(900_000_000));
     try {
       shmem.components().set("spml", transports[random.nextInt(transports.length)]);
+    } catch (PeerFailedException e) {
+      throw e;
     } catch (ShmemException e) {
       assertThat(e.getMessage()).contains("nothing was changed");
       throw new PeerFailedException(me, e.getMessage());

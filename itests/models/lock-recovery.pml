@@ -1,0 +1,152 @@
+/*
+ * GuardedLine and its Register over QueueLine, or with TICKET over TicketLine, for three PEs and a home. PE 1 may
+ * die at any step. It may also be declared dead and go on, until one place after the other refuses it. The door
+ * may have been shut by an earlier death, so PE 1 can die in a repair too. Checked: one holder at a time reaches
+ * the home; whoever follows a dead holder is told; no survivor waits for ever. Each WITHOUT_ switch removes one
+ * precaution, and the check must then fail.
+ */
+#define PES 3
+#define HOME 0
+#define VICTIM 1
+
+/* All of these at once would take too long, so each check sets some. */
+#ifndef TWICE
+#define TWICE 0 /* How many PEs take the lock twice. */
+#endif
+#ifndef QUITTER
+#define QUITTER 0 /* The PE that may give up. */
+#endif
+#ifndef SHUT
+#define SHUT false /* Whether an earlier death has shut the door. */
+#endif
+#define ROUNDS (1 + (me > PES - TWICE))
+#define GIVES_UP (me == QUITTER)
+
+#define AWAY 0
+#define INSIDE 1
+#define PARKED 2
+#define HOLDING 3
+
+/* The register. Its counts are cut down to what they decide: the order of arrivals, and who has seen the last generation. */
+byte phase[PES + 1], place[PES + 1], places;
+bool shut = SHUT, reopened[PES + 1], stale[PES + 1], settled, orphaned;
+
+/* Where the victim is refused, and so known to have failed; and who is using the lock. */
+bool refused[PES + 1];
+byte holder;
+
+#define VICTIM_IS_OPEN (phase[VICTIM] != AWAY && !settled)
+#define IS_BROKEN (shut || (refused[me] && VICTIM_IS_OPEN))
+#ifdef WITHOUT_OWN_SHUT_OUT
+#define MAY_USE_LINE true
+#else
+#define MAY_USE_LINE (me == VICTIM || refused[me] || !refused[HOME])
+#endif
+
+/* One access to the memory of the home or of a PE. */
+#define AT_HOME(step) atomic { (me != VICTIM || !refused[HOME]); step }
+#define AT(pe, step) atomic { (me != VICTIM || !refused[pe]); \
+  if :: pe == VICTIM && refused[me] -> goto broken :: else -> step fi }
+#define AWAIT(condition) if :: AT_HOME_IF(condition) :: AT_HOME_IF(IS_BROKEN) -> goto broken fi
+#define AT_HOME_IF(condition) ((me != VICTIM || !refused[HOME]) && (condition))
+
+/* The latch that lets one waiter leave at a time. */
+byte latch;
+inline takeLatch() {
+  if :: atomic { AT_HOME_IF(latch == 0) -> latch = me } :: AT_HOME_IF(latch != 0 && IS_BROKEN) -> goto broken fi
+}
+
+#ifdef TICKET
+#include "ticket-line.pml"
+#else
+#include "queue-line.pml"
+#endif
+
+#ifdef WITHOUT_SHUT_OUT_AT_HOME
+#define IS_SHUT_OUT(pe) (pe == VICTIM && refused[me])
+#else
+#define IS_SHUT_OUT(pe) (pe == VICTIM && refused[HOME])
+#endif
+#define IS_BEHIND(pe) (pe == me || phase[pe] == AWAY || (phase[pe] == PARKED && place[pe] > place[me]) || IS_SHUT_OUT(pe))
+#define MOVE_UP(pe) place[pe] = (place[me] > 0 && place[pe] > place[me] -> place[pe] - 1 : place[pe])
+
+inline forgetPlace() {
+  MOVE_UP(1); MOVE_UP(2); MOVE_UP(3); places = places - (place[me] > 0); place[me] = 0; reopened[me] = false
+}
+
+inline forgetLocals() { before = 0; other = 0; seen = 0; swapped = false; holding = false }
+
+inline takeOver() {
+  AT_HOME(phase[me] = HOLDING; forgetPlace());
+  AT_HOME(if :: IS_SHUT_OUT(VICTIM) && VICTIM_IS_OPEN -> orphaned = orphaned || phase[VICTIM] == HOLDING; settled = true :: else fi);
+  AT_HOME(died = orphaned; orphaned = false);
+  if
+  :: foundShut && MAY_USE_LINE ->
+     zeroOwnPart();
+     AT_HOME(zeroHomePart(); foundShut = false);
+     tryAcquire();
+     AT_HOME(shut = false; swapped = false;
+             for (other : 1 .. PES) { reopened[other] = place[other] > 0; stale[other] = other != me }; other = 0)
+  :: else -> foundShut = false
+  fi
+}
+
+active [PES] proctype pe() {
+  byte me = _pid + 1, round, before, other, seen;
+  bool foundShut, swapped, holding, releasing, died;
+  {
+    do
+    :: round == ROUNDS -> break
+    :: else ->
+arrive:
+#ifdef WITHOUT_RECORD_BEFORE_ARRIVAL
+       AT_HOME(phase[me] = AWAY; forgetPlace());
+#else
+       AT_HOME(phase[me] = INSIDE; forgetPlace());
+#endif
+       AT_HOME(foundShut = shut; places++; place[me] = places);
+       atomic {
+         if :: foundShut -> goto park :: !foundShut && stale[me] && !MAY_USE_LINE -> goto broken :: else fi;
+         if :: stale[me] -> zeroOwnPart(); stale[me] = false :: else fi
+       };
+       acquire();
+       atomic { if :: !holding && IS_BROKEN -> goto broken :: !holding && !IS_BROKEN -> goto leave :: else fi };
+       AT_HOME(phase[me] = HOLDING);
+       AT_HOME(if :: shut -> goto park :: else -> forgetPlace(); goto hold fi);
+broken:
+       AT_HOME(latch = (latch == me -> 0 : latch); forgetLocals());
+       AT_HOME(shut = true; if :: releasing -> goto leave :: else fi);
+park:
+       AT_HOME(phase[me] = PARKED; forgetLocals());
+       AT_HOME_IF(IS_BEHIND(1) || reopened[me]);
+       AT_HOME_IF(IS_BEHIND(2) || reopened[me]);
+       AT_HOME_IF(IS_BEHIND(3) || reopened[me]);
+       AT_HOME(if :: reopened[me] -> foundShut = false; goto arrive :: else fi);
+       takeOver();
+hold:
+       AT_HOME(assert(holder == 0 || (holder == VICTIM && refused[HOME] && died)); holder = me; died = false);
+       AT_HOME(holder = 0; releasing = true; if :: !holding -> goto leave :: else -> phase[me] = INSIDE fi);
+       release();
+leave:
+       AT_HOME(phase[me] = AWAY; round++; releasing = false; forgetPlace(); forgetLocals())
+    od
+  } unless {
+    atomic {
+      me == VICTIM && refused[HOME] && refused[2] && refused[3] ->
+      forgetLocals(); foundShut = false; releasing = false; died = false; round = 0
+    }
+  }
+}
+
+/* To the others, a PE that has ended is one that takes no more steps until it is refused everywhere. */
+active proctype fate() {
+  
+  if
+  :: skip
+  :: if
+     :: refused[HOME] = true; refused[2] = true; refused[3] = true
+     :: refused[2] = true; refused[HOME] = true; refused[3] = true
+     :: refused[2] = true; refused[3] = true; refused[HOME] = true
+     fi
+  fi
+}
