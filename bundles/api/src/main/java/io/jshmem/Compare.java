@@ -1,6 +1,9 @@
 package io.jshmem;
 
-/** How an element is held against a value; the element is on the left. */
+/**
+ * How an element is held against a value; the element is on the left. Immutable, so thread-safe;
+ * nothing here blocks or is collective.
+ */
 public enum Compare {
   /** Equal. */
   EQ,

@@ -2,7 +2,7 @@ package io.jshmem;
 
 import org.osgi.annotation.versioning.ProviderType;
 
-/** The components that a PE runs on. Thread-safe, and not collective. */
+/** The components that a PE runs on. Thread-safe and never collective; only {@link #set} blocks. */
 @ProviderType
 public interface Components {
   /**
@@ -18,7 +18,7 @@ public interface Components {
   String transportTo(int pe);
 
   /**
-   * Sets a parameter in the running job, above every other source, and returns when it holds on
+   * Sets a parameter in the running job, above every other source, and blocks until it holds on
    * every PE. Any one PE may call it. An empty value removes an earlier one. Setting {@code spml}
    * moves the job to other transports, of which the program notices only a pause.
    *

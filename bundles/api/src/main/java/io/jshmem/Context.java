@@ -5,7 +5,7 @@ import org.osgi.annotation.versioning.ProviderType;
 /**
  * A stream of one-sided operations that is ordered and completed as one, and whose PE numbers are
  * those of its team. Issue operations on it through an array's {@code on(context)}. Thread-safe,
- * and not collective.
+ * and neither collective nor blocking unless a method says so.
  */
 @ProviderType
 public interface Context extends AutoCloseable {
@@ -30,7 +30,7 @@ public interface Context extends AutoCloseable {
    */
   void batch(Runnable operations);
 
-  /** Completes the context's operations. Its views then throw. */
+  /** Blocks until the context's operations are complete. Its views then throw. */
   @Override
   void close();
 }

@@ -4,7 +4,8 @@ import org.osgi.annotation.versioning.ConsumerType;
 
 /**
  * Hears of the PEs that fail and return. One thread of the library calls a PE's listeners, in the
- * order of the events; they may block, and use the job.
+ * order of the events; they may block, and use the job. A call is not collective, and a listener
+ * need be thread-safe only if several PEs share it.
  */
 @ConsumerType
 public interface MembershipListener {

@@ -5,7 +5,7 @@ import org.osgi.annotation.versioning.ProviderType;
 
 /**
  * A message that one caller has claimed, and that no other receive can match. Receive it once.
- * Thread-safe.
+ * Thread-safe and never collective; only {@link #receive} blocks.
  */
 @ProviderType
 public interface Message {

@@ -8,10 +8,11 @@ import org.osgi.annotation.versioning.ProviderType;
  * One PE's part of a symmetric array, whatever its type. Thread-safe, and never collective.
  *
  * <p>Indexes, strides and lengths count elements. A segment may be on the Java heap or native; it
- * holds whole elements in this machine's byte order, and all of it is transferred. A put returns
- * once its source may be reused, and is complete after the next {@link Context#quiet()}. A get
- * returns with the data. A method named {@code start...} does not block: leave its buffer alone
- * until the next quiet. It refuses a segment that is confined to a thread.
+ * holds whole elements in this machine's byte order, and all of it is transferred. A put blocks
+ * until its source may be reused, and is complete after the next {@link Context#quiet()}. A get
+ * blocks until it has the data. A method named {@code start...} does not wait for its transfer:
+ * leave its buffer alone until the next quiet. It refuses a segment that is confined to a thread.
+ * Any operation may block while its route is full or is being replaced.
  */
 @ProviderType
 public interface Part {

@@ -1,6 +1,9 @@
 package io.jshmem;
 
-/** How the PEs' values are combined. Integers wrap around, as in Java. */
+/**
+ * How the PEs' values are combined. Integers wrap around, as in Java. Immutable, so thread-safe;
+ * nothing here blocks or is collective.
+ */
 public enum Reduction {
   /** The sum. */
   SUM,

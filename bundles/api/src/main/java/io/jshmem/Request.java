@@ -12,7 +12,8 @@ import org.osgi.annotation.versioning.ProviderType;
 
 /**
  * A send or a receive that has been started. It advances whether or not anybody waits for it.
- * Thread-safe, and never collective.
+ * Thread-safe, and never collective. The methods named {@code await...} block, and {@link #cancel}
+ * may.
  *
  * <p>Waiting for a request that failed throws its failure, and for one that was cancelled a {@link
  * CancellationException}. An interrupt ends a wait with a {@link WaitInterruptedException}, and the

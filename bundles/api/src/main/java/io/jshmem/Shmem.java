@@ -5,15 +5,15 @@ import java.util.Map;
 import org.osgi.annotation.versioning.ProviderType;
 
 /**
- * This PE's place in a job. Always thread-safe. As a {@link Context} it is the default context,
- * whose team is the world.
+ * This PE's place in a job. Always thread-safe, and neither collective nor blocking unless a method
+ * says so. As a {@link Context} it is the default context, whose team is the world.
  */
 @ProviderType
 public interface Shmem extends Context {
   /**
-   * Joins the job, and blocks until every PE has. With no launcher and no settings, that is a job
-   * of one PE. Calls nest: the PE leaves when each {@code Shmem} has been closed, and may then join
-   * again.
+   * Joins the job, and blocks until every PE has. Collective, unless this PE is in the job already
+   * or returns to a running one. With no launcher and no settings, that is a job of one PE. Calls
+   * nest: the PE leaves when each {@code Shmem} has been closed, and may then join again.
    *
    * @throws StartupException if the settings are wrong or the job cannot be formed
    */
@@ -81,16 +81,16 @@ public interface Shmem extends Context {
   /** Returns which PEs have failed or returned. */
   Membership membership();
 
-  /** Completes this PE's operations and waits for every PE to do so. Collective. */
+  /** Completes this PE's operations and blocks until every PE has done so. Collective. */
   void barrierAll();
 
   /** Ends every PE, wherever it is, and the job with this status. Does not return normally. */
   void globalExit(int status);
 
   /**
-   * Completes this PE's operations, announces its departure and returns. Not collective: the other
-   * PEs can still reach its memory. Closing again does nothing, and neither does closing a {@code
-   * Shmem} that a container injected.
+   * Blocks until this PE's operations are complete, then announces its departure. Not collective:
+   * the other PEs can still reach its memory. Closing again does nothing, and neither does closing
+   * a {@code Shmem} that a container injected.
    */
   @Override
   void close();

@@ -1,6 +1,9 @@
 package io.jshmem;
 
-/** A failure of the job or of a call, other than a bad argument or use after free. */
+/**
+ * A failure of the job or of a call, other than a bad argument or use after free. As thread-safe as
+ * any exception; nothing here blocks or is collective.
+ */
 public class ShmemException extends RuntimeException {
   /** Creates one whose message gives the place, the cause and the cure. */
   public ShmemException(String message) {

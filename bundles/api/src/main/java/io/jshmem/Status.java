@@ -2,7 +2,7 @@ package io.jshmem;
 
 import org.osgi.annotation.versioning.ProviderType;
 
-/** What is known of a message. Immutable. */
+/** What is known of a message. Immutable, so thread-safe; nothing here blocks or is collective. */
 @ProviderType
 public interface Status {
   /** Returns the sender's number in the team. */

@@ -2,7 +2,10 @@ package io.jshmem;
 
 import org.osgi.annotation.versioning.ProviderType;
 
-/** An array of which every PE holds a part of the same length. Thread-safe. */
+/**
+ * An array of which every PE holds a part of the same length. Thread-safe, and neither collective
+ * nor blocking unless a method says so.
+ */
 @ProviderType
 public interface SymmetricArray {
   /** Returns the number of elements in each PE's part. */
@@ -15,7 +18,8 @@ public interface SymmetricArray {
   LocalPart local();
 
   /**
-   * Gives the memory back, after a barrier. Collective. The array's parts and segments then throw.
+   * Gives the memory back, after a barrier. Collective, and blocks. The array's parts and segments
+   * then throw.
    *
    * @throws IllegalStateException on every PE, if I/O on any of them still uses one of the array's
    *     segments. The array then stays allocated and usable, but segments must be taken anew. Also

@@ -4,7 +4,9 @@ import java.util.concurrent.locks.Lock;
 import org.osgi.annotation.versioning.ProviderType;
 
 /**
- * A lock that a thread owns, and that excludes every other thread of the job. Thread-safe.
+ * A lock that a thread owns, and that excludes every other thread of the job. Thread-safe, and only
+ * {@link #free} is collective. Acquiring blocks as {@link Lock} says; {@code tryLock()} and {@code
+ * unlock} may also block for round trips to other PEs.
  *
  * <p>PEs get it in the order in which they asked, and so do the threads of one PE; a PE holds one
  * place in the job's line at a time. It is re-entrant unless {@code lock.recursive} is false, in
@@ -26,7 +28,7 @@ public interface SymmetricLock extends Lock {
   /**
    * Returns a number for the present hold that is higher than those of all earlier holds. Pass it
    * to a resource outside the job, which can then refuse a holder that was declared dead. The first
-   * call in a hold asks the lock's home.
+   * call in a hold blocks while it asks the lock's home.
    *
    * @throws IllegalMonitorStateException in a thread that is not the owner
    */
@@ -42,7 +44,7 @@ public interface SymmetricLock extends Lock {
   boolean lastHolderDied();
 
   /**
-   * Gives the lock's memory back. Collective.
+   * Gives the lock's memory back. Collective, and blocks.
    *
    * @throws IllegalStateException on every PE, if a thread of any holds the lock or waits for it.
    *     Also if the lock has a name; see {@link Heap#remove}.

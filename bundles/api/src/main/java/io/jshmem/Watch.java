@@ -6,8 +6,8 @@ import org.osgi.annotation.versioning.ProviderType;
 
 /**
  * A condition on each of a run of local elements. Indexes here count from the start of that run.
- * Thread-safe, and not collective. An interrupt ends a wait with a {@link
- * WaitInterruptedException}.
+ * Thread-safe and never collective; only the methods named {@code await...} block. An interrupt
+ * ends a wait with a {@link WaitInterruptedException}.
  *
  * <p>With no element to watch, "all" holds, and the others return at once with nothing. Repeated
  * calls for "any" report every element that satisfies the condition, sooner or later.

@@ -5,7 +5,8 @@ import org.osgi.annotation.versioning.ConsumerType;
 
 /**
  * Hands out ranges of offsets, and never touches the memory. Implemented by a component, and called
- * by one thread at a time. The same calls must give the same answers on every PE.
+ * by one thread at a time, so it need not be thread-safe. Nothing here blocks or is collective. The
+ * same calls must give the same answers on every PE.
  */
 @ConsumerType
 public interface Allocator {

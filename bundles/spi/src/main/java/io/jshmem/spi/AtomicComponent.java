@@ -2,7 +2,10 @@ package io.jshmem.spi;
 
 import org.osgi.annotation.versioning.ConsumerType;
 
-/** The {@code atomic} framework: who performs atomics. All PEs of a job use the same component. */
+/**
+ * The {@code atomic} framework: who performs atomics. All PEs of a job use the same component.
+ * Thread-safe; nothing here blocks or is collective.
+ */
 @ConsumerType
 public interface AtomicComponent extends Candidate {
   /** Returns the atomics of one PE. */

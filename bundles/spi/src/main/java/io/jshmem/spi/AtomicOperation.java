@@ -1,6 +1,9 @@
 package io.jshmem.spi;
 
-/** What an atomic does to a word. Each one yields what was there before. */
+/**
+ * What an atomic does to a word. Each one yields what was there before. Immutable, so thread-safe;
+ * nothing here blocks or is collective.
+ */
 public enum AtomicOperation {
   /** Leaves the word. */
   FETCH,

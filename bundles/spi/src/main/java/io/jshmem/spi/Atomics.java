@@ -4,7 +4,10 @@ import java.util.function.LongConsumer;
 import org.jspecify.annotations.Nullable;
 import org.osgi.annotation.versioning.ConsumerType;
 
-/** Atomics on words of 4 or 8 bytes. Implemented by a component; thread-safe. */
+/**
+ * Atomics on words of 4 or 8 bytes. Implemented by a component; thread-safe and never collective. A
+ * method blocks only if it says so.
+ */
 @ConsumerType
 public interface Atomics {
   /**
@@ -13,13 +16,13 @@ public interface Atomics {
    */
   boolean isProcessorOnMapped();
 
-  /** Performs an atomic, and returns what was there, sign-extended. */
+  /** Performs an atomic, and returns what was there, sign-extended. Blocks until it is done. */
   long apply(
       int pe, AtomicOperation operation, long offset, int width, long operand, long expected);
 
   /**
    * Starts an atomic that is complete after the next quiet, and gives what was there to the
-   * consumer, if any.
+   * consumer, if any. May block, as the default does.
    */
   default void start(
       int pe,

@@ -2,7 +2,10 @@ package io.jshmem.spi;
 
 import java.lang.foreign.MemorySegment;
 
-/** Checks of the program's segments, made before anything has happened that could not be undone. */
+/**
+ * Checks of the program's segments, made before anything has happened that could not be undone.
+ * Stateless, so thread-safe; nothing here blocks or is collective.
+ */
 public final class Buffers {
   /** Never started, and so never the owner of a segment. */
   private static final Thread STRANGER =

@@ -6,7 +6,8 @@ import org.osgi.annotation.versioning.ConsumerType;
 
 /**
  * What every component tells the runtime, so that it can be selected. One instance may serve
- * several PEs of a JVM at once, so it keeps a PE's state in the objects that it opens.
+ * several PEs of a JVM at once, so it keeps a PE's state in the objects that it opens. It must be
+ * thread-safe; nothing here blocks or is collective.
  */
 @ConsumerType
 public interface Candidate {

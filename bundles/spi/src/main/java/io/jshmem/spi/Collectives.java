@@ -5,7 +5,8 @@ import java.util.function.LongBinaryOperator;
 import org.osgi.annotation.versioning.ConsumerType;
 
 /**
- * One PE's collectives on one team. Implemented by a component, and called by one thread at a time.
+ * One PE's collectives on one team. Implemented by a component, and called by one thread at a time,
+ * so it need not be thread-safe. Every method is collective over the team, and blocks.
  *
  * <p>{@code call} stands for the kind of call and its arguments. If members differ in it or in
  * their counts, all throw {@link Group#mismatch} and the team stays usable. No member returns

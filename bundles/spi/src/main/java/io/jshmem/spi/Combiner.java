@@ -3,7 +3,10 @@ package io.jshmem.spi;
 import java.lang.foreign.MemorySegment;
 import org.osgi.annotation.versioning.ProviderType;
 
-/** One reduction on one element type. Implemented by the runtime; for one thread. */
+/**
+ * One reduction on one element type. Implemented by the runtime; for one thread, as it is not
+ * thread-safe. Nothing here blocks or is collective.
+ */
 @ProviderType
 public interface Combiner {
   /** Returns the size of an element. */

@@ -6,7 +6,8 @@ import org.osgi.annotation.versioning.ConsumerType;
 
 /**
  * Entries by name, which last as long as this object. Implemented by a component, and called by one
- * thread at a time. A name is any well-formed text of 1 to {@link #LONGEST_NAME} code points.
+ * thread at a time, so it need not be thread-safe. Nothing here is collective, or blocks for
+ * another PE. A name is any well-formed text of 1 to {@link #LONGEST_NAME} code points.
  */
 @ConsumerType
 public interface Directory extends AutoCloseable {

@@ -2,7 +2,10 @@ package io.jshmem.spi;
 
 import org.osgi.annotation.versioning.ConsumerType;
 
-/** The {@code directory} framework: where a PE keeps its replica of the named objects' entries. */
+/**
+ * The {@code directory} framework: where a PE keeps its replica of the named objects' entries.
+ * Thread-safe and not collective; {@link #open} may block while it loads, but never for another PE.
+ */
 @ConsumerType
 public interface DirectoryComponent extends Candidate {
   /**

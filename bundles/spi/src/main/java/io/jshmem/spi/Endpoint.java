@@ -7,7 +7,9 @@ import org.jspecify.annotations.Nullable;
 import org.osgi.annotation.versioning.ConsumerType;
 
 /**
- * A route on which each operation calls its transport. Implemented by a component; thread-safe.
+ * A route on which each operation calls its transport. Implemented by a component; thread-safe and
+ * never collective. An operation that returns data blocks until it has them, and any may block
+ * while the link is full.
  *
  * <p>Operations complete without the target's program taking part, and without any later call here.
  * They may take effect in any order, except as {@link #fence} says. A word is 1, 2, 4 or 8 bytes
@@ -18,7 +20,10 @@ import org.osgi.annotation.versioning.ConsumerType;
  */
 @ConsumerType
 public non-sealed interface Endpoint extends Route {
-  /** What is known of the link and of the PE at its end. */
+  /**
+   * What is known of the link and of the PE at its end. Immutable, so thread-safe; nothing here
+   * blocks or is collective.
+   */
   enum Health {
     /** The PE has not answered yet. */
     UNKNOWN,
@@ -32,10 +37,10 @@ public non-sealed interface Endpoint extends Route {
     REFUSED
   }
 
-  /** Writes bytes, and returns once the source may be reused. */
+  /** Writes bytes, and blocks until the source may be reused. */
   void put(long offset, MemorySegment source);
 
-  /** Reads bytes, and returns with them. */
+  /** Reads bytes, and blocks until they are here. */
   void get(long offset, MemorySegment into);
 
   /** Writes a word. */
@@ -101,9 +106,9 @@ public non-sealed interface Endpoint extends Route {
 
   /**
    * Gives this broken route up for another to the same PE, and finishes over that what is
-   * outstanding, exactly once. A call that has done nothing, or may be repeated, then throws a
-   * {@link ReroutedException}, as do all later ones. A blocking atomic whose fate is unknown throws
-   * a {@link ShmemException}.
+   * outstanding, exactly once; it may block for that. A call that has done nothing, or may be
+   * repeated, then throws a {@link ReroutedException}, as do all later ones. A blocking atomic
+   * whose fate is unknown throws a {@link ShmemException}.
    *
    * @throws ShmemException if the fate is unknown of an operation whose call has returned already
    */

@@ -3,7 +3,10 @@ package io.jshmem.spi;
 import io.jshmem.ShmemException;
 import org.osgi.annotation.versioning.ProviderType;
 
-/** A team's members and their working memory. Implemented by the runtime; thread-safe. */
+/**
+ * A team's members and their working memory. Implemented by the runtime; thread-safe. Nothing here
+ * blocks or is collective.
+ */
 @ProviderType
 public interface Group {
   /** Returns this PE. */

@@ -4,7 +4,10 @@ import java.nio.file.Path;
 import java.time.Duration;
 import org.osgi.annotation.versioning.ProviderType;
 
-/** Who a PE is and how it is set up. Implemented by the runtime; thread-safe. */
+/**
+ * Who a PE is and how it is set up. Implemented by the runtime; thread-safe. Nothing here is
+ * collective, or blocks for another PE.
+ */
 @ProviderType
 public interface Job {
   /** Returns the job's name, which is the user's text. */

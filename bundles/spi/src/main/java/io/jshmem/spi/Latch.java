@@ -4,7 +4,8 @@ import java.util.function.BooleanSupplier;
 
 /**
  * A test-and-set lock on one word, for a few steps that rarely run. It is neither fair nor
- * re-entrant, and one thread of a PE uses it at a time.
+ * re-entrant, and one thread of a PE uses it at a time: it is not thread-safe. It is not
+ * collective; {@link #guard} blocks.
  */
 public final class Latch {
   private final Waits waits;
@@ -21,7 +22,9 @@ public final class Latch {
     this.open = site.waitFor(() -> home.load(offset) == 0);
   }
 
-  /** Runs the steps while no other PE runs any under this latch, and returns their result. */
+  /**
+   * Blocks until no other PE runs steps under this latch, then runs these and returns their result.
+   */
   public boolean guard(BooleanSupplier steps) {
     while (window.compareSwap(offset, 0, 1) != 0) {
       waits.await(open, Patience.ENDLESS);

@@ -7,6 +7,8 @@ import org.osgi.annotation.versioning.ConsumerType;
  * re-entry and deaths. After a death it zeroes the lock's bytes on the home, and on each other PE
  * before that next joins the line. So a line keeps nothing on a PE that has not joined it, and a PE
  * that stops at any step must not let two others in.
+ *
+ * <p>Thread-safe; nothing here blocks or is collective.
  */
 @ConsumerType
 public interface LockComponent extends Candidate {

@@ -3,7 +3,10 @@ package io.jshmem.spi;
 import java.util.function.BooleanSupplier;
 import org.osgi.annotation.versioning.ProviderType;
 
-/** Where one lock lives. Implemented by the runtime; thread-safe. */
+/**
+ * Where one lock lives. Implemented by the runtime; thread-safe. Nothing here blocks or is
+ * collective.
+ */
 @ProviderType
 public interface LockSite {
   /** Returns this PE. */

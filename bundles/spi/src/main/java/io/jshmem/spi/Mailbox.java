@@ -10,8 +10,9 @@ import org.osgi.annotation.versioning.ConsumerType;
 
 /**
  * One team's messages, under the rules of {@link io.jshmem.Messages}. Implemented by a component;
- * thread-safe. PE numbers are the team's, and the runtime has checked every argument. A blocking
- * call may get a confined segment, and touches it no more once it has returned or thrown.
+ * thread-safe and never collective. A method named {@code start...} does not wait for its message,
+ * and the others block. PE numbers are the team's, and the runtime has checked every argument. A
+ * blocking call may get a confined segment, and touches it no more once it has returned or thrown.
  */
 @ConsumerType
 public interface Mailbox {

@@ -2,7 +2,10 @@ package io.jshmem.spi;
 
 import org.osgi.annotation.versioning.ConsumerType;
 
-/** The {@code memheap} framework: where in a part of the heap an object goes. */
+/**
+ * The {@code memheap} framework: where in a part of the heap an object goes. Thread-safe; nothing
+ * here blocks or is collective.
+ */
 @ConsumerType
 public interface MemheapComponent extends Candidate {
   /** Returns an allocator for the offsets from 0 up to {@code bytes}, a multiple of the granule. */

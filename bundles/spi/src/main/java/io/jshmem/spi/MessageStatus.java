@@ -4,7 +4,10 @@ import io.jshmem.Status;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
-/** The {@link Status} that components return. Immutable. */
+/**
+ * The {@link Status} that components return. Immutable, so thread-safe; nothing here blocks or is
+ * collective.
+ */
 public final class MessageStatus implements Status {
   /** Shared without a lock, which the final fields make safe. */
   private static final @Nullable MessageStatus[] RECENT = new MessageStatus[4096];

@@ -2,7 +2,9 @@ package io.jshmem.spi;
 
 import org.osgi.annotation.versioning.ConsumerType;
 
-/** The {@code p2p} framework: tagged messages. */
+/**
+ * The {@code p2p} framework: tagged messages. Thread-safe; nothing here blocks or is collective.
+ */
 @ConsumerType
 public interface P2pComponent extends Candidate {
   /** Returns the message engine of one PE. */

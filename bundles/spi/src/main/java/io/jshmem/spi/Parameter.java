@@ -6,7 +6,8 @@ import java.util.Optional;
 import java.util.function.Function;
 
 /**
- * The one declaration of a setting: its name, type, default and help. Immutable.
+ * The one declaration of a setting: its name, type, default and help. Immutable, so thread-safe;
+ * nothing here blocks or is collective.
  *
  * @param <T> the type of its value
  */

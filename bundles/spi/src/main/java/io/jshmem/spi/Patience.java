@@ -3,7 +3,10 @@ package io.jshmem.spi;
 import java.time.Duration;
 import java.util.concurrent.TimeUnit;
 
-/** When a wait is given up: never, at an interrupt, or also at a deadline. Immutable. */
+/**
+ * When a wait is given up: never, at an interrupt, or also at a deadline. Immutable, so
+ * thread-safe; nothing here blocks or is collective.
+ */
 public final class Patience {
   /** Not even an interrupt ends the wait. */
   public static final Patience ENDLESS = new Patience(false, false, 0);

@@ -5,7 +5,7 @@ import org.osgi.annotation.versioning.ProviderType;
 
 /**
  * A PE that has routes, as the components above {@code spml} see it. Implemented by the runtime;
- * thread-safe.
+ * thread-safe. Nothing here is collective, or blocks for another PE.
  */
 @ProviderType
 public interface Pe {

@@ -4,7 +4,8 @@ import org.osgi.annotation.versioning.ConsumerType;
 
 /**
  * Work that moves only when some thread of the PE drives it. Implemented by a component;
- * thread-safe.
+ * thread-safe and never collective. It may block for its own lock or a window's operation, but
+ * never for another PE's program.
  */
 @ConsumerType
 public interface Progress {

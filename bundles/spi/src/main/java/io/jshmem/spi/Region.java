@@ -5,7 +5,10 @@ import java.net.InetAddress;
 import java.util.Optional;
 import org.osgi.annotation.versioning.ProviderType;
 
-/** The memory that a transport serves. Implemented by the runtime; thread-safe. */
+/**
+ * The memory that a transport serves. Implemented by the runtime; thread-safe. Nothing here is
+ * collective, or blocks for another PE.
+ */
 @ProviderType
 public interface Region {
   /** Returns the job. */

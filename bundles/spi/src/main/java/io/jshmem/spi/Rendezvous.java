@@ -6,13 +6,18 @@ import java.util.Map;
 import java.util.Optional;
 import org.osgi.annotation.versioning.ConsumerType;
 
-/** A PE's line to the others before it has routes. Implemented by a component. */
+/**
+ * A PE's line to the others before it has routes. Implemented by a component. Only {@link
+ * #exchange} is collective; it blocks, and {@link #joined} and {@link #close} may. A method is
+ * thread-safe only if it says so.
+ */
 @ConsumerType
 public interface Rendezvous extends AutoCloseable {
   /**
-   * Gives this PE's card and returns every PE's, in their order. All PEs call it equally often,
-   * from one thread each. Gives up when the thread is interrupted. The first exchange returns no
-   * card, and does not count, while some PE has announced a notice: the job is running already.
+   * Gives this PE's card and returns every PE's, in their order. Collective: all PEs call it
+   * equally often, from one thread each, and it blocks until all have. Gives up when the thread is
+   * interrupted. The first exchange returns no card, and does not count, while some PE has
+   * announced a notice: the job is running already.
    *
    * @throws io.jshmem.StartupException that names a PE whose card does not come
    */

@@ -2,7 +2,10 @@ package io.jshmem.spi;
 
 import org.osgi.annotation.versioning.ConsumerType;
 
-/** The {@code scoll} framework: the algorithms of collectives. */
+/**
+ * The {@code scoll} framework: the algorithms of collectives. Thread-safe; nothing here blocks or
+ * is itself collective.
+ */
 @ConsumerType
 public interface ScollComponent extends Candidate {
   /** Returns how many bytes a team of this size needs on each member. */

@@ -2,7 +2,10 @@ package io.jshmem.spi;
 
 import org.osgi.annotation.versioning.ConsumerType;
 
-/** The {@code spml} framework: transports, which give access to the memory of other PEs. */
+/**
+ * The {@code spml} framework: transports, which give access to the memory of other PEs. Thread-safe
+ * and not collective; {@link #open} may block while it starts, but never for another PE.
+ */
 @ConsumerType
 public interface SpmlComponent extends Candidate {
   /** Starts serving a PE's region. If it throws, the PE goes on without this transport. */

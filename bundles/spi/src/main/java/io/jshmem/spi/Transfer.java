@@ -17,7 +17,9 @@ import org.osgi.annotation.versioning.ConsumerType;
 
 /**
  * A {@link Request} with all of its waiting done: a component extends it, and finishes it once by
- * {@link #complete}, {@link #fail} or {@link #markCancelled}, under its engine's lock.
+ * {@link #complete}, {@link #fail} or {@link #markCancelled}, under its engine's lock. Under that
+ * rule it is thread-safe. It is never collective; the methods named {@code await...} block, and
+ * {@link #cancel} may.
  */
 @ConsumerType
 public abstract class Transfer implements Request, Wait, Awaitable {

@@ -3,7 +3,10 @@ package io.jshmem.spi;
 import java.util.Optional;
 import org.osgi.annotation.versioning.ConsumerType;
 
-/** A transport that has started on one PE. Implemented by a component. */
+/**
+ * A transport that has started on one PE. Implemented by a component. Never collective, and only
+ * {@link #close} blocks for other PEs. A method is thread-safe only if it says so.
+ */
 @ConsumerType
 public interface Transport extends AutoCloseable {
   /** Returns what a peer needs to reach this PE. */
@@ -33,8 +36,8 @@ public interface Transport extends AutoCloseable {
   }
 
   /**
-   * Stops, having given the peers a moment to get the answers that they wait for. No thread or
-   * socket of it remains.
+   * Stops, and may block for a moment so that the peers get the answers that they wait for. No
+   * thread or socket of it remains.
    */
   @Override
   void close();

@@ -2,7 +2,11 @@ package io.jshmem.spi;
 
 import org.osgi.annotation.versioning.ConsumerType;
 
-/** Something that a thread waits for. Implemented by components. */
+/**
+ * Something that a thread waits for. Implemented by components; thread-safe, as other threads than
+ * the waiter ask it. Never collective. It may block to read a word through a {@link Window}, but
+ * never until the event.
+ */
 @ConsumerType
 public interface Wait {
   /**

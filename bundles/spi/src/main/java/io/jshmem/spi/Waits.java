@@ -2,7 +2,10 @@ package io.jshmem.spi;
 
 import org.osgi.annotation.versioning.ProviderType;
 
-/** The one way to wait. Implemented by the runtime; thread-safe. */
+/**
+ * The one way to wait. Implemented by the runtime; thread-safe and never collective. {@link #await}
+ * blocks, while {@link #pause} and {@link #awaitBriefly} only drive progress, spin or yield.
+ */
 @ProviderType
 public interface Waits {
   /**

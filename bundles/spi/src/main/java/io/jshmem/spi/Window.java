@@ -6,7 +6,9 @@ import org.osgi.annotation.versioning.ProviderType;
 
 /**
  * Put, get and atomics on one PE's region, over whichever route leads there now. Implemented by the
- * runtime; thread-safe. Words are aligned, and are 8 bytes wide unless a width is given.
+ * runtime; thread-safe and never collective. Gets, loads and atomics block until they have their
+ * result, and any operation may block while the route is full or is being replaced. Words are
+ * aligned, and are 8 bytes wide unless a width is given.
  */
 @ProviderType
 public interface Window {
@@ -25,7 +27,7 @@ public interface Window {
   /** Puts a word that takes effect after all that was put through this window before. */
   void publish(long offset, long value);
 
-  /** Puts bytes, and returns once the source may be reused. */
+  /** Puts bytes, and blocks until the source may be reused. */
   void put(long offset, MemorySegment source, long sourceOffset, long bytes);
 
   /** Gets bytes. */

@@ -8,7 +8,10 @@ import static java.lang.foreign.ValueLayout.JAVA_SHORT;
 import java.lang.foreign.MemorySegment;
 import java.lang.invoke.VarHandle;
 
-/** The processor's own access to words in native memory, for whoever has that memory mapped. */
+/**
+ * The processor's own access to words in native memory, for whoever has that memory mapped.
+ * Stateless, so thread-safe; nothing here blocks or is collective.
+ */
 public final class Words {
   private static final VarHandle BYTE = JAVA_BYTE.varHandle();
   private static final VarHandle SHORT = JAVA_SHORT.varHandle();
