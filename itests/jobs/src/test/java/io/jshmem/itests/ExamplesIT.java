@@ -72,6 +72,16 @@ final class ExamplesIT {
     assertThat(example(4, "Hello")).isEqualTo("4 PEs, sum 6\n");
   }
 
+  @Test
+  void survivorsGoOnWithTheLockOfTheDead() {
+    assertThat(
+            Command.jshmem(
+                    "run", "-n", "3", "-p", "job.on-failure=continue", "examples/Survivors.java")
+                .finish()
+                .out())
+        .isEqualTo("2 PEs go on; 1 found the lock's holder dead\n");
+  }
+
   static Stream<Integer> sizes() {
     return Command.ifThoroughAlso(Stream.of(4), Stream.of(1, 7));
   }
