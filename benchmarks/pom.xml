@@ -12,7 +12,8 @@
   <dependencies>
     <dependency>
       <groupId>io.jshmem</groupId>
-      <artifactId>jshmem-api</artifactId>
+      <artifactId>jshmem-launcher</artifactId>
+      <version>${project.version}</version>
     </dependency>
     <dependency>
       <groupId>io.aeron</groupId>
@@ -28,6 +29,14 @@
 
   <build>
     <plugins>
+      <plugin>
+        <groupId>org.codehaus.mojo</groupId>
+        <artifactId>exec-maven-plugin</artifactId>
+      </plugin>
+      <plugin>
+        <groupId>org.codehaus.mojo</groupId>
+        <artifactId>build-helper-maven-plugin</artifactId>
+      </plugin>
       <plugin>
         <artifactId>maven-dependency-plugin</artifactId>
         <executions>

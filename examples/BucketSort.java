@@ -3,6 +3,7 @@ import io.jshmem.Shmem;
 import io.jshmem.SymmetricInts;
 import io.jshmem.Team;
 import java.util.Arrays;
+import java.util.Locale;
 import java.util.SplittableRandom;
 
 /**
@@ -19,6 +20,8 @@ public final class BucketSort {
       int pes = shmem.nPes();
       int[] keys = new SplittableRandom(shmem.myPe()).ints(count, 0, Integer.MAX_VALUE).toArray();
 
+      shmem.barrierAll();
+      long start = System.nanoTime();
       long[] sizes = new long[pes];
       Arrays.stream(keys).forEach(key -> sizes[bucket(key, pes)]++);
       int[][] buckets =
@@ -42,6 +45,8 @@ public final class BucketSort {
       int[] sorted = new int[(int) totals[shmem.myPe()]];
       received.local().get(0, sorted, 0, sorted.length);
       Arrays.sort(sorted);
+      shmem.barrierAll();
+      double seconds = (double) (System.nanoTime() - start) / 1e9;
 
       int largestBefore =
           world.exclusiveScanInt(Reduction.MAX, Arrays.stream(sorted).max().orElse(0));
@@ -51,7 +56,7 @@ public final class BucketSort {
       }
       shmem.barrierAll();
       if (shmem.myPe() == 0) {
-        System.out.println("sort ok: " + (long) count * pes + " keys");
+        System.out.printf(Locale.ROOT, "sort ok: %d keys in %.4f s%n", (long) count * pes, seconds);
       }
     }
   }

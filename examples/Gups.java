@@ -24,13 +24,14 @@ public final class Gups {
       // The same updates again undo the first, unless one was lost.
       long start = System.nanoTime();
       update(shmem, table, updates);
-      double gups = (double) (updates * shmem.nPes()) / (double) (System.nanoTime() - start);
+      double seconds = (double) (System.nanoTime() - start) / 1e9;
       if (found != issued
           || shmem.world().reduce(Reduction.OR, own(table).reduce(0, (a, b) -> a | b)) != 0) {
         throw new AssertionError("updates were lost");
       }
       if (shmem.myPe() == 0) {
-        System.out.printf(Locale.ROOT, "gups ok: %.4f billion updates a second%n", gups);
+        System.out.printf(
+            Locale.ROOT, "gups ok: %d updates in %.4f s%n", updates * shmem.nPes(), seconds);
       }
     }
   }

@@ -9,6 +9,7 @@ import java.io.File;
 import java.io.IOException;
 import java.lang.foreign.MemorySegment;
 import java.util.Arrays;
+import java.util.Locale;
 import java.util.function.ObjIntConsumer;
 import javax.imageio.ImageIO;
 
@@ -27,13 +28,16 @@ public final class Heat {
       if (size < shmem.nPes()) {
         throw new IllegalArgumentException("the plate needs a row for each PE");
       }
+      shmem.barrierAll();
+      long start = System.nanoTime();
       double[] plate = shmem.world().collectUneven(inParallel(shmem, size, steps));
+      double seconds = (double) (System.nanoTime() - start) / 1e9;
       if (shmem.myPe() == 0) {
         if (!Arrays.equals(plate, simulate(0, size, size, steps, (_, _) -> {}))) {
           throw new AssertionError("the result differs from that of one PE");
         }
         ImageIO.write(draw(plate, size), "png", picture);
-        System.out.println("heat ok: " + picture);
+        System.out.printf(Locale.ROOT, "heat ok: %s in %.4f s%n", picture, seconds);
       }
     }
   }

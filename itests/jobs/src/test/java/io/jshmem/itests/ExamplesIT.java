@@ -66,7 +66,7 @@ final class ExamplesIT {
 
   @Test
   void theOthersCheckThemselves() {
-    assertThat(example(3, "BucketSort", "50000")).isEqualTo("sort ok: 150000 keys\n");
+    assertThat(example(3, "BucketSort", "50000")).startsWith("sort ok: 150000 keys");
     assertThat(example(3, "Gups", "50000")).startsWith("gups ok");
     assertThat(example(3, "Workers", "100000")).isEqualTo("workers ok: 9592 primes below 100000\n");
     assertThat(example(4, "Hello")).isEqualTo("4 PEs, sum 6\n");
