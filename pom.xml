@@ -15,10 +15,12 @@
   </licenses>
 
   <modules>
+    <module>bom</module>
     <module>bundles</module>
     <module>launcher</module>
     <module>features</module>
     <module>cdi</module>
+    <module>dist</module>
     <module>examples</module>
     <module>examples/component</module>
     <module>examples/karaf</module>
@@ -35,6 +37,11 @@
     <root>${maven.multiModuleProjectDirectory}</root>
     <templates>src/main/templates</templates>
     <payara.version>7.2026.11</payara.version>
+    <!-- Turned on by the modules that export packages, -->
+    <maven.javadoc.skip>true</maven.javadoc.skip>
+    <japicmp.skip>true</japicmp.skip>
+    <!-- and by those that carry libraries to users. -->
+    <license.skipAddThirdParty>true</license.skipAddThirdParty>
     <!-- Yielding is how PEs that outnumber cores let each other run. -->
     <errorprone.options>-Xep:ThreadPriorityCheck:OFF -XepExcludedPaths:.*_jcstress.java</errorprone.options>
     <nullaway.options>-Xep:NullAway:ERROR -XepOpt:NullAway:AnnotatedPackages=io.jshmem,com.example -XepOpt:NullAway:JSpecifyMode=true</nullaway.options>
@@ -225,6 +232,117 @@
   </build>
 
   <profiles>
+    <!-- What is published beside the jars. bin/jshmem builds with -Dquick, and so without. -->
+    <profile>
+      <id>publish</id>
+      <activation>
+        <property>
+          <name>!quick</name>
+        </property>
+      </activation>
+      <build>
+        <plugins>
+          <plugin>
+            <artifactId>maven-source-plugin</artifactId>
+            <version>3.4.0</version>
+            <configuration>
+              <excludeResources>true</excludeResources>
+            </configuration>
+            <executions>
+              <execution>
+                <goals>
+                  <goal>jar-no-fork</goal>
+                </goals>
+              </execution>
+            </executions>
+          </plugin>
+          <plugin>
+            <artifactId>maven-javadoc-plugin</artifactId>
+            <version>3.12.0</version>
+            <configuration>
+              <doclint>all,-missing</doclint>
+              <excludePackageNames>*.internal</excludePackageNames>
+              <additionalJOption>-J-XX:TieredStopAtLevel=1</additionalJOption>
+              <notimestamp>true</notimestamp>
+              <quiet>true</quiet>
+            </configuration>
+            <executions>
+              <execution>
+                <goals>
+                  <goal>jar</goal>
+                </goals>
+              </execution>
+            </executions>
+          </plugin>
+          <plugin>
+            <groupId>org.codehaus.mojo</groupId>
+            <artifactId>license-maven-plugin</artifactId>
+            <version>2.7.1</version>
+            <configuration>
+              <excludedGroups>io.jshmem</excludedGroups>
+              <excludedScopes>test</excludedScopes>
+              <outputDirectory>${project.build.directory}</outputDirectory>
+              <failOnMissing>true</failOnMissing>
+              <failOnBlacklist>true</failOnBlacklist>
+              <includedLicenses>Apache-2.0|BSD-3-Clause|MIT</includedLicenses>
+              <licenseMerges>
+                <licenseMerge>Apache-2.0|The Apache Software License, version 2.0|Apache 2.0|Apache License, Version 2.0|The Apache License, Version 2.0|The Apache Software License, Version 2.0</licenseMerge>
+                <licenseMerge>MIT|MIT License|MIT license</licenseMerge>
+              </licenseMerges>
+            </configuration>
+            <executions>
+              <execution>
+                <phase>package</phase>
+                <goals>
+                  <goal>add-third-party</goal>
+                </goals>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+    <!-- For build/check-api: -Dreleased names a folder with the jars of a release, without their versions. -->
+    <profile>
+      <id>check-api</id>
+      <activation>
+        <property>
+          <name>released</name>
+        </property>
+      </activation>
+      <build>
+        <plugins>
+          <plugin>
+            <groupId>com.github.siom79.japicmp</groupId>
+            <artifactId>japicmp-maven-plugin</artifactId>
+            <version>0.27.0</version>
+            <configuration>
+              <oldVersion>
+                <file>
+                  <path>${released}/${project.artifactId}.jar</path>
+                </file>
+              </oldVersion>
+              <parameter>
+                <onlyModified>true</onlyModified>
+                <breakBuildOnBinaryIncompatibleModifications>true</breakBuildOnBinaryIncompatibleModifications>
+                <breakBuildOnSourceIncompatibleModifications>true</breakBuildOnSourceIncompatibleModifications>
+                <excludes>
+                  <exclude>io.jshmem.internal</exclude>
+                  <exclude>io.jshmem.cdi.internal</exclude>
+                </excludes>
+              </parameter>
+            </configuration>
+            <executions>
+              <execution>
+                <goals>
+                  <goal>cmp</goal>
+                </goals>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
     <!-- The linters. They run inside Maven, with .mvn/jvm.config, so Maven itself must then be on JDK 25. -->
     <profile>
       <id>ci</id>

@@ -9,6 +9,11 @@
   <artifactId>jshmem-cdi</artifactId>
   <description>The CDI extension: the one dependency of a Jakarta EE application</description>
 
+  <properties>
+    <maven.javadoc.skip>false</maven.javadoc.skip>
+    <japicmp.skip>false</japicmp.skip>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>io.jshmem</groupId>

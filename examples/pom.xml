@@ -12,6 +12,9 @@
   <properties>
     <!-- A program in one file has no package. -->
     <errorprone.options>-Xep:DefaultPackage:OFF</errorprone.options>
+    <!-- InstallIT runs them, outside the checkout. -->
+    <skipTests>true</skipTests>
+    <maven.source.skip>true</maven.source.skip>
   </properties>
 
   <dependencies>
@@ -19,10 +22,16 @@
       <groupId>io.jshmem</groupId>
       <artifactId>jshmem-api</artifactId>
     </dependency>
+    <dependency>
+      <groupId>org.junit.jupiter</groupId>
+      <artifactId>junit-jupiter</artifactId>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
 
   <build>
     <sourceDirectory>${project.basedir}</sourceDirectory>
+    <testSourceDirectory>maven-project/src/test/java</testSourceDirectory>
     <plugins>
       <plugin>
         <artifactId>maven-compiler-plugin</artifactId>

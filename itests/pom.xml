@@ -21,6 +21,9 @@
 
   <properties>
     <left.out>thorough</left.out>
+    <maven.install.skip>true</maven.install.skip>
+    <maven.deploy.skip>true</maven.deploy.skip>
+    <maven.source.skip>true</maven.source.skip>
   </properties>
 
   <build>
@@ -34,6 +37,7 @@
             <excludedGroups>${left.out}</excludedGroups>
             <systemPropertyVariables>
               <checkout>${root}</checkout>
+              <repository>${settings.localRepository}</repository>
               <junit.jupiter.execution.timeout.default>5m</junit.jupiter.execution.timeout.default>
             </systemPropertyVariables>
             <environmentVariables>

@@ -9,6 +9,10 @@
   <artifactId>jshmem-launcher</artifactId>
   <description>The command line, and the embedded Felix with every bundle</description>
 
+  <properties>
+    <license.skipAddThirdParty>false</license.skipAddThirdParty>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>io.jshmem</groupId>
@@ -18,6 +22,12 @@
       <groupId>org.apache.felix</groupId>
       <artifactId>org.apache.felix.framework</artifactId>
       <version>7.0.5</version>
+      <exclusions>
+        <exclusion>
+          <groupId>*</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
     </dependency>
     <dependency>
       <groupId>info.picocli</groupId>
@@ -252,9 +262,10 @@
         <configuration>
           <!-- bin/jshmem takes its date for that of the last build. -->
           <forceCreation>true</forceCreation>
+          <outputDirectory>${project.build.directory}/lib</outputDirectory>
           <archive>
             <manifestEntries>
-              <Class-Path>lib/jshmem-api.jar lib/org.apache.felix.framework.jar</Class-Path>
+              <Class-Path>jshmem-api.jar org.apache.felix.framework.jar</Class-Path>
             </manifestEntries>
           </archive>
         </configuration>

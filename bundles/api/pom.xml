@@ -9,6 +9,11 @@
   <artifactId>jshmem-api</artifactId>
   <description>All that a program sees of jshmem</description>
 
+  <properties>
+    <maven.javadoc.skip>false</maven.javadoc.skip>
+    <japicmp.skip>false</japicmp.skip>
+  </properties>
+
   <build>
     <resources>
       <resource>

@@ -12,6 +12,7 @@
   <properties>
     <!-- The toolchain's. -->
     <java25>java</java25>
+    <license.skipAddThirdParty>false</license.skipAddThirdParty>
   </properties>
 
   <dependencies>

@@ -9,6 +9,11 @@
   <artifactId>jshmem-spi</artifactId>
   <description>The frameworks that components implement</description>
 
+  <properties>
+    <maven.javadoc.skip>false</maven.javadoc.skip>
+    <japicmp.skip>false</japicmp.skip>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>io.jshmem</groupId>

@@ -41,6 +41,14 @@
       <artifactId>jshmem-spi</artifactId>
       <scope>test</scope>
     </dependency>
+    <!-- So that the archive is built first. -->
+    <dependency>
+      <groupId>io.jshmem</groupId>
+      <artifactId>jshmem</artifactId>
+      <version>${project.version}</version>
+      <type>pom</type>
+      <scope>test</scope>
+    </dependency>
     <dependency>
       <groupId>io.jshmem</groupId>
       <artifactId>jshmem-memheap-bestfit</artifactId>

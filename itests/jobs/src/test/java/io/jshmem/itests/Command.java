@@ -23,7 +23,7 @@ import java.util.stream.Stream;
 final class Command implements AutoCloseable {
   static final Path CHECKOUT = Path.of(System.getProperty("checkout"));
   static final Path JAVA = Path.of(System.getProperty("java.home"), "bin", "java");
-  static final Path LAUNCHER_JAR = CHECKOUT.resolve("launcher/target/jshmem-launcher.jar");
+  static final Path LAUNCHER_JAR = CHECKOUT.resolve("launcher/target/lib/jshmem-launcher.jar");
 
   /** The test programs and AssertJ, and nothing of jshmem. */
   static final String PROGRAMS =

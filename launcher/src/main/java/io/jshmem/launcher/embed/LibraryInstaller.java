@@ -73,7 +73,7 @@ final class LibraryInstaller implements Runnable {
   private void installHazelcast() throws BundleException {
     Optional<Path> jar =
         jarOf("io/jshmem/launcher/embed/LibraryInstaller.class")
-            .map(launcher -> launcher.resolveSibling("lib/hazelcast.jar"))
+            .map(launcher -> launcher.resolveSibling("hazelcast.jar"))
             .filter(Files::isRegularFile)
             .or(() -> jarOf("com/hazelcast/core/Hazelcast.class"));
     if (jar.isPresent()) {

@@ -1,0 +1,122 @@
+package io.jshmem.itests;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.jshmem.Shmem;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** The ways in which jshmem reaches a user, each tried outside the checkout. */
+final class InstallIT {
+  private static final String VERSION = Shmem.libraryVersion().split(" ", -1)[1];
+
+  /** Unpacks the archive, and runs its example from the root folder. Root first becomes nobody. */
+  private static final String INSTALL_AND_RUN =
+      """
+      set -e
+      mkdir "$1/my programs" "$1/home"
+      tar -xzf "$2" -C "$1/my programs" --strip-components=1
+      ln -s "my programs/bin/jshmem" "$1/link"
+      chmod -R a-w "$1/my programs"
+      chmod a+rx "$1"
+      chmod "$3" "$1/home"
+      [ "$(id -u)" != 0 ] || as='setpriv --reuid=65534 --regid=65534 --clear-groups'
+      cd /
+      $as env -i PATH=/usr/bin:/bin JAVA_HOME="$JAVA_HOME" HOME="$1/home" \\
+        "$1/link" run -n 2 "$1/my programs/examples/Hello.java"
+      """;
+
+  @TempDir Path folder;
+
+  @Test
+  void theArchiveRunsReadOnlyThroughALinkAsAUserWhoCanWriteNowhere() {
+    assertThat(installAndRun("555")).isEqualTo("2 PEs, sum 1\n");
+    assertThat(folder.resolve("my programs/licenses/launcher.txt"))
+        .content()
+        .contains("org.apache.felix.framework");
+  }
+
+  @Test
+  @Tag("thorough")
+  void anInstallationKeepsItsCachesInTheUsersHome() throws IOException {
+    assertThat(installAndRun("777")).isEqualTo("2 PEs, sum 1\n");
+    try (Stream<Path> files = Files.walk(folder.resolve("home/.cache/jshmem"))) {
+      assertThat(files.map(file -> file.getFileName().toString()))
+          .contains("pe.aot", "launcher.aot");
+    }
+  }
+
+  @Test
+  @Tag("thorough")
+  void aFreshCloneRunsTheMainJobFromAnotherFolder() {
+    Command.requireTool("a git checkout", "git", "rev-parse");
+    String script =
+        "git clone -q \"$2\" \"$1/a clone\" && cd / && \"$1/a clone/bin/jshmem\" run -n 4 \"$1/a clone/examples/WordCount.java\" \"$1/a clone/LICENSE\"";
+    assertThat(
+            Command.of(
+                    "sh", "-c", script, "-", folder.toString(), Command.CHECKOUT.toUri().toString())
+                .finish()
+                .good())
+        .isEqualTo(Cluster.wordsOfTheLicence());
+  }
+
+  @Test
+  void aProjectWithOneDependencyTestsFourPesAsThreads() throws IOException {
+    Path project = folder.resolve("project");
+    Command.of("cp", "-r", "examples/maven-project", project.toString()).finish().good();
+    assertThat(
+            Command.of(
+                    "mvn",
+                    "-B",
+                    "-f",
+                    project.toString(),
+                    "-Dmaven.repo.local=" + repositoryWithThisBuild(),
+                    "test")
+                .env("MAVEN_OPTS", Command.COMPILER)
+                .finish()
+                .succeeded())
+        .contains("Tests run: 1, Failures: 0, Errors: 0, Skipped: 0");
+  }
+
+  private String installAndRun(String homeMode) {
+    Path archive = Command.CHECKOUT.resolve("dist/target/jshmem-" + VERSION + ".tar.gz");
+    return Command.of(
+            "sh", "-c", INSTALL_AND_RUN, "-", folder.toString(), archive.toString(), homeMode)
+        .finish()
+        .good();
+  }
+
+  /**
+   * Returns the user's repository as it would be after {@code mvn install}, which it does not
+   * change.
+   */
+  private Path repositoryWithThisBuild() throws IOException {
+    Path repository = Files.createDirectory(folder.resolve("repository"));
+    try (Stream<Path> groups = Files.list(Path.of(System.getProperty("repository")))) {
+      for (Path group : groups.filter(group -> !group.endsWith("io")).toList()) {
+        Files.createSymbolicLink(repository.resolve(group.getFileName()), group);
+      }
+    }
+    install(repository, "parent", "pom.xml");
+    install(repository, "bundles", "bundles/pom.xml");
+    install(repository, "api", "bundles/api/pom.xml", "launcher/target/lib/jshmem-api.jar");
+    install(repository, "launcher", "launcher/pom.xml", "launcher/target/lib/jshmem-launcher.jar");
+    return repository;
+  }
+
+  private static void install(Path repository, String module, String... files) throws IOException {
+    String artifact = "jshmem-" + module;
+    Path place = Files.createDirectories(repository.resolve("io/jshmem", artifact, VERSION));
+    for (String file : List.of(files)) {
+      Files.copy(
+          Command.CHECKOUT.resolve(file),
+          place.resolve(artifact + "-" + VERSION + (file.endsWith(".jar") ? ".jar" : ".pom")));
+    }
+  }
+}
