@@ -16,8 +16,8 @@ import org.osgi.annotation.versioning.ProviderType;
  * may.
  *
  * <p>Waiting for a request that failed throws its failure, and for one that was cancelled a {@link
- * CancellationException}. An interrupt ends a wait with a {@link WaitInterruptedException}, and the
- * request goes on.
+ * java.util.concurrent.CancellationException}. An interrupt ends a wait with a {@link
+ * WaitInterruptedException}, and the request goes on.
  *
  * <p>The static methods take the requests of one PE, and pass over nulls. A failure ends them at
  * once; a cancelled request counts as finished. Those for "any" and "some" report each request

@@ -6,7 +6,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * How the static methods of {@link Request} reach the waiting primitive: through one of the
- * requests.
+ * requests. Unlike the rest of this package it must stay as it is, for components inherit it from
+ * the SPI's {@code Transfer}.
  */
 public interface Awaitable {
   /** Waits for all, of which this is one. Without a time-out, until interrupted. */

@@ -1,6 +1,7 @@
 package io.jshmem.internal;
 
 import io.jshmem.Shmem;
+import java.util.Optional;
 
 /** The service through which whoever embeds the OSGi framework reaches the runtime. Thread-safe. */
 public interface Engine {
@@ -14,6 +15,12 @@ public interface Engine {
 
   /** Returns the text of {@code jshmem info}. */
   String describe(Host host);
+
+  /** Returns what {@code jshmem doctor} holds against the machine. */
+  Needs needs(Host host);
+
+  /** The sizes of a PE's heap and of its whole region, and why rdma cannot run, if it cannot. */
+  record Needs(long heapBytes, long regionBytes, Optional<String> rdmaObstacle) {}
 
   /** One PE, through any number of inits and closes. */
   interface Seat extends ShmemProvider {

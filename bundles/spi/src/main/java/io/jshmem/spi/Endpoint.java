@@ -93,9 +93,6 @@ public non-sealed interface Endpoint extends Route {
    */
   void wake(boolean insist);
 
-  /** Hints that small operations may be held back, or no longer. The calls nest. */
-  default void batch(boolean begin) {}
-
   /**
    * Returns what is known now, without blocking. If the PE has not been heard lately it is asked
    * for a sign of life, so that calling again and again finds a failure.
@@ -108,9 +105,10 @@ public non-sealed interface Endpoint extends Route {
    * Gives this broken route up for another to the same PE, and finishes over that what is
    * outstanding, exactly once; it may block for that. A call that has done nothing, or may be
    * repeated, then throws a {@link ReroutedException}, as do all later ones. A blocking atomic
-   * whose fate is unknown throws a {@link ShmemException}.
+   * whose fate is unknown throws a {@link io.jshmem.ShmemException}.
    *
-   * @throws ShmemException if the fate is unknown of an operation whose call has returned already
+   * @throws io.jshmem.ShmemException if the fate is unknown of an operation whose call has returned
+   *     already
    */
   default void handOver(Endpoint next) {
     quiet();

@@ -24,9 +24,9 @@ public final class FirstFitComponent implements MemheapComponent {
           64L << 30,
           "The largest heap that firstfit takes on, as it keeps a bit for every 64 bytes.");
 
-  /** The runtime's own parameters can be read too, by their names and defaults. */
+  /** The runtime's own parameters can be read too, by their names. They keep their own defaults. */
   private static final Parameter<Long> HEAP_SIZE =
-      Parameter.size("memheap.size", "256m", 0, Long.MAX_VALUE, "");
+      Parameter.size("memheap.size", "0", 0, Long.MAX_VALUE, "");
 
   @Override
   public String name() {

@@ -88,6 +88,9 @@ public final class ConfiguredJob implements Job {
 
   @Override
   public <T> T get(Parameter<T> parameter) {
+    if (parameter.name().equals(Parameters.JOB_SECRET.name())) {
+      throw new IllegalArgumentException("job.secret cannot be read; derive a key from it");
+    }
     return settings.get(parameter);
   }
 
@@ -107,7 +110,7 @@ public final class ConfiguredJob implements Job {
 
   @Override
   public boolean hasSecret() {
-    return !get(Parameters.JOB_SECRET).isEmpty();
+    return !settings.get(Parameters.JOB_SECRET).isEmpty();
   }
 
   @Override
@@ -117,7 +120,8 @@ public final class ConfiguredJob implements Job {
       // With a prefix, as a key may not be empty.
       mac.init(
           new SecretKeySpec(
-              ("jshmem\n" + get(Parameters.JOB_SECRET)).getBytes(UTF_8), mac.getAlgorithm()));
+              ("jshmem\n" + settings.get(Parameters.JOB_SECRET)).getBytes(UTF_8),
+              mac.getAlgorithm()));
       return mac.doFinal((name().length() + "\n" + name() + purpose).getBytes(UTF_8));
     } catch (GeneralSecurityException e) {
       throw new AssertionError("every JDK has HMAC with SHA-256", e);

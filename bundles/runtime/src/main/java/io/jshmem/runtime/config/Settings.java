@@ -69,7 +69,20 @@ public final class Settings {
     Optional<Setting> setting = winner(parameter);
     return setting.isPresent()
         ? parse(setting.get(), parameter)
-        : parameter.parse(parameter.defaultText());
+        : parameter.parse(defaultText(parameter));
+  }
+
+  /**
+   * A component that declares one of the runtime's parameters again, to read it, need not know its
+   * default.
+   */
+  private static String defaultText(Parameter<?> parameter) {
+    for (Parameter<?> own : Parameters.ALL) {
+      if (own.name().equals(parameter.name())) {
+        return own.defaultText();
+      }
+    }
+    return parameter.defaultText();
   }
 
   public boolean isSet(Parameter<?> parameter) {

@@ -43,11 +43,14 @@ public final class Regions implements Closeable {
   public Regions(Job job, @Nullable DataFile data) {
     this.job = job;
     this.data = data;
-    this.layout =
-        new RegionLayout(
-            granules(job.get(Parameters.PRIVATE_SIZE)),
-            granules(job.get(Parameters.HEAP_SIZE)),
-            granules(job.get(Parameters.NAMED_SIZE)));
+    this.layout = layoutFor(job);
+  }
+
+  public static RegionLayout layoutFor(Job job) {
+    return new RegionLayout(
+        granules(job.get(Parameters.PRIVATE_SIZE)),
+        granules(job.get(Parameters.HEAP_SIZE)),
+        granules(job.get(Parameters.NAMED_SIZE)));
   }
 
   /** Creates this PE's region. */

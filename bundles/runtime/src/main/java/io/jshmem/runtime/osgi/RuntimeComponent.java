@@ -170,6 +170,12 @@ public final class RuntimeComponent implements Engine {
     return Report.of(setup.catalog(), setup.job());
   }
 
+  @Override
+  public Needs needs(Host host) {
+    Setup setup = container.setup(host);
+    return Report.needs(setup.catalog(), setup.job());
+  }
+
   private boolean containerStops() {
     return context.getBundle(Constants.SYSTEM_BUNDLE_LOCATION).getState() == Bundle.STOPPING;
   }

@@ -278,24 +278,6 @@ final class Gate implements Endpoint {
         MemorySegment.NULL);
   }
 
-  /** Only a hint, so it is dropped where the leg is shut, or was not the one that saw it begin. */
-  @Override
-  public void batch(boolean begin) {
-    Leg used = leg;
-    if (used.turnstile.enter()) {
-      try {
-        int open = used.openBatches.getAndUpdate(count -> Math.max(0, count + (begin ? 1 : -1)));
-        if (begin || open > 0) {
-          used.endpoint.batch(begin);
-        }
-      } catch (ReroutedException e) {
-        // Dropped.
-      } finally {
-        used.turnstile.leave();
-      }
-    }
-  }
-
   private void issue(Call call, long offset, int width, long bits, MemorySegment data) {
     pass(call, offset, width, bits, data);
     issued.incrementAndGet();

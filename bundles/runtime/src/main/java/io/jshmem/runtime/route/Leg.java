@@ -4,7 +4,6 @@ import io.jshmem.ShmemException;
 import io.jshmem.spi.Endpoint;
 import io.jshmem.spi.Route;
 import java.lang.foreign.MemorySegment;
-import java.util.concurrent.atomic.AtomicInteger;
 import org.jspecify.annotations.Nullable;
 
 /** The route to a peer from one swap to the next, or the lack of one. Thread-safe. */
@@ -20,7 +19,7 @@ public final class Leg {
   private static final Origin NONE = new Origin("none", 0, "", false);
 
   final Turnstile turnstile = new Turnstile();
-  final AtomicInteger openBatches = new AtomicInteger();
+
   final Endpoint endpoint;
 
   /** The mapping, if the peer may use it with no call. */

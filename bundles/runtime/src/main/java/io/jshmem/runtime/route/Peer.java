@@ -227,12 +227,6 @@ public final class Peer implements Window {
     VarHandle.fullFence();
   }
 
-  public void batch(boolean begin) {
-    if (direct == null) {
-      gate.batch(begin);
-    }
-  }
-
   @Override
   public void wake() {
     MemorySegment memory = direct;

@@ -1,12 +1,15 @@
 package io.jshmem.runtime.select;
 
 import io.jshmem.Shmem;
+import io.jshmem.internal.Engine;
 import io.jshmem.runtime.config.ConfiguredJob;
 import io.jshmem.runtime.config.Settings;
+import io.jshmem.runtime.memory.RegionLayout;
+import io.jshmem.runtime.memory.Regions;
 import io.jshmem.spi.Parameter;
 import java.util.Optional;
 
-/** The text of {@code jshmem info}. */
+/** What {@code jshmem info} and {@code jshmem doctor} tell of the settings. */
 public final class Report {
   private Report() {}
 
@@ -42,6 +45,18 @@ public final class Report {
           .forEach(loser -> text.append("      Overrides ").append(loser.origin()).append('\n'));
     }
     return text.toString();
+  }
+
+  public static Engine.Needs needs(Catalog catalog, ConfiguredJob job) {
+    RegionLayout layout = Regions.layoutFor(job);
+    return new Engine.Needs(
+        layout.collectiveBytes(),
+        layout.bytes(),
+        catalog.of(Framework.SPML).stream()
+            .filter(transport -> transport.name().equals("rdma"))
+            .findFirst()
+            .orElseThrow()
+            .obstacle(job));
   }
 
   /** Returns what {@code SHMEM_VERSION} and {@code SHMEM_INFO} ask to be shown at start-up. */

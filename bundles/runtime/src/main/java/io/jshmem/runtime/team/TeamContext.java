@@ -6,7 +6,6 @@ import io.jshmem.runtime.pe.LocalPe;
 import io.jshmem.runtime.pe.Members;
 import io.jshmem.runtime.route.Peer;
 import java.lang.invoke.VarHandle;
-import java.util.Arrays;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
@@ -95,12 +94,8 @@ public final class TeamContext implements Context {
   @Override
   public void batch(Runnable operations) {
     requireOpen();
-    Arrays.stream(peers).forEach(peer -> peer.batch(true));
-    try {
-      operations.run();
-    } finally {
-      Arrays.stream(peers).forEach(peer -> peer.batch(false));
-    }
+    // No transport needs the hint: those that gain from it hold small operations back anyway.
+    operations.run();
   }
 
   @Override

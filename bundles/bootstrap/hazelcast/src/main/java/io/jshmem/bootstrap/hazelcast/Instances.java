@@ -26,6 +26,9 @@ final class Instances {
       Map.ofEntries(
           Map.entry("hazelcast.phone.home.enabled", "false"),
           Map.entry("hazelcast.socket.bind.any", "false"),
+          // Or a system property of these names would win over that one.
+          Map.entry("hazelcast.socket.server.bind.any", "false"),
+          Map.entry("hazelcast.socket.client.bind.any", "false"),
           Map.entry("hazelcast.logging.type", "none"),
           Map.entry("hazelcast.shutdownhook.enabled", "false"),
           Map.entry("hazelcast.health.monitoring.level", "OFF"),

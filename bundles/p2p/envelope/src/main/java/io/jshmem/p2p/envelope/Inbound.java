@@ -126,7 +126,7 @@ final class Inbound {
 
   void onRetract(int source, long key, long id) {
     inquiry.forget(key, id);
-    office.widen();
+    office.inquiries.widen();
     Envelope envelope = matcher.unexpectedById(key, source, id);
     link.writer().control(Kind.RETRACTED, 0, envelope == null ? 0 : 1, id);
     if (envelope != null) {

@@ -178,7 +178,7 @@ final class Link {
   private void breakOff(Function<String, RuntimeException> cause) {
     breakage = cause;
     inbound.inquiry.stop();
-    office.widen();
+    office.inquiries.widen();
     outbound.failAll(send -> cause.apply(send.describe()), true);
     inbound.failAll(receive -> cause.apply(receive.describe()));
     for (Receive receive : office.matcher.posted()) {

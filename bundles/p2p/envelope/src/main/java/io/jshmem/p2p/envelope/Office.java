@@ -14,11 +14,8 @@ import io.jshmem.spi.Postbox;
 import io.jshmem.spi.Wait;
 import io.jshmem.spi.Window;
 import java.lang.foreign.MemorySegment;
-import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.function.BooleanSupplier;
@@ -38,8 +35,7 @@ final class Office implements Postbox, FailureListener {
   final Greetings greetings;
   final Matcher matcher = new Matcher();
 
-  /** The inquiries of the peers whose windows are full. */
-  final List<Inquiry> inquiries = new ArrayList<>();
+  final Inquiries inquiries = new Inquiries(this);
 
   /** What neighbours have lent, by the message's id, until its record is read. Thread-safe. */
   final Map<Long, Loan> loans = new ConcurrentHashMap<>();
@@ -56,8 +52,7 @@ final class Office implements Postbox, FailureListener {
   private final @Nullable Link[] links;
   private volatile Link[] connected = {};
   private int turn;
-  private long wildcardTurn;
-  private @Nullable Receive narrowed;
+
   private long sends;
   private volatile long news;
 
@@ -209,13 +204,11 @@ final class Office implements Postbox, FailureListener {
 
   /** Matches a new receive against the unexpected messages, or posts it. */
   void post(Receive receive) {
-    if (!inquiries.isEmpty() && receive.from == Messages.ANY_SOURCE && matcher.postedCount() == 0) {
-      narrow(receive);
-    }
+    inquiries.narrow(receive);
     matchOrPost(receive);
   }
 
-  private void matchOrPost(Receive receive) {
+  void matchOrPost(Receive receive) {
     Envelope envelope = matcher.firstUnexpected(receive.key, receive.from);
     if (envelope != null) {
       matcher.remove(envelope);
@@ -229,58 +222,7 @@ final class Office implements Postbox, FailureListener {
       return;
     }
     matcher.post(receive);
-    for (int i = 0; i < inquiries.size(); i++) {
-      inquiries.get(i).ask(receive.team, receive.from, receive.key);
-    }
-  }
-
-  /**
-   * Every other time, returns a message that a sender holds and that a wildcard could have. Without
-   * this turn, those that have arrived from other senders would always come first.
-   */
-  @Nullable Status heldInTurn(Group team, long key) {
-    if (inquiries.isEmpty() || ++wildcardTurn % 2 == 0) {
-      return null;
-    }
-    Status held =
-        inquiries
-            .get((int) (wildcardTurn / 2 % inquiries.size()))
-            .probe(team, Messages.ANY_SOURCE, key);
-    return held != null && matcher.firstUnexpected(key, held.source()) == null ? held : null;
-  }
-
-  /** Returns a held message that a new receive could have, if one has been seen; if not, asks. */
-  @Nullable Status held(Group team, int from, long key) {
-    return inquiries.stream()
-        .map(inquiry -> inquiry.probe(team, from, key))
-        .filter(Objects::nonNull)
-        .findFirst()
-        .orElse(null);
-  }
-
-  /**
-   * Gives a wildcard to the sender whose turn it is. No other receive is posted that could take its
-   * message.
-   */
-  private void narrow(Receive receive) {
-    Status held = heldInTurn(receive.team, receive.key);
-    if (held != null) {
-      receive.from = held.source();
-      receive.narrowed = true;
-      narrowed = receive;
-    }
-  }
-
-  /** Undoes {@link #narrow}, because the message may be gone. */
-  void widen() {
-    Receive receive = narrowed;
-    narrowed = null;
-    if (receive != null && receive.narrowed && receive.entry.isQueued()) {
-      matcher.unpost(receive);
-      receive.from = Messages.ANY_SOURCE;
-      receive.narrowed = false;
-      matchOrPost(receive);
-    }
+    inquiries.askFor(receive);
   }
 
   /**

@@ -73,10 +73,10 @@ final class Probe implements Wait {
   }
 
   private @Nullable Status find() {
-    Status inTurn = from == Messages.ANY_SOURCE ? office.heldInTurn(team, key) : null;
+    Status inTurn = from == Messages.ANY_SOURCE ? office.inquiries.heldInTurn(team, key) : null;
     Envelope envelope = office.matcher.firstUnexpected(key, from);
     return inTurn != null
         ? inTurn
-        : envelope != null ? envelope.status() : office.held(team, from, key);
+        : envelope != null ? envelope.status() : office.inquiries.held(team, from, key);
   }
 }

@@ -145,7 +145,7 @@ final class TeamMailbox implements Mailbox {
     office.poll();
     office.lock();
     try {
-      return office.held(team, from, Keys.of(context, tag)) == null
+      return office.inquiries.held(team, from, Keys.of(context, tag)) == null
           ? patience
           : Patience.of(ROUND_TRIP);
     } finally {

@@ -30,11 +30,11 @@ final class Connection {
   private static final int CONTIGUOUS_SHIFT = 3;
 
   /**
-   * A lane for one-sided operations on a device, as ucp_ep_print_info shows it: by a mark, or in
-   * UCX 1.13 by a line for its puts.
+   * A lane for one-sided operations on a device, as ucp_ep_print_info shows it: by a line for its
+   * puts. UCX prints that up to 1.15; later ones leave it unknown, which is safe.
    */
   private static final Pattern DEVICE_LANE =
-      Pattern.compile("lane\\[(\\d+)].*:[rd]c_\\w+/(.* rma#|(?s:.*) put\\[\\1])");
+      Pattern.compile("lane\\[(\\d+)].*:[rd]c_\\w+/(?s:.*) put\\[\\1]");
 
   private final Worker worker;
   private final Ucp ucp;
