@@ -4,7 +4,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.jshmem.itests.programs.Endings;
 import io.jshmem.itests.programs.Spread;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 
 /** {@code jshmem exec} on one host. The real launchers listen widely, so they get a namespace. */
 final class ExecIT {
@@ -37,6 +41,13 @@ final class ExecIT {
   void aFailingPeFailsMpirun() {
     assertThat(isolated(mpirun(2, Cluster.exec(Endings.class, "throw", "barrier"))).failed(1))
         .contains("jshmem: PE 1 failed: java.lang.IllegalStateException: planted");
+  }
+
+  @Test
+  void aCompileErrorIsShownOnceUnderMpirun(@TempDir Path folder) throws IOException {
+    Path main = Files.writeString(folder.resolve("Bad.java"), "void main() { int x = nothing; }");
+    assertThat(isolated(mpirun(2, Command.jshmem("exec", main.toString()))).failed(1))
+        .containsOnlyOnce("cannot find symbol");
   }
 
   @Test
@@ -74,6 +85,17 @@ final class ExecIT {
                 .finish()
                 .failed(1))
         .contains("set bootstrap.hazelcast.members");
+  }
+
+  @Test
+  void inAShellOfSlurmTheGivenNumberCounts() {
+    assertThat(
+            Command.jshmem("exec", "-p", "job.pe=3", "-p", "job.size=2", Cluster.TOUR)
+                .env("SLURM_STEP_NUM_TASKS", "1")
+                .env("SLURM_PROCID", "0")
+                .finish()
+                .failed(1))
+        .contains("job.pe is 3 but job.size is 2");
   }
 
   @Test

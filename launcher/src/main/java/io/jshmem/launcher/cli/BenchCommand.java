@@ -56,6 +56,9 @@ final class BenchCommand implements Callable<Integer> {
       throw new LaunchException(
           "bench takes -n from 2 to 64, --shrink of at least 1, and --swaps up to 100000");
     }
+    if (Terminal.isAttached()) {
+      System.err.println("jshmem: timing; a row takes some seconds, and appears when it is done");
+    }
     List<String> arguments =
         List.of(rows.pattern(), Integer.toString(shrink), Integer.toString(swaps));
     return new Supervisor(
@@ -66,6 +69,7 @@ final class BenchCommand implements Callable<Integer> {
                 arguments,
                 Optional.empty(),
                 settings.properties(),
+                List.of(),
                 List.of(),
                 false))
         .run();

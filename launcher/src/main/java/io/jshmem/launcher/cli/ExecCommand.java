@@ -2,9 +2,12 @@ package io.jshmem.launcher.cli;
 
 import io.jshmem.launcher.exec.Rank;
 import io.jshmem.launcher.pe.PeMain;
+import io.jshmem.launcher.run.CompileException;
+import io.jshmem.launcher.run.LaunchException;
 import io.jshmem.launcher.run.Share;
 import io.jshmem.launcher.run.Supervisor;
 import java.io.IOException;
+import java.time.Duration;
 import java.util.Map;
 import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
@@ -21,6 +24,12 @@ import picocli.CommandLine.Mixin;
       "  srun -N 2 -n 8 jshmem exec -p bootstrap.hazelcast.members=node1 app.jar"
     })
 final class ExecCommand implements Callable<Integer> {
+  /**
+   * The first PE to fail has the other launcher end the rest, so it had better be the one that
+   * explains.
+   */
+  private static final Duration TIME_FOR_PE_0 = Duration.ofSeconds(10);
+
   @Mixin private ProgramOptions program = new ProgramOptions();
 
   @Override
@@ -36,9 +45,17 @@ final class ExecCommand implements Callable<Integer> {
       // It would wait in vain, whereas the others say at once what they lack.
       properties.put("jshmem.bootstrap", "^local");
     }
-    return new Supervisor(
-            program.launch(PeMain.SIZE_FROM_PARAMETERS, false, properties),
-            Share.of(rank.pe(), 1, rank.neighbours()))
-        .run();
+    try {
+      return new Supervisor(
+              program.launch(PeMain.SIZE_FROM_PARAMETERS, false, properties),
+              Share.of(rank.pe(), 1, rank.neighbours()))
+          .run();
+    } catch (CompileException errors) {
+      if (rank.pe() == 0) {
+        throw errors;
+      }
+      Thread.sleep(TIME_FOR_PE_0);
+      throw new LaunchException("the program does not compile; PE 0 shows why", errors);
+    }
   }
 }

@@ -15,6 +15,7 @@ import picocli.CommandLine.ScopeType;
     mixinStandardHelpOptions = true,
     scope = ScopeType.INHERIT,
     versionProvider = Main.Version.class,
+    footer = {"%nExamples:", "  jshmem run -n 4 examples/Hello.java", "  jshmem run --help"},
     subcommands = {
       RunCommand.class,
       ExecCommand.class,
@@ -23,6 +24,8 @@ import picocli.CommandLine.ScopeType;
       TopCommand.class,
       SetCommand.class,
       BenchCommand.class,
+      DoctorCommand.class,
+      CompletionCommand.class,
       AgentCommand.class
     })
 public final class Main {

@@ -32,6 +32,8 @@ final class ProgramOptions {
       description = "Starts each line with the number of the PE that wrote it.")
   private boolean tagOutput;
 
+  @Mixin private ProbeOptions probes = new ProbeOptions();
+
   @Parameters(
       index = "0",
       paramLabel = "PROGRAM",
@@ -48,6 +50,10 @@ final class ProgramOptions {
       throw SettingOptions.secretRefused();
     }
     Map<String, String> properties = settings.properties();
+    if (probes.waitsForDebugger()) {
+      // The others wait for that PE, and it for a person.
+      properties.putIfAbsent("jshmem.job.join-timeout", "1h");
+    }
     if (name != null) {
       properties.put("jshmem.job.name", name);
     }
@@ -72,6 +78,7 @@ final class ProgramOptions {
         Optional.ofNullable(classPath).or(() -> Optional.ofNullable(System.getenv("CLASSPATH"))),
         properties,
         jvmOptions,
+        probes.probes(pes),
         tagOutput);
   }
 }

@@ -25,7 +25,8 @@ import picocli.CommandLine.Spec;
       "%nExamples:",
       "  jshmem run -n 4 examples/WordCount.java README.md",
       "  jshmem run -n 2 -p memheap.size=2g -J -Xmx1g -cp app.jar com.example.Main",
-      "  jshmem run --hosts node1:4,node2:4 examples/Hello.java"
+      "  jshmem run --hosts node1:4,node2:4 examples/Hello.java",
+      "  jshmem run -n 4 --debug 2 examples/Heat.java"
     })
 final class RunCommand implements Callable<Integer> {
   @Option(
@@ -66,10 +67,7 @@ final class RunCommand implements Callable<Integer> {
       throw new CommandLine.ParameterException(
           spec.commandLine(), "Missing required option: '-n=N', or --hosts");
     }
-    if (pes < 1 || pes > Launch.MOST_PES_ON_A_HOST) {
-      throw new LaunchException(
-          "-n takes a number from 1 to " + Launch.MOST_PES_ON_A_HOST + ", not " + pes);
-    }
+    Launch.requireRoomFor(pes);
     return new Supervisor(program.launch(pes, threads, program.properties()));
   }
 

@@ -3,7 +3,6 @@ package io.jshmem.launcher.cli;
 import io.jshmem.internal.Desk;
 import io.jshmem.launcher.operate.RunningJob;
 import io.jshmem.launcher.run.LaunchException;
-import java.io.Console;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
@@ -33,7 +32,7 @@ final class TopCommand implements Callable<Integer> {
     RunningJob found = RunningJob.find(job);
     List<String> question = json ? List.of(Desk.TOP, Desk.JSON) : List.of(Desk.TOP);
     Optional<String> status = found.ask(question);
-    if (json || Optional.ofNullable(System.console()).filter(Console::isTerminal).isEmpty()) {
+    if (json || !Terminal.isAttached()) {
       System.out.print(status.orElseThrow(() -> new LaunchException("the job has ended")));
       return 0;
     }

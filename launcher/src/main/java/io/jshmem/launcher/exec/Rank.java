@@ -16,7 +16,7 @@ import java.util.stream.Stream;
  * A PE's place in a job that another launcher has started, as that launcher's variables tell it.
  *
  * @param job a name that no other job running beside it has
- * @param neighbours how many PEs run on this host, or 1 if that is not told
+ * @param neighbours about how many PEs run on this host, or 1 if that is not told
  */
 public record Rank(
     int pe, OptionalInt size, Optional<String> job, int neighbours, boolean spansHosts) {
@@ -32,7 +32,9 @@ public record Rank(
       return pmi(environment);
     }
     // Not SLURM_NTASKS, which a batch script has too, though it is no task of a step.
-    if (environment.containsKey("SLURM_STEP_NUM_TASKS")) {
+    // A step of one task may be a shell, in which PEs are numbered by hand.
+    if (environment.containsKey("SLURM_STEP_NUM_TASKS")
+        && (givenPe.isEmpty() || number(environment, "SLURM_STEP_NUM_TASKS") > 1)) {
       return slurm(environment);
     }
     if (environment.containsKey("PMI_RANK")) {
@@ -78,7 +80,8 @@ public record Rank(
 
   private static Rank pmi(Map<String, String> environment) {
     int size = number(environment, "PMI_SIZE");
-    int neighbours = number(environment, "MPI_LOCALNRANKS", size);
+    int hosts = Math.max(1, number(environment, "FLUX_JOB_NNODES", 1));
+    int neighbours = number(environment, "MPI_LOCALNRANKS", Math.ceilDiv(size, hosts));
     Optional<String> job =
         first(environment, "PMI_JOBID", "PMI_KVSNAME", "FLUX_JOB_ID")
             .or(() -> neighbours < size ? Optional.empty() : pmiDaemon());

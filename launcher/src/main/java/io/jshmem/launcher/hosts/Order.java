@@ -3,6 +3,7 @@ package io.jshmem.launcher.hosts;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.jshmem.launcher.run.Launch;
+import io.jshmem.launcher.run.Probe;
 import io.jshmem.launcher.run.Share;
 import java.io.ByteArrayOutputStream;
 import java.io.DataInputStream;
@@ -42,6 +43,11 @@ record Order(Launch launch, Share share) {
       write(out, launch.classPath().stream().toList());
       write(out, launch.properties());
       write(out, launch.jvmOptions());
+      out.writeInt(launch.probes().size());
+      for (Probe probe : launch.probes()) {
+        out.writeInt(probe.pe());
+        out.writeUTF(probe.jvmOption());
+      }
       out.writeBoolean(launch.tagOutput());
       out.writeInt(share.first());
       out.writeInt(share.count());
@@ -62,6 +68,7 @@ record Order(Launch launch, Share share) {
             readList(in).stream().findFirst(),
             readMap(in),
             readList(in),
+            readProbes(in),
             in.readBoolean()),
         in.readInt(),
         in.readInt(),
@@ -80,6 +87,14 @@ record Order(Launch launch, Share share) {
       out.writeInt(bytes.length);
       out.write(bytes);
     }
+  }
+
+  private static List<Probe> readProbes(DataInputStream in) throws IOException {
+    List<Probe> probes = new ArrayList<>();
+    for (int count = in.readInt(); count > 0; count--) {
+      probes.add(new Probe(in.readInt(), in.readUTF()));
+    }
+    return probes;
   }
 
   private static Map<String, String> readMap(DataInputStream in) throws IOException {

@@ -21,6 +21,7 @@ public record Launch(
     Optional<String> classPath,
     Map<String, String> properties,
     List<String> jvmOptions,
+    List<Probe> probes,
     boolean tagOutput) {
   /** Far more JVMs than a host can run well, so that a slip of the finger does not take it down. */
   public static final int MOST_PES_ON_A_HOST = 1024;
@@ -33,6 +34,14 @@ public record Launch(
   private static final Pattern OWN_CACHE =
       Pattern.compile(
           "^-Xshare|^-XX:.?(AOT|Shared|ArchiveClasses|AutoCreateShared|DumpLoadedClassList)");
+
+  /** Checks the value of -n for one host. */
+  public static void requireRoomFor(int pes) {
+    if (pes < 1 || pes > MOST_PES_ON_A_HOST) {
+      throw new LaunchException(
+          "-n takes a number from 1 to " + MOST_PES_ON_A_HOST + ", not " + pes);
+    }
+  }
 
   /**
    * Returns this jar, which comes first on the launcher's class path. The rest is no business of a
@@ -64,8 +73,13 @@ public record Launch(
       // What a JVM picks by itself if it has less than two cores, as each PE has here.
       command.add("-XX:+UseSerialGC");
     }
+    List<String> probing =
+        probes.stream().filter(probe -> threads || probe.pe() == pe).map(Probe::jvmOption).toList();
+    command.addAll(probing);
     String cache = System.getProperty("io.jshmem.cache");
-    if (cache != null && jvmOptions.stream().noneMatch(OWN_CACHE.asPredicate())) {
+    if (cache != null
+        && probing.isEmpty()
+        && jvmOptions.stream().noneMatch(OWN_CACHE.asPredicate())) {
       // Without the rehearsal's profiles, which know nothing of this program's hot paths.
       command.addAll(
           List.of(

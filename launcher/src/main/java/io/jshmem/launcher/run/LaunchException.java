@@ -1,7 +1,7 @@
 package io.jshmem.launcher.run;
 
 /** The job cannot be started; the message is all that the user needs. */
-public final class LaunchException extends RuntimeException {
+public class LaunchException extends RuntimeException {
   public LaunchException(String message) {
     super(message);
   }

@@ -59,7 +59,7 @@ final class SourceCompiler {
               "-cp",
               classPath);
       if (!compiler.getTask(errors, files, null, options, null, sources).call()) {
-        throw new LaunchException(
+        throw new CompileException(
             file + " does not compile:\n" + errors.toString().stripTrailing());
       }
       return unit.getTypeDecls().stream()

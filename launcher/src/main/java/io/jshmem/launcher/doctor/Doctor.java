@@ -1,0 +1,149 @@
+package io.jshmem.launcher.doctor;
+
+import static io.jshmem.launcher.doctor.Finding.Level.FAULT;
+import static io.jshmem.launcher.doctor.Finding.Level.NOTE;
+
+import io.jshmem.internal.Engine;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.Stream;
+
+/** Holds this machine against what a job needs. */
+public final class Doctor {
+  private static final Path SHARED_MEMORY = Path.of("/dev/shm");
+  private static final Path DEVICES = Path.of("/sys/class/infiniband");
+  private static final String LOCKED_MEMORY = "Max locked memory";
+
+  private final Engine.Needs needs;
+  private final int pes;
+
+  public Doctor(Engine.Needs needs, int pes) {
+    this.needs = needs;
+    this.pes = pes;
+  }
+
+  public List<Finding> examine() throws IOException {
+    List<String> ports = ports();
+    boolean hasRdma = ports.stream().anyMatch(port -> port.endsWith("ACTIVE"));
+    return List.of(
+        jdk(), cores(), sharedMemory(), lockedMemory(hasRdma), ucx(), devices(ports, hasRdma));
+  }
+
+  /**
+   * bin/jshmem starts on no JDK that is too old or lacks a compiler, and says itself what to
+   * install.
+   */
+  private static Finding jdk() {
+    return Finding.ok("JDK", Runtime.version() + " in " + System.getProperty("java.home"));
+  }
+
+  private Finding cores() {
+    int cores = Runtime.getRuntime().availableProcessors();
+    String state = cores + " for " + pes + " PEs";
+    return cores >= pes
+        ? Finding.ok("Cores", state)
+        : new Finding(
+            NOTE,
+            "Cores",
+            state,
+            "PEs that share a core wait more slowly; start fewer, or give the container more");
+  }
+
+  private Finding sharedMemory() {
+    String subject = SHARED_MEMORY.toString();
+    String cure =
+        "until then heaps go to the temporary folder, which is slower if that is on a disk";
+    if (!Files.isWritable(SHARED_MEMORY)) {
+      return new Finding(
+          NOTE, subject, "cannot be written", "mount a tmpfs there with mode 1777; " + cure);
+    }
+    long free = SHARED_MEMORY.toFile().getUsableSpace();
+    long wanted = pes * needs.heapBytes();
+    String state = mebibytes(free) + " free; " + pes + " full heaps take " + mebibytes(wanted);
+    return free > wanted
+        ? Finding.ok(subject, state)
+        : new Finding(
+            NOTE,
+            subject,
+            state,
+            "lower memheap.size, or enlarge it with `mount -o remount,size=SIZE /dev/shm` or Docker's --shm-size; "
+                + cure);
+  }
+
+  private Finding lockedMemory(boolean hasRdma) throws IOException {
+    String subject = "Locked memory";
+    String limit =
+        Files.readAllLines(Path.of("/proc/self/limits")).stream()
+            .filter(line -> line.startsWith(LOCKED_MEMORY))
+            .map(line -> line.substring(LOCKED_MEMORY.length()).strip().split(" ", 2)[0])
+            .findFirst()
+            .orElseThrow();
+    if (limit.equals("unlimited")) {
+      return Finding.ok(subject, limit);
+    }
+    long bytes = Long.parseLong(limit);
+    String state =
+        mebibytes(bytes)
+            + " allowed; only rdma locks any, "
+            + mebibytes(needs.regionBytes())
+            + " for each PE";
+    return bytes > needs.regionBytes()
+        ? Finding.ok(subject, state)
+        : new Finding(
+            hasRdma ? FAULT : NOTE,
+            subject,
+            state,
+            "for rdma, set memlock to unlimited in /etc/security/limits.conf, LimitMEMLOCK=infinity in a systemd unit, or --ulimit memlock=-1 in Docker");
+  }
+
+  private Finding ucx() {
+    return needs
+        .rdmaObstacle()
+        .map(obstacle -> new Finding(NOTE, "UCX", "missing, so there is no rdma", obstacle))
+        .orElse(Finding.ok("UCX", "libucp loads"));
+  }
+
+  private static Finding devices(List<String> ports, boolean hasRdma) {
+    String subject = "RDMA devices";
+    if (ports.isEmpty()) {
+      return new Finding(
+          NOTE,
+          subject,
+          "none, so other hosts are reached by tcp",
+          "if there is a card, load its driver, and give a container /dev/infiniband");
+    }
+    String state = String.join(", ", ports);
+    return hasRdma
+        ? Finding.ok(subject, state)
+        : new Finding(
+            NOTE,
+            subject,
+            state,
+            "bring the link up; InfiniBand also needs a subnet manager, such as opensm");
+  }
+
+  /** Returns texts such as {@code mlx5_0:1 ACTIVE}. */
+  private static List<String> ports() throws IOException {
+    List<String> ports = new ArrayList<>();
+    for (Path device : Files.isDirectory(DEVICES) ? children(DEVICES) : List.<Path>of()) {
+      for (Path port : children(device.resolve("ports"))) {
+        String state = Files.readString(port.resolve("state")).replaceFirst("\\d+:", "").strip();
+        ports.add(device.getFileName() + ":" + port.getFileName() + " " + state);
+      }
+    }
+    return ports;
+  }
+
+  private static List<Path> children(Path folder) throws IOException {
+    try (Stream<Path> children = Files.list(folder)) {
+      return children.sorted().toList();
+    }
+  }
+
+  private static String mebibytes(long bytes) {
+    return (bytes >> 20) + " MiB";
+  }
+}

@@ -1,0 +1,17 @@
+package io.jshmem.launcher.doctor;
+
+/** The result of one check. The cure is empty where there is nothing to mend. */
+public record Finding(Level level, String subject, String state, String cure) {
+  /** How much a finding matters. */
+  public enum Level {
+    OK,
+    /** Something optional is missing, or jobs will be slower. */
+    NOTE,
+    /** Jobs can fail. */
+    FAULT
+  }
+
+  static Finding ok(String subject, String state) {
+    return new Finding(Level.OK, subject, state, "");
+  }
+}
