@@ -4,10 +4,15 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import java.io.IOException;
 import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.List;
+import java.util.Locale;
 import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** The manual against the product. */
 final class DocsIT {
@@ -52,6 +57,60 @@ final class DocsIT {
   @Test
   void theReadmesProgramIsTheExampleThatIsRun() throws IOException {
     assertThat(read("README.md")).contains(read("examples/Hello.java"));
+  }
+
+  @Test
+  void everyLinkLeadsToAFileAndItsHeading() throws IOException {
+    for (Path page : Snippet.pages()) {
+      for (MatchResult link :
+          Pattern.compile("]\\((?!https:)([^)#]*)#?([^)]*)\\)")
+              .matcher(Files.readString(page))
+              .results()
+              .toList()) {
+        Path target = link.group(1).isEmpty() ? page : page.resolveSibling(link.group(1));
+        assertThat(target).as("%s in %s", link.group(), page).exists();
+        if (!link.group(2).isEmpty()) {
+          assertThat(
+                  Files.readAllLines(target).stream()
+                      .filter(line -> line.startsWith("#"))
+                      .map(
+                          heading ->
+                              heading
+                                  .toLowerCase(Locale.ROOT)
+                                  .replaceAll("^#+ |[^\\w -]", "")
+                                  .replace(' ', '-')))
+              .as("%s in %s", link.group(), page)
+              .contains(link.group(2));
+        }
+      }
+    }
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "bundles/api/src/main/java/io/jshmem",
+        "bundles/api/src/main/templates/io/jshmem",
+        "bundles/spi/src/main/java/io/jshmem/spi",
+        "cdi/src/main/java/io/jshmem/cdi"
+      })
+  void everyExportedTypeSaysWhetherItIsCollectiveBlocksAndIsThreadSafe(String folder)
+      throws IOException {
+    Pattern publicType = Pattern.compile("(?ms)^(/\\*\\*.*?\\*/).*?^public ");
+    try (Stream<Path> files = Files.list(Command.CHECKOUT.resolve(folder))) {
+      for (Path file : files.filter(Files::isRegularFile).toList()) {
+        String source = Files.readString(file);
+        if (source.contains("\npublic ")) {
+          assertThat(publicType.matcher(source).results().map(type -> type.group(1)))
+              .as("%s", file)
+              .singleElement()
+              .asString()
+              .containsIgnoringCase("collective")
+              .containsIgnoringCase("block")
+              .containsIgnoringCase("thread-safe");
+        }
+      }
+    }
   }
 
   private static String read(String name) throws IOException {
