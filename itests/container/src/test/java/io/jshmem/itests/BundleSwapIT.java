@@ -35,6 +35,7 @@ import org.osgi.framework.wiring.BundleWiring;
 /** Transports' bundles come and go under a job whose PEs are threads of the container. */
 @RunWith(PaxExam.class)
 public class BundleSwapIT extends InContainer {
+  private static final int UPDATES = Boolean.getBoolean("thorough") ? 100 : 20;
   private static final String TCP = "io.jshmem.spml.tcp";
 
   @Inject CommandProcessor shell;
@@ -44,8 +45,8 @@ public class BundleSwapIT extends InContainer {
   }
 
   @Test
-  public void aHundredUpdatesUnderLoadLoseNothingAndLeakNothing() {
-    updateAndUninstall("tcp", 100, Map.of("spml.tcp.priority", "99"));
+  public void manyUpdatesUnderLoadLoseNothingAndLeakNothing() {
+    updateAndUninstall("tcp", UPDATES, Map.of("spml.tcp.priority", "99"));
   }
 
   @Test
@@ -54,7 +55,7 @@ public class BundleSwapIT extends InContainer {
         "needs UCX",
         System.getenv("CI") != null
             || Files.exists(Path.of("/usr/lib/x86_64-linux-gnu/libucp.so.0")));
-    updateAndUninstall("rdma", 100, Map.of("spml", "shm,rdma", "spml.rdma.priority", "99"));
+    updateAndUninstall("rdma", UPDATES, Map.of("spml", "shm,rdma", "spml.rdma.priority", "99"));
   }
 
   @Test

@@ -93,6 +93,43 @@ final class ClusterIT {
   }
 
   @Test
+  @Tag("thorough")
+  void withContinueTheOtherHostFinishes() {
+    assertThat(
+            Cluster.beside(
+                    "a b",
+                    Command.job(
+                        "--hosts a:2,b -p job.on-failure=continue",
+                        Endings.class,
+                        "halt-9",
+                        "outlive"))
+                .finish()
+                .failed(0))
+        .contains("jshmem: PE 2 ended with status 9", "the job goes on without it");
+  }
+
+  @Test
+  @Tag("thorough")
+  void underMpirunTheFirstCauseIsNamedAcrossHosts() {
+    Command.requireTool("Open MPI", "mpirun", "--version");
+    Command job =
+        Cluster.exec(Endings.class, "throw", "barrier")
+            .within(
+                "mpirun",
+                "--host",
+                "a,b",
+                "--bind-to",
+                "none",
+                "-x",
+                SECRET,
+                "-x",
+                "JSHMEM_BOOTSTRAP_HAZELCAST_MEMBERS=a")
+            .env(SECRET, "s");
+    assertThat(Cluster.beside("a b", job).finish().failed(1))
+        .contains("jshmem: PE 1 failed: java.lang.IllegalStateException: planted");
+  }
+
+  @Test
   void remotePesEndWhenTheLauncherIsKilledThoughTheirInputIsUnread() {
     String killer =
         """

@@ -74,7 +74,7 @@ final class FailureIT {
             .within("env", "--default-signal=INT")
             .start()) {
       job.awaitLines(3);
-      kill(signal, job.handle().pid());
+      job.signal(signal);
       assertThat(job.finish().failed(status)).isEmpty();
     }
   }
@@ -83,7 +83,7 @@ final class FailureIT {
   void aLauncherThatIsKilledWhileItStartsLeavesNothing() {
     try (Command job = Command.job("-n 2", Endings.class, "sleep", "barrier").start()) {
       job.awaitChildren(2);
-      kill("KILL", job.handle().pid());
+      job.signal("KILL");
       job.finish().failed(137);
     }
   }
@@ -91,13 +91,14 @@ final class FailureIT {
   @Test
   void aKilledPeIsNamed() {
     try (Command job = Command.job("-n 3", Endings.class, "sleep", "flag").start()) {
-      kill(
-          "KILL",
-          job.awaitLines(3).stream()
-              .filter(line -> line.startsWith("1 "))
-              .mapToLong(line -> Long.parseLong(line.substring(2)))
-              .findFirst()
-              .orElseThrow());
+      ProcessHandle.of(
+              job.awaitLines(3).stream()
+                  .filter(line -> line.startsWith("1 "))
+                  .mapToLong(line -> Long.parseLong(line.substring(2)))
+                  .findFirst()
+                  .orElseThrow())
+          .orElseThrow()
+          .destroyForcibly();
       assertThat(job.finish().failed(137)).contains("PE 1 ended with status 137 (SIGKILL");
     }
   }
@@ -196,9 +197,5 @@ final class FailureIT {
                 "bootstrap.local.directory=" + folder));
     parameters.addAll(more);
     return Command.plain(parameters, program, arguments);
-  }
-
-  private static void kill(String signal, long pid) {
-    Command.of("sh", "-c", "kill -s " + signal + " " + pid).finish().good();
   }
 }

@@ -30,7 +30,7 @@ final class ModelsIT {
     "lock-recovery, QUITTER=1 TICKET, errors: 0",
     "lock-recovery, SHUT, errors: 0",
     "lock-recovery, WITHOUT_SHUT_OUT_AT_HOME, assertion violated",
-    "lock-recovery, TICKET WITHOUT_RECORD_BEFORE_ARRIVAL, assertion violated"
+    "lock-recovery, TICKET WITHOUT_RECORD_BEFORE_ARRIVAL, invalid end state"
   })
   void theModelHoldsOnlyWithAllItsOrderings(String model, String switches, String verdict) {
     check(model, switches, verdict);

@@ -29,6 +29,7 @@ import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.locks.LockSupport;
@@ -71,6 +72,16 @@ final class SurvivalIT {
                       heard.complete(pe);
                     }
                   });
+          List<Integer> overheard = new CopyOnWriteArrayList<>();
+          MembershipListener removed =
+              new MembershipListener() {
+                @Override
+                public void onFailure(int pe) {
+                  overheard.add(pe);
+                }
+              };
+          shmem.membership().addListener(removed);
+          shmem.membership().removeListener(removed);
           Request receive = messages.startReceive(2, 0, MemorySegment.NULL);
           Request send = messages.startSendSynchronous(2, 0, MemorySegment.NULL);
           Team team = survivors.orElseThrow();
@@ -109,6 +120,7 @@ final class SurvivalIT {
           team.barrier();
           assertThat(team.reduce(Reduction.SUM, words.local().get(0))).isEqualTo(6);
           assertThat(shmem.heap().longs("made later", 1).at(1).get(0)).isEqualTo(2);
+          assertThat(overheard).isEmpty();
         });
   }
 

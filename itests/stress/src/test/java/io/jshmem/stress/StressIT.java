@@ -47,7 +47,7 @@ final class StressIT {
             "-iters",
             "2",
             "-time",
-            System.getProperty("stress.millis", "500"),
+            System.getProperty("stress.millis", Boolean.getBoolean("thorough") ? "500" : "200"),
             "-sc",
             "false",
             "-af",

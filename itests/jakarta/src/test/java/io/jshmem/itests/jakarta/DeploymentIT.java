@@ -88,7 +88,7 @@ final class DeploymentIT {
   }
 
   @Test
-  void twentyRedeploymentsLeakNothingHoweverFarEachGets() throws Exception {
+  void redeploymentsLeakNothingHoweverFarEachGets() throws Exception {
     server.deploy("again");
     assertThat(server.get("/again/count")).isEqualTo("1");
     assertThat(Traces.in(server).stream().map(trace -> trace.split(":", -1)[0]))
@@ -98,11 +98,11 @@ final class DeploymentIT {
     int loaders = Traces.applicationLoaders(server);
     assertThat(loaders).as("the server's own").isPositive();
 
-    for (int round = 0; round < 20; round++) {
+    for (int round = 0; round < (Boolean.getBoolean("thorough") ? 20 : 5); round++) {
       switch (round) {
-        case 4, 12 -> deployWithoutPeer();
-        case 8 -> deployWithBadSetting();
-        case 16 -> deployOverTcp();
+        case 1, 12 -> deployWithoutPeer();
+        case 2 -> deployWithBadSetting();
+        case 3 -> deployOverTcp();
         default -> {
           server.deploy("again");
           assertThat(server.get("/again/count")).isEqualTo("1");
