@@ -45,6 +45,7 @@ final class ToolsIT {
     String script =
         """
         source <("$@")
+        compopt() { :; } # The real one needs a terminal.
         COMP_LINE='jshmem run --thr' COMP_WORDS=(jshmem run --thr) COMP_CWORD=2
         _complete_jshmem
         echo "${COMPREPLY[@]}"

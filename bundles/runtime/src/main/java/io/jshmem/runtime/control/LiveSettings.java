@@ -71,8 +71,8 @@ final class LiveSettings {
     Parameter<String> text = Parameter.text(parameter.name(), parameter.defaultText(), "");
     if (!Parameters.isLive(parameter.name())
         // The text too, as a component's own type may have no equals.
-        && !present.job.get(text).equals(next.get(text))
-        && !Objects.equals(present.job.get(parameter), next.get(parameter))) {
+        && !present.job.settings().get(text).equals(next.settings().get(text))
+        && !Objects.equals(present.job.settings().get(parameter), next.settings().get(parameter))) {
       throw new ShmemException(
           parameter.name()
               + " ("
