@@ -71,12 +71,7 @@ public final class Parameter<T> {
 
   /** Declares a path that is unset by default. */
   public static Parameter<Optional<Path>> path(String name, String help) {
-    return of(
-        name,
-        "path",
-        "",
-        help,
-        text -> text.isEmpty() ? Optional.empty() : Optional.of(Path.of(text).toAbsolutePath()));
+    return of(name, "path", "", help, Parsers::path);
   }
 
   /** Returns the name, in lower case. */

@@ -1,14 +1,17 @@
 package io.jshmem.spi;
 
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Locale;
+import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /** Reads the values of the built-in types of {@link Parameter}. */
 final class Parsers {
   private static final Pattern SIZE =
-      Pattern.compile("(?i)((?:\\d+\\.?\\d*|\\.\\d+)(?:e[+-]?\\d+)?)\\h*(?:([kmgt])(?:i?b)?|b)?");
+      Pattern.compile(
+          "(?i)((?:\\d+(?:\\.\\d*)?|\\.\\d+)(?:e[+-]?\\d+)?)\\h*(?:([kmgt])(?:i?b)?|b)?");
   private static final Pattern DURATION =
       Pattern.compile("(?i)(\\d{1,9}(?:\\.\\d+)?)\\h*(ms|s|m|min|h)");
 
@@ -49,6 +52,15 @@ final class Parsers {
           "expected a size from " + least + " to " + most + " bytes");
     }
     return (long) bytes;
+  }
+
+  static Optional<Path> path(String text) {
+    // Only a shell expands it, and a store would silently go to a new folder named ~.
+    if (text.startsWith("~")) {
+      throw new IllegalArgumentException(
+          "~ does not stand for the home folder here; write the path in full");
+    }
+    return text.isEmpty() ? Optional.empty() : Optional.of(Path.of(text).toAbsolutePath());
   }
 
   static Duration duration(String text) {

@@ -15,10 +15,15 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Properties;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 
 /** Reads a file of Java properties in UTF-8, and keeps the line of each setting. */
 final class ConfigFile {
   private static final int MOST_BYTES = 1 << 20;
+  private static final String QUOTES = "\"'‘’“”";
+  private static final Pattern ENDS_IN_QUOTE = Pattern.compile("(?<!\\\\)[" + QUOTES + "]$");
+  private static final Pattern LATE_COMMENT = Pattern.compile("\\h([#;])");
 
   private ConfigFile() {}
 
@@ -32,10 +37,40 @@ final class ConfigFile {
         next++;
       } while (!comment && next < lines.size() && continues(lines.get(next - 1)));
       String origin = file + ":" + (first + 1);
-      parse(String.join("\n", lines.subList(first, next)), origin)
-          .forEach((name, text) -> add(settings, Setting.of((String) name, (String) text, origin)));
+      String line = String.join("\n", lines.subList(first, next));
+      parse(line, origin)
+          .forEach(
+              (name, text) -> {
+                Setting setting = Setting.of((String) name, (String) text, origin);
+                requireUnambiguous(setting, line);
+                add(settings, setting);
+              });
     }
     return List.copyOf(settings.values());
+  }
+
+  /**
+   * Properties keep quotes and a late comment in the value, where other formats drop them. Either
+   * guess could silently give another path or secret. The messages leave the value out, as it may
+   * be the secret.
+   */
+  private static void requireUnambiguous(Setting setting, String line) {
+    String value = setting.origin() + ": the value of " + Spelling.quote(setting.name());
+    Matcher comment = LATE_COMMENT.matcher(line);
+    if (comment.find()) {
+      throw new StartupException(
+          value
+              + " seems to end in a comment; give that a line of its own that starts with #, or write \\"
+              + comment.group(1)
+              + " if it is part of the value");
+    }
+    if (ENDS_IN_QUOTE.matcher(line).find()
+        && !setting.text().isEmpty()
+        && QUOTES.indexOf(setting.text().charAt(0)) >= 0) {
+      throw new StartupException(
+          value
+              + " is in quotes; remove them, or put a backslash before each if they are part of the value");
+    }
   }
 
   private static void add(Map<String, Setting> settings, Setting setting) {
@@ -74,7 +109,9 @@ final class ConfigFile {
     try (InputStream in = Files.newInputStream(file)) {
       byte[] bytes = in.readNBytes(MOST_BYTES + 1);
       if (bytes.length > MOST_BYTES) {
-        throw new StartupException(file + " is larger than a config file may be, which is 1 MiB");
+        throw new StartupException(
+            file
+                + " is larger than a config file may be, which is 1 MiB; check that it is the right file");
       }
       return UTF_8.newDecoder().decode(ByteBuffer.wrap(bytes)).toString();
     } catch (CharacterCodingException e) {
