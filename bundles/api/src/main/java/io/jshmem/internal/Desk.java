@@ -21,6 +21,9 @@ public final class Desk {
   /** How much of the region it needs mapped. */
   public static final long BYTES = 64 * 1024;
 
+  /** The longest name of a job, in chars. Whatever they are, the plate has room for them. */
+  public static final int LONGEST_NAME = 1000;
+
   /** The first word of a question for all PEs' status, and the option for the form. */
   public static final String TOP = "top";
 
@@ -57,7 +60,6 @@ public final class Desk {
   private static final long QUESTION = 8192;
   private static final long PAGE = 16_384;
 
-  private static final int LONGEST_NAME = 1000;
   private static final int PAGE_CHARS = (int) (BYTES - PAGE) / 4;
 
   /** No argument of a command line can hold it. */
@@ -80,8 +82,10 @@ public final class Desk {
 
   /** For the PE: starts to take questions. */
   public void open(Plate plate) {
-    String name = plate.name.substring(0, Math.min(plate.name.length(), LONGEST_NAME));
-    write(PLATE, QUESTION, String.join(SEPARATOR, plate.id, "" + plate.pe, "" + plate.size, name));
+    write(
+        PLATE,
+        QUESTION,
+        String.join(SEPARATOR, plate.id, "" + plate.pe, "" + plate.size, plate.name));
     LONG.setRelease(region, STATE, OPEN);
   }
 

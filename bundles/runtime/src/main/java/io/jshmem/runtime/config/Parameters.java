@@ -1,7 +1,9 @@
 package io.jshmem.runtime.config;
 
+import io.jshmem.internal.Desk;
 import io.jshmem.spi.Parameter;
 import java.nio.file.Path;
+import java.text.Normalizer;
 import java.time.Duration;
 import java.util.List;
 import java.util.Locale;
@@ -51,10 +53,12 @@ public final class Parameters {
       Parameter.path("component.path", "A folder whose jars are installed as components.");
 
   public static final Parameter<String> JOB_NAME =
-      Parameter.text(
+      Parameter.of(
           "job.name",
+          "text",
           "default",
-          "The name under which PEs that no launcher started find each other.");
+          "The name under which PEs that no launcher started find each other.",
+          Parameters::jobName);
 
   public static final Parameter<Integer> JOB_SIZE =
       Parameter.number("job.size", 1, 1, MOST_PES, "The number of PEs, where no launcher sets it.");
@@ -149,6 +153,16 @@ public final class Parameters {
    */
   public static boolean isLive(String name) {
     return LIVE.matcher(name).matches();
+  }
+
+  private static String jobName(String text) {
+    // PEs whose files spell an accent in two ways would wait for each other in vain.
+    String name = Normalizer.normalize(text, Normalizer.Form.NFC);
+    if (name.length() > Desk.LONGEST_NAME) {
+      throw new IllegalArgumentException(
+          "expected at most " + Desk.LONGEST_NAME + " characters, not " + name.length());
+    }
+    return name;
   }
 
   private static String onFailure(String text) {

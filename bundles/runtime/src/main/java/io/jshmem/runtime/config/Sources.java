@@ -66,9 +66,14 @@ public final class Sources {
       if (setting.sets(Parameters.JOB_SECRET)) {
         throw new ShmemException("job.secret cannot change while the job runs");
       }
-      if (setting.name().length() + setting.text().length() > LONGEST_SET) {
+      int length = setting.name().length() + setting.text().length();
+      if (length > LONGEST_SET) {
         throw new IllegalArgumentException(
-            "a name and its value may have " + LONGEST_SET + " characters together");
+            "a name and its value may have "
+                + LONGEST_SET
+                + " characters together, not "
+                + length
+                + "; put a longer value in a config file");
       }
       tidy.put(setting.name(), setting.text());
     }

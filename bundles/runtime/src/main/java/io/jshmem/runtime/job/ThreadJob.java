@@ -27,7 +27,11 @@ import org.jspecify.annotations.Nullable;
  * unless it outlives them.
  */
 public final class ThreadJob {
-  private static final int MOST_PES = 1024;
+  /**
+   * Each PE maps every PE's region, in two pieces if there is a store. Linux allows a process
+   * 65,530 mappings by default, and a JVM that finds none left may crash.
+   */
+  private static final int MOST_PES = 128;
 
   /** How long the other PEs get to notice a failure by themselves, before they are interrupted. */
   private static final Duration GRACE = Duration.ofMillis(300);
@@ -50,7 +54,11 @@ public final class ThreadJob {
       int pes, Map<String, String> parameters, PeBody body, Host host, Installation installation) {
     if (pes < 1 || pes > MOST_PES) {
       throw new IllegalArgumentException(
-          "a job of threads has 1 to " + MOST_PES + " PEs, not " + pes);
+          "a job of threads has 1 to "
+              + MOST_PES
+              + " PEs, not "
+              + pes
+              + (pes < 1 ? "" : "; start more as processes, with `jshmem run`"));
     }
     requireNonNull(body, "body");
     ThreadJob job = new ThreadJob();

@@ -38,6 +38,13 @@ final class Pages {
     committed.set((int) (offset / PAGE), (int) Math.ceilDiv(offset + bytes, PAGE));
   }
 
+  /** Returns how much of the file system {@link #zero} would take for a range. */
+  synchronized long uncommittedBytes(long offset, long bytes) {
+    int first = (int) (offset / PAGE);
+    int end = (int) Math.ceilDiv(offset + bytes, PAGE);
+    return (end - first - committed.get(first, end).cardinality()) * PAGE;
+  }
+
   /** Makes a range zero and safe to touch. */
   synchronized void zero(long offset, long bytes) throws IOException {
     long end = offset + bytes;

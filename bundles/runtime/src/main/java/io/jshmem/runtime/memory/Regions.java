@@ -201,8 +201,15 @@ public final class Regions implements Closeable {
       }
       neighbours.add(pe);
     } catch (IOException e) {
+      // That is how the JDK reports a process that is out of addresses or of mappings.
+      String cure =
+          e.getCause() instanceof OutOfMemoryError
+              ? "; each PE maps "
+                  + Sizes.format(layout.bytes())
+                  + " for every PE of its host, and this process can map no more, so lower memheap.size or run fewer PEs here"
+              : "";
       throw new StartupException(
-          "cannot map the heap of PE " + pe + ", " + theirs.get("path") + ": " + e, e);
+          "cannot map the heap of PE " + pe + ", " + theirs.get("path") + ": " + e + cure, e);
     }
   }
 

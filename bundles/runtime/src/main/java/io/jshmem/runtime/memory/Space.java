@@ -5,6 +5,7 @@ import io.jshmem.ShmemException;
 import io.jshmem.spi.Allocator;
 import io.jshmem.spi.MemheapComponent;
 import io.jshmem.spi.Parameter;
+import java.io.File;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.OptionalLong;
@@ -15,7 +16,13 @@ import java.util.OptionalLong;
  */
 public final class Space {
   /** Where the pages are, and the parameter that says so. */
-  record Folder(Path file, Parameter<?> parameter) {}
+  record Folder(Path file, Parameter<?> parameter) {
+    /** A file system that states no size, such as ramfs, has to be tried. */
+    boolean lacks(long bytes) {
+      File folder = file.resolveSibling(".").toFile();
+      return bytes > 0 && bytes > folder.getFreeSpace() && folder.getTotalSpace() > 0;
+    }
+  }
 
   private final Pages pages;
   private final Folder folder;
@@ -134,6 +141,10 @@ public final class Space {
    * Makes allocated bytes zero and safe to touch, or returns false if their file system is full.
    */
   public boolean zero(long offset, long bytes) {
+    // Finding out by writing can take minutes, and fills the disk or the memory for everybody.
+    if (folder.lacks(pages.uncommittedBytes(offset, bytes))) {
+      return false;
+    }
     try {
       pages.zero(offset, bytes);
       return true;

@@ -16,6 +16,9 @@ import java.util.stream.LongStream;
  * overlap.
  */
 final class Transfers {
+  /** What every JVM can allocate; some keep the last few lengths for the header. */
+  private static final int LONGEST_ARRAY = Integer.MAX_VALUE - 8;
+
   private final Crew crew;
 
   Transfers(Crew crew) {
@@ -78,6 +81,22 @@ final class Transfers {
     }
     run(lent -> gather(lent, call, bounds, source, into));
     return into;
+  }
+
+  /** Returns the length of the Java array for what {@link #collectUneven} has found. */
+  static int resultLength(Element element, long bytes) {
+    long length = bytes / element.width();
+    if (length > LONGEST_ARRAY) {
+      throw new IllegalArgumentException(
+          "collectUneven would return "
+              + length
+              + " "
+              + element.plural()
+              + ", but a Java array holds at most "
+              + LONGEST_ARRAY
+              + "; collect into a segment");
+    }
+    return (int) length;
   }
 
   void allToAll(Element element, MemorySegment source, MemorySegment into) {
