@@ -256,6 +256,10 @@ final class Command implements AutoCloseable {
     org.junit.jupiter.api.Assumptions.assumeTrue(works, "needs " + what);
   }
 
+  static void requireUcx() {
+    requireTool("UCX", "sh", "-c", "PATH=$PATH:/sbin ldconfig -p | grep libucp");
+  }
+
   /** An orphan that has exited may stay a zombie, which has no command. */
   private static boolean isRunning(ProcessHandle handle) {
     return handle.isAlive() && handle.info().command().isPresent();

@@ -103,7 +103,7 @@ final class RdmaIT {
   }
 
   private static void requireUcx() {
-    Command.requireTool("UCX's libucp", "sh", "-c", "/sbin/ldconfig -p | grep libucp.so.0");
+    Command.requireUcx();
   }
 
   private static Command overTcp(Command command) {

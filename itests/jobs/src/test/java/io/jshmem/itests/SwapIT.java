@@ -42,7 +42,7 @@ final class SwapIT {
 
   @Test
   void rdmaIsSwappedInEveryDirection() {
-    Command.requireTool("UCX", "sh", "-c", "PATH=$PATH:/sbin ldconfig -p | grep libucp");
+    Command.requireUcx();
     assertThat(storm("-n 3", 10, 30, "spml", "shm,tcp,rdma")).isEqualTo("exact after 30 swaps\n");
   }
 

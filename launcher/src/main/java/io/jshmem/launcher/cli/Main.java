@@ -4,6 +4,7 @@ import io.jshmem.Shmem;
 import io.jshmem.StartupException;
 import io.jshmem.launcher.run.LaunchException;
 import java.io.IOException;
+import java.util.List;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.ScopeType;
@@ -15,31 +16,47 @@ import picocli.CommandLine.ScopeType;
     mixinStandardHelpOptions = true,
     scope = ScopeType.INHERIT,
     versionProvider = Main.Version.class,
-    footer = {"%nExamples:", "  jshmem run -n 4 examples/Hello.java", "  jshmem run --help"},
-    subcommands = {
-      RunCommand.class,
-      ExecCommand.class,
-      InfoCommand.class,
-      PsCommand.class,
-      TopCommand.class,
-      SetCommand.class,
-      BenchCommand.class,
-      DoctorCommand.class,
-      CompletionCommand.class,
-      AgentCommand.class
-    })
+    footer = {"%nExamples:", "  jshmem run -n 4 examples/Hello.java", "  jshmem run --help"})
 public final class Main {
+  private static final List<Class<?>> COMMANDS =
+      List.of(
+          RunCommand.class,
+          ExecCommand.class,
+          InfoCommand.class,
+          PsCommand.class,
+          TopCommand.class,
+          SetCommand.class,
+          BenchCommand.class,
+          DoctorCommand.class,
+          CompletionCommand.class,
+          AgentCommand.class);
+
   private Main() {}
 
   public static void main(String[] args) {
-    CommandLine commands =
-        new CommandLine(new Main())
-            // What follows the program's name is the program's, untouched.
-            .setStopAtPositional(true)
-            .setExpandAtFiles(false)
-            .setParameterExceptionHandler(Main::reportUsage)
-            .setExecutionExceptionHandler(Main::reportFailure);
+    CommandLine commands = new CommandLine(new Main());
+    needed(args).forEach(commands::addSubcommand);
+    commands
+        // What follows the program's name is the program's, untouched.
+        .setStopAtPositional(true)
+        .setExpandAtFiles(false)
+        .setParameterExceptionHandler(Main::reportUsage)
+        .setExecutionExceptionHandler(Main::reportFailure);
     System.exit(commands.execute(args));
+  }
+
+  /**
+   * Reading the options of all commands would hold up every job's start. Help and completion need
+   * them.
+   */
+  private static List<Class<?>> needed(String[] args) {
+    List<Class<?>> named =
+        COMMANDS.stream()
+            .filter(
+                command ->
+                    args.length > 0 && command.getAnnotation(Command.class).name().equals(args[0]))
+            .toList();
+    return named.isEmpty() || named.contains(CompletionCommand.class) ? COMMANDS : named;
   }
 
   private static int reportUsage(CommandLine.ParameterException fault, String[] args) {

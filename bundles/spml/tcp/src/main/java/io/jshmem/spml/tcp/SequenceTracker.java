@@ -42,14 +42,6 @@ final class SequenceTracker {
     return true;
   }
 
-  SequenceTracker copy() {
-    SequenceTracker copy = new SequenceTracker();
-    copy.firsts = firsts.clone();
-    copy.lasts = lasts.clone();
-    copy.ranges = ranges;
-    return copy;
-  }
-
   int ranges() {
     return ranges;
   }

@@ -3,10 +3,8 @@ package io.jshmem.spml.tcp;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.util.HashSet;
-import java.util.List;
 import java.util.Random;
 import java.util.Set;
-import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
@@ -31,21 +29,10 @@ final class SequenceTrackerTest {
         long asked = base + random.nextInt(span);
         assertThat(tracker.isDuplicate(asked)).as("seed %d", seed).isEqualTo(set.contains(asked));
         assertThat(tracker.insert(base + at)).as("seed %d", seed).isEqualTo(set.add(base + at));
-        tracker = random.nextInt(20) == 0 ? tracker.copy() : tracker;
       }
       assertThat(tracker.ranges())
           .as("ranges merge; seed %d", seed)
           .isEqualTo(set.stream().filter(number -> !set.contains(number - 1)).count());
     }
-  }
-
-  @Test
-  void aCopyGoesItsOwnWay() {
-    SequenceTracker original = new SequenceTracker();
-    original.insert(1);
-    SequenceTracker copy = original.copy();
-    copy.insert(2);
-    original.insert(0);
-    assertThat(List.of(original.isDuplicate(2), copy.isDuplicate(0))).containsOnly(false);
   }
 }
