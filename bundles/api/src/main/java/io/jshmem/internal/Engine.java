@@ -10,6 +10,12 @@ public interface Engine {
    */
   String EMBEDDED = "io.jshmem.embedded";
 
+  /**
+   * The most PEs in one JVM. Each maps every PE's region, in two pieces if there is a store. Linux
+   * allows a process 65,530 mappings by default, and a JVM that finds none left may crash.
+   */
+  int MOST_THREADS = 128;
+
   /** Returns a PE that has not joined yet. */
   Seat seat(Host host);
 

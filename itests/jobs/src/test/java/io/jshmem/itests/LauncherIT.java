@@ -165,6 +165,7 @@ final class LauncherIT {
           run -n 100000 A                 | 1 | from 1 to 1024
           run -n 1 -p spml A              | 1 | -p takes NAME=VALUE
           run -n 2 --debug 2 A      | 1 | there is no PE 2
+          run -n 129 --threads A    | 1 | at most 128 PEs
           run A                           | 2 | Missing required option
           rnu                             | 2 | jshmem --help
           bench --rows nothing            | 1 | no row matches nothing

@@ -1,5 +1,6 @@
 package io.jshmem.launcher.cli;
 
+import io.jshmem.internal.Engine;
 import io.jshmem.launcher.hosts.Placement;
 import io.jshmem.launcher.hosts.RemoteCrew;
 import io.jshmem.launcher.run.Launch;
@@ -68,6 +69,14 @@ final class RunCommand implements Callable<Integer> {
           spec.commandLine(), "Missing required option: '-n=N', or --hosts");
     }
     Launch.requireRoomFor(pes);
+    if (threads && pes > Engine.MOST_THREADS) {
+      throw new LaunchException(
+          "--threads takes at most "
+              + Engine.MOST_THREADS
+              + " PEs, not "
+              + pes
+              + "; start more as processes");
+    }
     return new Supervisor(program.launch(pes, threads, program.properties()));
   }
 

@@ -6,6 +6,7 @@ import io.jshmem.PeBody;
 import io.jshmem.PeerFailedException;
 import io.jshmem.ShmemException;
 import io.jshmem.WaitInterruptedException;
+import io.jshmem.internal.Engine;
 import io.jshmem.internal.Host;
 import io.jshmem.internal.Providers;
 import io.jshmem.runtime.control.Installation;
@@ -27,11 +28,7 @@ import org.jspecify.annotations.Nullable;
  * unless it outlives them.
  */
 public final class ThreadJob {
-  /**
-   * Each PE maps every PE's region, in two pieces if there is a store. Linux allows a process
-   * 65,530 mappings by default, and a JVM that finds none left may crash.
-   */
-  private static final int MOST_PES = 128;
+  private static final int MOST_PES = Engine.MOST_THREADS;
 
   /** How long the other PEs get to notice a failure by themselves, before they are interrupted. */
   private static final Duration GRACE = Duration.ofMillis(300);
