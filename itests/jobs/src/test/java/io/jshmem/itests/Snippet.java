@@ -1,5 +1,7 @@
 package io.jshmem.itests;
 
+import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
@@ -11,12 +13,13 @@ record Snippet(Path page, String language, String text) {
   private static final Pattern FENCED = Pattern.compile("(?ms)^```(\\w*)\n(.*?)^```$");
 
   static List<Path> pages() {
-    try (Stream<Path> docs =
-        Command.unchecked(() -> Files.list(Command.CHECKOUT.resolve("docs")))) {
+    try (Stream<Path> docs = Files.list(Command.CHECKOUT.resolve("docs"))) {
       return Stream.concat(
               Stream.of("README.md", "CONTRIBUTING.md").map(Command.CHECKOUT::resolve),
               docs.filter(file -> file.toString().endsWith(".md")).sorted())
           .toList();
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
     }
   }
 
