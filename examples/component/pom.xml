@@ -10,6 +10,11 @@
   <artifactId>jshmem-example-firstfit</artifactId>
   <description>An example of a user's own component</description>
 
+  <properties>
+    <!-- Its target folder serves as a component folder, where every jar must be a bundle. -->
+    <maven.source.skip>true</maven.source.skip>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>io.jshmem</groupId>

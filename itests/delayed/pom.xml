@@ -10,6 +10,11 @@
   <artifactId>jshmem-spml-delayed</artifactId>
   <description>A transport for tests, on which operations are late and out of order</description>
 
+  <properties>
+    <!-- Its target folder serves as a component folder, where every jar must be a bundle. -->
+    <maven.source.skip>true</maven.source.skip>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>io.jshmem</groupId>
