@@ -10,7 +10,8 @@ import org.osgi.annotation.versioning.ConsumerType;
 @ConsumerType
 public interface Wait {
   /**
-   * Returns whether it has happened. Any thread may ask, at any rate, so it must change nothing.
+   * Returns whether it has happened. Any thread may ask, at any rate and even just after the wait
+   * has ended, so it must change nothing.
    */
   boolean isOver();
 

@@ -3,8 +3,9 @@ package io.jshmem.runtime.wait;
 import io.jshmem.spi.Wait;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Queue;
 import java.util.SequencedSet;
-import java.util.Set;
+import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.locks.LockSupport;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.stream.Stream;
@@ -17,9 +18,14 @@ import org.jspecify.annotations.Nullable;
 final class Rota {
   private final ReentrantLock lock = new ReentrantLock();
   private final SequencedSet<Waiter> sleepers = new LinkedHashSet<>();
-  private final Set<Waiter> polled = new LinkedHashSet<>();
+
+  /**
+   * Read without the lock: a wait may block on a silent PE, until a thread that needs the lock
+   * gives that PE up.
+   */
+  private final Queue<Waiter> polled = new ConcurrentLinkedQueue<>();
+
   private volatile @Nullable Waiter driver;
-  private volatile int polledCount;
 
   boolean hasDriver() {
     return driver != null;
@@ -44,59 +50,50 @@ final class Rota {
         sleepers.add(waiter);
         if (waiter.wait.isPolled()) {
           polled.add(waiter);
-          polledCount = polled.size();
         }
       }
-    } finally {
-      lock.unlock();
-    }
-  }
-
-  /** Removes a waiter, and if it drove, hands that on. Its wait is not touched afterwards. */
-  void leave(Waiter waiter) {
-    lock.lock();
-    try {
-      if (isDriver(waiter)) {
-        Waiter next = sleepers.isEmpty() ? null : sleepers.removeFirst();
-        polled.remove(next);
-        driver = next;
-        wakeDriver();
-      } else {
-        sleepers.remove(waiter);
-        polled.remove(waiter);
-      }
-      polledCount = polled.size();
     } finally {
       lock.unlock();
     }
   }
 
   /**
-   * Wakes the sleepers whose waits are over. Returns whether there was one, or whether to try again
-   * soon.
+   * Removes a waiter, and if it drove, hands that on. A look at its wait that is under way goes on,
+   * to no effect.
    */
-  boolean wakeSatisfied() {
-    if (polledCount == 0) {
-      return false;
-    }
-    // A driver that took the lock in every round would starve those who come and go.
-    if (lock.hasQueuedThreads() || !lock.tryLock()) {
-      LockSupport.parkNanos(1);
-      return true;
-    }
+  void leave(Waiter waiter) {
+    lock.lock();
     try {
-      boolean any = false;
-      for (Waiter sleeper : polled) {
-        if (!sleeper.woken && isOverOrBroken(sleeper.wait)) {
-          sleeper.woken = true;
-          LockSupport.unpark(sleeper.thread);
-          any = true;
-        }
+      if (isDriver(waiter)) {
+        Waiter next = sleepers.isEmpty() ? null : sleepers.removeFirst();
+        stopPolling(next);
+        driver = next;
+        wakeDriver();
+      } else {
+        sleepers.remove(waiter);
+        stopPolling(waiter);
       }
-      return any;
+
     } finally {
       lock.unlock();
     }
+  }
+
+  /** Wakes the sleepers whose waits are over, and returns whether there was one. */
+  boolean wakeSatisfied() {
+    if (polled.isEmpty()) {
+      return false;
+    }
+    boolean any = false;
+    // A copy, or a stream of newcomers could keep the driver from its own wait.
+    for (Waiter sleeper : polled.toArray(Waiter[]::new)) {
+      if (!sleeper.woken && isOverOrBroken(sleeper.wait)) {
+        sleeper.woken = true;
+        LockSupport.unpark(sleeper.thread);
+        any = true;
+      }
+    }
+    return any;
   }
 
   List<Waiter> waiters() {
@@ -122,6 +119,12 @@ final class Rota {
       sleepers.forEach(sleeper -> LockSupport.unpark(sleeper.thread));
     } finally {
       lock.unlock();
+    }
+  }
+
+  private void stopPolling(@Nullable Waiter waiter) {
+    if (waiter != null && waiter.wait.isPolled()) {
+      polled.remove(waiter);
     }
   }
 
