@@ -135,7 +135,10 @@ final class Failover {
       }
       // Its process is watched more closely than any route can, and a pause must cost it nothing.
       boolean isWatched =
-          pe.job().outlivesFailures() && transports.regions.mapping(other).isPresent();
+          pe.job().outlivesFailures()
+              && transports.regions.isMappedBy(other)
+              // To refuse connections for so long is no pause.
+              && !(broken.health() == Endpoint.Health.DEAD && patience.isSpent());
       Optional<Leg> next =
           rendezvous.isAlive(other) ? alternative(other, broken) : Optional.empty();
       if (next.isPresent()) {
@@ -153,7 +156,8 @@ final class Failover {
                     + " broke; it now goes over "
                     + next.get().origin().transport());
         return;
-      } else if (isWatched) {
+      } else if (isWatched || !broken.equals(junction.leg())) {
+        // Or it has failed and returned while the alternatives were tried, which ends the loop.
         LockSupport.parkNanos(RETRY_NANOS);
       } else if ((pe.presence().hasLeft(other) && !pe.job().outlivesFailures())
           || (rendezvous.seesDeaths()

@@ -1,6 +1,7 @@
 package io.jshmem.bootstrap.hazelcast;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
 
 import com.hazelcast.core.HazelcastInstance;
 import com.hazelcast.map.IMap;
@@ -10,6 +11,7 @@ import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.nio.channels.DatagramChannel;
 import java.nio.channels.UnsupportedAddressTypeException;
+import java.time.Duration;
 import java.util.HashMap;
 import java.util.Iterator;
 import java.util.List;
@@ -17,6 +19,9 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
+import java.util.concurrent.Callable;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.FutureTask;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import java.util.stream.Collectors;
@@ -27,6 +32,8 @@ import org.jspecify.annotations.Nullable;
  * served this PE may have ended, and its address be free.
  */
 final class HazelcastBoard implements Board {
+  private static final Duration LONGEST_CALL = Duration.ofSeconds(15);
+
   private final Job job;
   private final List<InetSocketAddress> listed;
   private final String usersCluster;
@@ -48,9 +55,12 @@ final class HazelcastBoard implements Board {
   public Map<String, String> swap(String key, String text) {
     try {
       IMap<Object, Object> connected = map != null ? map : connect();
-      // It expires, so that not even a job that is killed leaves it for good.
-      connected.set(key, text, job.joinTimeout().toSeconds() + 10, TimeUnit.SECONDS);
-      return texts(connected.entrySet());
+      return promptly(
+          () -> {
+            // It expires, so that not even a job that is killed leaves it for good.
+            connected.set(key, text, job.joinTimeout().toSeconds() + 10, TimeUnit.SECONDS);
+            return texts(connected.entrySet());
+          });
     } catch (RuntimeException e) {
       String cause =
           "no Hazelcast member of "
@@ -130,9 +140,31 @@ final class HazelcastBoard implements Board {
             .map(
                 member ->
                     member.getHostString() + " is loopback here, which no other host can reach");
-    IMap<Object, Object> connected = started.getMap(name);
+    IMap<Object, Object> connected = promptly(() -> started.getMap(name));
     map = connected;
     return connected;
+  }
+
+  /**
+   * Members that have lost sight of each other in part can hold a call for minutes. Connecting anew
+   * mends that, and ends the call.
+   */
+  private static <T> T promptly(Callable<T> call) {
+    FutureTask<T> task = new FutureTask<>(call);
+    Thread caller = Thread.ofPlatform().daemon().name("jshmem-board").start(task);
+    try {
+      if (!caller.join(LONGEST_CALL)) {
+        throw new IllegalStateException("a call took over " + LONGEST_CALL.toSeconds() + " s");
+      }
+      return task.get();
+    } catch (ExecutionException e) {
+      throw new IllegalStateException(requireNonNull(e.getCause()).getMessage(), e);
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+      throw new IllegalStateException("interrupted", e);
+    } finally {
+      task.cancel(true);
+    }
   }
 
   private Optional<HazelcastInstance> startMember(List<InetSocketAddress> members) {

@@ -74,6 +74,20 @@ final class HazelcastComponentTest {
   }
 
   @Test
+  void aCallThatHangsIsGivenUpAndTheNextConnectsAnew() throws IOException {
+    InetSocketAddress address = freeAddress();
+    HazelcastInstance cluster = Instances.member("theirs", address, List.of(address));
+    try (Board board = new HazelcastBoard(TestJob.of(0, 2).at(Addresses.show(address), "theirs"))) {
+      cluster.getMap("jshmem-" + UUID.nameUUIDFromBytes("test".getBytes(UTF_8))).lock("held");
+      assertThat(board.swap("held", "text")).isEmpty();
+      assertThat(board.trouble().orElseThrow()).contains("a call took over 15 s");
+      assertThat(board.swap("free", "text")).containsOnlyKeys("free");
+    } finally {
+      cluster.getLifecycleService().terminate();
+    }
+  }
+
+  @Test
   void aClusterThatDoesNotAnswerIsNamed() throws IOException {
     String members = Addresses.show(freeAddress());
     assertThat(
