@@ -3,14 +3,12 @@ package io.jshmem.p2p.envelope;
 import io.jshmem.spi.P2pComponent;
 import io.jshmem.spi.Pe;
 import io.jshmem.spi.Postbox;
-import java.util.Map;
-import java.util.concurrent.ConcurrentHashMap;
 import org.osgi.service.component.annotations.Component;
 
 /** Offers {@link Office}, and lets the offices of one JVM find each other. */
 @Component
 public final class EnvelopeComponent implements P2pComponent {
-  private final Map<Long, Office> officesByToken = new ConcurrentHashMap<>();
+  private final Offices offices = new Offices();
 
   @Override
   public String name() {
@@ -24,7 +22,7 @@ public final class EnvelopeComponent implements P2pComponent {
 
   @Override
   public Postbox open(Pe pe) {
-    Office office = new Office(pe, officesByToken);
+    Office office = new Office(pe, offices);
     pe.addListener(office);
     return office;
   }

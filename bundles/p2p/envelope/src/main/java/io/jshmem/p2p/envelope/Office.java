@@ -46,7 +46,7 @@ final class Office implements Postbox, FailureListener {
   /** Set while closing, once only the backlog is left to send. */
   boolean flushing;
 
-  private final Map<Long, Office> officesByToken;
+  private final Offices offices;
   private final OfficeLock lock = new OfficeLock();
   private final Departures departures = new Departures(this);
   private final @Nullable Link[] links;
@@ -58,13 +58,13 @@ final class Office implements Postbox, FailureListener {
 
   private boolean closing;
 
-  Office(Pe pe, Map<Long, Office> officesByToken) {
+  Office(Pe pe, Offices offices) {
     this.pe = pe;
     this.own = pe.window(pe.job().pe());
     this.greetings = new Greetings(pe);
     this.links = new Link[pe.job().size()];
-    this.officesByToken = officesByToken;
-    officesByToken.put(token, this);
+    this.offices = offices;
+    offices.add(this);
   }
 
   @Override
@@ -266,7 +266,7 @@ final class Office implements Postbox, FailureListener {
   }
 
   @Nullable Office neighbour(long peerToken) {
-    return officesByToken.get(peerToken);
+    return offices.find(peerToken);
   }
 
   /**
@@ -299,7 +299,7 @@ final class Office implements Postbox, FailureListener {
     try {
       new Closing(this).run();
     } finally {
-      officesByToken.remove(token);
+      offices.remove(this);
     }
   }
 
