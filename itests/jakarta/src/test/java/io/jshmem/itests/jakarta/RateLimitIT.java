@@ -5,7 +5,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import java.net.http.HttpResponse;
 import java.nio.file.Path;
 import java.time.Duration;
-import java.time.Instant;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.Callable;
@@ -43,9 +42,8 @@ final class RateLimitIT {
             .contains("jshmem/rate-limit");
       }
       checkMinute(ports);
-      Instant minuteEnd = Instant.now().plusSeconds(secondsLeft(hello(ports[1])));
       killUnderLoad(output, ports);
-      Thread.sleep(Duration.between(Instant.now(), minuteEnd));
+      awaitNewMinute(ports[0]);
       checkMinute(ports);
       servers = script.descendants().toList();
     } finally {
@@ -89,6 +87,15 @@ final class RateLimitIT {
         one.get();
       }
     }
+  }
+
+  /** A slow restart outlasts the first minute, and then the load has begun another. */
+  private static void awaitNewMinute(int port) throws Exception {
+    HttpResponse<String> response;
+    do {
+      response = hello(port);
+    } while (response.statusCode() == 200);
+    Thread.sleep(Duration.ofSeconds(secondsLeft(response)));
   }
 
   private static void checkMinute(int[] ports) throws Exception {
