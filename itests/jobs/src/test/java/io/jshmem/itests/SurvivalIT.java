@@ -196,6 +196,30 @@ final class SurvivalIT {
         });
   }
 
+  @Test
+  void anUnlockThatThrowsLeavesNoFailureForTheNextQuiet() {
+    outlive(
+        2,
+        "spml=tcp",
+        shmem -> {
+          SymmetricLock lock =
+              Stream.generate(shmem.heap()::lock)
+                  .filter(made -> made.home() == 1)
+                  .findFirst()
+                  .orElseThrow();
+          SymmetricLongs word = shmem.heap().longs(1);
+          if (shmem.myPe() == 1) {
+            word.local().waitUntil(0, Compare.EQ, 1);
+            throw new Death();
+          }
+          lock.lock();
+          word.at(1).put(0, 1);
+          Command.await(() -> !shmem.isAccessible(1));
+          assertThatThrownBy(lock::unlock).isInstanceOf(PeerFailedException.class);
+          shmem.quiet();
+        });
+  }
+
   /** PE 0 leads all three kinds of change, and stops in the middle of any. */
   @Test
   void survivorsAgreeOnAllocationsNamesAndTransports() {

@@ -1,5 +1,6 @@
 package io.jshmem.runtime.lock;
 
+import io.jshmem.PeerFailedException;
 import io.jshmem.SymmetricLock;
 import io.jshmem.runtime.config.Parameters;
 import io.jshmem.runtime.pe.LocalPe;
@@ -90,6 +91,10 @@ public final class JobLock implements SymmetricLock {
       if (threads.holds() == 1) {
         leaveLine();
       }
+    } catch (PeerFailedException e) {
+      // Or this failure would be thrown again by a later quiet, perhaps under another lock.
+      pe.routes().settleDebts(other -> other == e.pe());
+      throw e;
     } finally {
       threads.unlock();
     }

@@ -37,7 +37,8 @@ public final class ChronicleComponent implements DirectoryComponent {
     return new ChronicleDirectory();
   }
 
-  private void requireChronicle() {
+  /** One PE at a time: Felix can refuse a dynamic import to a thread while another is wiring it. */
+  private synchronized void requireChronicle() {
     installers.forEach(Runnable::run);
     try {
       Class.forName("net.openhft.chronicle.map.ChronicleMap", false, getClass().getClassLoader());
