@@ -89,15 +89,20 @@ public final class Heat {
     for (int step = 0; step < steps; step++) {
       exchange.accept(grid, step);
       for (int row = size; row < grid.length - size; row += size) {
-        for (int i = row + 1; i < row + size - 1; i++) {
-          next[i] = 0.2 * (grid[i] + grid[i - 1] + grid[i + 1] + grid[i - size] + grid[i + size]);
-        }
+        stepRow(grid, next, row, size);
       }
       double[] old = grid;
       grid = next;
       next = old;
     }
     return Arrays.copyOfRange(grid, size, grid.length - size);
+  }
+
+  /** A method of its own, so that the JIT has it compiled after a few rows. */
+  private static void stepRow(double[] grid, double[] next, int row, int size) {
+    for (int i = row + 1; i < row + size - 1; i++) {
+      next[i] = 0.2 * (grid[i] + grid[i - 1] + grid[i + 1] + grid[i - size] + grid[i + size]);
+    }
   }
 
   private static BufferedImage draw(double[] plate, int size) {

@@ -73,6 +73,7 @@ public record Launch(
       // What a JVM picks by itself if it has less than two cores, as each PE has here.
       command.add("-XX:+UseSerialGC");
     }
+    command.addAll(CompilerHints.jvmOptions());
     List<String> probing =
         probes.stream().filter(probe -> threads || probe.pe() == pe).map(Probe::jvmOption).toList();
     command.addAll(probing);
