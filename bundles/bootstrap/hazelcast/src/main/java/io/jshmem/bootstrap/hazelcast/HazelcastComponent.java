@@ -78,7 +78,8 @@ public final class HazelcastComponent implements BootstrapComponent {
     return new BoardRendezvous(job, new HazelcastBoard(job));
   }
 
-  private void requireHazelcast() {
+  /** One PE at a time: Felix can refuse a dynamic import to a thread while another is wiring it. */
+  private synchronized void requireHazelcast() {
     installers.forEach(Runnable::run);
     try {
       Class.forName("com.hazelcast.core.Hazelcast", false, getClass().getClassLoader());
