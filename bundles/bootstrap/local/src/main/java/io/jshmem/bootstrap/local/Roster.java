@@ -98,7 +98,7 @@ final class Roster implements Closeable {
   private boolean claimOrClose(Job job, Object identity) throws IOException {
     boolean claimed = false;
     synchronized (TESTING) {
-      try (FileLock _ = file.getChannel().lock(DOOR, 1, false)) {
+      try (FileLock _ = lock(DOOR)) {
         if (identity.equals(Files.readAttributes(path, PosixFileAttributes.class).fileKey())) {
           claim(job);
           claimed = true;
@@ -140,7 +140,7 @@ final class Roster implements Closeable {
     locks.add(claim);
     write(JOB_SIZE, ByteBuffer.allocate(16).putLong(job.size()).putLong(0).array());
     // Taken last, so that whoever sees it finds a fresh slot. It waits out another PE's test.
-    locks.add(file.getChannel().lock(me * SLOT_BYTES + PRESENCE_LOCK, 1, false));
+    locks.add(lock(me * SLOT_BYTES + PRESENCE_LOCK));
   }
 
   /** Gives the place up, and then takes the file's name away if it should go. */
@@ -148,7 +148,7 @@ final class Roster implements Closeable {
     // An interrupt would close the channel before the lock is there.
     boolean interrupted = Thread.interrupted();
     synchronized (TESTING) {
-      try (FileLock _ = file.getChannel().lock(DOOR, 1, false)) {
+      try (FileLock _ = lock(DOOR)) {
         locks.getLast().release();
         if (shouldRemove.getAsBoolean()) {
           Files.deleteIfExists(path);
@@ -239,6 +239,15 @@ final class Roster implements Closeable {
 
   private static long cardOffset(long round) {
     return CARDS + (round & 1) * CARD_BYTES;
+  }
+
+  /**
+   * Waiting fails on an interrupt, which would leave the file behind. So it waits only for another
+   * PE, which is then there to remove it.
+   */
+  private FileLock lock(long position) throws IOException {
+    FileLock free = file.getChannel().tryLock(position, 1, false);
+    return free != null ? free : file.getChannel().lock(position, 1, false);
   }
 
   private @Nullable FileLock tryLock(int pe, long lock, boolean shared) throws IOException {
