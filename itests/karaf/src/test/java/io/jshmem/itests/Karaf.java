@@ -54,15 +54,18 @@ final class Karaf {
   String shell(String command) throws Exception {
     // Typed with two spaces, so that the console's echo of it does not look like its output.
     String end = "end " + commands++ + "\n";
-    process.getOutputStream().write((command + "\necho " + end.replace(" ", "  ")).getBytes(UTF_8));
+    String typed = command + "\necho " + end.replace(" ", "  ");
+    process.getOutputStream().write(typed.getBytes(UTF_8));
     process.getOutputStream().flush();
     Eventually.eventually(() -> assertThat(console().substring(consoleRead)).contains(end));
     String all = console();
     String output = all.substring(consoleRead, all.indexOf(end, consoleRead));
     consoleRead += output.length() + end.length();
+    // The console redraws its prompt at any moment, so output may share a line with one.
     return output
+        .replaceAll("karaf@root\\(\\)> *", "")
         .lines()
-        .filter(line -> !line.contains("karaf@root"))
+        .filter(line -> typed.lines().noneMatch(line.strip()::equals))
         .collect(Collectors.joining("\n"))
         .strip();
   }
