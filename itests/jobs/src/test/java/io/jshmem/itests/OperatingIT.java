@@ -34,6 +34,21 @@ final class OperatingIT {
           .containsPattern(
               "PE 2  waiting .*\n.*\n.* barrier on the world team; missing: PE 0, PE 1");
       jshmem("set", name, "SPML= Tcp").good();
+      assertThat(jshmem("top", name).good()).contains("spml=tcp").doesNotContain("spml=shm");
+      jshmem("set", name, "spml=").good();
+      assertThat(jshmem("top", name).good()).contains("spml=shm").doesNotContain("spml=tcp");
+      end(job);
+    }
+    assertThat(jshmem("ps").good()).doesNotContain(name);
+    assertThat(jshmem("top", name).failed(1)).contains("you have no job");
+  }
+
+  @Test
+  void topPrintsJsonThatAScriptCanRead() throws IOException {
+    Command.requireTool("Python", "python3", "--version");
+    try (Command job = stuck(" --threads")) {
+      Command.await(() -> jshmem("top", name).good().split("has waited", -1).length == 3);
+      jshmem("set", name, "spml=tcp").good();
       String summary =
           Command.jshmem("top", "--json", name)
               .within(
@@ -45,12 +60,8 @@ final class OperatingIT {
               .finish()
               .good();
       assertThat(summary).isEqualTo(name + " [('tcp', 1, 0), ('tcp', 1, 1), ('tcp', 1, 1)]\n");
-      jshmem("set", name, "spml=").good();
-      assertThat(jshmem("top", name).good()).contains("spml=shm").doesNotContain("spml=tcp");
       end(job);
     }
-    assertThat(jshmem("ps").good()).doesNotContain(name);
-    assertThat(jshmem("top", name).failed(1)).contains("you have no job");
   }
 
   @Test

@@ -4,16 +4,22 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.nio.file.StandardOpenOption.APPEND;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.Collectors;
 
 /** One of the example's servers, used through its console. */
 final class Karaf {
   private static final Path EXAMPLE = Path.of(System.getProperty("checkout"), "examples/karaf");
+  private static final String LISTEN = "0A";
 
   private final Path home;
   private Process process;
@@ -79,12 +85,27 @@ final class Karaf {
     return run(System.getProperty("java.home") + "/bin/jcmd", "" + process.pid(), command);
   }
 
-  /** Returns the addresses of the TCP ports that the server listens on. */
-  List<String> listeners() throws Exception {
-    return run("ss", "-Hltnp")
-        .lines()
-        .filter(line -> line.contains("pid=" + process.pid() + ","))
-        .map(line -> line.split(" +", -1)[3])
+  /** Returns the TCP addresses that the server listens on, in the kernel's hexadecimal. */
+  List<String> listeners() throws IOException {
+    Path proc = Path.of("/proc/" + process.pid());
+    Set<String> open = new HashSet<>();
+    for (File descriptor : proc.resolve("fd").toFile().listFiles()) {
+      try {
+        open.add(Files.readSymbolicLink(descriptor.toPath()).toString());
+      } catch (NoSuchFileException e) {
+        // It was closed meanwhile.
+      }
+    }
+    List<String> sockets = new ArrayList<>();
+    for (Path table : List.of(proc.resolve("net/tcp"), proc.resolve("net/tcp6"))) {
+      if (Files.exists(table)) {
+        sockets.addAll(Files.readAllLines(table));
+      }
+    }
+    return sockets.stream()
+        .map(line -> line.strip().split(" +", -1))
+        .filter(socket -> socket[3].equals(LISTEN) && open.contains("socket:[" + socket[9] + "]"))
+        .map(socket -> socket[1])
         .toList();
   }
 

@@ -92,7 +92,8 @@ final class KarafIT {
     eventually(() -> assertThat(plain.shell("jshmem:top")).contains("tcp to PE 0", "tcp to PE 1"));
     assertThat(example.shell("tickets:sell 5")).isEqualTo("PE 1 sold 0");
     assertThat(example.shell("tickets:report")).startsWith("12005 requests");
-    assertThat(plain.listeners()).isNotEmpty().allMatch(address -> address.contains("127.0.0.1"));
+    String loopback = "0100007F:";
+    assertThat(plain.listeners()).isNotEmpty().allMatch(address -> address.contains(loopback));
   }
 
   @Test
