@@ -23,6 +23,7 @@ final class OperatingIT {
 
   @Test
   void psListsAJobAndTopShowsWhatEachPeWaitsFor() throws IOException {
+    String json;
     try (Command job = stuck("")) {
       assertThat(jshmem("ps").good().lines())
           .anyMatch(line -> line.matches("\\p{XDigit}{8} +" + name + " +3  \\d+ \\d+ \\d+"));
@@ -35,33 +36,19 @@ final class OperatingIT {
               "PE 2  waiting .*\n.*\n.* barrier on the world team; missing: PE 0, PE 1");
       jshmem("set", name, "SPML= Tcp").good();
       assertThat(jshmem("top", name).good()).contains("spml=tcp").doesNotContain("spml=shm");
+      json = jshmem("top", "--json", name).good();
       jshmem("set", name, "spml=").good();
       assertThat(jshmem("top", name).good()).contains("spml=shm").doesNotContain("spml=tcp");
       end(job);
     }
     assertThat(jshmem("ps").good()).doesNotContain(name);
     assertThat(jshmem("top", name).failed(1)).contains("you have no job");
-  }
-
-  @Test
-  void topPrintsJsonThatAScriptCanRead() throws IOException {
+    // Last, so that all of the above is checked without Python too.
     Command.requireTool("Python", "python3", "--version");
-    try (Command job = stuck(" --threads")) {
-      Command.await(() -> jshmem("top", name).good().split("has waited", -1).length == 3);
-      jshmem("set", name, "spml=tcp").good();
-      String summary =
-          Command.jshmem("top", "--json", name)
-              .within(
-                  "sh",
-                  "-c",
-                  "\"$@\" | python3 -c 'import json, sys; job = json.load(sys.stdin); print(job[\"name\"], [(pe[\"routes\"][0][\"transport\"], pe[\"swaps\"], len(pe[\"waits\"])) for pe in job[\"pes\"]])'",
-                  "-")
-              .env("LC_ALL", "C.UTF-8")
-              .finish()
-              .good();
-      assertThat(summary).isEqualTo(name + " [('tcp', 1, 0), ('tcp', 1, 1), ('tcp', 1, 1)]\n");
-      end(job);
-    }
+    String script =
+        "import json, sys; job = json.load(sys.stdin); print(job['name'], [(pe['routes'][0]['transport'], pe['swaps'], len(pe['waits'])) for pe in job['pes']])";
+    assertThat(Command.of("python3", "-c", script).input(json).finish().good())
+        .isEqualTo(name + " [('tcp', 1, 0), ('tcp', 1, 1), ('tcp', 1, 1)]\n");
   }
 
   @Test
