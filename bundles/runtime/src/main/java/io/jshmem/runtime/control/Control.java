@@ -218,6 +218,9 @@ public final class Control implements Installation.Tenant, AutoCloseable {
     if (pe.presence().isJobOver()) {
       delegate.finish();
     }
+    // Errands and names get on only once the last round's letters are read. A round that began
+    // sooner would keep them waiting for as long as requests come.
+    boolean isRecess = !mail.hasNews();
     while (!errands.isEmpty()
         && !delegate.isInRound()
         && (!isLeading() || pe.presence().isJobOver())) {
@@ -232,12 +235,14 @@ public final class Control implements Installation.Tenant, AutoCloseable {
     // A PE that returns must find the job as it was told of it.
     admissions.advance(succession.presides() && !isLeading());
     boolean mayBegin = succession.presides() && !admissions.isBusy();
-    chair.advance(mayBegin);
-    meetings.advance(mayBegin);
     // A removal waits for calls, and a change of the job may be holding those back.
-    if (!delegate.isInRound()) {
-      names.advance(mayBegin);
+    if (delegate.isInRound()) {
+      names.standBy();
+    } else {
+      names.advance(mayBegin && errands.isEmpty());
     }
+    chair.advance(mayBegin && isRecess);
+    meetings.advance(mayBegin);
     Letter letter = mail.next();
     if (letter != null) {
       read(letter);

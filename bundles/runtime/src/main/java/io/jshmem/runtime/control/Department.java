@@ -8,6 +8,9 @@ public interface Department extends Estate {
   /** Does what is due, but as the chair starts on nothing new unless it may. */
   void advance(boolean mayBegin);
 
+  /** Takes the place of {@link #advance} for a department that must sit out a change of the job. */
+  default void standBy() {}
+
   /** Returns whether this PE leads something that must end before it leaves. */
   boolean isBusy();
 

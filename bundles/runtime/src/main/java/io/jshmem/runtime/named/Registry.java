@@ -25,6 +25,9 @@ final class Registry implements Department {
   private final Queue<CompletableFuture<Map<String, String>>> readers =
       new ConcurrentLinkedQueue<>();
 
+  /** Those for whom every letter that counts has been taken. */
+  private final Queue<CompletableFuture<Map<String, String>>> dueReaders = new ArrayDeque<>();
+
   Registry(LocalPe pe, Mail mail, Registrar registrar, Keeper keeper, boolean persistent) {
 
     this.mail = mail;
@@ -53,15 +56,24 @@ final class Registry implements Department {
 
   @Override
   public void advance(boolean mayBegin) {
+    standBy();
     for (Letter letter = letters.poll(); letter != null; letter = letters.poll()) {
       read(letter);
     }
     petitions.advance();
-    while (!readers.isEmpty() && !mail.hasNews()) {
-      readers.remove().complete(Map.of());
+    while (!dueReaders.isEmpty()) {
+      dueReaders.remove().complete(Map.of());
     }
     if (!mail.hasNews()) {
       registrar.advance(mayBegin);
+    }
+  }
+
+  /** Between changes of the job that follow each other closely, the mail may never be empty. */
+  @Override
+  public void standBy() {
+    while (!readers.isEmpty() && !mail.hasNews()) {
+      dueReaders.add(readers.remove());
     }
   }
 
