@@ -35,7 +35,7 @@ import org.osgi.framework.wiring.BundleWiring;
 /** Transports' bundles come and go under a job whose PEs are threads of the container. */
 @RunWith(PaxExam.class)
 public class BundleSwapIT extends InContainer {
-  private static final int UPDATES = Boolean.getBoolean("thorough") ? 100 : 20;
+  private static final int UPDATES = Boolean.getBoolean("thorough") ? 100 : 10;
   private static final String TCP = "io.jshmem.spml.tcp";
 
   @Inject CommandProcessor shell;

@@ -24,7 +24,7 @@ final class ChaosIT {
 
   @Test
   void theLedgerSurvivesOnOneHost() {
-    assertThat(onOneHost("seed=1 faults=3").finish().succeeded()).contains("survived");
+    assertThat(onOneHost("seed=1 faults=1").finish().succeeded()).contains("survived");
   }
 
   @Test

@@ -15,6 +15,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.MethodSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** What {@code jshmem run} does for a job that goes well, as processes and as threads. */
@@ -22,12 +23,17 @@ final class LauncherIT {
   @TempDir Path folder;
 
   @ParameterizedTest
-  @ValueSource(strings = {"-n 1", "-n 2", "-n 5", "-n 8", "-n 1 --threads", "-n 8 --threads"})
+  @MethodSource("tourSizes")
   void theTourPasses(String options) {
     List<String> arguments = new ArrayList<>(List.of(("run " + options).split(" ", -1)));
     arguments.add("itests/jobs/src/test/resources/Tour.java");
     assertThat(Command.jshmem(arguments.toArray(String[]::new)).finish().good())
         .isEqualTo("tour ok " + arguments.get(2) + "\n");
+  }
+
+  static Stream<String> tourSizes() {
+    return Command.ifThoroughAlso(
+        Stream.of("-n 1", "-n 5", "-n 8 --threads"), Stream.of("-n 2", "-n 8", "-n 1 --threads"));
   }
 
   @ParameterizedTest

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.jshmem.itests.programs.Programs;
 import java.nio.file.Path;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -12,6 +13,7 @@ final class MemoryIT {
   @TempDir Path folder;
 
   @Test
+  @Tag("thorough")
   void arraysTransfersAndMessagesPassTwoGibibytes() {
     assertThat(
             Command.job(

@@ -21,13 +21,11 @@ final class ModelsIT {
     "queue-lock, WITHOUT_QUIET_BEFORE_RELEASE, assertion violated",
     "queue-lock, WITHOUT_RESET_BEFORE_LINK, invalid end state",
     "queue-lock, WITHOUT_COUNT_BEFORE_ATTEMPT, invalid end state",
-    "basic-atomics, '', errors: 0",
     "basic-atomics, DEATH ROUNDS=1, errors: 0",
     "basic-atomics, WITHOUT_QUIET_AFTER_ACTIVE, assertion violated",
     "basic-atomics, WITHOUT_QUIET_AFTER_UPDATE, assertion violated",
     "basic-atomics, DEATH WITHOUT_LOWERING_THE_FLAG, invalid end state",
     "lock-recovery, QUITTER=1, errors: 0",
-    "lock-recovery, QUITTER=1 TICKET, errors: 0",
     "lock-recovery, SHUT, errors: 0",
     "lock-recovery, WITHOUT_SHUT_OUT_AT_HOME, assertion violated",
     "lock-recovery, TICKET WITHOUT_RECORD_BEFORE_ARRIVAL, invalid end state"
@@ -39,7 +37,9 @@ final class ModelsIT {
   @Tag("thorough")
   @ParameterizedTest
   @CsvSource({
+    "basic-atomics, '', errors: 0",
     "basic-atomics, DEATH, errors: 0",
+    "lock-recovery, QUITTER=1 TICKET, errors: 0",
     "lock-recovery, QUITTER=2, errors: 0",
     "lock-recovery, QUITTER=2 TICKET, errors: 0",
     "lock-recovery, SHUT TICKET, errors: 0",

@@ -13,11 +13,12 @@ final class ScenariosIT {
         Stream.of(
             Map.entry(1, ""),
             Map.entry(2, Command.OPTIMIZED),
-            Map.entry(3, "-p atomic=basic -p memheap=buddy -p lock=ticket"),
             Map.entry(3, "-p spml=delayed -p spml.delayed.atomics=false -p atomic=basic --threads"),
-            Map.entry(7, "--threads"));
+            Map.entry(5, "--threads -p memheap=buddy -p lock=ticket"));
     Stream<Map.Entry<Integer, String>> more =
         Stream.of(
+            Map.entry(3, "-p atomic=basic -p memheap=buddy -p lock=ticket"),
+            Map.entry(7, "--threads"),
             Map.entry(3, "-p atomic=basic"),
             Map.entry(4, "-p lock=ticket"),
             Map.entry(3, "-p spml=delayed"),

@@ -24,7 +24,7 @@ final class SwapIT {
    */
   @Test
   void manySwapsKeepEveryCountExact() {
-    int swaps = Command.THOROUGH ? 800 : 150;
+    int swaps = Command.THOROUGH ? 800 : 100;
     assertThat(storm("-n 4", 1, swaps, "spml", "shm,tcp"))
         .isEqualTo("exact after " + swaps + " swaps\n");
   }
@@ -141,7 +141,7 @@ final class SwapIT {
   }
 
   static IntStream seeds() {
-    return IntStream.rangeClosed(4, Command.THOROUGH ? 11 : 5);
+    return IntStream.rangeClosed(4, Command.THOROUGH ? 11 : 4);
   }
 
   private static String storm(

@@ -98,7 +98,7 @@ final class DeploymentIT {
     int loaders = Traces.applicationLoaders(server);
     assertThat(loaders).as("the server's own").isPositive();
 
-    for (int round = 0; round < (Boolean.getBoolean("thorough") ? 20 : 5); round++) {
+    for (int round = 0; round < (Boolean.getBoolean("thorough") ? 20 : 4); round++) {
       switch (round) {
         case 1, 12 -> deployWithoutPeer();
         case 2 -> deployWithBadSetting();
