@@ -2,7 +2,9 @@ package io.jshmem.itests.jakarta;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import java.io.IOException;
 import java.net.http.HttpResponse;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
@@ -46,6 +48,8 @@ final class RateLimitIT {
       awaitNewMinute(ports[0]);
       checkMinute(ports);
       servers = script.descendants().toList();
+    } catch (AssertionError | IOException e) {
+      throw new AssertionError(e + "\n" + lastWords(script, temporary), e);
     } finally {
       stop(script);
     }
@@ -128,6 +132,25 @@ final class RateLimitIT {
 
   private static HttpResponse<String> hello(int port) throws Exception {
     return Loopback.get(port, "/rate-limit/hello");
+  }
+
+  /**
+   * Returns the servers' logs, which the script deletes as it stops, with their threads' stacks.
+   */
+  private static String lastWords(Process script, Path temporary) throws Exception {
+    for (ProcessHandle child : script.children().toList()) {
+      if (child.info().command().orElse("").endsWith("/java")) {
+        new ProcessBuilder("sh", "-c", "kill -QUIT " + child.pid()).start().waitFor();
+      }
+    }
+    Thread.sleep(Duration.ofSeconds(5));
+    StringBuilder words = new StringBuilder();
+    try (Stream<Path> files = Files.walk(temporary, 2)) {
+      for (Path log : files.filter(file -> file.toString().endsWith(".log")).toList()) {
+        words.append(log.getFileName()).append(":\n").append(Files.readString(log));
+      }
+    }
+    return words.toString();
   }
 
   private static void stop(Process script) throws InterruptedException {
