@@ -64,10 +64,7 @@ final class ConfigurationIT {
       })
   void aFileAsPeopleSaveItGivesTheSameJob(String text) throws IOException {
     Path file = Files.writeString(folder.resolve("job.cfg"), text);
-    assertThat(
-            Command.job("-n 1 --threads --config " + file, Programs.class, "describe")
-                .finish()
-                .good())
+    assertThat(Command.job("-n 1 --config " + file, Programs.class, "describe").finish().good())
         .isEqualTo("0 of 1 buddy 1572864 3\n");
   }
 
@@ -89,20 +86,8 @@ final class ConfigurationIT {
           job.name = \\u12             | job.cfg:2: Malformed
           """)
   void aFaultStopsTheStartAndIsNamedOnce(String line, String message) throws IOException {
-    checkRefusal("-n 2 --threads", line, message);
-  }
-
-  @Test
-  void aFaultThatEveryProcessFindsIsNamedOnce() throws IOException {
-    checkRefusal("-n 2", "memheap = budy", "job.cfg:2: bad value 'budy' for memheap");
-  }
-
-  private void checkRefusal(String options, String line, String message) throws IOException {
     Path file = Files.writeString(folder.resolve("job.cfg"), "log.debug=false\n" + line);
-    assertThat(
-            Command.job(options + " --config " + file, Programs.class, "describe")
-                .finish()
-                .failed(1))
+    assertThat(Command.job("-n 2 --config " + file, Programs.class, "describe").finish().failed(1))
         .containsOnlyOnce(message)
         .hasLineCount(1);
   }
