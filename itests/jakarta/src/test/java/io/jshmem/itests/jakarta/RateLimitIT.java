@@ -138,13 +138,18 @@ final class RateLimitIT {
    * Returns the servers' logs, which the script deletes as it stops, with their threads' stacks.
    */
   private static String lastWords(Process script, Path temporary) throws Exception {
+    StringBuilder words = new StringBuilder();
+    String jcmd = Path.of(System.getProperty("java.home"), "bin", "jcmd").toString();
     for (ProcessHandle child : script.children().toList()) {
       if (child.info().command().orElse("").endsWith("/java")) {
-        new ProcessBuilder("sh", "-c", "kill -QUIT " + child.pid()).start().waitFor();
+        new ProcessBuilder(jcmd, "" + child.pid(), "Thread.print")
+            .redirectErrorStream(true)
+            .start()
+            .inputReader()
+            .lines()
+            .forEach(line -> words.append(line).append('\n'));
       }
     }
-    Thread.sleep(Duration.ofSeconds(5));
-    StringBuilder words = new StringBuilder();
     try (Stream<Path> files = Files.walk(temporary, 2)) {
       for (Path log : files.filter(file -> file.toString().endsWith(".log")).toList()) {
         words.append(log.getFileName()).append(":\n").append(Files.readString(log));
