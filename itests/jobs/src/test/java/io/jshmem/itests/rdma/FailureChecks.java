@@ -17,6 +17,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicBoolean;
 
 /** What an endpoint does when its peer falls silent or closes. */
 public final class FailureChecks extends Checks {
@@ -108,6 +109,21 @@ public final class FailureChecks extends Checks {
     target.close();
     Node.await("the route is broken", () -> route.health() == Health.BROKEN);
     assertThat(origin.troubles).containsExactly(1);
+  }
+
+  public void aPeServesOnAfterItsThreadRanOutOfMemory() {
+    Node target = node();
+    Endpoint route = answered(node(), target);
+    AtomicBoolean thrown = new AtomicBoolean();
+    target.onWake =
+        _ -> {
+          thrown.set(true);
+          throw new OutOfMemoryError("planted");
+        };
+    route.wake(true);
+    Node.await("the error is thrown", thrown::get);
+    route.startAtomic(AtomicOperation.ADD, 64, Long.BYTES, 42, 0, null);
+    Node.await("the atomic is served", () -> target.word(64) == 42);
   }
 
   public void peersThatCloseUnderLoadAbortNobody() {

@@ -1,5 +1,6 @@
 package io.jshmem.spml.rdma;
 
+import io.jshmem.spi.Job;
 import java.util.concurrent.locks.LockSupport;
 
 /**
@@ -18,16 +19,20 @@ final class ProgressThread {
 
   private static final int IDLE_SLEEP_MILLIS = 1000;
 
+  private static final long RETRY_NANOS = 100_000_000;
+
   private final Engine engine;
+  private final Job job;
   private final Thread thread;
   private volatile boolean stopping;
   private long workedAt;
 
-  ProgressThread(Engine engine, int pe) {
+  ProgressThread(Engine engine, Job job) {
     this.engine = engine;
+    this.job = job;
     thread =
         Thread.ofPlatform()
-            .name("jshmem-rdma-" + pe)
+            .name("jshmem-rdma-" + job.pe())
             .daemon()
             .inheritInheritableThreadLocals(false)
             .unstarted(this::run);
@@ -62,16 +67,26 @@ final class ProgressThread {
 
   private void run() {
     while (!stopping) {
-      if (engine.isPolled()) {
-        standBy();
-        continue;
+      try {
+        turn();
+      } catch (RuntimeException | OutOfMemoryError e) {
+        // Without this thread no route times out, and a blocked call would sleep for ever.
+        job.log(System.Logger.Level.WARNING, "rdma failed to serve, and tries again: " + e);
+        LockSupport.parkNanos(RETRY_NANOS);
       }
-      int millis = serve();
-      if (millis > 0) {
-        engine.worker.sleep(millis);
-      } else if (!engine.maySpin) {
-        Thread.yield();
-      }
+    }
+  }
+
+  private void turn() {
+    if (engine.isPolled()) {
+      standBy();
+      return;
+    }
+    int millis = serve();
+    if (millis > 0) {
+      engine.worker.sleep(millis);
+    } else if (!engine.maySpin) {
+      Thread.yield();
     }
   }
 

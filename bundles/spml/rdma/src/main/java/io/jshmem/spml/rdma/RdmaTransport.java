@@ -51,7 +51,7 @@ final class RdmaTransport implements Transport {
               + " fit; name fewer devices in spml.rdma.devices");
     }
     engine = new Engine(region, worker, new OperationPool(context, arena));
-    progress = new ProgressThread(engine, region.job().pe());
+    progress = new ProgressThread(engine, region.job());
     progress.start();
   }
 
