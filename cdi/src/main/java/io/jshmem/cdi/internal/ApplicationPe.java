@@ -138,7 +138,7 @@ final class ApplicationPe implements ShmemProvider {
         seat = null;
         taken.leaveAtOnce();
       }
-    } catch (Exception | LinkageError e) {
+    } catch (Exception | Error e) {
       ApplicationHost.LOG.log(System.Logger.Level.ERROR, application + ": the PE failed", e);
       settle(CompletableFuture.failedFuture(new StartupException("the PE failed: " + e, e)));
     }

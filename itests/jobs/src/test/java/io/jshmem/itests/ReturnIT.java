@@ -130,6 +130,24 @@ final class ReturnIT {
   }
 
   @Test
+  void aPeThatLosesItsControlThreadIsOutAndNobodyWaitsForIt() {
+    List<Pe> pes = job(3);
+    Pe chair = pes.get(0);
+    Pe starved = pes.get(1);
+    starved.expect("starve jshmem-control -> starving");
+    pes.get(2).command.signal("KILL");
+    chair.expect("event -> failure 2");
+
+    Pe again = start(2);
+    assertThat(again.answer()).isEqualTo("incarnation 1");
+    assertThat(List.of(chair.ask("event"), chair.ask("event")))
+        .containsExactlyInAnyOrder("failure 1", "return 2");
+    starved.expect("add count 0 -> failed 1");
+    again.expect("add count 0 -> 1");
+    assertAllClose(chair, again);
+  }
+
+  @Test
   void aPausedHolderKeepsItsLockAndAStrangerIsRefused() {
     List<Pe> pes =
         job(

@@ -202,7 +202,7 @@ public final class Control implements Installation.Tenant, AutoCloseable {
       }
     } catch (RuntimeException | Error e) {
       if (!closed) {
-        pe.waits().fail(() -> new ShmemException("the thread " + thread.getName() + " failed", e));
+        pe.loseThread(e);
         throw e;
       }
     } finally {

@@ -104,7 +104,7 @@ public final class Sentinel implements AutoCloseable {
       }
       bulletin.renew();
     } catch (RuntimeException | Error e) {
-      pe.fates().expel("cannot watch the other PEs (" + e + ")");
+      pe.loseThread(e);
       throw e;
     }
   }

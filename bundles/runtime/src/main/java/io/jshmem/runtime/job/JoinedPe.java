@@ -172,7 +172,9 @@ final class JoinedPe implements Components {
             regions.pin();
           }
         });
-    program.add(new Attendant("jshmem-pe" + job.pe(), doorbell, waiting, pe.presence()::watch));
+    program.add(
+        new Attendant(
+            "jshmem-pe" + job.pe(), doorbell, waiting, pe.presence()::watch, pe::loseThread));
     program.add(pe::close);
     departure = new Departure(pe, program, service);
   }

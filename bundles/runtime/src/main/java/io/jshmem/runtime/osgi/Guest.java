@@ -156,7 +156,7 @@ final class Guest implements ShmemProvider {
           if (registrations.remove(service)) {
             service.unregister();
           }
-        } catch (RuntimeException | LinkageError e) {
+        } catch (RuntimeException | Error e) {
           String fault =
               e instanceof ShmemException ? String.valueOf(e.getMessage()) : e.toString();
           if (!stopped && !fault.equals(lastFault)) {

@@ -1,6 +1,7 @@
 package io.jshmem.runtime.pe;
 
 import io.jshmem.PeerFailedException;
+import io.jshmem.ShmemException;
 import io.jshmem.runtime.config.ConfiguredJob;
 import io.jshmem.runtime.memory.Space;
 import io.jshmem.runtime.route.Peer;
@@ -118,6 +119,19 @@ public final class LocalPe implements Pe {
     if (closed) {
       fates.requireMember();
       throw closedError();
+    }
+  }
+
+  /**
+   * Gives up, as the calling thread of the runtime is about to end with this fault. Where the job
+   * outlives failures the PE also counts as failed, or the others would wait for that thread.
+   */
+  public void loseThread(Throwable fault) {
+    String name = Thread.currentThread().getName();
+    if (job.outlivesFailures()) {
+      fates.expel("has lost its thread " + name + " (" + fault + ")");
+    } else {
+      waiting.fail(() -> new ShmemException("the thread " + name + " failed", fault));
     }
   }
 

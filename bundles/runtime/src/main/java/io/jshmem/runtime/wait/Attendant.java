@@ -3,6 +3,7 @@ package io.jshmem.runtime.wait;
 import io.jshmem.ShmemException;
 import java.time.Duration;
 import java.util.concurrent.locks.LockSupport;
+import java.util.function.Consumer;
 
 /**
  * A PE's one background thread. It listens to the doorbell, so that waiters can park in the
@@ -21,14 +22,21 @@ public final class Attendant implements AutoCloseable {
   private final Doorbell doorbell;
   private final Waiting waiting;
   private final Runnable duties;
+  private final Consumer<Throwable> onFault;
   private final Thread thread;
   private volatile boolean closed;
 
   /** Starts the thread, which runs the duties at every tick and ring. */
-  public Attendant(String name, Doorbell doorbell, Waiting waiting, Runnable duties) {
+  public Attendant(
+      String name,
+      Doorbell doorbell,
+      Waiting waiting,
+      Runnable duties,
+      Consumer<Throwable> onFault) {
     this.doorbell = doorbell;
     this.waiting = waiting;
     this.duties = duties;
+    this.onFault = onFault;
     this.thread = Threads.named(name).unstarted(this::run);
     thread.start();
   }
@@ -54,7 +62,7 @@ public final class Attendant implements AutoCloseable {
         doorbell.listen(rings, idleTicks < IDLE_TICKS ? TICK_NANOS : IDLE_TICK_NANOS);
       }
     } catch (RuntimeException | Error e) {
-      waiting.fail(() -> new ShmemException("the thread " + thread.getName() + " failed", e));
+      onFault.accept(e);
       throw e;
     }
   }

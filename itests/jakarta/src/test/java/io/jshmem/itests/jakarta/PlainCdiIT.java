@@ -19,6 +19,7 @@ import jakarta.enterprise.inject.se.SeContainerInitializer;
 import jakarta.enterprise.inject.spi.DefinitionException;
 import jakarta.inject.Inject;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.logging.Logger;
 import org.junit.jupiter.api.Test;
 
 /** The extension in a container that has CDI and nothing else: no JNDI, and no health checks. */
@@ -65,6 +66,25 @@ final class PlainCdiIT {
     assertThatExceptionOfType(StartupException.class)
         .isThrownBy(Shmem::init)
         .withMessage("the application was undeployed");
+  }
+
+  @Test
+  void anErrorOnTheJoiningThreadEndsTheWaitForTheJob() {
+    Logger log = Logger.getLogger("io.jshmem");
+    log.setFilter(
+        line -> {
+          if (line.getMessage().contains("joined the job")) {
+            throw new OutOfMemoryError("planted");
+          }
+          return false;
+        });
+    try (SeContainer _ = start(Everything.class)) {
+      assertThatExceptionOfType(StartupException.class)
+          .isThrownBy(Shmem::init)
+          .withMessage("the PE failed: java.lang.OutOfMemoryError: planted");
+    } finally {
+      log.setFilter(null);
+    }
   }
 
   @Test

@@ -1,9 +1,12 @@
 package io.jshmem.itests.programs;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import io.jshmem.Heap;
 import io.jshmem.MembershipListener;
 import io.jshmem.PeerFailedException;
 import io.jshmem.Shmem;
+import java.io.PrintStream;
 import java.util.Arrays;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.LinkedBlockingQueue;
@@ -45,6 +48,22 @@ public final class Puppet {
     puppet.shmem.close();
   }
 
+  /** Has a thread of the runtime run out of memory when it next writes to the log. */
+  private static void starveOnce(String thread) {
+    PrintStream log = System.err;
+    System.setErr(
+        new PrintStream(log, true, UTF_8) {
+          @Override
+          public void println(String line) {
+            if (Thread.currentThread().getName().startsWith(thread)) {
+              System.setErr(log);
+              throw new OutOfMemoryError("planted");
+            }
+            super.println(line);
+          }
+        });
+  }
+
   private Object obey(String[] words) throws InterruptedException {
     Heap heap = shmem.heap();
     return switch (words[0]) {
@@ -84,6 +103,10 @@ public final class Puppet {
       case "set" -> {
         shmem.components().set(words[1], words[2]);
         yield shmem.components().selected(words[1]);
+      }
+      case "starve" -> {
+        starveOnce(words[1]);
+        yield "starving";
       }
       case "route" -> shmem.components().transportTo(Integer.parseInt(words[1]));
       default -> throw new IllegalArgumentException(words[0]);
