@@ -1,0 +1,31 @@
+package io.jshmem.spi;
+
+import java.util.Optional;
+import org.osgi.annotation.versioning.ProviderType;
+
+/**
+ * Messages between the PEs' control threads, over the job's routes. Those from one PE to another
+ * arrive once and in order, or else the job ends. Implemented by the runtime, for the control
+ * thread alone, so not thread-safe. Nothing here blocks or is collective.
+ */
+@ProviderType
+public interface ControlChannel {
+  /** A message and its sender. Thread-safe; nothing here blocks or is collective. */
+  @SuppressWarnings("ArrayRecordComponent") // Never compared, and the receiver owns the bytes.
+  record Received(int from, byte[] message) {}
+
+  /** Sends a message to another PE. It is queued for as long as that is paused. */
+  void send(int pe, byte[] message);
+
+  /** Returns the next message that has arrived. */
+  Optional<Received> receive();
+
+  /**
+   * Returns whether a PE's control thread still runs. Once this is false, {@link #receive} has all
+   * that the PE had {@linkplain #isFlushed flushed}.
+   */
+  boolean isListening(int pe);
+
+  /** Returns whether every message so far has reached its receiver, if that still listens. */
+  boolean isFlushed();
+}
