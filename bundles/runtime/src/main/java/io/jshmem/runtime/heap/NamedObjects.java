@@ -2,8 +2,8 @@ package io.jshmem.runtime.heap;
 
 import io.jshmem.SymmetricLock;
 import io.jshmem.runtime.lock.JobLock;
+import io.jshmem.runtime.lock.LockHome;
 import io.jshmem.runtime.lock.Locks;
-import io.jshmem.runtime.lock.Site;
 import io.jshmem.runtime.named.Handle;
 import io.jshmem.runtime.named.Names;
 import io.jshmem.runtime.store.Entry;
@@ -89,11 +89,16 @@ final class NamedObjects {
             Entry.wanted(name, null, 0),
             entry -> {
               int home = entry.home(heap.pe().job().size());
-              Site site = new Site(heap.pe(), entry.toString(), names.offsetOf(entry), home, true);
+              LockHome lockHome =
+                  () -> {
+                    int incarnation = heap.pe().roll().of(home).incarnation();
+                    return new LockHome.Placement(home, incarnation, incarnation);
+                  };
               return new LockHandle(
-                  new JobLock(
-                      site,
-                      locks,
+                  locks.named(
+                      entry.toString(),
+                      names.offsetOf(entry),
+                      lockHome,
                       lock -> {
                         throw notCollective(lock);
                       }));

@@ -6,7 +6,6 @@ import io.jshmem.Heap;
 import io.jshmem.SymmetricLock;
 import io.jshmem.runtime.lock.JobLock;
 import io.jshmem.runtime.lock.Locks;
-import io.jshmem.runtime.lock.Site;
 import io.jshmem.runtime.memory.Space;
 import io.jshmem.runtime.named.Names;
 import io.jshmem.runtime.pe.LocalPe;
@@ -107,10 +106,8 @@ public final class SymmetricHeap {
           // In turn, so that locks spread evenly whatever their offsets have in common.
           int home = (int) (lockCount++ % world.size());
           long serial = ++allocations;
-          return new JobLock(
-              new Site(pe, "the lock of allocation " + serial, offset, home, false),
-              locks,
-              lock -> free(lock, serial));
+          return locks.collective(
+              "the lock of allocation " + serial, offset, home, lock -> free(lock, serial));
         });
   }
 

@@ -48,6 +48,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.SortedMap;
 import java.util.TreeMap;
+import java.util.function.LongSupplier;
 import java.util.function.Supplier;
 
 /**
@@ -107,7 +108,11 @@ final class JoinedPe implements Components {
             new Members(regions.neighbours(), "the same-host team"), UntypedTeam.Kind.SAME_HOST);
     membership = new JobMembership(pe, world.crew().members(), teams);
     ShutOuts shutOuts = new ShutOuts(pe);
-    Locks locks = new Locks(pe, choices.lock(), shutOuts);
+    LongSupplier tokenRanges = () -> Roll.wallClock() & -Locks.TOKEN_RANGE;
+    Locks locks =
+        job.outlivesFailures()
+            ? Locks.recoverable(pe, choices.lock(), tokenRanges, shutOuts, () -> {})
+            : Locks.plain(pe, choices.lock(), tokenRanges);
     defaultContext = world.newContext();
     SymmetricHeap symmetric =
         new SymmetricHeap(

@@ -38,11 +38,6 @@ public record Site(LocalPe pe, String title, long blockOffset, int home, boolean
     return REGISTER + (job.outlivesFailures() ? Register.bytes(job.size()) : 0);
   }
 
-  /** For a PE that returns: marks the zeroed bytes of a lock that others may be holding. */
-  public static void markReborn(LocalPe pe, long blockOffset) {
-    new Register(pe, pe.job().pe(), blockOffset + REGISTER).markReborn();
-  }
-
   @Override
   public long offset() {
     return blockOffset + ownBytes(pe.job());

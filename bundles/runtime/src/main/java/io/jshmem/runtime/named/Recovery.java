@@ -1,7 +1,6 @@
 package io.jshmem.runtime.named;
 
 import io.jshmem.Team;
-import io.jshmem.runtime.lock.Site;
 import io.jshmem.runtime.memory.OrphanedHeaps;
 import io.jshmem.runtime.memory.RegionLayout;
 import io.jshmem.runtime.memory.Space;
@@ -86,9 +85,6 @@ final class Recovery {
       if (entry.isLock()) {
         space.claim(space.start() + entry.offset(), lockBytes);
         zero(entry);
-        if (entry.home(pe.job().size()) == me) {
-          Site.markReborn(pe, space.start() + entry.offset());
-        }
       } else if (orphans.has(me) && parts.hadPart(entry, me)) {
         copy(entry, orphans);
       }
