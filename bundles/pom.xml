@@ -25,6 +25,7 @@
     <module>scoll/basic</module>
     <module>bootstrap/local</module>
     <module>bootstrap/hazelcast</module>
+    <module>consensus/fixed</module>
     <module>p2p/envelope</module>
     <module>karaf-java25</module>
     <module>chronicle</module>

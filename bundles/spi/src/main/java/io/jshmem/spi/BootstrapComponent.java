@@ -15,4 +15,9 @@ public interface BootstrapComponent extends Candidate {
    * @throws io.jshmem.StartupException with the cause, such as a place that is taken
    */
   Rendezvous join(Job job);
+
+  /** Returns whether all PEs that meet through it run on one host, where each death is certain. */
+  default boolean isConfinedToOneHost() {
+    return false;
+  }
 }

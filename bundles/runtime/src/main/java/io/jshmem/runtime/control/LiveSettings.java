@@ -24,6 +24,7 @@ final class LiveSettings {
   private static final Map<Framework<?>, String> FIXED =
       Map.of(
           Framework.BOOTSTRAP, "it has formed the job, and tells who is in it",
+          Framework.CONSENSUS, "it keeps the log of the job's decisions",
           Framework.MEMHEAP, "it keeps track of where the arrays lie",
           Framework.LOCK, "the locks' words are laid out by it",
           Framework.SCOLL, "the teams' buffers are laid out by it",

@@ -9,6 +9,7 @@ import io.jshmem.runtime.select.Selection;
 import io.jshmem.spi.AtomicComponent;
 import io.jshmem.spi.BootstrapComponent;
 import io.jshmem.spi.Candidate;
+import io.jshmem.spi.ConsensusComponent;
 import io.jshmem.spi.LockComponent;
 import io.jshmem.spi.MemheapComponent;
 import io.jshmem.spi.P2pComponent;
@@ -22,6 +23,7 @@ import java.util.TreeMap;
 /** The components that this PE has selected. */
 record Choices(
     BootstrapComponent bootstrap,
+    ConsensusComponent consensus,
     MemheapComponent memheap,
     List<SpmlComponent> transports,
     AtomicComponent atomic,
@@ -33,6 +35,7 @@ record Choices(
     AtomicComponent atomic = select(Framework.ATOMIC, catalog, job).best();
     return new Choices(
         select(Framework.BOOTSTRAP, catalog, job).best(),
+        select(Framework.CONSENSUS, catalog, job).best(),
         select(Framework.MEMHEAP, catalog, job).best(),
         select(Framework.SPML, catalog, job).usable(),
         atomic,
@@ -48,6 +51,8 @@ record Choices(
         Map.of(
             Framework.BOOTSTRAP.name(),
             bootstrap.name(),
+            Framework.CONSENSUS.name(),
+            consensus.name(),
             Framework.MEMHEAP.name(),
             memheap.name(),
             Framework.ATOMIC.name(),

@@ -11,6 +11,7 @@ import io.jshmem.runtime.select.Setup;
 import io.jshmem.spi.AtomicComponent;
 import io.jshmem.spi.BootstrapComponent;
 import io.jshmem.spi.Candidate;
+import io.jshmem.spi.ConsensusComponent;
 import io.jshmem.spi.DirectoryComponent;
 import io.jshmem.spi.LockComponent;
 import io.jshmem.spi.MemheapComponent;
@@ -50,6 +51,13 @@ import org.osgi.service.component.annotations.Reference;
       @Reference(
           name = "bootstrap",
           service = BootstrapComponent.class,
+          cardinality = MULTIPLE,
+          policy = DYNAMIC,
+          bind = "add",
+          unbind = "remove"),
+      @Reference(
+          name = "consensus",
+          service = ConsensusComponent.class,
           cardinality = MULTIPLE,
           policy = DYNAMIC,
           bind = "add",

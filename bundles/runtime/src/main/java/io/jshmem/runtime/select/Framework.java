@@ -3,6 +3,7 @@ package io.jshmem.runtime.select;
 import io.jshmem.spi.AtomicComponent;
 import io.jshmem.spi.BootstrapComponent;
 import io.jshmem.spi.Candidate;
+import io.jshmem.spi.ConsensusComponent;
 import io.jshmem.spi.DirectoryComponent;
 import io.jshmem.spi.LockComponent;
 import io.jshmem.spi.MemheapComponent;
@@ -19,6 +20,8 @@ import java.util.List;
 public record Framework<C extends Candidate>(String name, Class<C> type) {
   public static final Framework<BootstrapComponent> BOOTSTRAP =
       new Framework<>("bootstrap", BootstrapComponent.class);
+  public static final Framework<ConsensusComponent> CONSENSUS =
+      new Framework<>("consensus", ConsensusComponent.class);
   public static final Framework<MemheapComponent> MEMHEAP =
       new Framework<>("memheap", MemheapComponent.class);
   public static final Framework<SpmlComponent> SPML = new Framework<>("spml", SpmlComponent.class);
@@ -34,5 +37,5 @@ public record Framework<C extends Candidate>(String name, Class<C> type) {
       new Framework<>("directory", DirectoryComponent.class);
 
   public static final List<Framework<?>> ALL =
-      List.of(BOOTSTRAP, MEMHEAP, SPML, ATOMIC, LOCK, SCOLL, P2P, DIRECTORY);
+      List.of(BOOTSTRAP, CONSENSUS, MEMHEAP, SPML, ATOMIC, LOCK, SCOLL, P2P, DIRECTORY);
 }

@@ -19,6 +19,12 @@ public final class Report {
       boolean first = true;
       for (Selection.Verdict<?> verdict : new Selection<>(framework, catalog, job).verdicts()) {
         String state = verdict.objection().orElse(first ? "can run, selected" : "can run");
+        if (verdict.objection().isEmpty()) {
+          state +=
+              FaultModels.mismatch(verdict.component(), catalog, job)
+                  .map(reason -> " in a job of one PE; with more, " + reason)
+                  .orElse("");
+        }
         first &= verdict.objection().isPresent();
         text.append(
             "  %-20s priority %-4s %s\n"

@@ -3,7 +3,6 @@ package io.jshmem.runtime.select;
 import io.jshmem.StartupException;
 import io.jshmem.runtime.config.ConfiguredJob;
 import io.jshmem.spi.Candidate;
-import io.jshmem.spi.Job;
 import io.jshmem.spi.Parameter;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -30,7 +29,7 @@ public final class Selection<C extends Candidate> {
     for (C component : catalog.of(framework)) {
       Optional<String> objection =
           filter.allows(component.name())
-              ? obstacle(component, job).map(reason -> "cannot run: " + reason)
+              ? obstacle(component, catalog, job).map(reason -> "cannot run: " + reason)
               : Optional.of(
                   "excluded by "
                       + framework.name()
@@ -86,9 +85,13 @@ public final class Selection<C extends Candidate> {
         .collect(Collectors.joining("; "));
   }
 
-  private static Optional<String> obstacle(Candidate component, Job job) {
+  private static Optional<String> obstacle(
+      Candidate component, Catalog catalog, ConfiguredJob job) {
+    // A PE that is alone has nobody to lose.
+    Optional<String> mismatch =
+        job.size() > 1 ? FaultModels.mismatch(component, catalog, job) : Optional.empty();
     try {
-      return component.obstacle(job);
+      return mismatch.isPresent() ? mismatch : component.obstacle(job);
     } catch (RuntimeException | LinkageError e) {
       return Optional.of(e.toString());
     }

@@ -35,6 +35,11 @@ public final class LocalComponent implements BootstrapComponent {
   }
 
   @Override
+  public boolean isConfinedToOneHost() {
+    return true;
+  }
+
+  @Override
   public Rendezvous join(Job job) {
     if (job.size() == 1) {
       return new Alone();

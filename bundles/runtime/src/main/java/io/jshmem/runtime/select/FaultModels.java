@@ -1,0 +1,39 @@
+package io.jshmem.runtime.select;
+
+import io.jshmem.runtime.config.ConfiguredJob;
+import io.jshmem.runtime.config.Parameters;
+import io.jshmem.spi.Candidate;
+import io.jshmem.spi.ConsensusComponent;
+import io.jshmem.spi.ConsensusComponent.FaultModel;
+import java.util.Optional;
+
+/** Matches the faults that a consensus component is made for with those that a job must survive. */
+final class FaultModels {
+  private FaultModels() {}
+
+  /** Returns why a component does not suit a job of several PEs, and what would. */
+  static Optional<String> mismatch(Candidate component, Catalog catalog, ConfiguredJob job) {
+    if (!(component instanceof ConsensusComponent consensus)) {
+      return Optional.empty();
+    }
+    FaultModel model = consensus.faultModel();
+    boolean aborts = job.get(Parameters.ON_FAILURE).equals("abort");
+    if (aborts != (model == FaultModel.NONE)) {
+      return Optional.of(
+          aborts
+              ? "it needs job.on-failure=continue"
+              : "it survives no death, and so needs job.on-failure=abort");
+    }
+    if (model != FaultModel.CRASH) {
+      return Optional.empty();
+    }
+    return new Selection<>(Framework.BOOTSTRAP, catalog, job)
+        .eligible().stream()
+            .findFirst()
+            .filter(bootstrap -> !bootstrap.isConfinedToOneHost())
+            .map(
+                bootstrap ->
+                    "it serves one host, and so needs bootstrap=local in place of "
+                        + bootstrap.name());
+  }
+}
