@@ -88,6 +88,11 @@
         <artifactId>jshmem-spi</artifactId>
         <version>${project.version}</version>
       </dependency>
+      <dependency>
+        <groupId>io.jshmem</groupId>
+        <artifactId>jshmem-control</artifactId>
+        <version>${project.version}</version>
+      </dependency>
     </dependencies>
   </dependencyManagement>
 

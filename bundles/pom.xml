@@ -12,6 +12,7 @@
   <modules>
     <module>api</module>
     <module>spi</module>
+    <module>control</module>
     <module>runtime</module>
     <module>memheap/bestfit</module>
     <module>memheap/buddy</module>

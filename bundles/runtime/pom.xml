@@ -15,6 +15,10 @@
       <artifactId>jshmem-spi</artifactId>
     </dependency>
     <dependency>
+      <groupId>io.jshmem</groupId>
+      <artifactId>jshmem-control</artifactId>
+    </dependency>
+    <dependency>
       <groupId>org.osgi</groupId>
       <artifactId>osgi.core</artifactId>
       <scope>provided</scope>

@@ -1,0 +1,95 @@
+package io.jshmem.control;
+
+import java.util.List;
+import java.util.SortedMap;
+import java.util.TreeMap;
+import java.util.function.BiConsumer;
+
+/**
+ * Lets some members agree although any may fail meanwhile, as allocations and splits need. Part of
+ * the state machine.
+ */
+final class Agreements {
+  private record Cast(RequestId request, String value) {}
+
+  private record Agreement(List<MemberId> voters, SortedMap<Integer, Cast> votes) {}
+
+  private final MemberTable members;
+  private final BiConsumer<RequestId, byte[]> replies;
+  private final SortedMap<String, Agreement> open = new TreeMap<>();
+
+  Agreements(MemberTable members, BiConsumer<RequestId, byte[]> replies) {
+    this.members = members;
+    this.replies = replies;
+  }
+
+  void vote(RequestId request, Command.Vote vote) {
+    Agreement agreement =
+        open.computeIfAbsent(vote.topic(), _ -> new Agreement(vote.voters(), new TreeMap<>()));
+    agreement.votes.put(request.sender().pe(), new Cast(request, vote.value()));
+    if (decide(agreement)) {
+      open.remove(vote.topic());
+    }
+  }
+
+  void onMembersChanged() {
+    open.values().removeIf(this::decide);
+  }
+
+  boolean isWaiting() {
+    return !open.isEmpty();
+  }
+
+  void write(Encoder out) {
+    out.putAll(
+        open.entrySet(),
+        each ->
+            out.putText(each.getKey())
+                .putAll(each.getValue().voters, voter -> voter.write(out))
+                .putAll(
+                    each.getValue().votes.values(), vote -> vote.request.write(out.putText(vote.value))));
+  }
+
+  void read(Decoder in) {
+    open.clear();
+    in.repeat(
+        () -> {
+          String topic = in.getText();
+          Agreement agreement = new Agreement(in.getAll(() -> MemberId.read(in)), new TreeMap<>());
+          open.put(topic, agreement);
+          in.repeat(
+              () -> {
+                String value = in.getText();
+                RequestId request = RequestId.read(in);
+                agreement.votes.put(request.sender().pe(), new Cast(request, value));
+              });
+        });
+  }
+
+  /** Returns whether the agreement is over. */
+  private boolean decide(Agreement agreement) {
+    SortedMap<Integer, Cast> votes = agreement.votes;
+    votes.values().removeIf(vote -> !isActive(vote.request.sender()));
+    boolean isBroken = !agreement.voters.stream().allMatch(this::isActive);
+    boolean isFull =
+        agreement.voters.isEmpty()
+            ? members.all().stream()
+                .allMatch(member -> votes.containsKey(member.pe()) || !isActive(member.id()))
+            : votes.size() == agreement.voters.size();
+    if (isBroken || isFull) {
+      byte[] decision =
+          new Decision(
+                  !isBroken,
+                  votes.values().stream()
+                      .map(vote -> new Decision.Ballot(vote.request.sender(), vote.value))
+                      .toList())
+              .encode();
+      votes.values().forEach(vote -> replies.accept(vote.request, decision));
+    }
+    return isBroken || isFull || votes.isEmpty();
+  }
+
+  private boolean isActive(MemberId id) {
+    return members.isLiving(id) && members.get(id.pe()).status() == Member.Status.ACTIVE;
+  }
+}

@@ -1,0 +1,86 @@
+package io.jshmem.control;
+
+import java.util.List;
+
+/** The bytes of each {@link Command}. */
+final class CommandCodec {
+  private enum Kind {
+    HEARTBEAT,
+    SUSPECT,
+    ARBITRATE,
+    ENDED,
+    DEPARTED,
+    FENCED,
+    RECONFIGURE,
+    STEP_DONE,
+    STEP_TIMED_OUT,
+    JOIN,
+    WITHDRAW,
+    VOTE,
+    EXTENDED
+  }
+
+  private static final Kind[] KINDS = Kind.values();
+
+  private CommandCodec() {}
+
+  static void write(Command command, Encoder out) {
+    switch (command) {
+      case Command.Heartbeat(long sentAt, long lease) ->
+          out.putEnum(Kind.HEARTBEAT).putLong(sentAt).putLong(lease);
+      case Command.Suspect(var silent, var disconnected) ->
+          out.putEnum(Kind.SUSPECT)
+              .putAll(silent, id -> id.write(out))
+              .putAll(disconnected, id -> id.write(out));
+      case Command.Arbitrate(var other) -> other.write(out.putEnum(Kind.ARBITRATE));
+      case Command.Ended(var member, var cause) -> {
+        member.write(out.putEnum(Kind.ENDED));
+        out.putText(cause);
+      }
+      case Command.Departed(var member, var status) -> {
+        member.write(out.putEnum(Kind.DEPARTED));
+        out.putEnum(status);
+      }
+      case Command.Fenced(long index) -> out.putEnum(Kind.FENCED).putLong(index);
+      case Command.Reconfigure(var cause, var changes) ->
+          out.putEnum(Kind.RECONFIGURE).putEnum(cause).putTexts(changes);
+      case Command.StepDone(long step, var report, var error) ->
+          out.putEnum(Kind.STEP_DONE).putLong(step).putTexts(report).putText(error);
+      case Command.StepTimedOut(long step) -> out.putEnum(Kind.STEP_TIMED_OUT).putLong(step);
+      case Command.Join(int pe, var ticket, var host, var address, var report) ->
+          out.putEnum(Kind.JOIN)
+              .putInt(pe)
+              .putText(ticket)
+              .putText(host)
+              .putText(address)
+              .putTexts(report);
+      case Command.Withdraw(var ticket) -> out.putEnum(Kind.WITHDRAW).putText(ticket);
+      case Command.Vote(var topic, var voters, var value) ->
+          out.putEnum(Kind.VOTE).putText(topic).putAll(voters, id -> id.write(out)).putText(value);
+      case Command.Extended(byte[] bytes) -> out.putEnum(Kind.EXTENDED).putBytes(bytes);
+    }
+  }
+
+  static Command read(Decoder in) {
+    return switch (in.getEnum(KINDS)) {
+      case HEARTBEAT -> new Command.Heartbeat(in.getLong(), in.getLong());
+      case SUSPECT -> new Command.Suspect(ids(in), ids(in));
+      case ARBITRATE -> new Command.Arbitrate(MemberId.read(in));
+      case ENDED -> new Command.Ended(MemberId.read(in), in.getText());
+      case DEPARTED -> new Command.Departed(MemberId.read(in), in.getEnum(Member.Status.values()));
+      case FENCED -> new Command.Fenced(in.getLong());
+      case RECONFIGURE -> new Command.Reconfigure(in.getEnum(Cause.values()), in.getTexts());
+      case STEP_DONE -> new Command.StepDone(in.getLong(), in.getTexts(), in.getText());
+      case STEP_TIMED_OUT -> new Command.StepTimedOut(in.getLong());
+      case JOIN ->
+          new Command.Join(in.getInt(), in.getText(), in.getText(), in.getText(), in.getTexts());
+      case WITHDRAW -> new Command.Withdraw(in.getText());
+      case VOTE -> new Command.Vote(in.getText(), ids(in), in.getText());
+      case EXTENDED -> new Command.Extended(in.getBytes());
+    };
+  }
+
+  private static List<MemberId> ids(Decoder in) {
+    return in.getAll(() -> MemberId.read(in));
+  }
+}

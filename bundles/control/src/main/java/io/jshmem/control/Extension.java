@@ -1,0 +1,29 @@
+package io.jshmem.control;
+
+import java.util.Map;
+
+/**
+ * The part of the job's state machine that another bundle supplies. Like the rest it is a pure
+ * function of the entries, with no clock, thread or file, and no order that depends on hashes.
+ */
+public interface Extension {
+  /** Applies a living member's command, once. It may {@link JobState#reply} now or later. */
+  void apply(RequestId request, Decoder command, JobState job);
+
+  /**
+   * Learns that a member's status, {@link JobState#isFenced} or {@link JobState#isAdmitting} may
+   * have changed.
+   */
+  void onMembersChanged(JobState job);
+
+  /** Learns that a PE has rejoined, with the report that it gave once it had caught up. */
+  void onAdmission(int pe, Map<String, String> report, JobState job);
+
+  /** Returns whether something waits for members, so that those who have closed must be noted. */
+  boolean isWaiting();
+
+  void write(Encoder out);
+
+  /** Replaces the whole state by one that {@link #write} has written. */
+  void read(Decoder in);
+}

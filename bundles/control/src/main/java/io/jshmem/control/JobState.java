@@ -1,0 +1,226 @@
+package io.jshmem.control;
+
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/**
+ * All that the PEs of a job agree on: its members, its settings, the changes under way and, through
+ * an {@link Extension}, its names. It is a pure function of the log's entries, so every PE has the
+ * same. For one thread.
+ */
+public final class JobState {
+  private final Extension extension;
+  private final MemberTable members = new MemberTable();
+  private final Sessions sessions = new Sessions();
+  private final Suspicions suspicions = new Suspicions(members);
+  private final Agreements agreements = new Agreements(members, this::reply);
+  private final Rounds rounds = new Rounds(members, new RoundOutcomes());
+  private long index = -1;
+
+  /** Creates that of a PE that rejoins, which is empty until its first snapshot. */
+  public JobState(Extension extension) {
+    this.extension = extension;
+  }
+
+  /** Creates that of a job that starts. */
+  public JobState(Extension extension, List<Member> founders) {
+    this(extension);
+    members.found(founders);
+    index = 0;
+  }
+
+  public MemberTable memberTable() {
+    return members;
+  }
+
+  /** Returns the parameters that were set on the running job. */
+  public Map<String, String> settings() {
+    return rounds.settings();
+  }
+
+  public Optional<Round> round() {
+    return Optional.ofNullable(rounds.open());
+  }
+
+  /** Returns whether a PE is taking the names over or being connected to, so that they must stay. */
+  public boolean isAdmitting() {
+    return rounds.isAdmitting();
+  }
+
+  /** Returns whether no member uses one that has failed, and no lease of those is left. */
+  public boolean isFenced() {
+    return members.isFenced();
+  }
+
+  /** Keeps the reply to a request until its sender has taken it. */
+  public void reply(RequestId request, byte[] reply) {
+    if (members.isLiving(request.sender())) {
+      sessions.reply(request, reply);
+    }
+  }
+
+  /** Returns the index of the last entry, or -1 before the first snapshot. */
+  public long index() {
+    return index;
+  }
+
+  public void apply(long next, byte[] command) {
+    index = next;
+    if (command.length > 0) {
+      LogEntry entry = LogEntry.decode(command);
+      MemberId sender = entry.request().sender();
+      if (sender.equals(MemberId.NOBODY) || (members.isLiving(sender) && sessions.accept(entry))) {
+        apply(entry.request(), entry.command());
+      }
+    }
+  }
+
+  public byte[] snapshot() {
+    Encoder out = new Encoder().putInt(LogEntry.VERSION).putLong(index);
+    members.write(out);
+    sessions.write(out);
+    suspicions.write(out);
+    agreements.write(out);
+    rounds.write(out);
+    extension.write(out);
+    return out.toBytes();
+  }
+
+  public void restore(byte[] snapshot) {
+    Decoder in = LogEntry.versioned(snapshot);
+    index = in.getLong();
+    members.read(in);
+    sessions.read(in);
+    suspicions.read(in);
+    agreements.read(in);
+    rounds.read(in);
+    extension.read(in);
+  }
+
+  boolean isSpent(Command.Join join) {
+    return rounds.isSpent(join);
+  }
+
+  Sessions sessions() {
+    return sessions;
+  }
+
+  Suspicions suspicions() {
+    return suspicions;
+  }
+
+  long signsOfJoiner() {
+    return rounds.signsOfJoiner();
+  }
+
+  boolean isWaiting() {
+    return rounds.open() != null || agreements.isWaiting() || extension.isWaiting();
+  }
+
+  private void apply(RequestId request, Command command) {
+    int from = request.sender().pe();
+    switch (command) {
+      case Command.Heartbeat heartbeat -> members.beat(from, heartbeat);
+      case Command.Suspect suspicion -> {
+        suspicions.record(from, suspicion);
+        expelAccused();
+      }
+      case Command.Arbitrate(var other) -> arbitrate(from, other);
+      case Command.Ended(var member, var cause) -> {
+        fail(member, Member.Status.ENDED, cause);
+        expelAccused();
+      }
+      case Command.Departed(var member, var status) -> {
+        if (members.isLiving(member)) {
+          members.depart(member.pe(), status);
+          onMembersChanged();
+        }
+      }
+      case Command.Fenced(long upTo) -> {
+        members.noteFenced(from, upTo);
+        extension.onMembersChanged(this);
+      }
+      case Command.Reconfigure change -> rounds.reconfigure(request, change);
+      case Command.StepDone done -> rounds.report(from, done);
+      case Command.StepTimedOut(long step) -> rounds.timeOut(step);
+      case Command.Join join -> {
+        if (join.pe() < members.all().size()) {
+          rounds.join(request, join);
+        }
+      }
+      case Command.Withdraw(var ticket) -> rounds.withdraw(ticket);
+      case Command.Vote vote -> agreements.vote(request, vote);
+      case Command.Extended(byte[] bytes) -> extension.apply(request, new Decoder(bytes), this);
+    }
+  }
+
+  private void expelAccused() {
+    suspicions
+        .accusedByMajority()
+        .ifPresent(
+            member -> {
+              var accusers = suspicions.accusers(member).map(Member::pe).toList();
+              expel(member.id(), "was not heard by PEs " + accusers + " for job.failure-timeout");
+              expelAccused();
+            });
+  }
+
+  private void arbitrate(int pe, MemberId other) {
+    if (members.isLiving(other) && suspicions.isBroken(members.get(pe), members.get(other.pe()))) {
+      var loser = suspicions.arbitrate(members.get(pe), members.get(other.pe()));
+      var lost = suspicions.unreachable(loser).map(Member::pe).toList();
+      expel(loser.id(), "has lost its link to PEs " + lost);
+    }
+  }
+
+  private void expel(MemberId member, String cause) {
+    fail(member, Member.Status.EXPELLED, cause);
+  }
+
+  private void fail(MemberId member, Member.Status status, String cause) {
+    if (members.isLiving(member)) {
+      members.fail(member.pe(), status, cause, index);
+      sessions.end(member.pe());
+      suspicions.forget(member.pe());
+      rounds.onFailure();
+      onMembersChanged();
+    }
+  }
+
+  private void onMembersChanged() {
+    agreements.onMembersChanged();
+    extension.onMembersChanged(this);
+    rounds.advance();
+  }
+
+  private final class RoundOutcomes implements Rounds.Outcomes {
+    @Override
+    public void reply(RequestId request, byte[] reply) {
+      JobState.this.reply(request, reply);
+    }
+
+    @Override
+    public void admit(Command.Join join) {
+      members.admit(
+          new Member(
+              members.nextId(join.pe()),
+              join.host(),
+              join.address(),
+              Member.Status.ACTIVE,
+              false,
+              ""));
+      extension.onAdmission(join.pe(), join.report(), JobState.this);
+    }
+
+    @Override
+    public void expel(MemberId member, String cause) {
+      JobState.this.expel(member, cause);
+    }
+
+    @Override
+    public void onAdmitting() {
+      extension.onMembersChanged(JobState.this);
+    }
+  }
+}

@@ -1,0 +1,65 @@
+package io.jshmem.control;
+
+/**
+ * The latest incarnation of a PE, as the log has it.
+ *
+ * @param host is the same for the PEs that no network separates
+ * @param address that of its end of the log
+ * @param cause why it is out of the job, in words that follow "PE 2"
+ */
+public record Member(
+    MemberId id, String host, String address, Status status, boolean isVoter, String cause) {
+  /** A member only ever moves down this list. */
+  public enum Status {
+    ACTIVE,
+    /** Its program has closed, and its runtime still serves the others. */
+    CLOSED,
+    /** It has closed and ended, in a job whose PEs need only its mapped memory. */
+    GONE,
+    /** It was put out of the job, and may still be running. */
+    EXPELLED,
+    /** It is out of the job, and certain to do nothing more. */
+    ENDED
+  }
+
+  public static Member founder(int pe, String host, String address) {
+    return new Member(new MemberId(pe, 0), host, address, Status.ACTIVE, false, "");
+  }
+
+  static Member read(Decoder in) {
+    return new Member(
+        MemberId.read(in),
+        in.getText(),
+        in.getText(),
+        in.getEnum(Status.values()),
+        in.getBoolean(),
+        in.getText());
+  }
+
+  public int pe() {
+    return id.pe();
+  }
+
+  public boolean hasFailed() {
+    return status == Status.EXPELLED || status == Status.ENDED;
+  }
+
+  /** Returns whether its runtime takes part in the steps that need every member. */
+  public boolean isListening() {
+    return status == Status.ACTIVE || status == Status.CLOSED;
+  }
+
+  Member with(Status next, String why) {
+    Member changed = new Member(id, host, address, next, isVoter, why);
+    return changed.hasFailed() ? changed.asVoter(false) : changed;
+  }
+
+  Member asVoter(boolean votes) {
+    return new Member(id, host, address, status, votes, cause);
+  }
+
+  void write(Encoder out) {
+    id.write(out);
+    out.putText(host).putText(address).putEnum(status).putBoolean(isVoter).putText(cause);
+  }
+}

@@ -1,0 +1,19 @@
+package io.jshmem.control;
+
+/**
+ * One incarnation of a PE.
+ *
+ * @param incarnation 0 for the PEs that started the job, and then higher with each rejoin of any
+ */
+public record MemberId(int pe, int incarnation) {
+  /** The sender of a command that comes from no member. */
+  static final MemberId NOBODY = new MemberId(-1, -1);
+
+  public static MemberId read(Decoder in) {
+    return new MemberId(in.getInt(), in.getInt());
+  }
+
+  public void write(Encoder out) {
+    out.putInt(pe).putInt(incarnation);
+  }
+}

@@ -1,0 +1,180 @@
+package io.jshmem.control;
+
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.Stream;
+
+/** Who is in the job and who votes, with each member's last heartbeat. Part of the state machine. */
+public final class MemberTable {
+  private static final int MOST_VOTERS = 5;
+
+  /** With one host there is no other to lose, but a voter's process may still die or pause. */
+  private static final int VOTERS_OF_ONE_HOST = 3;
+
+  private static final Command.Heartbeat NO_HEARTBEAT = new Command.Heartbeat(0, 0);
+
+  /** What changes too often to be in a {@link Member}. */
+  private static final class Progress {
+    Command.Heartbeat heartbeat = NO_HEARTBEAT;
+    long heartbeats;
+
+    /** The index of its last {@link Command.Fenced}. */
+    long fenced;
+  }
+
+  private List<Member> members = List.of();
+  private final List<Progress> progress = new ArrayList<>();
+  private long lastFailure;
+
+  void found(List<Member> founders) {
+    members = List.copyOf(founders);
+    founders.forEach(_ -> progress.add(new Progress()));
+    // A host's first PE comes before any host's second.
+    Set<String> hosts = new HashSet<>();
+    founders.stream().filter(member -> hosts.add(member.host())).forEach(this::promote);
+    founders.stream().limit(VOTERS_OF_ONE_HOST).skip(1).forEach(member -> promote(get(member.pe())));
+  }
+
+  /** Returns the latest incarnation of each PE. It is the same object until one changes. */
+  public List<Member> all() {
+    return members;
+  }
+
+  public Member get(int pe) {
+    return members.get(pe);
+  }
+
+  public Stream<Member> living() {
+    return members.stream().filter(member -> !member.hasFailed());
+  }
+
+  public Stream<Member> listening() {
+    return members.stream().filter(Member::isListening);
+  }
+
+  public Stream<Member> voters() {
+    return members.stream().filter(Member::isVoter);
+  }
+
+  public boolean isLiving(MemberId id) {
+    return id.pe() >= 0
+        && id.pe() < members.size()
+        && get(id.pe()).id().equals(id)
+        && !get(id.pe()).hasFailed();
+  }
+
+  boolean isOnOneHost() {
+    return living().map(Member::host).distinct().limit(2).count() < 2;
+  }
+
+  Command.Heartbeat lastHeartbeat(int pe) {
+    return progress.get(pe).heartbeat;
+  }
+
+  long heartbeats(int pe) {
+    return progress.get(pe).heartbeats;
+  }
+
+  /** Returns the index of the entry by which a member last failed, or 0. */
+  long lastFailure() {
+    return lastFailure;
+  }
+
+  boolean isFenced() {
+    return listening().allMatch(member -> progress.get(member.pe()).fenced >= lastFailure);
+  }
+
+  MemberId nextId(int pe) {
+    return new MemberId(
+        pe, members.stream().mapToInt(member -> member.id().incarnation()).max().orElse(0) + 1);
+  }
+
+  /** A lost voter is replaced by a heartbeat, so that only a member that works gets the vote. */
+  void beat(int pe, Command.Heartbeat heartbeat) {
+    Progress own = progress.get(pe);
+    if (own.heartbeats == 0 || heartbeat.sentAt() - own.heartbeat.sentAt() > 0) {
+      own.heartbeat = heartbeat;
+      own.heartbeats++;
+      promote(get(pe));
+    }
+  }
+
+  void noteFenced(int pe, long index) {
+    progress.get(pe).fenced = index;
+  }
+
+  void depart(int pe, Member.Status status) {
+    if (status.compareTo(get(pe).status()) > 0) {
+      set(get(pe).with(status, ""));
+    }
+  }
+
+  void fail(int pe, Member.Status status, String cause, long index) {
+    String host = get(pe).host();
+    set(get(pe).with(status, cause));
+    lastFailure = index;
+    if (voters().findAny().isEmpty()) {
+      // A PE of the same host has vouched for the death, and so is likely to be alive.
+      living()
+          .min(Comparator.comparing(member -> !member.host().equals(host)))
+          .ifPresent(member -> set(member.asVoter(true)));
+    }
+  }
+
+  /** The newcomer has never used those that failed before. */
+  void admit(Member member) {
+    set(member);
+    progress.set(member.pe(), new Progress());
+    noteFenced(member.pe(), lastFailure);
+  }
+
+  void write(Encoder out) {
+    out.putLong(lastFailure)
+        .putAll(members, member -> member.write(out))
+        .putAll(
+            progress,
+            each ->
+                CommandCodec.write(each.heartbeat, out.putLong(each.heartbeats).putLong(each.fenced)));
+  }
+
+  void read(Decoder in) {
+    lastFailure = in.getLong();
+    List<Member> read = in.getAll(() -> Member.read(in));
+    members = read.equals(members) ? members : read;
+    progress.clear();
+    in.repeat(
+        () -> {
+          Progress each = new Progress();
+          each.heartbeats = in.getLong();
+          each.fenced = in.getLong();
+          each.heartbeat = (Command.Heartbeat) CommandCodec.read(in);
+          progress.add(each);
+        });
+  }
+
+  private void promote(Member member) {
+    if (member.isVoter()) {
+      return;
+    }
+    if (isOnOneHost()) {
+      if (voters().count() < VOTERS_OF_ONE_HOST) {
+        set(member.asVoter(true));
+      }
+    } else if (voters().count() < MOST_VOTERS
+        && voters().noneMatch(voter -> voter.host().equals(member.host()))) {
+      set(member.asVoter(true));
+      Set<String> hosts = new HashSet<>();
+      voters().filter(voter -> !hosts.add(voter.host())).forEach(voter -> set(voter.asVoter(false)));
+    }
+  }
+
+  private void set(Member member) {
+    List<Member> changed = new ArrayList<>(members);
+    changed.set(member.pe(), member);
+    members = Collections.unmodifiableList(changed);
+  }
+}

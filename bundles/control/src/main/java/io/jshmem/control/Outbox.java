@@ -1,0 +1,155 @@
+package io.jshmem.control;
+
+import static java.util.Objects.requireNonNull;
+
+import io.jshmem.spi.Consensus;
+import java.util.List;
+import java.util.Map;
+import java.util.NavigableMap;
+import java.util.Queue;
+import java.util.TreeMap;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** Numbers this PE's commands, repeats them until the state has them, and hands out the replies. */
+final class Outbox implements Proposer {
+  private static final long FIRST_RETRY_NANOS = 300_000_000;
+  private static final long LONGEST_RETRY_NANOS = 1_200_000_000;
+
+  private record Submission(Command command, @Nullable CompletableFuture<byte[]> reply) {}
+
+  private final Consensus consensus;
+  private final Sessions sessions;
+  private final Runnable wake;
+  private final Queue<Submission> submissions = new ConcurrentLinkedQueue<>();
+  private final NavigableMap<Long, Command> unapplied = new TreeMap<>();
+  private final Map<Long, Submission> unanswered = new TreeMap<>();
+  private volatile @Nullable Supplier<RuntimeException> closedBy;
+  private long lastSequence;
+  private long leaderChanges;
+  private long retryAt;
+  private long retryNanos = FIRST_RETRY_NANOS;
+
+  Outbox(Consensus consensus, Sessions sessions, Runnable wake) {
+    this.consensus = consensus;
+    this.sessions = sessions;
+    this.wake = wake;
+  }
+
+  @Override
+  public void submit(Command command) {
+    add(new Submission(command, null));
+  }
+
+  @Override
+  public CompletableFuture<byte[]> request(Command command) {
+    CompletableFuture<byte[]> reply = new CompletableFuture<>();
+    add(new Submission(command, reply));
+    return reply;
+  }
+
+  boolean hasSubmissions() {
+    return !submissions.isEmpty();
+  }
+
+  boolean isIdle() {
+    return submissions.isEmpty() && unapplied.isEmpty();
+  }
+
+  /** Proposes what is new, and repeats what may have been lost. */
+  void send(MemberId self, long now) {
+    boolean hasNewLeader = leaderChanges != consensus.leaderChanges();
+    leaderChanges = consensus.leaderChanges();
+    if (unapplied.isEmpty()) {
+      retryAt = now + retryNanos;
+    } else if (hasNewLeader || now - retryAt > 0) {
+      retryNanos = hasNewLeader ? FIRST_RETRY_NANOS : Math.min(2 * retryNanos, LONGEST_RETRY_NANOS);
+      retryAt = now + retryNanos;
+      unapplied.forEach((sequence, command) -> propose(self, sequence, command));
+    }
+    for (Submission next = submissions.poll(); next != null; next = submissions.poll()) {
+      unapplied.put(++lastSequence, next.command);
+      if (next.reply != null) {
+        unanswered.put(lastSequence, next);
+      }
+      propose(self, lastSequence, next.command);
+    }
+  }
+
+  /** Takes note of what the state has applied and replied. */
+  void receive(int pe, long now) {
+    Map<Long, Command> applied = unapplied.headMap(sessions.lastSequence(pe), true);
+    if (!applied.isEmpty()) {
+      applied.clear();
+      retryNanos = FIRST_RETRY_NANOS;
+      retryAt = now + retryNanos;
+    }
+    sessions
+        .replies(pe)
+        .forEach(
+            (sequence, reply) -> {
+              Submission answered = unanswered.remove(sequence);
+              if (answered != null) {
+                requireNonNull(answered.reply).complete(reply);
+              }
+            });
+  }
+
+  /**
+   * Fails the requests that wait for a reply. Not the votes: the others may count one, and its
+   * caller must not go on as if they had not.
+   */
+  void failRequests(Supplier<RuntimeException> cause) {
+    List<Submission> failed =
+        unanswered.values().stream().filter(any -> !(any.command instanceof Command.Vote)).toList();
+    unanswered.values().removeIf(any -> !(any.command instanceof Command.Vote));
+    failed.forEach(submission -> fail(submission, cause));
+  }
+
+  /** Fails every request, now and from now on. */
+  void close(Supplier<RuntimeException> cause) {
+    if (closedBy == null) {
+      closedBy = cause;
+      unapplied.clear();
+      unanswered.values().forEach(submission -> fail(submission, cause));
+      unanswered.clear();
+      failSubmissions();
+    }
+  }
+
+  /** Proposes a command that may be lost, or applied twice. */
+  void propose(MemberId self, Command command) {
+    propose(self, 0, command);
+  }
+
+  private void propose(MemberId self, long sequence, Command command) {
+    List<Long> collected =
+        sessions.replies(self.pe()).keySet().stream()
+            .filter(answered -> !unanswered.containsKey(answered))
+            .toList();
+    consensus.propose(new LogEntry(new RequestId(self, sequence), collected, command).encode());
+  }
+
+  private void add(Submission submission) {
+    submissions.add(submission);
+    failSubmissions();
+    wake.run();
+  }
+
+  private void failSubmissions() {
+    Supplier<RuntimeException> cause = closedBy;
+    if (cause != null) {
+      for (Submission next = submissions.poll(); next != null; next = submissions.poll()) {
+        fail(next, cause);
+      }
+    }
+  }
+
+  private static void fail(Submission submission, Supplier<RuntimeException> cause) {
+    if (submission.reply != null) {
+      submission.reply.completeExceptionally(cause.get());
+    }
+  }
+}

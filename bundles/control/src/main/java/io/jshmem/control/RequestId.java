@@ -1,0 +1,13 @@
+package io.jshmem.control;
+
+/** One command of one member, to which the state machine can {@linkplain JobState#reply reply}. */
+public record RequestId(MemberId sender, long sequence) {
+  public static RequestId read(Decoder in) {
+    return new RequestId(MemberId.read(in), in.getLong());
+  }
+
+  public void write(Encoder out) {
+    sender.write(out);
+    out.putLong(sequence);
+  }
+}

@@ -1,0 +1,55 @@
+package io.jshmem.control;
+
+import io.jshmem.spi.StateMachine;
+import java.util.List;
+
+/** The {@link JobState} as a {@code consensus} component sees it. */
+final class StateMachineAdapter implements StateMachine {
+  private final JobState state;
+  private List<?> source = List.of();
+  private List<Member> members = List.of();
+
+  StateMachineAdapter(JobState state) {
+    this.state = state;
+  }
+
+  static Member of(io.jshmem.control.Member member) {
+    return new Member(member.pe(), member.id().incarnation(), member.address(), member.isVoter());
+  }
+
+  @Override
+  public long index() {
+    return state.index();
+  }
+
+  @Override
+  public void apply(long index, byte[] command) {
+    state.apply(index, command);
+  }
+
+  @Override
+  public byte[] snapshot() {
+    return state.snapshot();
+  }
+
+  @Override
+  public void restore(byte[] snapshot) {
+    state.restore(snapshot);
+  }
+
+  @Override
+  @SuppressWarnings("ReferenceEquality") // The table makes a new list for each change.
+  public List<Member> members() {
+    if (source != state.memberTable().all()) {
+      source = state.memberTable().all();
+      members = state.memberTable().living().map(StateMachineAdapter::of).toList();
+    }
+    return members;
+  }
+
+  @Override
+  public byte[] removal(Member member) {
+    MemberId id = new MemberId(member.pe(), member.incarnation());
+    return LogEntry.unnumbered(MemberId.NOBODY, new Command.Ended(id, "has ended")).encode();
+  }
+}

@@ -1,0 +1,114 @@
+package io.jshmem.control;
+
+import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
+import java.util.SortedMap;
+import java.util.SortedSet;
+import java.util.TreeMap;
+import java.util.TreeSet;
+import java.util.stream.Stream;
+
+/**
+ * What the members say of each other, and who must go because of it. No member goes on the word of
+ * one whose own links may be at fault. Part of the state machine.
+ */
+final class Suspicions {
+  static final Command.Suspect NONE = new Command.Suspect(List.of(), List.of());
+
+  private final MemberTable members;
+  private final SortedMap<Integer, Command.Suspect> byAccuser = new TreeMap<>();
+
+  /** Those that have stayed when the other end of a broken link had to go. */
+  private final SortedSet<Integer> spared = new TreeSet<>();
+
+  Suspicions(MemberTable members) {
+    this.members = members;
+  }
+
+  void record(int accuser, Command.Suspect suspicion) {
+    byAccuser.put(accuser, suspicion);
+  }
+
+  void forget(int pe) {
+    byAccuser.remove(pe);
+    spared.remove(pe);
+  }
+
+  /**
+   * Returns a member that a majority of the voters accuses. Its own host cannot tell more than that
+   * it is paused, so one of the accusers must be on another.
+   */
+  Optional<Member> accusedByMajority() {
+    if (byAccuser.isEmpty()) {
+      return Optional.empty();
+    }
+    long voters = members.voters().count();
+    return members
+        .living()
+        .filter(
+            member ->
+                2 * accusers(member).filter(Member::isVoter).count() > voters
+                    && accusers(member).anyMatch(other -> !other.host().equals(member.host())))
+        .findFirst();
+  }
+
+  /** Returns whether both ends say that they do not hear the other, or one has given the other up. */
+  boolean isBroken(Member one, Member other) {
+    return !one.hasFailed()
+        && !other.hasFailed()
+        && (of(one).disconnected().contains(other.id())
+            || of(other).disconnected().contains(one.id())
+            || (accuses(one, other) && accuses(other, one) && !one.host().equals(other.host())));
+  }
+
+  /** Returns the end of a broken link that is more likely at fault, or else the smaller loss. */
+  Member arbitrate(Member one, Member other) {
+    Comparator<Member> blame =
+        Comparator.<Member>comparingLong(
+                member -> unreachable(member).map(Member::host).distinct().count())
+            .thenComparingLong(
+                member -> -members.living().filter(any -> any.host().equals(member.host())).count())
+            .thenComparingLong(member -> unreachable(member).count())
+            .thenComparing(member -> spared.contains(member.pe()))
+            .thenComparingLong(member -> accusers(member).count())
+            .thenComparingInt(member -> member.id().incarnation())
+            .thenComparingInt(Member::pe);
+    boolean isFirst = blame.compare(one, other) > 0;
+    spared.add((isFirst ? other : one).pe());
+    return isFirst ? one : other;
+  }
+
+  Stream<Member> accusers(Member member) {
+    return members.living().filter(other -> accuses(other, member));
+  }
+
+  Stream<Member> unreachable(Member member) {
+    return byAccuser.isEmpty()
+        ? Stream.empty()
+        : members.living().filter(other -> isBroken(member, other));
+  }
+
+  void write(Encoder out) {
+    out.putAll(spared, out::putInt)
+        .putAll(
+            byAccuser.entrySet(),
+            each -> CommandCodec.write(each.getValue(), out.putInt(each.getKey())));
+  }
+
+  void read(Decoder in) {
+    spared.clear();
+    byAccuser.clear();
+    spared.addAll(in.getAll(in::getInt));
+    in.repeat(() -> byAccuser.put(in.getInt(), (Command.Suspect) CommandCodec.read(in)));
+  }
+
+  private boolean accuses(Member accuser, Member member) {
+    return of(accuser).silent().contains(member.id())
+        || of(accuser).disconnected().contains(member.id());
+  }
+
+  private Command.Suspect of(Member accuser) {
+    return byAccuser.getOrDefault(accuser.pe(), NONE);
+  }
+}
