@@ -33,6 +33,12 @@
       <fileMode>0644</fileMode>
     </file>
     <file>
+      <source>${root}/bundles/consensus/raft/target/THIRD-PARTY.txt</source>
+      <outputDirectory>licenses</outputDirectory>
+      <destName>raft.txt</destName>
+      <fileMode>0644</fileMode>
+    </file>
+    <file>
       <source>${root}/bundles/chronicle/src/main/resources/META-INF/NOTICE</source>
       <outputDirectory>licenses</outputDirectory>
       <destName>NOTICE-chronicle</destName>

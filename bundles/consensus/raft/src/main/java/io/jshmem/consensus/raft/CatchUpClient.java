@@ -1,0 +1,139 @@
+package io.jshmem.consensus.raft;
+
+import io.jshmem.consensus.raft.History.Snapshot;
+import io.jshmem.consensus.raft.Message.Entries;
+import io.jshmem.consensus.raft.Message.Fetch;
+import io.jshmem.consensus.raft.Message.SnapshotChunk;
+import io.jshmem.consensus.raft.Message.Status;
+import org.jspecify.annotations.Nullable;
+
+/** Gets the committed entries that no Raft leader gives this end, or else a snapshot. */
+final class CatchUpClient {
+  static final int TRANSFER_TIMEOUT_MILLIS = 3000;
+  private static final int RETRY_MILLIS = 400;
+
+  /** A snapshot that is arriving. */
+  private static final class Download {
+    final Peer source;
+    final Snapshot snapshot;
+    int received;
+    long progressAt;
+
+    Download(Peer source, SnapshotChunk first) {
+      this.source = source;
+      snapshot = new Snapshot(first.position(), first.base(), new byte[first.size()]);
+    }
+  }
+
+  private final History history;
+  private final Peers peers;
+  private final Recovery recovery;
+  private @Nullable Download download;
+
+  CatchUpClient(History history, Peers peers, Recovery recovery) {
+    this.history = history;
+    this.peers = peers;
+    this.recovery = recovery;
+  }
+
+  /**
+   * Sends the requests that are due.
+   *
+   * @param feeder the end at which a request should always wait, so that entries come promptly
+   */
+  void flush(@Nullable Peer feeder, long now) {
+    Position position = history.position();
+    Download current = download;
+    if (current != null
+        && now - current.progressAt < TRANSFER_TIMEOUT_MILLIS
+        && current.snapshot.position().isAheadOf(position)
+        && !peers.isGone(current.source.address)) {
+      long index = current.snapshot.position().index();
+      ask(current.source, new Fetch(position, index, current.received), now);
+      return;
+    }
+    download = null;
+    Peer furthest = null;
+    Position reach = position;
+    for (Peer peer : peers.all()) {
+      Status status = peer.statusIfLinked(now);
+      if (status != null && status.position().isAheadOf(position) && givesSnapshots(peer)) {
+        if (peer == feeder) {
+          furthest = null;
+          break;
+        } else if (status.position().isAheadOf(reach)) {
+          furthest = peer;
+          reach = status.position();
+        }
+      }
+    }
+    if (feeder != null) {
+      ask(feeder, new Fetch(position, -1, 0), now);
+    }
+    if (furthest != null) {
+      ask(furthest, new Fetch(position, -1, 0), now);
+    }
+  }
+
+  void receive(Peer peer, Entries message) {
+    Position before = message.after();
+    for (Entry entry : message.entries()) {
+      if (before.equals(history.position()) && recovery.acceptsEntriesFrom(peer.address)) {
+        history.apply(entry);
+      }
+      before = before.after(entry);
+    }
+  }
+
+  void receive(Peer peer, SnapshotChunk chunk, long now) {
+    if (!chunk.position().isAheadOf(history.position()) || !givesSnapshots(peer)) {
+      return;
+    }
+    Download current = download;
+    if (chunk.offset() == 0
+        && (current == null
+            || (current.source == peer
+                && chunk.position().isAheadOf(current.snapshot.position())))) {
+      current = new Download(peer, chunk);
+      download = current;
+    }
+    if (current == null
+        || current.source != peer
+        || !current.snapshot.position().equals(chunk.position())
+        || current.received != chunk.offset()) {
+      return;
+    }
+    byte[] state = current.snapshot.state();
+    System.arraycopy(chunk.bytes(), 0, state, chunk.offset(), chunk.bytes().length);
+    current.received += chunk.bytes().length;
+    current.progressAt = now;
+    if (current.received == state.length) {
+      download = null;
+      restore(current.snapshot);
+    }
+  }
+
+  private void restore(Snapshot snapshot) {
+    boolean hasActedOnDroppedEntries =
+        history.position().hasDivergedFrom(snapshot.position()) && history.isMember(peers.self());
+    history.restore(snapshot);
+    if (hasActedOnDroppedEntries) {
+      peers.addLost(peers.self());
+    }
+  }
+
+  /** An end that is no member takes no part in a recovery, so its history may be a dropped one. */
+  private boolean givesSnapshots(Peer peer) {
+    boolean isMember =
+        (peer.status != null && peer.status.isMember()) || history.isMember(peer.address);
+    return isMember && recovery.acceptsEntriesFrom(peer.address);
+  }
+
+  private void ask(Peer peer, Fetch fetch, long now) {
+    if (!fetch.equals(peer.asked) || now - peer.askedAt >= RETRY_MILLIS) {
+      peer.asked = fetch;
+      peer.askedAt = now;
+      peers.send(peer.address, fetch);
+    }
+  }
+}

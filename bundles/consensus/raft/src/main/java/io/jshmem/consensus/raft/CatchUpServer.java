@@ -1,0 +1,74 @@
+package io.jshmem.consensus.raft;
+
+import io.jshmem.consensus.raft.History.Snapshot;
+import io.jshmem.consensus.raft.Message.Entries;
+import io.jshmem.consensus.raft.Message.Fetch;
+import io.jshmem.consensus.raft.Message.SnapshotChunk;
+import java.util.Arrays;
+import java.util.List;
+
+/**
+ * Gives other ends what this one has applied. Each request gets one answer, as soon as there is
+ * one, so nothing piles up for an end that has stopped.
+ */
+final class CatchUpServer {
+  private final History history;
+  private final Peers peers;
+
+  CatchUpServer(History history, Peers peers) {
+    this.history = history;
+    this.peers = peers;
+  }
+
+  /** Answers the requests that can be answered. */
+  void flush(long now) {
+    for (Peer peer : peers.all()) {
+      Fetch fetch = peer.waiting;
+      Snapshot snapshot = peer.snapshot;
+      if (snapshot != null
+          && (now - peer.heardAt > CatchUpClient.TRANSFER_TIMEOUT_MILLIS
+              || (peer.status != null && !snapshot.position().isAheadOf(peer.status.position()))
+              || (fetch != null && !snapshot.position().isAheadOf(fetch.position())))) {
+        peer.snapshot = null;
+      }
+      if (fetch != null && history.position().isAheadOf(fetch.position())) {
+        peer.waiting = null;
+        if (!sendEntries(peer, fetch.position())) {
+          sendChunk(peer, fetch);
+        }
+      }
+    }
+  }
+
+  /** Sends the next entries after a position, if this end still has them. */
+  boolean sendEntries(Peer peer, Position after) {
+    List<Entry> entries = history.entriesAfter(after, Message.BATCH_BYTES);
+    if (entries != null) {
+      peers.send(peer.address, new Entries(after, entries));
+    }
+    return entries != null;
+  }
+
+  private void sendChunk(Peer peer, Fetch fetch) {
+    Snapshot snapshot = peer.snapshot != null ? peer.snapshot : latestSnapshot();
+    peer.snapshot = snapshot;
+    byte[] state = snapshot.state();
+    boolean resumes = fetch.snapshotIndex() == snapshot.position().index();
+    int from = resumes ? Math.clamp(fetch.offset(), 0, state.length) : 0;
+    byte[] bytes =
+        Arrays.copyOfRange(state, from, from + Math.min(Message.BATCH_BYTES, state.length - from));
+    peers.send(
+        peer.address,
+        new SnapshotChunk(snapshot.position(), snapshot.base(), state.length, from, bytes));
+  }
+
+  /** Ends that ask at the same position share one copy. */
+  private Snapshot latestSnapshot() {
+    for (Peer peer : peers.all()) {
+      if (peer.snapshot != null && peer.snapshot.position().equals(history.position())) {
+        return peer.snapshot;
+      }
+    }
+    return history.snapshot();
+  }
+}

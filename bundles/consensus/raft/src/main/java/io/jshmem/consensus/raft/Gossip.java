@@ -1,0 +1,191 @@
+package io.jshmem.consensus.raft;
+
+import io.jshmem.consensus.raft.Message.Status;
+import io.jshmem.spi.StateMachine.Member;
+import java.util.ArrayList;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The exchange of {@link Status} messages, between each end and each voter. From them an end knows
+ * who is ahead of it, who is lost, and its way to the leader, which may lead over other ends.
+ */
+final class Gossip {
+  private static final int PERIOD_MILLIS = 400;
+
+  private final History history;
+  private final Peers peers;
+  private final List<String> contacts;
+  private int joiningAs;
+  private LeaderRoute route = LeaderRoute.NONE;
+  private @Nullable Peer nextHop;
+  private long routeChanges;
+  private long routedAt;
+  private long dueAt;
+  private Position toldBase;
+  private long toldLosses;
+
+  Gossip(int pe, List<String> contacts, History history, Peers peers) {
+    this.history = history;
+    this.peers = peers;
+    this.contacts = contacts;
+    joiningAs = history.isEmpty() ? pe : -1;
+    toldBase = history.base();
+  }
+
+  /** Returns the end that is next on the way to the leader, unless there is none or this leads. */
+  @Nullable Peer nextHop() {
+    return nextHop;
+  }
+
+  LeaderRoute route() {
+    return route;
+  }
+
+  long routeChanges() {
+    return routeChanges;
+  }
+
+  void receive(Peer peer, Status status, long now) {
+    peer.isOwedStatus |= status.wantsReply() || (peer.status == null && status.subscribes());
+    peer.status = status;
+    if (status.subscribes()) {
+      peer.subscribedAt = now;
+    }
+    if (!peers.isLost(peer.address)) {
+      status.lost().forEach(peers::addLost);
+    }
+  }
+
+  /** Chooses the way to the leader. */
+  void chooseRoute(@Nullable RaftGroup group, long now) {
+    LeaderRoute best = LeaderRoute.NONE;
+    Peer via = null;
+    if (group != null && group.isLeader()) {
+      best = new LeaderRoute(group.base().index(), group.term(), 0);
+    } else {
+      for (Peer peer : peers.all()) {
+        Status status = peer.statusIfLinked(now);
+        if (status == null || status.route().group() < history.base().index()) {
+          continue;
+        }
+        LeaderRoute offered = status.route().extended();
+        if (offered.isBetterThan(best)
+            && status.position().fork() >= history.position().fork()
+            && !peers.isGone(peer.address)) {
+          best = offered;
+          via = peer;
+        }
+      }
+    }
+    boolean isNew = !best.equals(route);
+    if (isNew) {
+      dueAt = now;
+    }
+    if (best.exists()) {
+      routedAt = now;
+      if (isNew || via != nextHop) {
+        routeChanges++;
+      }
+    }
+    route = best;
+    nextHop = via;
+  }
+
+  /** Tells every member where this end is, and asks each to say the same at once. */
+  void askMembers(long now) {
+    for (Member member : history.members()) {
+      if (!member.address().equals(peers.self())) {
+        send(peers.get(member.address()), true, true, now);
+      }
+    }
+  }
+
+  /** Sends the statuses that are due. */
+  void flush(long now) {
+    if (joiningAs >= 0 && history.isMember(peers.self())) {
+      joiningAs = -1;
+    }
+    vouchForReplaced(now);
+    if (now >= dueAt || !toldBase.equals(history.base()) || toldLosses != peers.losses()) {
+      dueAt = now + PERIOD_MILLIS;
+      toldBase = history.base();
+      toldLosses = peers.losses();
+      sendToAll(now);
+    }
+    for (Peer peer : peers.all()) {
+      if (peer.isOwedStatus) {
+        send(peer, false, false, now);
+      }
+    }
+  }
+
+  /** A PE that starts again stands witness for its last incarnation, if that does not answer. */
+  private void vouchForReplaced(long now) {
+    List<String> replaced = new ArrayList<>(0);
+    for (Peer peer : peers.all()) {
+      Status status = peer.status;
+      if (status != null && status.joiningAs() >= 0 && peer.isHeard(now)) {
+        for (Member member : history.members()) {
+          if (member.pe() == status.joiningAs() && !member.address().equals(peer.address)) {
+            replaced.add(member.address());
+          }
+        }
+      }
+    }
+    for (String address : replaced) {
+      if (!address.equals(peers.self()) && peers.isVacant(address, now)) {
+        peers.addLost(address);
+      }
+    }
+  }
+
+  private void sendToAll(long now) {
+    peers.forgetSilent(now);
+    Set<String> wanted = new LinkedHashSet<>(history.voters());
+    boolean isStalled = history.isEmpty() || now - routedAt > Peer.SILENCE_MILLIS;
+    if (isStalled || wanted.contains(peers.self()) || !peers.lostMembers(history).isEmpty()) {
+      history.members().forEach(member -> wanted.add(member.address()));
+    }
+    if (isStalled && joiningAs >= 0) {
+      wanted.addAll(contacts);
+    }
+    if (nextHop != null) {
+      wanted.add(nextHop.address);
+    }
+    wanted.remove(peers.self());
+    wanted.forEach(peers::get);
+    for (Peer peer : peers.all()) {
+      boolean isWanted = wanted.contains(peer.address);
+      if (isWanted || now - peer.subscribedAt < Peer.SILENCE_MILLIS) {
+        send(peer, isWanted, false, now);
+        if (peer.statusIfLinked(now) == null) {
+          peers.reconnect(peer.address);
+        }
+      }
+    }
+  }
+
+  private void send(Peer peer, boolean subscribes, boolean wantsReply, long now) {
+    peer.isOwedStatus = false;
+    List<String> lost = peers.lostMembers(history);
+    if (peers.isLost(peer.address) && !lost.contains(peer.address)) {
+      // If it was evicted while it lived, it must stop even if it cannot follow this history.
+      lost = new ArrayList<>(lost);
+      lost.add(peer.address);
+    }
+    peers.send(
+        peer.address,
+        new Status(
+            history.position(),
+            route,
+            joiningAs,
+            history.isMember(peers.self()),
+            peer.isHeard(now),
+            subscribes,
+            wantsReply,
+            lost));
+  }
+}

@@ -1,0 +1,88 @@
+package io.jshmem.consensus.raft;
+
+import java.util.ArrayDeque;
+import java.util.List;
+import java.util.Random;
+import org.jspecify.annotations.Nullable;
+
+/** Keeps this end in the {@link RaftGroup} that its history calls for, and applies its entries. */
+final class GroupSequence {
+  private static final int MAX_EARLY_MESSAGES = 16;
+
+  private final History history;
+  private final Peers peers;
+  private final Recovery recovery;
+  private final Random random;
+
+  /** Messages of a group that others began first. Without them its election would need a retry. */
+  private final ArrayDeque<Message.Raft> early = new ArrayDeque<>();
+
+  private @Nullable Position base;
+  private @Nullable RaftGroup group;
+
+  GroupSequence(History history, Peers peers, Recovery recovery, Random random) {
+    this.history = history;
+    this.peers = peers;
+    this.recovery = recovery;
+    this.random = random;
+  }
+
+  /** Returns this end's node in the present group, if it is a voter. */
+  @Nullable RaftGroup current() {
+    return group;
+  }
+
+  /** Returns the same, unless the node must not act any more. */
+  @Nullable RaftGroup running() {
+    return recovery.isNeeded() || peers.isLost(peers.self()) ? null : group;
+  }
+
+  void receive(Message.Raft message, long now) {
+    if (peers.isLost(((Voter) message.message().getSender()).address())) {
+      return;
+    }
+    RaftGroup running = running();
+    if (running != null && running.base().equals(message.base())) {
+      running.setTime(now);
+      running.handle(message.message());
+    } else if (message.base().index() > history.base().index()) {
+      early.add(message);
+      if (early.size() > MAX_EARLY_MESSAGES) {
+        early.remove();
+      }
+    }
+  }
+
+  /** Applies what is committed, and changes to the next group when one has ended. */
+  void advance(long now) {
+    while (true) {
+      if (!history.base().equals(base)) {
+        begin(now);
+      }
+      RaftGroup running = running();
+      Entry entry = running == null ? null : running.takeCommitted(history.position().index());
+      if (entry == null) {
+        return;
+      }
+      history.apply(entry);
+    }
+  }
+
+  private void begin(long now) {
+    // The last leader knows first that its group has ended, and is known to reach a majority.
+    String lastLeader = group == null ? null : group.leader();
+    base = history.base();
+    group = null;
+    List<String> voters = history.voters();
+    if (voters.contains(peers.self())) {
+      List<String> living = voters.stream().filter(voter -> !peers.isGone(voter)).toList();
+      int first = lastLeader == null ? 0 : Math.max(0, living.indexOf(lastLeader));
+      group = new RaftGroup(base, voters, peers.self(), peers::send, random);
+      group.start(living.indexOf(peers.self()) == first, now);
+    }
+    for (int i = early.size(); i > 0; i--) {
+      Message.Raft message = early.remove();
+      receive(message, now);
+    }
+  }
+}

@@ -1,0 +1,140 @@
+package io.jshmem.consensus.raft;
+
+import io.jshmem.spi.StateMachine;
+import io.jshmem.spi.StateMachine.Member;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Iterator;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** What this end has applied: the state machine, its latest entries, and who orders the next. */
+final class History {
+  private static final int WINDOW_BYTES = 8 << 20;
+
+  /** The whole state at a position, and where the group that was in office then began. */
+  @SuppressWarnings("ArrayRecordComponent")
+  record Snapshot(Position position, Position base, byte[] state) {}
+
+  private record Applied(Position before, Entry entry) {}
+
+  private final StateMachine machine;
+  private final ArrayDeque<Applied> window = new ArrayDeque<>();
+  private long windowBytes;
+  private Position position;
+  private Position base;
+  private List<Member> members = List.of();
+  private List<String> voters = List.of();
+
+  History(StateMachine machine) {
+    this.machine = machine;
+    position = new Position(machine.index(), 0, 0);
+    base = position;
+    if (!isEmpty()) {
+      readMembers();
+    }
+  }
+
+  /** Returns whether this end still waits for its first snapshot. */
+  boolean isEmpty() {
+    return position.index() < 0;
+  }
+
+  Position position() {
+    return position;
+  }
+
+  /** Returns the position at which the present group began, which is its name. */
+  Position base() {
+    return base;
+  }
+
+  List<Member> members() {
+    return members;
+  }
+
+  /** Returns the addresses of the present group's voters. */
+  List<String> voters() {
+    return voters;
+  }
+
+  boolean isMember(String address) {
+    for (Member member : members) {
+      if (member.address().equals(address)) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  byte[] removal(Member member) {
+    return machine.removal(member);
+  }
+
+  /** Applies the next entry. One that changes the voters ends the group, whatever it says. */
+  void apply(Entry entry) {
+    machine.apply(position.index() + 1, entry.command());
+    Entry applied = readMembers() ? new Entry(entry.command(), true, entry.forks()) : entry;
+    window.add(new Applied(position, applied));
+    windowBytes += Entry.weight(applied.command());
+    while (windowBytes > WINDOW_BYTES && window.size() > 1) {
+      windowBytes -= Entry.weight(window.remove().entry().command());
+    }
+    position = position.after(applied);
+    if (applied.endsGroup()) {
+      base = position;
+    }
+  }
+
+  /**
+   * Returns the first entries after an earlier position, or null if they are no longer kept or the
+   * position is not of this history.
+   */
+  @Nullable List<Entry> entriesAfter(Position from, int maxBytes) {
+    long count = position.index() - from.index();
+    if (count <= 0 || count > window.size()) {
+      return null;
+    }
+    Applied[] missing = new Applied[(int) count];
+    Iterator<Applied> newestFirst = window.descendingIterator();
+    for (int i = missing.length - 1; i >= 0; i--) {
+      missing[i] = newestFirst.next();
+    }
+    if (!missing[0].before().equals(from)) {
+      return null;
+    }
+    List<Entry> entries = new ArrayList<>();
+    long bytes = 0;
+    for (int i = 0; i < missing.length && bytes < maxBytes; i++) {
+      entries.add(missing[i].entry());
+      bytes += Entry.weight(missing[i].entry().command());
+    }
+    return entries;
+  }
+
+  Snapshot snapshot() {
+    return new Snapshot(position, base, machine.snapshot());
+  }
+
+  void restore(Snapshot snapshot) {
+    machine.restore(snapshot.state());
+    position = snapshot.position();
+    base = snapshot.base();
+    window.clear();
+    windowBytes = 0;
+    readMembers();
+  }
+
+  /** Returns whether the voters have changed. */
+  @SuppressWarnings("ReferenceEquality")
+  private boolean readMembers() {
+    List<Member> latest = machine.members();
+    if (latest == members) {
+      return false;
+    }
+    members = latest;
+    List<String> before = voters;
+    voters = latest.stream().filter(Member::isVoter).map(Member::address).toList();
+    return !voters.equals(before);
+  }
+}

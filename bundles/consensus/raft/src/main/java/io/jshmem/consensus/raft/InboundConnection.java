@@ -1,0 +1,101 @@
+package io.jshmem.consensus.raft;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.channels.SocketChannel;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A connection that another end has opened to send on. Its stream is of messages, each after its
+ * length, and the first is the sender's address. Nothing but the welcome is ever written to it.
+ */
+final class InboundConnection {
+  /** So that one busy sender does not hold up the others. */
+  private static final int MAX_READS = 16;
+
+  final SocketChannel channel;
+  private final Handshake handshake;
+  private final ByteBuffer hello = ByteBuffer.allocate(Handshake.BYTES);
+  private final ByteBuffer length = ByteBuffer.allocate(Integer.BYTES);
+  private @Nullable RecordCipher cipher;
+  private ByteBuffer wire = ByteBuffer.allocate(0);
+  private ByteBuffer plain = ByteBuffer.allocate(0);
+  private @Nullable ByteBuffer message;
+  private @Nullable String sender;
+  private long activeAt;
+
+  InboundConnection(SocketChannel channel, Handshake handshake, long now) {
+    this.channel = channel;
+    this.handshake = handshake;
+    activeAt = now;
+  }
+
+  /** Returns the sender's address, once that has proved to know the key. */
+  @Nullable String sender() {
+    return sender;
+  }
+
+  /** Returns when it was accepted, or when the last genuine record came. */
+  long activeAt() {
+    return activeAt;
+  }
+
+  /** Reads what has come. Returns false at the stream's clean end, and for a stranger. */
+  boolean read(Consumer<Network.Packet> inbox, long now) throws IOException {
+    RecordCipher records = cipher;
+    if (records == null) {
+      return channel.read(hello) >= 0 && (hello.hasRemaining() || welcome());
+    }
+    for (int i = 0; i < MAX_READS; i++) {
+      int count = channel.read(wire);
+      if (count <= 0) {
+        return count == 0;
+      }
+      wire.flip();
+      while (records.open(wire, plain.clear())) {
+        activeAt = now;
+        split(plain.flip(), inbox);
+      }
+      wire.compact();
+    }
+    return true;
+  }
+
+  private boolean welcome() throws IOException {
+    if (!handshake.isHello(hello.array())) {
+      return false;
+    }
+    byte[] welcome = handshake.welcome(hello.array());
+    if (channel.write(ByteBuffer.wrap(welcome)) < welcome.length) {
+      throw new IOException("a new connection has no room for the welcome");
+    }
+    cipher = handshake.cipher(hello.array(), welcome);
+    wire = ByteBuffer.allocate(RecordCipher.MAX_RECORD_BYTES);
+    plain = ByteBuffer.allocate(RecordCipher.MAX_RECORD_BYTES);
+    return true;
+  }
+
+  private void split(ByteBuffer stream, Consumer<Network.Packet> inbox) {
+    while (stream.hasRemaining()) {
+      ByteBuffer body = message;
+      if (body == null) {
+        if (!Connections.fill(length, stream)) {
+          return;
+        }
+        body = ByteBuffer.allocate(length.getInt(0));
+        length.clear();
+      }
+      message = Connections.fill(body, stream) ? null : body;
+      if (message != null) {
+        return;
+      } else if (sender == null) {
+        sender = new String(body.array(), UTF_8);
+      } else {
+        inbox.accept(new Network.Packet(sender, body.array()));
+      }
+    }
+  }
+}

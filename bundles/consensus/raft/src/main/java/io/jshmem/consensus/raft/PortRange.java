@@ -1,0 +1,52 @@
+package io.jshmem.consensus.raft;
+
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.nio.channels.ServerSocketChannel;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/** A range of ports to listen on. Zero stands for any free one. */
+record PortRange(int first, int last) {
+  private static final int HIGHEST = 65_535;
+
+  static PortRange parse(String text) {
+    if (text.isBlank()) {
+      return new PortRange(0, 0);
+    }
+    Matcher range = Pattern.compile("(\\d{1,5})(?:\\h*-\\h*(\\d{1,5}))?").matcher(text.strip());
+    if (range.matches()) {
+      int first = Integer.parseInt(range.group(1));
+      int last = range.group(2) == null ? first : Integer.parseInt(range.group(2));
+      if (first >= 1 && first <= last && last <= HIGHEST) {
+        return new PortRange(first, last);
+      }
+    }
+    throw new IllegalArgumentException(
+        "expected a port or a range such as 7000-7063, from 1 to " + HIGHEST);
+  }
+
+  /** Returns a channel that listens on the first free port of the range. */
+  ServerSocketChannel listen(InetAddress address, int backlog) throws IOException {
+    for (int port = first; ; port++) {
+      ServerSocketChannel channel = ServerSocketChannel.open(Connections.family(address));
+      try {
+        channel.bind(new InetSocketAddress(address, port), backlog).configureBlocking(false);
+        return channel;
+      } catch (IOException e) {
+        channel.close();
+        if (port == last) {
+          throw new IOException(
+              "no port of "
+                  + address.getHostAddress()
+                  + (first == 0 ? "" : " from " + first + " to " + last)
+                  + " can be bound ("
+                  + e.getMessage()
+                  + "); check consensus.raft.ports",
+              e);
+        }
+      }
+    }
+  }
+}

@@ -1,0 +1,59 @@
+package io.jshmem.consensus.raft;
+
+import io.jshmem.consensus.raft.Message.Proposals;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.List;
+
+/** Commands that wait for a leader. Their proposers repeat them, so old ones are dropped. */
+final class ProposalQueue {
+  private static final int MAX_BYTES = 32 << 20;
+  private static final int MAX_AGE_MILLIS = 3000;
+
+  @SuppressWarnings("ArrayRecordComponent")
+  private record Waiting(byte[] command, int hopsLeft, long since) {}
+
+  private final ArrayDeque<Waiting> queue = new ArrayDeque<>();
+  private long bytes;
+
+  void add(byte[] command, int hopsLeft, long now) {
+    if (bytes < MAX_BYTES) {
+      queue.add(new Waiting(command, hopsLeft, now));
+      bytes += Entry.weight(command);
+    }
+  }
+
+  void dropOld(long now) {
+    while (!queue.isEmpty() && now - queue.element().since() > MAX_AGE_MILLIS) {
+      remove();
+    }
+  }
+
+  /** Gives a leader as many as it takes. */
+  void appendTo(RaftGroup group) {
+    while (!queue.isEmpty() && group.append(queue.element().command())) {
+      remove();
+    }
+  }
+
+  /** Sends all towards the leader, in batches. */
+  void forwardTo(String address, Peers peers) {
+    while (!queue.isEmpty()) {
+      int hopsLeft = queue.element().hopsLeft();
+      List<byte[]> batch = new ArrayList<>();
+      long limit = bytes - Message.BATCH_BYTES;
+      while (!queue.isEmpty() && queue.element().hopsLeft() == hopsLeft && bytes > limit) {
+        batch.add(remove());
+      }
+      if (hopsLeft > 0) {
+        peers.send(address, new Proposals(hopsLeft - 1, batch));
+      }
+    }
+  }
+
+  private byte[] remove() {
+    byte[] command = queue.remove().command();
+    bytes -= Entry.weight(command);
+    return command;
+  }
+}

@@ -1,0 +1,250 @@
+package io.jshmem.consensus.raft;
+
+import io.jshmem.consensus.raft.Message.RecoveryReport;
+import io.microraft.RaftConfig;
+import io.microraft.RaftEndpoint;
+import io.microraft.RaftNode;
+import io.microraft.RaftRole;
+import io.microraft.impl.RaftNodeImpl;
+import io.microraft.model.message.AppendEntriesFailureResponse;
+import io.microraft.model.message.AppendEntriesSuccessResponse;
+import io.microraft.model.message.PreVoteRequest;
+import io.microraft.model.message.RaftMessage;
+import io.microraft.statemachine.StateMachine;
+import io.microraft.transport.Transport;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Random;
+import java.util.function.BiConsumer;
+import java.util.function.Consumer;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * This voter's node in one MicroRaft group. A group has fixed voters and lives in memory. It ends
+ * with the entry that changes the voters or fills it, so it needs neither MicroRaft's membership
+ * changes nor its snapshots. Its entry {@code i} is the job's entry {@code base + i}.
+ */
+final class RaftGroup {
+  static final int MAX_ENTRIES = 2048;
+  private static final int MAX_BYTES = 16 << 20;
+  private static final int LEADER_TIMEOUT_MILLIS = 1500;
+  private static final int ELECTION_TIMEOUT_MILLIS = 300;
+
+  /** Voters stand for election this far apart, so that they seldom split the vote. */
+  private static final int STAGGER_MILLIS = 50;
+
+  /** The others may learn of a leader's end a little later, and refuse their votes until then. */
+  private static final int EARLY_CAMPAIGNS = 3;
+
+  private static final byte[] NO_OP = {};
+
+  private final Position base;
+  private final List<String> voters;
+  private final String self;
+  private final BiConsumer<String, Message> sender;
+  private final RaftScheduler scheduler = new RaftScheduler();
+  private final RaftNodeImpl node;
+  private final ArrayDeque<Entry> committed = new ArrayDeque<>();
+  private long taken;
+  private long committedBytes;
+  private int appendingTerm;
+  private long appendedBytes;
+  private boolean isYielding;
+  private int campaignsLeft;
+  private long campaignAt;
+
+  RaftGroup(
+      Position base,
+      List<String> voters,
+      String self,
+      BiConsumer<String, Message> sender,
+      Random random) {
+    this.base = base;
+    this.voters = voters;
+    this.self = self;
+    this.sender = sender;
+    List<RaftEndpoint> endpoints = new ArrayList<>();
+    voters.forEach(address -> endpoints.add(new Voter(address)));
+    if (voters.size() % 2 == 0) {
+      // MicroRaft lets half of an even number commit. One more that never answers restores the
+      // majority, so the leader's half of an even split stops too.
+      endpoints.add(new Voter(""));
+    }
+    Callbacks callbacks = new Callbacks();
+    // Only the implementation shows the log's uncommitted end, and can start an election early.
+    node =
+        (RaftNodeImpl)
+            RaftNode.newBuilder()
+                .setGroupId(base)
+                .setLocalEndpoint(new Voter(self))
+                .setInitialGroupMembers(endpoints)
+                .setConfig(config(voters.indexOf(self)))
+                .setExecutor(scheduler)
+                .setClock(scheduler)
+                .setRandom(random)
+                .setTransport(callbacks)
+                .setStateMachine(callbacks)
+                .build();
+  }
+
+  private static RaftConfig config(int rank) {
+    long electionMillis = ELECTION_TIMEOUT_MILLIS + (long) rank * STAGGER_MILLIS;
+    return RaftConfig.newBuilder()
+        .setLeaderHeartbeatPeriodSecs(1)
+        .setLeaderHeartbeatTimeoutSecs(LEADER_TIMEOUT_MILLIS * RaftScheduler.SPEED / 1000)
+        .setLeaderElectionTimeoutMillis(electionMillis * RaftScheduler.SPEED)
+        .setMaxPendingLogEntryCount(MAX_ENTRIES)
+        .setCommitCountToTakeSnapshot(2 * MAX_ENTRIES)
+        .setRaftNodeReportPublishPeriodSecs(Integer.MAX_VALUE)
+        .build();
+  }
+
+  /** Starts the node. One voter stands for election at once, and the others only if that fails. */
+  void start(boolean standsFirst, long now) {
+    scheduler.setTime(now);
+    isYielding = !standsFirst;
+    var _ = node.start();
+    scheduler.runTasks();
+    isYielding = false;
+  }
+
+  Position base() {
+    return base;
+  }
+
+  int term() {
+    return node.state().term();
+  }
+
+  boolean isLeader() {
+    return node.state().role() == RaftRole.LEADER;
+  }
+
+  @Nullable String leader() {
+    return node.getLeaderEndpoint() instanceof Voter leader ? leader.address() : null;
+  }
+
+  boolean isDue(long now) {
+    return scheduler.isDue(now) || (campaignsLeft > 0 && now >= campaignAt);
+  }
+
+  void setTime(long now) {
+    scheduler.setTime(now);
+  }
+
+  /** Runs the timers that are due, and replaces a leader that is known to be gone. */
+  void runTimers(long now, Predicate<String> isGone) {
+    scheduler.runTimers();
+    String leader = leader();
+    if (leader != null && !leader.equals(self) && isGone.test(leader)) {
+      scheduler.expireHeartbeats();
+      node.leader(null);
+      campaignsLeft = EARLY_CAMPAIGNS;
+      campaignAt =
+          now + (long) STAGGER_MILLIS * voters.stream().filter(isGone.negate()).toList().indexOf(self);
+    } else if (leader != null || node.state().role() != RaftRole.FOLLOWER) {
+      campaignsLeft = 0;
+    }
+    if (campaignsLeft > 0 && now >= campaignAt) {
+      campaignsLeft--;
+      campaignAt = now + 2 * STAGGER_MILLIS;
+      node.runPreVote();
+    }
+  }
+
+  void handle(RaftMessage message) {
+    // MicroRaft would count a late answer from an earlier term as a copy of this term's entries.
+    boolean isAnswer =
+        message instanceof AppendEntriesSuccessResponse
+            || message instanceof AppendEntriesFailureResponse;
+    if (!isAnswer || message.getTerm() >= term()) {
+      node.handle(message);
+      scheduler.runTasks();
+    }
+  }
+
+  /** On the leader: appends a command, unless the group's last entry is under way already. */
+  boolean append(byte[] command) {
+    if (appendingTerm != term()) {
+      appendingTerm = term();
+      appendedBytes = 0;
+    }
+    if (isFull(node.state().log().lastLogOrSnapshotIndex(), appendedBytes)) {
+      return false;
+    }
+    appendedBytes += command.length;
+    var _ = node.replicate(command);
+    scheduler.runTasks();
+    return true;
+  }
+
+  /** Returns the committed entry that follows an index of the job's log, if there is one. */
+  @Nullable Entry takeCommitted(long applied) {
+    for (Entry entry = committed.poll(); entry != null; entry = committed.poll()) {
+      if (base.index() + ++taken > applied) {
+        return entry;
+      }
+    }
+    return null;
+  }
+
+  /** Returns the log's end and its entries after an index of the job's log, committed or not. */
+  RecoveryReport report(long round, long applied) {
+    var log = node.state().log();
+    List<Entry> tail = new ArrayList<>();
+    long bytes = 0;
+    for (long index = 1; index <= log.lastLogOrSnapshotIndex(); index++) {
+      byte[] command = (byte[]) log.getLogEntry(index).getOperation();
+      bytes += command.length;
+      if (base.index() + index > applied) {
+        tail.add(new Entry(command, isFull(index, bytes), false));
+      }
+    }
+    return new RecoveryReport(
+        round, log.lastLogOrSnapshotTerm(), log.lastLogOrSnapshotIndex(), tail);
+  }
+
+  private static boolean isFull(long entries, long bytes) {
+    return entries >= MAX_ENTRIES || bytes >= MAX_BYTES;
+  }
+
+  /** MicroRaft swallows what its callbacks throw, so the entries are only queued here. */
+  private final class Callbacks implements Transport, StateMachine {
+    @Override
+    public void send(RaftEndpoint target, RaftMessage message) {
+      if (isReachable(target) && !(isYielding && message instanceof PreVoteRequest)) {
+        sender.accept(((Voter) target).address(), new Message.Raft(base, message));
+      }
+    }
+
+    @Override
+    public boolean isReachable(RaftEndpoint endpoint) {
+      return !((Voter) endpoint).address().isEmpty();
+    }
+
+    @Override
+    public Object runOperation(long index, Object operation) {
+      byte[] command = (byte[]) operation;
+      committedBytes += command.length;
+      committed.add(new Entry(command, isFull(index, committedBytes), false));
+      return NO_OP;
+    }
+
+    @Override
+    public Object getNewTermOperation() {
+      return NO_OP;
+    }
+
+    @Override
+    public void takeSnapshot(long index, Consumer<Object> chunks) {
+      throw new IllegalStateException("a group ends before its first snapshot");
+    }
+
+    @Override
+    public void installSnapshot(long index, List<Object> chunks) {
+      throw new IllegalStateException("a group ends before its first snapshot");
+    }
+  }
+}

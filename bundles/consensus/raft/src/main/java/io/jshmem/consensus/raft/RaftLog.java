@@ -1,0 +1,154 @@
+package io.jshmem.consensus.raft;
+
+import io.jshmem.spi.Consensus;
+import io.jshmem.spi.StateMachine;
+import io.jshmem.spi.StateMachine.Member;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Random;
+import java.util.function.LongSupplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One PE's end of a log that a majority of voters orders. It has no thread, socket or clock of its
+ * own, so a simulation can run a whole job of them from one seed.
+ */
+public final class RaftLog implements Consensus {
+  /** How often time-outs, and what the network knows of ends, are looked at while nothing comes. */
+  private static final int TICK_MILLIS = 40;
+
+  private static final int MAX_MESSAGES_PER_POLL = 1024;
+
+  private final int pe;
+  private final List<String> contacts;
+  private final Network network;
+  private final LongSupplier nanoClock;
+  private final long openedAt;
+  private final Random random;
+  private final Runnable wake;
+  private final Peers peers;
+  private final ProposalQueue proposals = new ProposalQueue();
+  private @Nullable Replica replica;
+  private boolean hasNews;
+  private long tickAt;
+
+  /**
+   * Opens an end, which closes the network when it is closed.
+   *
+   * @param contacts the addresses of recent members if this PE rejoins, and else none
+   * @param wake asks for an early {@link #poll}
+   */
+  public RaftLog(
+      int pe,
+      List<String> contacts,
+      Network network,
+      LongSupplier nanoClock,
+      Random random,
+      Runnable wake) {
+    this.pe = pe;
+    this.contacts = List.copyOf(contacts);
+    this.network = network;
+    this.nanoClock = nanoClock;
+    this.openedAt = nanoClock.getAsLong();
+    this.random = random;
+    this.wake = wake;
+    this.peers = new Peers(network);
+  }
+
+  @Override
+  public String address() {
+    return network.address();
+  }
+
+  @Override
+  public void start(StateMachine machine) {
+    replica = new Replica(pe, contacts, new History(machine), peers, proposals, random);
+    askForPoll();
+  }
+
+  @Override
+  public void propose(byte[] command) {
+    proposals.add(command, LeaderRoute.MAX_HOPS + 1, now());
+    askForPoll();
+  }
+
+  @Override
+  public boolean poll() {
+    Replica started = replica;
+    if (started == null) {
+      return false;
+    }
+    long now = now();
+    int received = 0;
+    for (Network.Packet packet; (packet = network.receive()) != null; ) {
+      Message message = Codec.decode(packet);
+      if (message != null) {
+        started.receive(packet.sender(), message, now);
+      }
+      if (++received == MAX_MESSAGES_PER_POLL) {
+        wake.run();
+        break;
+      }
+    }
+    boolean hasWork = received > 0 || hasNews;
+    if (hasWork || now >= tickAt || started.isDue(now)) {
+      hasNews = false;
+      tickAt = now + TICK_MILLIS;
+      long index = started.history().position().index();
+      started.step(now);
+      hasWork |= index != started.history().position().index();
+    }
+    return hasWork;
+  }
+
+  @Override
+  public long leaderChanges() {
+    return replica == null ? 0 : replica.leaderChanges();
+  }
+
+  @Override
+  public boolean hasEnded(Member member) {
+    return network.hasEnded(member.address());
+  }
+
+  @Override
+  public void vouchEnded(Member member) {
+    if (!peers.isLost(member.address())) {
+      peers.addLost(member.address());
+      askForPoll();
+    }
+  }
+
+  @Override
+  public boolean isDeserted() {
+    List<String> known = new ArrayList<>(contacts);
+    if (replica != null) {
+      replica.history().members().forEach(member -> known.add(member.address()));
+    }
+    long now = now();
+    return known.stream().allMatch(other -> other.equals(address()) || peers.isVacant(other, now));
+  }
+
+  @Override
+  public boolean handOver() {
+    return replica == null || replica.handOver(now());
+  }
+
+  @Override
+  public void close() {
+    replica = null;
+    network.close();
+  }
+
+  private void askForPoll() {
+    if (!hasNews) {
+      hasNews = true;
+      wake.run();
+    }
+  }
+
+  /** Returns the milliseconds since this end opened. */
+  private long now() {
+    return (nanoClock.getAsLong() - openedAt) / 1_000_000;
+  }
+}

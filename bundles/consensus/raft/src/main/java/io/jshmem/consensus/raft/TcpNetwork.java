@@ -1,0 +1,230 @@
+package io.jshmem.consensus.raft;
+
+import io.jshmem.ShmemException;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.nio.channels.SelectionKey;
+import java.nio.channels.Selector;
+import java.nio.channels.ServerSocketChannel;
+import java.nio.channels.SocketChannel;
+import java.security.SecureRandom;
+import java.util.HexFormat;
+import java.util.Map;
+import java.util.Queue;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.atomic.AtomicLong;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The log's own connections, authenticated and encrypted, and served by one thread.
+ *
+ * <p>A connection carries messages one way only. Its sender never has unread data, so the kernel
+ * ends it cleanly when the sender dies, while an end that lives always resets a connection that it
+ * drops. A firewall can reset and refuse, but does not end a stream cleanly. So an end is closed
+ * for certain when its stream has ended cleanly and its port refuses afterwards.
+ */
+final class TcpNetwork implements Network {
+  private static final int TOKEN_BYTES = 16;
+  private static final int MAX_INBOX_BYTES = 64 << 20;
+  private static final int CONNECTING_TICK_MILLIS = 25;
+  private static final int IDLE_TICK_MILLIS = 500;
+
+  /** How long a close waits for the last messages to reach the kernel. */
+  private static final int LINGER_MILLIS = 250;
+
+  private final SecureRandom random = new SecureRandom();
+  private final long openedAt = System.nanoTime();
+  private final Map<String, Link> links = new ConcurrentHashMap<>();
+  private final Queue<Packet> inbox = new ConcurrentLinkedQueue<>();
+  private final AtomicLong inboxBytes = new AtomicLong();
+  private final Selector selector;
+  private final byte[] jobKey;
+  private final Runnable wake;
+  private final String address;
+  private final Acceptor acceptor;
+  private final Thread thread;
+  private volatile long closesAt = Long.MAX_VALUE;
+  private volatile @Nullable Throwable failure;
+
+  private TcpNetwork(ServerSocketChannel listener, Selector selector, byte[] jobKey, Runnable wake)
+      throws IOException {
+    this.selector = selector;
+    this.jobKey = jobKey;
+    this.wake = wake;
+    byte[] bytes = new byte[TOKEN_BYTES];
+    random.nextBytes(bytes);
+    String token = HexFormat.of().formatHex(bytes);
+    address = new TcpAddress((InetSocketAddress) listener.getLocalAddress(), token).text();
+    Handshake handshake = new Handshake(jobKey, token, random);
+    acceptor = new Acceptor(listener, selector, handshake, this::link, this::deliver);
+    thread = Thread.ofPlatform().name("jshmem-raft").daemon().unstarted(this::run);
+  }
+
+  static TcpNetwork open(InetAddress local, PortRange ports, byte[] jobKey, Runnable wake)
+      throws IOException {
+    Selector selector = Selector.open();
+    ServerSocketChannel listener = null;
+    try {
+      listener = ports.listen(local, Acceptor.MAX_UNPROVEN);
+      TcpNetwork network = new TcpNetwork(listener, selector, jobKey, wake);
+      network.thread.start();
+      return network;
+    } catch (IOException | RuntimeException | Error e) {
+      if (listener != null) {
+        Connections.close(listener);
+      }
+      Connections.close(selector);
+      throw e;
+    }
+  }
+
+  @Override
+  public String address() {
+    return address;
+  }
+
+  @Override
+  public void send(String to, byte[] message) {
+    Link link = link(to);
+    link.use(now());
+    link.offer(message);
+    selector.wakeup();
+  }
+
+  @Override
+  public @Nullable Packet receive() {
+    Packet packet = inbox.poll();
+    Throwable cause = failure;
+    if (packet != null) {
+      inboxBytes.addAndGet(-Entry.weight(packet.bytes()));
+    } else if (cause != null) {
+      throw new ShmemException("raft's network has failed: " + cause, cause);
+    }
+    return packet;
+  }
+
+  @Override
+  public boolean hasEnded(String other) {
+    Link link = links.get(other);
+    return link != null && link.hasEnded();
+  }
+
+  @Override
+  public boolean refuses(String other) {
+    Link link = links.get(other);
+    return link != null && link.refuses();
+  }
+
+  @Override
+  public void reconnect(String other) {
+    link(other).doubt();
+    selector.wakeup();
+  }
+
+  @Override
+  public void close() {
+    closesAt = Math.min(closesAt, now() + LINGER_MILLIS);
+    selector.wakeup();
+    boolean isInterrupted = false;
+    while (thread.isAlive()) {
+      try {
+        thread.join();
+      } catch (InterruptedException _) {
+        isInterrupted = true;
+      }
+    }
+    if (isInterrupted) {
+      Thread.currentThread().interrupt();
+    }
+  }
+
+  private void run() {
+    try {
+      serve();
+    } catch (IOException | RuntimeException | Error e) {
+      failure = e;
+      wake.run();
+    } finally {
+      for (SelectionKey key : selector.keys()) {
+        // After a failure the PE may still act, so the others must not take it for ended.
+        if (failure != null && key.channel() instanceof SocketChannel connection) {
+          Connections.reset(connection);
+        }
+        Connections.close(key.channel());
+      }
+      Connections.close(selector);
+    }
+  }
+
+  private void serve() throws IOException {
+    long sweepAt = 0;
+    while (true) {
+      // Read before the links are served, so that they have all that was sent before a close.
+      long deadline = closesAt;
+      long now = now();
+      boolean isConnecting = false;
+      boolean hasBacklog = false;
+      for (Link link : links.values()) {
+        link.service(now);
+        isConnecting |= link.isConnecting();
+        hasBacklog |= link.hasBacklog();
+      }
+      boolean isClosing = deadline != Long.MAX_VALUE;
+      if (isClosing && (!hasBacklog || now >= deadline)) {
+        return;
+      }
+      if (now >= sweepAt) {
+        sweepAt = now + IDLE_TICK_MILLIS;
+        sweep(now);
+      }
+      selector.select(
+          this::ready, isConnecting || isClosing ? CONNECTING_TICK_MILLIS : IDLE_TICK_MILLIS);
+      if (!inbox.isEmpty()) {
+        wake.run();
+      }
+    }
+  }
+
+  private void ready(SelectionKey key) {
+    if (key.isValid()) {
+      switch (key.attachment()) {
+        case InboundConnection connection -> acceptor.read(connection, now());
+        case OutboundConnection connection -> connection.link.ready(connection, now());
+        case null, default -> acceptor.accept(now());
+      }
+    }
+  }
+
+  private void sweep(long now) {
+    acceptor.dropSilent(now);
+    for (Map.Entry<String, Link> entry : links.entrySet()) {
+      if (entry.getValue().isIdle(now)) {
+        links.remove(entry.getKey());
+        entry.getValue().reset();
+      }
+    }
+  }
+
+  private Link link(String other) {
+    return links.computeIfAbsent(other, text -> new Link(text, this::connect, now()));
+  }
+
+  private OutboundConnection connect(Link link, SocketChannel channel, TcpAddress to, long now)
+      throws IOException {
+    Handshake handshake = new Handshake(jobKey, to.token(), random);
+    return new OutboundConnection(link, channel, selector, handshake, address, now);
+  }
+
+  private void deliver(Packet packet) {
+    if (inboxBytes.get() < MAX_INBOX_BYTES) {
+      inboxBytes.addAndGet(Entry.weight(packet.bytes()));
+      inbox.add(packet);
+    }
+  }
+
+  private long now() {
+    return (System.nanoTime() - openedAt) / 1_000_000;
+  }
+}

@@ -1,0 +1,5 @@
+/** The job's log across hosts, on MicroRaft. */
+@NullMarked
+package io.jshmem.consensus.raft;
+
+import org.jspecify.annotations.NullMarked;
