@@ -27,6 +27,7 @@
     <module>bootstrap/local</module>
     <module>bootstrap/hazelcast</module>
     <module>consensus/fixed</module>
+    <module>consensus/host</module>
     <module>consensus/raft</module>
     <module>p2p/envelope</module>
     <module>karaf-java25</module>

@@ -16,6 +16,7 @@
     <bundle start-level="70">mvn:io.jshmem/jshmem-bootstrap-local/${project.version}</bundle>
     <bundle start-level="70">mvn:io.jshmem/jshmem-consensus-fixed/${project.version}</bundle>
     <bundle start-level="70">mvn:io.jshmem/jshmem-control/${project.version}</bundle>
+    <bundle start-level="70">mvn:io.jshmem/jshmem-consensus-host/${project.version}</bundle>
     <bundle start-level="70">mvn:io.jshmem/jshmem-lock-queue/${project.version}</bundle>
     <bundle start-level="70">mvn:io.jshmem/jshmem-lock-ticket/${project.version}</bundle>
     <bundle start-level="70">mvn:io.jshmem/jshmem-memheap-bestfit/${project.version}</bundle>
@@ -45,6 +46,7 @@
 
   <feature name="jshmem-hazelcast" version="${project.version}" description="Jobs across hosts">
     <feature version="${project.version}">jshmem-tcp</feature>
+    <bundle start-level="70">mvn:io.jshmem/jshmem-consensus-raft/${project.version}</bundle>
     <bundle start-level="70">mvn:com.hazelcast/hazelcast/5.7.0</bundle>
     <bundle start-level="70">mvn:io.jshmem/jshmem-bootstrap-hazelcast/${project.version}</bundle>
   </feature>

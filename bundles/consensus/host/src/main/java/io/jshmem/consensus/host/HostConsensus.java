@@ -1,0 +1,298 @@
+package io.jshmem.consensus.host;
+
+import static java.util.Objects.requireNonNull;
+
+import io.jshmem.spi.Consensus;
+import io.jshmem.spi.ConsensusComponent.Context;
+import io.jshmem.spi.Job;
+import io.jshmem.spi.StateMachine;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.ArrayDeque;
+import java.util.List;
+import java.util.Queue;
+import java.util.concurrent.ThreadLocalRandom;
+import java.util.function.LongSupplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The log as a chain of {@linkplain Segment segments} in shared memory, with no leader and no lock.
+ * Whoever finds a segment full offers a successor, which begins with a snapshot.
+ *
+ * <p>A segment has a name only until every member has mapped it, so a job that is killed seldom
+ * leaves one. If a name is needed again, by a PE that joins or because somebody removed it too
+ * early, any running PE rolls the log over into a new segment.
+ */
+final class HostConsensus implements Consensus {
+  static final long SEGMENT_ROOM = 1 << 20;
+
+  private static final int ENTRIES_PER_POLL = 1024;
+  private static final long NAME_CHECK_NANOS = Duration.ofMillis(100).toNanos();
+  private static final long RETRY_NANOS = Duration.ofMillis(20).toNanos();
+
+  private final Context context;
+  private final Job job;
+  private final SegmentStore store;
+  private final LongSupplier clock;
+  private final long id = randomId();
+  private final SegmentChain chain;
+
+  /** The commands that wait for the next segment. */
+  private final Queue<byte[]> pending = new ArrayDeque<>();
+
+  private List<String> contacts;
+  private @Nullable StateMachine machine;
+  private long applied;
+  private long losses;
+  private long nameCheckAt;
+  private long retryAt;
+  private boolean hasWarned;
+
+  HostConsensus(Context context, SegmentStore store, LongSupplier clock, List<String> contacts) {
+    this.context = context;
+    this.job = context.job();
+    this.store = store;
+    this.clock = clock;
+    this.contacts = contacts;
+    this.chain = new SegmentChain(store, job.size(), job.pe(), id);
+    this.retryAt = clock.getAsLong();
+    this.nameCheckAt = retryAt;
+  }
+
+  /** Opens a founder's end. PE 0 makes the first segment. */
+  static HostConsensus create(Context context, SegmentStore store, LongSupplier clock)
+      throws IOException {
+    HostConsensus end = new HostConsensus(context, store, clock, List.of());
+    if (end.job.pe() == 0) {
+      SegmentName first = new SegmentName(end.id, 0, end.id);
+      end.chain.enter(Segment.create(store, first, end.job.size(), 0, new byte[0], SEGMENT_ROOM));
+    }
+    return end;
+  }
+
+  @Override
+  public String address() {
+    return Long.toHexString(id);
+  }
+
+  @Override
+  public void start(StateMachine machine) {
+    this.machine = machine;
+    applied = machine.index();
+    if (contacts.isEmpty()) {
+      contacts = machine.members().stream().map(StateMachine.Member::address).toList();
+    }
+    if (chain.current() != null) {
+      try {
+        // The job has formed, so these are left from a killed one of the same name.
+        chain.unlinkAll(name -> name.log() != id);
+        store.setRequested(false);
+      } catch (IOException e) {
+        warn(e);
+      }
+    }
+  }
+
+  @Override
+  public void propose(byte[] command) {
+    Segment segment = chain.current();
+    if (segment == null || !pending.isEmpty() || !segment.append(command)) {
+      pending.add(command);
+    }
+    context.wake();
+  }
+
+  @Override
+  public boolean poll() {
+    Segment segment = chain.current();
+    boolean worked = segment != null && apply(segment);
+    long now = clock.getAsLong();
+    if ((segment != null && segment.hasUnread()) || now - retryAt < 0) {
+      return worked;
+    }
+    try {
+      if (segment == null || segment.isSealed()) {
+        return moveOn(segment, now) || worked;
+      }
+      if (appendPending(segment)) {
+        return true;
+      }
+      if (!pending.isEmpty() || (now - nameCheckAt >= 0 && lacksName(segment, now))) {
+        rollOver(segment);
+        return true;
+      }
+    } catch (IOException e) {
+      warn(e);
+      backOff(now);
+    }
+    return worked;
+  }
+
+  /** Counts the times that proposals were dropped, as for lack of room. */
+  @Override
+  public long leaderChanges() {
+    return losses;
+  }
+
+  @Override
+  public boolean handOver() {
+    Segment segment = chain.current();
+    try {
+      return segment == null || !isAwaited(segment) || store.exists(segment.name());
+    } catch (IOException e) {
+      return false;
+    }
+  }
+
+  @Override
+  public void close() {
+    try {
+      store.setRequested(false); // Whoever still needs it asks again.
+      unlinkUnneeded();
+    } catch (IOException e) {
+      job.log(System.Logger.Level.WARNING, "cannot remove the job's log: " + e);
+    } finally {
+      chain.release();
+    }
+  }
+
+  private boolean apply(Segment segment) {
+    long before = applied;
+    if (applied < segment.baseIndex()) {
+      machine().restore(segment.snapshot());
+      applied = segment.baseIndex();
+    }
+    for (int left = ENTRIES_PER_POLL; left > 0; left--) {
+      byte[] command = segment.read();
+      if (command == null) {
+        break;
+      }
+      machine().apply(++applied, command);
+    }
+    return applied != before;
+  }
+
+  private boolean appendPending(Segment segment) {
+    int before = pending.size();
+    while (!pending.isEmpty() && segment.append(pending.element())) {
+      pending.remove();
+    }
+    return pending.size() < before;
+  }
+
+  /** Enters the segment after a sealed one, or this end's first. */
+  private boolean moveOn(@Nullable Segment sealed, long now) throws IOException {
+    if (sealed != null && sealed.hasUnread()) {
+      return true; // Appended just before the seal.
+    }
+    if (sealed == null ? chain.enterNewest(this::isOfThisJob) : chain.advance(sealed)) {
+      hasWarned = false;
+      return true;
+    }
+    store.setRequested(true);
+    backOff(now);
+    return false;
+  }
+
+  private boolean isOfThisJob(Segment segment) {
+    return (segment.hasSnapshot() || applied >= 0)
+        && contacts.stream().anyMatch(contact -> segment.mentions(idOf(contact)));
+  }
+
+  /** Removes the segment's name once nobody needs it, and returns whether a new one is needed. */
+  private boolean lacksName(Segment segment, long now) throws IOException {
+    nameCheckAt = now + NAME_CHECK_NANOS;
+    boolean isNamed = store.exists(segment.name());
+    if (store.isRequested()) {
+      return !isNamed || !segment.hasSnapshot();
+    }
+    if (isAwaited(segment)) {
+      return !isNamed;
+    }
+    if (isNamed) {
+      store.unlink(segment.name());
+    }
+    return false;
+  }
+
+  private boolean isAwaited(Segment segment) {
+    return machine().members().stream()
+        .anyMatch(member -> !segment.isAttached(member.pe(), idOf(member.address())));
+  }
+
+  private void rollOver(Segment segment) throws IOException {
+    byte[] snapshot = machine().snapshot();
+    byte[] first = pending.peek();
+    // No less room than the snapshot takes, so that copying that costs a constant for each byte.
+    long room =
+        Math.max(SEGMENT_ROOM, snapshot.length) + (first == null ? 0 : Segment.bytesFor(first));
+    SegmentName name = segment.name().successor(randomId());
+    Segment next = Segment.create(store, name, job.size(), applied, snapshot, room);
+    machine().members().forEach(member -> next.expect(member.pe(), idOf(member.address())));
+    if (first != null) {
+      next.append(first); // Before the others can take its room.
+    }
+    if (segment.seal(next)) {
+      pending.poll();
+      hasWarned = false;
+      chain.enter(next);
+    } else {
+      // Or busy writers could outdate every snapshot.
+      segment.refuseAppends();
+      next.close();
+      store.unlink(name);
+    }
+  }
+
+  private void unlinkUnneeded() throws IOException {
+    Segment read = chain.current();
+    // Those who closed earlier may have left a segment for this PE alone.
+    if (read == null && applied >= 0 && machine != null) {
+      chain.enterNewest(this::isOfThisJob);
+    }
+    Segment last = chain.current();
+    while (last != null && last.isSealed() && chain.advance(last)) {
+      last = chain.current();
+    }
+    if (last == null) {
+      return;
+    }
+    long log = last.name().log();
+    boolean knowsMembers = machine != null && applied >= last.baseIndex();
+    if (machine == null
+        || (knowsMembers && machine.members().stream().allMatch(m -> idOf(m.address()) == id))) {
+      // With the offers of PEs that were killed while they made them.
+      chain.unlinkAll(name -> name.log() == log);
+    } else if (knowsMembers ? !isAwaited(last) : !last.expectsAny()) {
+      store.unlink(last.name());
+    }
+  }
+
+  /** Drops what waits, as the caller repeats it and the queue would grow without end. */
+  private void backOff(long now) {
+    retryAt = now + RETRY_NANOS;
+    if (!pending.isEmpty()) {
+      pending.clear();
+      losses++;
+    }
+  }
+
+  private void warn(IOException cause) {
+    if (!hasWarned) {
+      job.log(System.Logger.Level.WARNING, "cannot extend the job's log, and keeps trying: " + cause);
+    }
+    hasWarned = true;
+  }
+
+  private StateMachine machine() {
+    return requireNonNull(machine, "the log has not been started");
+  }
+
+  private static long idOf(String address) {
+    return Long.parseLong(address, 16);
+  }
+
+  private static long randomId() {
+    return ThreadLocalRandom.current().nextLong(1, Long.MAX_VALUE);
+  }
+}

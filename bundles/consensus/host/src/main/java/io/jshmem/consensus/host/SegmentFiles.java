@@ -1,0 +1,245 @@
+package io.jshmem.consensus.host;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
+import static java.nio.file.StandardOpenOption.READ;
+import static java.nio.file.StandardOpenOption.WRITE;
+import static java.util.Objects.requireNonNull;
+
+import io.jshmem.spi.Job;
+import io.jshmem.spi.Parameter;
+import java.io.IOException;
+import java.lang.foreign.Arena;
+import java.lang.foreign.MemorySegment;
+import java.nio.ByteBuffer;
+import java.nio.channels.FileChannel;
+import java.nio.file.AccessDeniedException;
+import java.nio.file.FileAlreadyExistsException;
+import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.nio.file.attribute.FileAttribute;
+import java.nio.file.attribute.PosixFilePermissions;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.UUID;
+import java.util.concurrent.ThreadLocalRandom;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Segments as files in the folder where the PEs meet, which may be all that their containers share.
+ * Other users may write there, so only this user's private files count.
+ */
+final class SegmentFiles implements SegmentStore {
+  private static final Parameter<Optional<Path>> MEETING_FOLDER =
+      Parameter.path("bootstrap.local.directory", "");
+  private static final List<Path> HOST_FOLDERS = List.of(Path.of("/dev/shm"), Path.of("/tmp"));
+  private static final int ZEROS = 64 << 10;
+
+  private final Job job;
+  private final int user;
+  private final String stem;
+  private final Pattern segmentFile;
+  private final Optional<Path> chosen;
+
+  /** Where the log may be, the best first. */
+  private final List<Path> folders;
+
+  private final Path request;
+
+  /** Where it is, once this PE has seen it. It stays there, where all PEs have found it. */
+  private @Nullable Path folder;
+
+  SegmentFiles(Job job) throws IOException {
+    this.job = job;
+    this.user = userId();
+    // Any number of jobs of one PE may have the same name.
+    String identity = job.size() == 1 ? randomText() : user + "\0" + job.name();
+    this.stem = "jshmem-" + UUID.nameUUIDFromBytes(identity.getBytes(UTF_8));
+    this.segmentFile = Pattern.compile(stem + "-(\\p{XDigit}{1,16})".repeat(3) + "\\.log");
+    this.chosen = job.get(MEETING_FOLDER);
+    this.folders =
+        chosen.isPresent() && keepsFilesPrivate(chosen.get())
+            ? List.of(chosen.get())
+            : HOST_FOLDERS.stream().filter(Files::isWritable).toList();
+    if (folders.isEmpty()) {
+      throw new AccessDeniedException(HOST_FOLDERS.toString());
+    }
+    this.request = folders.getFirst().resolve(stem + ".request");
+    job.temporary(request);
+  }
+
+  @Override
+  public MemorySegment create(SegmentName name, long bytes, Arena arena) throws IOException {
+    if (folder == null) {
+      folder = folders.stream().filter(f -> hasRoom(f, bytes)).findFirst().orElse(folders.getFirst());
+    }
+    Path file = folder.resolve(fileName(name));
+    // A launcher removes the folder that it chose, and need not remember an endless row of names.
+    if (!chosen.equals(Optional.of(folder))) {
+      job.temporary(file);
+    }
+    createPrivate(file);
+    try (FileChannel channel = FileChannel.open(file, READ, WRITE, NOFOLLOW_LINKS)) {
+      if (keyIfPrivate(file).isEmpty()) {
+        throw new NoSuchFileException(file.toString());
+      }
+      // Through the file, where a full file system is an error and not a fault in a mapping.
+      ByteBuffer zeros = ByteBuffer.allocate(ZEROS);
+      for (long left = bytes; left > 0; ) {
+        left -= channel.write(zeros.clear().limit((int) Math.min(left, ZEROS)));
+      }
+      return channel.map(FileChannel.MapMode.READ_WRITE, 0, bytes, arena);
+    } catch (IOException e) {
+      unlink(name);
+      throw new IOException(file + ": " + e, e);
+    }
+  }
+
+  @Override
+  public Optional<MemorySegment> open(SegmentName name, Arena arena) throws IOException {
+    for (Path candidate : folders) {
+      Path file = candidate.resolve(fileName(name));
+      Optional<Object> key = keyIfPrivate(file);
+      if (key.isEmpty()) {
+        continue;
+      }
+      try (FileChannel channel = FileChannel.open(file, READ, WRITE, NOFOLLOW_LINKS)) {
+        // Again, as another user may have taken the name in between.
+        if (key.equals(keyIfPrivate(file))) {
+          folder = candidate;
+          return Optional.of(channel.map(FileChannel.MapMode.READ_WRITE, 0, channel.size(), arena));
+        }
+      } catch (NoSuchFileException unlinked) {
+        return Optional.empty();
+      }
+    }
+    return Optional.empty();
+  }
+
+  @Override
+  public boolean exists(SegmentName name) throws IOException {
+    return folder != null && keyIfPrivate(folder.resolve(fileName(name))).isPresent();
+  }
+
+  @Override
+  public List<SegmentName> list() {
+    List<SegmentName> names = new ArrayList<>();
+    for (Path candidate : folder == null ? folders : List.of(folder)) {
+      String[] files = candidate.toFile().list((_, file) -> file.startsWith(stem));
+      for (String file : files == null ? new String[0] : files) {
+        Matcher parts = segmentFile.matcher(file);
+        if (parts.matches()) {
+          names.add(new SegmentName(number(parts, 1), number(parts, 2), number(parts, 3)));
+        }
+      }
+    }
+    return names;
+  }
+
+  @Override
+  public void unlink(SegmentName name) throws IOException {
+    for (Path candidate : folders) {
+      deleteIfOwn(candidate.resolve(fileName(name)));
+    }
+  }
+
+  @Override
+  public void setRequested(boolean requested) throws IOException {
+    if (!requested) {
+      deleteIfOwn(request);
+      return;
+    }
+    try {
+      createPrivate(request);
+    } catch (FileAlreadyExistsException e) {
+      // Raised already.
+    }
+  }
+
+  /** Another user's file counts too: all that it can do is to keep a private file named. */
+  @Override
+  public boolean isRequested() {
+    return Files.exists(request, NOFOLLOW_LINKS);
+  }
+
+  private String fileName(SegmentName name) {
+    return String.join(
+            "-",
+            stem,
+            Long.toHexString(name.log()),
+            Long.toHexString(name.generation()),
+            Long.toHexString(name.id()))
+        + ".log";
+  }
+
+  private boolean keepsFilesPrivate(Path candidate) throws IOException {
+    Path probe = candidate.resolve("jshmem-" + randomText() + ".probe");
+    job.temporary(probe);
+    createPrivate(probe);
+    try {
+      // If it is gone, somebody is emptying the folder, which says nothing against that.
+      return keyIfPrivate(probe).isPresent() || Files.notExists(probe);
+    } finally {
+      Files.deleteIfExists(probe);
+    }
+  }
+
+  private void deleteIfOwn(Path file) throws IOException {
+    if (keyIfPrivate(file).isPresent()) {
+      Files.deleteIfExists(file);
+    }
+  }
+
+  /** With a second link it could be any file of this user, which another has linked here. */
+  private Optional<Object> keyIfPrivate(Path file) throws IOException {
+    try {
+      Map<String, Object> found =
+          Files.readAttributes(file, "unix:uid,mode,nlink,isRegularFile,fileKey", NOFOLLOW_LINKS);
+      boolean isPrivate =
+          Boolean.TRUE.equals(found.get("isRegularFile"))
+              && Integer.valueOf(user).equals(found.get("uid"))
+              && Integer.valueOf(1).equals(found.get("nlink"))
+              && ((Integer) requireNonNull(found.get("mode")) & 0b000_111_111) == 0;
+      return isPrivate ? Optional.ofNullable(found.get("fileKey")) : Optional.empty();
+    } catch (NoSuchFileException | AccessDeniedException e) {
+      return Optional.empty();
+    }
+  }
+
+  private static void createPrivate(Path file) throws IOException {
+    Files.createDirectories(requireNonNull(file.getParent()), permissions("rwx------"));
+    Files.createFile(file, permissions("rw-------"));
+  }
+
+  /** A segment and its successor must fit. A tmpfs with no limit reports no size at all. */
+  private static boolean hasRoom(Path candidate, long bytes) {
+    return candidate.toFile().getTotalSpace() == 0
+        || candidate.toFile().getUsableSpace() >= 2 * bytes;
+  }
+
+  private static long number(Matcher parts, int group) {
+    return Long.parseUnsignedLong(parts.group(group), 16);
+  }
+
+  private static int userId() throws IOException {
+    return Files.readAllLines(Path.of("/proc/self/status"), ISO_8859_1).stream()
+        .filter(line -> line.startsWith("Uid:"))
+        .mapToInt(line -> Integer.parseUnsignedInt(line.substring(line.lastIndexOf('\t') + 1)))
+        .findFirst()
+        .orElseThrow();
+  }
+
+  private static FileAttribute<?> permissions(String text) {
+    return PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString(text));
+  }
+
+  private static String randomText() {
+    return Long.toHexString(ThreadLocalRandom.current().nextLong());
+  }
+}
