@@ -93,6 +93,11 @@
         <artifactId>jshmem-control</artifactId>
         <version>${project.version}</version>
       </dependency>
+      <dependency>
+        <groupId>io.jshmem</groupId>
+        <artifactId>jshmem-names</artifactId>
+        <version>${project.version}</version>
+      </dependency>
     </dependencies>
   </dependencyManagement>
 

@@ -13,6 +13,7 @@
     <module>api</module>
     <module>spi</module>
     <module>control</module>
+    <module>names</module>
     <module>runtime</module>
     <module>memheap/bestfit</module>
     <module>memheap/buddy</module>

@@ -19,6 +19,10 @@
       <artifactId>jshmem-control</artifactId>
     </dependency>
     <dependency>
+      <groupId>io.jshmem</groupId>
+      <artifactId>jshmem-names</artifactId>
+    </dependency>
+    <dependency>
       <groupId>org.osgi</groupId>
       <artifactId>osgi.core</artifactId>
       <scope>provided</scope>

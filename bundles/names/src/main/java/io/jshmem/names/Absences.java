@@ -1,0 +1,47 @@
+package io.jshmem.names;
+
+import io.jshmem.control.Decoder;
+import io.jshmem.control.Encoder;
+import java.util.SortedMap;
+import java.util.TreeMap;
+
+/**
+ * Which PEs were members when the arrays were made. The part of a member was zeroed for it and may
+ * have been written since, whether or not its journal has the array. That of an absent PE was not.
+ *
+ * @param isKnown is false for a journal that does not say
+ * @param since for each PE that is out of the job, the least serial of what was made without it
+ */
+public record Absences(boolean isKnown, SortedMap<Integer, Long> since) {
+  public static final Absences UNKNOWN = new Absences(false, new TreeMap<>());
+
+  static final Absences NONE = new Absences(true, new TreeMap<>());
+
+  static Absences read(Decoder in) {
+    Absences read = new Absences(in.getBoolean(), new TreeMap<>());
+    in.repeat(() -> read.since.put(in.getInt(), in.getLong()));
+    return read;
+  }
+
+  /** Returns whether a PE is known to have been a member when an object was made. */
+  public boolean wasMember(int pe, Entry entry) {
+    return isKnown && entry.serial() < since.getOrDefault(pe, Long.MAX_VALUE);
+  }
+
+  Absences without(int pe, long serial) {
+    Absences next = new Absences(true, new TreeMap<>(since));
+    next.since.put(pe, serial);
+    return next;
+  }
+
+  Absences with(int pe) {
+    Absences next = new Absences(true, new TreeMap<>(since));
+    next.since.remove(pe);
+    return next;
+  }
+
+  void write(Encoder out) {
+    out.putBoolean(isKnown)
+        .putAll(since.entrySet(), each -> out.putInt(each.getKey()).putLong(each.getValue()));
+  }
+}

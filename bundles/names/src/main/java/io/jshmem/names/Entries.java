@@ -1,0 +1,113 @@
+package io.jshmem.names;
+
+import io.jshmem.control.Decoder;
+import io.jshmem.control.Encoder;
+import io.jshmem.control.MemberTable;
+import io.jshmem.spi.Allocator;
+import io.jshmem.spi.FreeRanges;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.NavigableMap;
+import java.util.Optional;
+import java.util.TreeMap;
+
+/**
+ * The objects that exist, where they are, and what is known of each. Part of the state machine. The
+ * choice of a range depends only on which bytes are free, so it is the same after a snapshot.
+ */
+final class Entries {
+  /** Two cache lines, since processors fetch them in pairs. */
+  private static final long LOCK_ALIGNMENT = 128;
+
+  final LockHomes homes = new LockHomes();
+  final LostParts lost = new LostParts();
+
+  /** The same on all PEs, which the first command that needs it brings. */
+  long lockBytes;
+
+  private final long size;
+  private final Map<String, Entry> byName = new HashMap<>();
+  private final NavigableMap<Long, Entry> bySerial = new TreeMap<>();
+  private FreeRanges free = new FreeRanges();
+  private long used;
+
+  Entries(long size) {
+    this.size = size;
+    free.add(0, size);
+  }
+
+  Optional<Entry> find(String name) {
+    return Optional.ofNullable(byName.get(name));
+  }
+
+  NavigableMap<Long, Entry> bySerial() {
+    return Collections.unmodifiableNavigableMap(bySerial);
+  }
+
+  /** Returns the bytes that no object has, of which operations may hold some. */
+  long unused() {
+    return size - used;
+  }
+
+  /** Takes a range for an object, and returns the object with its offset. */
+  Optional<Entry> allocate(Entry wanted) {
+    long alignment = wanted.isLock() ? LOCK_ALIGNMENT : Allocator.GRANULE;
+    return free.bestFit(wanted.footprint(lockBytes), alignment).stream()
+        .mapToObj(offset -> wanted.placed(wanted.serial(), offset))
+        .findFirst()
+        .filter(this::take);
+  }
+
+  /** Takes the range that an object names, if that is free. */
+  boolean take(Entry placed) {
+    return free.take(placed.offset(), placed.footprint(lockBytes));
+  }
+
+  void free(Entry placed) {
+    free.add(placed.offset(), placed.footprint(lockBytes));
+  }
+
+  /** Adds an object whose range is taken. */
+  void add(Entry entry, MemberTable members) {
+    index(entry);
+    if (entry.isLock()) {
+      homes.add(entry.serial(), members);
+    }
+  }
+
+  /** Removes an object, and leaves its range taken. */
+  void remove(Entry entry) {
+    byName.remove(entry.name());
+    bySerial.remove(entry.serial());
+    used -= entry.footprint(lockBytes);
+    homes.remove(entry.serial());
+    lost.forget(entry.serial());
+  }
+
+  void write(Encoder out) {
+    out.putLong(lockBytes).putAll(bySerial.values(), entry -> entry.write(out));
+    homes.write(out);
+    lost.write(out);
+  }
+
+  /** Leaves the ranges of operations free. */
+  void read(Decoder in) {
+    byName.clear();
+    bySerial.clear();
+    used = 0;
+    free = new FreeRanges();
+    free.add(0, size);
+    lockBytes = in.getLong();
+    in.repeat(() -> index(Entry.read(in)));
+    bySerial.values().forEach(this::take);
+    homes.read(in);
+    lost.read(in);
+  }
+
+  private void index(Entry entry) {
+    byName.put(entry.name(), entry);
+    bySerial.put(entry.serial(), entry);
+    used += entry.footprint(lockBytes);
+  }
+}

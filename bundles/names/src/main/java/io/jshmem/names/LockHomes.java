@@ -1,0 +1,97 @@
+package io.jshmem.names;
+
+import static java.util.Objects.requireNonNull;
+
+import io.jshmem.control.Decoder;
+import io.jshmem.control.Encoder;
+import io.jshmem.control.Member;
+import io.jshmem.control.MemberId;
+import io.jshmem.control.MemberTable;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.List;
+import java.util.SortedMap;
+import java.util.SortedSet;
+import java.util.TreeMap;
+import java.util.TreeSet;
+import java.util.stream.LongStream;
+
+/** The homes of the named locks, by their serials. Part of the state machine. */
+final class LockHomes {
+  private final SortedMap<Long, Home> homes = new TreeMap<>();
+  private final SortedMap<MemberId, SortedSet<Long>> byMember =
+      new TreeMap<>(Comparator.comparingInt(MemberId::pe).thenComparingInt(MemberId::incarnation));
+  private long moves;
+
+  SortedMap<Long, Home> all() {
+    return Collections.unmodifiableSortedMap(homes);
+  }
+
+  /** Returns a number that rises whenever a lock moves. */
+  long moves() {
+    return moves;
+  }
+
+  /** Spreads the locks over the PEs in turn. */
+  void add(long serial, MemberTable members) {
+    int pes = members.all().size();
+    Member home =
+        LongStream.range(serial - 1, serial - 1 + pes)
+            .mapToObj(turn -> members.get(Math.floorMod(turn, pes)))
+            .filter(member -> !member.hasFailed())
+            .findFirst()
+            .orElse(members.get(0));
+    put(serial, new Home(home.id(), 0));
+  }
+
+  void remove(long serial) {
+    Home home = homes.remove(serial);
+    if (home != null) {
+      byMember.computeIfPresent(
+          home.member(), (_, serials) -> serials.remove(serial) && serials.isEmpty() ? null : serials);
+    }
+  }
+
+  /** Moves the locks whose home has failed. No member may use such a home any more. */
+  void leaveFailed(MemberTable members) {
+    for (MemberId old : List.copyOf(byMember.keySet())) {
+      List<Member> heirs = members.isLiving(old) ? List.of() : heirsOf(old, members);
+      if (!heirs.isEmpty()) {
+        moves++;
+        for (long serial : requireNonNull(byMember.remove(old))) {
+          MemberId heir = heirs.get(Math.floorMod(serial, heirs.size())).id();
+          put(serial, new Home(heir, requireNonNull(homes.get(serial)).epoch() + 1));
+        }
+      }
+    }
+  }
+
+  void write(Encoder out) {
+    out.putLong(moves)
+        .putAll(
+            homes.entrySet(),
+            each -> {
+              each.getValue().member().write(out.putLong(each.getKey()));
+              out.putLong(each.getValue().epoch());
+            });
+  }
+
+  void read(Decoder in) {
+    homes.clear();
+    byMember.clear();
+    moves = in.getLong();
+    in.repeat(() -> put(in.getLong(), new Home(MemberId.read(in), in.getLong())));
+  }
+
+  /** A PE that was only expelled may still write to the memory of those on its host. */
+  private static List<Member> heirsOf(MemberId old, MemberTable members) {
+    Member last = members.get(old.pe());
+    boolean mayRun = last.id().equals(old) && last.status() == Member.Status.EXPELLED;
+    return members.listening().filter(any -> !(mayRun && any.host().equals(last.host()))).toList();
+  }
+
+  private void put(long serial, Home home) {
+    homes.put(serial, home);
+    byMember.computeIfAbsent(home.member(), _ -> new TreeSet<>()).add(serial);
+  }
+}

@@ -1,0 +1,244 @@
+package io.jshmem.names;
+
+import io.jshmem.PeerFailedException;
+import io.jshmem.control.Command;
+import io.jshmem.control.Decoder;
+import io.jshmem.control.JobState;
+import io.jshmem.control.Member;
+import io.jshmem.control.MemberId;
+import io.jshmem.control.Proposer;
+import io.jshmem.control.Round;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Queue;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One PE's part in the named objects: it proposes its program's requests, and brings the PE in line
+ * with the {@link NameTable}. It compares the two and does not watch single entries, so a snapshot
+ * serves as well as those. {@link #follow} is for the control thread, and all else is thread-safe.
+ * Nothing here blocks.
+ *
+ * <p>A request's result comes once this PE's journal and program have its effect. It fails as {@link
+ * Proposer#request} does, and the request may then still take effect.
+ *
+ * <p>Without a store, a founder calls {@link #start} with 0 at once. With one, the PE that has the
+ * latest journal calls {@link #load}. Each founder then does a {@link Takeover} of what {@link
+ * #loaded} gives, calls {@link #reportLosses} and {@link #start}, and once all have, {@link #read}.
+ * A PE that rejoins takes {@link NameTable#basisOfRejoin} over, puts {@link Takeover#report} into
+ * its request to join, and calls {@link #start}.
+ */
+public final class NameDriver {
+  /** So many of the longest names still make a small entry of the log. */
+  private static final int LOAD_CHARACTERS = 8 << 10;
+
+  private static final int ENTRY_CHARACTERS = 16;
+
+  /** A reply whose version this PE has yet to apply. */
+  private record Pending(Outcome outcome, long failuresBefore, CompletableFuture<Outcome> result) {}
+
+  private final NameTable table;
+  private final int pe;
+  private final long lockBytes;
+  private final Proposer proposer;
+  private final NameEffects effects;
+  private final Queue<Consumer<JobState>> tasks = new ConcurrentLinkedQueue<>();
+  private final List<Pending> pending = new ArrayList<>();
+  private @Nullable CompletableFuture<Takeover.Basis> loaded;
+  private @Nullable CompletableFuture<@Nullable Void> starting;
+  private @Nullable Applier applier;
+  private @Nullable Participation participation;
+
+  /** Takes the size of a lock, which is the same on all PEs. */
+  public NameDriver(
+      NameTable table, int pe, long lockBytes, Proposer proposer, NameEffects effects) {
+    this.table = table;
+    this.pe = pe;
+    this.lockBytes = lockBytes;
+    this.proposer = proposer;
+    this.effects = effects;
+  }
+
+  /** Puts the latest journal of a store into the log. */
+  public void load(Holdings latest, long version, long wallClockNanos) {
+    List<Entry> chunk = new ArrayList<>();
+    int characters = 0;
+    for (Entry entry :
+        latest.entries().stream().sorted(Comparator.comparing(Entry::isLock)).toList()) {
+      chunk.add(entry);
+      characters += ENTRY_CHARACTERS + entry.name().length();
+      if (characters > LOAD_CHARACTERS) {
+        proposer.submit(new NameCommand.Load(chunk, lockBytes).toCommand());
+        chunk.clear();
+        characters = 0;
+      }
+    }
+    proposer.submit(new NameCommand.Load(chunk, lockBytes).toCommand());
+    proposer.submit(new NameCommand.Loaded(version, latest.absences(), wallClockNanos).toCommand());
+  }
+
+  /** Gives the stored directory, once the log has it. */
+  public CompletableFuture<Takeover.Basis> loaded() {
+    CompletableFuture<Takeover.Basis> result = new CompletableFuture<>();
+    later(_ -> loaded = result);
+    return result;
+  }
+
+  /** Tells the job that starts which parts this PE has lost. */
+  public CompletableFuture<?> reportLosses(Takeover takeover) {
+    return takeover.lost().isEmpty()
+        ? CompletableFuture.completedFuture(null)
+        : proposer.request(new NameCommand.Lost(takeover.report()).toCommand());
+  }
+
+  /** Goes on from the version that the PE has. The result comes once it knows all homes. */
+  public CompletableFuture<?> start(long version) {
+    CompletableFuture<@Nullable Void> result = new CompletableFuture<>();
+    later(
+        _ -> {
+          applier = new Applier(table, effects, version);
+          starting = result;
+        });
+    return result;
+  }
+
+  /** Creates an object, unless there is one of its name. */
+  public CompletableFuture<Outcome> create(Entry wanted) {
+    return request(job -> new NameCommand.Begin(NameOperation.Kind.CREATE, wanted, lockBytes, mapped(job)));
+  }
+
+  public CompletableFuture<Outcome> remove(String name) {
+    return begin(NameOperation.Kind.REMOVE, name);
+  }
+
+  /** Starts the members' lost parts of an array from zero. */
+  public CompletableFuture<Outcome> reset(String name) {
+    return begin(NameOperation.Kind.RESET, name);
+  }
+
+  /** Has every member bring its store to the disk. */
+  public CompletableFuture<Outcome> force() {
+    return begin(NameOperation.Kind.FORCE, "");
+  }
+
+  /** Waits until every member's journal has all changes so far. */
+  public CompletableFuture<Outcome> flush() {
+    return begin(NameOperation.Kind.FLUSH, "");
+  }
+
+  /** Waits until this PE has every change whose call has returned anywhere. */
+  public CompletableFuture<Outcome> read() {
+    return request(_ -> new NameCommand.Read());
+  }
+
+  /** Gives the first of 2^24 fencing tokens above all earlier ones, as {@link Outcome#value}. */
+  public CompletableFuture<Outcome> reserveTokens(long wallClockNanos) {
+    return request(_ -> new NameCommand.Tokens(wallClockNanos))
+        .thenCompose(
+            range ->
+                range.version() == 0
+                    ? CompletableFuture.completedFuture(range)
+                    : effects.forceJournal().handle((_, e) -> e == null ? range : Outcome.of(e)));
+  }
+
+  /** Does what is due. Call it after each poll, with monotonic nanoseconds. */
+  public void follow(JobState job, long now) {
+    for (Consumer<JobState> task = tasks.poll(); task != null; task = tasks.poll()) {
+      task.accept(job);
+    }
+    if (loaded != null && table.versions.isStored()) {
+      loaded.complete(table.basisOfStart(pe));
+      loaded = null;
+    }
+    if (applier == null) {
+      return;
+    }
+    Member own = job.memberTable().get(pe);
+    if (participation == null && !own.hasFailed()) {
+      participation = new Participation(table, own.id(), proposer, effects, applier);
+    }
+    if (participation != null && job.memberTable().isLiving(participation.self())) {
+      applier.follow(now);
+      participation.follow(job, now);
+      completePending(applier);
+    } else if (participation == null) {
+      // The table forgets a removal once the members have it, so only they may apply changes.
+      applier.showHomes();
+    } else {
+      failPending();
+    }
+    if (starting != null) {
+      starting.complete(null);
+      starting = null;
+    }
+  }
+
+  private CompletableFuture<Outcome> begin(NameOperation.Kind kind, String name) {
+    return request(_ -> new NameCommand.Begin(kind, Entry.named(name), lockBytes, List.of()));
+  }
+
+  private CompletableFuture<Outcome> request(Function<JobState, NameCommand> command) {
+    CompletableFuture<Outcome> result = new CompletableFuture<>();
+    later(
+        job -> {
+          var _ =
+              proposer
+                  .request(command.apply(job).toCommand())
+                  .whenComplete(
+                      (reply, failure) -> {
+                        if (failure != null) {
+                          result.completeExceptionally(failure);
+                        } else {
+                          later(_ -> await(Outcome.read(new Decoder(reply)), result));
+                        }
+                      });
+        });
+    return result;
+  }
+
+  private void await(Outcome outcome, CompletableFuture<Outcome> result) {
+    pending.add(new Pending(outcome, applier == null ? 0 : applier.failures(), result));
+  }
+
+  private void completePending(Applier own) {
+    pending.removeIf(
+        reply -> {
+          if (own.hasApplied(reply.outcome.version())) {
+            reply.result.complete(reply.outcome);
+          } else if (own.failures() > reply.failuresBefore && own.lastOutcome().isFailure()) {
+            String why = own.lastOutcome().message() + "; it catches up with the job once it can";
+            reply.result.complete(new Outcome(Outcome.Status.BEHIND, 0, 0, why));
+          }
+          return reply.result.isDone();
+        });
+  }
+
+  private void failPending() {
+    pending.forEach(
+        reply ->
+            reply.result.completeExceptionally(
+                new PeerFailedException(pe, "PE " + pe + " is out of the job")));
+    pending.clear();
+  }
+
+  /** What is mapped of a PE that is being admitted may still be its last incarnation. */
+  private List<MemberId> mapped(JobState job) {
+    int joining =
+        job.round().map(Round::subject).orElse(null) instanceof Command.Join join ? join.pe() : -1;
+    return job.memberTable()
+        .living()
+        .filter(any -> any.pe() == pe || (any.pe() != joining && effects.hasMapped(any.pe())))
+        .map(Member::id)
+        .toList();
+  }
+
+  private void later(Consumer<JobState> task) {
+    tasks.add(task);
+    effects.wake();
+  }
+}

@@ -1,0 +1,152 @@
+package io.jshmem.names;
+
+import io.jshmem.control.Decoder;
+import io.jshmem.control.Encoder;
+import io.jshmem.control.MemberId;
+import io.jshmem.control.RequestId;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+
+/**
+ * A request that needs members to act. It goes on whatever becomes of its caller, so it cannot leak
+ * its range. Part of the state machine.
+ */
+final class NameOperation {
+  enum Kind {
+    CREATE,
+    REMOVE,
+    /** The lost parts of an array start from zero. */
+    RESET,
+    FORCE,
+    /** Every journal catches up. */
+    FLUSH
+  }
+
+  enum Stage {
+    /** For an earlier operation on its name, or for room. */
+    WAITING,
+    /** The members do what can fail: they zero, retire a handle, try their journals or force. */
+    PREPARING,
+    /** A creation will not happen, but its proposer may still be zeroing the range. */
+    CANCELLED,
+    /** It is decided, and the members give pages back or let a handle work again. */
+    FINISHING
+  }
+
+  final long id;
+  final RequestId request;
+  final Kind kind;
+
+  /** Those whose parts the proposer of a creation zeroes. Any other member zeroes its own. */
+  final Set<MemberId> mapped;
+
+  /** Those who have done their part in this stage. */
+  final Set<MemberId> reported = new LinkedHashSet<>();
+
+  Entry entry;
+  Stage stage = Stage.WAITING;
+
+  /** Rises with each stage, and when the proposer of a creation has zeroed. */
+  long step;
+
+  /** What a member must have applied before it does its part. That of a removal, once it holds. */
+  long version;
+
+  /** Whether the entry's range is neither free nor an object's. */
+  boolean holdsRange;
+
+  boolean isOverdue;
+  boolean isAnswered;
+  Outcome outcome = Outcome.OK;
+
+  NameOperation(long id, RequestId request, Kind kind, Entry entry, List<MemberId> mapped) {
+    this.id = id;
+    this.request = request;
+    this.kind = kind;
+    this.entry = entry;
+    this.mapped = new LinkedHashSet<>(mapped);
+  }
+
+  static NameOperation read(Decoder in) {
+    NameOperation read =
+        new NameOperation(
+            in.getLong(),
+            RequestId.read(in),
+            in.getEnum(Kind.values()),
+            Entry.read(in),
+            in.getAll(() -> MemberId.read(in)));
+    in.repeat(() -> read.reported.add(MemberId.read(in)));
+    read.stage = in.getEnum(Stage.values());
+    read.step = in.getLong();
+    read.version = in.getLong();
+    read.holdsRange = in.getBoolean();
+    read.isOverdue = in.getBoolean();
+    read.isAnswered = in.getBoolean();
+    read.outcome = Outcome.read(in);
+    return read;
+  }
+
+  MemberId proposer() {
+    return request.sender();
+  }
+
+  /** Returns whether it is a removal that holds. */
+  boolean hasRemoved() {
+    return kind == Kind.REMOVE && holdsRange;
+  }
+
+  /** Returns whether it is a creation whose proposer has yet to say that it has zeroed. */
+  boolean awaitsProposer() {
+    return kind == Kind.CREATE
+        && (stage == Stage.PREPARING || stage == Stage.CANCELLED)
+        && !reported.contains(proposer());
+  }
+
+  /** Returns whether a member has a part in the present stage. */
+  boolean involves(MemberId member, boolean isStored) {
+    return switch (stage) {
+      case WAITING -> false;
+      case PREPARING ->
+          kind != Kind.CREATE || isStored || member.equals(proposer()) || !mapped.contains(member);
+      case CANCELLED -> member.equals(proposer());
+      case FINISHING -> true;
+    };
+  }
+
+  /** Returns whether a later operation must wait for this one. */
+  boolean holdsUp(NameOperation later) {
+    return !isAnswered
+        && !entry.name().isEmpty()
+        && entry.name().equals(later.entry.name())
+        && !(isOverdue && awaitsProposer())
+        && !(kind == Kind.RESET && later.kind == Kind.CREATE);
+  }
+
+  void enter(Stage next) {
+    stage = next;
+    if (next != Stage.CANCELLED) {
+      reported.clear();
+    }
+    nextStep();
+  }
+
+  void nextStep() {
+    step++;
+    isOverdue = false;
+  }
+
+  void write(Encoder out) {
+    request.write(out.putLong(id));
+    entry.write(out.putEnum(kind));
+    out.putAll(mapped, member -> member.write(out))
+        .putAll(reported, member -> member.write(out))
+        .putEnum(stage)
+        .putLong(step)
+        .putLong(version)
+        .putBoolean(holdsRange)
+        .putBoolean(isOverdue)
+        .putBoolean(isAnswered);
+    outcome.write(out);
+  }
+}

@@ -1,0 +1,189 @@
+package io.jshmem.names;
+
+import io.jshmem.control.Decoder;
+import io.jshmem.control.Encoder;
+import io.jshmem.control.Extension;
+import io.jshmem.control.JobState;
+import io.jshmem.control.Member;
+import io.jshmem.control.MemberId;
+import io.jshmem.control.MemberTable;
+import io.jshmem.control.RequestId;
+import io.jshmem.spi.Allocator;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.SortedMap;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The job's directory of named objects, as part of its state machine. For the control thread, unless
+ * a method says otherwise. An entry of the log costs no more than the operations under way.
+ */
+public final class NameTable implements Extension {
+  final Entries entries;
+  final Versions versions = new Versions();
+  final NameOperations operations;
+  private Absences absences = Absences.NONE;
+
+  /** That of the journal from which the job has started. */
+  private Absences storedAbsences = Absences.UNKNOWN;
+
+  /** The first object of that journal for which there was no room. */
+  private @Nullable Entry unplaced;
+
+  /** Takes the size of each PE's named part. */
+  public NameTable(long namedBytes) {
+    entries = new Entries(Math.ceilDiv(namedBytes, Allocator.GRANULE) * Allocator.GRANULE);
+    operations = new NameOperations(entries, versions);
+  }
+
+  public long version() {
+    return versions.current();
+  }
+
+  /** Returns all objects, the oldest first. */
+  public List<Entry> entries() {
+    return List.copyOf(entries.bySerial().values());
+  }
+
+  /** Returns the homes of the locks, by their serials. */
+  public SortedMap<Long, Home> homes() {
+    return entries.homes.all();
+  }
+
+  /** Returns whether a PE's part of an array has lost its contents. Thread-safe. */
+  public boolean isLost(long serial, int pe) {
+    return entries.lost.isLost(serial, pe);
+  }
+
+  /** Returns what a PE that rejoins takes over. No name changes while it is being admitted. */
+  public Takeover.Basis basisOfRejoin(int pe) {
+    return new Takeover.Basis(
+        pe, entries(), version(), absences, absences, entries.lost.on(pe), Optional.empty());
+  }
+
+  /**
+   * Returns what a PE takes over from the store of a job that starts. A journal does not note a
+   * PE's return before the next creation, so any PE may have had a part of any array.
+   */
+  Takeover.Basis basisOfStart(int pe) {
+    return new Takeover.Basis(
+        pe,
+        entries(),
+        version(),
+        storedAbsences,
+        Absences.NONE,
+        Set.of(),
+        Optional.ofNullable(unplaced));
+  }
+
+  /** A removal stays among the operations until every member has applied it. */
+  Changes changesAfter(long version) {
+    Stream<Changes.Change> creations =
+        entries.bySerial().tailMap(version, false).values().stream()
+            .map(entry -> new Changes.Change(entry, false, entry.serial()));
+    Stream<Changes.Change> removals =
+        operations.open().values().stream()
+            .filter(operation -> operation.hasRemoved() && operation.version > version)
+            .map(removal -> new Changes.Change(removal.entry, true, removal.version));
+    return new Changes(
+        Stream.concat(creations, removals)
+            .sorted(Comparator.comparingLong(Changes.Change::version))
+            .toList(),
+        absences,
+        version());
+  }
+
+  @Override
+  public void apply(RequestId request, Decoder command, JobState job) {
+    MemberId sender = request.sender();
+    switch (NameCommand.read(command)) {
+      case NameCommand.Begin begin -> {
+        entries.lockBytes = begin.lockBytes();
+        operations.begin(request, begin);
+      }
+      case NameCommand.Report report -> operations.report(sender, report);
+      case NameCommand.Overdue overdue -> operations.noteOverdue(overdue);
+      case NameCommand.Awake() -> operations.noteAwake(sender.pe());
+      case NameCommand.Read() -> job.reply(request, Outcome.done(version()).toBytes());
+      case NameCommand.Tokens(long clock) -> {
+        long first = versions.nextTokens(clock);
+        long needed = versions.isStored() ? version() : 0;
+        job.reply(request, new Outcome(Outcome.Status.DONE, needed, first, "").toBytes());
+      }
+      case NameCommand.Load(var stored, long lockBytes) -> {
+        entries.lockBytes = lockBytes;
+        stored.forEach(entry -> load(entry, job.memberTable()));
+      }
+      case NameCommand.Loaded(long version, var stored, long clock) -> {
+        versions.load(version, clock);
+        storedAbsences = stored;
+      }
+      case NameCommand.Lost(var report) -> {
+        entries.lost.replace(sender.pe(), Takeover.lostIn(report, entries.bySerial()));
+        job.reply(request, Outcome.OK.toBytes());
+      }
+    }
+    operations.advance(job);
+  }
+
+  @Override
+  public void onMembersChanged(JobState job) {
+    for (Member member : job.memberTable().all()) {
+      if (member.hasFailed() && !absences.since().containsKey(member.pe())) {
+        absences = absences.without(member.pe(), version() + 1);
+        versions.onFailure();
+      }
+    }
+    if (job.isFenced() && !job.isAdmitting()) {
+      entries.homes.leaveFailed(job.memberTable());
+    }
+    operations.advance(job);
+  }
+
+  @Override
+  public void onAdmission(int pe, Map<String, String> report, JobState job) {
+    entries.lost.replace(pe, Takeover.lostIn(report, entries.bySerial()));
+    absences = absences.with(pe);
+    operations.noteAwake(pe);
+  }
+
+  @Override
+  public boolean isWaiting() {
+    return !operations.open().isEmpty();
+  }
+
+  @Override
+  public void write(Encoder out) {
+    entries.write(out);
+    versions.write(out);
+    operations.write(out);
+    absences.write(out);
+    storedAbsences.write(out);
+    out.putAll(Stream.ofNullable(unplaced).toList(), entry -> entry.write(out));
+  }
+
+  @Override
+  public void read(Decoder in) {
+    entries.read(in);
+    versions.read(in);
+    operations.read(in);
+    absences = Absences.read(in);
+    storedAbsences = Absences.read(in);
+    unplaced = in.getAll(() -> Entry.read(in)).stream().findAny().orElse(null);
+  }
+
+  /** A lock is stored by its name alone, so it starts free, and under any component. */
+  private void load(Entry stored, MemberTable members) {
+    Optional<Entry> placed =
+        stored.isLock() ? entries.allocate(stored) : Optional.of(stored).filter(entries::take);
+    if (placed.isPresent()) {
+      entries.add(placed.get(), members);
+    } else if (unplaced == null) {
+      unplaced = stored;
+    }
+  }
+}

@@ -1,0 +1,116 @@
+package io.jshmem.names;
+
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import java.util.NavigableMap;
+import java.util.Optional;
+import java.util.Set;
+import java.util.StringJoiner;
+import java.util.stream.Collectors;
+
+/**
+ * Decides what a PE that joins does with its part of each object: it keeps the bytes or zeroes
+ * them, and the part is usable or lost.
+ */
+public final class Takeover {
+  private static final String LOST = "lost parts";
+
+  /**
+   * The directory, as one PE takes it over.
+   *
+   * @param entries the oldest first
+   * @param absences tells the parts that were zeroed for the PE, and goes into its journal
+   * @param mayHaveHad tells the parts that can have had contents
+   * @param lost the serials of the PE's parts that the job knows to be lost
+   * @param unplaced an object of the store for which there is no room, so that the job cannot start
+   */
+  public record Basis(
+      int pe,
+      List<Entry> entries,
+      long version,
+      Absences absences,
+      Absences mayHaveHad,
+      Set<Long> lost,
+      Optional<Entry> unplaced) {}
+
+  private final Basis basis;
+  private final Holdings own;
+
+  public Takeover(Basis basis, Holdings own) {
+    this.basis = basis;
+    this.own = own;
+  }
+
+  /** Returns the serials that a {@link #report} names. */
+  static List<Long> lostIn(Map<String, String> report, NavigableMap<Long, Entry> entries) {
+    return Arrays.stream(report.getOrDefault(LOST, "").split(" ", -1))
+        .filter(run -> !run.isEmpty())
+        .map(run -> run.split("-", -1))
+        .map(ends -> entries.subMap(Long.valueOf(ends[0]), true, Long.valueOf(ends[1]), true))
+        .flatMap(run -> run.values().stream())
+        .filter(entry -> !entry.isLock())
+        .map(Entry::serial)
+        .toList();
+  }
+
+  public Basis basis() {
+    return basis;
+  }
+
+  /**
+   * Returns whether the PE's bytes stay as they are, and need not be zeroed. A lost part keeps them
+   * until it is reset, in case somebody wants to look at them.
+   */
+  public boolean keeps(Entry entry) {
+    return hasLost(entry) ? !own.zeroesLost() : holds(entry);
+  }
+
+  /** Returns whether the PE has its part of an array. Others write there while its journal lags. */
+  public boolean holds(Entry entry) {
+    return !entry.isLock()
+        && (own.holds(entry)
+            || (own.isComplete()
+                && entry.serial() > own.version()
+                && basis.absences.wasMember(basis.pe, entry)));
+  }
+
+  /** Returns whether the PE has lost its part, even if that is to start from zero. */
+  public boolean hasLost(Entry entry) {
+    if (entry.isLock()) {
+      return false;
+    }
+    return basis.lost.contains(entry.serial())
+        || (holds(entry)
+            ? own.lost().contains(entry.serial())
+            : !own.isComplete() && basis.mayHaveHad.wasMember(basis.pe, entry));
+  }
+
+  /** Returns the serials of the parts that stay lost. */
+  public Set<Long> lost() {
+    return basis.entries.stream()
+        .filter(this::staysLost)
+        .map(Entry::serial)
+        .collect(Collectors.toSet());
+  }
+
+  /** Returns {@link #lost} for the log, as runs of arrays. It is never an empty map. */
+  public Map<String, String> report() {
+    StringJoiner runs = new StringJoiner(" ");
+    List<Entry> arrays = basis.entries.stream().filter(entry -> !entry.isLock()).toList();
+    int first = 0;
+    for (int end = 0; end <= arrays.size(); end++) {
+      if (end == arrays.size() || !staysLost(arrays.get(end))) {
+        if (end > first) {
+          runs.add(arrays.get(first).serial() + "-" + arrays.get(end - 1).serial());
+        }
+        first = end + 1;
+      }
+    }
+    return Map.of(LOST, runs.toString());
+  }
+
+  private boolean staysLost(Entry entry) {
+    return hasLost(entry) && !own.zeroesLost();
+  }
+}
