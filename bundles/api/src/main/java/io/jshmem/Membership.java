@@ -20,6 +20,12 @@ public interface Membership {
   int incarnation(int pe);
 
   /**
+   * Returns false while this PE cannot reach a majority of the job's hosts, and once it is out of
+   * the job. What would change shared state then throws. On one host a member always has one.
+   */
+  boolean hasMajority();
+
+  /**
    * Forms a team of the PEs that have neither failed nor left, in the world's order. Collective
    * over those, the returned ones too, and blocks until each has called it or has failed. All get
    * the same members. One of them may have failed by the time that it returns; the team's

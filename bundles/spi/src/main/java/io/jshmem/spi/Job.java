@@ -22,11 +22,6 @@ public interface Job {
   /** Returns how long a PE waits for the others to join. */
   Duration joinTimeout();
 
-  /**
-   * Returns whether the job goes on when a PE fails, and takes it back when it is started again.
-   */
-  boolean outlivesFailures();
-
   /** Returns whether {@code job.network} lets data cross between hosts in the clear. */
   default boolean trustsNetwork() {
     return false;

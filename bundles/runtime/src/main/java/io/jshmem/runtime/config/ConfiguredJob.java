@@ -22,7 +22,6 @@ public final class ConfiguredJob implements Job {
   private final int size;
   private final int pe;
   private final boolean debug;
-  private final boolean outlivesFailures;
 
   public ConfiguredJob(Settings settings, Host host) {
     this.settings = settings;
@@ -30,7 +29,6 @@ public final class ConfiguredJob implements Job {
     this.size = settings.get(Parameters.JOB_SIZE);
     this.pe = settings.get(Parameters.JOB_PE);
     this.debug = settings.get(Parameters.DEBUG);
-    this.outlivesFailures = size > 1 && settings.get(Parameters.ON_FAILURE).equals("continue");
   }
 
   /** Throws unless the settings name one PE of one job. */
@@ -101,11 +99,6 @@ public final class ConfiguredJob implements Job {
   @Override
   public Duration joinTimeout() {
     return settings.get(Parameters.JOIN_TIMEOUT);
-  }
-
-  @Override
-  public boolean outlivesFailures() {
-    return outlivesFailures;
   }
 
   @Override

@@ -93,8 +93,8 @@ public final class Parameters {
   public static final Parameter<Duration> FAILURE_TIMEOUT =
       Parameter.duration(
           "job.failure-timeout",
-          "40s",
-          "With continue, how long a PE of another host may be silent before it is declared dead.");
+          "6s",
+          "With continue, how long a PE of another host may be silent before the majority expels it.");
 
   public static final Parameter<Boolean> LOCK_RECURSIVE =
       Parameter.flag(

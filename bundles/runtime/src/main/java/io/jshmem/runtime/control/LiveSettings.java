@@ -1,6 +1,7 @@
 package io.jshmem.runtime.control;
 
 import io.jshmem.ShmemException;
+import io.jshmem.control.Cause;
 import io.jshmem.runtime.config.ConfiguredJob;
 import io.jshmem.runtime.config.Parameters;
 import io.jshmem.runtime.config.Setting;
@@ -15,7 +16,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 
-/** A running PE's settings, and the rules for changing them. For the control thread. */
+/** A running PE's settings, and the rules for changing them. For the {@link RoundWorker}. */
 final class LiveSettings {
   /** Settings that have passed the rules here, and wait for the other PEs. */
   record Proposal(Map<String, String> set, List<Setting> sources, ConfiguredJob job) {}

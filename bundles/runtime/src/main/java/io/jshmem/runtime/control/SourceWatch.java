@@ -12,7 +12,7 @@ import java.util.concurrent.locks.LockSupport;
 /**
  * Notices edits of the config files and of Configuration Admin's properties. A file counts once it
  * has been left alone for a while, and never while it is empty or missing: editors save in steps.
- * For the control thread.
+ * For the {@link RoundWorker}.
  */
 final class SourceWatch {
   private static final long SETTLE_NANOS = 300_000_000;

@@ -16,7 +16,7 @@ import java.util.stream.Stream;
 
 /**
  * The components that a running PE selects from. Transports come and go with their bundles; those
- * of the other frameworks stay as they were at start-up. For the control thread.
+ * of the other frameworks stay as they were at start-up. For the {@link RoundWorker}.
  */
 final class Stock {
   /**

@@ -127,7 +127,7 @@ final class Block {
       }
       MemorySegment memory = region.asSlice(offset, bytes()).reinterpret(arena, null);
       // A swap that has taken the mapping away since the caller looked may have been here already.
-      if (view.peer.mapped() != null) {
+      if (view.mayKeepMemory()) {
         bound.add(view);
         view.setMemory(memory, heap.pe().routes().inlinesAtomics());
       }

@@ -53,12 +53,16 @@ abstract class PartView implements Part {
     atomicMemory = null;
   }
 
+  final boolean mayKeepMemory() {
+    return peer.mapped() != null && context.pe().updater().hasMajority();
+  }
+
   final void requireUsable() {
-    context.pe().fates().requireMember();
+    context.pe().updater().requireMember();
     block.requireLive();
     context.requireOpen();
     if (block.isCollective()) {
-      context.pe().roll().requireFounder(peer.pe(), block);
+      context.pe().members().requireFounder(peer.pe(), block);
     } else {
       block.requireIntact.accept(peer.pe());
     }
@@ -81,6 +85,14 @@ abstract class PartView implements Part {
     return block.bind(this, region);
   }
 
+  /** No view has a segment while this PE has no majority, so every write comes by here. */
+  final @Nullable MemorySegment resolveToWrite() {
+    if (memory == null) {
+      context.pe().updater().requireMajority();
+    }
+    return resolve();
+  }
+
   final long loadRouted(long index) {
     MemorySegment mapped = resolve();
     long offset = offset(index, 1);
@@ -96,7 +108,7 @@ abstract class PartView implements Part {
   }
 
   final void storeRouted(long index, long bits) {
-    MemorySegment mapped = resolve();
+    MemorySegment mapped = resolveToWrite();
     long offset = offset(index, 1);
     if (mapped != null) {
       Words.store(mapped, offset, width, bits);
@@ -112,7 +124,7 @@ abstract class PartView implements Part {
   }
 
   final long atomicRouted(AtomicOperation operation, long index, long operand, long expected) {
-    resolve();
+    resolveToWrite();
     long offset = offset(index, 1);
     MemorySegment mapped = atomicMemory;
     if (mapped != null) {
@@ -136,7 +148,7 @@ abstract class PartView implements Part {
       long operand,
       long expected,
       @Nullable LongConsumer result) {
-    if (resolve() != null) {
+    if (resolveToWrite() != null) {
       long before = atomicRouted(operation, index, operand, expected);
       if (result != null) {
         result.accept(before);
@@ -177,7 +189,7 @@ abstract class PartView implements Part {
 
   @Override
   public final void put(long index, MemorySegment values) {
-    MemorySegment mapped = resolve();
+    MemorySegment mapped = resolveToWrite();
     long offset = offset(index, block.element.count(values));
     Buffers.requireReadable(values);
     if (mapped != null) {
@@ -207,7 +219,7 @@ abstract class PartView implements Part {
   @Override
   public final void startPut(long index, MemorySegment values) {
     Buffers.requireShared(values);
-    if (resolve() != null) {
+    if (resolveToWrite() != null) {
       put(index, values);
     } else {
       block.beginCall();
@@ -246,7 +258,7 @@ abstract class PartView implements Part {
       long valueStride,
       long blockLength,
       long blocks) {
-    MemorySegment mapped = resolve();
+    MemorySegment mapped = resolveToWrite();
     requireBlocks(index, stride, Buffers.requireReadable(values), valueStride, blockLength, blocks);
     long bytes = blockLength * width;
     for (long i = 0; i < blocks && bytes > 0; i++) {
@@ -317,7 +329,7 @@ abstract class PartView implements Part {
             ? array
             : array.on(block.heap.defaultContext());
     LongsPart target = inWorld.part(peer.pe());
-    target.resolve();
+    target.resolveToWrite();
     Objects.checkIndex(signalIndex, target.length);
     return target;
   }

@@ -64,7 +64,7 @@ public final class SymmetricHeap {
 
   /** Takes their mappings from the views whose routes have become calls. */
   public void unbindUnmapped() {
-    blocks.forEach(block -> block.unbind(view -> view.peer.mapped() == null));
+    blocks.forEach(block -> block.unbind(view -> !view.mayKeepMemory()));
   }
 
   void onSegmentsClosed() {

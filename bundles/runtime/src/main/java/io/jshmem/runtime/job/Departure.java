@@ -49,7 +49,7 @@ final class Departure {
 
   /** Returns whether no later job of the same name can form before this is over. */
   boolean keepsItsPlace() {
-    return pe.job().outlivesFailures();
+    return JobMode.of(pe.job()).keepsItsPlace();
   }
 
   void await() {
@@ -79,7 +79,7 @@ final class Departure {
     try {
       for (long start = System.nanoTime(); !cutShort && pe.presence().isNeeded(); ) {
         awaited = pe.presence().remaining().boxed().toList();
-        pe.presence().watchDeaths();
+        pe.policy().watchDeaths();
         Thread.interrupted();
         LockSupport.parkNanos(
             Math.clamp((System.nanoTime() - start) / 8, 200_000, LONGEST_NAP_NANOS));

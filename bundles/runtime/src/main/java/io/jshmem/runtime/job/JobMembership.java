@@ -8,16 +8,21 @@ import io.jshmem.runtime.pe.Members;
 import io.jshmem.runtime.team.Teams;
 import java.util.SortedSet;
 
-/** The roll as the program sees it. It can be read after the PE is out of the job. */
+/** The members as the program sees them. They can be read after the PE is out of the job. */
 record JobMembership(LocalPe pe, Members world, Teams teams) implements Membership {
   @Override
   public SortedSet<Integer> failed() {
-    return pe.fates().failed();
+    return pe.updater().failed();
   }
 
   @Override
   public int incarnation(int other) {
-    return pe.roll().of(world.worldPe(other)).incarnation();
+    return pe.members().of(world.worldPe(other)).incarnation();
+  }
+
+  @Override
+  public boolean hasMajority() {
+    return pe.updater().hasMajority() && !pe.updater().isExpelled();
   }
 
   @Override
@@ -28,12 +33,12 @@ record JobMembership(LocalPe pe, Members world, Teams teams) implements Membersh
 
   @Override
   public void addListener(MembershipListener listener) {
-    pe.fates().audience().add(listener);
+    pe.updater().listeners().add(listener);
   }
 
   @Override
   public void removeListener(MembershipListener listener) {
-    pe.fates().audience().remove(listener);
+    pe.updater().listeners().remove(listener);
   }
 
   @Override

@@ -9,13 +9,11 @@ import io.jshmem.runtime.config.ConfiguredJob;
 import io.jshmem.runtime.config.Parameters;
 import io.jshmem.runtime.config.Spelling;
 import io.jshmem.runtime.control.AtomicChoice;
-import io.jshmem.runtime.control.Control;
+import io.jshmem.runtime.control.ControlPlane;
 import io.jshmem.runtime.control.Installation;
-import io.jshmem.runtime.control.Mail;
-import io.jshmem.runtime.control.Meetings;
-import io.jshmem.runtime.failure.Bulletin;
-import io.jshmem.runtime.failure.Sentinel;
-import io.jshmem.runtime.failure.ShutOuts;
+import io.jshmem.runtime.control.PeerWatch;
+import io.jshmem.runtime.control.RegionChannel;
+import io.jshmem.runtime.failure.FencingTable;
 import io.jshmem.runtime.heap.SymmetricHeap;
 import io.jshmem.runtime.lock.Locks;
 import io.jshmem.runtime.memory.Regions;
@@ -24,12 +22,12 @@ import io.jshmem.runtime.monitor.Console;
 import io.jshmem.runtime.monitor.Counters;
 import io.jshmem.runtime.named.Names;
 import io.jshmem.runtime.named.Persistence;
+import io.jshmem.runtime.pe.Cards;
 import io.jshmem.runtime.pe.LocalPe;
 import io.jshmem.runtime.pe.Members;
-import io.jshmem.runtime.pe.Roll;
-import io.jshmem.runtime.rejoin.Admissions;
-import io.jshmem.runtime.rejoin.Reception;
-import io.jshmem.runtime.rejoin.Terms;
+import io.jshmem.runtime.pe.MembershipView;
+import io.jshmem.runtime.rejoin.AdmissionSteps;
+import io.jshmem.runtime.rejoin.PeerInfo;
 import io.jshmem.runtime.route.Routes;
 import io.jshmem.runtime.select.Catalog;
 import io.jshmem.runtime.select.Framework;
@@ -44,11 +42,11 @@ import io.jshmem.runtime.wait.Doorbell;
 import io.jshmem.runtime.wait.Waiting;
 import io.jshmem.spi.DirectoryComponent;
 import io.jshmem.spi.Postbox;
+import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.SortedMap;
 import java.util.TreeMap;
-import java.util.function.LongSupplier;
 import java.util.function.Supplier;
 
 /**
@@ -64,23 +62,25 @@ final class JoinedPe implements Components {
   final Console console;
   final Persistence persistence;
   final Membership membership;
+  final JobMode mode;
+  final PeerWatch peers;
 
   private final SortedMap<String, String> selected;
   private final AtomicChoice atomics;
   private final Postbox postbox;
-  private final Control control;
+  private final ControlPlane control;
+  private final Names names;
   private final Runnable chores;
   private final Departure departure;
-  private final Sentinel sentinel;
-  private final Bulletin bulletin;
   private final Supplier<DirectoryComponent> directory;
 
   /** What the program uses goes into one teardown, and what the other PEs use into the other. */
-  JoinedPe(Ground ground, String jobId, Roll roll, Teardown service) {
+  JoinedPe(Ground ground, String jobId, MembershipView members, Teardown service) {
     Choices choices = ground.choices();
     ConfiguredJob job = ground.job();
     Regions regions = ground.regions();
     selected = choices.names();
+    mode = JobMode.of(job);
     Doorbell doorbell = new Doorbell(regions.memory());
     Waiting waiting =
         new Waiting(
@@ -91,28 +91,23 @@ final class JoinedPe implements Components {
     pe =
         new LocalPe(
             job,
-            new Routes(job, regions::mapping),
+            new Routes(job, regions::mapping, mode.debts()),
             waiting,
             regions.privateSpace(choices.memheap()),
-            ground.rendezvous(),
-            roll);
+            members,
+ local -> mode.policy(local, ground.rendezvous()));
     atomics = new AtomicChoice(pe, choices.atomics(), choices.atomic().name());
-    Mail mail = new Mail(pe);
+    RegionChannel channel = new RegionChannel(pe);
     postbox = choices.p2p().open(pe);
     waiting.drive(postbox);
-    Meetings meetings = new Meetings(pe, mail);
-    Teams teams = new Teams(pe, choices.scoll(), postbox, meetings);
-    world = teams.predefined(new Members(roll.pes(), "the world team"), UntypedTeam.Kind.WORLD);
+    Teams teams = new Teams(pe, choices.scoll(), postbox, mode.agreements(pe, ground.log()));
+    world = teams.predefined(new Members(members.pes(), "the world team"), UntypedTeam.Kind.WORLD);
     sameHost =
         teams.predefined(
             new Members(regions.neighbours(), "the same-host team"), UntypedTeam.Kind.SAME_HOST);
     membership = new JobMembership(pe, world.crew().members(), teams);
-    ShutOuts shutOuts = new ShutOuts(pe);
-    LongSupplier tokenRanges = () -> Roll.wallClock() & -Locks.TOKEN_RANGE;
-    Locks locks =
-        job.outlivesFailures()
-            ? Locks.recoverable(pe, choices.lock(), tokenRanges, shutOuts, () -> {})
-            : Locks.plain(pe, choices.lock(), tokenRanges);
+    FencingTable fencing = new FencingTable(pe);
+    Locks locks = mode.locks(pe, ground, this::reserveTokens, fencing);
     defaultContext = world.newContext();
     SymmetricHeap symmetric =
         new SymmetricHeap(
@@ -128,11 +123,11 @@ final class JoinedPe implements Components {
         () ->
             new Selection<>(Framework.DIRECTORY, new Catalog(installation.candidates()), job)
                 .best();
-    Names names =
+    names =
         service.add(
             new Names(
                 pe,
-                mail,
+                ground.log(), ground.names(), regions,
                 regions.namedSpace(choices.memheap()),
                 locks.bytes(),
                 ground.store(),
@@ -141,32 +136,26 @@ final class JoinedPe implements Components {
     pe.routes().unbindViewsBy(symmetric::unbindUnmapped);
 
     transports = service.add(new Transports(pe, regions, ground.rendezvous()));
-    persistence = service.add(names.persistence(regions));
-    bulletin = new Bulletin(pe, ground.rendezvous(), jobId);
-    Reception reception =
-        new Reception(pe, mail, regions, persistence, transports, teams, shutOuts, bulletin);
+    persistence = service.add(names.persistence());
+    peers = mode.peerWatch(pe, ground, transports, fencing);
     Map<String, String> agreement = Agreement.card(job, choices);
-    Admissions admissions = new Admissions(reception, () -> terms(jobId, agreement));
+    AdmissionSteps admissions =
+        new AdmissionSteps(
+            pe, channel, regions, persistence, transports, teams, fencing, () -> terms(jobId, agreement));
+    ControlPlane.Parts parts =
+        new ControlPlane.Parts(transports, atomics, installation, ground.catalog(), selected);
     control =
-        service.add(
-            new Control(
-                pe,
-                mail,
-                transports,
-                atomics,
-                ground.installation(),
-                ground.catalog(),
-                selected,
-                new Control.Departments(names.department(), meetings, admissions)));
-    sentinel =
-        service.add(new Sentinel(pe, regions, ground.rendezvous(), transports, shutOuts, bulletin));
-    service.add(ground.installation().admit(control));
+        service.add(new ControlPlane(pe, ground.log(), channel, parts, peers, admissions::perform));
+    service.add(peers);
+    service.add(installation.admit(control.reconfigurations()));
     Desk.Plate plate = new Desk.Plate(jobId, job.name(), job.pe(), job.size());
     console = new Console(pe, control, plate);
     Clerk clerk = service.add(new Clerk(regions.memory(), console));
-    Counters counters = service.add(new Counters(pe, transports, control, plate));
+    Counters counters = service.add(new Counters(pe, transports, control.reconfigurations(), plate));
+    Runnable watch = mode.chores(transports);
     chores =
         () -> {
+          watch.run();
           clerk.look();
           counters.look();
         };
@@ -190,23 +179,14 @@ final class JoinedPe implements Components {
     return atomics.needsTransports(atomics.name());
   }
 
-  /** Starts to look for failures, once every PE has its routes. */
-  void watchPeers() {
-    sentinel.start();
-  }
-
-  void declareDispensable() {
-    if (pe.job().outlivesFailures()) {
-      pe.job().host().dispensable();
-    }
-  }
-
-  /** Lets the job be changed, looked into and returned to. */
+  /** Lets the job be changed and looked into. */
   void open() {
-    if (pe.job().outlivesFailures()) {
-      bulletin.open();
-    }
-    control.start(chores);
+    control.open(chores);
+  }
+
+  /** Returns the addresses by which this PE could rejoin. */
+  List<String> contacts() {
+    return control.contacts();
   }
 
   /** Completes this PE's operations and says that it has left. The result may still be serving. */
@@ -228,7 +208,7 @@ final class JoinedPe implements Components {
    */
   Departure resign() {
     try {
-      pe.fates().mute();
+      pe.updater().mute();
       var _ = finish();
     } finally {
       departure.begin(false);
@@ -238,15 +218,20 @@ final class JoinedPe implements Components {
 
   /** Returns whether others may need this PE's threads to reach its memory. */
   private boolean finish() {
-    if (!pe.fates().isExpelled()) {
+    if (!pe.updater().isExpelled()) {
       attempt("some messages were not delivered", postbox::close);
       attempt("some operations were not completed", pe.routes()::quiet);
     }
-    return control.leave();
+    return control.leave(mode.keepsItsPlace() || names.outlastsProgram());
   }
 
-  private Terms terms(String jobId, Map<String, String> agreement) {
-    return new Terms(jobId, control.assignments(), Agreement.withAtomic(agreement, atomics.name()));
+  private Map<String, String> terms(String jobId, Map<String, String> agreement) {
+    return Cards.join(
+        Agreement.withAtomic(agreement, atomics.name()), Map.of(PeerInfo.JOB_ID, jobId));
+  }
+
+  private long reserveTokens() {
+    return names.reserveTokens();
   }
 
   /** The job may have failed already, and this PE should still leave in good order. */
@@ -290,6 +275,6 @@ final class JoinedPe implements Components {
   @Override
   public void set(String parameter, String value) {
     pe.requireOpen();
-    control.set(Map.of(parameter, value));
+    control.reconfigurations().set(Map.of(parameter, value));
   }
 }

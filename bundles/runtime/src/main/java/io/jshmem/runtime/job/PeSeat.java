@@ -29,6 +29,9 @@ public final class PeSeat implements Engine.Seat {
   private volatile boolean arrivalReported;
   private int handles;
 
+  /** The members of the job that has expelled this PE, so that it needs no rendezvous to rejoin. */
+  private List<String> contacts = List.of();
+
   /** Creates a seat that reads its settings anew for each job. */
   public PeSeat(Host host, Installation installation) {
     this.host = host;
@@ -74,7 +77,7 @@ public final class PeSeat implements Engine.Seat {
 
   @Override
   public void leaveAtOnce() {
-    depart(pe -> pe.pe.job().outlivesFailures() ? pe.resign() : pe.leave());
+    depart(pe -> pe.mode.leaveAtOnce(pe));
     departures.forEach(Departure::cutShort);
   }
 
@@ -103,13 +106,15 @@ public final class PeSeat implements Engine.Seat {
     JoinedPe pe = joined;
     if (pe == null) {
       List<Departure> earlier = departures.stream().filter(Departure::keepsItsPlace).toList();
-      pe = Startup.join(installation, host, earlier, this::reportArrival);
+      List<String> known = contacts;
+      contacts = List.of();
+      pe = Startup.join(installation, host, earlier, known, this::reportArrival);
       arrivalReported = false;
       joined = pe;
       Optional.ofNullable(abortedBy).ifPresent(this::abort);
       // The others take its locks only once it has let go of their memory.
       pe.pe
-          .fates()
+          .updater()
           .whenExpelled(
               () ->
                   Threads.named("jshmem-expelled")
@@ -132,7 +137,8 @@ public final class PeSeat implements Engine.Seat {
 
   private synchronized void departIfExpelled() {
     JoinedPe pe = joined;
-    if (pe != null && pe.pe.fates().isExpelled()) {
+    if (pe != null && pe.pe.updater().isExpelled()) {
+      contacts = pe.contacts();
       depart();
     }
   }

@@ -4,7 +4,7 @@ import io.jshmem.StartupException;
 import io.jshmem.internal.Host;
 import io.jshmem.runtime.config.ConfiguredJob;
 import io.jshmem.runtime.control.Installation;
-import io.jshmem.runtime.failure.Notice;
+import io.jshmem.runtime.failure.MemberNotice;
 import io.jshmem.runtime.select.Report;
 import io.jshmem.runtime.select.Setup;
 import io.jshmem.spi.Patience;
@@ -12,9 +12,12 @@ import io.jshmem.spi.Rendezvous;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.locks.LockSupport;
 
 /** Takes a PE from its settings into a job: a new one, or one that is running and has lost it. */
 final class Startup {
+  private static final long RETRY_NANOS = 50_000_000;
+
   private final Installation installation;
   private final Setup setup;
   private final ConfiguredJob job;
@@ -36,46 +39,44 @@ final class Startup {
    * Joins on a thread of its own.
    *
    * @param earlier this process's departures from jobs that must end before another can form
+   * @param contacts the addresses of a running job's members, if the PE knows any
    * @param onArrival is run when the PE starts to wait for the others
    */
   static JoinedPe join(
-      Installation installation, Host host, List<Departure> earlier, Runnable onArrival) {
+      Installation installation, Host host, List<Departure> earlier, List<String> contacts, Runnable onArrival) {
     return JoinThread.run(
         thread ->
-            new Startup(installation, installation.setup(host), thread).run(earlier, onArrival));
+            new Startup(installation, installation.setup(host), thread).run(earlier, contacts, onArrival));
   }
 
-  private JoinedPe run(List<Departure> earlier, Runnable onArrival) {
+  private JoinedPe run(List<Departure> earlier, List<String> known, Runnable onArrival) {
     earlier.forEach(this::awaitEnd);
     if (job.pe() == 0) {
       Report.requested(setup.catalog(), job)
           .ifPresent(text -> job.host().log(System.Logger.Level.INFO, text));
     }
     onArrival.run();
-    while (true) {
-      Teardown teardown = new Teardown(job);
-      try {
-        Rendezvous rendezvous = teardown.add(choices.bootstrap().join(job));
-        JoinedPe pe = attempt(rendezvous, teardown);
-        rendezvous.joined();
-        job.log(
-            System.Logger.Level.DEBUG,
-            "joined the job '"
-                + job.name()
-                + "' of "
-                + job.size()
-                + " with "
-                + choices.names()
-                + " and "
-                + pe.transports.best());
-        pe.open();
-        return pe;
-      } catch (Homecoming.Dismissed e) {
-        teardown.run();
-      } catch (RuntimeException | Error e) {
-        teardown.run();
-        throw e;
-      }
+    Teardown teardown = new Teardown(job);
+    try {
+      Rendezvous rendezvous = teardown.add(choices.bootstrap().join(job));
+      JoinedPe pe = join(rendezvous, rendezvous.seesDeaths() ? List.of() : known, teardown);
+      pe.peers.open();
+      rendezvous.joined();
+      job.log(
+          System.Logger.Level.DEBUG,
+          "joined the job '"
+              + job.name()
+              + "' of "
+              + job.size()
+              + " with "
+              + choices.names()
+              + " and "
+              + pe.transports.best());
+      pe.open();
+      return pe;
+    } catch (RuntimeException | Error e) {
+      teardown.run();
+      throw e;
     }
   }
 
@@ -98,29 +99,47 @@ final class Startup {
     thread.waitsFor(job, Optional::empty);
   }
 
-  private JoinedPe attempt(Rendezvous rendezvous, Teardown teardown) {
-    while (true) {
+  private JoinedPe join(Rendezvous rendezvous, List<String> known, Teardown teardown) {
+    Optional<JoinedPe> pe = rejoin(rendezvous, known, teardown);
+    while (pe.isEmpty()) {
       thread.waitsFor(job, rendezvous::awaited);
       List<Map<String, String>> cards =
           thread.interruptibly(() -> rendezvous.exchange(Agreement.card(job, choices)));
       if (!cards.isEmpty()) {
         Agreement.require(cards);
-        return new Founding(setup, choices, rendezvous, teardown).run(installation);
+        return new Bootstrap(setup, choices, rendezvous, teardown).run(installation);
       }
-      Homecoming homecoming = new Homecoming(job, rendezvous, patience);
-      if (thread.interruptibly(homecoming::findsJob)) {
-        Optional<String> members = Optional.of(members(rendezvous));
-        thread.waitsFor(job, () -> members);
-        return thread.interruptibly(() -> homecoming.run(setup.catalog(), installation, teardown));
+      List<MemberNotice> members = MemberNotice.among(rendezvous.notices());
+      pe = rejoin(rendezvous, members.stream().map(MemberNotice::address).toList(), teardown);
+      if (pe.isEmpty()) {
+        // The job has changed meanwhile, or the notices are those of one that is over.
+        thread.interruptibly(this::pause);
       }
     }
+    return pe.get();
   }
 
-  private String members(Rendezvous rendezvous) {
-    return "PEs "
-        + Notice.among(rendezvous.notices()).stream().map(Notice::pe).distinct().sorted().toList()
-        + " to let it return to the running job '"
-        + job.name()
-        + "'";
+  /** Makes one attempt, and leaves nothing of it in the teardown unless it succeeds. */
+  private Optional<JoinedPe> rejoin(
+      Rendezvous rendezvous, List<String> contacts, Teardown teardown) {
+    if (contacts.isEmpty()) {
+      return Optional.empty();
+    }
+    thread.waitsFor(
+        job,
+        () -> Optional.of("the members to let it return to the running job '" + job.name() + "'"));
+    int opened = teardown.size();
+    Rejoin attempt = new Rejoin(setup, choices.consensus(), rendezvous, contacts, patience, teardown);
+    Optional<JoinedPe> pe = thread.interruptibly(() -> attempt.run(installation));
+    if (pe.isEmpty()) {
+      teardown.runDownTo(opened);
+    }
+    return pe;
+  }
+
+  private boolean pause() {
+    Rejoin.requireTime(job, patience, false);
+    LockSupport.parkNanos(RETRY_NANOS);
+    return true;
   }
 }

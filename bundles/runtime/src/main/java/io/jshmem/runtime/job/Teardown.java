@@ -18,8 +18,17 @@ final class Teardown {
     return resource;
   }
 
-  synchronized void run() {
-    while (!opened.isEmpty()) {
+  synchronized int size() {
+    return opened.size();
+  }
+
+  void run() {
+    runDownTo(0);
+  }
+
+  /** Closes what was opened after the first so many. */
+  synchronized void runDownTo(int kept) {
+    while (opened.size() > kept) {
       try {
         opened.pop().close();
       } catch (Exception e) {

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.jshmem.PeBody;
 import io.jshmem.PeerFailedException;
+import io.jshmem.Shmem;
 import io.jshmem.ShmemException;
 import io.jshmem.WaitInterruptedException;
 import io.jshmem.internal.Engine;
@@ -43,7 +44,7 @@ public final class ThreadJob {
   private int running;
   private @Nullable Throwable failure;
   private boolean decided;
-  private volatile boolean outlivesFailures;
+  private volatile boolean arePesDispensable;
 
   private ThreadJob() {}
 
@@ -87,7 +88,7 @@ public final class ThreadJob {
       try {
         body.run(seat.init());
       } catch (Throwable thrown) {
-        if (outlivesFailures) {
+        if (arePesDispensable) {
           note(thrown);
           seat.leaveAtOnce();
         } else {
@@ -206,7 +207,7 @@ public final class ThreadJob {
 
     @Override
     public void dispensable() {
-      outlivesFailures = true;
+      arePesDispensable = true;
     }
 
     @Override

@@ -12,7 +12,7 @@ import java.util.Optional;
  * long as it has any region mapped, and the kernel keeps that lock through any pause. On a file
  * system without flock, the others look at its descriptor of that file instead. Thread-safe.
  */
-final class Lifelines implements AutoCloseable {
+public final class Lifelines implements AutoCloseable {
   private static final String UNLOCKED = "unlocked descriptor";
 
   /**

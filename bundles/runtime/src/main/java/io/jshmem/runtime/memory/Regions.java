@@ -37,7 +37,7 @@ public final class Regions implements Closeable {
   private final Map<Integer, MemorySegment> mappings = new ConcurrentHashMap<>();
   private final Set<Integer> neighbours = ConcurrentHashMap.newKeySet();
   private final Map<Integer, CpuSet> cpus = new ConcurrentHashMap<>();
-  private final Lifelines lifelines = new Lifelines();
+  private final @Nullable Lifelines lifelines;
   private final OrphanedHeaps orphans;
   private final @Nullable DataFile data;
   private Map<String, String> card = Map.of();
@@ -48,8 +48,12 @@ public final class Regions implements Closeable {
   /** With the PE that was last invited to return. */
   private @Nullable HeapExchange invited;
 
-  /** Takes the file that holds this PE's named part, if that is to outlast the job. */
-  public Regions(Job job, @Nullable DataFile data) {
+  /**
+   * Takes the file that holds this PE's named part, if that is to outlast the job, and the
+   * lifelines, if the job is to outlast a neighbour.
+   */
+  public Regions(Job job, @Nullable DataFile data, Optional<Lifelines> lifelines) {
+    this.lifelines = lifelines.orElse(null);
     this.job = job;
     this.data = data;
     this.layout = layoutFor(job);
@@ -81,7 +85,7 @@ public final class Regions implements Closeable {
           Cards.join(
               PeerFiles.card(created, store),
               own.card(),
-              job.outlivesFailures() ? lifelines.hold(job.pe(), created.path()) : Map.of());
+              lifelines != null ? lifelines.hold(job.pe(), created.path()) : Map.of());
     } catch (IOException e) {
       throw new StartupException("cannot set up the heap: " + e, e);
     }
@@ -131,11 +135,10 @@ public final class Regions implements Closeable {
   }
 
   /**
-   * Returns whether a PE is a neighbour that can still touch mapped memory. Only in a job that
-   * outlives failures.
+   * Returns whether a PE is a neighbour that can still touch mapped memory. Only with lifelines.
    */
   public boolean isMappedBy(int pe) {
-    return lifelines.isHeldBy(pe);
+    return lifelines != null && lifelines.isHeldBy(pe);
   }
 
   public void unlink() {
@@ -226,7 +229,7 @@ public final class Regions implements Closeable {
   @Override
   public void close() throws IOException {
     endInvitation();
-    try (lifelines;
+    try (var _ = lifelines;
         orphans;
         var _ = file) {
       if (!pinned) {
@@ -238,9 +241,9 @@ public final class Regions implements Closeable {
   private void map(int pe, int incarnation, Map<String, String> theirs, boolean isUnlinked) {
     neighbours.remove(pe);
     cpus.remove(pe);
-    lifelines.forget(pe);
+    Optional.ofNullable(lifelines).ifPresent(lines -> lines.forget(pe));
     try {
-      if (data == null && job.outlivesFailures()) {
+      if (data == null && lifelines != null) {
         orphans.note(pe, incarnation, theirs);
       }
       PeerFiles files = PeerFiles.find(theirs, layout, isUnlinked).orElse(null);
@@ -253,7 +256,7 @@ public final class Regions implements Closeable {
       } else {
         files.mapOver(earlier, layout);
       }
-      if (job.outlivesFailures()) {
+      if (lifelines != null) {
         lifelines.follow(pe, files.heap(), theirs);
       }
       cpus.put(pe, CpuSet.of(theirs));

@@ -2,7 +2,7 @@ package io.jshmem.runtime.monitor;
 
 import io.jshmem.internal.Desk;
 import io.jshmem.runtime.config.Spelling;
-import io.jshmem.runtime.control.Control;
+import io.jshmem.runtime.control.ControlPlane;
 import io.jshmem.runtime.pe.LocalPe;
 import io.jshmem.spi.Patience;
 import java.time.Duration;
@@ -21,10 +21,10 @@ public final class Console {
   private static final long POLL_NANOS = 1_000_000;
 
   private final LocalPe pe;
-  private final Control control;
+  private final ControlPlane control;
   private final Desk.Plate plate;
 
-  public Console(LocalPe pe, Control control, Desk.Plate plate) {
+  public Console(LocalPe pe, ControlPlane control, Desk.Plate plate) {
     this.pe = pe;
     this.control = control;
     this.plate = plate;
@@ -90,6 +90,6 @@ public final class Console {
       }
       changes.put(sides[0], sides[1]);
     }
-    control.set(changes);
+    control.reconfigurations().set(changes);
   }
 }

@@ -1,7 +1,7 @@
 package io.jshmem.runtime.monitor;
 
 import io.jshmem.internal.Desk;
-import io.jshmem.runtime.control.Control;
+import io.jshmem.runtime.control.Reconfigurations;
 import io.jshmem.runtime.pe.LocalPe;
 import io.jshmem.runtime.route.Traffic;
 import io.jshmem.runtime.transport.Transports;
@@ -19,12 +19,12 @@ import org.jspecify.annotations.Nullable;
 public final class Counters implements CountersMXBean, AutoCloseable {
   private final LocalPe pe;
   private final Transports transports;
-  private final Control control;
+  private final Reconfigurations control;
   private final Desk.Plate plate;
   private @Nullable ObjectName registered;
   private boolean settled;
 
-  public Counters(LocalPe pe, Transports transports, Control control, Desk.Plate plate) {
+  public Counters(LocalPe pe, Transports transports, Reconfigurations control, Desk.Plate plate) {
     this.pe = pe;
     this.transports = transports;
     this.control = control;

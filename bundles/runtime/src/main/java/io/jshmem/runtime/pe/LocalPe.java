@@ -1,7 +1,6 @@
 package io.jshmem.runtime.pe;
 
 import io.jshmem.PeerFailedException;
-import io.jshmem.ShmemException;
 import io.jshmem.runtime.config.ConfiguredJob;
 import io.jshmem.runtime.memory.Space;
 import io.jshmem.runtime.route.Peer;
@@ -10,10 +9,10 @@ import io.jshmem.runtime.wait.HelperThreads;
 import io.jshmem.runtime.wait.Waiting;
 import io.jshmem.spi.FailureListener;
 import io.jshmem.spi.Pe;
-import io.jshmem.spi.Rendezvous;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.Executor;
+import java.util.function.Function;
 
 /** What everything above the transports stands on: routes, waiting, private memory and presence. */
 public final class LocalPe implements Pe {
@@ -26,8 +25,9 @@ public final class LocalPe implements Pe {
   private final HelperThreads helpers;
   private final Space privateSpace;
   private final Presence presence;
-  private final Roll roll;
-  private final Fates fates;
+  private final FailurePolicy policy;
+  private final MembershipView members;
+  private final MembershipUpdater updater;
   private final List<FailureListener> listeners = new CopyOnWriteArrayList<>();
   private volatile boolean closed;
 
@@ -36,10 +36,10 @@ public final class LocalPe implements Pe {
       Routes routes,
       Waiting waiting,
       Space privateSpace,
-      Rendezvous rendezvous,
-      Roll roll) {
-    this.roll = roll;
-    this.fates = new Fates(job, roll, routes, waiting);
+      MembershipView members,
+      Function<LocalPe, FailurePolicy> policyMaker) {
+    this.members = members;
+    this.updater = new MembershipUpdater(job, members, routes, waiting);
     this.job = job;
     this.routes = routes;
     this.waiting = waiting;
@@ -47,10 +47,9 @@ public final class LocalPe implements Pe {
     this.privateSpace = privateSpace;
     this.presence =
         new Presence(
-            job, routes, rendezvous, waiting, roll, fates, reserve(Presence.bytes(job.size())));
-    routes.whenStranded(
-        pe ->
-            presence.giveUp(pe, "had no transport from PE " + job.pe() + " within route.timeout"));
+            job, routes, this::policy, waiting, members, updater, reserve(Presence.bytes(job.size())));
+    this.policy = policyMaker.apply(this);
+    routes.whenStranded(pe -> policy.giveUp(pe, "had no transport from PE " + job.pe() + " within route.timeout"));
   }
 
   @Override
@@ -62,16 +61,16 @@ public final class LocalPe implements Pe {
     return routes;
   }
 
-  public Roll roll() {
-    return roll;
+  public MembershipView members() {
+    return members;
   }
 
-  public Fates fates() {
-    return fates;
+  public MembershipUpdater updater() {
+    return updater;
   }
 
   public int incarnation() {
-    return roll.of(job.pe()).incarnation();
+    return members.of(job.pe()).incarnation();
   }
 
   @Override
@@ -81,6 +80,10 @@ public final class LocalPe implements Pe {
 
   public List<FailureListener> listeners() {
     return listeners;
+  }
+
+  public FailurePolicy policy() {
+    return policy;
   }
 
   public Presence presence() {
@@ -126,28 +129,20 @@ public final class LocalPe implements Pe {
 
   public void requireOpen() {
     if (closed) {
-      fates.requireMember();
+      updater.requireMember();
       throw closedError();
     }
   }
 
-  /**
-   * Gives up, as the calling thread of the runtime is about to end with this fault. Where the job
-   * outlives failures the PE also counts as failed, or the others would wait for that thread.
-   */
+  /** Gives up, as the calling thread of the runtime is about to end with this fault. */
   public void loseThread(Throwable fault) {
-    String name = Thread.currentThread().getName();
-    if (job.outlivesFailures()) {
-      fates.expel("has lost its thread " + name + " (" + fault + ")");
-    } else {
-      waiting.fail(() -> new ShmemException("the thread " + name + " failed", fault));
-    }
+    policy.loseThread(Thread.currentThread().getName(), fault);
   }
 
   /** From now on calls throw, and so do those that wait. */
   public void close() {
     closed = true;
-    fates.mute();
+    updater.mute();
     waiting.fail(this::closedError);
     helpers.close();
   }

@@ -11,7 +11,7 @@ import java.util.function.IntPredicate;
  * that issued them throws, once, so that none counts as complete and the other threads are not
  * disturbed. Thread-safe.
  */
-final class Debts {
+public final class Debts {
   /** A route's operations from one return of its PE to the next failure. */
   static final class Account {
     final int pe;

@@ -7,6 +7,7 @@ import io.jshmem.spi.Patience;
 import io.jshmem.spi.ReroutedException;
 import java.lang.foreign.MemorySegment;
 import java.time.Duration;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.IntConsumer;
 import java.util.function.LongConsumer;
@@ -35,6 +36,7 @@ final class Gate implements Endpoint {
   private final AtomicLong issued = new AtomicLong();
   private final AtomicLong completed = new AtomicLong();
 
+  private final AtomicInteger whispers = new AtomicInteger();
   private volatile Leg leg = Leg.none();
   private volatile @Nullable Supplier<RuntimeException> loss;
   private volatile Debts.Account account;
@@ -118,15 +120,24 @@ final class Gate implements Endpoint {
 
   /** Puts a word that no quiet waits for. */
   void whisper(long offset, long value) {
-    pass(
-        (to, at, size, word, _) -> {
-          to.store(at, size, word);
-          return 0;
-        },
-        offset,
-        Long.BYTES,
-        value,
-        MemorySegment.NULL);
+    whispers.incrementAndGet();
+    try {
+      pass(
+          (to, at, size, word, _) -> {
+            to.store(at, size, word);
+            return 0;
+          },
+          offset,
+          Long.BYTES,
+          value,
+          MemorySegment.NULL);
+    } finally {
+      whispers.decrementAndGet();
+    }
+  }
+
+  boolean hasCalls() {
+    return leg.turnstile.calls() > whispers.get();
   }
 
   boolean isLost() {

@@ -43,21 +43,21 @@ public final class Junction {
     return gate.isLost();
   }
 
-  /**
-   * Returns the way for the runtime's own words, which must pass while the program has no route.
-   * Throws at once if there is none.
-   */
-  public Endpoint sideDoor() {
+  /** Returns the way for the runtime's own words, which must pass while the program has no route. */
+  public Optional<Endpoint> controlEndpoint() {
     Leg last = retiring;
     Endpoint mapped = mapping;
     if (mapped != null) {
-      return mapped;
+      return Optional.of(mapped);
     } else if (!leg().isNone() || isLost()) {
-      return gate;
-    } else if (last != null && !last.isNone()) {
-      return last.endpoint;
+      return Optional.of(gate);
     }
-    throw new ShmemException("no transport leads to PE " + pe);
+    return Optional.ofNullable(last).filter(old -> !old.isNone()).map(old -> old.endpoint);
+  }
+
+  /** Returns whether a call is on the route, other than a {@link #whisper}. */
+  public boolean hasCalls() {
+    return gate.hasCalls();
   }
 
   /** Puts a word of the runtime's that no quiet waits for. */
@@ -71,7 +71,7 @@ public final class Junction {
   }
 
   /**
-   * Sets the mapping that the side door takes, which goes with a failure and may come with a
+   * Sets the mapping that the control endpoint takes, which goes with a failure and may come with a
    * return.
    */
   void remap(Optional<MemorySegment> next) {

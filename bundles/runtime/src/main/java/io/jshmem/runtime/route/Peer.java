@@ -113,7 +113,8 @@ public final class Peer implements Window {
   }
 
   private void forgive(PeerFailedException failure) {
-    if (!routes.outlivesFailures) {
+    // Only a job that goes on severs a route.
+    if (!routes.hasSevered()) {
       throw failure;
     }
   }

@@ -21,13 +21,15 @@ import org.jspecify.annotations.Nullable;
 
 /** The routes to all PEs, and who performs atomics on them. Thread-safe. */
 public final class Routes {
-  final boolean outlivesFailures;
   private final Peer[] peers;
-  private final Debts debts = new Debts();
+
+  /** Null where no job is left after a failure that a quiet could report. */
+  private final @Nullable Debts debts;
 
   /** The peers that are not mapped. Where there is none, a fence or a quiet is one instruction. */
   private volatile Peer[] distant;
 
+  private volatile boolean hasSevered;
   private volatile Runnable unbindViews = () -> {};
   private volatile IntConsumer onStranded = _ -> {};
 
@@ -36,8 +38,8 @@ public final class Routes {
   private boolean inlinesAtomics;
 
   /** Creates them with no route but that of this PE to itself. */
-  public Routes(Job job, IntFunction<Optional<MemorySegment>> mappings) {
-    outlivesFailures = job.outlivesFailures();
+  public Routes(Job job, IntFunction<Optional<MemorySegment>> mappings, Optional<Debts> debts) {
+    this.debts = debts.orElse(null);
     Duration patience = job.get(Parameters.ROUTE_TIMEOUT);
     peers = new Peer[job.size()];
     Arrays.setAll(
@@ -61,6 +63,11 @@ public final class Routes {
   /** Sets how the views of arrays are made to ask for their PE's mapping again. */
   public void unbindViewsBy(Runnable action) {
     unbindViews = action;
+  }
+
+  /** Sends the views that may no longer use their mappings back to their slow path. */
+  public void unbindViews() {
+    unbindViews.run();
   }
 
   /** Sets who is told of a PE to which a call has waited in vain for a transport. */
@@ -117,6 +124,7 @@ public final class Routes {
 
   /** Makes all calls to a failed PE throw, blocked ones and those through views too. */
   public void sever(int pe, Supplier<RuntimeException> cause) {
+    hasSevered = true;
     peers[pe].sever(cause);
     findDistant();
     unbindViews.run();
@@ -130,13 +138,17 @@ public final class Routes {
 
   /** After a quiet of some PEs: throws if one of them has failed with operations of this thread. */
   public void settleDebts(IntPredicate pes) {
-    if (outlivesFailures) {
+    if (debts != null) {
       debts.settle(pes);
     }
   }
 
+  boolean hasSevered() {
+    return hasSevered;
+  }
+
   void noteDebt(Gate gate) {
-    if (outlivesFailures) {
+    if (debts != null) {
       gate.noteDebt(debts);
     }
   }

@@ -33,6 +33,11 @@ final class Turnstile {
     state.addAndGet(-oneCall());
   }
 
+  long calls() {
+    long calls = state.get() & ~SHUT;
+    return calls / ONE_VIRTUAL + calls % ONE_VIRTUAL;
+  }
+
   void shut() {
     state.updateAndGet(calls -> calls | SHUT);
   }

@@ -2,19 +2,18 @@ package io.jshmem.runtime.team;
 
 import io.jshmem.PeerFailedException;
 import io.jshmem.ShmemException;
-import io.jshmem.runtime.control.Meetings;
+import io.jshmem.control.Command;
+import io.jshmem.control.MemberId;
 import io.jshmem.runtime.pe.LocalPe;
 import io.jshmem.runtime.pe.Members;
 import io.jshmem.spi.Collectives;
 import io.jshmem.spi.Group;
 import io.jshmem.spi.ScollComponent;
 import java.util.List;
-import java.util.Map;
 import java.util.OptionalInt;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Function;
 import java.util.function.LongBinaryOperator;
-import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -28,7 +27,7 @@ public final class Crew implements Group {
   private final LocalPe pe;
   private final Members members;
   private final int rank;
-  private final Meetings meetings;
+  private final Agreements agreements;
   private final int[] incarnations;
   private final long[] offsets;
   private final int[] contexts;
@@ -39,10 +38,10 @@ public final class Crew implements Group {
   Crew(
       LocalPe pe,
       ScollComponent component,
-      Meetings meetings,
+      Agreements agreements,
       Members members,
       List<Berth> berths) {
-    this.meetings = meetings;
+    this.agreements = agreements;
     this.incarnations = berths.stream().mapToInt(Berth::incarnation).toArray();
     this.pe = pe;
     this.members = members;
@@ -126,7 +125,7 @@ public final class Crew implements Group {
 
   @Override
   public void requireIntact() {
-    if (pe.roll().changes() > 0) {
+    if (pe.members().changes() > 0) {
       for (int member = 0; member < size(); member++) {
         requireLiving(member);
       }
@@ -136,7 +135,7 @@ public final class Crew implements Group {
   /** Throws if a member has failed since this team was formed. */
   void requireLiving(int member) {
     if (hasLost(member)) {
-      pe.fates().requireMember();
+      pe.updater().requireMember();
       throw new PeerFailedException(
           worldPe(member),
           "PE "
@@ -148,7 +147,7 @@ public final class Crew implements Group {
   }
 
   boolean hasLost(int member) {
-    return !pe.roll().of(worldPe(member)).isLiving(incarnations[member]);
+    return !pe.members().of(worldPe(member)).isLiving(incarnations[member]);
   }
 
   boolean isBusy() {
@@ -160,23 +159,25 @@ public final class Crew implements Group {
    * collective cannot: a member may die having told some.
    */
   void agree() {
-    if (pe.job().outlivesFailures()) {
-      Map<Integer, Integer> voters =
+    if (!agreements.ofAll(this::vote, members)) {
+      requireIntact();
+      throw pe.gone(
           IntStream.range(0, size())
-              .boxed()
-              .collect(Collectors.toMap(this::worldPe, member -> incarnations[member]));
-      if (!meetings.ofAll(
-          worldPe(0) + ":" + incarnations[0] + ":" + contexts[0], voters, members)) {
-        requireIntact();
-        throw pe.gone(
-            IntStream.range(0, size())
-                .map(this::worldPe)
-                .filter(pe::isGone)
-                .findFirst()
-                .orElse(worldPe(0)),
-            "a collective on " + members);
-      }
+              .map(this::worldPe)
+              .filter(pe::isGone)
+              .findFirst()
+              .orElse(worldPe(0)),
+          "a collective on " + members);
     }
+  }
+
+  private Command.Vote vote() {
+    return new Command.Vote(
+        worldPe(0) + ":" + incarnations[0] + ":" + contexts[0],
+        IntStream.range(0, size())
+            .mapToObj(member -> new MemberId(worldPe(member), incarnations[member]))
+            .toList(),
+        "");
   }
 
   /**

@@ -5,7 +5,7 @@ import io.jshmem.Messages;
 import io.jshmem.Request;
 import io.jshmem.Status;
 import io.jshmem.WaitInterruptedException;
-import io.jshmem.runtime.pe.Roll;
+import io.jshmem.runtime.pe.MembershipView;
 import io.jshmem.spi.Buffers;
 import io.jshmem.spi.Mailbox;
 import io.jshmem.spi.Patience;
@@ -24,13 +24,13 @@ abstract class TeamMessages implements Messages {
   private final Crew crew;
   private final Mailbox mailbox;
 
-  private final Roll roll;
+  private final MembershipView roll;
 
   /** Whether a PE that returns is a member again, as in the world alone. */
   private final boolean takesReturned;
 
   TeamMessages(Crew crew, Mailbox mailbox, boolean takesReturned) {
-    this.roll = crew.pe().roll();
+    this.roll = crew.pe().members();
     this.takesReturned = takesReturned;
     this.crew = crew;
     this.mailbox = mailbox;
@@ -161,7 +161,7 @@ abstract class TeamMessages implements Messages {
     if (roll.changes() > 0) {
       requireNotReplaced(to);
       if (roll.hasFailed(crew.worldPe(to))) {
-        throw crew.pe().fates().failure(crew.worldPe(to));
+        throw crew.pe().updater().failure(crew.worldPe(to));
       }
     }
   }
@@ -171,7 +171,7 @@ abstract class TeamMessages implements Messages {
    * team.
    */
   private void requireNotReplaced(int member) {
-    crew.pe().fates().requireMember();
+    crew.pe().updater().requireMember();
     if (!takesReturned) {
       crew.requireLiving(crew.rank());
       if (member == ANY_SOURCE) {

@@ -1,10 +1,10 @@
 package io.jshmem.runtime.team;
 
 import io.jshmem.HeapExhaustedException;
+import io.jshmem.Membership;
 import io.jshmem.PeerFailedException;
 import io.jshmem.Team;
-import io.jshmem.runtime.control.Meetings;
-import io.jshmem.runtime.control.Vote;
+import io.jshmem.control.Decision;
 import io.jshmem.runtime.pe.LocalPe;
 import io.jshmem.runtime.pe.Members;
 import io.jshmem.spi.Collectives;
@@ -16,7 +16,6 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.SortedMap;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -34,18 +33,18 @@ public final class Teams {
   private final LocalPe pe;
   private final ScollComponent component;
   private final Postbox postbox;
-  private final Meetings meetings;
+  private final Agreements agreements;
   private final AtomicInteger lastContext = new AtomicInteger();
   private final AtomicBoolean gathering = new AtomicBoolean();
 
   /** The teams that still have their room, and its size. */
   private final Map<Crew, Long> rooms = new ConcurrentHashMap<>();
 
-  public Teams(LocalPe pe, ScollComponent component, Postbox postbox, Meetings meetings) {
+  public Teams(LocalPe pe, ScollComponent component, Postbox postbox, Agreements agreements) {
     this.pe = pe;
     this.postbox = postbox;
     this.component = component;
-    this.meetings = meetings;
+    this.agreements = agreements;
   }
 
   /**
@@ -67,18 +66,18 @@ public final class Teams {
     try {
       long bytes = component.bytes(pe.job().size());
       long offset = tryReserve(bytes);
-      SortedMap<Integer, Vote> votes =
-          meetings.ofTheLiving(offset + "," + lastContext.incrementAndGet());
+      List<Decision.Ballot> votes =
+          agreements.ofTheLiving(offset + "," + lastContext.incrementAndGet());
       List<Berth> berths =
-          votes.values().stream()
+          votes.stream()
               .map(
                   vote -> {
                     String[] fields = vote.value().split(",", -1);
                     return new Berth(
-                        vote.incarnation(), Long.parseLong(fields[0]), Integer.parseInt(fields[1]));
+                        vote.voter().incarnation(), Long.parseLong(fields[0]), Integer.parseInt(fields[1]));
                   })
               .toList();
-      Members members = Members.of(votes.keySet().stream().mapToInt(Integer::intValue).toArray());
+      Members members = Members.of(votes.stream().mapToInt(vote -> vote.voter().pe()).toArray());
       requireRoom(members, berths, offset, bytes);
       return team(members, berths, bytes, UntypedTeam.Kind.FORMED);
     } finally {
@@ -117,9 +116,8 @@ public final class Teams {
       parent.agree();
     } catch (PeerFailedException e) {
       // Without an agreement another member may have the team, and write to this room.
-      if (pe.job().outlivesFailures()) {
-        unreserve(offset, bytes);
-      }
+      pe.policy().tolerate(e);
+      unreserve(offset, bytes);
       throw e;
     }
     List<Berth> berths =
@@ -158,7 +156,7 @@ public final class Teams {
   }
 
   private TypedTeam team(Members members, List<Berth> berths, long bytes, UntypedTeam.Kind kind) {
-    Crew crew = new Crew(pe, component, meetings, members, berths);
+    Crew crew = new Crew(pe, component, agreements, members, berths);
     rooms.put(crew, bytes);
     return new TypedTeam(this, crew, kind);
   }

@@ -157,9 +157,7 @@ public abstract class UntypedTeam implements Team {
       crew.combine(Call.DESTROY.plain(), 0, Long::sum);
       teams.dissolve(crew);
     } catch (PeerFailedException e) {
-      if (!crew.pe().job().outlivesFailures()) {
-        throw e;
-      }
+      crew.pe().policy().tolerate(e);
       // Others may still be in a collective, so the room stays until the PE returns.
       crew.markDestroyed();
     }

@@ -93,7 +93,7 @@ final class Failover {
     }
     Endpoint.Health health = sentry == null ? Endpoint.Health.UNKNOWN : sentry.leg.health();
     if (health == Endpoint.Health.DEAD) {
-      pe.presence().noteDeath(next);
+      pe.policy().giveUp(next, pe.policy().describeLoss());
     } else if (health == Endpoint.Health.BROKEN) {
       dismissSentry();
     }
@@ -116,10 +116,7 @@ final class Failover {
       } catch (RuntimeException e) {
         // Or the PE has been given up meanwhile, and may be back already.
         if (leg.equals(junction.leg())) {
-          pe.presence()
-              .giveUp(
-                  other,
-                  "lost its route over "
+          pe.policy().giveUp(other, "lost its route over "
                       + leg.origin().transport()
                       + " from PE "
                       + pe.job().pe()
@@ -138,19 +135,11 @@ final class Failover {
     Patience patience = Patience.of(timeout);
     Rendezvous rendezvous = transports.rendezvous;
     while (!junction.isLost() && broken.equals(junction.leg())) {
-      if (broken.health() == Endpoint.Health.REFUSED) {
-        pe.fates().expel("was declared dead by PE " + other);
-        return;
-      }
-      // Its process is watched more closely than any route can, and a pause must cost it nothing.
-      boolean isWatched =
-          pe.job().outlivesFailures()
-              && transports.regions.isMappedBy(other)
-              // To refuse connections for so long is no pause.
-              && !(broken.health() == Endpoint.Health.DEAD && patience.isSpent());
       Optional<Leg> next;
       try {
-        next = rendezvous.isAlive(other) ? alternative(other, broken) : Optional.empty();
+        // Who refuses this PE has told the log so, which decides between the two.
+        boolean mayAnswer = rendezvous.isAlive(other) && broken.health() != Endpoint.Health.REFUSED;
+        next = mayAnswer ? alternative(other, broken) : Optional.empty();
       } catch (OutOfMemoryError e) {
         // The same shortage may have broken the route, and it may pass.
         if (patience.isSpent()) {
@@ -174,26 +163,12 @@ final class Failover {
                     + " broke; it now goes over "
                     + next.get().origin().transport());
         return;
-      } else if (isWatched || !broken.equals(junction.leg())) {
-        // Or it has failed and returned while the alternatives were tried, which ends the loop.
-        LockSupport.parkNanos(RETRY_NANOS);
-      } else if ((pe.presence().hasLeft(other) && !pe.job().outlivesFailures())
-          || (rendezvous.seesDeaths()
-              ? !rendezvous.isAlive(other)
-              : broken.health() == Endpoint.Health.DEAD)) {
-        pe.presence().noteDeath(other);
-      } else if (patience.isSpent()) {
-        pe.presence()
-            .giveUp(
-                other,
-                "could not be reached from PE "
-                    + pe.job().pe()
-                    + " by any transport for "
-                    + timeout.toMillis()
-                    + " ms (route.timeout)");
-      } else {
-        LockSupport.parkNanos(RETRY_NANOS);
       }
+      // Or it has failed and rejoined while the alternatives were tried, which ends the loop.
+      if (broken.equals(junction.leg())) {
+        pe.policy().onBrokenRoute(other, broken.health(), patience.isSpent());
+      }
+      LockSupport.parkNanos(junction.isLost() ? 0 : RETRY_NANOS);
     }
   }
 

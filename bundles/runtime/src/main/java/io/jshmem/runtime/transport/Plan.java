@@ -3,6 +3,7 @@ package io.jshmem.runtime.transport;
 import static java.util.Objects.requireNonNull;
 
 import io.jshmem.ShmemException;
+import io.jshmem.control.Round;
 import io.jshmem.runtime.config.Parameters;
 import io.jshmem.runtime.pe.LocalPe;
 import io.jshmem.runtime.route.Leg;
@@ -25,9 +26,6 @@ import java.util.stream.Stream;
  * {@link #commit} the program notices nothing. For one thread.
  */
 public final class Plan {
-  /** On the card of a PE that has started only a transport of mappings, and the name of that. */
-  private static final String LEAN = "lean";
-
   private final Transports owner;
   private final Job job;
   private final List<SpmlComponent> components;
@@ -60,16 +58,6 @@ public final class Plan {
     this.before = owner.lineup();
   }
 
-  /** Returns whether these cards call for {@link #startAll} on every PE, and for new cards. */
-  public static boolean areTooLean(List<Map<String, String>> cards) {
-    return cards.stream()
-            .filter(card -> !card.isEmpty())
-            .map(card -> card.getOrDefault(LEAN, ""))
-            .distinct()
-            .count()
-        > 1;
-  }
-
   /**
    * Starts what this PE is likely to need, and returns its card. Where mappings reach everybody, no
    * network is started.
@@ -82,7 +70,7 @@ public final class Plan {
       startNext();
       if (!transports.isEmpty()) {
         Map<String, String> card = card();
-        card.put(LEAN, transports.getFirst().name());
+        card.put(Round.LEAN, transports.getFirst().name());
         return card;
       }
     }
@@ -105,7 +93,7 @@ public final class Plan {
     after =
         new Lineup(List.copyOf(transports), cards, needsAtomics, job.get(Parameters.COUNT_MAPPED));
     for (int pe = 0; pe < cards.size(); pe++) {
-      if (pe != job.pe() && !cards.get(pe).isEmpty() && !owner.pe.roll().hasFailed(pe)) {
+      if (pe != job.pe() && !cards.get(pe).isEmpty() && !owner.pe.members().hasFailed(pe)) {
         choose(pe, _ -> true);
       }
     }
@@ -119,9 +107,9 @@ public final class Plan {
   /** Waits until every new route has been answered. */
   public void probe(Duration patience) {
     Map<Integer, Set<String>> failed = new HashMap<>();
-    for (Map<Integer, Leg> bad = Probes.failing(legs, patience, owner.pe.roll()::hasFailed);
+    for (Map<Integer, Leg> bad = Probes.failing(legs, patience, owner.pe.members()::hasFailed);
         !bad.isEmpty();
-        bad = Probes.failing(legs, patience, owner.pe.roll()::hasFailed)) {
+        bad = Probes.failing(legs, patience, owner.pe.members()::hasFailed)) {
       bad.forEach(
           (pe, leg) -> {
             if (strict) {
@@ -148,7 +136,7 @@ public final class Plan {
         .all()
         .filter(
             peer -> after.cards().get(peer.pe()).isEmpty() && !peer.junction().leg().isMapping())
-        .forEach(peer -> abandon(peer.pe()));
+        .forEach(peer -> pe.policy().giveUp(peer.pe(), "was missing from a change of the transports"));
     owner.adopt(after);
     return legs.size();
   }
@@ -170,22 +158,12 @@ public final class Plan {
     return transports;
   }
 
-  /** Gives up a PE that has had no part in this change, and that the old transports reached. */
-  private void abandon(int other) {
-    LocalPe pe = owner.pe;
-    if (job.outlivesFailures()) {
-      pe.presence().giveUp(other, "was missing from a change of the transports");
-    } else {
-      pe.window(other).junction().abandon(() -> pe.gone(other, "its memory"));
-    }
-  }
-
   private boolean areAllMapped() {
     return owner
         .pe
-        .roll()
+        .members()
         .pes()
-        .allMatch(pe -> owner.regions.mapping(pe).isPresent() || owner.pe.roll().hasFailed(pe));
+        .allMatch(pe -> owner.regions.mapping(pe).isPresent() || owner.pe.members().hasFailed(pe));
   }
 
   private void startNext() {

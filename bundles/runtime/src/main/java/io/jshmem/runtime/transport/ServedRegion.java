@@ -55,7 +55,7 @@ record ServedRegion(
 
   @Override
   public boolean refuses(int other, int incarnation) {
-    return pe.roll().of(other).outlived(incarnation);
+    return pe.members().of(other).outlived(incarnation);
   }
 
   @Override

@@ -60,13 +60,22 @@ public final class Transports implements AutoCloseable {
 
   /** Returns whether peers may depend on this process to reach its memory. */
   public boolean serveMemory() {
-    return pe.job().outlivesFailures()
-        || !pe.routes().areAllMapped()
+    return !pe.routes().areAllMapped()
         || lineup.transports().stream().anyMatch(running -> !running.component().givesMappings());
   }
 
   public boolean uses(SpmlComponent component) {
     return lineup.transports().stream().anyMatch(running -> running.component().equals(component));
+  }
+
+  /** Returns whether a second transport could take over the route to a peer. */
+  public boolean hasAlternative(int other) {
+    Lineup present = lineup;
+    return present.transports().stream()
+            .filter(running -> !running.component().givesMappings())
+            .filter(running -> present.cards().get(other).containsKey(running.key()))
+            .count()
+        > 1;
   }
 
   public long failovers() {
@@ -75,7 +84,7 @@ public final class Transports implements AutoCloseable {
 
   /** Looks for signs of life where the rendezvous does not. Call it a few times a second. */
   public void watchPeers() {
-    if (!rendezvous.seesDeaths() && !pe.job().outlivesFailures()) {
+    if (!rendezvous.seesDeaths()) {
       failover.watchNext();
     }
   }

@@ -1,6 +1,5 @@
-package io.jshmem.runtime.control;
+package io.jshmem.runtime.wait;
 
-import io.jshmem.runtime.wait.Threads;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.Queue;
@@ -13,7 +12,7 @@ import org.jspecify.annotations.Nullable;
  * Does tasks that may block on another PE, in their order, so that the control thread need not. Its
  * thread runs only while there are any. Thread-safe.
  */
-final class SerialWorker {
+public final class SerialWorker {
   private static final Duration KEEP_ALIVE = Duration.ofSeconds(1);
 
   private final String threadName;
@@ -24,11 +23,11 @@ final class SerialWorker {
   private @Nullable Thread thread;
   private boolean closed;
 
-  SerialWorker(String threadName) {
+  public SerialWorker(String threadName) {
     this.threadName = threadName;
   }
 
-  synchronized <T> CompletableFuture<T> submit(Supplier<T> task) {
+  public synchronized <T> CompletableFuture<T> submit(Supplier<T> task) {
     if (thread == null) {
       thread = Threads.named(threadName).start(this::run);
     }
@@ -45,12 +44,12 @@ final class SerialWorker {
     return result;
   }
 
-  synchronized boolean isIdle() {
+  public synchronized boolean isIdle() {
     return tasks.isEmpty();
   }
 
   /** Waits for the thread to end, which it does once the tasks have. */
-  void close(Duration limit) {
+  public void close(Duration limit) {
     Thread last;
     synchronized (this) {
       closed = true;

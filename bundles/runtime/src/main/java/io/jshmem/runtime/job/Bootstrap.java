@@ -5,12 +5,16 @@ import static java.util.Objects.requireNonNull;
 import io.jshmem.PeerFailedException;
 import io.jshmem.ShmemException;
 import io.jshmem.StartupException;
+import io.jshmem.control.JobState;
+import io.jshmem.control.Member;
+import io.jshmem.control.Round;
 import io.jshmem.runtime.config.ConfiguredJob;
+import io.jshmem.runtime.control.ControlThread;
 import io.jshmem.runtime.control.Installation;
 import io.jshmem.runtime.memory.Regions;
 import io.jshmem.runtime.memory.SharedMemory;
 import io.jshmem.runtime.pe.Cards;
-import io.jshmem.runtime.pe.Roll;
+import io.jshmem.runtime.pe.MembershipView;
 import io.jshmem.runtime.select.Setup;
 import io.jshmem.runtime.store.Holdings;
 import io.jshmem.runtime.store.StoreComparison;
@@ -20,15 +24,17 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Supplier;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Forms a new job with the other PEs. After each step that can fail they exchange the outcome, so
  * that all end with the cause and none waits for one that has given up.
  */
-final class Founding {
+final class Bootstrap {
   private static final String ERROR = "error";
-  private static final String BIRTH = "birth";
+  private static final String HOST = "host";
+  private static final String LOG = "log";
 
   private final Setup setup;
   private final ConfiguredJob job;
@@ -40,7 +46,7 @@ final class Founding {
   private @Nullable Plan plan;
   private @Nullable Holdings holdings;
 
-  Founding(Setup setup, Choices choices, Rendezvous rendezvous, Teardown teardown) {
+  Bootstrap(Setup setup, Choices choices, Rendezvous rendezvous, Teardown teardown) {
     this.setup = setup;
     this.job = setup.job();
     this.choices = choices;
@@ -59,7 +65,8 @@ final class Founding {
       throw e;
     }
     JoinedPe pe = requireNonNull(joined);
-    pe.watchPeers();
+    ground.log().start();
+    pe.peers.start();
     if (ground.store() != null) {
       step(
           () -> {
@@ -70,25 +77,24 @@ final class Founding {
           });
       pe.persistence.noteStart();
     }
-    pe.declareDispensable();
+    pe.mode.onJoined(job.host());
     try {
       // Tells each PE that all are through with the rendezvous.
       pe.world.barrier();
     } catch (PeerFailedException e) {
-      if (!job.outlivesFailures()) {
-        throw e;
-      }
+      pe.pe.policy().tolerate(e);
     }
     return pe;
   }
 
   private Map<String, String> createRegion(Installation installation, int pesOnHost) {
-    Ground prepared = Ground.prepare(setup, choices, installation, rendezvous, pesOnHost, teardown);
+    ControlThread log = teardown.add(new ControlThread(job, choices.consensus(), rendezvous, List.of()));
+    Ground prepared = Ground.prepare(setup, choices, installation, rendezvous, log, Ground.emptyNames(job), pesOnHost, teardown);
     ground = prepared;
     return Cards.join(
         prepared.regions().card(),
         prepared.store() == null ? Map.of() : prepared.store().card(),
-        Map.of(BIRTH, Long.toString(Roll.wallClock())));
+        Map.of(HOST, Ground.host(rendezvous), LOG, log.address()));
   }
 
   /** Builds the PE, and after its reservations starts the transports, whose card it returns. */
@@ -103,15 +109,24 @@ final class Founding {
                   ground.regions().namedFileBytes());
     }
     ground.regions().mapPeers(heaps);
-    Roll roll = Roll.ofFounders(job.size(), Long.parseLong(heaps.getFirst().get(BIRTH)));
-    joined = new JoinedPe(ground, Regions.jobId(heaps), roll, teardown);
+    List<Member> founders =
+        IntStream.range(0, job.size())
+            .mapToObj(
+                pe ->
+                    Member.founder(
+                        pe,
+                        requireNonNull(heaps.get(pe).get(HOST)),
+                        requireNonNull(heaps.get(pe).get(LOG))))
+            .toList();
+    ground.log().load(new JobState(ground.names(), founders));
+    joined = new JoinedPe(ground, Regions.jobId(heaps), MembershipView.ofFounders(job.size()), teardown);
     plan = new Plan(joined.transports, job, choices.transports(), true);
     return plan.start();
   }
 
   private void connect(Ground ground, List<Map<String, String>> lean) {
     Plan routes = requireNonNull(plan);
-    List<Map<String, String>> addresses = Plan.areTooLean(lean) ? step(routes::startAll) : lean;
+    List<Map<String, String>> addresses = Round.areTooLean(lean) ? step(routes::startAll) : lean;
     step(
         () -> {
           ground.regions().unlink();

@@ -14,12 +14,12 @@ import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 
 /** The program's listeners, and the thread that tells them. Thread-safe. */
-public final class Audience implements AutoCloseable {
+public final class ListenerDispatcher implements AutoCloseable {
   private final Job job;
   private final List<MembershipListener> listeners = new CopyOnWriteArrayList<>();
   private final ExecutorService teller;
 
-  Audience(Job job) {
+  ListenerDispatcher(Job job) {
     this.job = job;
     this.teller =
         new ThreadPoolExecutor(

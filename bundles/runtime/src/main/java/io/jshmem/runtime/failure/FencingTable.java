@@ -1,6 +1,6 @@
 package io.jshmem.runtime.failure;
 
-import io.jshmem.runtime.pe.Life;
+import io.jshmem.runtime.pe.Incarnation;
 import io.jshmem.runtime.pe.LocalPe;
 import io.jshmem.runtime.route.Peer;
 
@@ -8,7 +8,7 @@ import io.jshmem.runtime.route.Peer;
  * Each PE's record of the incarnations that can write nothing more to its region. The others read
  * it there, and take a lock from the dead only once its home says so.
  */
-public final class ShutOuts {
+public final class FencingTable {
   private final LocalPe pe;
   private final Peer own;
   private final long base;
@@ -17,15 +17,15 @@ public final class ShutOuts {
    * Reserves the words, at the same offset on every PE. Those who failed before this PE joined have
    * never had its address.
    */
-  public ShutOuts(LocalPe pe) {
+  public FencingTable(LocalPe pe) {
     this.pe = pe;
     this.own = pe.window(pe.job().pe());
     this.base = pe.reserve((long) Long.BYTES * pe.job().size());
-    pe.roll()
+    pe.members()
         .pes()
         .forEach(
             other -> {
-              Life life = pe.roll().of(other);
+              Incarnation life = pe.members().of(other);
               own.store(word(other), life.incarnation() + (life.hasFailed() ? 1L : 0L));
             });
   }
@@ -37,7 +37,7 @@ public final class ShutOuts {
 
   /** Returns whether this PE has shut out all that another has. Thread-safe. */
   public boolean includeThoseAt(int where) {
-    return pe.roll()
+    return pe.members()
         .pes()
         .filter(other -> other != pe.job().pe())
         .allMatch(other -> own.load(word(other)) >= pe.window(where).load(word(other)));

@@ -1,0 +1,244 @@
+package io.jshmem.runtime.control;
+
+import static java.util.Objects.requireNonNull;
+
+import io.jshmem.ShmemException;
+import io.jshmem.control.Decoder;
+import io.jshmem.control.Encoder;
+import io.jshmem.runtime.pe.Incarnation;
+import io.jshmem.runtime.pe.LocalPe;
+import io.jshmem.runtime.route.MappedEndpoint;
+import io.jshmem.runtime.route.Peer;
+import io.jshmem.runtime.wait.SerialWorker;
+import io.jshmem.spi.ControlChannel;
+import io.jshmem.spi.Endpoint;
+import io.jshmem.spi.Patience;
+import java.io.ByteArrayOutputStream;
+import java.lang.foreign.MemorySegment;
+import java.time.Duration;
+import java.util.ArrayDeque;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Queue;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.locks.LockSupport;
+
+/**
+ * Messages between the PEs' runtimes, through their regions. They share nothing with the program's
+ * messages, which may be stuck, and need a route in the sender's direction only. Each PE has a slot
+ * for every other, which takes one piece of a message at a time. Sending never waits for the
+ * receiver. Thread-safe.
+ */
+public final class RegionChannel implements ControlChannel {
+  /** Whom a message is for. */
+  enum Topic {
+    CONSENSUS,
+    STATUS_REQUEST,
+    STATUS,
+    /** The addresses of a PE that has a transport again. */
+    TRANSPORTS
+  }
+
+  private static final long FLAG = 0;
+  private static final long SLOTS = 128;
+  private static final long ALL_SLOTS_BYTES = 256 * 1024;
+
+  // A slot's first word has the length of its piece, and these. It is 0 while the slot is free.
+  private static final long IS_FIRST = 1L << 32;
+  private static final long IS_LAST = 1L << 33;
+
+  private static final long NAP_NANOS = 100_000;
+  private static final long LONGEST_NAP_NANOS = 20_000_000;
+  private static final Duration LONGEST_FLUSH = Duration.ofSeconds(2);
+  private static final CompletableFuture<?> DELIVERED = CompletableFuture.completedFuture(true);
+
+  private final LocalPe pe;
+  private final int me;
+  private final Peer own;
+  private final long slotBytes;
+  private final long base;
+  private final Map<Integer, ByteArrayOutputStream> unfinished = new HashMap<>();
+  private final Map<Topic, Queue<Received>> arrived = new HashMap<>();
+  private final Map<Integer, SerialWorker> queues = new ConcurrentHashMap<>();
+  private volatile boolean closed;
+
+  /** Reserves the slots, at the same offset on every PE. */
+  public RegionChannel(LocalPe pe) {
+    this.pe = pe;
+    this.me = pe.job().pe();
+    this.own = pe.window(me);
+    this.slotBytes = Math.clamp(Long.highestOneBit(ALL_SLOTS_BYTES / pe.job().size()), 256, 4096);
+    this.base = pe.reserve(SLOTS + slotBytes * pe.job().size());
+    for (Topic topic : Topic.values()) {
+      arrived.put(topic, new ArrayDeque<>());
+    }
+  }
+
+  @Override
+  public void send(int to, byte[] message) {
+    // A route that fails ends the job, or is that of a PE which has gone.
+    var _ = send(to, Topic.CONSENSUS, message);
+  }
+
+  @Override
+  public Optional<Received> receive() {
+    return receive(Topic.CONSENSUS);
+  }
+
+  @Override
+  public boolean isListening(int other) {
+    return other == me || pe.presence().isListening(other);
+  }
+
+  @Override
+  public boolean isFlushed() {
+    return queues.values().stream().allMatch(SerialWorker::isIdle);
+  }
+
+  /** Drops what is left of the messages from a PE that is about to rejoin. */
+  public synchronized void forget(int other) {
+    own.store(slot(other), 0);
+    unfinished.remove(other);
+    arrived.values().forEach(queue -> queue.removeIf(message -> message.from() == other));
+  }
+
+  /**
+   * Sends a message after all earlier ones to that PE. The result is done once it is in the
+   * receiver's memory, and fails if it cannot be got there.
+   */
+  synchronized CompletableFuture<?> send(int to, Topic topic, byte[] message) {
+    MemorySegment bytes =
+        MemorySegment.ofArray(new Encoder().putEnum(topic).putBytes(message).toBytes());
+    int incarnation = pe.members().of(to).incarnation();
+    if (to == me) {
+      inbox(topic).add(new Received(me, message));
+      return DELIVERED;
+    }
+    if (canWriteAtOnce(to, bytes)) {
+      try {
+        write(to, incarnation, bytes);
+        return DELIVERED;
+      } catch (ShmemException e) {
+        return CompletableFuture.failedFuture(e);
+      }
+    }
+    return queues
+        .computeIfAbsent(to, _ -> new SerialWorker("jshmem-channel" + me))
+        .submit(
+            () -> {
+              write(to, incarnation, bytes);
+              return true;
+            });
+  }
+
+  synchronized Optional<Received> receive(Topic topic) {
+    collect();
+    return Optional.ofNullable(inbox(topic).poll());
+  }
+
+  /** Returns whether messages to a PE are still on their way. */
+  boolean hasBacklog(int to) {
+    SerialWorker queue = queues.get(to);
+    return queue != null && !queue.isIdle();
+  }
+
+  /**
+   * Gives the messages that are on their way a moment to arrive, before their routes go. Only a PE
+   * that is paused makes that wait.
+   */
+  void flush() {
+    for (Patience patience = Patience.of(LONGEST_FLUSH); !isFlushed() && !patience.isSpent(); ) {
+      LockSupport.parkNanos(NAP_NANOS);
+    }
+  }
+
+  /** Drops the messages that are on their way. */
+  void close() {
+    closed = true;
+    queues.values().forEach(queue -> queue.close(LONGEST_FLUSH));
+  }
+
+  private boolean canWriteAtOnce(int to, MemorySegment message) {
+    return !hasBacklog(to)
+        && message.byteSize() <= slotBytes - Long.BYTES
+        && pe.window(to).junction().controlEndpoint().orElse(null) instanceof MappedEndpoint mapped
+        && mapped.load(slot(me), Long.BYTES) == 0;
+  }
+
+  /** Blocks for as long as the receiver is paused, or no transport leads to it. */
+  private void write(int to, int incarnation, MemorySegment message) {
+    // The message must not reach a later incarnation.
+    Incarnation receiver = pe.members().engage(to);
+    try {
+      if (closed || !receiver.isLiving(incarnation)) {
+        throw new ShmemException("PE " + to + " does not answer");
+      }
+      for (long done = 0; done < message.byteSize(); ) {
+        long length = Math.min(slotBytes - Long.BYTES, message.byteSize() - done);
+        Endpoint endpoint = awaitFreeSlot(to);
+        endpoint.put(slot(me) + Long.BYTES, message.asSlice(done, length));
+        endpoint.fence();
+        endpoint.store(
+            slot(me),
+            Long.BYTES,
+            length
+                | (done == 0 ? IS_FIRST : 0)
+                | (done + length == message.byteSize() ? IS_LAST : 0));
+        endpoint.fence();
+        endpoint.store(base + FLAG, Long.BYTES, 1);
+        endpoint.quiet();
+        done += length;
+      }
+    } finally {
+      pe.members().disengage(to);
+    }
+  }
+
+  private Endpoint awaitFreeSlot(int to) {
+    for (long start = System.nanoTime(); ; ) {
+      Optional<Endpoint> endpoint = pe.window(to).junction().controlEndpoint();
+      if (endpoint.isPresent() && endpoint.get().load(slot(me), Long.BYTES) == 0) {
+        return endpoint.get();
+      }
+      if (closed || !pe.presence().isListening(to)) {
+        throw new ShmemException("PE " + to + " does not answer");
+      }
+      LockSupport.parkNanos(
+          Math.clamp((System.nanoTime() - start) / 8, NAP_NANOS, LONGEST_NAP_NANOS));
+    }
+  }
+
+  private void collect() {
+    if (own.load(base + FLAG) == 0) {
+      return;
+    }
+    own.store(base + FLAG, 0);
+    own.quiet();
+    for (int from = 0; from < pe.job().size(); from++) {
+      long word = own.load(slot(from));
+      if (word != 0) {
+        byte[] piece = new byte[Math.clamp(word & (IS_FIRST - 1), 0, (int) slotBytes - Long.BYTES)];
+        own.get(slot(from) + Long.BYTES, MemorySegment.ofArray(piece), 0, piece.length);
+        own.publish(slot(from), 0);
+        if ((word & IS_FIRST) != 0) {
+          unfinished.put(from, new ByteArrayOutputStream());
+        }
+        requireNonNull(unfinished.get(from)).writeBytes(piece);
+        if ((word & IS_LAST) != 0) {
+          Decoder in = new Decoder(requireNonNull(unfinished.remove(from)).toByteArray());
+          inbox(in.getEnum(Topic.values())).add(new Received(from, in.getBytes()));
+        }
+      }
+    }
+  }
+
+  private Queue<Received> inbox(Topic topic) {
+    return requireNonNull(arrived.get(topic));
+  }
+
+  private long slot(int sender) {
+    return base + SLOTS + slotBytes * sender;
+  }
+}

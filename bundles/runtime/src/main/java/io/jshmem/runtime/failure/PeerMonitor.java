@@ -1,0 +1,258 @@
+package io.jshmem.runtime.failure;
+
+import io.jshmem.ShmemException;
+import io.jshmem.control.Effects;
+import io.jshmem.control.Member;
+import io.jshmem.runtime.config.Parameters;
+import io.jshmem.runtime.control.ControlThread;
+import io.jshmem.runtime.control.PeerWatch;
+import io.jshmem.runtime.memory.Regions;
+import io.jshmem.runtime.pe.LocalPe;
+import io.jshmem.runtime.route.Junction;
+import io.jshmem.runtime.transport.Transports;
+import io.jshmem.runtime.wait.Threads;
+import io.jshmem.spi.Patience;
+import io.jshmem.spi.Rendezvous;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.locks.LockSupport;
+
+/**
+ * The thread that watches a PE's peers for the failure detector, and fences those that the log has
+ * put out of the job. It never waits for another PE.
+ */
+public final class PeerMonitor implements PeerWatch {
+  /** Silence is counted in these, so that a pause of this PE is not held against the others. */
+  private static final Duration TICK = Duration.ofMillis(100);
+
+  /** A peer that has been silent for so long may be gone, if an operator says so. */
+  private static final int DOUBTFUL_TICKS = 15;
+
+  /** For so long a call must be blocked on a PE that has no majority, before its route is cut. */
+  private static final int BLOCKED_TICKS = 5;
+
+  /** What is known of one incarnation. Only the monitor's thread writes it. */
+  private static final class Peer {
+    final int incarnation;
+    int echo;
+    int blockedTicks;
+    boolean isShutOut;
+    volatile long silentTicks;
+    volatile boolean hasEnded;
+    volatile boolean isRefused;
+
+    Peer(int incarnation) {
+      this.incarnation = incarnation;
+    }
+  }
+
+  private final LocalPe pe;
+  private final Regions regions;
+  private final Rendezvous rendezvous;
+  private final Transports transports;
+  private final FencingTable fencing;
+  private final Heartbeats heartbeats;
+  private final Announcer announcer;
+  private final long failureTicks;
+  private final long failoverTicks;
+  private final Map<Integer, Peer> peers = new ConcurrentHashMap<>();
+  private final Thread thread;
+  private volatile List<Member> members = List.of();
+  private volatile boolean closed;
+
+  /** Reserves its words, at the same offsets on every PE. Takes the address of this PE's log. */
+  public PeerMonitor(
+      LocalPe pe,
+      Regions regions,
+      Rendezvous rendezvous,
+      Transports transports,
+      FencingTable fencing,
+      String address) {
+    this.pe = pe;
+    this.regions = regions;
+    this.rendezvous = rendezvous;
+    this.transports = transports;
+    this.fencing = fencing;
+    this.heartbeats = new Heartbeats(pe);
+    this.announcer = new Announcer(rendezvous, new MemberNotice(pe.job().pe(), address));
+    this.failureTicks = pe.job().get(Parameters.FAILURE_TIMEOUT).dividedBy(TICK);
+    this.failoverTicks = pe.job().get(Parameters.ROUTE_TIMEOUT).dividedBy(TICK);
+    this.thread = Threads.named("jshmem-monitor" + pe.job().pe()).unstarted(this::run);
+  }
+
+  @Override
+  public void start() {
+    thread.start();
+  }
+
+  @Override
+  public void open() {
+    announcer.open();
+  }
+
+  @Override
+  public void onMembers(List<Member> present) {
+    Member own = present.get(pe.job().pe());
+    if (own.id().incarnation() != pe.incarnation()) {
+      pe.updater().expel("was replaced by a later start");
+    } else if (own.hasFailed()) {
+      pe.updater().expel(own.cause());
+    }
+    present.stream()
+        .filter(Member::hasFailed)
+        .forEach(member -> pe.updater().fail(member.pe(), member.id().incarnation(), member.cause()));
+    members = present;
+    LockSupport.unpark(thread);
+  }
+
+  @Override
+  public boolean hasEnded(Member member) {
+    return find(member).filter(peer -> peer.hasEnded).isPresent();
+  }
+
+  @Override
+  public Effects.Link link(Member member) {
+    if (pe.members().of(member.pe()).outlived(member.id().incarnation())) {
+      return Effects.Link.DISCONNECTED;
+    }
+    long silentTicks = find(member).map(peer -> peer.silentTicks).orElse(0L);
+    // A transport takes its own time-out to find that a route is broken and to try the next.
+    return silentTicks > failureTicks
+            && (silentTicks > failureTicks + failoverTicks || !transports.hasAlternative(member.pe()))
+        ? Effects.Link.SILENT
+        : Effects.Link.WORKING;
+  }
+
+  @Override
+  public boolean isFenced(Member member) {
+    return find(member).filter(peer -> peer.isRefused).isPresent();
+  }
+
+  @Override
+  public void requireSilent(Member member) {
+    Patience patience = Patience.of(TICK.multipliedBy(2L * DOUBTFUL_TICKS));
+    while (link(member) != Effects.Link.DISCONNECTED
+        && find(member).filter(peer -> peer.hasEnded || peer.silentTicks > DOUBTFUL_TICKS).isEmpty()) {
+      if (patience.isSpent()) {
+        throw new ShmemException(
+            "PE " + member.pe() + " is still running; stop it, or evict only a PE that is gone");
+      }
+      Threads.nap(TICK.toNanos());
+    }
+  }
+
+  @Override
+  public boolean resign(ControlThread log) {
+    boolean goesOn = pe.presence().remaining().findAny().isPresent() || pe.updater().isExpelled();
+    if (goesOn) {
+      log.resign();
+    }
+    return goesOn;
+  }
+
+  @Override
+  public void close() {
+    closed = true;
+    if (thread.isAlive()) {
+      LockSupport.unpark(thread);
+      Threads.join(thread, Duration.ofSeconds(5));
+    }
+    heartbeats.close();
+  }
+
+  private Optional<Peer> find(Member member) {
+    return Optional.ofNullable(peers.get(member.pe()))
+        .filter(peer -> peer.incarnation == member.id().incarnation());
+  }
+
+  private void run() {
+    try {
+      for (long nextTick = System.nanoTime(); !closed && !pe.updater().isExpelled(); ) {
+        List<Member> present = members;
+        present.stream().filter(Member::hasFailed).forEach(this::fence);
+        if (System.nanoTime() - nextTick >= 0) {
+          nextTick = System.nanoTime() + TICK.toNanos();
+          present.stream()
+              .filter(member -> !member.hasFailed() && member.pe() != pe.job().pe())
+              .forEach(this::watch);
+          announcer.update(present, !pe.updater().hasMajority() && !pe.isClosed());
+        }
+        LockSupport.parkNanos(nextTick - System.nanoTime());
+      }
+      if (!closed) {
+        announcer.close();
+      }
+    } catch (RuntimeException | Error e) {
+      pe.loseThread(e);
+      throw e;
+    }
+  }
+
+  private void watch(Member member) {
+    int other = member.pe();
+    // The log has it as a member before this PE has connected to it.
+    if (pe.members().of(other).incarnation() != member.id().incarnation()) {
+      return;
+    }
+    Peer peer = peerOf(member);
+    if (regions.mapping(other).isPresent()) {
+      peer.hasEnded = !regions.isMappedBy(other);
+      pe.presence().repeatDeparture(other);
+    } else {
+      peer.hasEnded = !rendezvous.isAlive(other);
+      listen(other, peer);
+    }
+  }
+
+  private void listen(int other, Peer peer) {
+    Junction junction = pe.window(other).junction();
+    int echo = heartbeats.echoOf(other);
+    // With no transport, a call has route.timeout to wait for one.
+    peer.silentTicks = echo != peer.echo || junction.leg().isNone() ? 0 : peer.silentTicks + 1;
+    peer.echo = echo;
+    if (pe.members().hasFailed(other)) {
+      return;
+    }
+    heartbeats.send(other);
+    // No majority can expel the peer, and a call must not hang. Cutting the route costs one of the
+    // two its place in the job, so an idle route stays.
+    boolean blocks =
+        !pe.updater().hasMajority()
+            && peer.silentTicks > failureTicks
+            && (junction.hasCalls() || pe.waits().hasWaiters());
+    peer.blockedTicks = blocks ? peer.blockedTicks + 1 : 0;
+    if (peer.blockedTicks > BLOCKED_TICKS) {
+      pe.updater().disconnect(other, "cannot be reached");
+    }
+  }
+
+  private void fence(Member member) {
+    Peer peer = peerOf(member);
+    int other = member.pe();
+    if (!peer.isShutOut && fencing.holdAt(pe.job().pe(), other, peer.incarnation)) {
+      peer.isShutOut = true;
+    } else if (!peer.isShutOut) {
+      if (!peer.isRefused) {
+        transports.shutOutFailed();
+      }
+      // Nothing can refuse a neighbour's mapping. It lets go once it learns that it is out.
+      if (!regions.isMappedBy(other) && !transports.areExposed()) {
+        fencing.add(other, peer.incarnation);
+      }
+    }
+    peer.isRefused = true;
+  }
+
+  private Peer peerOf(Member member) {
+    return find(member)
+        .orElseGet(
+            () -> {
+              Peer peer = new Peer(member.id().incarnation());
+              peers.put(member.pe(), peer);
+              return peer;
+            });
+  }
+}

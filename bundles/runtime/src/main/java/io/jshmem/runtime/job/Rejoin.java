@@ -1,0 +1,204 @@
+package io.jshmem.runtime.job;
+
+import static java.util.Objects.requireNonNull;
+
+import io.jshmem.ShmemException;
+import io.jshmem.StartupException;
+import io.jshmem.control.JobState;
+import io.jshmem.control.JoinAttempt;
+import io.jshmem.control.Round;
+import io.jshmem.runtime.config.ConfiguredJob;
+import io.jshmem.runtime.config.Parameters;
+import io.jshmem.runtime.control.ControlThread;
+import io.jshmem.runtime.control.Installation;
+import io.jshmem.runtime.failure.MemberNotice;
+import io.jshmem.runtime.memory.HeapExchange;
+import io.jshmem.runtime.pe.MembershipView;
+import io.jshmem.runtime.rejoin.AdmissionSteps;
+import io.jshmem.runtime.rejoin.PeerInfo;
+import io.jshmem.runtime.select.Setup;
+import io.jshmem.runtime.transport.Plan;
+import io.jshmem.spi.ConsensusComponent;
+import io.jshmem.spi.Job;
+import io.jshmem.spi.Patience;
+import io.jshmem.spi.Rendezvous;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.SortedMap;
+import java.util.TreeMap;
+import java.util.UUID;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Future;
+import java.util.concurrent.locks.LockSupport;
+
+/**
+ * One attempt to take a PE back into a running job, through that job's log. {@link AdmissionSteps}
+ * is the members' side.
+ */
+final class Rejoin {
+  private static final long PAUSE_NANOS = 10_000_000;
+
+  /** How long the contacts get to answer, before the PE looks for others. */
+  private static final Duration CONTACT = Duration.ofSeconds(5);
+
+  /** How long the members get to notice that one of them has failed, if a step fails here. */
+  private static final Duration DOUBT = Duration.ofSeconds(2);
+
+  private final Setup given;
+  private final Rendezvous rendezvous;
+  private final Patience patience;
+  private final Teardown teardown;
+  private final String ticket = UUID.randomUUID().toString();
+  private final Patience contact = Patience.of(CONTACT);
+  private final NameTable names;
+  private final ControlThread log;
+  private final JoinAttempt attempt;
+
+  Rejoin(
+      Setup setup,
+      ConsensusComponent consensus,
+      Rendezvous rendezvous,
+      List<String> contacts,
+      Patience patience,
+      Teardown teardown) {
+    this.given = setup;
+    this.rendezvous = rendezvous;
+    this.patience = patience;
+    this.teardown = teardown;
+    this.names = Ground.emptyNames(setup.job());
+    this.log = teardown.add(new ControlThread(setup.job(), consensus, rendezvous, contacts));
+    this.attempt =
+        log.load(new JobState(names)).join(ticket, Ground.host(rendezvous));
+  }
+
+  /** Returns the PE, or nothing if the job has changed or ended and a new attempt is due. */
+  Optional<JoinedPe> run(Installation installation) {
+    try (HeapExchange heaps = HeapExchange.listen(ticket)) {
+      log.start();
+      return Optional.of(run(installation, heaps));
+    } catch (JoinAttempt.Dismissed e) {
+      log.resign();
+      return Optional.empty();
+    } catch (RuntimeException e) {
+      log.resign();
+      throw e;
+    }
+  }
+
+  private JoinedPe run(Installation installation, HeapExchange heaps) {
+    JoinAttempt.Invitation invitation = await(attempt.invitation());
+    ConfiguredJob job =
+        new ConfiguredJob(given.job().settings().under(invitation.settings()), given.job().host());
+    Setup setup = new Setup(given.catalog(), job);
+    Choices choices = Choices.of(setup.catalog(), job);
+    SortedMap<Integer, PeerInfo> others = new TreeMap<>();
+    invitation.reports().forEach((other, report) -> others.put(other, PeerInfo.of(report)));
+    Map<String, String> terms = new HashMap<>(others.firstEntry().getValue().terms());
+    String jobId = requireNonNull(terms.remove(PeerInfo.JOB_ID));
+    Agreement.requireSame(others.firstKey(), terms, job.pe(), Agreement.card(job, choices));
+    // What the other PEs of this host use is no longer counted as free.
+    Ground ground =
+        Ground.prepare(setup, choices, installation, rendezvous, log, names, 1, teardown);
+    ground.regions().unlink();
+    JoinedPe joined = catchUp(ground, jobId, invitation, others, heaps);
+    joined.peers.start();
+    await(attempt.admission());
+    joined.persistence.start();
+    joined.mode.onJoined(job.host());
+    return joined;
+  }
+
+  private JoinedPe catchUp(
+      Ground ground,
+      String jobId,
+      JoinAttempt.Invitation invitation,
+      Map<Integer, PeerInfo> others,
+      HeapExchange heaps) {
+    ConfiguredJob job = ground.job();
+    Plan plan = null;
+    try {
+      heaps.receive();
+      ground.regions().answer(heaps);
+      MembershipView members = MembershipView.ofRejoin(invitation.members(), invitation.id());
+      others.forEach(
+          (other, theirs) ->
+              ground.regions().mapLate(other, members.of(other).incarnation(), theirs.heap()));
+      JoinedPe joined = new JoinedPe(ground, jobId, members, teardown);
+      plan = new Plan(joined.transports, job, ground.choices().transports(), true);
+      List<Map<String, String>> cards = new ArrayList<>(Collections.nCopies(job.size(), Map.of()));
+      others.forEach((other, theirs) -> cards.set(other, theirs.transports()));
+      cards.set(job.pe(), plan.start());
+      if (Round.areTooLean(cards)) {
+        cards.set(job.pe(), plan.startAll());
+      }
+      plan.connect(cards, joined.needsTransportsAtomics());
+      // Or once in the job, its broken link might cost a sound member its place.
+      plan.probe(job.get(Parameters.ROUTE_TIMEOUT).dividedBy(2));
+      plan.commit();
+      Map<String, String> lost =
+          joined.persistence.catchUp(others.values().stream().map(PeerInfo::names).toList());
+      Map<String, String> terms =
+          Map.of(PeerInfo.INCARNATION, Integer.toString(invitation.id().incarnation()));
+      attempt.caughtUp(
+          new PeerInfo(terms, ground.regions().card(), lost, joined.transports.card()).report());
+      return joined;
+    } catch (RuntimeException e) {
+      Optional.ofNullable(plan).ifPresent(Plan::finish);
+      for (Patience doubt = Patience.of(DOUBT); !doubt.isSpent(); pause()) {
+        if (attempt.admission().isDone()) {
+          await(attempt.admission());
+        }
+      }
+      throw new StartupException(
+          "PE "
+              + job.pe()
+              + " cannot return: "
+              + (e instanceof ShmemException ? e.getMessage() : e),
+          e);
+    }
+  }
+
+  private <T> T await(CompletableFuture<T> step) {
+    while (!step.isDone()) {
+      if ((!attempt.hasContact() && contact.nanosLeft() <= 0)
+          || (rendezvous.seesDeaths() && MemberNotice.among(rendezvous.notices()).isEmpty())) {
+        throw new JoinAttempt.Dismissed();
+      }
+      pause();
+    }
+    if (step.state() == Future.State.FAILED) {
+      throw (RuntimeException) step.exceptionNow();
+    }
+    return step.resultNow();
+  }
+
+  private void pause() {
+    requireTime(given.job(), patience, attempt.isTaken());
+    LockSupport.parkNanos(PAUSE_NANOS);
+  }
+
+  /** Throws if the PE has tried for long enough. */
+  static void requireTime(Job job, Patience patience, boolean isTaken) {
+    if (Thread.currentThread().isInterrupted()) {
+      throw new StartupException("PE " + job.pe() + " was interrupted while returning to the job");
+    }
+    if (patience.isSpent()) {
+      throw new StartupException(
+          "the job '"
+              + job.name()
+              + "' is running, and did not let PE "
+              + job.pe()
+              + " return within "
+              + job.joinTimeout().toMillis()
+              + " ms; "
+              + (isTaken
+                  ? "it still has a PE of that number, so give each PE its own job.pe, and each job its own job.name. If that PE's host is gone, see `jshmem evict`"
+                  : "see that no PE is paused or cut off, or raise job.join-timeout"));
+    }
+  }
+}

@@ -1,0 +1,118 @@
+package io.jshmem.runtime.pe;
+
+import io.jshmem.PeerFailedException;
+import io.jshmem.ShmemException;
+import io.jshmem.runtime.config.Parameters;
+import io.jshmem.runtime.memory.RegionLayout;
+import io.jshmem.runtime.route.Routes;
+import io.jshmem.runtime.wait.Threads;
+import io.jshmem.runtime.wait.Waiting;
+import io.jshmem.spi.Endpoint;
+import io.jshmem.spi.Job;
+import io.jshmem.spi.Rendezvous;
+import java.util.function.Supplier;
+import java.util.stream.IntStream;
+
+/** Any death ends the job: every wait throws, and the other PEs are told. */
+public final class AbortPolicy implements FailurePolicy {
+  private static final long DEATH_CHECK_NANOS = 100_000_000;
+
+  private final Job job;
+  private final Routes routes;
+  private final Waiting waiting;
+  private final Presence presence;
+  private final Rendezvous rendezvous;
+  private long lastDeathCheck = System.nanoTime();
+  private volatile boolean failed;
+
+  public AbortPolicy(
+      Job job, Routes routes, Waiting waiting, Presence presence, Rendezvous rendezvous) {
+    this.job = job;
+    this.routes = routes;
+    this.waiting = waiting;
+    this.presence = presence;
+    this.rendezvous = rendezvous;
+  }
+
+  @Override
+  public boolean isLost(int pe) {
+    return routes.to(pe).junction().isLost() || !rendezvous.isAlive(pe);
+  }
+
+  @Override
+  public boolean isOver() {
+    return failed;
+  }
+
+  @Override
+  public String describeLoss() {
+    return "has ended without closing its Shmem";
+  }
+
+  @Override
+  public void giveUp(int pe, String cause) {
+    boolean left = presence.hasLeft(pe);
+    String message =
+        "PE "
+            + pe
+            + " "
+            + (left
+                ? "has left the job, and its memory cannot be reached any more"
+                : cause + ", which ends the job");
+    Supplier<RuntimeException> failure = () -> new PeerFailedException(pe, message);
+    boolean isNews = !left && !failed;
+    if (!left) {
+      failed = true;
+      waiting.fail(failure);
+    }
+    if (pe != job.pe()) {
+      routes.to(pe).junction().abandon(failure);
+    }
+    // What the rendezvous shows, each PE sees for itself.
+    if (isNews && rendezvous.isAlive(pe)) {
+      Threads.named("jshmem-loss").start(() -> presence.tellAll(RegionLayout.FIRST_LOSS, pe + 1L));
+    }
+  }
+
+  @Override
+  public void onBrokenRoute(int pe, Endpoint.Health health, boolean isOverdue) {
+    if (presence.hasLeft(pe)
+        || (rendezvous.seesDeaths() ? !rendezvous.isAlive(pe) : health == Endpoint.Health.DEAD)) {
+      giveUp(pe, describeLoss());
+    } else if (isOverdue) {
+      giveUp(
+          pe,
+          "could not be reached from PE "
+              + job.pe()
+              + " by any transport for "
+              + job.get(Parameters.ROUTE_TIMEOUT).toMillis()
+              + " ms (route.timeout)");
+    }
+  }
+
+  @Override
+  public void loseThread(String name, Throwable fault) {
+    waiting.fail(() -> new ShmemException("the thread " + name + " failed", fault));
+  }
+
+  @Override
+  public void tolerate(PeerFailedException failure) {
+    throw failure;
+  }
+
+  @Override
+  public void watchDeaths() {
+    long reported = routes.to(job.pe()).load(RegionLayout.FIRST_LOSS);
+    if (reported != 0 && !failed) {
+      failed = true;
+      giveUp((int) reported - 1, describeLoss() + ", or cannot be reached");
+    }
+    if ((waiting.hasWaiters() || !routes.areAllMapped())
+        && System.nanoTime() - lastDeathCheck > DEATH_CHECK_NANOS) {
+      lastDeathCheck = System.nanoTime();
+      IntStream.range(0, job.size())
+          .filter(pe -> !routes.to(pe).junction().isLost() && !rendezvous.isAlive(pe))
+          .forEach(pe -> giveUp(pe, describeLoss()));
+    }
+  }
+}

@@ -1,0 +1,47 @@
+package io.jshmem.runtime.pe;
+
+import io.jshmem.PeerFailedException;
+import io.jshmem.spi.Endpoint;
+
+/**
+ * The job goes on without a PE that has failed, and its log says which those are. A PE can only
+ * give up its own route to another. It reports that, and the log expels one of the two.
+ */
+public record ContinuePolicy(MembershipView members, MembershipUpdater updater)
+    implements FailurePolicy {
+  @Override
+  public boolean isLost(int pe) {
+    return members.hasFailed(pe);
+  }
+
+  @Override
+  public boolean isOver() {
+    return updater.isExpelled();
+  }
+
+  @Override
+  public String describeLoss() {
+    return "has failed";
+  }
+
+  @Override
+  public void giveUp(int pe, String cause) {
+    updater.disconnect(pe, cause);
+  }
+
+  /** Silence is the failure detector's affair. To refuse connections for so long is no pause. */
+  @Override
+  public void onBrokenRoute(int pe, Endpoint.Health health, boolean isOverdue) {
+    if (health == Endpoint.Health.DEAD && isOverdue) {
+      giveUp(pe, "has refused connections for route.timeout");
+    }
+  }
+
+  @Override
+  public void loseThread(String name, Throwable fault) {
+    updater.expel("has lost its thread " + name + " (" + fault + ")");
+  }
+
+  @Override
+  public void tolerate(PeerFailedException failure) {}
+}
