@@ -40,6 +40,9 @@ public interface Pe {
    */
   boolean isGone(int pe);
 
+  /** Returns whether a PE is gone because it has closed. No listener is told of that. */
+  boolean hasLeft(int pe);
+
   /**
    * Returns the exception for a PE that is gone, while this one waits for something that needs it.
    */

@@ -48,31 +48,33 @@ public interface Rendezvous extends AutoCloseable {
 
   /**
    * Returns this host's address on the network where the user has the PEs meet, if that is not this
-   * host alone.
+   * host alone. It needs no exchange, but may be empty for as long as that network's names do not
+   * resolve.
    */
   default Optional<InetAddress> networkAddress() {
     return Optional.empty();
   }
 
   /**
-   * Learns that every PE has finished its last exchange, so that what served only those may stop.
+   * Learns that every PE has finished its last exchange, or that this PE has rejoined. What served
+   * only that may stop, unless there is a notice.
    */
   default void joined() {}
 
   /**
-   * Replaces what this PE says to all who meet here, in a job that {@linkplain Job#outlivesFailures
-   * outlives failures}. No exchange follows. Thread-safe, and does not block.
+   * Replaces what this PE tells those who come to rejoin its job. An empty notice withdraws it. No
+   * exchange follows. Thread-safe, and does not block.
    */
   void announce(Map<String, String> notice);
 
   /**
-   * Puts this PE's notice back if it has been lost. It is called about twice a second in a job that
-   * outlives failures. Thread-safe, and does not block.
+   * Puts this PE's notice back if it has been lost. It is called about twice a second while there
+   * is one. Thread-safe, and does not block.
    */
   default void refresh() {}
 
   /**
-   * Returns the others' latest notices. That of a process which is gone may stay for some seconds.
+   * Returns the others' latest notices, to a PE that has not {@linkplain #joined}. That of a process which is gone may stay for some seconds.
    * Thread-safe, and does not block.
    */
   List<Map<String, String>> notices();

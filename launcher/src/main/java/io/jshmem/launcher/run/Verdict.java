@@ -8,6 +8,7 @@ import java.util.HashMap;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
+import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 
 /**
@@ -47,7 +48,7 @@ final class Verdict {
   private final BitSet bereft = new BitSet();
   private final BitSet mourned = new BitSet();
   private final Map<Integer, String> limits = new HashMap<>();
-  private boolean outlivesFailures;
+  private BiConsumer<Notice, Consumer<String>> policy = (notice, _) -> abortAtFailure(notice);
   private boolean anyEndedWell;
   private Outcome unlessBetter = new Outcome(0, "");
 
@@ -72,7 +73,11 @@ final class Verdict {
     if (notice.kind() == Notice.Kind.LIMITED && !notice.text().isEmpty()) {
       limits.put(notice.number(), "; " + notice.text());
     }
-    if (outlivesFailures && !outcome.isDone()) {
+    policy.accept(notice, failures);
+  }
+
+  private void continueAtFailure(Notice notice, Consumer<String> failures) {
+    if (!outcome.isDone()) {
       switch (notice.kind()) {
         case FAILED, BEREFT -> mourn(notice.number(), notice.text(), failures);
         case LOST -> outlive(notice.number(), 1, notice.text(), failures);
@@ -87,8 +92,10 @@ final class Verdict {
         case EXIT -> decide(notice.number(), "");
         default -> {}
       }
-      return;
     }
+  }
+
+  private void abortAtFailure(Notice notice) {
     switch (notice.kind()) {
       case JOINING -> {
         joins[notice.number()]++;
@@ -99,7 +106,7 @@ final class Verdict {
       case EXIT -> decide(notice.number(), "");
       case FAILED, LOST -> decide(1, notice.text());
       // Threads fail together, with their process.
-      case DISPENSABLE -> outlivesFailures = !threads;
+      case DISPENSABLE -> policy = threads ? policy : this::continueAtFailure;
       case BEREFT -> {
         if (bereft.isEmpty()) {
           unlessBetter = new Outcome(1, notice.text());

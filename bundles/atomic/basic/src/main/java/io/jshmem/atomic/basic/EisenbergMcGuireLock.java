@@ -107,12 +107,9 @@ final class EisenbergMcGuireLock implements Wait {
 
   @Override
   public void check() {
-    if (self.job().outlivesFailures()) {
-      return; // The target lowers the flag of a PE that has failed.
-    }
-
+    // A death either ends every wait, or makes the target lower the flag. A close does neither.
     int ahead = firstAhead();
-    if (ahead != me && self.isGone(ahead) && target.load(flag(ahead)) != IDLE) {
+    if (ahead != me && self.hasLeft(ahead) && target.load(flag(ahead)) != IDLE) {
       throw self.gone(ahead, describe());
     }
   }

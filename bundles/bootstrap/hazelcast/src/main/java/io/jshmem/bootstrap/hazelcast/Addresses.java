@@ -52,8 +52,19 @@ final class Addresses {
     }
   }
 
+  /** Returns this host's own among some addresses, or else that from which it reaches the first. */
+  static Optional<InetAddress> own(List<InetSocketAddress> members) {
+    List<InetAddress> sources =
+        members.stream().map(Addresses::facing).flatMap(Optional::stream).toList();
+    return members.stream()
+        .map(InetSocketAddress::getAddress)
+        .filter(sources::contains)
+        .findFirst()
+        .or(() -> sources.stream().findFirst());
+  }
+
   /** Returns the address from which this host reaches another. No packet is sent. */
-  static Optional<InetAddress> facing(InetSocketAddress address) {
+  private static Optional<InetAddress> facing(InetSocketAddress address) {
     try (DatagramChannel channel = DatagramChannel.open()) {
       return Optional.of(channel.connect(address).socket().getLocalAddress());
     } catch (IOException | UnsupportedAddressTypeException e) {

@@ -12,11 +12,11 @@ import java.util.UUID;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.IntPredicate;
 import java.util.stream.IntStream;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Exchanges cards through a {@link Board}. While it waits, a PE pins up its whole state again and
- * again, so nothing is lost when clusters merge or a member goes away.
+ * again, so nothing is lost when clusters merge or a member goes away. Once it has joined, a
+ * {@link NoticePoster} has the board.
  */
 final class BoardRendezvous implements Rendezvous {
   /**
@@ -27,12 +27,11 @@ final class BoardRendezvous implements Rendezvous {
   private static final long SHORTEST_PAUSE_NANOS = 20_000_000;
   private static final long LONGEST_PAUSE_NANOS = 500_000_000;
 
-  private static final long NOTICE_PAUSE_NANOS = 200_000_000;
-
   private final Job job;
   private final Board board;
   private final Seal seal;
   private final RollCall roll;
+  private final NoticePoster poster;
   private final String nonce = UUID.randomUUID().toString();
   private final String key;
   private final Thread keeper =
@@ -42,7 +41,6 @@ final class BoardRendezvous implements Rendezvous {
   private int round;
   private String run = "";
   private String farewell = "";
-  private volatile @Nullable Map<String, String> notice;
   private volatile Optional<String> awaited = Optional.empty();
   private volatile boolean over;
 
@@ -52,6 +50,7 @@ final class BoardRendezvous implements Rendezvous {
     this.seal = new Seal(job);
     this.roll = new RollCall(job, seal);
     this.key = RollCall.key(job.pe(), nonce);
+    this.poster = new NoticePoster(job, board, seal);
   }
 
   @Override
@@ -96,8 +95,7 @@ final class BoardRendezvous implements Rendezvous {
 
   @Override
   public void announce(Map<String, String> next) {
-    notice = next;
-    LockSupport.unpark(keeper);
+    poster.announce(next);
   }
 
   @Override
@@ -107,29 +105,28 @@ final class BoardRendezvous implements Rendezvous {
 
   @Override
   public void joined() {
-    if (job.outlivesFailures()) {
-      return;
-    }
-
     stopKeeper();
     try (board) {
-      board.clear();
+      // Only a founder knows that nobody needs the board. Another PE may be rejoining too.
+      if (round > 0) {
+        board.clear();
+      } else {
+        board.remove(key);
+      }
     }
+    poster.start();
   }
 
   @Override
   public void close() {
     if (over) {
+      poster.close();
       return;
     }
     stopKeeper();
     try (board) {
-      if (notice != null) {
-        // The others need not wait for this one to go stale.
-        notice = Map.of();
-        if (board.isInReach()) {
-          post();
-        }
+      if (round == 0) {
+        board.remove(key); // Nobody waits for a card of this PE.
         return;
       }
       if (farewell.isEmpty()) {
@@ -147,12 +144,11 @@ final class BoardRendezvous implements Rendezvous {
 
   /**
    * Posts between exchanges and after the last, as the board may yet lose a card that another PE
-   * awaits.
+   * awaits. For a PE that rejoins, it keeps the notices fresh.
    */
   private void keepPosted() {
     while (!over) {
-      LockSupport.parkNanos(
-          notice == null ? LONGEST_PAUSE_NANOS : NOTICE_PAUSE_NANOS + job.size() * 10_000_000L);
+      LockSupport.parkNanos(LONGEST_PAUSE_NANOS);
       synchronized (this) {
         if (!over) {
           post();
@@ -199,12 +195,7 @@ final class BoardRendezvous implements Rendezvous {
   }
 
   private Map<String, String> post() {
-    Map<String, String> announced = notice;
-    Posting own =
-        announced == null
-            ? new Posting(job.pe(), job.size(), nonce, ++beat, run, round, cards, farewell)
-            : new Posting(
-                job.pe(), job.size(), nonce, ++beat, run, Posting.NOTICE, List.of(announced), "");
+    Posting own = new Posting(job.pe(), job.size(), nonce, ++beat, run, round, cards, farewell);
     Map<String, String> texts = board.swap(key, seal.close(key, own.encode()));
     roll.read(own, texts);
     return texts;
@@ -219,6 +210,11 @@ final class BoardRendezvous implements Rendezvous {
       String cause = roll.of(pe).map(Posting::farewell).orElse("");
       if (!cause.isEmpty()) {
         throw new StartupException(cause);
+      }
+      // A death can let a PE go on before all have its last card, which is then gone.
+      if (roll.hasNotice(pe)) {
+        throw new StartupException(
+            "the job has started without PE " + job.pe() + ", which can now rejoin it");
       }
     }
     List<Integer> absent = pes(pe -> roll.of(pe).isEmpty());

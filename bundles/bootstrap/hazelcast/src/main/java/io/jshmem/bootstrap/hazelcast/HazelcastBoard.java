@@ -24,6 +24,7 @@ import java.util.concurrent.ExecutionException;
 import java.util.concurrent.FutureTask;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
@@ -40,7 +41,7 @@ final class HazelcastBoard implements Board {
   private final String name;
   private @Nullable HazelcastInstance instance;
   private @Nullable IMap<Object, Object> map;
-  private Optional<InetAddress> ownAddress = Optional.empty();
+  private volatile Optional<InetAddress> ownAddress = Optional.empty();
   private Optional<String> trouble = Optional.empty();
 
   HazelcastBoard(Job job) {
@@ -53,13 +54,23 @@ final class HazelcastBoard implements Board {
 
   @Override
   public Map<String, String> swap(String key, String text) {
+    return post(key, text, connected -> texts(connected.entrySet()));
+  }
+
+  @Override
+  public void post(String key, String text) {
+    var _ = post(key, text, _ -> Map.of());
+  }
+
+  private Map<String, String> post(
+      String key, String text, Function<IMap<Object, Object>, Map<String, String>> thenRead) {
     try {
       IMap<Object, Object> connected = map != null ? map : connect();
       return promptly(
           () -> {
             // It expires, so that not even a job that is killed leaves it for good.
             connected.set(key, text, job.joinTimeout().toSeconds() + 10, TimeUnit.SECONDS);
-            return texts(connected.entrySet());
+            return thenRead.apply(connected);
           });
     } catch (RuntimeException e) {
       String cause =
@@ -89,6 +100,9 @@ final class HazelcastBoard implements Board {
 
   @Override
   public Optional<InetAddress> networkAddress() {
+    if (ownAddress.isEmpty()) {
+      ownAddress = Addresses.own(Addresses.resolve(listed));
+    }
     return ownAddress.filter(address -> !address.isLoopbackAddress());
   }
 
@@ -175,7 +189,6 @@ final class HazelcastBoard implements Board {
         claim.bind(address);
         Addresses.tryBinding(address);
         HazelcastInstance member = Instances.member(name, address, members);
-        ownAddress = Optional.of(address.getAddress());
         job.log(System.Logger.Level.DEBUG, "is the Hazelcast member at " + Addresses.show(address));
         return Optional.of(member);
       } catch (IOException | UnsupportedAddressTypeException e) {
@@ -186,7 +199,6 @@ final class HazelcastBoard implements Board {
   }
 
   private HazelcastInstance startClient(List<InetSocketAddress> members) {
-    ownAddress = members.stream().map(Addresses::facing).flatMap(Optional::stream).findFirst();
     return Instances.client(usersCluster.isEmpty() ? name : usersCluster, members);
   }
 

@@ -19,7 +19,7 @@ public final class HazelcastComponent implements BootstrapComponent {
           "bootstrap.hazelcast.members",
           "addresses",
           "",
-          "Where the PEs of many hosts meet: HOST or HOST:PORT, with commas between. A PE that can bind one runs a Hazelcast member there while the job starts.",
+          "Where the PEs of many hosts meet: HOST or HOST:PORT, with commas between. A PE that can bind one runs a Hazelcast member there while the job starts or lacks a PE.",
           Addresses::parse);
 
   static final Parameter<String> CLUSTER =

@@ -34,10 +34,7 @@ record Posting(
   /** Stays the first word in every version, as the PE's number stays the second. */
   static final int VERSION = 1;
 
-  /**
-   * In place of a round: the one card is the notice of a PE that is in a running job, or is
-   * returning to one.
-   */
+  /** In place of a round: the one card is the notice of a PE that is in a running job. */
   static final int NOTICE = -1;
 
   Optional<Map<String, String>> card(String wantedRun, int wantedRound) {

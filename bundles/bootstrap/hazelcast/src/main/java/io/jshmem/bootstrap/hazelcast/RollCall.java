@@ -33,7 +33,7 @@ final class RollCall {
    */
   private static final long NOTICE_NANOS = 15_000_000_000L;
 
-  private record Notice(Map<String, String> card, long renewedAt) {}
+  private record Notice(int pe, Map<String, String> card, long renewedAt) {}
 
   private final Map<String, Notice> notices = new ConcurrentHashMap<>();
   private final Job job;
@@ -68,17 +68,16 @@ final class RollCall {
           }
         });
     notices.values().removeIf(notice -> System.nanoTime() - notice.renewedAt > NOTICE_NANOS);
-    if (own.round() == Posting.NOTICE && !board.isEmpty()) {
-      // Each restart has a key of its own, and a job may see many.
-      texts.keySet().retainAll(board.keySet());
-      beats.keySet().retainAll(board.keySet());
-      living.retainAll(board.keySet());
-    }
   }
 
   /** Thread-safe, unlike the rest. */
   List<Map<String, String>> notices() {
     return notices.values().stream().map(Notice::card).filter(card -> !card.isEmpty()).toList();
+  }
+
+  /** Returns whether a PE is in a running job. */
+  boolean hasNotice(int pe) {
+    return notices.values().stream().anyMatch(notice -> notice.pe == pe && !notice.card.isEmpty());
   }
 
   /** Returns the first thing seen that keeps this job from starting. */
@@ -149,7 +148,7 @@ final class RollCall {
               + job.size()
               + "; every PE must have the same");
     } else if (posting.round() == Posting.NOTICE) {
-      notices.put(key, new Notice(posting.cards().getFirst(), System.nanoTime()));
+      notices.put(key, new Notice(posting.pe(), posting.cards().getFirst(), System.nanoTime()));
     } else if (rival && (known || posting.pe() == job.pe())) {
       // A newcomer may be a PE that was started again, but not if the one it replaced still speaks.
       fail(

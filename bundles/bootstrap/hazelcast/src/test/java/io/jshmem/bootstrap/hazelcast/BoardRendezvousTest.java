@@ -18,12 +18,14 @@ import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.BiConsumer;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
+import static io.jshmem.bootstrap.hazelcast.Pes.await;
 
 /** The protocol, on a board in memory that misbehaves as a real one may. */
 @Timeout(120)
 final class BoardRendezvousTest {
   private final Map<String, String> texts = new ConcurrentHashMap<>();
-  private BiConsumer<String, String> onPosting = (_, _) -> {};
+  private final AtomicInteger reads = new AtomicInteger();
+  private volatile BiConsumer<String, String> onPosting = (_, _) -> {};
 
   @Test
   void everyPeGetsEveryCardThoughTheBoardKeepsLosingAll() {
@@ -132,6 +134,44 @@ final class BoardRendezvousTest {
     assertThat(Thread.interrupted()).isTrue();
   }
 
+  @Test
+  void aNoticeIsKeptPostedWithoutReadingAndThatOfADeadJobStopsNoNewOne() {
+    Map<String, String> notice = Map.of("pe", "0");
+    Map<String, String> left;
+    try (Rendezvous member = join(TestJob.of(0, 2))) {
+      member.joined();
+      member.announce(notice);
+      await(() -> !texts.isEmpty());
+      assertThat(reads).hasValue(0);
+      texts.clear();
+      try (Rendezvous rejoining = join(TestJob.of(1, 2))) {
+        assertThat(rejoining.exchange(Map.of())).isEmpty();
+        assertThat(rejoining.notices()).containsExactly(notice);
+        left = Map.copyOf(texts);
+        member.announce(Map.of());
+        await(() -> rejoining.notices().isEmpty());
+        rejoining.joined();
+        assertThat(texts).hasSize(1);
+      }
+    }
+    texts.putAll(left);
+    assertThat(start("new", TestJob.of(0, 2), TestJob.of(1, 2))).containsOnly("joined");
+  }
+
+  @Test
+  void aPeThatTheOthersLeftBehindIsToldSo() {
+    try (Rendezvous fast = join(TestJob.of(0, 2));
+        Rendezvous slow = join(TestJob.of(1, 2))) {
+      CompletableFuture<?> cards = CompletableFuture.runAsync(() -> fast.exchange(Map.of()));
+      slow.exchange(Map.of());
+      cards.join();
+      fast.joined();
+      fast.announce(Map.of("pe", "0"));
+      assertThatThrownBy(() -> slow.exchange(Map.of())).hasMessageContaining("started without PE 1");
+      slow.joined();
+    }
+  }
+
   private List<String> start(String mark, TestJob... jobs) {
     return Pes.start(mark, this::join, jobs);
   }
@@ -148,9 +188,15 @@ final class BoardRendezvousTest {
 
     @Override
     public Map<String, String> swap(String key, String text) {
+      post(key, text);
+      reads.incrementAndGet();
+      return Map.copyOf(texts);
+    }
+
+    @Override
+    public void post(String key, String text) {
       texts.put(key, text);
       onPosting.accept(key, text);
-      return Map.copyOf(texts);
     }
 
     @Override

@@ -7,12 +7,14 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import com.hazelcast.client.HazelcastClient;
 import com.hazelcast.core.Hazelcast;
 import com.hazelcast.core.HazelcastInstance;
+import io.jshmem.spi.Rendezvous;
 import java.io.IOException;
 import java.io.Serializable;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.Socket;
 import java.util.List;
+import java.util.Map;
 import java.util.UUID;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.junit.jupiter.api.AfterEach;
@@ -43,6 +45,33 @@ final class HazelcastComponentTest {
                 TestJob.of(1, 3).at(members, ""),
                 TestJob.of(2, 3).at(members, "")))
         .containsOnly("joined");
+  }
+
+  @Test
+  void hazelcastRunsOnlyWhileThereIsANoticeAndOutlastsItsMember() throws IOException {
+    String members = Addresses.show(freeAddress());
+    try (Rendezvous survivor = component.join(TestJob.of(1, 3).at(members, ""))) {
+      assertThat(survivor.networkAddress()).as("loopback").isEmpty();
+      survivor.joined();
+      nothingOfHazelcastStillRuns();
+      try (Rendezvous host = component.join(TestJob.of(0, 3).at(members, ""))) {
+        host.joined();
+        host.announce(Map.of("pe", "0"));
+        Pes.await(() -> !Hazelcast.getAllHazelcastInstances().isEmpty());
+        survivor.announce(Map.of("pe", "1"));
+        Pes.await(() -> !HazelcastClient.getAllHazelcastClients().isEmpty());
+      }
+      try (Rendezvous again = component.join(TestJob.of(0, 3).at(members, ""))) {
+        assertThat(again.exchange(Map.of())).isEmpty();
+        assertThat(again.notices()).containsExactly(Map.of("pe", "1"));
+        survivor.announce(Map.of());
+        again.joined();
+      }
+      Pes.await(
+          () ->
+              Hazelcast.getAllHazelcastInstances().isEmpty()
+                  && HazelcastClient.getAllHazelcastClients().isEmpty());
+    }
   }
 
   @Test

@@ -73,9 +73,4 @@ record TestJob(
 
   @Override
   public void temporary(Path file) {}
-
-  @Override
-  public boolean outlivesFailures() {
-    return false;
-  }
 }

@@ -17,10 +17,10 @@ import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Exchanges cards through a {@link Roster}. The file loses its name as soon as every PE has it
- * open, so nothing is left of it however the job ends. In a job that outlives failures it keeps the
- * name for the PEs that return, until the last has gone. If somebody removes it while it is needed,
- * the PEs move to a new one.
+ * Exchanges cards through a {@link Roster}. The file loses its name once the PEs have joined, so
+ * nothing is left of it however the job ends. If they have announced notices it keeps the name for
+ * the PEs that rejoin, until the last has gone. If somebody removes it while it is needed, the PEs
+ * move to a new one.
  */
 final class FileRendezvous implements Rendezvous {
   private static final long LONGEST_PAUSE_NANOS = 20_000_000;
@@ -39,7 +39,6 @@ final class FileRendezvous implements Rendezvous {
   private volatile List<Integer> awaited = List.of();
   private @Nullable Map<String, String> notice;
   private long round;
-  private boolean named = true;
   private boolean closed;
   private boolean failedToMove;
 
@@ -107,6 +106,17 @@ final class FileRendezvous implements Rendezvous {
   }
 
   @Override
+  public synchronized void joined() {
+    try {
+      if (notice == null) {
+        roster.unlink();
+      }
+    } catch (IOException e) {
+      job.log(System.Logger.Level.WARNING, "cannot remove the job's file in " + place + ": " + e);
+    }
+  }
+
+  @Override
   public synchronized void announce(Map<String, String> next) {
     notice = next;
     refresh();
@@ -124,7 +134,7 @@ final class FileRendezvous implements Rendezvous {
     try {
       for (int pe = 0; pe < job.size(); pe++) {
         if (pe != job.pe()) {
-          noticeOf(pe).ifPresent(notices::add);
+          noticeOf(pe).filter(found -> !found.isEmpty()).ifPresent(notices::add);
         }
       }
     } catch (IOException e) {
@@ -197,7 +207,7 @@ final class FileRendezvous implements Rendezvous {
     try (left) {
       // Those still waiting or running need the name, for a PE that is started again in this one's
       // place.
-      left.withdraw(named, job.size());
+      left.withdraw(job.size());
     } catch (IOException e) {
       job.log(System.Logger.Level.WARNING, "cannot remove the job's file in " + place + ": " + e);
     }
@@ -239,11 +249,6 @@ final class FileRendezvous implements Rendezvous {
       } else {
         pause(start, missing);
       }
-    }
-    named = job.outlivesFailures();
-    // Only PE 0, and before it posts: nobody can then have gone on to a later job of this name.
-    if (!named && job.pe() == 0) {
-      roster.unlink();
     }
     return true;
   }

@@ -31,9 +31,13 @@ final class Roster implements Closeable {
   // Within a slot. Two cards take turns, as a PE may post its next before all have read its last.
   private static final long CLAIM_LOCK = 0;
   private static final long PRESENCE_LOCK = 1;
+
+  /** Counts the notices, and is 0 while there is none or one is being written. */
+  private static final long NOTICES = 0;
+
   private static final long JOB_SIZE = 8;
 
-  /** Counts the cards up from 1, and then the notices down from -1. */
+  /** Counts the cards. */
   private static final long ROUND = 16;
 
   private static final long CARDS = 24;
@@ -101,7 +105,7 @@ final class Roster implements Closeable {
               + job.name()
               + "' is already running; give each PE its own job.pe, and each job its own job.name");
     }
-    write(JOB_SIZE, ByteBuffer.allocate(16).putLong(job.size()).putLong(0).array());
+    write(NOTICES, ByteBuffer.allocate(24).putLong(0).putLong(job.size()).putLong(0).array());
     if (notice != null) {
       announce(notice);
     }
@@ -124,9 +128,9 @@ final class Roster implements Closeable {
     }
   }
 
-  /** Gives the slot up. If it is to tidy, the last PE to do so takes the file's name away. */
-  void withdraw(boolean tidies, int pes) throws IOException {
-    if (claim == null || !claim.isValid() || !tidies) {
+  /** Gives the slot up. The last PE to do so takes the file's name away. */
+  void withdraw(int pes) throws IOException {
+    if (claim == null || !claim.isValid() || !name.hasName()) {
       return;
     }
     try (FileLock _ = lockEntrance()) {
@@ -137,11 +141,20 @@ final class Roster implements Closeable {
           return;
         }
       }
-      unlink();
+      unlinkLocked();
     }
   }
 
   void unlink() throws IOException {
+    if (name.hasName()) {
+      try (FileLock _ = lockEntrance()) {
+        unlinkLocked();
+      }
+    }
+  }
+
+  /** Under the lock, or another PE could remove the name first and give it to a later job. */
+  private void unlinkLocked() throws IOException {
     if (name.hasName()) {
       Files.deleteIfExists(name.path());
     }
@@ -156,10 +169,15 @@ final class Roster implements Closeable {
   }
 
   long jobSize(int pe) throws IOException {
-    return ByteBuffer.wrap(read(pe, JOB_SIZE, 8)).getLong();
+    return readLong(pe, JOB_SIZE);
   }
 
   void post(long round, Map<String, String> card) throws IOException {
+    write(cardOffset(round), encode(card));
+    writeLong(ROUND, round);
+  }
+
+  private static byte[] encode(Map<String, String> card) throws IOException {
     ByteArrayOutputStream bytes = new ByteArrayOutputStream();
     DataOutputStream out = new DataOutputStream(bytes);
     out.writeInt(card.size());
@@ -171,8 +189,7 @@ final class Roster implements Closeable {
       throw new IOException(
           "a card of " + bytes.size() + " bytes is past the limit of " + CARD_BYTES);
     }
-    write(cardOffset(round), bytes.toByteArray());
-    write(ROUND, ByteBuffer.allocate(8).putLong(round).array());
+    return bytes.toByteArray();
   }
 
   Optional<Map<String, String>> read(int pe, long round) throws IOException {
@@ -182,23 +199,26 @@ final class Roster implements Closeable {
   }
 
   boolean isForming(int pe) throws IOException {
-    long round = round(pe);
-    return round == 0 || round == 1;
+    return round(pe) <= 1 && !hasNotice(pe);
   }
 
+  /** Writes over the last card but one, since a slower PE may not have read the last. */
   void announce(Map<String, String> notice) throws IOException {
-    post(--notices, notice);
+    writeLong(NOTICES, 0);
+    write(cardOffset(round(me) + 1), encode(notice));
+    writeLong(NOTICES, ++notices);
   }
 
   boolean hasNotice(int pe) throws IOException {
-    return round(pe) < 0;
+    return readLong(pe, NOTICES) != 0;
   }
 
   Optional<Map<String, String>> notice(int pe) throws IOException {
-    for (long round = round(pe); round < 0; round = round(pe)) {
-      byte[] bytes = read(pe, cardOffset(round), CARD_BYTES);
+    for (long count = readLong(pe, NOTICES); count != 0; count = readLong(pe, NOTICES)) {
+      long round = round(pe);
+      byte[] bytes = read(pe, cardOffset(round + 1), CARD_BYTES);
       // Or a later notice may have been written over it meanwhile.
-      if (round(pe) == round) {
+      if (readLong(pe, NOTICES) == count) {
         return Optional.of(decode(bytes));
       }
     }
@@ -206,7 +226,15 @@ final class Roster implements Closeable {
   }
 
   private long round(int pe) throws IOException {
-    return ByteBuffer.wrap(read(pe, ROUND, 8)).getLong();
+    return readLong(pe, ROUND);
+  }
+
+  private long readLong(int pe, long offset) throws IOException {
+    return ByteBuffer.wrap(read(pe, offset, Long.BYTES)).getLong();
+  }
+
+  private void writeLong(long offset, long value) throws IOException {
+    write(offset, ByteBuffer.allocate(Long.BYTES).putLong(value).array());
   }
 
   private static Map<String, String> decode(byte[] bytes) throws IOException {

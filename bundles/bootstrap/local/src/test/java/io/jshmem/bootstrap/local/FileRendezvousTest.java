@@ -111,6 +111,33 @@ class FileRendezvousTest {
     assertThat(folder).isEmptyDirectory();
   }
 
+  @Test
+  void withNoNoticeTheFileGoesOnceAPeHasJoined() throws Exception {
+    var cards = exchange(join(0, 2));
+    Rendezvous second = join(1, 2);
+    second.exchange(Map.of());
+    cards.get();
+    second.joined();
+    assertThat(folder).isEmptyDirectory();
+    assertThat(second.isAlive(0)).isTrue();
+  }
+
+  @Test
+  void aNoticeKeepsTheFileAndTheLastCard() throws Exception {
+    MeetingPlace place = MeetingPlace.in(job(1, 2), folder);
+    try (Roster slow = Roster.enter(place, job(1, 2), null)) {
+      slow.post(1, Map.of());
+      Rendezvous fast = join(0, 2);
+      fast.exchange(Map.of("last", "card"));
+      fast.announce(NOTICE);
+      fast.joined();
+      assertThat(slow.read(0, 1)).hasValue(Map.of("last", "card"));
+    }
+    Rendezvous rejoining = join(1, 2);
+    assertThat(rejoining.exchange(Map.of())).isEmpty();
+    assertThat(rejoining.notices()).containsExactly(NOTICE);
+  }
+
   @ParameterizedTest
   @ValueSource(strings = {"folder", "symbolic link", "hard link", "readable file"})
   void whatElseHasTheNameIsLeftAloneAndItsRemovalSplitsNoJob(String kind) throws Exception {
@@ -173,7 +200,6 @@ class FileRendezvousTest {
             Map.entry("name", "shop"),
             Map.entry("pe", pe),
             Map.entry("size", size),
-            Map.entry("outlivesFailures", true),
             Map.entry("joinTimeout", Duration.ofSeconds(30)));
     return (Job)
         Proxy.newProxyInstance(

@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
  * got a carrier again. So its writes are queued for a platform thread, as are all that follow until
  * the queue is empty. The room in the peer's rings bounds that queue.
  *
- * <p>In a job that outlives failures, what is written to a failed peer is dropped: any thread may
+ * <p>What is written to a failed peer is dropped: any thread may
  * be the writer, in the midst of work for other peers, and {@link Departures} fails the operations
  * that it concerns.
  */
@@ -26,7 +26,6 @@ final class Outlet {
   private static final long RETRY_NANOS = 100_000_000;
 
   private final Window window;
-  private final boolean forgiving;
   private final SerialExecutor queue;
 
   /** What a queued write threw. None may follow it, as a stamp would vouch for a lost payload. */
@@ -36,7 +35,6 @@ final class Outlet {
 
   Outlet(Pe pe, int peer) {
     this.window = pe.window(peer);
-    this.forgiving = pe.job().outlivesFailures();
     this.queue = new SerialExecutor(pe.executor());
   }
 
@@ -63,8 +61,8 @@ final class Outlet {
     }
     try {
       window.put(offset, source, sourceOffset, bytes);
-    } catch (PeerFailedException e) {
-      forgive(e);
+    } catch (PeerFailedException dropped) {
+      // Departures reports it.
     }
   }
 
@@ -75,8 +73,8 @@ final class Outlet {
     }
     try {
       window.publish(offset, value);
-    } catch (PeerFailedException e) {
-      forgive(e);
+    } catch (PeerFailedException dropped) {
+      // Departures reports it.
     }
   }
 
@@ -95,8 +93,8 @@ final class Outlet {
     }
     try {
       window.knock();
-    } catch (PeerFailedException e) {
-      forgive(e);
+    } catch (PeerFailedException dropped) {
+      // Departures reports it.
     }
   }
 
@@ -142,15 +140,11 @@ final class Outlet {
       write.run();
     } catch (OutOfMemoryError e) {
       return false;
+    } catch (PeerFailedException dropped) {
+      // Departures reports it.
     } catch (RuntimeException e) {
-      failure = forgiving && e instanceof PeerFailedException ? null : e;
+      failure = e;
     }
     return true;
-  }
-
-  private void forgive(PeerFailedException thrown) {
-    if (!forgiving) {
-      throw thrown;
-    }
   }
 }

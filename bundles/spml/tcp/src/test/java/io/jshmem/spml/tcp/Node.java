@@ -196,11 +196,6 @@ final class Node implements Region, Job, AutoCloseable {
   public void temporary(Path file) {}
 
   @Override
-  public boolean outlivesFailures() {
-    return false;
-  }
-
-  @Override
   public int incarnation() {
     return 0;
   }
