@@ -1,7 +1,7 @@
 /*
- * GuardedLine and its Register over QueueLine, or with TICKET over TicketLine, for three PEs and a home. PE 1 may
- * die at any step. It may also be declared dead and go on, until one place after the other refuses it. The door
- * may have been shut by an earlier death, so PE 1 can die in a repair too. Checked: one holder at a time reaches
+ * RecoverableLock and its LockRecoveryState over QueueLine, or with TICKET over TicketLine, for three PEs and a home. PE 1 may
+ * die at any step. It may also be declared dead and go on, until one place after the other refuses it. A recovery
+ * may have been begun by an earlier death, so PE 1 can die in a repair too. Checked: one holder at a time reaches
  * the home; whoever follows a dead holder is told; no survivor waits for ever. Each WITHOUT_ switch removes one
  * precaution, and the check must then fail.
  */
@@ -16,28 +16,28 @@
 #ifndef QUITTER
 #define QUITTER 0 /* The PE that may give up. */
 #endif
-#ifndef SHUT
-#define SHUT false /* Whether an earlier death has shut the door. */
+#ifndef RECOVERING
+#define RECOVERING false /* Whether an earlier death has begun a recovery. */
 #endif
 #define ROUNDS (1 + (me > PES - TWICE))
 #define GIVES_UP (me == QUITTER)
 
 #define AWAY 0
-#define INSIDE 1
+#define QUEUEING 1
 #define PARKED 2
 #define HOLDING 3
 
-/* The register. Its counts are cut down to what they decide: the order of arrivals, and who has seen the last generation. */
+/* The recovery state. Its counts are cut down to what they decide: the order of arrivals, and who has seen the last generation. */
 byte phase[PES + 1], place[PES + 1], places;
-bool shut = SHUT, reopened[PES + 1], stale[PES + 1], settled, orphaned;
+bool recovering = RECOVERING, reopened[PES + 1], stale[PES + 1], settled, holderDied;
 
 /* Where the victim is refused, and so known to have failed; and who is using the lock. */
 bool refused[PES + 1];
 byte holder;
 
 #define VICTIM_IS_OPEN (phase[VICTIM] != AWAY && !settled)
-#define IS_BROKEN (shut || (refused[me] && VICTIM_IS_OPEN))
-#ifdef WITHOUT_OWN_SHUT_OUT
+#define IS_BROKEN (recovering || (refused[me] && VICTIM_IS_OPEN))
+#ifdef WITHOUT_OWN_FENCING
 #define MAY_USE_LINE true
 #else
 #define MAY_USE_LINE (me == VICTIM || refused[me] || !refused[HOME])
@@ -62,12 +62,12 @@ inline takeLatch() {
 #include "queue-line.pml"
 #endif
 
-#ifdef WITHOUT_SHUT_OUT_AT_HOME
-#define IS_SHUT_OUT(pe) (pe == VICTIM && refused[me])
+#ifdef WITHOUT_FENCING_AT_HOME
+#define IS_FENCED(pe) (pe == VICTIM && refused[me])
 #else
-#define IS_SHUT_OUT(pe) (pe == VICTIM && refused[HOME])
+#define IS_FENCED(pe) (pe == VICTIM && refused[HOME])
 #endif
-#define IS_BEHIND(pe) (pe == me || phase[pe] == AWAY || (phase[pe] == PARKED && place[pe] > place[me]) || IS_SHUT_OUT(pe))
+#define IS_BEHIND(pe) (pe == me || phase[pe] == AWAY || (phase[pe] == PARKED && place[pe] > place[me]) || IS_FENCED(pe))
 #define MOVE_UP(pe) place[pe] = (place[me] > 0 && place[pe] > place[me] -> place[pe] - 1 : place[pe])
 
 inline forgetPlace() {
@@ -78,22 +78,22 @@ inline forgetLocals() { before = 0; other = 0; seen = 0; swapped = false; holdin
 
 inline takeOver() {
   AT_HOME(phase[me] = HOLDING; forgetPlace());
-  AT_HOME(if :: IS_SHUT_OUT(VICTIM) && VICTIM_IS_OPEN -> orphaned = orphaned || phase[VICTIM] == HOLDING; settled = true :: else fi);
-  AT_HOME(died = orphaned; orphaned = false);
+  AT_HOME(if :: IS_FENCED(VICTIM) && VICTIM_IS_OPEN -> holderDied = holderDied || phase[VICTIM] == HOLDING; settled = true :: else fi);
+  AT_HOME(died = holderDied; holderDied = false);
   if
-  :: foundShut && MAY_USE_LINE ->
+  :: foundRecovery && MAY_USE_LINE ->
      zeroOwnPart();
-     AT_HOME(zeroHomePart(); foundShut = false);
+     AT_HOME(zeroHomePart(); foundRecovery = false);
      tryAcquire();
-     AT_HOME(shut = false; swapped = false;
+     AT_HOME(recovering = false; swapped = false;
              for (other : 1 .. PES) { reopened[other] = place[other] > 0; stale[other] = other != me }; other = 0)
-  :: else -> foundShut = false
+  :: else -> foundRecovery = false
   fi
 }
 
 active [PES] proctype pe() {
   byte me = _pid + 1, round, before, other, seen;
-  bool foundShut, swapped, holding, releasing, died;
+  bool foundRecovery, swapped, holding, releasing, died;
   {
     do
     :: round == ROUNDS -> break
@@ -102,34 +102,34 @@ arrive:
 #ifdef WITHOUT_RECORD_BEFORE_ARRIVAL
        AT_HOME(phase[me] = AWAY; forgetPlace());
 #else
-       AT_HOME(phase[me] = INSIDE; forgetPlace());
+       AT_HOME(phase[me] = QUEUEING; forgetPlace());
 #endif
-       AT_HOME(foundShut = shut; places++; place[me] = places);
+       AT_HOME(foundRecovery = recovering; places++; place[me] = places);
        atomic {
-         if :: foundShut -> goto park :: !foundShut && stale[me] && !MAY_USE_LINE -> goto broken :: else fi;
+         if :: foundRecovery -> goto park :: !foundRecovery && stale[me] && !MAY_USE_LINE -> goto broken :: else fi;
          if :: stale[me] -> zeroOwnPart(); stale[me] = false :: else fi
        };
        acquire();
        atomic { if :: !holding && IS_BROKEN -> goto broken :: !holding && !IS_BROKEN -> goto leave :: else fi };
        AT_HOME(phase[me] = HOLDING);
-       AT_HOME(if :: shut -> goto park :: else -> forgetPlace(); goto hold fi);
+       AT_HOME(if :: recovering -> goto park :: else -> forgetPlace(); goto hold fi);
 broken:
        AT_HOME(latch = (latch == me -> 0 : latch); forgetLocals());
-       AT_HOME(shut = true; if :: releasing -> goto leave :: else fi);
+       AT_HOME(recovering = true; if :: releasing -> goto leave :: else fi);
 park:
        AT_HOME(phase[me] = PARKED; forgetLocals());
        AT_HOME_IF(IS_BEHIND(1) || reopened[me]);
        AT_HOME_IF(IS_BEHIND(2) || reopened[me]);
        AT_HOME_IF(IS_BEHIND(3) || reopened[me]);
-       AT_HOME(if :: reopened[me] -> foundShut = false; goto arrive :: else fi);
+       AT_HOME(if :: reopened[me] -> foundRecovery = false; goto arrive :: else fi);
        takeOver();
 hold:
        /* A hold that comes after its caller has gone is passed on unused, with the news of a death. */
        if
        :: GIVES_UP && died ->
 #ifndef WITHOUT_NEWS_PASSED_ON
-          AT_HOME(orphaned = true);
-          AT_HOME(shut = true);
+          AT_HOME(holderDied = true);
+          AT_HOME(recovering = true);
 #endif
           died = false;
           goto unlock
@@ -137,7 +137,7 @@ hold:
        fi;
        AT_HOME(assert(holder == 0 || (holder == VICTIM && refused[HOME] && died)); holder = me; died = false);
 unlock:
-       AT_HOME(holder = (holder == me -> 0 : holder); releasing = true; if :: !holding -> goto leave :: else -> phase[me] = INSIDE fi);
+       AT_HOME(holder = (holder == me -> 0 : holder); releasing = true; if :: !holding -> goto leave :: else -> phase[me] = QUEUEING fi);
        release();
 leave:
        AT_HOME(phase[me] = AWAY; round++; releasing = false; forgetPlace(); forgetLocals())
@@ -145,7 +145,7 @@ leave:
   } unless {
     atomic {
       me == VICTIM && refused[HOME] && refused[2] && refused[3] ->
-      forgetLocals(); foundShut = false; releasing = false; died = false; round = 0
+      forgetLocals(); foundRecovery = false; releasing = false; died = false; round = 0
     }
   }
 }

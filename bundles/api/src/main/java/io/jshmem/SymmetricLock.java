@@ -14,6 +14,11 @@ import org.osgi.annotation.versioning.ProviderType;
  * which case re-entry throws an {@link IllegalStateException}. {@code unlock} first completes this
  * PE's puts, and throws an {@link IllegalMonitorStateException} in a thread that is not the owner.
  * {@code newCondition} is not supported.
+ *
+ * <p>In a job that goes on after a death, a named lock outlives its {@link #home}: the holder keeps
+ * it, and waiters go on waiting, though perhaps in another order. While it moves, {@code tryLock()}
+ * waits half a second and then returns false. On a PE that is cut off from the majority of the job,
+ * acquiring throws a {@link NoMajorityException}.
  */
 @ProviderType
 public interface SymmetricLock extends Lock {
@@ -21,15 +26,16 @@ public interface SymmetricLock extends Lock {
   boolean isHeldByCurrentThread();
 
   /**
-   * Returns the PE that grants the lock. While that has failed, acquiring throws a {@link
-   * PeerFailedException}.
+   * Returns the PE that grants the lock. When that fails, a named lock moves to another PE, and the
+   * calls of a collective lock throw a {@link PeerFailedException}.
    */
   int home();
 
   /**
    * Returns a number for the present hold that is higher than those of all earlier holds. Pass it
-   * to a resource outside the job, which can then refuse a holder that was declared dead. The first
-   * call in a hold blocks while it asks the lock's home.
+   * to a resource outside the job, which can then refuse a holder that was declared dead. Tokens
+   * also rise across a move of the home, a removal of the lock and a restart from the store. The
+   * first call in a hold blocks while it asks the lock's home, or while the lock moves.
    *
    * @throws IllegalMonitorStateException in a thread that is not the owner
    */
@@ -37,8 +43,9 @@ public interface SymmetricLock extends Lock {
 
   /**
    * Returns whether the holder before this one failed while it held the lock, so that what the lock
-   * guards may be half changed. After the home has returned nobody knows, and the first holder gets
-   * true.
+   * guards may be half changed. A home that fails may have been the holder itself, so the first
+   * holder after a move gets true, unless the one before held the lock through that failure and
+   * then released it.
    *
    * @throws IllegalMonitorStateException in a thread that is not the owner
    */

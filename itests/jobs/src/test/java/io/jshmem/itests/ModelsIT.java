@@ -9,7 +9,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 /**
- * Has Spin try every interleaving of three PEs, and shows that it notices when an ordering is taken
+ * Has Spin try every interleaving of a few PEs, and shows that it notices when an ordering is taken
  * out.
  */
 final class ModelsIT {
@@ -26,9 +26,11 @@ final class ModelsIT {
     "basic-atomics, WITHOUT_QUIET_AFTER_UPDATE, assertion violated",
     "basic-atomics, DEATH WITHOUT_LOWERING_THE_FLAG, invalid end state",
     "lock-recovery, QUITTER=1, errors: 0",
-    "lock-recovery, SHUT, errors: 0",
-    "lock-recovery, WITHOUT_SHUT_OUT_AT_HOME, assertion violated",
-    "lock-recovery, TICKET WITHOUT_RECORD_BEFORE_ARRIVAL, invalid end state"
+    "lock-recovery, RECOVERING, errors: 0",
+    "lock-recovery, WITHOUT_FENCING_AT_HOME, assertion violated",
+    "lock-recovery, TICKET WITHOUT_RECORD_BEFORE_ARRIVAL, invalid end state",
+    "lock-move, '', errors: 0",
+    "lock-move, WITHOUT_WAITING_FOR_HOLDERS, assertion violated"
   })
   void theModelHoldsOnlyWithAllItsOrderings(String model, String switches, String verdict) {
     check(model, switches, verdict);
@@ -43,10 +45,15 @@ final class ModelsIT {
     "lock-recovery, QUITTER=2, errors: 0",
     "lock-recovery, QUITTER=2 TICKET, errors: 0",
     "lock-recovery, QUITTER=2 WITHOUT_NEWS_PASSED_ON, assertion violated",
-    "lock-recovery, SHUT TICKET, errors: 0",
+    "lock-recovery, RECOVERING TICKET, errors: 0",
     "lock-recovery, TWICE=1 TICKET, errors: 0",
     "lock-recovery, TWICE=2, errors: 0",
-    "lock-recovery, TWICE=2 WITHOUT_OWN_SHUT_OUT, errors: 1"
+    "lock-recovery, TWICE=2 WITHOUT_OWN_FENCING, errors: 1",
+    "lock-move, WITHOUT_EPOCH_BEFORE_ARRIVAL, assertion violated",
+    "lock-move, WITHOUT_MAJORITY_AFTER_GRANT, assertion violated",
+    "lock-move, WITHOUT_SEVERING_BEFORE_MOVE, assertion violated",
+    "lock-move, MOVES=2, errors: 0",
+    "lock-move, MOVES=2 WITHOUT_ERASING_THE_NOTE, assertion violated"
   })
   void soDoTheLargerOnes(String model, String switches, String verdict) {
     check(model, switches, verdict);

@@ -191,7 +191,7 @@ public final class SymmetricHeap {
                     + user.getAsInt()
                     + " holds it or waits for it");
           }
-          space.free(lock.site().blockOffset(), locks.bytes());
+          space.free(lock.offset(), locks.bytes());
           return true;
         });
   }

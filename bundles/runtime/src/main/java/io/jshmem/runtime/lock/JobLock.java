@@ -7,7 +7,6 @@ import io.jshmem.runtime.config.Parameters;
 import io.jshmem.runtime.pe.LocalPe;
 import io.jshmem.runtime.route.Peer;
 import io.jshmem.runtime.wait.Threads;
-import io.jshmem.spi.Line;
 import io.jshmem.spi.Patience;
 import io.jshmem.spi.SerialExecutor;
 import java.lang.invoke.VarHandle;
@@ -29,11 +28,12 @@ public final class JobLock implements SymmetricLock {
   /** How long a free or a removal waits for a helper that is leaving the line. */
   private static final Duration LEAVING = Duration.ofSeconds(2);
 
-  private final Site site;
   private final LocalPe pe;
+  private final String title;
+  private final LockLayout layout;
   private final Peer own;
   private final long intent;
-  private final Line line;
+  private final PeLock lock;
   private final boolean recursive;
   private final Consumer<JobLock> freeing;
   private final ThreadQueue threads;
@@ -45,19 +45,21 @@ public final class JobLock implements SymmetricLock {
   /** That of the present hold, or 0 until it is asked for. */
   private long token;
 
-  public JobLock(Site site, Locks locks, Consumer<JobLock> freeing) {
-    this.site = site;
-    this.pe = site.pe();
+  JobLock(LocalPe pe, String title, LockLayout layout, PeLock lock, Consumer<JobLock> freeing) {
+    this.pe = pe;
+    this.title = title;
+    this.layout = layout;
     this.own = pe.window(pe.job().pe());
-    this.intent = site.blockOffset();
-    this.line = locks.lineAt(site);
+    this.intent = layout.intent();
+    this.lock = lock;
     this.recursive = pe.job().get(Parameters.LOCK_RECURSIVE);
     this.freeing = freeing;
-    this.threads = new ThreadQueue(site);
+    this.threads = new ThreadQueue(pe.waits(), title, lock::describe);
   }
 
-  public Site site() {
-    return site;
+  /** Returns where the lock's bytes start, on every PE. */
+  public long offset() {
+    return layout.start();
   }
 
   @Override
@@ -90,7 +92,7 @@ public final class JobLock implements SymmetricLock {
       return true;
     }
     if (Thread.interrupted()) {
-      throw new InterruptedException("interrupted while waiting for " + site);
+      throw new InterruptedException("interrupted while waiting for " + title);
     }
     requireUsable(); // Closing interrupts the helpers.
     return false;
@@ -101,10 +103,14 @@ public final class JobLock implements SymmetricLock {
     requireOwner();
     try {
       pe.requireOpen();
-      pe.routes().quietDistant();
-      VarHandle.fullFence();
-      if (threads.holds() == 1) {
-        release();
+      try {
+        pe.routes().quietDistant();
+        VarHandle.fullFence();
+      } finally {
+        // Even if puts are lost: this thread is the owner no more, so nobody else could release.
+        if (threads.holds() == 1) {
+          release();
+        }
       }
     } catch (PeerFailedException e) {
       // Or this failure would be thrown again by a later quiet, perhaps under another lock.
@@ -118,7 +124,7 @@ public final class JobLock implements SymmetricLock {
 
   @Override
   public int home() {
-    return site.home();
+    return lock.home();
   }
 
   @Override
@@ -126,7 +132,7 @@ public final class JobLock implements SymmetricLock {
     requireOwner();
     pe.requireOpen();
     if (token == 0) {
-      token = site.drawToken();
+      token = lock.drawToken();
     }
     return token;
   }
@@ -134,7 +140,7 @@ public final class JobLock implements SymmetricLock {
   @Override
   public boolean lastHolderDied() {
     requireOwner();
-    return line instanceof GuardedLine guarded && guarded.lastHolderDied();
+    return lock.lastHolderDied();
   }
 
   @Override
@@ -173,7 +179,7 @@ public final class JobLock implements SymmetricLock {
 
   @Override
   public String toString() {
-    return site.toString();
+    return title;
   }
 
   /** Goes on from being first among this PE's threads. Unless it queues, it only tries. */
@@ -187,7 +193,7 @@ public final class JobLock implements SymmetricLock {
         entered = true;
       } else {
         throw new IllegalStateException(
-            "this thread already holds " + site + ", and lock.recursive is false");
+            "this thread already holds " + title + ", and lock.recursive is false");
       }
       return entered;
     } finally {
@@ -200,11 +206,11 @@ public final class JobLock implements SymmetricLock {
 
   private boolean acquire(Patience patience, boolean queues) {
     if (!needsHelper(patience, queues)) {
-      return joinLine(queues ? patience : null);
+      return join(patience, queues);
     }
     if (!pe.routes().mayBlock()) {
       for (int tries = queues && pe.waits().maySpin() ? TRIES : 1; tries > 0; tries--) {
-        if (joinLine(null)) {
+        if (join(patience, false)) {
           return true;
         }
         Thread.onSpinWait();
@@ -213,8 +219,7 @@ public final class JobLock implements SymmetricLock {
         return false;
       }
     }
-    Acquisition acquisition =
-        new Acquisition(() -> joinLine(queues ? patience : null), new Abandoned());
+    Acquisition acquisition = new Acquisition(() -> join(patience, queues), new Abandoned());
     pe.executor().execute(acquisition);
     return acquisition.await(patience) && acquisition.result();
   }
@@ -230,15 +235,19 @@ public final class JobLock implements SymmetricLock {
     return patience.nanosLeft() != Long.MAX_VALUE || Thread.currentThread().isVirtual();
   }
 
-  /** Without patience, only tries. */
-  private boolean joinLine(@Nullable Patience patience) {
-    own.store(intent, Site.WAITING);
+  private boolean join(Patience patience, boolean queues) {
+    own.store(intent, LockUsers.WAITING);
     boolean acquired = false;
     try {
-      acquired = patience == null ? line.tryAcquire() : line.acquire(patience);
+      if (queues) {
+        acquired = lock.acquire(patience);
+      } else {
+        // Only the plain tryLock() has no time to keep.
+        acquired = patience.isInterruptible() ? lock.tryAcquire() : lock.tryAcquireAfterMove();
+      }
       return acquired;
     } finally {
-      own.store(intent, acquired ? Site.HOLDING : Site.AWAY);
+      own.store(intent, acquired ? LockUsers.HOLDING : LockUsers.AWAY);
     }
   }
 
@@ -248,34 +257,38 @@ public final class JobLock implements SymmetricLock {
           new SerialExecutor(pe.executor())
               .call(
                   () -> {
-                    leaveLine();
+                    leave(true);
                     return 0;
                   });
     } else {
-      leaveLine();
+      leave(true);
     }
   }
 
-  private void leaveLine() {
+  private void leave(boolean wasUsed) {
     token = 0;
     try {
-      line.release();
+      if (wasUsed) {
+        lock.release();
+      } else {
+        lock.releaseUnused();
+      }
     } finally {
-      own.store(intent, Site.AWAY);
+      own.store(intent, LockUsers.AWAY);
     }
   }
 
   private void requireOwner() {
     if (!threads.isHeldByCurrentThread()) {
       requireUsable();
-      throw new IllegalMonitorStateException("this thread does not hold " + site);
+      throw new IllegalMonitorStateException("this thread does not hold " + title);
     }
   }
 
   private void requireUsable() {
     pe.requireOpen();
     if (fate != null) {
-      throw new IllegalStateException(site + " was " + fate);
+      throw new IllegalStateException(title + " was " + fate);
     }
   }
 
@@ -291,10 +304,7 @@ public final class JobLock implements SymmetricLock {
     public void finish(boolean acquired) {
       try {
         if (acquired) {
-          if (line instanceof GuardedLine guarded) {
-            guarded.markUnused();
-          }
-          leaveLine();
+          leave(false);
         }
       } catch (ShmemException | IllegalStateException _) {
         // The home has failed or this PE has closed, which the next caller finds out for itself.

@@ -8,6 +8,7 @@ import java.util.LinkedHashSet;
 import java.util.SequencedSet;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.locks.LockSupport;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** A fair, re-entrant lock among one PE's threads, whose waiters use the waiting primitive. */
@@ -40,12 +41,13 @@ final class ThreadQueue {
     @Override
     public String describe() {
       // Finding the holder takes a call to each PE, and one may be paused.
-      return (timed ? site.title() : site.waitFor(this::isOver).describe())
-          + ", behind another thread of this PE";
+      return (timed ? title : description.get()) + ", behind another thread of this PE";
     }
   }
 
-  private final Site site;
+  private final Waiting waits;
+  private final String title;
+  private final Supplier<String> description;
   private final AtomicInteger state = new AtomicInteger(FREE);
   private final ProgressLock lock = new ProgressLock(false);
   private final SequencedSet<Turn> turns = new LinkedHashSet<>();
@@ -54,8 +56,10 @@ final class ThreadQueue {
   private @Nullable Thread owner;
   private int holds;
 
-  ThreadQueue(Site site) {
-    this.site = site;
+  ThreadQueue(Waiting waits, String title, Supplier<String> description) {
+    this.waits = waits;
+    this.title = title;
+    this.description = description;
   }
 
   boolean isHeldByCurrentThread() {
@@ -114,7 +118,6 @@ final class ThreadQueue {
       lock.unlock();
     }
     try {
-      Waiting waits = site.pe().waits();
       return (turn.timed ? waits.awaitPassively(turn, patience) : waits.await(turn, patience))
           || !withdraw(turn);
     } catch (RuntimeException e) {

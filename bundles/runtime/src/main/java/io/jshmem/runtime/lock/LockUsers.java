@@ -1,0 +1,63 @@
+package io.jshmem.runtime.lock;
+
+import io.jshmem.runtime.pe.LocalPe;
+import io.jshmem.spi.Wait;
+import java.util.OptionalInt;
+import java.util.function.BooleanSupplier;
+import java.util.function.IntToLongFunction;
+
+/**
+ * Who uses one lock. Each PE records its intent in its own memory, so that a waiter can name the
+ * holder, and can tell when it waits for a PE that has left the job. Thread-safe.
+ *
+ * @param intents reads the intent of a PE
+ */
+record LockUsers(LocalPe pe, String title, IntToLongFunction intents) {
+  static final long AWAY = 0;
+  static final long WAITING = 1;
+  static final long HOLDING = 2;
+
+  String describe() {
+    return title
+        + pe.roll()
+            .pes()
+            .filter(other -> intents.applyAsLong(other) == HOLDING)
+            .mapToObj(holder -> ", which PE " + holder + " holds")
+            .findFirst()
+            .orElse("");
+  }
+
+  /** Returns a wait that fails if a user has left the job, or if the further check throws. */
+  Wait waitFor(BooleanSupplier condition, Runnable furtherCheck) {
+    return new Wait() {
+      @Override
+      public boolean isOver() {
+        return condition.getAsBoolean();
+      }
+
+      @Override
+      public boolean mayBlock() {
+        return pe.routes().mayBlock();
+      }
+
+      @Override
+      public String describe() {
+        return LockUsers.this.describe();
+      }
+
+      @Override
+      public void check() {
+        furtherCheck.run();
+        // Asked after it is known to be gone, as a PE may release the lock and then leave.
+        OptionalInt gone =
+            pe.roll()
+                .pes()
+                .filter(other -> pe.isGone(other) && intents.applyAsLong(other) != AWAY)
+                .findFirst();
+        if (gone.isPresent()) {
+          throw pe.gone(gone.getAsInt(), describe());
+        }
+      }
+    };
+  }
+}

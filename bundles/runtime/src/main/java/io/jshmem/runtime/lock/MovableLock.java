@@ -1,0 +1,165 @@
+package io.jshmem.runtime.lock;
+
+import io.jshmem.PeerFailedException;
+import io.jshmem.runtime.lock.LockHome.Placement;
+import io.jshmem.runtime.pe.LocalPe;
+import io.jshmem.spi.Patience;
+import io.jshmem.spi.Wait;
+import java.time.Duration;
+import java.util.function.BooleanSupplier;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A named lock, which outlives its home. It uses one {@link RecoverableLock} for each home in turn.
+ * When a home fails, a waiter starts again at the next, and a holder keeps the lock: {@link
+ * HomeHandover} makes the next home wait for it.
+ */
+final class MovableLock implements PeLock {
+  /** How long {@code tryLock()} waits for a new home. */
+  private static final Duration MOVE_GRACE = Duration.ofMillis(500);
+
+  private final LocalPe pe;
+  private final LockHome home;
+  private final Majority majority;
+  private final LockUsers users;
+  private final FencingTokens tokens;
+  private final Function<Placement, RecoverableLock> opener;
+
+  /** The lock at the home that this PE last asked. It does not change during a hold. */
+  private RecoverableLock lock;
+
+  MovableLock(
+      LocalPe pe,
+      LockHome home,
+      Majority majority,
+      LockUsers users,
+      FencingTokens tokens,
+      Function<Placement, RecoverableLock> opener) {
+    this.pe = pe;
+    this.home = home;
+    this.majority = majority;
+    this.users = users;
+    this.tokens = tokens;
+    this.opener = opener;
+    this.lock = opener.apply(home.current());
+  }
+
+  @Override
+  public boolean tryAcquire() {
+    return enter(null, Duration.ZERO);
+  }
+
+  @Override
+  public boolean tryAcquireAfterMove() {
+    return enter(null, MOVE_GRACE);
+  }
+
+  @Override
+  public boolean acquire(Patience patience) {
+    return enter(patience, Duration.ZERO);
+  }
+
+  @Override
+  public void release() {
+    try {
+      lock.release();
+    } catch (PeerFailedException e) {
+      rethrowUnlessHomeFailed(e);
+    }
+  }
+
+  @Override
+  public void releaseUnused() {
+    try {
+      lock.releaseUnused();
+    } catch (PeerFailedException e) {
+      rethrowUnlessHomeFailed(e);
+    }
+  }
+
+  @Override
+  public long drawToken() {
+    try {
+      return lock.drawToken();
+    } catch (PeerFailedException e) {
+      rethrowUnlessHomeFailed(e);
+    }
+    // Until the log has moved the lock, the old home may yet be the one that stays in the job. It
+    // would then go on counting below a token from the log.
+    long epoch = lock.placement().epoch();
+    awaitMove(() -> home.current().epoch() != epoch, Patience.ENDLESS);
+    return tokens.drawFromLog();
+  }
+
+  @Override
+  public boolean lastHolderDied() {
+    return lock.lastHolderDied();
+  }
+
+  @Override
+  public int home() {
+    return home.current().pe();
+  }
+
+  @Override
+  public String describe() {
+    return users.describe();
+  }
+
+  /** Without patience for the lock it only tries, and waits for a home only for the grace. */
+  private boolean enter(@Nullable Patience patience, Duration grace) {
+    do {
+      Placement placement = home.current();
+      if (placement.epoch() != lock.placement().epoch()) {
+        lock = opener.apply(placement);
+      }
+      // The log may also name a home that has just joined, to which this PE has no route yet.
+      if (isLiving(placement)) {
+        try {
+          return patience == null ? lock.tryAcquire() : lock.acquire(patience);
+        } catch (PeerFailedException e) {
+          rethrowUnlessHomeFailed(e);
+        }
+      }
+      pe.fates().requireMember();
+      majority.require();
+    } while (awaitMove(
+        () -> isLiving(home.current()), patience == null ? Patience.of(grace) : patience));
+    return false;
+  }
+
+  private void rethrowUnlessHomeFailed(PeerFailedException failure) {
+    pe.fates().requireMember();
+    if (isLiving(lock.placement())) {
+      throw failure;
+    }
+  }
+
+  private boolean isLiving(Placement placement) {
+    return pe.roll().of(placement.pe()).isLiving(placement.incarnation());
+  }
+
+  private boolean awaitMove(BooleanSupplier hasMoved, Patience patience) {
+    int failed = lock.placement().pe();
+    Wait move =
+        new Wait() {
+          @Override
+          public boolean isOver() {
+            return hasMoved.getAsBoolean();
+          }
+
+          @Override
+          public String describe() {
+            return "a new home for " + users.title() + ", as PE " + failed + " has failed";
+          }
+
+          @Override
+          public void check() {
+            majority.require();
+          }
+        };
+    // A wait spins before it first looks at the time.
+    return move.isOver() || (!patience.isSpent() && pe.waits().await(move, patience));
+  }
+}

@@ -1,0 +1,423 @@
+package io.jshmem.runtime.lock;
+
+import static io.jshmem.runtime.lock.LockRecoveryState.generation;
+import static io.jshmem.runtime.lock.LockRecoveryState.isRecovering;
+
+import io.jshmem.PeerFailedException;
+import io.jshmem.runtime.failure.ShutOuts;
+import io.jshmem.runtime.lock.LockHome.Placement;
+import io.jshmem.runtime.lock.LockRecoveryState.Phase;
+import io.jshmem.runtime.lock.LockRecoveryState.Slot;
+import io.jshmem.runtime.pe.Life;
+import io.jshmem.runtime.pe.LocalPe;
+import io.jshmem.runtime.pe.Roll;
+import io.jshmem.runtime.route.Peer;
+import io.jshmem.spi.Line;
+import io.jshmem.spi.LockSite;
+import io.jshmem.spi.Patience;
+import io.jshmem.spi.Pe;
+import io.jshmem.spi.Wait;
+import java.lang.foreign.MemorySegment;
+import java.util.function.BooleanSupplier;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A lock at one home, which outlives its holders and waiters. A death may leave the component's
+ * queue in any state, so whoever notices one begins a recovery in the {@link LockRecoveryState}.
+ * The waiters then leave the queue, and are served at the home in the order of their arrival, as in
+ * Lamport's bakery. The first that arrived during the recovery resets the queue and ends it. A lock
+ * that has moved here begins with a recovery. models/lock-recovery.pml checks it.
+ *
+ * <p>Once the home has failed, every call throws a {@link PeerFailedException}.
+ */
+final class RecoverableLock implements PeLock, LockSite {
+  /** Ends a wait in the queue. */
+  private static final class RecoveryNeeded extends RuntimeException {
+    RecoveryNeeded() {
+      super("the lock's queue is being rebuilt", null, false, false);
+    }
+  }
+
+  private enum Outcome {
+    HELD,
+    GIVEN_UP,
+    RECOVERING
+  }
+
+  private final LocalPe pe;
+  private final Roll roll;
+  private final int me;
+  private final ShutOuts shutOuts;
+  private final Majority majority;
+  private final LockUsers users;
+  private final FencingTokens tokens;
+  private final Placement placement;
+  private final int home;
+  private final LockRecoveryState state;
+  private final HomeHandover handover;
+  private final long queueOffset;
+  private final long queueBytes;
+  private final Line queue;
+
+  /** The generation for which this PE's part of the queue was last zeroed. */
+  private int ownGeneration;
+
+  private boolean hasArrivedBefore;
+  private boolean holdsQueue;
+  private boolean lastHolderDied;
+  private boolean releasing;
+
+  RecoverableLock(
+      RecoverableLocks locks,
+      LockLayout layout,
+      LockUsers users,
+      FencingTokens tokens,
+      Placement placement) {
+    this.pe = locks.pe();
+    this.roll = pe.roll();
+    this.me = pe.job().pe();
+    this.shutOuts = locks.shutOuts();
+    this.majority = locks.majority();
+    this.users = users;
+    this.tokens = tokens;
+    this.placement = placement;
+    this.home = placement.pe();
+    this.state = new LockRecoveryState(pe, home, layout.afterHeader());
+    this.handover = new HomeHandover(pe, shutOuts, layout, placement);
+    this.queueOffset = layout.afterHeader() + LockRecoveryState.bytes(pe.job().size());
+    this.queueBytes = locks.component().bytes(pe.job().size());
+    this.queue = locks.component().open(this);
+  }
+
+  Placement placement() {
+    return placement;
+  }
+
+  @Override
+  public boolean tryAcquire() {
+    return enter(null);
+  }
+
+  @Override
+  public boolean acquire(Patience patience) {
+    return enter(patience);
+  }
+
+  @Override
+  public void release() {
+    leave(false);
+  }
+
+  @Override
+  public void releaseUnused() {
+    leave(lastHolderDied);
+  }
+
+  @Override
+  public long drawToken() {
+    try {
+      requireHome(roll.engage(home));
+      return tokens.draw(pe.window(home));
+    } finally {
+      roll.disengage(home);
+    }
+  }
+
+  @Override
+  public boolean lastHolderDied() {
+    return lastHolderDied;
+  }
+
+  @Override
+  public String describe() {
+    return users.describe();
+  }
+
+  @Override
+  public Pe pe() {
+    return pe;
+  }
+
+  @Override
+  public long offset() {
+    return queueOffset;
+  }
+
+  @Override
+  public int home() {
+    return home;
+  }
+
+  @Override
+  public Wait waitFor(BooleanSupplier condition) {
+    return users.waitFor(
+        condition,
+        () -> {
+          requireHomeAndMajority();
+          if (isRecovering(state.nextTicket()) || hasDeadUser()) {
+            throw new RecoveryNeeded();
+          }
+        });
+  }
+
+  private boolean enter(@Nullable Patience patience) {
+    majority.require();
+    if (!askHome(patience)) {
+      return false;
+    }
+    try {
+      // This PE or the home may have been paused meanwhile, and the lock have moved without them.
+      majority.require();
+      return true;
+    } catch (RuntimeException e) {
+      try {
+        releaseUnused();
+      } catch (RuntimeException also) {
+        e.addSuppressed(also);
+      }
+      throw e;
+    }
+  }
+
+  private boolean askHome(@Nullable Patience patience) {
+    boolean held = false;
+    try {
+      requireHome(roll.engage(home));
+      handover.beginUse();
+      prepareFirstArrival();
+      try {
+        held = contend(patience);
+        return held;
+      } finally {
+        if (!held) {
+          stepOut(Phase.AWAY, 0);
+        }
+      }
+    } finally {
+      if (!held) {
+        handover.endUse();
+      }
+      roll.disengage(home);
+    }
+  }
+
+  private void prepareFirstArrival() {
+    if (hasArrivedBefore) {
+      return;
+    }
+    if (placement.epoch() > 0) {
+      state.beginRecoveryIfUnused();
+    }
+    // An earlier incarnation of this PE may have died here, and its slot is about to be reused.
+    if (pe.incarnation() > 0) {
+      Slot slot = state.slot(me);
+      if (state.isOpen(me, slot)) {
+        state.beginRecovery();
+        state.settle(me, slot);
+      }
+    }
+    hasArrivedBefore = true;
+  }
+
+  private boolean contend(@Nullable Patience patience) {
+    lastHolderDied = false;
+    while (true) {
+      long ticket = state.arrive();
+      Outcome outcome = isRecovering(ticket) ? Outcome.RECOVERING : joinQueue(ticket, patience);
+      if (outcome != Outcome.RECOVERING) {
+        holdsQueue = outcome == Outcome.HELD;
+        return holdsQueue;
+      }
+      stepOut(Phase.PARKED, ticket);
+      int recovery = generation(ticket) | 1;
+      BooleanSupplier hasEnded = () -> generation(state.nextTicket()) != recovery;
+      Wait turn =
+          users.waitFor(
+              () -> isFirst(ticket) || hasEnded.getAsBoolean(), this::requireHomeAndMajority);
+      if (!(patience == null ? turn.isOver() : pe.waits().await(turn, patience))) {
+        return false;
+      }
+      // After the slots, as those say nothing once the queue is in use again.
+      if (!hasEnded.getAsBoolean()) {
+        takeOver(isRecovering(ticket), recovery);
+        return true;
+      }
+    }
+  }
+
+  private Outcome joinQueue(long ticket, @Nullable Patience patience) {
+    if (ownGeneration != generation(ticket) && me != home) {
+      if (!isOwnPartSafe()) {
+        state.beginRecovery();
+        return Outcome.RECOVERING;
+      }
+      zeroQueue(pe.window(me));
+    }
+    ownGeneration = generation(ticket);
+    try {
+      if (patience == null ? queue.tryAcquire() : queue.acquire(patience)) {
+        return state.confirmHold() ? Outcome.HELD : Outcome.RECOVERING;
+      } else if (!hasDeadUser()) {
+        return Outcome.GIVEN_UP;
+      }
+    } catch (RuntimeException e) {
+      if (!isRepairable(e)) {
+        state.beginRecovery();
+        throw e;
+      }
+    }
+    state.beginRecovery();
+    return Outcome.RECOVERING;
+  }
+
+  private void leave(boolean passesDeathOn) {
+    boolean isLastHolder = true;
+    releasing = true;
+    try {
+      requireHome(roll.engage(home));
+      if (passesDeathOn) {
+        state.restoreHolderDied();
+      }
+      if (holdsQueue) {
+        state.record(Phase.QUEUEING, 0);
+        pe.window(home).quiet();
+      }
+      isLastHolder = false;
+      passOn();
+    } finally {
+      if (isLastHolder && !passesDeathOn && !roll.of(home).isLiving(placement.incarnation())) {
+        handover.noteRelease();
+      }
+      handover.endUse();
+      roll.disengage(home);
+      releasing = false;
+    }
+  }
+
+  private void passOn() {
+    try {
+      if (holdsQueue) {
+        queue.release();
+      }
+    } catch (RuntimeException e) {
+      state.beginRecovery();
+      if (!isRepairable(e)) {
+        throw e;
+      }
+    } finally {
+      stepOut(Phase.AWAY, 0);
+    }
+    if (!holdsQueue) {
+      pe.window(home).quiet();
+    }
+  }
+
+  /** What this PE has put into the queue must land first, or it could land in the next one. */
+  private void stepOut(Phase phase, long ticket) {
+    pe.routes().quietDistant();
+    state.record(phase, ticket);
+  }
+
+  private void requireHome(Life life) {
+    if (!life.isLiving(placement.incarnation())) {
+      pe.fates().requireMember();
+      throw new PeerFailedException(
+          home, "PE " + home + " has failed, and is the home of " + users.title());
+    }
+  }
+
+  private void requireHomeAndMajority() {
+    requireHome(roll.of(home));
+    try {
+      majority.require();
+    } catch (RuntimeException e) {
+      // A release needs no majority. It stops waiting for a successor, and leaves it to a recovery.
+      throw releasing ? new RecoveryNeeded() : e;
+    }
+  }
+
+  private boolean isRepairable(RuntimeException e) {
+    return e instanceof RecoveryNeeded
+        || (e instanceof PeerFailedException failure
+            && failure.pe() != home
+            && failure.pe() != me
+            && !roll.of(failure.pe()).isLiving(0));
+  }
+
+  /** Returns whether a PE has died while it used the lock, and nobody has cleared up after it. */
+  private boolean hasDeadUser() {
+    return roll.changes() > 0
+        && others()
+            .filter(other -> !roll.of(other).isLiving(0))
+            .anyMatch(
+                other -> {
+                  Slot slot = state.slot(other);
+                  return roll.of(other).outlived(slot.incarnation()) && state.isOpen(other, slot);
+                });
+  }
+
+  private boolean isFirst(long ticket) {
+    return others()
+            .allMatch(
+                other -> {
+                  Slot slot = state.slot(other);
+                  return slot.phase() == Phase.AWAY
+                      || (slot.phase() == Phase.PARKED && slot.isBehind(ticket))
+                      || shutOuts.holdAt(home, other, slot.incarnation());
+                })
+        && (!awaitsHandover() || handover.isComplete());
+  }
+
+  private boolean awaitsHandover() {
+    return placement.epoch() > 0 && !state.isHandedOver();
+  }
+
+  private void takeOver(boolean endsRecovery, int recovery) {
+    state.record(Phase.HOLDING, 0);
+    others().forEach(this::settleIfFenced);
+    if (awaitsHandover()) {
+      // The old home itself may have held the lock, so without a note the answer is yes.
+      lastHolderDied = !handover.takeReleaseNote();
+      state.markHandedOver();
+    }
+    lastHolderDied |= state.takeHolderDied();
+    holdsQueue = false;
+    if (endsRecovery && isOwnPartSafe()) {
+      zeroQueue(pe.window(me));
+      zeroQueue(pe.window(home));
+      holdsQueue = queue.tryAcquire();
+      ownGeneration = generation(recovery + 1L);
+      state.endRecovery();
+    }
+  }
+
+  private void settleIfFenced(int other) {
+    Slot slot = state.slot(other);
+    if (shutOuts.holdAt(home, other, slot.incarnation())) {
+      // Read again, because its last write may have landed just before it was fenced.
+      Slot last = state.slot(other);
+      if (last.incarnation() == slot.incarnation() && state.isOpen(other, last)) {
+        state.settle(other, last);
+      }
+    }
+  }
+
+  /**
+   * A PE that was expelled may still be running. Until this PE has fenced it too, it could grant
+   * the lock of an earlier generation here.
+   */
+  private boolean isOwnPartSafe() {
+    return shutOuts.includeThoseAt(home);
+  }
+
+  private void zeroQueue(Peer where) {
+    where.put(
+        queueOffset, MemorySegment.ofArray(new byte[Math.toIntExact(queueBytes)]), 0, queueBytes);
+    where.quiet();
+  }
+
+  private IntStream others() {
+    return roll.pes().filter(other -> other != me);
+  }
+}
