@@ -91,7 +91,7 @@ final class NamedObjects {
               int home = entry.home(heap.pe().job().size());
               LockHome lockHome =
                   () -> {
-                    int incarnation = heap.pe().roll().of(home).incarnation();
+                    int incarnation = heap.pe().members().of(home).incarnation();
                     return new LockHome.Placement(home, incarnation, incarnation);
                   };
               return new LockHandle(

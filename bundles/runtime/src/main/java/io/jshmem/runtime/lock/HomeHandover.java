@@ -1,7 +1,7 @@
 package io.jshmem.runtime.lock;
 
 import io.jshmem.PeerFailedException;
-import io.jshmem.runtime.failure.ShutOuts;
+import io.jshmem.runtime.failure.FencingTable;
 import io.jshmem.runtime.lock.LockHome.Placement;
 import io.jshmem.runtime.pe.LocalPe;
 import io.jshmem.runtime.route.Peer;
@@ -14,12 +14,12 @@ import io.jshmem.runtime.route.Peer;
  */
 final class HomeHandover {
   private final LocalPe pe;
-  private final ShutOuts shutOuts;
+  private final FencingTable shutOuts;
   private final LockLayout layout;
   private final Placement placement;
   private final Peer own;
 
-  HomeHandover(LocalPe pe, ShutOuts shutOuts, LockLayout layout, Placement placement) {
+  HomeHandover(LocalPe pe, FencingTable shutOuts, LockLayout layout, Placement placement) {
     this.pe = pe;
     this.shutOuts = shutOuts;
     this.layout = layout;
@@ -44,7 +44,7 @@ final class HomeHandover {
 
   /** Returns whether no PE holds the lock from an earlier home, or still stands in its queue. */
   boolean isComplete() {
-    return pe.roll().pes().allMatch(this::hasLeftEarlierEpochs);
+    return pe.members().pes().allMatch(this::hasLeftEarlierEpochs);
   }
 
   /**
@@ -73,7 +73,7 @@ final class HomeHandover {
       long inUse = pe.window(other).load(layout.epochInUse());
       return inUse == 0 || inUse == placement.epoch() + 1;
     } catch (PeerFailedException _) {
-      return shutOuts.holdAt(placement.pe(), other, pe.roll().of(other).incarnation());
+      return shutOuts.holdAt(placement.pe(), other, pe.members().of(other).incarnation());
     }
   }
 }

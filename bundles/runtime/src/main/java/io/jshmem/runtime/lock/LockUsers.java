@@ -19,7 +19,7 @@ record LockUsers(LocalPe pe, String title, IntToLongFunction intents) {
 
   String describe() {
     return title
-        + pe.roll()
+        + pe.members()
             .pes()
             .filter(other -> intents.applyAsLong(other) == HOLDING)
             .mapToObj(holder -> ", which PE " + holder + " holds")
@@ -50,7 +50,7 @@ record LockUsers(LocalPe pe, String title, IntToLongFunction intents) {
         furtherCheck.run();
         // Asked after it is known to be gone, as a PE may release the lock and then leave.
         OptionalInt gone =
-            pe.roll()
+            pe.members()
                 .pes()
                 .filter(other -> pe.isGone(other) && intents.applyAsLong(other) != AWAY)
                 .findFirst();

@@ -1,6 +1,6 @@
 package io.jshmem.runtime.lock;
 
-import io.jshmem.runtime.failure.ShutOuts;
+import io.jshmem.runtime.failure.FencingTable;
 import io.jshmem.runtime.pe.LocalPe;
 import io.jshmem.spi.LockComponent;
 import java.util.function.Consumer;
@@ -29,7 +29,7 @@ public sealed interface Locks permits PlainLocks, RecoverableLocks {
       LocalPe pe,
       LockComponent component,
       LongSupplier tokenRanges,
-      ShutOuts shutOuts,
+      FencingTable shutOuts,
       Majority majority) {
     return new RecoverableLocks(pe, component, tokenRanges, shutOuts, majority);
   }

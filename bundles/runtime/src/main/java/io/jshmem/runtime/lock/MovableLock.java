@@ -122,7 +122,7 @@ final class MovableLock implements PeLock {
           rethrowUnlessHomeFailed(e);
         }
       }
-      pe.fates().requireMember();
+      pe.updater().requireMember();
       majority.require();
     } while (awaitMove(
         () -> isLiving(home.current()), patience == null ? Patience.of(grace) : patience));
@@ -130,14 +130,14 @@ final class MovableLock implements PeLock {
   }
 
   private void rethrowUnlessHomeFailed(PeerFailedException failure) {
-    pe.fates().requireMember();
+    pe.updater().requireMember();
     if (isLiving(lock.placement())) {
       throw failure;
     }
   }
 
   private boolean isLiving(Placement placement) {
-    return pe.roll().of(placement.pe()).isLiving(placement.incarnation());
+    return pe.members().of(placement.pe()).isLiving(placement.incarnation());
   }
 
   private boolean awaitMove(BooleanSupplier hasMoved, Patience patience) {

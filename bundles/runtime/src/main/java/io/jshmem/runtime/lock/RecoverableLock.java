@@ -4,13 +4,13 @@ import static io.jshmem.runtime.lock.LockRecoveryState.generation;
 import static io.jshmem.runtime.lock.LockRecoveryState.isRecovering;
 
 import io.jshmem.PeerFailedException;
-import io.jshmem.runtime.failure.ShutOuts;
+import io.jshmem.runtime.failure.FencingTable;
 import io.jshmem.runtime.lock.LockHome.Placement;
 import io.jshmem.runtime.lock.LockRecoveryState.Phase;
 import io.jshmem.runtime.lock.LockRecoveryState.Slot;
-import io.jshmem.runtime.pe.Life;
+import io.jshmem.runtime.pe.Incarnation;
 import io.jshmem.runtime.pe.LocalPe;
-import io.jshmem.runtime.pe.Roll;
+import io.jshmem.runtime.pe.MembershipView;
 import io.jshmem.runtime.route.Peer;
 import io.jshmem.spi.Line;
 import io.jshmem.spi.LockSite;
@@ -46,9 +46,9 @@ final class RecoverableLock implements PeLock, LockSite {
   }
 
   private final LocalPe pe;
-  private final Roll roll;
+  private final MembershipView roll;
   private final int me;
-  private final ShutOuts shutOuts;
+  private final FencingTable shutOuts;
   private final Majority majority;
   private final LockUsers users;
   private final FencingTokens tokens;
@@ -75,7 +75,7 @@ final class RecoverableLock implements PeLock, LockSite {
       FencingTokens tokens,
       Placement placement) {
     this.pe = locks.pe();
-    this.roll = pe.roll();
+    this.roll = pe.members();
     this.me = pe.job().pe();
     this.shutOuts = locks.shutOuts();
     this.majority = locks.majority();
@@ -319,9 +319,9 @@ final class RecoverableLock implements PeLock, LockSite {
     state.record(phase, ticket);
   }
 
-  private void requireHome(Life life) {
+  private void requireHome(Incarnation life) {
     if (!life.isLiving(placement.incarnation())) {
-      pe.fates().requireMember();
+      pe.updater().requireMember();
       throw new PeerFailedException(
           home, "PE " + home + " has failed, and is the home of " + users.title());
     }

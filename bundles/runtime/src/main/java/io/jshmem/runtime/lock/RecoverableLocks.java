@@ -1,7 +1,7 @@
 package io.jshmem.runtime.lock;
 
 import io.jshmem.PeerFailedException;
-import io.jshmem.runtime.failure.ShutOuts;
+import io.jshmem.runtime.failure.FencingTable;
 import io.jshmem.runtime.lock.LockHome.Placement;
 import io.jshmem.runtime.pe.LocalPe;
 import io.jshmem.spi.LockComponent;
@@ -13,7 +13,7 @@ record RecoverableLocks(
     LocalPe pe,
     LockComponent component,
     LongSupplier tokenRanges,
-    ShutOuts shutOuts,
+    FencingTable shutOuts,
     Majority majority)
     implements Locks {
   @Override
@@ -30,7 +30,7 @@ record RecoverableLocks(
         new LockUsers(
             pe,
             title,
-            other -> pe.roll().of(other).isLiving(0) ? intent(layout, other) : LockUsers.AWAY);
+            other -> pe.members().of(other).isLiving(0) ? intent(layout, other) : LockUsers.AWAY);
     FencingTokens tokens = new FencingTokens(tokenRanges, layout);
     PeLock lock = new RecoverableLock(this, layout, users, tokens, new Placement(home, 0, 0));
     return new JobLock(pe, title, layout, lock, freeing);

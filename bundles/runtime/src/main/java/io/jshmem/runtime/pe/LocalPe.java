@@ -123,6 +123,12 @@ public final class LocalPe implements Pe {
   }
 
   @Override
+  public boolean hasLeft(int pe) {
+    requireOpen();
+    return presence.hasLeft(pe);
+  }
+
+  @Override
   public PeerFailedException gone(int pe, String waitingFor) {
     return presence.gone(pe, waitingFor);
   }
