@@ -15,7 +15,7 @@ import java.util.concurrent.CompletableFuture;
 public final class JoinAttempt {
   /** Ends an attempt because the job has changed meanwhile, or is over. A new one may succeed. */
   public static final class Dismissed extends RuntimeException {
-    Dismissed() {
+    public Dismissed() {
       super("the attempt to rejoin was dismissed", null, false, false);
     }
   }

@@ -15,6 +15,7 @@ import io.jshmem.runtime.config.Parameters;
 import io.jshmem.runtime.pe.LocalPe;
 import io.jshmem.runtime.wait.Threads;
 import io.jshmem.spi.Consensus;
+import io.jshmem.spi.ConsensusComponent.FaultModel;
 import io.jshmem.spi.ConsensusComponent;
 import io.jshmem.spi.ControlChannel;
 import io.jshmem.spi.Rendezvous;

@@ -1,5 +1,6 @@
 package io.jshmem.runtime.job;
 
+import io.jshmem.names.NameTable;
 import io.jshmem.runtime.config.ConfiguredJob;
 import io.jshmem.runtime.config.Parameters;
 import io.jshmem.runtime.control.ControlThread;

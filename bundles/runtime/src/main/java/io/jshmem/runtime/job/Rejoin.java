@@ -7,6 +7,7 @@ import io.jshmem.StartupException;
 import io.jshmem.control.JobState;
 import io.jshmem.control.JoinAttempt;
 import io.jshmem.control.Round;
+import io.jshmem.names.NameTable;
 import io.jshmem.runtime.config.ConfiguredJob;
 import io.jshmem.runtime.config.Parameters;
 import io.jshmem.runtime.control.ControlThread;
