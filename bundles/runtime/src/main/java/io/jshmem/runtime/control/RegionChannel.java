@@ -78,8 +78,15 @@ public final class RegionChannel implements ControlChannel {
 
   @Override
   public void send(int to, byte[] message) {
-    // A route that fails ends the job, or is that of a PE which has gone.
-    var _ = send(to, Topic.CONSENSUS, message);
+    var _ =
+        send(to, Topic.CONSENSUS, message)
+            .whenComplete(
+                (_, failure) -> {
+                  // The log must not go on with a gap.
+                  if (failure != null && !closed && !pe.isClosed() && isListening(to)) {
+                    pe.policy().giveUp(to, "cannot be reached from PE " + me);
+                  }
+                });
   }
 
   @Override
