@@ -3,6 +3,7 @@ package io.jshmem.itests;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.classes;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import io.jshmem.Shmem;
 import java.io.IOException;
@@ -14,6 +15,7 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
+import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
 
 /** A component stands on the API and the SPI alone, and nothing stands on a component. */
 final class ArchitectureIT {
@@ -46,11 +48,16 @@ final class ArchitectureIT {
             "javax..",
             "jdk.net",
             "com.hazelcast..",
+            "io.microraft..",
             "net.openhft.chronicle.map",
             "org.jspecify..",
             "org.osgi..",
             "")
-        .check(new ClassFileImporter().importPath(module.resolve("target/classes")));
+        .check(
+            new ClassFileImporter()
+                // The libraries that a bundle carries are not held to this.
+                .withImportOption(location -> location.contains("/classes/io/jshmem/"))
+                .importPath(module.resolve("target/classes")));
     try (JarFile jar =
         new JarFile(
             module
@@ -69,6 +76,34 @@ final class ArchitectureIT {
     }
   }
 
+  /** So a whole job's control plane can be simulated on one thread. */
+  @Test
+  void theControlBundleKnowsNoRuntimeAndHasNoThreadSocketOrFile() {
+    JavaClasses control =
+        new ClassFileImporter()
+            .importPath(Command.CHECKOUT.resolve("bundles/control/target/classes"));
+    classes()
+        .should()
+        .onlyDependOnClassesThat()
+        .resideInAnyPackage(
+            "io.jshmem.control..",
+            "io.jshmem",
+            "io.jshmem.spi",
+            "java..",
+            "org.jspecify..",
+            "org.osgi.annotation..",
+            "")
+        .check(control);
+    noClasses()
+        .should()
+        .dependOnClassesThat()
+        .resideInAnyPackage("java.net..", "java.nio.channels..", "java.nio.file..")
+        .orShould()
+        .dependOnClassesThat()
+        .areAssignableTo(Thread.class)
+        .check(control);
+  }
+
   @Test
   void theRuntimeKnowsNoComponent() {
     classes()
@@ -76,6 +111,8 @@ final class ArchitectureIT {
         .onlyDependOnClassesThat()
         .resideInAnyPackage(
             "io.jshmem.runtime..",
+            "io.jshmem.control..",
+            "io.jshmem.names..",
             "io.jshmem",
             "io.jshmem.internal",
             "io.jshmem.spi",

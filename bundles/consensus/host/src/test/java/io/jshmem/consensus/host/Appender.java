@@ -6,8 +6,8 @@ import java.util.List;
 import java.util.concurrent.ThreadLocalRandom;
 
 /**
- * A process that joins a log and appends as fast as it can. It says when it has begun, and at the
- * end of its input shows its state.
+ * A process that joins a log and appends as fast as it can. It says when it has begun. A line of
+ * input stops that, and for each further line it shows its state.
  */
 final class Appender {
   private Appender() {}
@@ -32,8 +32,10 @@ final class Appender {
         end.propose(command);
         end.poll();
       }
-      while (end.poll()) {}
-      System.out.println(machine.index + " " + machine.digest);
+      while (IO.readln() != null) {
+        while (end.poll()) {}
+        System.out.println(machine.index + " " + machine.digest);
+      }
     }
   }
 }

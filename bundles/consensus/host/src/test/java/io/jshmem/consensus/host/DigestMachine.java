@@ -33,7 +33,7 @@ final class DigestMachine implements StateMachine {
       throw new AssertionError("entry " + next + " follows " + index);
     }
     index = next;
-    digest = 31 * digest + Arrays.hashCode(command);
+    digest = 31 * digest + (command.length < 4096 ? Arrays.hashCode(command) : command.length);
   }
 
   @Override

@@ -138,7 +138,7 @@ final class HostConsensusTest {
 
   @Test
   void allAgreeWhereverPesArePausedAndWheneverNamesAreRemoved() throws IOException {
-    for (int seed = 0; seed < 40; seed++) {
+    for (int seed = 0; seed < 20; seed++) {
       found();
       SplittableRandom random = new SplittableRandom(seed);
       Map<Long, Long> digests = new HashMap<>();

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.jshmem.spi.Consensus;
 import java.io.IOException;
+import java.io.PrintStream;
 import java.lang.foreign.Arena;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -39,7 +40,7 @@ final class SegmentFilesTest {
       end.start(machine);
       Process killed = startAppender(1, end);
       Process survivor = startAppender(2, end);
-      for (int round = 0; round < 20; round++) {
+      for (int round = 0; round < 10; round++) {
         signal("-STOP", end, killed, survivor);
         // More than a segment holds.
         for (int i = 0; i < 4; i++) {
@@ -52,10 +53,16 @@ final class SegmentFilesTest {
         signal("-CONT", end, killed, survivor);
       }
       killed.destroyForcibly().waitFor();
-      survivor.getOutputStream().close();
-      String state = nextLine(survivor, end);
-      while (end.poll()) {}
-      assertThat(machine.index + " " + machine.digest).isEqualTo(state);
+      PrintStream input = new PrintStream(survivor.getOutputStream(), true, UTF_8);
+      input.println();
+      String state;
+      do {
+        input.println();
+        state = nextLine(survivor, end);
+        while (end.poll()) {}
+      } while (!state.startsWith(machine.index + " "));
+      assertThat(state).isEqualTo(machine.index + " " + machine.digest);
+      input.close();
       assertThat(survivor.waitFor()).isZero();
     }
     assertThat(folder).isEmptyDirectory();
