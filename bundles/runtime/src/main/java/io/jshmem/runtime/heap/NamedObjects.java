@@ -1,12 +1,13 @@
 package io.jshmem.runtime.heap;
 
 import io.jshmem.SymmetricLock;
+import io.jshmem.names.Entry;
+import io.jshmem.names.EntryType;
 import io.jshmem.runtime.lock.JobLock;
-import io.jshmem.runtime.lock.LockHome;
 import io.jshmem.runtime.lock.Locks;
 import io.jshmem.runtime.named.Handle;
 import io.jshmem.runtime.named.Names;
-import io.jshmem.runtime.store.Entry;
+import io.jshmem.runtime.named.Titles;
 import io.jshmem.runtime.team.TeamContext;
 import io.jshmem.runtime.type.Element;
 import java.util.function.BiFunction;
@@ -66,14 +67,16 @@ final class NamedObjects {
       Element element,
       long length,
       BiFunction<Block, TeamContext, ArrayView<?>> typed) {
+    // Refuses a negative length.
+    var _ = element.bytes(length);
     Handle handle =
         names.open(
-            Entry.wanted(name, element, length),
+            Entry.wanted(name, EntryType.valueOf(element.name()), length),
             entry -> {
               Block block =
                   new Block(
                       heap,
-                      entry.toString(),
+                      Titles.of(entry),
                       element,
                       length,
                       names.offsetOf(entry),
@@ -86,23 +89,16 @@ final class NamedObjects {
   SymmetricLock lock(String name) {
     Handle handle =
         names.open(
-            Entry.wanted(name, null, 0),
-            entry -> {
-              int home = entry.home(heap.pe().job().size());
-              LockHome lockHome =
-                  () -> {
-                    int incarnation = heap.pe().members().of(home).incarnation();
-                    return new LockHome.Placement(home, incarnation, incarnation);
-                  };
-              return new LockHandle(
-                  locks.named(
-                      entry.toString(),
-                      names.offsetOf(entry),
-                      lockHome,
-                      lock -> {
-                        throw notCollective(lock);
-                      }));
-            });
+            Entry.wanted(name, EntryType.LOCK, 0),
+            entry ->
+                new LockHandle(
+                    locks.named(
+                        Titles.of(entry),
+                        names.offsetOf(entry),
+                        names.homeOf(entry),
+                        lock -> {
+                          throw notCollective(lock);
+                        })));
     return ((LockHandle) handle).lock();
   }
 }

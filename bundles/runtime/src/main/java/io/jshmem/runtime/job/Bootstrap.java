@@ -8,6 +8,7 @@ import io.jshmem.StartupException;
 import io.jshmem.control.JobState;
 import io.jshmem.control.Member;
 import io.jshmem.control.Round;
+import io.jshmem.names.Holdings;
 import io.jshmem.runtime.config.ConfiguredJob;
 import io.jshmem.runtime.control.ControlThread;
 import io.jshmem.runtime.control.Installation;
@@ -16,7 +17,6 @@ import io.jshmem.runtime.memory.SharedMemory;
 import io.jshmem.runtime.pe.Cards;
 import io.jshmem.runtime.pe.MembershipView;
 import io.jshmem.runtime.select.Setup;
-import io.jshmem.runtime.store.Holdings;
 import io.jshmem.runtime.store.StoreComparison;
 import io.jshmem.runtime.transport.Plan;
 import io.jshmem.spi.Rendezvous;
@@ -71,7 +71,7 @@ final class Bootstrap {
       step(
           () -> {
             pe.persistence.recover(
-                pe.world, requireNonNull(holdings), new StoreComparison(heaps, job.size()));
+                requireNonNull(holdings), new StoreComparison(heaps, job.size()));
             pe.persistence.start();
             return Map.of();
           });

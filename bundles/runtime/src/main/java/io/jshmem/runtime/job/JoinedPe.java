@@ -128,7 +128,6 @@ final class JoinedPe implements Components {
             new Names(
                 pe,
                 ground.log(), ground.names(), regions,
-                regions.namedSpace(choices.memheap()),
                 locks.bytes(),
                 ground.store(),
                 () -> directory.get().open(job)));
@@ -146,6 +145,8 @@ final class JoinedPe implements Components {
         new ControlPlane.Parts(transports, atomics, installation, ground.catalog(), selected);
     control =
         service.add(new ControlPlane(pe, ground.log(), channel, parts, peers, admissions::perform));
+    // Before the log is told that this PE will do nothing more.
+    service.add(names::stop);
     service.add(peers);
     service.add(installation.admit(control.reconfigurations()));
     Desk.Plate plate = new Desk.Plate(jobId, job.name(), job.pe(), job.size());
@@ -194,7 +195,7 @@ final class JoinedPe implements Components {
     boolean serving = false;
     try {
       serving = finish();
-      persistence.leave();
+      names.leave(serving);
       pe.presence().announceDeparture(serving);
     } finally {
       departure.begin(serving);

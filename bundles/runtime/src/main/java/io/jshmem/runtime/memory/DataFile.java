@@ -3,7 +3,7 @@ package io.jshmem.runtime.memory;
 import java.io.Closeable;
 import java.io.IOException;
 import java.io.RandomAccessFile;
-import java.lang.foreign.MemorySegment;
+import java.nio.channels.ReadableByteChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.BasicFileAttributes;
@@ -94,8 +94,13 @@ public final class DataFile implements Closeable {
     file.getFD().sync();
   }
 
-  Pages pages(long fileStart, MemorySegment region) {
-    return new Pages(file, fileStart, region, () -> isCopy);
+  boolean isCopy() {
+    return isCopy;
+  }
+
+  /** Returns the file from an offset on. An interrupt of its reader closes this object. */
+  ReadableByteChannel from(long offset) throws IOException {
+    return file.getChannel().position(offset);
   }
 
   @Override

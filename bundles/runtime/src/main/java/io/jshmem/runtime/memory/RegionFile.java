@@ -33,7 +33,7 @@ public final class RegionFile implements Closeable {
     this.token = token;
     this.file = file;
     this.memory = memory;
-    this.pages = new Pages(file, 0, memory, () -> false);
+    this.pages = new Pages(file, memory);
   }
 
   /** Creates the file, maps it into the arena, and writes the header. */

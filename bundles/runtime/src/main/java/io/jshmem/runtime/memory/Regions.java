@@ -39,10 +39,10 @@ public final class Regions implements Closeable {
   private final Map<Integer, CpuSet> cpus = new ConcurrentHashMap<>();
   private final @Nullable Lifelines lifelines;
   private final OrphanedHeaps orphans;
+  private final NamedSpace named;
   private final @Nullable DataFile data;
   private Map<String, String> card = Map.of();
   private @Nullable RegionFile file;
-  private @Nullable Pages namedPages;
   private volatile boolean pinned;
 
   /** With the PE that was last invited to return. */
@@ -58,6 +58,7 @@ public final class Regions implements Closeable {
     this.data = data;
     this.layout = layoutFor(job);
     this.orphans = new OrphanedHeaps(layout);
+    this.named = new NamedSpace(job.pe(), layout, data);
   }
 
   public static RegionLayout layoutFor(Job job) {
@@ -75,8 +76,8 @@ public final class Regions implements Closeable {
     file = created;
     mappings.put(job.pe(), plain(created.memory()));
     neighbours.add(job.pe());
-    namedPages = data == null ? created.pages() : data.pages(layout.namedStart(), created.memory());
     Optional<Path> store = Optional.ofNullable(data).map(DataFile::path);
+    named.map(job.pe(), memory(), store.orElse(created.path()));
     try {
       new PeerFiles(created.path(), store).mapData(created.memory(), layout);
       CpuSet own = CpuSet.ofThisProcess();
@@ -179,14 +180,8 @@ public final class Regions implements Closeable {
         allocators);
   }
 
-  public Space namedSpace(MemheapComponent allocators) {
-    return new Space(
-        requireNonNull(namedPages),
-        data == null ? heapFolder() : new Space.Folder(data.path(), Parameters.STORE),
-        layout.namedStart(),
-        layout.namedBytes(),
-        Parameters.NAMED_SIZE,
-        allocators);
+  public NamedSpace namedSpace() {
+    return named;
   }
 
   /** Returns the size of the named part, in whole pages. */
@@ -223,7 +218,7 @@ public final class Regions implements Closeable {
 
   public void pinPages() {
     file().pages().pin();
-    requireNonNull(namedPages).pin();
+    named.pin();
   }
 
   @Override
@@ -240,6 +235,7 @@ public final class Regions implements Closeable {
 
   private void map(int pe, int incarnation, Map<String, String> theirs, boolean isUnlinked) {
     neighbours.remove(pe);
+    named.forget(pe);
     cpus.remove(pe);
     Optional.ofNullable(lifelines).ifPresent(lines -> lines.forget(pe));
     try {
@@ -260,6 +256,8 @@ public final class Regions implements Closeable {
         lifelines.follow(pe, files.heap(), theirs);
       }
       cpus.put(pe, CpuSet.of(theirs));
+      named.map(
+          pe, requireNonNull(mappings.get(pe)), files.data().orElse(Path.of(theirs.get("path"))));
       neighbours.add(pe);
     } catch (IOException e) {
       // That is how the JDK reports a process that is out of addresses or of mappings.
@@ -289,7 +287,7 @@ public final class Regions implements Closeable {
   }
 
   private Space.Folder heapFolder() {
-    return new Space.Folder(file().path(), Parameters.HEAP_DIRECTORY);
+    return Space.Folder.of(file().path(), Parameters.HEAP_DIRECTORY);
   }
 
   private RegionFile file() {

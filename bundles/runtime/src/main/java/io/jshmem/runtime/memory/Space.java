@@ -1,5 +1,7 @@
 package io.jshmem.runtime.memory;
 
+import static java.util.Objects.requireNonNull;
+
 import io.jshmem.HeapExhaustedException;
 import io.jshmem.ShmemException;
 import io.jshmem.spi.Allocator;
@@ -16,11 +18,32 @@ import java.util.OptionalLong;
  */
 public final class Space {
   /** Where the pages are, and the parameter that says so. */
-  record Folder(Path file, Parameter<?> parameter) {
+  record Folder(Path path, Parameter<?> parameter) {
+    static Folder of(Path file, Parameter<?> parameter) {
+      return new Folder(requireNonNull(file.toAbsolutePath().getParent()), parameter);
+    }
+
     /** A file system that states no size, such as ramfs, has to be tried. */
     boolean lacks(long bytes) {
-      File folder = file.resolveSibling(".").toFile();
+      File folder = path.toFile();
       return bytes > 0 && bytes > folder.getFreeSpace() && folder.getTotalSpace() > 0;
+    }
+
+    /** Returns the error for bytes that a PE could not zero, though a limit allows them. */
+    HeapExhaustedException full(int pe, long bytes, String what, String limit) {
+      return new HeapExhaustedException(
+          "no room for "
+              + what
+              + ": "
+              + Sizes.format(bytes)
+              + " were asked, and "
+              + limit
+              + " allows that, but the heap's folder (here "
+              + path
+              + ") is full on PE "
+              + pe
+              + "; make room there, or set "
+              + parameter.name());
     }
   }
 
@@ -52,6 +75,24 @@ public final class Space {
     return RegionLayout.roundUp(Math.max(1, bytes), Allocator.GRANULE);
   }
 
+  /** Returns the error for bytes that do not fit into a part, whose size a parameter sets. */
+  public static HeapExhaustedException noRoom(
+      String what, long bytes, long free, long size, String parameter) {
+    return new HeapExhaustedException(
+        "no room for "
+            + what
+            + ": "
+            + Sizes.format(bytes)
+            + " were asked, and "
+            + Sizes.format(free)
+            + " of "
+            + Sizes.format(size)
+            + " are free"
+            + (bytes <= free && free > 0 ? ", but not in one piece" : "")
+            + "; raise "
+            + parameter);
+  }
+
   public long start() {
     return start;
   }
@@ -71,19 +112,7 @@ public final class Space {
             ? OptionalLong.empty()
             : allocator.allocate(footprint(bytes), alignment);
     if (found.isEmpty()) {
-      throw new HeapExhaustedException(
-          "no room for "
-              + what
-              + ": "
-              + Sizes.format(bytes)
-              + " were asked, and "
-              + Sizes.format(available())
-              + " of "
-              + Sizes.format(size)
-              + " are free"
-              + (bytes <= available() && available() > 0 ? ", but not in one piece" : "")
-              + "; raise "
-              + parameter);
+      throw noRoom(what, bytes, available(), size, parameter);
     }
     long offset = found.getAsLong();
     if (offset < 0 || offset > size - footprint(bytes) || offset % alignment != 0) {
@@ -99,20 +128,6 @@ public final class Space {
     }
     used += footprint(bytes);
     return start + offset;
-  }
-
-  /** Takes a range that another PE or an earlier run has allocated. */
-  public synchronized void claim(long offset, long bytes) {
-    if (!allocator.claim(offset - start, footprint(bytes))) {
-      throw new ShmemException(
-          "the "
-              + bytes
-              + " bytes at "
-              + (offset - start)
-              + " are in use, or lie beyond "
-              + parameter);
-    }
-    used += footprint(bytes);
   }
 
   /** Grows or shrinks a range where it is, if that can be done. */
@@ -153,16 +168,6 @@ public final class Space {
     }
   }
 
-  /** Like {@link #zero}, for a range in which an earlier run has left contents that must stay. */
-  public boolean keep(long offset, long bytes) {
-    try {
-      pages.keep(offset, footprint(bytes));
-      return true;
-    } catch (IOException e) {
-      return false;
-    }
-  }
-
   /** Undoes {@link #zero}, so that a range that is not in use leaves the folder no fuller. */
   public void discard(long offset, long bytes) {
     pages.discard(offset, bytes);
@@ -170,19 +175,7 @@ public final class Space {
 
   /** Returns the error for bytes that a PE could not {@link #zero}. */
   public HeapExhaustedException folderFull(int pe, long bytes, String what) {
-    return new HeapExhaustedException(
-        "no room for "
-            + what
-            + ": "
-            + Sizes.format(bytes)
-            + " were asked, and "
-            + parameter
-            + " allows that, but the heap's folder (here "
-            + folder.file().getParent()
-            + ") is full on PE "
-            + pe
-            + "; make room there, or set "
-            + folder.parameter().name());
+    return folder.full(pe, bytes, what, parameter);
   }
 
   /** Allocates and zeroes, for this PE alone. */

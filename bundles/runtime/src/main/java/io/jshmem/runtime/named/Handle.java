@@ -5,6 +5,6 @@ public interface Handle {
   /** Keeps the program from the object until {@link #settle}, or returns false if it is in use. */
   boolean retire();
 
-  /** Makes the object throw for good, or lets it work again. On the thread that has retired it. */
+  /** Makes the object throw for good, or lets it work again. Not always on the same thread. */
   void settle(boolean removed);
 }

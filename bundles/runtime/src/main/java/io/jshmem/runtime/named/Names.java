@@ -1,19 +1,26 @@
 package io.jshmem.runtime.named;
 
+import io.jshmem.HeapExhaustedException;
+import io.jshmem.NoMajorityException;
 import io.jshmem.PartLostException;
+import io.jshmem.ShmemException;
 import io.jshmem.WaitInterruptedException;
+import io.jshmem.names.Entry;
+import io.jshmem.names.NameDriver;
+import io.jshmem.names.NameTable;
+import io.jshmem.names.Outcome;
 import io.jshmem.runtime.config.Spelling;
-import io.jshmem.runtime.control.Department;
-import io.jshmem.runtime.control.Mail;
+import io.jshmem.runtime.control.JobLog;
+import io.jshmem.runtime.lock.LockHome;
+import io.jshmem.runtime.lock.Locks;
+import io.jshmem.runtime.memory.NamedSpace;
 import io.jshmem.runtime.memory.Regions;
-import io.jshmem.runtime.memory.Space;
 import io.jshmem.runtime.pe.LocalPe;
-import io.jshmem.runtime.store.Entry;
 import io.jshmem.runtime.store.Store;
 import io.jshmem.spi.Directory;
 import io.jshmem.spi.Patience;
+import java.time.Duration;
 import java.util.Collections;
-import java.util.Map;
 import java.util.Optional;
 import java.util.SortedSet;
 import java.util.TreeSet;
@@ -28,60 +35,79 @@ import org.jspecify.annotations.Nullable;
  * a word to any other. Thread-safe.
  */
 public final class Names implements AutoCloseable {
+  /** A PE that closes waits so long for the others' journals to have its changes. */
+  private static final Duration LONGEST_FLUSH = Duration.ofSeconds(5);
+
   private final LocalPe pe;
-  private final Mail mail;
-  private final Space space;
+  private final JobLog log;
+  private final NameTable table;
+  private final NamedSpace space;
   private final long lockBytes;
-  private final @Nullable Store store;
-  private final @Nullable StoreClock clock;
+  private final boolean isStored;
   private final Replica replica;
-  private final Registry registry;
+  private final LocalEffects effects;
+  private final NameDriver driver;
+  private final Persistence persistence;
+  private volatile boolean hasChanged;
 
   public Names(
       LocalPe pe,
-      Mail mail,
-      Space space,
+      JobLog log,
+      NameTable table,
+      Regions regions,
       long lockBytes,
       @Nullable Store store,
       Supplier<Directory> directory) {
+    int me = pe.job().pe();
+    StoreWriter writer = store == null ? null : new StoreWriter(pe, store);
     this.pe = pe;
-    this.mail = mail;
-    this.space = space;
+    this.log = log;
+    this.table = table;
+    this.space = regions.namedSpace();
     this.lockBytes = lockBytes;
-    this.store = store;
-    this.clock = store == null ? null : new StoreClock(pe, store);
+    this.isStored = store != null;
     this.replica = new Replica(directory);
-    this.registry =
-        new Registry(
+    this.effects = new LocalEffects(pe, log, space, lockBytes, replica, writer);
+    this.driver = new NameDriver(table, me, lockBytes, log.proposer(), effects);
+    this.persistence =
+        new Persistence(
             pe,
-            mail,
-            new Registrar(pe, mail, replica, space, lockBytes, store != null),
-            new Keeper(pe, replica, space, lockBytes, store, clock),
-            store != null);
+            regions,
+            writer,
+            driver,
+            effects,
+            new Recovery(pe, store, regions, lockBytes, replica),
+            () -> log.read(_ -> table.basisOfRejoin(me)));
+    if (store == null && pe.members().of(me).incarnation() == 0) {
+      var _ = driver.start(0);
+    }
+    NameDriver followed = driver;
+    log.follow(state -> followed.follow(state, System.nanoTime()));
   }
 
-  public Department department() {
-    return registry;
+  /** Returns how these names come to a PE that joins. */
+  public Persistence persistence() {
+    return persistence;
   }
 
-  /** Returns how these names come to a PE that joins, and leave with it. */
-  public Persistence persistence(Regions regions) {
-    return new Persistence(pe, regions, store, clock, space, lockBytes, replica);
+  /** A journal must learn of every change, also of those after its program has closed. */
+  public boolean outlastsProgram() {
+    return isStored;
   }
 
   /** Throws if a PE's part of an array is lost. */
   public void requireIntact(Entry array, int other) {
-    if (replica.parts().isLost(array.serial(), other)) {
+    if (table.isLost(array.serial(), other)) {
       // No reset helps while that PE is away.
-      throw pe.roll().hasFailed(other)
-          ? pe.fates().failure(other)
+      throw pe.members().hasFailed(other)
+          ? pe.updater().failure(other)
           : new PartLostException(
               array.name(),
               other,
               "PE "
                   + other
                   + " has lost its part of "
-                  + array
+                  + Titles.of(array)
                   + "; call heap().resetLost(name) to start that part from zero");
     }
   }
@@ -91,37 +117,46 @@ public final class Names implements AutoCloseable {
     return space.start() + entry.offset();
   }
 
+  public LockHome homeOf(Entry lock) {
+    return effects.homeOf(lock);
+  }
+
   /** Finds or creates an object, and returns the handle that the maker has once made for it. */
   public Handle open(Entry wanted, Function<Entry, Handle> maker) {
     requireProper(wanted.name());
-    // Refuses a negative length.
-    var _ = wanted.bytes(lockBytes);
     while (true) {
       pe.requireOpen();
       Optional<Handle> handle = replica.handle(wanted, maker);
       if (handle.isPresent()) {
         return handle.get();
       }
-      change(Change.Verb.CREATE, wanted, "the creation of " + wanted);
+      Outcome outcome = change(() -> driver.create(wanted), "the creation of " + Titles.of(wanted));
+      if (outcome.status() == Outcome.Status.NO_ROOM) {
+        throw Titles.noRoom(wanted, lockBytes, outcome.value(), space.size());
+      }
     }
   }
 
   public boolean remove(String name) {
-    return change(
-        Change.Verb.REMOVE,
-        Entry.wanted(requireProper(name), null, 0),
-        "the removal of " + Spelling.quote(name));
+    requireProper(name);
+    return change(() -> driver.remove(name), "the removal of " + Spelling.quote(name)).status()
+        == Outcome.Status.DONE;
   }
 
   public void resetLost(String name) {
-    change(
-        Change.Verb.RESET,
-        Entry.wanted(requireProper(name), null, 0),
-        "the reset of " + Spelling.quote(name));
+    requireProper(name);
+    var _ = change(() -> driver.reset(name), "the reset of " + Spelling.quote(name));
   }
 
+  /** Without a majority, it lists what this PE knows. */
   public SortedSet<String> list() {
-    await(registry.catchUp(), "the list of names");
+    pe.requireOpen();
+    try {
+      log.requireMajority();
+      var _ = await(driver.read(), "the list of names");
+    } catch (NoMajorityException e) {
+      pe.job().log(System.Logger.Level.DEBUG, "the list of names may be old: " + e.getMessage());
+    }
     return Collections.unmodifiableSortedSet(
         replica.entries().stream().map(Entry::name).collect(Collectors.toCollection(TreeSet::new)));
   }
@@ -129,36 +164,86 @@ public final class Names implements AutoCloseable {
   public void force() {
     pe.requireOpen();
     pe.routes().quiet();
-    if (store != null) {
-      change(Change.Verb.FORCE, Entry.wanted("", null, 0), "the store to be forced to the disks");
+    if (isStored) {
+      var _ = change(driver::force, "the store to be forced to the disks");
     }
+  }
+
+  /** Returns the first of {@link Locks#TOKEN_RANGE} fencing tokens above all earlier ones. */
+  public long reserveTokens() {
+    log.requireMajority();
+    hasChanged = true;
+    CompletableFuture<Outcome> range = driver.reserveTokens(Persistence.wallClockNanos());
+    return requireSuccess(
+            Replies.await(pe, range, "a range of fencing tokens", Patience.ENDLESS, pe::requireOpen)
+                .orElseThrow())
+        .value();
+  }
+
+  /**
+   * Learns that the program has closed.
+   *
+   * @param isServing whether this PE goes on taking part in the changes of names
+   */
+  public void leave(boolean isServing) {
+    if (isStored && hasChanged && !pe.presence().isJobOver()) {
+      flush();
+    }
+    persistence.leave();
+    if (!isServing) {
+      effects.stopWriting();
+    }
+  }
+
+  /** Ends this PE's part in the changes of names, and waits for what it has begun. */
+  public void stop() {
+    effects.close();
   }
 
   @Override
   public void close() {
+    stop();
     replica.close();
   }
 
-  /** Returns whether there was anything to do. */
-  private boolean change(Change.Verb verb, Entry entry, String what) {
-    pe.requireOpen();
-    Map<String, String> outcome = await(registry.petition(Change.asked(verb, entry)), what);
-    if (Refusals.isOne(outcome)) {
-      throw Refusals.exception(outcome);
+  /** Or a journal would miss this PE's last change, if its own PE ended at once. */
+  private void flush() {
+    try {
+      var _ =
+          Replies.await(
+              pe, driver.flush(), "the other PEs' journals", Patience.of(LONGEST_FLUSH), () -> {});
+    } catch (ShmemException e) {
+      pe.job().log(System.Logger.Level.DEBUG, "some journals may be behind: " + e.getMessage());
     }
-    return Change.of(outcome).verb() == verb;
   }
 
-  private Map<String, String> await(CompletableFuture<Map<String, String>> outcome, String what) {
+  private Outcome change(Supplier<CompletableFuture<Outcome>> request, String what) {
     pe.requireOpen();
-    if (!mail.awaitReader(outcome, what, Patience.UNTIL_INTERRUPTED)) {
-      throw new WaitInterruptedException(
-          "interrupted while waiting for " + what + ", which may still happen");
-    }
-    return outcome.join();
+    log.requireMajority();
+    hasChanged = true;
+    return await(request.get(), what);
   }
 
-  private static String requireProper(String name) {
+  private Outcome await(CompletableFuture<Outcome> outcome, String what) {
+    return requireSuccess(
+        Replies.await(pe, outcome, what, Patience.UNTIL_INTERRUPTED, pe::requireOpen)
+            .orElseThrow(
+                () ->
+                    new WaitInterruptedException(
+                        "interrupted while waiting for " + what + ", which may still happen")));
+  }
+
+  /** A lack of room is left to the caller, who knows what was asked. */
+  private static Outcome requireSuccess(Outcome outcome) {
+    return switch (outcome.status()) {
+      case DONE, NOTHING, NO_ROOM -> outcome;
+      case FOLDER_FULL -> throw new HeapExhaustedException(outcome.message());
+      case IN_USE -> throw new IllegalStateException(outcome.message());
+      case BEHIND, FAILED -> throw new ShmemException(outcome.message());
+    };
+  }
+
+  private static void requireProper(String name) {
     int length = name.codePointCount(0, name.length());
     if (length < 1 || length > Directory.LONGEST_NAME) {
       throw new IllegalArgumentException(
@@ -168,6 +253,5 @@ public final class Names implements AutoCloseable {
       throw new IllegalArgumentException(
           "a name must be Unicode text, but this one has half of a surrogate pair");
     }
-    return name;
   }
 }

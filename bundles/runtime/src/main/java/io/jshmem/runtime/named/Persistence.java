@@ -1,138 +1,147 @@
 package io.jshmem.runtime.named;
 
-import static java.util.Objects.requireNonNull;
-
 import io.jshmem.StartupException;
-import io.jshmem.Team;
+import io.jshmem.names.Holdings;
+import io.jshmem.names.NameDriver;
+import io.jshmem.names.NameTable;
+import io.jshmem.names.Takeover;
 import io.jshmem.runtime.memory.Regions;
-import io.jshmem.runtime.memory.Space;
 import io.jshmem.runtime.pe.LocalPe;
-import io.jshmem.runtime.store.Holdings;
-import io.jshmem.runtime.store.Store;
 import io.jshmem.runtime.store.StoreComparison;
+import io.jshmem.spi.Patience;
 import java.io.IOException;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
 import java.util.Collection;
 import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** What happens to the named objects when a PE starts, returns or leaves. */
+/** What happens to the named objects when a PE starts, rejoins or leaves. */
 public final class Persistence implements AutoCloseable {
-  private static final String LOST_AFTER = "lost after";
-  private static final String ZEROES_LOST = "zeroes lost";
-
   private interface Step {
     void run() throws IOException;
   }
 
   private final LocalPe pe;
   private final Regions regions;
-  private final @Nullable Store store;
-  private final @Nullable StoreClock clock;
-  private final Space space;
-  private final long lockBytes;
-  private final Replica replica;
+  private final @Nullable StoreWriter writer;
+  private final NameDriver driver;
+  private final LocalEffects effects;
+  private final Recovery recovery;
+  private final Supplier<CompletableFuture<Takeover.Basis>> runningJob;
+
+  /** That of the directory which this PE has taken over. */
+  private long version;
 
   Persistence(
       LocalPe pe,
       Regions regions,
-      @Nullable Store store,
-      @Nullable StoreClock clock,
-      Space space,
-      long lockBytes,
-      Replica replica) {
+      @Nullable StoreWriter writer,
+      NameDriver driver,
+      LocalEffects effects,
+      Recovery recovery,
+      Supplier<CompletableFuture<Takeover.Basis>> runningJob) {
     this.pe = pe;
     this.regions = regions;
-    this.store = store;
-    this.clock = clock;
-    this.space = space;
-    this.lockBytes = lockBytes;
-    this.replica = replica;
+    this.writer = writer;
+    this.driver = driver;
+    this.effects = effects;
+    this.recovery = recovery;
+    this.runningJob = runningJob;
   }
 
-  /** Takes up what the store holds, in a job that starts. Collective. */
-  public void recover(Team world, Holdings own, StoreComparison all) {
-    attempt(() -> recovery(own).start(world, all));
-  }
-
-  /** Returns what a member tells a PE that returns. For the control thread. */
-  public Map<String, String> card() {
-    return store == null ? regions.orphans().card(pe.roll()::hasFailed) : store.card();
-  }
-
-  /** Lays the directory out for a PE that returns. For the control thread. */
-  public Snapshot snapshot() {
-    return Snapshot.take(pe, replica);
+  static long wallClockNanos() {
+    return ChronoUnit.NANOS.between(Instant.EPOCH, Instant.now());
   }
 
   /**
-   * Takes over the directory of the running job, when this PE returns, and finds its own parts.
+   * Takes up what the store holds, in a job that starts. A crash may have left some journals
+   * behind, and those catch up with the latest. Every PE calls it.
+   */
+  public void recover(Holdings own, StoreComparison all) {
+    int me = pe.job().pe();
+    if (me == all.latestPe()) {
+      driver.load(own, all.version(), wallClockNanos());
+    }
+    Takeover takeover =
+        new Takeover(await(driver.loaded(), "the names in the store", all.latestPe()), own);
+    if (all.mayLackNames() && me == 0) {
+      pe.job()
+          .log(
+              System.Logger.Level.WARNING,
+              "no PE has a sound journal, so names may be gone; "
+                  + takeover.basis().entries().size()
+                  + " are left");
+    }
+    version = all.version();
+    attempt(() -> recovery.takeOver(takeover, version, all.isBehind(me)));
+    var _ = await(driver.reportLosses(takeover).thenApply(_ -> true), "the job's log", me);
+  }
+
+  /** Returns what a member tells a PE that rejoins. */
+  public Map<String, String> card() {
+    return writer == null ? regions.orphans().card(pe.members()::hasFailed) : writer.store.card();
+  }
+
+  /**
+   * Takes over the directory of the running job, when this PE rejoins, and finds its own parts.
    *
    * @param members each one's {@link #card}
-   * @return what the members need for {@link #admit}
+   * @return the report for {@link NameTable#onAdmission}
    */
-  public Map<String, String> catchUp(Snapshot snapshot, Collection<Map<String, String>> members) {
+  public Map<String, String> catchUp(Collection<Map<String, String>> members) {
     int me = pe.job().pe();
     Holdings own;
-    if (store == null) {
+    if (writer == null) {
       for (int other :
-          pe.roll().pes().filter(one -> one == me || pe.roll().hasFailed(one)).toArray()) {
+          pe.members().pes().filter(one -> one == me || pe.members().hasFailed(one)).toArray()) {
         attempt(() -> regions.orphans().adopt(other, members));
       }
       own = Holdings.withoutStore(regions.orphans().has(me));
     } else {
-      own = store.readmit(new StoreComparison(members, pe.job().size()), regions.namedFileBytes());
+      own =
+          writer.store.readmit(
+              new StoreComparison(members, pe.job().size()), regions.namedFileBytes());
     }
-    try {
-      return Map.of(
-          LOST_AFTER,
-          Long.toString(recovery(own).catchUp(snapshot, regions.orphans())),
-          ZEROES_LOST,
-          Boolean.toString(own.zeroesLost()));
-    } catch (IOException e) {
-      throw failure(e);
-    }
+    Takeover takeover = new Takeover(Replies.join(runningJob.get()), own);
+    version = takeover.basis().version();
+    attempt(() -> recovery.takeOver(takeover, version, true));
+    return takeover.report();
   }
 
-  /** Learns what a PE has lost, before the program can reach it again. For the control thread. */
-  public void admit(int other, Map<String, String> card) {
-    Parts parts = replica.parts();
-    long lostAfter = Long.parseLong(card.get(LOST_AFTER));
-    if (Boolean.parseBoolean(card.get(ZEROES_LOST))) {
-      parts.lostOn(other).forEach(serial -> parts.reset(serial, other));
-    } else if (lostAfter != Holdings.NONE) {
-      parts.loseAfter(lostAfter, other, replica.entries());
-    }
-    parts.returned(other);
-  }
-
-  /** Puts the store to use, once all PEs know what this one holds. */
+  /** Puts the names to use, once the log knows what this PE holds. */
   public void start() {
-    if (store != null) {
-      attempt(store::start);
-      attempt(requireNonNull(clock)::start);
+    if (writer != null) {
+      attempt(writer.store::start);
+      attempt(writer.clock::start);
     }
+    var _ = await(driver.start(version).thenApply(_ -> true), "the job's log", pe.job().pe());
   }
 
-  /** Writes down that the other PEs have started, before the program changes anything. */
+  /** Learns that all PEs have started, and what they have lost, before the program runs. */
   public void noteStart() {
-    if (clock != null) {
-      attempt(clock::note);
+    if (writer != null) {
+      attempt(writer.clock::note);
+      var _ = await(driver.read(), "the job's log", pe.job().pe());
     }
   }
 
   /** Learns that the program has closed. */
-  public void leave() {
-    if (clock != null && !pe.presence().isJobOver()) {
-      clock.leave();
+  void leave() {
+    if (writer != null && !pe.presence().isJobOver()) {
+      writer.clock.leave();
     }
   }
 
   @Override
   public void close() throws IOException {
-    if (store != null) {
-      requireNonNull(clock).close();
-      if (clock.hasLeft() && !regions.isPinned() && pe.roll().pes().allMatch(this::isDone)) {
-        store.quiesce();
+    effects.close();
+    if (writer != null) {
+      writer.clock.close();
+      if (writer.clock.hasLeft() && !regions.isPinned() && pe.members().pes().allMatch(this::isDone)) {
+        writer.store.quiesce();
       }
     }
   }
@@ -140,26 +149,37 @@ public final class Persistence implements AutoCloseable {
   private boolean isDone(int other) {
     return other == pe.job().pe()
         || pe.presence().hasLeft(other)
-        || (pe.roll().hasFailed(other) && !regions.isMappedBy(other));
+        || (pe.members().hasFailed(other) && !regions.isMappedBy(other));
   }
 
-  private Recovery recovery(Holdings own) {
-    return new Recovery(pe, store, space, lockBytes, replica, own);
+  private <T> T await(CompletableFuture<T> result, String what, int source) {
+    Runnable requireSource =
+        () -> {
+          if (pe.members().hasFailed(source)) {
+            throw pe.updater().failure(source);
+          }
+        };
+    return Replies.await(pe, result, what, Patience.ENDLESS, requireSource).orElseThrow();
   }
 
   private void attempt(Step step) {
-    try {
-      step.run();
-    } catch (IOException e) {
-      throw failure(e);
-    }
+    var _ =
+        Replies.join(
+            effects.onJournalThread(
+                () -> {
+                  try {
+                    step.run();
+                  } catch (IOException e) {
+                    throw failure(e);
+                  }
+                }));
   }
 
   private StartupException failure(IOException cause) {
     return new StartupException(
-        store == null
+        writer == null
             ? "cannot read the last heap of a PE: " + cause
-            : "cannot write the store " + store.data().path().getParent() + " (" + cause + ")",
+            : "cannot write the store " + writer.store.data().path().getParent() + " (" + cause + ")",
         cause);
   }
 }

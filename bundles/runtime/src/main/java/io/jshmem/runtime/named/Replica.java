@@ -1,29 +1,37 @@
 package io.jshmem.runtime.named;
 
+import io.jshmem.names.Changes;
+import io.jshmem.names.Entry;
 import io.jshmem.runtime.config.Spelling;
-import io.jshmem.runtime.store.Entry;
 import io.jshmem.spi.Directory;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** This PE's copy of the directory, and its handles. Thread-safe. */
+/** The names that this PE shows to its program, and their handles. Thread-safe. */
 final class Replica implements AutoCloseable {
   private final Supplier<Directory> opener;
+
+  /** Opening takes about a second, and must not hold up the changes. */
+  private final Object opening = new Object();
+
   private final Map<Long, Handle> handles = new HashMap<>();
-  private final Parts parts = new Parts();
 
-  /** What an earlier run has left, until the first use of a name opens the directory. */
-  private List<Entry> stored = List.of();
+  /** The serials of the objects that are about to be removed. */
+  private final Set<Long> hidden = new HashSet<>();
 
-  private @Nullable Directory directory;
-  private @Nullable String leaving;
+  /** Holds the entries until this PE's first use of a name opens the directory. */
+  private Map<String, Entry> unopened = new HashMap<>();
+
+  private volatile @Nullable Directory directory;
   private long version;
   private long size;
   private boolean closed;
@@ -32,105 +40,124 @@ final class Replica implements AutoCloseable {
     this.opener = opener;
   }
 
-  synchronized void restore(List<Entry> entries, long storedVersion) {
-    stored = entries;
-    version = storedVersion;
+  /** Takes what a PE that joins has found, before its program runs. */
+  synchronized void restore(List<Entry> entries, long newVersion) {
+    entries.forEach(entry -> unopened.put(entry.name(), entry));
+    version = newVersion;
     size = entries.size();
-  }
-
-  Parts parts() {
-    return parts;
   }
 
   synchronized long version() {
     return version;
   }
 
-  synchronized void skipTo(long later) {
-    version = Math.max(version, later);
-  }
-
   synchronized long size() {
     return size;
   }
 
-  /** Opens the directory, or throws with what that lacks. */
-  synchronized Directory directory() {
-    if (closed) {
-      throw new IllegalStateException("this Shmem is closed");
-    }
-    if (directory == null) {
-      Directory opened = opener.get();
-      stored.forEach(entry -> opened.put(entry.name(), entry.fields()));
-      stored = List.of();
-      directory = opened;
-    }
-    return directory;
-  }
-
-  synchronized Optional<Entry> find(String name) {
-    return Optional.ofNullable(directory().get(name)).map(fields -> Entry.of(name, fields));
-  }
-
   /** Returns this PE's one handle of an object, or nothing if that is absent or being removed. */
-  synchronized Optional<Handle> handle(Entry wanted, Function<Entry, Handle> maker) {
-    Entry entry = wanted.name().equals(leaving) ? null : find(wanted.name()).orElse(null);
-    if (entry == null) {
-      return Optional.empty();
+  Optional<Handle> handle(Entry wanted, Function<Entry, Handle> maker) {
+    Directory opened = open();
+    synchronized (this) {
+      requireOpen();
+      return Optional.ofNullable(opened.get(wanted.name()))
+          .map(fields -> Entry.of(wanted.name(), fields))
+          .filter(entry -> !hidden.contains(entry.serial()))
+          .map(entry -> requireAlike(entry, wanted))
+          .map(entry -> handles.computeIfAbsent(entry.serial(), _ -> maker.apply(entry)));
     }
-    if (entry.element() != wanted.element() || entry.length() != wanted.length()) {
-      throw new IllegalArgumentException(
-          "the name "
-              + Spelling.quote(entry.name())
-              + " stands for "
-              + entry.shape()
-              + ", not for "
-              + wanted.shape()
-              + "; ask for the same everywhere, or remove it first");
-    }
-    return Optional.of(handles.computeIfAbsent(entry.serial(), _ -> maker.apply(entry)));
   }
 
   /** Returns all entries, the oldest first. */
   synchronized List<Entry> entries() {
-    List<Entry> entries = new ArrayList<>(stored);
-    if (directory != null && !closed) {
-      directory.forEach((name, fields) -> entries.add(Entry.of(name, fields)));
-    }
+    requireOpen();
+    List<Entry> entries = new ArrayList<>(unopened.values());
+    Optional.ofNullable(directory)
+        .ifPresent(opened -> opened.forEach((name, fields) -> entries.add(Entry.of(name, fields))));
     entries.sort(Comparator.comparingLong(Entry::serial));
     return entries;
   }
 
-  /** Hides an object until {@link #show}, and returns its handle if this PE has one. */
+  /** Hides an object until {@link #unhide}, and returns its handle if this PE has one. */
   synchronized Optional<Handle> hide(Entry entry) {
-    leaving = entry.name();
+    hidden.add(entry.serial());
     return Optional.ofNullable(handles.get(entry.serial()));
   }
 
-  synchronized void show() {
-    leaving = null;
+  synchronized void unhide(Entry entry) {
+    hidden.remove(entry.serial());
   }
 
-  synchronized void apply(Change change) {
+  synchronized void apply(Changes.Change change) {
+    requireOpen();
     Entry entry = change.entry();
-    if (change.verb() == Change.Verb.CREATE) {
-      directory().put(entry.name(), entry.fields());
-      parts.created(entry, change.absent());
-      size++;
-    } else {
-      directory().remove(entry.name());
+    Directory opened = directory;
+    if (change.isRemoval()) {
+      if (opened == null) {
+        unopened.remove(entry.name());
+      } else {
+        opened.remove(entry.name());
+      }
       handles.remove(entry.serial());
-      parts.removed(entry);
       size--;
+    } else {
+      if (opened == null) {
+        unopened.put(entry.name(), entry);
+      } else {
+        opened.put(entry.name(), entry.fields());
+      }
+      size++;
     }
     version = change.version();
   }
 
   @Override
-  public synchronized void close() {
-    if (!closed && directory != null) {
-      directory.close();
+  public void close() {
+    synchronized (opening) {
+      synchronized (this) {
+        if (!closed) {
+          Optional.ofNullable(directory).ifPresent(Directory::close);
+        }
+        closed = true;
+      }
     }
-    closed = true;
+  }
+
+  /** Opens the directory, or throws with what that lacks. */
+  private Directory open() {
+    synchronized (opening) {
+      Directory present = directory;
+      if (present != null) {
+        return present;
+      }
+      requireOpen();
+      Directory opened = opener.get();
+      synchronized (this) {
+        unopened.forEach((name, entry) -> opened.put(name, entry.fields()));
+        unopened = new HashMap<>();
+        directory = opened;
+      }
+      return opened;
+    }
+  }
+
+  private synchronized void requireOpen() {
+    if (closed) {
+      throw new IllegalStateException("this Shmem is closed");
+    }
+  }
+
+  private static Entry requireAlike(Entry entry, Entry wanted) {
+    if (entry.type() != wanted.type() || entry.length() != wanted.length()) {
+      throw new IllegalArgumentException(
+          "the name "
+              + Spelling.quote(entry.name())
+              + " stands for "
+              + Titles.shape(entry)
+              + ", not for "
+              + Titles.shape(wanted)
+              + "; ask for the same everywhere, or remove it first");
+    }
+    return entry;
   }
 }

@@ -52,7 +52,7 @@ final class StoreClock implements AutoCloseable {
     for (int distance = 1; distance <= witnesses; distance++) {
       int other = (pe.job().pe() + distance) % pe.job().size();
       // Of two that have both left, either may be gone at any moment.
-      if (!pe.roll().hasFailed(other) && !(hasLeft && pe.presence().hasLeft(other))) {
+      if (!pe.members().hasFailed(other) && !(hasLeft && pe.presence().hasLeft(other))) {
         try {
           pe.window(other).junction().whisper(word(distance - 1), clock);
         } catch (ShmemException | IllegalStateException e) {

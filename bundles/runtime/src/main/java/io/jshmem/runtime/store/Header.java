@@ -20,7 +20,7 @@ record Header(
   static final int BYTES = 56;
 
   /** The format that this release writes. */
-  static final int FORMAT = 2;
+  static final int FORMAT = 3;
 
   private static final byte[] MAGIC = "jshmemNS".getBytes(UTF_8);
 

@@ -1,6 +1,8 @@
 package io.jshmem.runtime.store;
 
 import io.jshmem.internal.Salvage;
+import io.jshmem.names.Entry;
+import io.jshmem.names.Holdings;
 import io.jshmem.runtime.memory.DataFile;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -86,6 +88,8 @@ final class Inspection {
     Set<Entry> listed = Set.copyOf(replay.entries());
     return new Holdings(
         replay.entries(),
+        replay.absences(),
+        through,
         array ->
             isTrusted
                 && array.serial() <= through

@@ -15,17 +15,14 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Writes the file of one PE's creations and removals. A write that fails leaves it as it was. For
- * one thread at a time.
+ * one thread at a time, but any may ask for its header and version.
  */
 final class Journal implements Closeable {
   private final Path path;
-  private Header header;
+  private volatile Header header;
   private long end;
-  private long version;
+  private volatile long version;
   private long records;
-
-  // Before the last append.
-  private long previousEnd;
 
   // Not a channel, which an interrupt would close.
   private @Nullable RandomAccessFile file;
@@ -69,25 +66,16 @@ final class Journal implements Closeable {
   }
 
   void append(byte[] record, long newVersion) throws IOException {
-    requireInPlace();
-    try {
-      file().seek(end);
-      file().write(record);
-    } catch (IOException e) {
-      file().setLength(end);
-      throw e;
-    }
-    previousEnd = end;
+    writeAtEnd(record);
     end += record.length;
     version = newVersion;
     records++;
   }
 
-  /** Takes the last record back, which was not forced. That needs no room on the disk. */
-  void retract() throws IOException {
-    file().setLength(previousEnd);
-    end = previousEnd;
-    records--;
+  /** Throws if so many bytes cannot be appended now. The zeros that a kill leaves are no damage. */
+  void tryAppend(int bytes) throws IOException {
+    writeAtEnd(new byte[bytes]);
+    file().setLength(end);
   }
 
   /** Raises the version with no record. That needs no room on the disk. */
@@ -116,6 +104,17 @@ final class Journal implements Closeable {
   public void close() throws IOException {
     try (var _ = file) {
       file = null;
+    }
+  }
+
+  private void writeAtEnd(byte[] bytes) throws IOException {
+    requireInPlace();
+    try {
+      file().seek(end);
+      file().write(bytes);
+    } catch (IOException e) {
+      file().setLength(end);
+      throw e;
     }
   }
 

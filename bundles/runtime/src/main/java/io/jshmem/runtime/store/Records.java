@@ -2,7 +2,8 @@ package io.jshmem.runtime.store;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.jshmem.runtime.memory.Space;
+import io.jshmem.names.Absences;
+import io.jshmem.names.Entry;
 import io.jshmem.spi.Directory;
 import java.io.ByteArrayOutputStream;
 import java.nio.ByteBuffer;
@@ -16,17 +17,20 @@ import java.util.Map;
 import java.util.NavigableMap;
 import java.util.OptionalInt;
 import java.util.Set;
+import java.util.SortedMap;
 import java.util.TreeMap;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.zip.CRC32C;
 
 /** The records of a journal; docs/store-format.md has the format. */
-public final class Records {
+final class Records {
   static final char CREATED = '+';
   static final char REMOVED = '-';
   static final char LOST = '?';
   static final char RESET = '=';
   static final char JOB = 'N';
+  static final char ABSENCES = 'A';
 
   private static final int FIXED_BYTES = 2 * Short.BYTES + Directory.ENTRY_BYTES + Integer.BYTES;
 
@@ -42,8 +46,14 @@ public final class Records {
    * @param version the highest of any record
    * @param end where the first incomplete or damaged record starts
    */
-  public record Replay(
-      List<Entry> entries, Set<Long> lost, String job, long version, int count, int end) {}
+  record Replay(
+      List<Entry> entries,
+      Set<Long> lost,
+      String job,
+      Absences absences,
+      long version,
+      int count,
+      int end) {}
 
   private Records() {}
 
@@ -61,18 +71,26 @@ public final class Records {
   }
 
   static byte[] ofJob(String name) {
-    return of(JOB, Entry.wanted(name, null, 0));
+    return of(JOB, Entry.named(name));
+  }
+
+  static byte[] of(Absences absences) {
+    return of(
+        ABSENCES,
+        Entry.named(
+            absences.since().entrySet().stream()
+                .map(absence -> absence.getKey() + ":" + absence.getValue())
+                .collect(Collectors.joining(" "))));
   }
 
   /** Returns the records that create these entries. */
-  public static byte[] of(List<Entry> entries) {
-    return of(entries, Set.of(), "");
-  }
-
-  static byte[] of(List<Entry> entries, Set<Long> lost, String job) {
+  static byte[] of(List<Entry> entries, Set<Long> lost, String job, Absences absences) {
     ByteArrayOutputStream out = new ByteArrayOutputStream();
     if (!job.isEmpty()) {
       out.writeBytes(ofJob(job));
+    }
+    if (absences.isKnown()) {
+      out.writeBytes(of(absences));
     }
     for (Entry entry : entries) {
       out.writeBytes(of(CREATED, entry));
@@ -84,10 +102,11 @@ public final class Records {
   }
 
   /** Replays the records up to the first that is not sound. */
-  public static Replay replay(byte[] bytes, int start) {
+  static Replay replay(byte[] bytes, int start) {
     Map<String, Entry> entries = new LinkedHashMap<>();
     Set<Long> lost = new HashSet<>();
     String job = "";
+    Absences absences = Absences.UNKNOWN;
     long version = 0;
     int count = 0;
     int at = start;
@@ -103,11 +122,12 @@ public final class Records {
         case REMOVED -> entries.remove(entry.name());
         case LOST -> lost.add(entry.serial());
         case RESET -> lost.remove(entry.serial());
+        case ABSENCES -> absences = absencesIn(entry.name());
         default -> job = entry.name();
       }
       version = Math.max(version, entry.serial());
     }
-    return new Replay(List.copyOf(entries.values()), lost, job, version, count, at);
+    return new Replay(List.copyOf(entries.values()), lost, job, absences, version, count, at);
   }
 
   /**
@@ -129,7 +149,7 @@ public final class Records {
             .filter(entry -> entry.isLock() || take(taken, entry))
             .toList()
             .reversed();
-    return new Replay(entries, all.lost(), all.job(), all.version(), all.count(), start);
+    return new Replay(entries, all.lost(), all.job(), Absences.UNKNOWN, all.version(), all.count(), start);
   }
 
   /**
@@ -161,6 +181,15 @@ public final class Records {
     return (int) sum.getValue();
   }
 
+  private static Absences absencesIn(String text) {
+    SortedMap<Integer, Long> since = new TreeMap<>();
+    Arrays.stream(text.split(" ", -1))
+        .filter(absence -> !absence.isEmpty())
+        .map(absence -> absence.split(":", -1))
+        .forEach(absence -> since.put(Integer.valueOf(absence[0]), Long.valueOf(absence[1])));
+    return new Absences(true, since);
+  }
+
   /** A last record with a damaged length looks cut short, and is not. */
   private static boolean isSoundButForItsLength(byte[] bytes, int at) {
     byte[] record = Arrays.copyOfRange(bytes, at, bytes.length);
@@ -171,7 +200,7 @@ public final class Records {
   }
 
   private static boolean take(NavigableMap<Long, Long> taken, Entry array) {
-    long end = array.offset() + Space.footprint(array.bytes(0));
+    long end = array.offset() + array.footprint(0);
     Map.Entry<Long, Long> before = taken.lowerEntry(end);
     return (before == null || before.getValue() <= array.offset())
         && taken.put(array.offset(), end) == null;
@@ -187,7 +216,7 @@ public final class Records {
     }
     int sum = at + length(bytes, at) - Integer.BYTES;
     return switch (numbers(bytes).getChar(at)) {
-      case CREATED, REMOVED, LOST, RESET, JOB ->
+      case CREATED, REMOVED, LOST, RESET, JOB, ABSENCES ->
           bytes.length - at >= length(bytes, at)
               && numbers(bytes).getInt(sum) == checksum(bytes, at, sum);
       default -> false;

@@ -4,6 +4,10 @@ import static java.util.Objects.requireNonNull;
 
 import io.jshmem.StartupException;
 import io.jshmem.internal.Salvage;
+import io.jshmem.names.Absences;
+import io.jshmem.names.Changes;
+import io.jshmem.names.Entry;
+import io.jshmem.names.Holdings;
 import io.jshmem.runtime.memory.DataFile;
 import io.jshmem.runtime.memory.Linux;
 import io.jshmem.spi.Job;
@@ -14,17 +18,19 @@ import java.nio.file.Path;
 import java.nio.file.attribute.FileAttribute;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.util.Arrays;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
  * One PE's two files in {@code memheap.path}. No byte of them changes before every PE has found its
  * own sound, and all belong together. The steps are {@link #open}, {@link #admit}, a {@link
  * #rewrite} if the journal is behind, and {@link #start}. For one thread at a time, but for {@link
- * #tick}.
+ * #tick} and {@link #card}.
  */
 public final class Store implements Closeable {
   /** How many PEs after this one note its clock. */
@@ -53,10 +59,15 @@ public final class Store implements Closeable {
   private @Nullable Stamp stamp;
   private final long dataKey;
   private long run;
+
+  // As the journal has them.
+  private Set<Long> lost;
   private int lostDigest;
+  private Absences absences;
+
   private boolean isForeign;
   private long heardOfThis;
-  private boolean isStarted;
+  private volatile boolean isStarted;
   private volatile boolean isQuiescent;
 
   private Store(StoreFiles files, DataFile data, Optional<Salvage> salvage, Optional<String> name)
@@ -73,7 +84,9 @@ public final class Store implements Closeable {
     this.files = files;
     this.data = data;
     this.dataKey = DataFile.keyOf(data.path());
-    this.lostDigest = Trailer.digest(read.replay.lost());
+    this.lost = new HashSet<>(read.replay.lost());
+    this.lostDigest = Trailer.digest(lost);
+    this.absences = read.replay.absences();
     this.salvage = salvage;
     this.inspection = read;
     this.jobName = name.orElse(read.replay.job());
@@ -183,65 +196,88 @@ public final class Store implements Closeable {
     return stamp().tick(heard, isDurable);
   }
 
-  /** Notes the change that leads to a version, unless it has that. A failure changes nothing. */
-  public void record(Entry entry, boolean removed, long version) throws IOException {
-    if (version > journal.version()) {
-      DataFile.requireInPlace(data.path(), dataKey);
-      byte[] record =
-          Records.of(
-              removed ? Records.REMOVED : Records.CREATED, entry.placed(version, entry.offset()));
-      change(version, version, lostDigest, () -> journal.append(record, version));
-    }
+  /** Throws if a change of an object could not be recorded now. */
+  public void tryRecord(Entry entry) throws IOException {
+    DataFile.requireInPlace(data.path(), dataKey);
+    journal.tryAppend(Records.of(Records.CREATED, entry).length);
   }
 
   /**
-   * Takes back the change that led to a version, if it was recorded. Every journal goes past that
-   * version, so that none which still has the change can win at the next start.
+   * Notes a change, unless it has that. A failure changes no name.
+   *
+   * @param present who was absent from it and all since. It is noted only with a creation, since
+   *     by then each member has caught up with the earlier ones
    */
-  public void retract(long version, long previous) throws IOException {
-    if (journal.version() <= version) {
-      change(
-          previous,
-          version + 1,
-          lostDigest,
-          () -> {
-            if (journal.version() == version) {
-              journal.retract();
-            }
-            journal.skipTo(version + 1);
-          });
+  public void record(Changes.Change change, Absences present) throws IOException {
+    long version = change.version();
+    if (version > journal.version()) {
+      DataFile.requireInPlace(data.path(), dataKey);
+      if (!change.isRemoval() && !present.equals(absences)) {
+        journal.append(Records.of(present), journal.version());
+        absences = present;
+      }
+      byte[] record =
+          Records.of(
+              change.isRemoval() ? Records.REMOVED : Records.CREATED,
+              change.entry().placed(version, change.entry().offset()));
+      change(version, lostDigest, () -> journal.append(record, version));
     }
   }
 
-  public void skipTo(long version) throws IOException {
-    change(version, version, lostDigest, () -> journal.skipTo(version));
+  /** Raises the version, after all changes up to that one. It needs no room on the disk. */
+  public void advanceTo(long version) throws IOException {
+    if (version > journal.version()) {
+      change(version, lostDigest, () -> journal.skipTo(version));
+    }
   }
 
   /** Notes that this PE's lost part of an array has been zeroed. */
   public void recordReset(Entry array) throws IOException {
     data.force();
     long version = journal.version();
-    change(
-        version,
-        version,
-        lostDigest ^ Trailer.digest(Set.of(array.serial())),
-        () -> journal.append(Records.of(Records.RESET, array), version));
+    if (lost.contains(array.serial())) {
+      change(
+          version,
+          lostDigest ^ Trailer.digest(Set.of(array.serial())),
+          () -> {
+            journal.append(Records.of(Records.RESET, array), version);
+            lost.remove(array.serial());
+          });
+    }
     force();
   }
 
-  /** Returns whether the journal should be written anew, for so many names and lost parts. */
-  public boolean isWasteful(long needed) {
+  /** Returns whether the journal should be written anew, for so many names. */
+  public boolean isWasteful(long names) {
+    long needed = names + lost.size();
     return journal.records() - needed > Math.max(needed, TOLERATED_WASTE);
   }
 
+  /** Writes the journal anew, given the entries that it amounts to. */
+  public void compact(List<Entry> entries) throws IOException {
+    rewrite(
+        entries,
+        entries.stream().map(Entry::serial).filter(lost::contains).collect(Collectors.toSet()),
+        absences,
+        journal.version());
+  }
+
   /** Writes the journal anew, given the serials of this PE's lost parts. */
-  public void rewrite(List<Entry> entries, Set<Long> lost, long version) throws IOException {
-    byte[] records = Records.of(entries, lost, jobName);
+  public void rewrite(List<Entry> entries, Set<Long> newLost, Absences newAbsences, long version)
+      throws IOException {
+    byte[] records = Records.of(entries, newLost, jobName, newAbsences);
     change(
         version,
-        version,
-        Trailer.digest(lost),
-        () -> journal.rewrite(records, entries.size() + lost.size(), version));
+        Trailer.digest(newLost),
+        () -> {
+          journal.rewrite(records, entries.size() + newLost.size(), version);
+          lost = new HashSet<>(newLost);
+          absences = newAbsences;
+        });
+  }
+
+  public void forceJournal() throws IOException {
+    journal.force();
   }
 
   public void force() throws IOException {
@@ -283,20 +319,15 @@ public final class Store implements Closeable {
             });
   }
 
-  /**
-   * Changes the journal, and has the trailer allow for both states while that is under way.
-   *
-   * @param least the lowest version that the journal has on the way
-   */
-  private void change(long least, long version, int nextLostDigest, Write write)
-      throws IOException {
+  /** Changes the journal, and has the trailer allow for both states while that is under way. */
+  private void change(long version, int nextLostDigest, Write write) throws IOException {
     boolean isSound = found.isWhole() || isStarted;
     stamp()
         .write(
             trailer -> {
               // What the data file has seen is all that a salvage has to go by.
               trailer.lowVersion =
-                  isSound ? Math.min(trailer.lowVersion, least) : trailer.lowVersion;
+                  isSound ? Math.min(trailer.lowVersion, version) : trailer.lowVersion;
               trailer.highVersion = Math.max(trailer.highVersion, version);
               trailer.nextLostDigest = isSound ? nextLostDigest : trailer.nextLostDigest;
             });

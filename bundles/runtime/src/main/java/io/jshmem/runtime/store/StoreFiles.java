@@ -5,7 +5,6 @@ import io.jshmem.runtime.config.Parameters;
 import io.jshmem.runtime.config.Spelling;
 import io.jshmem.runtime.memory.DataFile;
 import io.jshmem.runtime.memory.RegionLayout;
-import io.jshmem.runtime.memory.Space;
 import io.jshmem.spi.Allocator;
 import io.jshmem.spi.Job;
 import java.io.IOException;
@@ -80,7 +79,7 @@ record StoreFiles(Job job, Path folder) {
     long needed =
         found.replay.entries().stream()
             .filter(entry -> !entry.isLock())
-            .mapToLong(entry -> entry.offset() + Space.footprint(entry.bytes(0)))
+            .mapToLong(entry -> entry.offset() + entry.footprint(0))
             .max()
             .orElse(0);
     if (needed > RegionLayout.roundUp(job.get(Parameters.NAMED_SIZE), Allocator.GRANULE)) {

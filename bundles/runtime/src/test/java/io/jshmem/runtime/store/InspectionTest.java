@@ -2,13 +2,17 @@ package io.jshmem.runtime.store;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.jshmem.names.Absences;
+import io.jshmem.names.Entry;
+import io.jshmem.names.EntryType;
+import io.jshmem.names.Holdings;
 import io.jshmem.runtime.memory.DataFile;
-import io.jshmem.runtime.type.Element;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -17,7 +21,7 @@ import org.junit.jupiter.api.io.TempDir;
 final class InspectionTest {
   private static final long BOOT = 7;
   private static final Header HEADER = Header.blank(0, 2).with(99, 4096);
-  private static final Entry FORCED = new Entry("forced", Element.LONG, 1, 1, 0);
+  private static final Entry FORCED = new Entry("forced", EntryType.LONG, 1, 1, 0);
 
   @TempDir Path folder;
 
@@ -25,7 +29,7 @@ final class InspectionTest {
   void writeFiles() throws IOException {
     try (Journal journal =
         new Journal(folder.resolve("names"), HEADER, Records.replay(new byte[0], 0))) {
-      journal.rewrite(Records.of(List.of(FORCED)), 1, 1);
+      journal.rewrite(Records.of(List.of(FORCED), Set.of(), "", Absences.UNKNOWN), 1, 1);
     }
     try (Stamp stamp = new Stamp(folder.resolve("data"), HEADER.dataBytes(), new Trailer())) {
       stamp.write(

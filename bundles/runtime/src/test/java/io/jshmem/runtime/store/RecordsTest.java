@@ -2,10 +2,13 @@ package io.jshmem.runtime.store;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.jshmem.runtime.type.Element;
+import io.jshmem.names.Absences;
+import io.jshmem.names.Entry;
+import io.jshmem.names.EntryType;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Set;
 import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
 
@@ -13,7 +16,7 @@ import org.junit.jupiter.api.Test;
 final class RecordsTest {
   private static final List<Entry> ENTRIES =
       LongStream.rangeClosed(1, 30).mapToObj(n -> array("array " + n, n, 64 * n)).toList();
-  private static final byte[] JOURNAL = Records.of(ENTRIES);
+  private static final byte[] JOURNAL = Records.of(ENTRIES, Set.of(), "", Absences.UNKNOWN);
 
   @Test
   void noFlippedBitPassesForACrashAndASalvageLosesOneName() {
@@ -57,6 +60,6 @@ final class RecordsTest {
   }
 
   private static Entry array(String name, long serial, long offset) {
-    return new Entry(name, Element.LONG, 1, serial, offset);
+    return new Entry(name, EntryType.LONG, 1, serial, offset);
   }
 }

@@ -1,0 +1,57 @@
+package io.jshmem.runtime.named;
+
+import io.jshmem.runtime.pe.LocalPe;
+import io.jshmem.spi.Patience;
+import io.jshmem.spi.Wait;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
+import java.util.concurrent.locks.LockSupport;
+
+/** Lets a thread wait for the job's log. */
+final class Replies {
+  private Replies() {}
+
+  /**
+   * Returns a result, or nothing if the patience runs out first.
+   *
+   * @param check throws if the result can no longer come
+   */
+  static <T> Optional<T> await(
+      LocalPe pe, CompletableFuture<T> result, String what, Patience patience, Runnable check) {
+    Thread caller = Thread.currentThread();
+    var _ = result.whenComplete((_, _) -> LockSupport.unpark(caller));
+    Wait wait =
+        new Wait() {
+          @Override
+          public boolean isOver() {
+            return result.isDone();
+          }
+
+          @Override
+          public boolean isPolled() {
+            return false;
+          }
+
+          @Override
+          public String describe() {
+            return what;
+          }
+
+          @Override
+          public void check() {
+            check.run();
+          }
+        };
+    return pe.waits().await(wait, patience) ? Optional.of(join(result)) : Optional.empty();
+  }
+
+  /** Returns a result, or throws its failure itself. */
+  static <T> T join(CompletableFuture<T> result) {
+    try {
+      return result.join();
+    } catch (CompletionException e) {
+      throw e.getCause() instanceof RuntimeException cause ? cause : e;
+    }
+  }
+}
