@@ -13,7 +13,9 @@ import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Predicate;
 
-/** The listening socket and the connections that it accepted. Used by the network's thread alone. */
+/**
+ * The listening socket and the connections that it accepted. Used by the network's thread alone.
+ */
 final class Acceptor {
   /** When more wait to prove themselves, the oldest makes room. */
   static final int MAX_UNPROVEN = 256;

@@ -39,7 +39,10 @@ final class Codec {
         m.commands().forEach(out::putBytes);
       }
       case Fetch m ->
-          out.putByte(FETCH).putPosition(m.position()).putLong(m.snapshotIndex()).putInt(m.offset());
+          out.putByte(FETCH)
+              .putPosition(m.position())
+              .putLong(m.snapshotIndex())
+              .putInt(m.offset());
       case Entries m -> out.putByte(ENTRIES).putPosition(m.after()).putEntries(m.entries());
       case SnapshotChunk m -> {
         out.putByte(SNAPSHOT_CHUNK).putPosition(m.position()).putPosition(m.base());

@@ -158,7 +158,8 @@ final class Gossip {
     wanted.remove(peers.self());
     wanted.forEach(peers::get);
     for (Peer peer : peers.all()) {
-      boolean isWanted = wanted.contains(peer.address);
+      // An end that is far behind may know none of today's members, so it asks whoever calls.
+      boolean isWanted = wanted.contains(peer.address) || (!route.exists() && peer.isHeard(now));
       if (isWanted || now - peer.subscribedAt < Peer.SILENCE_MILLIS) {
         send(peer, isWanted, false, now);
         if (peer.statusIfLinked(now) == null) {
@@ -176,12 +177,15 @@ final class Gossip {
       lost = new ArrayList<>(lost);
       lost.add(peer.address);
     }
+    // While the job has a leader it needs no witness, and a member that it expelled unawares must
+    // not be led to go on alone.
+    boolean isWitness = now - routedAt >= PERIOD_MILLIS;
     peers.send(
         peer.address,
         new Status(
             history.position(),
             route,
-            joiningAs,
+            isWitness ? joiningAs : -1,
             history.isMember(peers.self()),
             peer.isHeard(now),
             subscribes,

@@ -188,7 +188,8 @@ final class Link {
 
   private void attemptFailed(boolean isRefused, long now) {
     attempt = null;
-    retryAt = now + RETRY_MILLIS;
+    // A dying process may close its port a moment after its connections.
+    retryAt = now + (hasHungUp ? RETRY_MILLIS / 4 : RETRY_MILLIS);
     refuses = isRefused;
     if (isRefused && hasHungUp) {
       hasEnded = true;

@@ -12,7 +12,7 @@ sealed interface Message {
   /**
    * The sender's state, sent now and then and when it changes.
    *
-   * @param joiningAs the PE that the sender wants to become, or -1 if it has been a member
+   * @param joiningAs the PE that the sender wants to become, if it finds no leader; else -1
    * @param hearsYou whether the receiver's messages have arrived lately
    * @param subscribes whether the sender wants the receiver's status too
    * @param wantsReply whether it wants that at once

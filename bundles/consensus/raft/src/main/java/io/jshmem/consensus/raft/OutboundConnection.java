@@ -32,7 +32,12 @@ final class OutboundConnection {
   private boolean isConnected;
 
   OutboundConnection(
-      Link link, SocketChannel channel, Selector selector, Handshake handshake, String self, long now)
+      Link link,
+      SocketChannel channel,
+      Selector selector,
+      Handshake handshake,
+      String self,
+      long now)
       throws IOException {
     this.link = link;
     this.channel = channel;

@@ -6,6 +6,7 @@ import io.microraft.RaftEndpoint;
 import io.microraft.RaftNode;
 import io.microraft.RaftRole;
 import io.microraft.impl.RaftNodeImpl;
+import io.microraft.impl.state.FollowerState;
 import io.microraft.model.message.AppendEntriesFailureResponse;
 import io.microraft.model.message.AppendEntriesSuccessResponse;
 import io.microraft.model.message.PreVoteRequest;
@@ -73,7 +74,7 @@ final class RaftGroup {
       endpoints.add(new Voter(""));
     }
     Callbacks callbacks = new Callbacks();
-    // Only the implementation shows the log's uncommitted end, and can start an election early.
+    // Only the implementation shows the log's uncommitted end, and lets us speed up elections.
     node =
         (RaftNodeImpl)
             RaftNode.newBuilder()
@@ -143,7 +144,9 @@ final class RaftGroup {
       node.leader(null);
       campaignsLeft = EARLY_CAMPAIGNS;
       campaignAt =
-          now + (long) STAGGER_MILLIS * voters.stream().filter(isGone.negate()).toList().indexOf(self);
+          now
+              + (long) STAGGER_MILLIS
+                  * voters.stream().filter(isGone.negate()).toList().indexOf(self);
     } else if (leader != null || node.state().role() != RaftRole.FOLLOWER) {
       campaignsLeft = 0;
     }
@@ -159,10 +162,36 @@ final class RaftGroup {
     boolean isAnswer =
         message instanceof AppendEntriesSuccessResponse
             || message instanceof AppendEntriesFailureResponse;
-    if (!isAnswer || message.getTerm() >= term()) {
-      node.handle(message);
-      scheduler.runTasks();
+    if (isAnswer && message.getTerm() < term()) {
+      return;
     }
+    if (message instanceof AppendEntriesFailureResponse failure
+        && isLeader()
+        && message.getTerm() == term()) {
+      FollowerState follower = node.state().leaderState().getFollowerState(failure.getSender());
+      long next = failure.getExpectedNextIndex();
+      if (next < follower.nextIndex() && next - 1 > follower.matchIndex()) {
+        follower.nextIndex(next);
+      }
+    }
+    node.handle(message);
+    scheduler.runTasks();
+  }
+
+  /**
+   * MicroRaft's leader goes back one entry per round trip to find where a follower's log matches,
+   * and commits nothing meanwhile if it needs that follower. Committed entries always match. So the
+   * follower names the request that is one step short of those, and {@link #handle} jumps there.
+   */
+  private RaftMessage withCommitHint(AppendEntriesFailureResponse failure) {
+    return node.getModelFactory()
+        .createAppendEntriesFailureResponseBuilder()
+        .setGroupId(base)
+        .setSender(failure.getSender())
+        .setTerm(failure.getTerm())
+        .setFlowControlSequenceNumber(failure.getFlowControlSequenceNumber())
+        .setExpectedNextIndex(node.state().commitIndex() + 2)
+        .build();
   }
 
   /** On the leader: appends a command, unless the group's last entry is under way already. */
@@ -215,7 +244,11 @@ final class RaftGroup {
     @Override
     public void send(RaftEndpoint target, RaftMessage message) {
       if (isReachable(target) && !(isYielding && message instanceof PreVoteRequest)) {
-        sender.accept(((Voter) target).address(), new Message.Raft(base, message));
+        RaftMessage sent =
+            message instanceof AppendEntriesFailureResponse failure
+                ? withCommitHint(failure)
+                : message;
+        sender.accept(((Voter) target).address(), new Message.Raft(base, sent));
       }
     }
 

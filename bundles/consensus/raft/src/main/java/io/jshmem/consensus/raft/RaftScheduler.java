@@ -19,7 +19,9 @@ final class RaftScheduler extends Clock implements RaftNodeExecutor {
   private record Timer(long due, long sequence, Runnable task) implements Comparable<Timer> {
     @Override
     public int compareTo(Timer other) {
-      return due != other.due ? Long.compare(due, other.due) : Long.compare(sequence, other.sequence);
+      return due != other.due
+          ? Long.compare(due, other.due)
+          : Long.compare(sequence, other.sequence);
     }
   }
 

@@ -72,7 +72,8 @@ final class Replica {
     switch (message) {
       case Raft raft -> groups.receive(raft, now);
       case Status status -> gossip.receive(peer, status, now);
-      case Proposals batch -> batch.commands().forEach(c -> proposals.add(c, batch.hopsLeft(), now));
+      case Proposals batch ->
+          batch.commands().forEach(c -> proposals.add(c, batch.hopsLeft(), now));
       case Fetch fetch -> peer.waiting = fetch;
       case Entries entries -> client.receive(peer, entries);
       case SnapshotChunk chunk -> client.receive(peer, chunk, now);

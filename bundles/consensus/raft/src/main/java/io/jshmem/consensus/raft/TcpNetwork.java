@@ -10,6 +10,7 @@ import java.nio.channels.ServerSocketChannel;
 import java.nio.channels.SocketChannel;
 import java.security.SecureRandom;
 import java.util.HexFormat;
+import java.util.Iterator;
 import java.util.Map;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentHashMap;
@@ -199,10 +200,11 @@ final class TcpNetwork implements Network {
 
   private void sweep(long now) {
     acceptor.dropSilent(now);
-    for (Map.Entry<String, Link> entry : links.entrySet()) {
-      if (entry.getValue().isIdle(now)) {
-        links.remove(entry.getKey());
-        entry.getValue().reset();
+    for (Iterator<Link> all = links.values().iterator(); all.hasNext(); ) {
+      Link link = all.next();
+      if (link.isIdle(now)) {
+        all.remove();
+        link.reset();
       }
     }
   }

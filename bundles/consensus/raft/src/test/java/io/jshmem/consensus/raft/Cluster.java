@@ -1,0 +1,241 @@
+package io.jshmem.consensus.raft;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.jshmem.spi.StateMachine.Member;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashSet;
+import java.util.List;
+import java.util.PriorityQueue;
+import java.util.Random;
+import java.util.Set;
+import java.util.function.BooleanSupplier;
+
+/** Ends of a log on one thread, with a clock and a network that follow from a seed. */
+final class Cluster {
+  private record Delivery(long due, long sequence, End to, Network.Packet packet) {}
+
+  final List<End> ends = new ArrayList<>();
+  final Random random;
+  double loss;
+  int maxDelayMillis = 1;
+  long now;
+  long messages;
+  private final long seed;
+  private final Set<List<End>> cuts = new HashSet<>();
+  private final PriorityQueue<Delivery> underWay =
+      new PriorityQueue<>(
+          Comparator.comparingLong(Delivery::due).thenComparingLong(Delivery::sequence));
+  private int commands;
+
+  final class End implements Network {
+    final int pe;
+    final String address = "e" + ends.size();
+    final RaftLog log;
+    ListMachine machine;
+    boolean isPaused;
+    boolean isDead;
+    private final ArrayDeque<Packet> inbox = new ArrayDeque<>();
+    private boolean isEndSeen;
+    private boolean isWoken;
+    private long polledAt;
+
+    End(int pe, List<String> contacts) {
+      this.pe = pe;
+      log = new RaftLog(pe, contacts, this, () -> now * 1_000_000, random, () -> isWoken = true);
+      ends.add(this);
+    }
+
+    Member member() {
+      return new Member(pe, 0, address, false);
+    }
+
+    boolean isMember() {
+      return machine.members().stream().anyMatch(member -> member.address().equals(address));
+    }
+
+    void propose(String command) {
+      log.propose(command.getBytes(UTF_8));
+    }
+
+    /** Dies with its host, so that nobody can be sure. */
+    void vanish() {
+      isDead = true;
+    }
+
+    @Override
+    public void close() {
+      isDead = true;
+      isEndSeen = true;
+    }
+
+    @Override
+    public String address() {
+      return address;
+    }
+
+    @Override
+    public void send(String to, byte[] message) {
+      End target = find(to);
+      messages++;
+      if (!cuts.contains(List.of(this, target)) && random.nextDouble() >= loss) {
+        long due = now + 1 + random.nextInt(maxDelayMillis);
+        underWay.add(new Delivery(due, messages, target, new Packet(address, message)));
+      }
+    }
+
+    @Override
+    public Packet receive() {
+      return inbox.poll();
+    }
+
+    @Override
+    public boolean hasEnded(String other) {
+      return find(other).isEndSeen && !cuts.contains(List.of(find(other), this));
+    }
+
+    @Override
+    public boolean refuses(String other) {
+      return hasEnded(other);
+    }
+  }
+
+  Cluster(long seed, int voters, int nonVoters) {
+    this.seed = seed;
+    random = new Random(seed * 0x9E3779B97F4A7C15L);
+    List<Member> founders = new ArrayList<>();
+    for (int pe = 0; pe < voters + nonVoters; pe++) {
+      founders.add(new Member(pe, 0, new End(pe, List.of()).address, pe < voters));
+    }
+    for (End end : ends) {
+      end.machine = new ListMachine(founders);
+      end.log.start(end.machine);
+    }
+  }
+
+  End end(int number) {
+    return ends.get(number);
+  }
+
+  List<End> living() {
+    return ends.stream().filter(end -> !end.isDead).toList();
+  }
+
+  End join(int pe, End... contacts) {
+    End end = new End(pe, List.of(contacts).stream().map(End::address).toList());
+    end.machine = new ListMachine(List.of());
+    end.log.start(end.machine);
+    return end;
+  }
+
+  void cutOneWay(End from, End to) {
+    cuts.add(List.of(from, to));
+  }
+
+  /** Cuts each of the first ends from each of the others. */
+  void cut(List<End> side, List<End> others) {
+    for (End a : side) {
+      for (End b : others) {
+        cutOneWay(a, b);
+        cutOneWay(b, a);
+      }
+    }
+  }
+
+  void heal() {
+    cuts.clear();
+    loss = 0;
+    maxDelayMillis = 1;
+    ends.forEach(end -> end.isPaused = false);
+  }
+
+  void run(long millis) {
+    for (long until = now + millis; now < until; ) {
+      now++;
+      while (!underWay.isEmpty() && underWay.peek().due() <= now) {
+        Delivery delivery = underWay.remove();
+        delivery.to().inbox.add(delivery.packet());
+        delivery.to().isWoken = true;
+      }
+      for (End end : ends) {
+        if (!end.isDead && !end.isPaused && (end.isWoken || now - end.polledAt >= 20)) {
+          end.isWoken = false;
+          end.polledAt = now;
+          end.log.poll();
+        }
+      }
+    }
+  }
+
+  /** Runs until a condition holds, and returns how long that took on the simulated clock. */
+  long await(String what, BooleanSupplier condition) {
+    long start = now;
+    while (!condition.getAsBoolean()) {
+      assertThat(now - start).as("seed %d waits until %s", seed, what).isLessThan(30_000);
+      run(5);
+    }
+    return now - start;
+  }
+
+  /** Proposes a command as the runtime does, until its proposer has applied it. */
+  long commit(End proposer, String command) {
+    long[] last = {Long.MIN_VALUE / 2, 0};
+    return await(
+        proposer.address + " applies " + command,
+        () -> {
+          if (proposer.machine.has(command)) {
+            return true;
+          }
+          if (now - last[0] >= 500 || last[1] != proposer.log.leaderChanges()) {
+            last[0] = now;
+            last[1] = proposer.log.leaderChanges();
+            proposer.propose(command);
+          }
+          return false;
+        });
+  }
+
+  long commit(End proposer) {
+    return commit(proposer, nextCommand());
+  }
+
+  String nextCommand() {
+    return "c" + commands++;
+  }
+
+  /** Checks that each of some ends can commit, and that they then have the same entries. */
+  void assertWorking(List<End> group) {
+    group.forEach(this::commit);
+    await(
+        "all have the same entries",
+        () -> group.stream().map(end -> end.machine.applied).distinct().count() == 1);
+  }
+
+  void assertStalled(List<End> group) {
+    String command = nextCommand();
+    for (int i = 0; i < 12; i++) {
+      group.forEach(end -> end.propose(command));
+      run(500);
+    }
+    assertThat(group).as("seed %d", seed).noneMatch(end -> end.machine.has(command));
+  }
+
+  /** Checks that of any two of some ends, one's entries begin with the other's. */
+  void assertOneHistory(List<End> group) {
+    List<String> longest =
+        group.stream().map(e -> e.machine.applied).max(Comparator.comparingInt(List::size)).get();
+    for (End end : group) {
+      List<String> own = end.machine.applied;
+      assertThat(own)
+          .as("seed %d, %s", seed, end.address)
+          .isEqualTo(longest.subList(0, own.size()));
+    }
+  }
+
+  private End find(String address) {
+    return ends.get(Integer.parseInt(address.substring(1)));
+  }
+}

@@ -1,0 +1,103 @@
+package io.jshmem.consensus.raft;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.jshmem.spi.StateMachine;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+
+/**
+ * Keeps each command's first line, with its index. {@code add PE ADDRESS}, {@code promote ADDRESS}
+ * and {@code remove ADDRESS} change the members.
+ */
+final class ListMachine implements StateMachine {
+  final List<String> applied = new ArrayList<>();
+  int restores;
+  int snapshotPadding;
+  private List<Member> members;
+  private long index;
+
+  ListMachine(List<Member> founders) {
+    members = founders;
+    index = founders.isEmpty() ? -1 : 0;
+  }
+
+  boolean has(String command) {
+    return applied.stream().anyMatch(entry -> entry.endsWith(":" + command));
+  }
+
+  @Override
+  public long index() {
+    return index;
+  }
+
+  @Override
+  public void apply(long next, byte[] command) {
+    if (index < 0 || next <= index) {
+      throw new AssertionError("entry " + next + " came after " + index);
+    }
+    index = next;
+    if (command.length == 0) {
+      return;
+    }
+    String line = new String(command, UTF_8).lines().findFirst().orElseThrow();
+    applied.add(next + ":" + line);
+    String[] words = line.split(" ", -1);
+    List<Member> changed = new ArrayList<>(members);
+    switch (words[0]) {
+      case "add" -> {
+        int pe = Integer.parseInt(words[1]);
+        if (changed.stream().noneMatch(member -> member.pe() == pe)) {
+          changed.add(new Member(pe, 0, words[2], false));
+          changed.sort(Comparator.comparingInt(Member::pe));
+        }
+      }
+      case "promote" -> changed.replaceAll(m -> m.address().equals(words[1]) ? asVoter(m) : m);
+      case "remove" -> changed.removeIf(member -> member.address().equals(words[1]));
+      default -> {}
+    }
+    if (!changed.isEmpty() && changed.stream().noneMatch(Member::isVoter)) {
+      changed.set(0, asVoter(changed.getFirst()));
+    }
+    if (!changed.equals(members)) {
+      members = List.copyOf(changed);
+    }
+  }
+
+  @Override
+  public byte[] snapshot() {
+    WireWriter out = new WireWriter().putLong(index).putTexts(applied).putInt(members.size());
+    members.forEach(m -> out.putInt(m.pe()).putTexts(List.of(m.address())).putFlag(m.isVoter()));
+    return out.putBytes(new byte[snapshotPadding]).toBytes();
+  }
+
+  @Override
+  public void restore(byte[] snapshot) {
+    WireReader in = new WireReader(snapshot);
+    long next = in.getLong();
+    if (next <= index) {
+      throw new AssertionError("a snapshot of " + next + " came after " + index);
+    }
+    index = next;
+    restores++;
+    applied.clear();
+    applied.addAll(in.getTexts());
+    members = in.getList(m -> new Member(m.getInt(), 0, m.getTexts().getFirst(), m.getFlag()));
+    snapshotPadding = in.getBytes().length;
+  }
+
+  @Override
+  public List<Member> members() {
+    return members;
+  }
+
+  @Override
+  public byte[] removal(Member member) {
+    return ("remove " + member.address()).getBytes(UTF_8);
+  }
+
+  private static Member asVoter(Member member) {
+    return new Member(member.pe(), member.incarnation(), member.address(), true);
+  }
+}

@@ -1,0 +1,192 @@
+package io.jshmem.consensus.raft;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.jshmem.consensus.raft.Cluster.End;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** The log while a majority lives. Times are on the simulated clock; end 0 leads at first. */
+@Timeout(120)
+class RaftLogTest {
+  @ParameterizedTest
+  @ValueSource(ints = {1, 2, 3, 4, 5})
+  void aNewGroupCommitsWithoutWaitingForATimeOut(int voters) {
+    Cluster cluster = new Cluster(1, voters, 2);
+    End last = cluster.ends.getLast();
+    assertThat(cluster.commit(last)).isLessThan(50);
+    cluster.commit(last, "promote " + last.address);
+    assertThat(cluster.commit(last)).isLessThan(50);
+    cluster.commit(last, "remove e0");
+    assertThat(cluster.commit(last)).isLessThan(50);
+    cluster.assertWorking(cluster.ends);
+  }
+
+  @Test
+  void aLeaderIsReplacedAfterItsTimeOutOrAtOnceIfItHasEnded() {
+    for (int seed = 0; seed < 20; seed++) {
+      Cluster cluster = new Cluster(seed, seed % 4 < 2 ? 3 : 5, 1);
+      cluster.assertWorking(cluster.ends);
+      cluster.run(cluster.random.nextInt(500));
+      if (seed % 2 == 0) {
+        cluster.end(0).close();
+        assertThat(cluster.commit(cluster.ends.getLast())).isLessThan(150);
+      } else {
+        cluster.end(0).vanish();
+        assertThat(cluster.commit(cluster.ends.getLast())).isBetween(1000L, 2200L);
+      }
+    }
+  }
+
+  @Test
+  void aNewLeaderFindsAtOnceWhereALaggingVoterStopped() {
+    Cluster cluster = new Cluster(1, 3, 0);
+    cluster.assertWorking(cluster.ends);
+    cluster.cut(List.of(cluster.end(2)), cluster.ends);
+    for (int i = 0; i < RaftGroup.MAX_ENTRIES - 100; i++) {
+      cluster.end(0).propose(cluster.nextCommand());
+    }
+    cluster.run(3000);
+    cluster.end(0).close();
+    cluster.heal();
+    assertThat(cluster.commit(cluster.end(1))).isLessThan(1000);
+  }
+
+  @Test
+  void neitherHalfOfFourVotersGoesOn() {
+    Cluster cluster = new Cluster(1, 4, 0);
+    cluster.assertWorking(cluster.ends);
+    cluster.cut(cluster.ends.subList(0, 2), cluster.ends.subList(2, 4));
+    cluster.assertStalled(cluster.ends);
+    cluster.heal();
+    cluster.assertWorking(cluster.ends);
+  }
+
+  @Test
+  void endsThatCannotReachTheLeaderWorkThroughAnother() {
+    Cluster cluster = new Cluster(1, 3, 2);
+    cluster.assertWorking(cluster.ends);
+    cluster.cutOneWay(cluster.end(2), cluster.end(0));
+    cluster.cut(List.of(cluster.end(3)), List.of(cluster.end(0)));
+    cluster.cut(List.of(cluster.end(4)), cluster.ends.subList(0, 3));
+    cluster.assertWorking(cluster.ends);
+    cluster.ends.forEach(end -> assertThat(cluster.commit(end)).isLessThan(50));
+  }
+
+  @Test
+  void fullGroupsFollowEachOtherAndALaggardGetsASnapshot() {
+    Cluster cluster = new Cluster(1, 3, 1);
+    cluster.ends.forEach(end -> end.machine.snapshotPadding = 1 << 20);
+    cluster.assertWorking(cluster.ends);
+    cluster.cut(List.of(cluster.end(2)), cluster.ends);
+    for (int i = 0; i < 3 * RaftGroup.MAX_ENTRIES; i++) {
+      cluster.end(3).propose("small" + i);
+    }
+    for (int i = 0; i < 20; i++) {
+      cluster.end(1).propose("large" + i + "\n" + "x".repeat(1 << 20));
+    }
+    cluster.run(1000);
+    assertThat(cluster.end(3).machine.applied)
+        .filteredOn(entry -> entry.contains("small") || entry.contains("large"))
+        .hasSize(3 * RaftGroup.MAX_ENTRIES + 20);
+    cluster.heal();
+    cluster.loss = 0.1;
+    cluster.assertWorking(cluster.ends);
+    assertThat(cluster.end(2).machine.restores).isPositive();
+    assertThat(cluster.end(2).machine.snapshotPadding).isEqualTo(1 << 20);
+    cluster.end(0).close();
+    cluster.assertWorking(cluster.living());
+  }
+
+  @Test
+  void aJoinerOutlivesItsOnlyContact() {
+    Cluster cluster = new Cluster(1, 3, 1);
+    cluster.assertWorking(cluster.ends);
+    End joiner = cluster.join(4, cluster.end(3));
+    cluster.await("it has a snapshot", () -> joiner.machine.index() >= 0);
+    cluster.end(3).close();
+    cluster.commit(joiner, "add 4 " + joiner.address);
+    assertThat(joiner.log.isDeserted()).isFalse();
+    cluster.assertWorking(cluster.living());
+  }
+
+  @Test
+  void aJoinerIsDesertedOnlyWhenEveryContactRefuses() {
+    Cluster cluster = new Cluster(1, 2, 0);
+    cluster.end(0).close();
+    cluster.end(1).isPaused = true;
+    End joiner = cluster.join(0, cluster.end(0), cluster.end(1));
+    cluster.run(5000);
+    assertThat(joiner.log.isDeserted()).isFalse();
+    cluster.end(1).close();
+    assertThat(joiner.log.isDeserted()).isTrue();
+  }
+
+  @Test
+  void aVoterThatWasRemovedWhileCutOffLearnsOfIt() {
+    Cluster cluster = new Cluster(1, 3, 0);
+    cluster.assertWorking(cluster.ends);
+    cluster.cut(List.of(cluster.end(0)), cluster.ends);
+    cluster.commit(cluster.end(1), "remove e0");
+    cluster.run(20_000);
+    cluster.heal();
+    cluster.await("it sees its removal", () -> !cluster.end(0).isMember());
+  }
+
+  @Test
+  void anOrderlyLeaveOfOneOfTwoLeavesTheOtherWorking() {
+    for (int seed = 0; seed < 40; seed++) {
+      Cluster cluster = new Cluster(seed, 1 + seed / 20, 1 - seed / 20);
+      cluster.assertWorking(cluster.ends);
+      cluster.loss = 0.2;
+      End leaver = cluster.end(seed % 2);
+      cluster.commit(leaver, "remove " + leaver.address);
+      cluster.await("it may go", leaver.log::handOver);
+      leaver.close();
+      cluster.assertWorking(cluster.living());
+    }
+  }
+
+  @Test
+  void allApplyTheSameEntriesThroughLossCutsPausesAndChangesOfVoters() {
+    for (int seed = 0; seed < Integer.getInteger("seeds", 60); seed++) {
+      Cluster cluster = disturbed(seed);
+      cluster.assertOneHistory(cluster.ends);
+      cluster.heal();
+      cluster.assertWorking(cluster.ends);
+    }
+  }
+
+  @Test
+  void aSeedGivesTheSameRunEachTime() {
+    Cluster first = disturbed(7);
+    Cluster second = disturbed(7);
+    assertThat(first.end(0).machine.applied).isNotEmpty().isEqualTo(second.end(0).machine.applied);
+    assertThat(first.messages).isEqualTo(second.messages);
+  }
+
+  private static Cluster disturbed(int seed) {
+    Cluster cluster = new Cluster(seed, 1 + seed % 5, 2);
+    for (int step = 0; step < 150; step++) {
+      End a = cluster.end(cluster.random.nextInt(cluster.ends.size()));
+      End b = cluster.end(cluster.random.nextInt(cluster.ends.size()));
+      switch (cluster.random.nextInt(30)) {
+        case 0, 1 -> cluster.heal();
+        case 2, 3 -> cluster.cutOneWay(a, b);
+        case 4 -> cluster.cut(List.of(a), cluster.ends);
+        case 5 -> a.isPaused = true;
+        case 6 -> cluster.loss = 0.3;
+        case 7 -> cluster.maxDelayMillis = 1 + cluster.random.nextInt(800);
+        case 8 -> a.propose("promote " + b.address);
+        case 9 -> a.propose(b.pe == 0 ? "stay" : "remove " + b.address);
+        case 10, 11 -> a.propose("add " + b.pe + " " + b.address);
+        default -> a.propose(cluster.nextCommand());
+      }
+      cluster.run(cluster.random.nextInt(300));
+    }
+    return cluster;
+  }
+}

@@ -1,0 +1,167 @@
+package io.jshmem.consensus.raft;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.jshmem.consensus.raft.Cluster.End;
+import java.util.ArrayList;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
+
+/** The log after its majority is lost. End 0 leads at first. */
+@Timeout(120)
+class RecoveryTest {
+  private static Cluster working(long seed, int voters, int nonVoters) {
+    Cluster cluster = new Cluster(seed, voters, nonVoters);
+    cluster.assertWorking(cluster.ends);
+    return cluster;
+  }
+
+  @Test
+  void oneOfTwoVotersGoesOnOnlyWhenAMemberVouchesForTheOther() {
+    Cluster cluster = working(1, 2, 1);
+    cluster.end(0).close();
+    cluster.assertStalled(cluster.living());
+    cluster.end(2).log.vouchEnded(cluster.end(0).member());
+    cluster.assertWorking(cluster.living());
+    assertThat(cluster.end(2).machine.has("remove e0")).isTrue();
+  }
+
+  @Test
+  void aPeThatStartsAgainVouchesForItsLastIncarnationUnlessThatMayLive() {
+    Cluster cluster = working(1, 2, 0);
+    cluster.cut(List.of(cluster.end(0)), List.of(cluster.end(1)));
+    End again = cluster.join(0, cluster.end(1));
+    cluster.assertStalled(List.of(cluster.end(1), again));
+    cluster.end(0).close();
+    cluster.heal();
+    cluster.commit(again, "add 0 " + again.address);
+    cluster.assertWorking(cluster.living());
+    assertThat(again.isMember()).isTrue();
+  }
+
+  @Test
+  void aJoinerThatFindsALeaderDoesNotLeadAnExpelledMemberToGoOnAlone() {
+    Cluster cluster = working(1, 2, 1);
+    End expelled = cluster.end(1);
+    cluster.end(0).propose("promote e2");
+    cluster.run(2);
+    cluster.cut(List.of(expelled), List.of(cluster.end(0), cluster.end(2)));
+    cluster.commit(cluster.end(2), "remove e1");
+    cluster.commit(cluster.end(0), "remove e0");
+    cluster.await("it may go", cluster.end(0).log::handOver);
+    cluster.end(0).close();
+    cluster.heal();
+    cluster.cut(List.of(expelled), List.of(cluster.end(2)));
+    End again = cluster.join(0, expelled, cluster.end(2));
+    cluster.commit(again, "add 0 " + again.address);
+    cluster.assertWorking(List.of(cluster.end(2), again, expelled));
+    assertThat(expelled.isMember()).isFalse();
+  }
+
+  @Test
+  void whatOnlyTheLostLeaderKnewToBeCommittedSurvives() {
+    Cluster cluster = working(1, 2, 0);
+    cluster.end(0).propose("last");
+    cluster.run(2);
+    cluster.cutOneWay(cluster.end(0), cluster.end(1));
+    cluster.run(100);
+    assertThat(cluster.end(0).machine.has("last")).isTrue();
+    assertThat(cluster.end(1).machine.has("last")).isFalse();
+    cluster.end(0).vanish();
+    cluster.end(1).log.vouchEnded(cluster.end(0).member());
+    cluster.assertWorking(cluster.living());
+    cluster.assertOneHistory(cluster.ends);
+  }
+
+  @Test
+  void theLastOfThreeVotersWaitsUntilBothOthersAreVouchedFor() {
+    Cluster cluster = working(1, 3, 0);
+    cluster.end(0).vanish();
+    cluster.end(1).vanish();
+    cluster.end(2).log.vouchEnded(cluster.end(0).member());
+    cluster.assertStalled(cluster.living());
+    cluster.end(2).log.vouchEnded(cluster.end(1).member());
+    cluster.assertWorking(cluster.living());
+    assertThat(cluster.end(2).machine.members()).hasSize(1);
+  }
+
+  @Test
+  void nonVotersGoOnWithAllThatAnyOfThemHasApplied() {
+    Cluster cluster = working(1, 1, 3);
+    cluster.cut(List.of(cluster.end(1), cluster.end(2)), cluster.ends);
+    cluster.commit(cluster.end(3), "last");
+    cluster.end(0).close();
+    cluster.heal();
+    cluster.end(3).isPaused = true;
+    cluster.end(2).log.vouchEnded(cluster.end(0).member());
+    cluster.assertStalled(List.of(cluster.end(1), cluster.end(2)));
+    cluster.heal();
+    cluster.assertWorking(cluster.living());
+    assertThat(cluster.end(1).machine.has("last")).isTrue();
+  }
+
+  @Test
+  void aJoinerThatFollowedADroppedHistoryTakesTheMembersOne() {
+    Cluster cluster = working(1, 1, 1);
+    End joiner = cluster.join(2, cluster.end(0));
+    cluster.commit(joiner);
+    cluster.cut(List.of(cluster.end(1)), cluster.ends);
+    cluster.commit(joiner, "add 2 " + joiner.address);
+    cluster.end(0).vanish();
+    cluster.end(1).log.vouchEnded(cluster.end(0).member());
+    cluster.commit(cluster.end(1));
+    cluster.heal();
+    cluster.assertWorking(List.of(cluster.end(1), joiner));
+    assertThat(joiner.isMember()).isFalse();
+  }
+
+  @Test
+  void aVoterThatIsEvictedWhileItLivesLearnsOfItsRemoval() {
+    for (int voters = 2; voters <= 3; voters++) {
+      Cluster cluster = working(1, voters, 0);
+      cluster.end(1).log.vouchEnded(cluster.end(0).member());
+      cluster.await("it sees its removal", () -> !cluster.end(0).isMember());
+      cluster.assertWorking(cluster.ends.subList(1, voters));
+      cluster.assertOneHistory(cluster.ends);
+    }
+  }
+
+  @Test
+  void survivorsKeepOneHistoryThroughLossDelayAndFurtherDeaths() {
+    for (int seed = 0; seed < Integer.getInteger("seeds", 120); seed++) {
+      Cluster cluster = new Cluster(seed, 1 + seed % 5, 1 + seed / 5 % 3);
+      cluster.loss = cluster.random.nextInt(3) * 0.1;
+      cluster.maxDelayMillis = 1 + cluster.random.nextInt(150);
+      cluster.run(2000);
+      List<End> dead = new ArrayList<>();
+      for (int step = 0; step < 100; step++) {
+        List<End> living = cluster.living();
+        End any = living.get(cluster.random.nextInt(living.size()));
+        switch (cluster.random.nextInt(24)) {
+          case 0, 1 -> {
+            // The first is the likeliest to lead, or to coordinate.
+            End victim = cluster.random.nextBoolean() ? living.getFirst() : any;
+            if (living.size() > 2) {
+              if (cluster.random.nextBoolean()) {
+                victim.close();
+              } else {
+                victim.vanish();
+              }
+              dead.add(victim);
+            }
+          }
+          case 2, 3, 4, 5 -> dead.forEach(end -> any.log.vouchEnded(end.member()));
+          case 6 -> any.propose("promote " + any.address);
+          default -> any.propose(cluster.nextCommand());
+        }
+        cluster.run(cluster.random.nextInt(60));
+        cluster.assertOneHistory(cluster.living());
+      }
+      cluster.heal();
+      dead.forEach(end -> cluster.living().getLast().log.vouchEnded(end.member()));
+      cluster.assertWorking(cluster.living());
+      assertThat(cluster.living()).allMatch(End::isMember).allMatch(e -> e.machine.restores == 0);
+    }
+  }
+}
