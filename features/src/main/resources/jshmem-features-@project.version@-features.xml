@@ -1,7 +1,10 @@
 <?xml version="1.0" encoding="UTF-8"?>
 <features xmlns="http://karaf.apache.org/xmlns/features/v1.6.0" name="jshmem-${project.version}">
   <feature name="jshmem" version="${project.version}" description="OpenSHMEM for the JVM: jobs on one host">
-    <config name="org.apache.karaf.command.acl.jshmem">set = admin</config>
+    <config name="org.apache.karaf.command.acl.jshmem">
+      set = admin
+      evict = admin
+    </config>
 
     <!-- Declarative Services, unless the server has it. -->
     <bundle dependency="true" start-level="30">mvn:org.osgi/org.osgi.util.function/1.2.0</bundle>

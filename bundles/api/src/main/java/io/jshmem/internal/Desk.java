@@ -16,7 +16,7 @@ import java.util.function.LongPredicate;
  * Where the command line talks to a running PE: a few words at the start of its region. The command
  * reaches the region's file through {@code /proc/PID/fd}, which the kernel opens to the process's
  * owner alone. So nothing listens, and no file is left by a kill. Each kind of command has a desk
- * of its own, so that {@code top} never waits behind a {@code set}. One command at a time holds the
+ * of its own, so that none waits behind a {@code set}. One command at a time holds the
  * lock of a desk, which is a word here because the file's file system may have no locks.
  */
 public final class Desk {
@@ -34,10 +34,14 @@ public final class Desk {
   /** The first word of a question whose others are NAME=VALUE. */
   public static final String SET = "set";
 
+  /** The first word of a question whose other is the number of a PE. */
+  public static final String EVICT = "evict";
+
   /** The kinds of command, with where each has its words, its question and a page of its answer. */
   public enum Command {
-    TOP(1088, 1536, 2048, 24_576, BYTES),
-    SET(1152, 8192, 16_384, 16_384, 24_576);
+    TOP(1088, 1536, 2048, 32_768, BYTES),
+    SET(1152, 8192, 16_384, 16_384, 24_576),
+    EVICT(1216, 1280, 1536, 24_576, 32_768);
 
     private final long words;
     private final long question;
@@ -70,7 +74,7 @@ public final class Desk {
   private static final VarHandle LONG = JAVA_LONG.varHandle();
 
   /** Stands in {@link #STATE} while the PE answers; it changes with the layout below. */
-  private static final long OPEN = 0x326b736564L;
+  private static final long OPEN = 0x336b736564L;
 
   private static final long STATE = 1024;
 

@@ -42,6 +42,9 @@ final class JobHealth implements HealthCheck {
     if (!failed.isEmpty()) {
       response.withData("failed", failed.toString());
     }
+    if (!shmem.membership().hasMajority()) {
+      return down("this PE is cut off from the majority of the job's hosts", response);
+    }
     List<Integer> gone =
         IntStream.range(0, shmem.nPes())
             .filter(pe -> !shmem.isAccessible(pe) && !failed.contains(pe))

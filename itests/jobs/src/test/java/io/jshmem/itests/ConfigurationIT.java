@@ -53,6 +53,18 @@ final class ConfigurationIT {
         .doesNotContain("hunter2");
   }
 
+  @Test
+  void consensusIsSelectedByTheFailuresThatAJobMustSurvive() {
+    String survivor = "info -p job.size=2 -p job.on-failure=continue";
+    assertThat(Command.jshmem(survivor.split(" ", -1)).finish().good())
+        .containsPattern("consensus/fixed .* cannot run: .* needs job.on-failure=abort")
+        .containsPattern("consensus/host .* can run, selected");
+    String acrossHosts = survivor + " -p bootstrap.hazelcast.members=localhost";
+    assertThat(Command.jshmem(acrossHosts.split(" ", -1)).finish().good())
+        .containsPattern("consensus/host .* cannot run: .* needs bootstrap=local")
+        .containsPattern("consensus/raft .* can run, selected");
+  }
+
   @ParameterizedTest
   @ValueSource(
       strings = {

@@ -70,6 +70,8 @@ final class OperatingIT {
                   assertThat(jshmem(("set " + name + " " + change).split(" ", -1)).failed(1))
                       .contains(reason)
                       .doesNotContain("hush"));
+      assertThat(jshmem("evict", name, "0").failed(1)).contains("none can be evicted");
+      assertThat(jshmem("evict", name, "3").failed(1)).contains("the job has no PE 3");
       jshmem("set", name, "lock.ticket.priority=1").good();
       assertThat(
               jshmem("top", name)

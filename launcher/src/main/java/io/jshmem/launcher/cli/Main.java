@@ -28,6 +28,7 @@ public final class Main {
           PsCommand.class,
           TopCommand.class,
           SetCommand.class,
+          EvictCommand.class,
           SalvageCommand.class,
           BenchCommand.class,
           DoctorCommand.class,

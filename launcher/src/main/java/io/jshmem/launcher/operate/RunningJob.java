@@ -75,6 +75,18 @@ public final class RunningJob {
     return pes.stream().map(Sighting::pid).distinct().toList();
   }
 
+  /** Returns the job as its other PEs on this host see it. */
+  public RunningJob without(int number) {
+    List<Sighting> others = pes.stream().filter(pe -> pe.plate().pe() != number).toList();
+    if (others.isEmpty()) {
+      throw new LaunchException(
+          "PE "
+              + number
+              + " is running, and is the job's only PE on this host; name a PE that is gone");
+    }
+    return new RunningJob(others);
+  }
+
   /** Returns a command's output, or nothing if the job has ended. Throws if the job refuses. */
   public Optional<String> ask(List<String> words) throws IOException {
     for (Sighting pe : pes) {

@@ -15,6 +15,7 @@ import java.nio.file.StandardOpenOption;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Locale;
 import java.util.Optional;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.BooleanSupplier;
@@ -57,15 +58,15 @@ record Sighting(long pid, Path heap, Desk.Plate plate) {
 
   /**
    * Returns the PE's answer, or nothing if it has gone first. A {@code top} is also given up if the
-   * PE is paused; a {@code set} is not, since it would still take effect.
+   * PE is paused; the others are not, since they would still take effect.
    */
   Optional<Desk.Answer> ask(List<String> words) throws IOException {
-    Desk.Command command = words.getFirst().equals(Desk.TOP) ? Desk.Command.TOP : Desk.Command.SET;
+    Desk.Command command = Desk.Command.valueOf(words.getFirst().toUpperCase(Locale.ROOT));
     long start = System.nanoTime();
     BooleanSupplier isWorthWaiting =
         () ->
             Files.exists(heap)
-                && (command == Desk.Command.SET
+                && (command != Desk.Command.TOP
                     || (!isStopped() && System.nanoTime() - start < LONGEST_TOP.toNanos()));
     try (FileChannel file =
             FileChannel.open(heap, StandardOpenOption.READ, StandardOpenOption.WRITE);

@@ -9,7 +9,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 
-/** Answers what {@code jshmem top} and {@code jshmem set} leave at this PE's {@link Desk}s. */
+/** Answers what the command line leaves at this PE's {@link Desk}s. */
 public final class Clerk implements AutoCloseable {
   private final Map<Desk.Command, Desk> desks = new EnumMap<>(Desk.Command.class);
   private final Set<Desk> busy = new HashSet<>();
@@ -55,6 +55,10 @@ public final class Clerk implements AutoCloseable {
         case TOP -> answer(desk, question, true, console.top(words.contains(Desk.JSON)));
         case SET -> {
           console.set(words.subList(1, words.size()));
+          answer(desk, question, true, "");
+        }
+        case EVICT -> {
+          console.evict(Integer.parseInt(words.get(1)));
           answer(desk, question, true, "");
         }
       }

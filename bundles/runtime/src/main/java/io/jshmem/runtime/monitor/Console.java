@@ -79,6 +79,11 @@ public final class Console {
                 ""));
   }
 
+  /** Takes the operator's word that a PE is gone for good, and returns once it is out. */
+  public void evict(int other) {
+    control.evict(other);
+  }
+
   /** Sets parameters, each given as NAME=VALUE. */
   public void set(List<String> assignments) {
     Map<String, String> changes = new LinkedHashMap<>();

@@ -17,7 +17,7 @@ public final class ShellCommands {
           "osgi.command.scope",
           "jshmem",
           "osgi.command.function",
-          new String[] {"ps", "top", "set"});
+          new String[] {"ps", "top", "set", "evict"});
 
   private final Supplier<Console> console;
 
@@ -42,5 +42,10 @@ public final class ShellCommands {
   /** Sets parameters. Gogo reads a bare {@code =} itself, so each is quoted: {@code 'spml=tcp'}. */
   public void set(String... assignments) {
     console.get().set(List.of(assignments));
+  }
+
+  /** Takes a PE out of the job, which is certain never to run again. */
+  public void evict(int pe) {
+    console.get().evict(pe);
   }
 }

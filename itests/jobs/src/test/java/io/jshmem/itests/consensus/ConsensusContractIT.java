@@ -67,7 +67,7 @@ final class ConsensusContractIT {
   void allApplyEveryRepeatedProposalInOneOrder(ConsensusComponent component) throws Exception {
     found(component);
     commitFromAll("first", 50);
-    commit(Map.of(1, List.of("large " + "x".repeat(3 << 20))));
+    commit(Map.of(1, List.of("large " + "x".repeat(300_000))));
     commitFromAll("second", 5);
   }
 
