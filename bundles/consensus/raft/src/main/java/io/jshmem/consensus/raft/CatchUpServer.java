@@ -14,6 +14,7 @@ import java.util.List;
 final class CatchUpServer {
   private final History history;
   private final Peers peers;
+  private final RepeatFilter repeats = new RepeatFilter();
 
   CatchUpServer(History history, Peers peers) {
     this.history = history;
@@ -33,7 +34,7 @@ final class CatchUpServer {
       }
       if (fetch != null && history.position().isAheadOf(fetch.position())) {
         peer.waiting = null;
-        if (!sendEntries(peer, fetch.position())) {
+        if (!sendEntries(peer, fetch.position(), now)) {
           sendChunk(peer, fetch);
         }
       }
@@ -41,12 +42,16 @@ final class CatchUpServer {
   }
 
   /** Sends the next entries after a position, if this end still has them. */
-  boolean sendEntries(Peer peer, Position after) {
+  boolean sendEntries(Peer peer, Position after, long now) {
     List<Entry> entries = history.entriesAfter(after, Message.BATCH_BYTES);
-    if (entries != null) {
+    if (entries == null) {
+      return false;
+    }
+    // Only the last entry of a batch can be large.
+    if (repeats.admits(List.of(peer.address, after), entries.getLast().command().length, now)) {
       peers.send(peer.address, new Entries(after, entries));
     }
-    return entries != null;
+    return true;
   }
 
   private void sendChunk(Peer peer, Fetch fetch) {

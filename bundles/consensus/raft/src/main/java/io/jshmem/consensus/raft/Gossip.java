@@ -59,8 +59,8 @@ final class Gossip {
     }
   }
 
-  /** Chooses the way to the leader. */
-  void chooseRoute(@Nullable RaftGroup group, long now) {
+  /** Chooses the way to the leader, and returns whether there is a new one. */
+  boolean chooseRoute(@Nullable RaftGroup group, long now) {
     LeaderRoute best = LeaderRoute.NONE;
     Peer via = null;
     if (group != null && group.isLeader()) {
@@ -84,14 +84,16 @@ final class Gossip {
     if (isNew) {
       dueAt = now;
     }
+    boolean hasChanged = best.exists() && (isNew || via != nextHop);
+    if (hasChanged) {
+      routeChanges++;
+    }
     if (best.exists()) {
       routedAt = now;
-      if (isNew || via != nextHop) {
-        routeChanges++;
-      }
     }
     route = best;
     nextHop = via;
+    return hasChanged;
   }
 
   /** Tells every member where this end is, and asks each to say the same at once. */

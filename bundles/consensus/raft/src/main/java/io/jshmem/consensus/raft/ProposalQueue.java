@@ -1,6 +1,7 @@
 package io.jshmem.consensus.raft;
 
 import io.jshmem.consensus.raft.Message.Proposals;
+import java.nio.ByteBuffer;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.List;
@@ -14,13 +15,19 @@ final class ProposalQueue {
   private record Waiting(byte[] command, int hopsLeft, long since) {}
 
   private final ArrayDeque<Waiting> queue = new ArrayDeque<>();
+  private final RepeatFilter repeats = new RepeatFilter();
   private long bytes;
 
   void add(byte[] command, int hopsLeft, long now) {
-    if (bytes < MAX_BYTES) {
+    if (bytes < MAX_BYTES && repeats.admits(ByteBuffer.wrap(command), command.length, now)) {
       queue.add(new Waiting(command, hopsLeft, now));
       bytes += Entry.weight(command);
     }
+  }
+
+  /** Learns that what was sent on may be lost, so that its repeats are wanted. */
+  void leaderChanged() {
+    repeats.clear();
   }
 
   void dropOld(long now) {

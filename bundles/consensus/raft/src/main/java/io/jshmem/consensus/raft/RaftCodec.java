@@ -36,7 +36,7 @@ final class RaftCodec {
       case AppendEntriesRequest m -> {
         out.putByte(APPEND).putInt(m.getPreviousLogTerm()).putLong(m.getPreviousLogIndex());
         out.putLong(m.getCommitIndex()).putLong(m.getFlowControlSequenceNumber());
-        List<LogEntry> entries = firstBatch(m.getLogEntries());
+        List<LogEntry> entries = m.getLogEntries();
         out.putInt(entries.size());
         for (LogEntry entry : entries) {
           out.putLong(entry.getIndex()).putInt(entry.getTerm());
@@ -136,18 +136,6 @@ final class RaftCodec {
           default -> null;
         };
     return message == null ? null : new Message.Raft(base, message);
-  }
-
-  /** MicroRaft limits only the number of entries. It sends the rest when these are confirmed. */
-  private static List<LogEntry> firstBatch(List<LogEntry> entries) {
-    long bytes = 0;
-    for (int i = 0; i < entries.size(); i++) {
-      if (bytes >= Message.BATCH_BYTES) {
-        return entries.subList(0, i);
-      }
-      bytes += Entry.weight((byte[]) entries.get(i).getOperation());
-    }
-    return entries;
   }
 
   private static LogEntry logEntry(WireReader in) {

@@ -7,7 +7,9 @@ import io.microraft.RaftNode;
 import io.microraft.RaftRole;
 import io.microraft.impl.RaftNodeImpl;
 import io.microraft.impl.state.FollowerState;
+import io.microraft.model.log.LogEntry;
 import io.microraft.model.message.AppendEntriesFailureResponse;
+import io.microraft.model.message.AppendEntriesRequest;
 import io.microraft.model.message.AppendEntriesSuccessResponse;
 import io.microraft.model.message.PreVoteRequest;
 import io.microraft.model.message.RaftMessage;
@@ -48,6 +50,7 @@ final class RaftGroup {
   private final RaftScheduler scheduler = new RaftScheduler();
   private final RaftNodeImpl node;
   private final ArrayDeque<Entry> committed = new ArrayDeque<>();
+  private final RepeatFilter repeats = new RepeatFilter();
   private long taken;
   private long committedBytes;
   private int appendingTerm;
@@ -194,6 +197,36 @@ final class RaftGroup {
         .build();
   }
 
+  /**
+   * MicroRaft limits only the number of entries in a request. It sends the rest when the first are
+   * confirmed. A repeat that is held back goes as a mere heartbeat.
+   */
+  private RaftMessage withFirstBatch(AppendEntriesRequest request, RaftEndpoint target) {
+    List<LogEntry> entries = request.getLogEntries();
+    int count = 0;
+    long bytes = 0;
+    while (count < entries.size() && bytes < Message.BATCH_BYTES) {
+      bytes += Entry.weight((byte[]) entries.get(count++).getOperation());
+    }
+    Object key = List.of(target, request.getTerm(), request.getPreviousLogIndex());
+    if (!repeats.admits(key, bytes, scheduler.millis() / RaftScheduler.SPEED)) {
+      count = 0;
+    }
+    return count == entries.size()
+        ? request
+        : node.getModelFactory()
+            .createAppendEntriesRequestBuilder()
+            .setGroupId(base)
+            .setSender(request.getSender())
+            .setTerm(request.getTerm())
+            .setPreviousLogTerm(request.getPreviousLogTerm())
+            .setPreviousLogIndex(request.getPreviousLogIndex())
+            .setCommitIndex(request.getCommitIndex())
+            .setFlowControlSequenceNumber(request.getFlowControlSequenceNumber())
+            .setLogEntries(entries.subList(0, count))
+            .build();
+  }
+
   /** On the leader: appends a command, unless the group's last entry is under way already. */
   boolean append(byte[] command) {
     if (appendingTerm != term()) {
@@ -245,9 +278,11 @@ final class RaftGroup {
     public void send(RaftEndpoint target, RaftMessage message) {
       if (isReachable(target) && !(isYielding && message instanceof PreVoteRequest)) {
         RaftMessage sent =
-            message instanceof AppendEntriesFailureResponse failure
-                ? withCommitHint(failure)
-                : message;
+            switch (message) {
+              case AppendEntriesRequest request -> withFirstBatch(request, target);
+              case AppendEntriesFailureResponse failure -> withCommitHint(failure);
+              default -> message;
+            };
         sender.accept(((Voter) target).address(), new Message.Raft(base, sent));
       }
     }

@@ -91,7 +91,9 @@ final class Replica {
     proposals.dropOld(now);
     lead(now);
     RaftGroup group = groups.running();
-    gossip.chooseRoute(group, now);
+    if (gossip.chooseRoute(group, now)) {
+      proposals.leaderChanged();
+    }
     Peer nextHop = gossip.nextHop();
     if (nextHop != null) {
       proposals.forwardTo(nextHop.address, peers);
@@ -123,7 +125,7 @@ final class Replica {
         isDone = false;
         if (asks && status != null && handOverAskedAt == Peer.NEVER) {
           // Unasked, so that a member which is paused finds them when it wakes.
-          server.sendEntries(peer, status.position());
+          server.sendEntries(peer, status.position(), now);
         }
       }
     }

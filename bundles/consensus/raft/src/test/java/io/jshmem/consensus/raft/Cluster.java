@@ -24,6 +24,8 @@ final class Cluster {
   int maxDelayMillis = 1;
   long now;
   long messages;
+  long bytesSent;
+  int bytesPerMilli = Integer.MAX_VALUE;
   private final long seed;
   private final Set<List<End>> cuts = new HashSet<>();
   private final PriorityQueue<Delivery> underWay =
@@ -81,8 +83,9 @@ final class Cluster {
     public void send(String to, byte[] message) {
       End target = find(to);
       messages++;
+      bytesSent += message.length;
       if (!cuts.contains(List.of(this, target)) && random.nextDouble() >= loss) {
-        long due = now + 1 + random.nextInt(maxDelayMillis);
+        long due = now + 1 + random.nextInt(maxDelayMillis) + message.length / bytesPerMilli;
         underWay.add(new Delivery(due, messages, target, new Packet(address, message)));
       }
     }

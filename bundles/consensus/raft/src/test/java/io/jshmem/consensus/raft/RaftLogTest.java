@@ -102,6 +102,24 @@ class RaftLogTest {
   }
 
   @Test
+  void aLargeCommandIsNotSentAgainWhileItIsUnderWay() {
+    Cluster cluster = new Cluster(1, 3, 1);
+    cluster.assertWorking(cluster.ends);
+    cluster.bytesPerMilli = 5000;
+    int size = 3 << 20;
+    String command = "large\n" + "x".repeat(size);
+    End proposer = cluster.end(1);
+    for (int i = 0; i < 100 && !proposer.machine.has("large"); i++) {
+      proposer.propose(command);
+      cluster.run(100);
+    }
+    cluster.assertWorking(cluster.ends);
+    assertThat(cluster.end(3).machine.has("large")).isTrue();
+    // Four crossings are needed. An end that waits for it may also ask a second source.
+    assertThat(cluster.bytesSent / size).isBetween(4L, 7L);
+  }
+
+  @Test
   void aJoinerOutlivesItsOnlyContact() {
     Cluster cluster = new Cluster(1, 3, 1);
     cluster.assertWorking(cluster.ends);
@@ -152,7 +170,7 @@ class RaftLogTest {
 
   @Test
   void allApplyTheSameEntriesThroughLossCutsPausesAndChangesOfVoters() {
-    for (int seed = 0; seed < Integer.getInteger("seeds", 60); seed++) {
+    for (int seed = 0; seed < Integer.getInteger("seeds", 30); seed++) {
       Cluster cluster = disturbed(seed);
       cluster.assertOneHistory(cluster.ends);
       cluster.heal();

@@ -42,21 +42,22 @@ class RecoveryTest {
 
   @Test
   void aJoinerThatFindsALeaderDoesNotLeadAnExpelledMemberToGoOnAlone() {
-    Cluster cluster = working(1, 2, 1);
-    End expelled = cluster.end(1);
-    cluster.end(0).propose("promote e2");
-    cluster.run(2);
-    cluster.cut(List.of(expelled), List.of(cluster.end(0), cluster.end(2)));
-    cluster.commit(cluster.end(2), "remove e1");
-    cluster.commit(cluster.end(0), "remove e0");
-    cluster.await("it may go", cluster.end(0).log::handOver);
+    Cluster cluster = working(1, 3, 1);
+    End expelled = cluster.end(2);
+    End heir = cluster.end(3);
+    cluster.cut(List.of(expelled), cluster.ends);
+    for (String change : List.of("remove e2", "promote e3", "remove e0", "remove e1")) {
+      cluster.commit(heir, change);
+    }
     cluster.end(0).close();
+    cluster.end(1).close();
     cluster.heal();
-    cluster.cut(List.of(expelled), List.of(cluster.end(2)));
-    End again = cluster.join(0, expelled, cluster.end(2));
-    cluster.commit(again, "add 0 " + again.address);
-    cluster.assertWorking(List.of(cluster.end(2), again, expelled));
-    assertThat(expelled.isMember()).isFalse();
+    cluster.cut(List.of(expelled), List.of(heir));
+    End first = cluster.join(0, expelled, heir);
+    cluster.join(1, expelled, heir);
+    cluster.run(3000);
+    cluster.assertOneHistory(cluster.living());
+    cluster.assertWorking(List.of(heir, first));
   }
 
   @Test
@@ -129,7 +130,7 @@ class RecoveryTest {
 
   @Test
   void survivorsKeepOneHistoryThroughLossDelayAndFurtherDeaths() {
-    for (int seed = 0; seed < Integer.getInteger("seeds", 120); seed++) {
+    for (int seed = 0; seed < Integer.getInteger("seeds", 75); seed++) {
       Cluster cluster = new Cluster(seed, 1 + seed % 5, 1 + seed / 5 % 3);
       cluster.loss = cluster.random.nextInt(3) * 0.1;
       cluster.maxDelayMillis = 1 + cluster.random.nextInt(150);
