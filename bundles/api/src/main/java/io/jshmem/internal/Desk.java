@@ -16,8 +16,8 @@ import java.util.function.LongPredicate;
  * Where the command line talks to a running PE: a few words at the start of its region. The command
  * reaches the region's file through {@code /proc/PID/fd}, which the kernel opens to the process's
  * owner alone. So nothing listens, and no file is left by a kill. Each kind of command has a desk
- * of its own, so that none waits behind a {@code set}. One command at a time holds the
- * lock of a desk, which is a word here because the file's file system may have no locks.
+ * of its own, so that none waits behind a {@code set}. One command at a time holds the lock of a
+ * desk, which is a word here because the file's file system may have no locks.
  */
 public final class Desk {
   /** How much of the region it needs mapped. */

@@ -74,8 +74,8 @@ public interface Rendezvous extends AutoCloseable {
   default void refresh() {}
 
   /**
-   * Returns the others' latest notices, to a PE that has not {@linkplain #joined}. That of a process which is gone may stay for some seconds.
-   * Thread-safe, and does not block.
+   * Returns the others' latest notices, to a PE that has not {@linkplain #joined}. That of a
+   * process which is gone may stay for some seconds. Thread-safe, and does not block.
    */
   List<Map<String, String>> notices();
 }

@@ -176,7 +176,8 @@ final class ConsensusContractIT {
   private void commitFromAll(String label, int each) throws InterruptedException {
     Map<Integer, List<String>> proposals = new TreeMap<>();
     for (int pe : running.keySet()) {
-      proposals.put(pe, IntStream.range(0, each).mapToObj(i -> label + ": " + pe + "/" + i).toList());
+      proposals.put(
+          pe, IntStream.range(0, each).mapToObj(i -> label + ": " + pe + "/" + i).toList());
     }
     commit(proposals);
   }

@@ -15,8 +15,8 @@ import java.util.stream.IntStream;
 
 /**
  * Exchanges cards through a {@link Board}. While it waits, a PE pins up its whole state again and
- * again, so nothing is lost when clusters merge or a member goes away. Once it has joined, a
- * {@link NoticePoster} has the board.
+ * again, so nothing is lost when clusters merge or a member goes away. Once it has joined, a {@link
+ * NoticePoster} has the board.
  */
 final class BoardRendezvous implements Rendezvous {
   /**

@@ -1,5 +1,6 @@
 package io.jshmem.bootstrap.hazelcast;
 
+import static io.jshmem.bootstrap.hazelcast.Pes.await;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -18,7 +19,6 @@ import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.BiConsumer;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
-import static io.jshmem.bootstrap.hazelcast.Pes.await;
 
 /** The protocol, on a board in memory that misbehaves as a real one may. */
 @Timeout(120)
@@ -167,7 +167,8 @@ final class BoardRendezvousTest {
       cards.join();
       fast.joined();
       fast.announce(Map.of("pe", "0"));
-      assertThatThrownBy(() -> slow.exchange(Map.of())).hasMessageContaining("started without PE 1");
+      assertThatThrownBy(() -> slow.exchange(Map.of()))
+          .hasMessageContaining("started without PE 1");
       slow.joined();
     }
   }

@@ -279,7 +279,8 @@ final class HostConsensus implements Consensus {
 
   private void warn(IOException cause) {
     if (!hasWarned) {
-      job.log(System.Logger.Level.WARNING, "cannot extend the job's log, and keeps trying: " + cause);
+      job.log(
+          System.Logger.Level.WARNING, "cannot extend the job's log, and keeps trying: " + cause);
     }
     hasWarned = true;
   }

@@ -77,7 +77,8 @@ final class SegmentFiles implements SegmentStore {
   @Override
   public MemorySegment create(SegmentName name, long bytes, Arena arena) throws IOException {
     if (folder == null) {
-      folder = folders.stream().filter(f -> hasRoom(f, bytes)).findFirst().orElse(folders.getFirst());
+      folder =
+          folders.stream().filter(f -> hasRoom(f, bytes)).findFirst().orElse(folders.getFirst());
     }
     Path file = folder.resolve(fileName(name));
     // A launcher removes the folder that it chose, and need not remember an endless row of names.

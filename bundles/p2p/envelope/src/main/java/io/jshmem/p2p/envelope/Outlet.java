@@ -18,9 +18,8 @@ import org.jspecify.annotations.Nullable;
  * got a carrier again. So its writes are queued for a platform thread, as are all that follow until
  * the queue is empty. The room in the peer's rings bounds that queue.
  *
- * <p>What is written to a failed peer is dropped: any thread may
- * be the writer, in the midst of work for other peers, and {@link Departures} fails the operations
- * that it concerns.
+ * <p>What is written to a failed peer is dropped: any thread may be the writer, in the midst of
+ * work for other peers, and {@link Departures} fails the operations that it concerns.
  */
 final class Outlet {
   private static final long RETRY_NANOS = 100_000_000;
