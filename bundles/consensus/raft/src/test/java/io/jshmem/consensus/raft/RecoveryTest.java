@@ -42,10 +42,11 @@ class RecoveryTest {
 
   @Test
   void aJoinerThatFindsALeaderDoesNotLeadAnExpelledMemberToGoOnAlone() {
-    Cluster cluster = working(1, 3, 1);
+    Cluster cluster = working(1, 3, 0);
     End expelled = cluster.end(2);
-    End heir = cluster.end(3);
+    End heir = cluster.join(3, cluster.end(0));
     cluster.cut(List.of(expelled), cluster.ends);
+    cluster.commit(heir, "add 3 e3");
     for (String change : List.of("remove e2", "promote e3", "remove e0", "remove e1")) {
       cluster.commit(heir, change);
     }
