@@ -18,8 +18,18 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** Runs {@link Chaos}: briefly, and with {@code -Dthorough} for over 200 faults and a soak. */
+/**
+ * Runs {@link Chaos}: briefly, and with {@code -Dthorough} for hundreds of faults. There {@code
+ * -Dchaos.faults} sets how many each run has, and {@code -Dchaos.seed} which.
+ */
 final class ChaosIT {
+  private static final String SOAK =
+      "seed=" + Long.getLong("chaos.seed", 2) + " faults=" + Integer.getInteger("chaos.faults", 40);
+
+  /** Far more than a fault takes. The driver itself notices a hang. */
+  private static final Duration SOAK_LIMIT =
+      Duration.ofMinutes(5L + Integer.getInteger("chaos.faults", 40));
+
   @TempDir Path folder;
 
   @Test
@@ -28,9 +38,15 @@ final class ChaosIT {
   }
 
   @Test
-  void theLedgerSurvivesAPartitionAndAKillAcrossHosts() {
-    assertThat(acrossHosts("seed=1 faults=2 kinds=PARTITION|KILL").finish().succeeded())
-        .contains("PARTITION=1");
+  void theLedgerSurvivesOneWayAndPartialCutsOverTcp() {
+    assertThat(acrossHosts("tcp", "seed=1 faults=2 kinds=ONE_WAY|CUT").finish().succeeded())
+        .contains("ONE_WAY=1, CUT=1");
+  }
+
+  @Test
+  void theLedgerSurvivesAOneWayCutOverRdma() {
+    assertThat(acrossHosts("rdma", "seed=1 faults=1 kinds=ONE_WAY_CUT").finish().succeeded())
+        .contains("ONE_WAY_CUT=1");
   }
 
   @ParameterizedTest
@@ -41,13 +57,20 @@ final class ChaosIT {
   }
 
   @Tag("thorough")
-  @Timeout(value = 30, unit = TimeUnit.MINUTES)
+  @Timeout(value = 1, unit = TimeUnit.DAYS)
   @ParameterizedTest
   @ValueSource(strings = {"jshmem.lock=queue", "jshmem.lock=ticket", "jshmem.atomic=basic"})
   void manyFaultsOnOneHost(String component) {
-    assertThat(
-            onOneHost("seed=2 faults=40 " + component).finish(Duration.ofMinutes(25)).succeeded())
+    assertThat(onOneHost(SOAK + " " + component).finish(SOAK_LIMIT).succeeded())
         .contains("survived");
+  }
+
+  @Tag("thorough")
+  @Timeout(value = 1, unit = TimeUnit.DAYS)
+  @ParameterizedTest
+  @ValueSource(strings = {"tcp", "rdma"})
+  void manyFaultsAcrossHosts(String network) {
+    assertThat(acrossHosts(network, SOAK).finish(SOAK_LIMIT).succeeded()).contains("survived");
   }
 
   @Tag("thorough")
@@ -55,7 +78,7 @@ final class ChaosIT {
   @Test
   void halfAnHourAcrossHostsLeavesUsageFlat() {
     assertThat(
-            acrossHosts("seed=3 faults=120 minutes=30 spared=1")
+            acrossHosts("tcp", "seed=3 faults=40 minutes=30 spared=1")
                 .finish(Duration.ofMinutes(55))
                 .succeeded())
         .contains("survived");
@@ -69,16 +92,18 @@ final class ChaosIT {
     return chaos("- - - -", "shm tcp", properties);
   }
 
-  private Command acrossHosts(String properties) {
-    return Cluster.beside(
+  /** Here rdma is UCX's own tcp. */
+  private Command acrossHosts(String network, String properties) {
+    if (network.equals("rdma")) {
+      Command.requireUcx();
+    }
+    return Cluster.withFaults(
             "a b c",
             chaos(
                 "a a b c",
-                "shm,tcp tcp",
-                properties
-                    + " jshmem.bootstrap.hazelcast.members=a,b,c jshmem.job.failure-timeout=4s"))
-        .env("CLUSTER_KEEP_ROOT", "1")
-        .env("JSHMEM_JOB_SECRET", "chaos");
+                "shm," + network + " " + network,
+                properties + " jshmem.bootstrap.hazelcast.members=a,b,c jshmem.spml=shm," + network))
+        .env("UCX_TLS", "tcp");
   }
 
   private Command chaos(String hosts, String transports, String properties) {

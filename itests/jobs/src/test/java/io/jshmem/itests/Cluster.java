@@ -17,6 +17,12 @@ final class Cluster {
     return command.within("bash", resource("cluster.sh"), hosts);
   }
 
+  /** Like {@link #beside}, for a command that starts PEs on the hosts and cuts their network. */
+  static Command withFaults(String hosts, Command command) {
+    Command.requireTool("nftables", "sh", "-c", "PATH=$PATH:/usr/sbin:/sbin nft --version");
+    return beside(hosts, command).env("CLUSTER_KEEP_ROOT", "1").env("JSHMEM_JOB_SECRET", "s");
+  }
+
   /** Returns {@code jshmem exec} of a test program. */
   static Command exec(Class<?> program, String... arguments) {
     return Command.of(arguments)

@@ -174,6 +174,17 @@ final class Command implements AutoCloseable {
     of("sh", "-c", "kill -s " + name + " " + process.pid()).finish().good();
   }
 
+  /** Kills the process alone, and waits until it has ended. */
+  void kill() {
+    process.toHandle().destroyForcibly();
+    unchecked(process::waitFor);
+  }
+
+  /** Returns what it has written to its error output so far, or nothing once it is closed. */
+  String errorOutput() {
+    return Files.exists(scratch) ? read("err") : "";
+  }
+
   ProcessHandle handle() {
     return process.toHandle();
   }

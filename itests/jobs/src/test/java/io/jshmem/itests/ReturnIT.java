@@ -28,36 +28,9 @@ final class ReturnIT {
 
   @TempDir Path folder;
 
-  private final List<Pe> started = new ArrayList<>();
+  private final List<RunningPuppet> started = new ArrayList<>();
   private List<String> parameters = List.of();
   private String[] wrapper = {};
-
-  /** A running {@link Puppet}. */
-  private static final class Pe {
-    final Command command;
-    int answers;
-
-    Pe(Command command) {
-      this.command = command.start();
-    }
-
-    String answer() {
-      return command.awaitLines(++answers).get(answers - 1);
-    }
-
-    String ask(String line) {
-      command.say(line);
-      return answer();
-    }
-
-    /** Takes commands and the answers that they must get, each pair as "command -> answer". */
-    void expect(String... pairs) {
-      for (String pair : pairs) {
-        String command = pair.split(" -> ", -1)[0];
-        assertThat(command + " -> " + ask(command)).isEqualTo(pair);
-      }
-    }
-  }
 
   @AfterEach
   void endAll() {
@@ -67,10 +40,10 @@ final class ReturnIT {
   @ParameterizedTest
   @MethodSource("transports")
   void peZeroIsKilledWithALockAndReturnsWithItsData(String transport) {
-    List<Pe> pes = job(3, "spml=" + transport, "memheap.path=" + folder.resolve("store"));
-    Pe first = pes.get(0);
-    Pe second = pes.get(1);
-    Pe third = pes.get(2);
+    List<RunningPuppet> pes = job(3, "spml=" + transport, "memheap.path=" + folder.resolve("store"));
+    RunningPuppet first = pes.get(0);
+    RunningPuppet second = pes.get(1);
+    RunningPuppet third = pes.get(2);
     first.expect(
         "home own -> 0",
         "home shared -> 1",
@@ -78,20 +51,20 @@ final class ReturnIT {
         "add gone 0 -> 1",
         "lock shared -> locked");
     second.expect("lock own -> locked", "add kept 0 -> 2");
-    long ownToken = Long.parseLong(second.ask("token own"));
-    long sharedToken = Long.parseLong(first.ask("token shared"));
+    long ownToken = second.token("own");
+    long sharedToken = first.token("shared");
     third.command.say("lock shared");
     second.command.say("receive 0");
 
     first.command.signal("KILL");
     assertThat(third.answer()).isEqualTo("orphaned");
     assertThat(second.answer()).isEqualTo("failed 0");
-    assertThat(Long.parseLong(third.ask("token shared"))).isGreaterThan(sharedToken);
+    assertThat(third.token("shared")).isGreaterThan(sharedToken);
     third.expect(
         "event -> failure 0",
         "failed -> [0]",
         "add kept 0 -> failed 0",
-        "lock own -> failed 0",
+        "try own 300 -> false",
         "barrier -> failed 0",
         "unlock shared -> unlocked",
         "remove gone -> true",
@@ -100,7 +73,7 @@ final class ReturnIT {
     assertThat(second.ask("home new")).isIn("1", "2");
     assertAllForm("[1, 2]", second, third);
 
-    Pe again = start(0);
+    RunningPuppet again = start(0);
     assertThat(again.answer()).isEqualTo("incarnation 1");
     again.expect(
         "names -> [kept, later, new, own, shared]",
@@ -117,9 +90,10 @@ final class ReturnIT {
         "add kept 0 -> 4",
         "receive 0 -> 7",
         "try own 300 -> false");
+    assertThat(again.ask("home own")).isIn("1", "2");
     second.expect("unlock own -> unlocked");
-    assertThat(third.ask("lock own")).isEqualTo("orphaned");
-    assertThat(Long.parseLong(third.ask("token own"))).isGreaterThan(ownToken);
+    third.expect("lock own -> locked");
+    assertThat(third.token("own")).isGreaterThan(ownToken);
     assertAllForm("[0, 1, 2]", again, second, third);
     assertAllClose(again, second, third);
   }
@@ -127,22 +101,22 @@ final class ReturnIT {
   @Test
   void withNoStoreAnArrayLastsWhileAnyMemberOfItsHostLives() {
     Command.requireTool("a PID namespace (unshare)", "unshare", "--pid", "--fork", "true");
-    List<Pe> pes = job(3);
+    List<RunningPuppet> pes = job(3);
     pes.get(0).expect("add gone 0 -> 1", "add count 0 -> 1", "add count 1 -> 1");
     pes.get(0).command.signal("KILL");
     pes.get(1).command.signal("KILL");
-    Pe last = pes.get(2);
+    RunningPuppet last = pes.get(2);
     assertThat(List.of(last.ask("event"), last.ask("event")))
         .containsExactlyInAnyOrder("failure 0", "failure 1");
     // It takes the place of the first, whose count is still in the heap of PE 0.
     last.expect("remove gone -> true", "add new 2 -> 1");
-    Pe second = start(1);
+    RunningPuppet second = start(1);
     assertThat(second.answer()).isEqualTo("incarnation 1");
 
     // Now nobody is left who ever ran beside PE 0.
     last.command.signal("KILL");
     second.expect("event -> failure 2");
-    Pe first = start(command(0).within(NEW_CONTAINER));
+    RunningPuppet first = start(command(0).within(NEW_CONTAINER));
     assertThat(first.answer()).isEqualTo("incarnation 2");
     second.expect("route 0 -> shm");
     first.expect("add count 0 -> 2", "add count 1 -> 2", "add new 0 -> 1", "add new 1 -> 1");
@@ -180,8 +154,8 @@ final class ReturnIT {
     Path store = folder.resolve("store");
     Path backup = Files.createDirectory(folder.resolve("backup"));
     List<String> files = List.of("pe-1.data", "pe-1.names");
-    List<Pe> pes = job(2, "memheap.path=" + store, "memheap.named-size=1m");
-    Pe first = pes.get(0);
+    List<RunningPuppet> pes = job(2, "memheap.path=" + store, "memheap.named-size=1m");
+    RunningPuppet first = pes.get(0);
     first.expect("add count 1 -> 1");
     for (String file : files) {
       Files.copy(store.resolve(file), backup.resolve(file));
@@ -201,7 +175,7 @@ final class ReturnIT {
         .contains("the files of PE 1 in memheap.path are missing");
 
     Command.jshmem("salvage", store.toString(), "1").finish().good();
-    Pe again = start(1);
+    RunningPuppet again = start(1);
     assertThat(again.answer()).isEqualTo("incarnation 1");
     first.expect("add count 1 -> lost count 1", "add later 1 -> 1");
     again.expect("add count 1 -> lost count 1", "reset count -> reset", "add count 1 -> 1");
@@ -214,12 +188,12 @@ final class ReturnIT {
     wrapper = new String[] {folder.resolve("without-flock").toString()};
     Command.of("gcc", "-o", wrapper[0], Cluster.resource("without-flock.c")).finish().good();
     Path store = folder.resolve("store");
-    List<Pe> pes = job(2, "memheap.path=" + store);
+    List<RunningPuppet> pes = job(2, "memheap.path=" + store);
     pes.get(0).expect("add count 1 -> 1");
     assertThat(store).isDirectoryContaining("glob:**.owner-*");
     pes.get(1).command.signal("KILL");
     pes.get(0).expect("event -> failure 1");
-    Pe again = start(1);
+    RunningPuppet again = start(1);
     assertThat(again.answer()).isEqualTo("incarnation 1");
     again.expect("add count 1 -> 2");
     assertAllClose(pes.get(0), again);
@@ -228,14 +202,14 @@ final class ReturnIT {
 
   @Test
   void aPeThatLosesItsControlThreadIsOutAndNobodyWaitsForIt() {
-    List<Pe> pes = job(3);
-    Pe chair = pes.get(0);
-    Pe starved = pes.get(1);
+    List<RunningPuppet> pes = job(3);
+    RunningPuppet chair = pes.get(0);
+    RunningPuppet starved = pes.get(1);
     starved.expect("starve jshmem-control -> starving");
     pes.get(2).command.signal("KILL");
     chair.expect("event -> failure 2");
 
-    Pe again = start(2);
+    RunningPuppet again = start(2);
     assertThat(again.answer()).isEqualTo("incarnation 1");
     assertThat(List.of(chair.ask("event"), chair.ask("event")))
         .containsExactlyInAnyOrder("failure 1", "return 2");
@@ -245,8 +219,8 @@ final class ReturnIT {
   }
 
   @Test
-  void aPausedHolderKeepsItsLockAndAStrangerIsRefused() {
-    List<Pe> pes =
+  void aPausedHolderKeepsItsLockButHoldsUpNoNameAndAStrangerIsRefused() {
+    List<RunningPuppet> pes =
         job(
             2,
             "lock=ticket",
@@ -256,9 +230,9 @@ final class ReturnIT {
             "route.timeout=5s");
     pes.get(1).expect("home leader -> 0", "lock leader -> locked");
     pes.get(1).command.signal("STOP");
-    pes.get(0).expect("try leader 2000 -> false", "failed -> []");
+    pes.get(0).expect("try leader 2000 -> false", "add fresh 0 -> 1", "failed -> []");
     pes.get(1).command.signal("CONT");
-    pes.get(1).expect("unlock leader -> unlocked");
+    pes.get(1).expect("add fresh 1 -> 1", "unlock leader -> unlocked");
     pes.get(0).expect("lock leader -> locked");
 
     pes.get(1).command.signal("KILL");
@@ -285,7 +259,7 @@ final class ReturnIT {
     return Command.ifThoroughAlso(Stream.of("shm"), Stream.of("tcp"));
   }
 
-  private List<Pe> job(int size, String... more) {
+  private List<RunningPuppet> job(int size, String... more) {
     parameters =
         Stream.concat(
                 Stream.of(
@@ -296,17 +270,17 @@ final class ReturnIT {
                     "bootstrap.local.directory=" + folder),
                 Stream.of(more))
             .toList();
-    List<Pe> pes = IntStream.range(0, size).mapToObj(this::start).toList();
+    List<RunningPuppet> pes = IntStream.range(0, size).mapToObj(this::start).toList();
     pes.forEach(pe -> assertThat(pe.answer()).isEqualTo("incarnation 0"));
     return pes;
   }
 
-  private Pe start(int number, String... more) {
+  private RunningPuppet start(int number, String... more) {
     return start(command(number, more));
   }
 
-  private Pe start(Command command) {
-    started.add(new Pe(command));
+  private RunningPuppet start(Command command) {
+    started.add(new RunningPuppet(command));
     return started.getLast();
   }
 
@@ -319,12 +293,12 @@ final class ReturnIT {
         .within(wrapper);
   }
 
-  private static void assertAllForm(String members, Pe... pes) {
+  private static void assertAllForm(String members, RunningPuppet... pes) {
     Stream.of(pes).forEach(pe -> pe.command.say("living"));
-    assertThat(Stream.of(pes).map(Pe::answer)).containsOnly(members);
+    assertThat(Stream.of(pes).map(RunningPuppet::answer)).containsOnly(members);
   }
 
-  private static void assertAllClose(Pe... pes) {
+  private static void assertAllClose(RunningPuppet... pes) {
     Stream.of(pes).forEach(pe -> pe.command.say("close"));
     Stream.of(pes).forEach(pe -> pe.command.finish().succeeded());
   }

@@ -30,6 +30,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.locks.LockSupport;
@@ -194,6 +195,47 @@ final class SurvivalIT {
               .isInstanceOf(PeerFailedException.class)
               .hasMessageContaining("is the home");
         });
+  }
+
+  /** The home stops while threads of all PEs are anywhere in the lock's steps, and so does the next. */
+  @ParameterizedTest
+  @ValueSource(strings = {"lock=queue", "lock=ticket", "lock=queue atomic=basic spml=tcp"})
+  void aNamedLockOutlivesOneHomeAfterAnother(String parameters) {
+    AtomicInteger inside = new AtomicInteger(-1);
+    AtomicInteger holds = new AtomicInteger();
+    AtomicInteger deaths = new AtomicInteger();
+    AtomicLong lastToken = new AtomicLong();
+    Set<Integer> dying = ConcurrentHashMap.newKeySet();
+    outlive(
+        4,
+        parameters,
+        shmem -> {
+          int me = shmem.myPe();
+          SymmetricLock lock = shmem.heap().lock("moving");
+          shmem.barrierAll();
+          while (holds.get() < 300 || shmem.membership().failed().size() < 2) {
+            lock.lock();
+            int before = inside.getAndSet(me);
+            assertThat(before < 0 || (dying.contains(before) && lock.lastHolderDied())).isTrue();
+            assertThat(lastToken.getAndSet(lock.fencingToken())).isLessThan(lock.fencingToken());
+            boolean dies =
+                holds.incrementAndGet() > 100 * (deaths.get() + 1)
+                    && deaths.get() < 2
+                    && lock.home() == me;
+            // The first home dies as the holder, and the second after it has released.
+            boolean keepsLock = dies && dying.add(me) && deaths.incrementAndGet() == 1;
+            if (!keepsLock) {
+              inside.set(-1);
+              lock.unlock();
+            }
+            if (dies) {
+              throw new Death();
+            }
+          }
+          assertThat(lock.tryLock(1, TimeUnit.MINUTES)).isTrue();
+          lock.unlock();
+        });
+    assertThat(dying).hasSize(2);
   }
 
   @Test

@@ -14,14 +14,14 @@ import io.jshmem.runtime.route.Peer;
  */
 final class HomeHandover {
   private final LocalPe pe;
-  private final FencingTable shutOuts;
+  private final FencingTable fencing;
   private final LockLayout layout;
   private final Placement placement;
   private final Peer own;
 
-  HomeHandover(LocalPe pe, FencingTable shutOuts, LockLayout layout, Placement placement) {
+  HomeHandover(LocalPe pe, FencingTable fencing, LockLayout layout, Placement placement) {
     this.pe = pe;
-    this.shutOuts = shutOuts;
+    this.fencing = fencing;
     this.layout = layout;
     this.placement = placement;
     this.own = pe.window(pe.job().pe());
@@ -73,7 +73,7 @@ final class HomeHandover {
       long inUse = pe.window(other).load(layout.epochInUse());
       return inUse == 0 || inUse == placement.epoch() + 1;
     } catch (PeerFailedException _) {
-      return shutOuts.holdAt(placement.pe(), other, pe.members().of(other).incarnation());
+      return fencing.holdAt(placement.pe(), other, pe.members().of(other).incarnation());
     }
   }
 }

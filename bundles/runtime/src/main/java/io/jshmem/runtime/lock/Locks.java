@@ -29,9 +29,9 @@ public sealed interface Locks permits PlainLocks, RecoverableLocks {
       LocalPe pe,
       LockComponent component,
       LongSupplier tokenRanges,
-      FencingTable shutOuts,
+      FencingTable fencing,
       Majority majority) {
-    return new RecoverableLocks(pe, component, tokenRanges, shutOuts, majority);
+    return new RecoverableLocks(pe, component, tokenRanges, fencing, majority);
   }
 
   /** Returns the size of one lock. */

@@ -46,9 +46,9 @@ final class RecoverableLock implements PeLock, LockSite {
   }
 
   private final LocalPe pe;
-  private final MembershipView roll;
+  private final MembershipView members;
   private final int me;
-  private final FencingTable shutOuts;
+  private final FencingTable fencing;
   private final Majority majority;
   private final LockUsers users;
   private final FencingTokens tokens;
@@ -75,16 +75,16 @@ final class RecoverableLock implements PeLock, LockSite {
       FencingTokens tokens,
       Placement placement) {
     this.pe = locks.pe();
-    this.roll = pe.members();
+    this.members = pe.members();
     this.me = pe.job().pe();
-    this.shutOuts = locks.shutOuts();
+    this.fencing = locks.fencing();
     this.majority = locks.majority();
     this.users = users;
     this.tokens = tokens;
     this.placement = placement;
     this.home = placement.pe();
     this.state = new LockRecoveryState(pe, home, layout.afterHeader());
-    this.handover = new HomeHandover(pe, shutOuts, layout, placement);
+    this.handover = new HomeHandover(pe, fencing, layout, placement);
     this.queueOffset = layout.afterHeader() + LockRecoveryState.bytes(pe.job().size());
     this.queueBytes = locks.component().bytes(pe.job().size());
     this.queue = locks.component().open(this);
@@ -117,10 +117,10 @@ final class RecoverableLock implements PeLock, LockSite {
   @Override
   public long drawToken() {
     try {
-      requireHome(roll.engage(home));
+      requireHome(members.engage(home));
       return tokens.draw(pe.window(home));
     } finally {
-      roll.disengage(home);
+      members.disengage(home);
     }
   }
 
@@ -183,7 +183,7 @@ final class RecoverableLock implements PeLock, LockSite {
   private boolean askHome(@Nullable Patience patience) {
     boolean held = false;
     try {
-      requireHome(roll.engage(home));
+      requireHome(members.engage(home));
       handover.beginUse();
       prepareFirstArrival();
       try {
@@ -198,7 +198,7 @@ final class RecoverableLock implements PeLock, LockSite {
       if (!held) {
         handover.endUse();
       }
-      roll.disengage(home);
+      members.disengage(home);
     }
   }
 
@@ -275,7 +275,7 @@ final class RecoverableLock implements PeLock, LockSite {
     boolean isLastHolder = true;
     releasing = true;
     try {
-      requireHome(roll.engage(home));
+      requireHome(members.engage(home));
       if (passesDeathOn) {
         state.restoreHolderDied();
       }
@@ -286,11 +286,11 @@ final class RecoverableLock implements PeLock, LockSite {
       isLastHolder = false;
       passOn();
     } finally {
-      if (isLastHolder && !passesDeathOn && !roll.of(home).isLiving(placement.incarnation())) {
+      if (isLastHolder && !passesDeathOn && !members.of(home).isLiving(placement.incarnation())) {
         handover.noteRelease();
       }
       handover.endUse();
-      roll.disengage(home);
+      members.disengage(home);
       releasing = false;
     }
   }
@@ -319,8 +319,8 @@ final class RecoverableLock implements PeLock, LockSite {
     state.record(phase, ticket);
   }
 
-  private void requireHome(Incarnation life) {
-    if (!life.isLiving(placement.incarnation())) {
+  private void requireHome(Incarnation incarnation) {
+    if (!incarnation.isLiving(placement.incarnation())) {
       pe.updater().requireMember();
       throw new PeerFailedException(
           home, "PE " + home + " has failed, and is the home of " + users.title());
@@ -328,7 +328,7 @@ final class RecoverableLock implements PeLock, LockSite {
   }
 
   private void requireHomeAndMajority() {
-    requireHome(roll.of(home));
+    requireHome(members.of(home));
     try {
       majority.require();
     } catch (RuntimeException e) {
@@ -342,18 +342,18 @@ final class RecoverableLock implements PeLock, LockSite {
         || (e instanceof PeerFailedException failure
             && failure.pe() != home
             && failure.pe() != me
-            && !roll.of(failure.pe()).isLiving(0));
+            && !members.of(failure.pe()).isLiving(0));
   }
 
   /** Returns whether a PE has died while it used the lock, and nobody has cleared up after it. */
   private boolean hasDeadUser() {
-    return roll.changes() > 0
+    return members.changes() > 0
         && others()
-            .filter(other -> !roll.of(other).isLiving(0))
+            .filter(other -> !members.of(other).isLiving(0))
             .anyMatch(
                 other -> {
                   Slot slot = state.slot(other);
-                  return roll.of(other).outlived(slot.incarnation()) && state.isOpen(other, slot);
+                  return members.of(other).outlived(slot.incarnation()) && state.isOpen(other, slot);
                 });
   }
 
@@ -364,7 +364,7 @@ final class RecoverableLock implements PeLock, LockSite {
                   Slot slot = state.slot(other);
                   return slot.phase() == Phase.AWAY
                       || (slot.phase() == Phase.PARKED && slot.isBehind(ticket))
-                      || shutOuts.holdAt(home, other, slot.incarnation());
+                      || fencing.holdAt(home, other, slot.incarnation());
                 })
         && (!awaitsHandover() || handover.isComplete());
   }
@@ -394,7 +394,7 @@ final class RecoverableLock implements PeLock, LockSite {
 
   private void settleIfFenced(int other) {
     Slot slot = state.slot(other);
-    if (shutOuts.holdAt(home, other, slot.incarnation())) {
+    if (fencing.holdAt(home, other, slot.incarnation())) {
       // Read again, because its last write may have landed just before it was fenced.
       Slot last = state.slot(other);
       if (last.incarnation() == slot.incarnation() && state.isOpen(other, last)) {
@@ -408,7 +408,7 @@ final class RecoverableLock implements PeLock, LockSite {
    * the lock of an earlier generation here.
    */
   private boolean isOwnPartSafe() {
-    return shutOuts.includeThoseAt(home);
+    return fencing.includeThoseAt(home);
   }
 
   private void zeroQueue(Peer where) {
@@ -418,6 +418,6 @@ final class RecoverableLock implements PeLock, LockSite {
   }
 
   private IntStream others() {
-    return roll.pes().filter(other -> other != me);
+    return members.pes().filter(other -> other != me);
   }
 }

@@ -13,7 +13,7 @@ record RecoverableLocks(
     LocalPe pe,
     LockComponent component,
     LongSupplier tokenRanges,
-    FencingTable shutOuts,
+    FencingTable fencing,
     Majority majority)
     implements Locks {
   @Override
@@ -53,10 +53,13 @@ record RecoverableLocks(
   }
 
   private long intent(LockLayout layout, int other) {
+    // What a failed PE was doing is in the recovery state. Its route is cut only after it is marked.
     try {
-      return pe.window(other).load(layout.intent());
+      return pe.members().hasFailed(other)
+          ? LockUsers.AWAY
+          : pe.window(other).load(layout.intent());
     } catch (PeerFailedException _) {
-      return LockUsers.AWAY; // What it was doing is in the recovery state.
+      return LockUsers.AWAY;
     }
   }
 }

@@ -7,14 +7,50 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
+import java.util.Set;
 import java.util.TreeMap;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** Holds what the PEs have acknowledged against each other. Thread-safe. */
 final class Auditor {
+  /** Something that is wrong, unless one of these members had been expelled or was about to be. */
+  record Doubt(List<Member> members, String text) {}
+
   /** For each book, the fencing token of each transfer by its number. */
   private final Map<String, NavigableMap<Long, Long>> books = new HashMap<>();
 
   private final List<String> findings = new ArrayList<>();
+
+  private final List<Doubt> doubts = new ArrayList<>();
+
+  /** For a PE: sends the driver a {@link Doubt}. */
+  static void reportUnlessExpelled(String text, Member... members) {
+    String codes =
+        Stream.of(members).map(member -> "" + member.encode()).collect(Collectors.joining(","));
+    IO.println("doubt " + codes + " " + text);
+  }
+
+  synchronized void doubt(String report) {
+    String[] parts = report.split(" ", 2);
+    doubts.add(
+        new Doubt(
+            Stream.of(parts[0].split(",", -1)).map(Integer::valueOf).map(Member::decode).toList(),
+            parts[1]));
+  }
+
+  synchronized List<Doubt> takeDoubts() {
+    List<Doubt> taken = List.copyOf(doubts);
+    doubts.clear();
+    return taken;
+  }
+
+  /** Takes doubts, and those who were members some time after they arose. */
+  synchronized void settle(List<Doubt> earlier, Set<Member> members) {
+    earlier.stream()
+        .filter(doubt -> members.containsAll(doubt.members))
+        .forEach(doubt -> find(doubt.text + ", among " + doubt.members));
+  }
 
   synchronized void transfer(String book, long number, long token) {
     NavigableMap<Long, Long> tokens = books.computeIfAbsent(book, _ -> new TreeMap<>());
@@ -26,7 +62,7 @@ final class Auditor {
               + number
               + " of book "
               + book
-              + " was acknowledged twice: there were two holders, or the first was lost");
+              + " was acknowledged twice: the first was lost");
     } else if (token != 0
         && ((before != null && before.getValue() >= token)
             || (after != null && after.getValue() <= token))) {

@@ -3,6 +3,7 @@ package io.jshmem.itests.chaos;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.jshmem.Longs;
+import io.jshmem.PeerFailedException;
 import io.jshmem.Shmem;
 import io.jshmem.SymmetricLock;
 import io.jshmem.SymmetricLongs;
@@ -10,39 +11,46 @@ import java.util.List;
 import java.util.Random;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
+import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 
 /**
- * The ledger: a book of accounts at the home of each lock, and a tally on each PE of what each
- * other has added there.
+ * The ledger: a book of accounts on each PE under a named lock, and a tally on each PE of what each
+ * other has added there. A lock's home moves and its book stays, so a book checks fencing tokens.
  */
 @SuppressWarnings("LockNotBeforeTry") // The planted fault takes none.
 final class Books {
   private static final int ACCOUNTS = 8;
 
-  // A book has two pages. A transfer fills the spare one and then counts itself, so it is whole or
-  // absent.
-  private static final int TRANSFERS = 0;
-  private static final int OPEN = 1;
-  private static final int PAGES = 2;
+  // A book has two pages for each PE, each with the balances and its writer's token. A transfer
+  // fills a spare page of its PE and then points the head at it, so it is whole or absent.
+  private static final int HEAD = 0;
+  private static final int FIRST_PAGE = 1;
+  private static final int PAGE = ACCOUNTS + 1;
 
   private final Shmem shmem;
+  private final Member me;
+  private final Witness witness;
   private final boolean locks;
+  private final int pages;
   private final List<SymmetricLock> guards;
   private final List<SymmetricLongs> books;
   private final SymmetricLongs tallies;
   private final long[] lastTally;
   private final long[] inDoubt;
 
-  Books(Shmem shmem, boolean locks) {
+  Books(Shmem shmem, Witness witness, boolean locks) {
     this.shmem = shmem;
+    this.me = Member.of(shmem);
+    this.witness = witness;
     this.locks = locks;
     int pes = shmem.nPes();
+    pages = 2 * pes;
     guards = IntStream.range(0, pes).mapToObj(book -> shmem.heap().lock("lock " + book)).toList();
     books =
         IntStream.range(0, pes)
-            .mapToObj(book -> shmem.heap().longs("book " + book, PAGES + 2 * ACCOUNTS))
+            .mapToObj(book -> shmem.heap().longs("book " + book, FIRST_PAGE + pages * PAGE))
             .toList();
     tallies = shmem.heap().longs("tallies", pes);
     lastTally = new long[pes];
@@ -52,24 +60,33 @@ final class Books {
   void transfer(Random random) {
     int number = random.nextInt(guards.size());
     SymmetricLock guard = guards.get(number);
-    Longs book = books.get(number).at(guard.home());
-    if (!locks) {
-      IO.println("transfer " + number + " " + write(book, random) + " 0");
+    long mark = witness.mark(number, me);
+    if (locks && !despiteOthers(() -> take(guard, random))) {
       return;
     }
-    if (!take(guard, random)) {
-      return;
-    }
+    boolean isWritten = false;
+    witness.enter(number, mark, locks && guard.lastHolderDied());
     try {
-      long token = guard.fencingToken();
-      assertThat(book.swap(OPEN, 1) == 0 || guard.lastHolderDied())
-          .as("alone at book %d", number)
-          .isTrue();
-      long transfer = write(book, random);
-      book.swap(OPEN, 0);
-      IO.println("transfer " + number + " " + transfer + " " + token);
+      // Long enough that most faults meet a holder, before or after it has drawn its token.
+      LockSupport.parkNanos(random.nextInt(10_000_000));
+      long token = 0;
+      if (locks) {
+        token = despiteOthers(guard::fencingToken);
+        witness.show(number, token, me);
+      }
+      write(number, token, random);
+      isWritten = true;
     } finally {
-      guard.unlock();
+      witness.leave(number, mark);
+      if (locks && isWritten) {
+        despiteOthers(
+            () -> {
+              guard.unlock();
+              return true;
+            });
+      } else if (locks) {
+        guard.unlock();
+      }
     }
   }
 
@@ -89,32 +106,54 @@ final class Books {
     }
   }
 
+  /** Makes a call on a named lock, which must not throw because another PE has failed. */
+  private <T> T despiteOthers(Supplier<T> call) {
+    try {
+      return call.get();
+    } catch (PeerFailedException e) {
+      if (e.pe() != me.pe()) {
+        throw new AssertionError("a named lock threw " + e, e);
+      }
+      throw e;
+    }
+  }
+
   private static boolean take(SymmetricLock guard, Random random) {
     try {
-      if (random.nextInt(4) == 0) {
-        return guard.tryLock(random.nextInt(3), TimeUnit.MILLISECONDS);
-      }
-      guard.lock();
-      return true;
+      return switch (random.nextInt(8)) {
+        case 0 -> guard.tryLock();
+        case 1, 2 -> guard.tryLock(random.nextInt(3), TimeUnit.MILLISECONDS);
+        default -> {
+          guard.lock();
+          yield true;
+        }
+      };
     } catch (InterruptedException e) {
       throw new AssertionError(e);
     }
   }
 
-  private long write(Longs book, Random random) {
-    long last = book.get(TRANSFERS);
-    long[] balances = new long[ACCOUNTS];
-    book.get(PAGES + last % 2 * ACCOUNTS, balances, 0, ACCOUNTS);
-    assertThat(LongStream.of(balances).sum()).as("the sum of the balances").isZero();
+  private void write(int number, long token, Random random) {
+    Longs book = books.get(number).at(number);
+    long head = book.get(HEAD);
+    long[] page = new long[PAGE];
+    book.get(FIRST_PAGE + head % pages * PAGE, page, 0, PAGE);
+    if (LongStream.of(page).limit(ACCOUNTS).sum() != 0 || page[ACCOUNTS] > token) {
+      Auditor.reportUnlessExpelled("book " + number + " is torn, or has a later token", me);
+      return;
+    }
     long amount = random.nextInt(1000);
-    balances[random.nextInt(ACCOUNTS)] -= amount;
-    balances[random.nextInt(ACCOUNTS)] += amount;
-    // Long enough that most faults meet a holder, and many a waiter.
-    LockSupport.parkNanos(random.nextInt(30_000_000));
-    book.put(PAGES + (last + 1) % 2 * ACCOUNTS, balances, 0, ACCOUNTS);
-    shmem.fence();
-    book.put(TRANSFERS, last + 1);
+    page[random.nextInt(ACCOUNTS)] -= amount;
+    page[random.nextInt(ACCOUNTS)] += amount;
+    page[ACCOUNTS] = token;
+    LockSupport.parkNanos(random.nextInt(20_000_000));
+    long transfer = head / pages + 1;
+    long spare = 2L * me.pe() + (head % pages == 2L * me.pe() ? 1 : 0);
+    book.put(FIRST_PAGE + spare * PAGE, page, 0, PAGE);
     shmem.quiet();
-    return last + 1;
+    // It fails only beside another holder, whom the witness has seen.
+    if (book.compareSwap(HEAD, head, transfer * pages + spare) == head) {
+      IO.println("transfer " + number + " " + transfer + " " + token);
+    }
   }
 }

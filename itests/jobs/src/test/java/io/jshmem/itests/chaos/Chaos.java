@@ -4,7 +4,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.jshmem.internal.Salvage;
 import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
@@ -16,59 +15,43 @@ import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
+import java.util.Set;
 import java.util.TreeMap;
-import java.util.function.BooleanSupplier;
-import java.util.function.Predicate;
 import java.util.function.ToLongFunction;
 import java.util.stream.Stream;
 
 /**
- * Does harm to a job of {@link Teller}s, as a seed chooses, and checks that it recovers each time.
- * System properties steer it, and those that start with {@code jshmem.} go to the PEs:
+ * Does harm to a job of {@link Teller}s, as a seed chooses, and checks that it recovers each time
+ * and has expelled only PEs that the harm had hit. System properties steer it, and those that start
+ * with {@code jshmem.} go to the PEs:
  *
  * <ul>
  *   <li>{@code hosts}: that of each PE, inside cluster.sh, or a dash for each on this host;
  *   <li>{@code transports}: the values of {@code spml} between which the PEs swap;
  *   <li>{@code seed}, {@code faults} and {@code minutes}: it ends when both are reached;
- *   <li>{@code kinds}: a pattern that the names of the faults must match;
+ *   <li>{@code kinds}: a pattern that the names of the {@link Fault}s must match;
+ *   <li>{@code timeout}: {@code job.failure-timeout} in milliseconds, by default 3,000;
  *   <li>{@code spared}: a PE that is never killed, and whose usage must stay flat;
  *   <li>{@code planted}: {@code no-lock} or {@code lost-store}, which the check must notice.
  * </ul>
  */
 public final class Chaos {
-  private static final Duration LONGEST_RECOVERY = Duration.ofSeconds(100);
-
-  private enum Fault {
-    KILL,
-    KILL_TWO,
-    KILL_WHILE_RETURNING,
-    PAUSE,
-    LONG_PAUSE,
-    BLINK,
-    PARTITION,
-    CUT
-  }
-
   private final Random random = new Random(Long.getLong("seed"));
-  private final Auditor auditor = new Auditor();
-  private final List<Victim> pes = new ArrayList<>();
+  private final int timeout = Integer.getInteger("timeout", 3000);
   private final String planted = System.getProperty("planted", "");
   private final int spared = Integer.getInteger("spared", -1);
+  private final Network network = new Network();
   private final Path folder;
-  private final boolean spansHosts;
+  private final Tellers job;
 
   private Chaos(Path folder, List<String> hosts) throws IOException {
     this.folder = folder;
-    this.spansHosts = !hosts.contains("-");
-    for (String host : hosts) {
-      pes.add(
-          new Victim(
-              pes.size(),
-              host,
-              command(pes.size(), hosts),
-              auditor,
-              folder.resolve(pes.size() + ".log")));
-    }
+    List<String> options = new ArrayList<>();
+    options.add("-Djshmem.job.failure-timeout=" + timeout + "ms");
+    System.getProperties().stringPropertyNames().stream()
+        .filter(name -> name.matches("jshmem\\..*|transports|planted"))
+        .forEach(name -> options.add("-D" + name + "=" + System.getProperty(name)));
+    this.job = new Tellers(folder, hosts, options);
   }
 
   public static void main(String[] args) throws Exception {
@@ -78,106 +61,137 @@ public final class Chaos {
           Integer.getInteger("faults"),
           Instant.now().plus(Duration.ofMinutes(Long.getLong("minutes", 0))));
     } catch (AssertionError e) {
-      chaos.showLogs();
+      chaos.job.showLogs();
       throw e;
     } finally {
-      for (Victim pe : chaos.started()) {
+      for (Victim pe : chaos.job.started()) {
         pe.kill();
       }
     }
   }
 
   private void run(int faults, Instant end) throws Exception {
-    recover();
+    job.recover();
     Map<Fault, Integer> counts = new EnumMap<>(Fault.class);
     List<Fault> deck = new ArrayList<>();
     for (int done = 0; done < faults || Instant.now().isBefore(end); done++) {
       if (deck.isEmpty()) {
-        Stream.of(Fault.values())
-            .filter(fault -> spansHosts || fault.compareTo(Fault.PAUSE) <= 0)
+        Fault.possible(job.spansHosts)
             .filter(fault -> fault.name().matches(System.getProperty("kinds", ".*")))
             .forEach(deck::add);
         Collections.shuffle(deck, random);
       }
       Fault fault = deck.removeFirst();
-      List<Victim> order = new ArrayList<>(pes.stream().filter(pe -> pe.number != spared).toList());
+      List<Victim> order =
+          new ArrayList<>(job.all.stream().filter(pe -> pe.number != spared).toList());
       Collections.shuffle(order, random);
-      System.err.println(
-          LocalTime.now(ZoneOffset.UTC)
-              + " fault "
-              + done
-              + ": "
-              + fault
-              + " of PE "
-              + order.getFirst().number
-              + " before "
-              + order.get(1).number);
+      log("fault " + done + ": " + fault + " of " + order.getFirst() + " in the order " + order);
+      Set<Member> before = job.members();
       Thread.sleep(random.nextInt(300));
-      inflict(fault, order);
-      recover();
+      List<List<Victim>> dispensable = inflict(fault, order);
+      job.recover();
+      List<Victim> expelled = job.all.stream().filter(pe -> !before.contains(pe.member())).toList();
+      assertThat(dispensable)
+          .as("the groups that %s may cost their place, when it has cost %s", fault, expelled)
+          .anyMatch(group -> group.containsAll(expelled));
       counts.merge(fault, 1, Integer::sum);
       if (spared >= 0) {
-        pes.get(spared).askUsage();
+        job.all.get(spared).askUsage();
       }
     }
+    job.recover(); // For the doubts of the last recovery.
     if (spared >= 0) {
-      requireFlat(pes.get(spared).usages());
+      requireFlat(job.all.get(spared).usages());
     }
-    IO.println("survived " + counts + " with " + auditor.transfers() + " transfers");
+    IO.println("survived " + counts + " with " + job.auditor.transfers() + " transfers");
   }
 
-  private void inflict(Fault fault, List<Victim> order) throws Exception {
+  /** Returns the groups of PEs of which one may be expelled for it. */
+  private List<List<Victim>> inflict(Fault fault, List<Victim> order) throws Exception {
     Victim victim = order.getFirst();
-    switch (fault) {
+    List<String> otherHosts =
+        Stream.concat(order.stream(), job.all.stream())
+            .map(pe -> pe.host)
+            .filter(host -> !host.equals(victim.host))
+            .distinct()
+            .toList();
+    return switch (fault) {
       case KILL -> {
         kill(victim);
-        awaitWork(started(), List.of(victim.number).toString()::equals);
+        job.awaitWork(job.started(), List.of(victim.number).toString()::equals);
+        yield List.of(List.of(victim));
       }
       case KILL_TWO -> {
         kill(victim);
         Thread.sleep(random.nextInt(200));
         kill(order.get(1));
+        yield List.of(order.subList(0, 2));
       }
       case KILL_WHILE_RETURNING -> {
         kill(victim);
         victim.start();
-        Thread.sleep(random.nextInt(spansHosts ? 8000 : 4000));
-        kill(order.get(random.nextInt(2)));
+        Thread.sleep(random.nextInt(job.spansHosts ? 8000 : 4000));
+        Victim second = order.get(random.nextInt(2));
+        kill(second);
+        yield List.of(List.of(victim, second));
       }
-      case PAUSE, LONG_PAUSE -> {
-        run("kill -STOP " + victim.pid());
-        Thread.sleep(random.nextInt(1500));
-        if (fault == Fault.LONG_PAUSE) {
-          Thread.sleep(6000);
-        }
-        run("kill -CONT " + victim.pid());
+      case PAUSE -> {
+        victim.signal("STOP");
+        Thread.sleep(random.nextInt(job.spansHosts ? 2 * timeout : 1500));
+        victim.signal("CONT");
+        yield List.of(job.spansHosts ? List.of(victim) : List.of());
       }
-      case BLINK, PARTITION -> {
-        run("ip link set to-" + victim.host + " nomaster");
-        Thread.sleep(random.nextInt(1500));
-        if (fault == Fault.PARTITION) {
-          awaitWork(pes, failed -> !failed.equals("[]"));
+      case PARTITION -> {
+        for (String other : otherHosts) {
+          network.cut(victim.host, other);
         }
-        run("ip link set to-" + victim.host + " master switch");
+        yield endure(List.of(on(victim.host)), true);
+      }
+      case ONE_WAY -> {
+        boolean isHeard = random.nextBoolean();
+        for (String other : otherHosts) {
+          network.dropFrom(isHeard ? other : victim.host, isHeard ? victim.host : other);
+        }
+        yield endure(List.of(on(victim.host)), true);
       }
       case CUT -> {
-        String other =
-            order.stream()
-                .map(pe -> pe.host)
-                .filter(host -> !host.equals(victim.host))
-                .findFirst()
-                .orElseThrow();
-        String both =
-            "for host in "
-                + victim.host
-                + " "
-                + other
-                + "; do bridge link set dev to-$host isolated ";
-        run(both + "on; done");
-        Thread.sleep(random.nextInt(9000));
-        run(both + "off; done");
+        network.cut(victim.host, otherHosts.getFirst());
+        yield endure(List.of(on(victim.host), on(otherHosts.getFirst())), true);
       }
+      case ONE_WAY_CUT -> {
+        network.dropFrom(otherHosts.getFirst(), victim.host);
+        yield endure(List.of(on(victim.host), on(otherHosts.getFirst())), true);
+      }
+      case DEAF -> {
+        network.deafen(victim.host, new Ports(victim.number).transports());
+        yield endure(List.of(List.of(victim)), false);
+      }
+      case DEAF_LOG -> {
+        network.deafen(victim.host, new Ports(victim.number).log());
+        yield endure(List.of(List.of(victim)), false);
+      }
+    };
+  }
+
+  /**
+   * Heals the network either at a random moment around the time-out, or once the PEs that it has
+   * not hit work again. Connections that a deaf PE has opened itself may keep it in the job.
+   */
+  private List<List<Victim>> endure(List<List<Victim>> hit, boolean mustExpel) throws Exception {
+    boolean isBrief = random.nextBoolean();
+    Thread.sleep(isBrief ? random.nextInt(2 * timeout) : timeout);
+    if (!isBrief) {
+      job.awaitWork(
+          job.all.stream().filter(pe -> hit.stream().noneMatch(some -> some.contains(pe))).toList(),
+          failed -> !mustExpel || !failed.equals("[]"));
     }
+    network.heal();
+    log("healed");
+    return hit;
+  }
+
+  private List<Victim> on(String host) {
+    return job.all.stream().filter(pe -> pe.host.equals(host)).toList();
   }
 
   private void kill(Victim victim) throws Exception {
@@ -191,29 +205,8 @@ public final class Chaos {
     }
   }
 
-  private void recover() throws Exception {
-    for (Victim pe : pes) {
-      if (!pe.isStarted()) {
-        pe.start();
-      }
-    }
-    awaitWork(pes, "[]"::equals);
-  }
-
-  private void awaitWork(List<Victim> workers, Predicate<String> failed)
-      throws InterruptedException {
-    Instant limit = Instant.now().plus(LONGEST_RECOVERY);
-    List<BooleanSupplier> working = workers.stream().map(pe -> pe.worksWithout(failed)).toList();
-    do {
-      Thread.sleep(20);
-      auditor.requireClean();
-      pes.forEach(Victim::requireRunning);
-      assertThat(Instant.now()).as("the job hangs").isBefore(limit);
-    } while (!working.stream().allMatch(BooleanSupplier::getAsBoolean));
-  }
-
-  private List<Victim> started() {
-    return pes.stream().filter(Victim::isStarted).toList();
+  private static void log(String event) {
+    System.err.println(LocalTime.now(ZoneOffset.UTC) + " " + event);
   }
 
   /** Compares the least of the second quarter, when all is warm, with that of the last. */
@@ -244,68 +237,5 @@ public final class Chaos {
           IO.println(name + " " + early + " " + late);
           assertThat(late).as(name).isLessThanOrEqualTo(early + early / 10 + 2);
         });
-  }
-
-  private void showLogs() throws Exception {
-    for (Victim pe : started()) {
-      run("kill -QUIT " + pe.pid() + " || true");
-    }
-    Thread.sleep(1000);
-    for (Victim pe : pes) {
-      System.err.println(
-          "PE "
-              + pe.number
-              + " has logged:\n"
-              + Files.readString(folder.resolve(pe.number + ".log")));
-    }
-  }
-
-  private List<String> command(int pe, List<String> hosts) throws IOException {
-    List<String> command = new ArrayList<>();
-    if (spansHosts) {
-      String sshd = Files.readString(Path.of("/run/sshd-" + hosts.get(pe))).strip();
-      command.addAll(
-          List.of(
-              "nsenter",
-              "--target",
-              sshd,
-              "--user",
-              "--net",
-              "--mount",
-              "--uts",
-              "--preserve-credentials"));
-    }
-    command.addAll(
-        List.of(
-            ProcessHandle.current().info().command().orElseThrow(),
-            "--enable-native-access=ALL-UNNAMED",
-            "--sun-misc-unsafe-memory-access=allow",
-            "-XX:TieredStopAtLevel=1",
-            "-XX:+UseSerialGC",
-            "-XX:-UsePerfData",
-            "-Xmn32m",
-            "-XX:ErrorFile=" + folder.resolve("crash-%p.log"),
-            "-Djava.io.tmpdir=" + folder,
-            "-Djshmem.job.name=" + folder.getFileName(),
-            // Only so that the file goes with the folder, as the PEs end by being killed.
-            "-Djshmem.bootstrap.local.directory=" + folder,
-            "-Djshmem.job.on-failure=continue",
-            "-Djshmem.job.pe=" + pe,
-            "-Djshmem.job.size=" + hosts.size(),
-            "-Djshmem.memheap.path=" + folder.resolve("store")));
-    System.getProperties().stringPropertyNames().stream()
-        .filter(name -> name.matches("jshmem\\..*|transports"))
-        .forEach(name -> command.add("-D" + name + "=" + System.getProperty(name)));
-    command.addAll(List.of("-cp", System.getProperty("java.class.path"), Teller.class.getName()));
-    if (planted.equals("no-lock")) {
-      command.add(planted);
-    }
-    return command;
-  }
-
-  private static void run(String script) throws IOException, InterruptedException {
-    assertThat(new ProcessBuilder("sh", "-c", script).inheritIO().start().waitFor())
-        .as(script)
-        .isZero();
   }
 }

@@ -3,6 +3,7 @@ package io.jshmem.itests.chaos;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.jshmem.Messages;
+import io.jshmem.NoMajorityException;
 import io.jshmem.PeerFailedException;
 import io.jshmem.Reduction;
 import io.jshmem.Shmem;
@@ -92,7 +93,7 @@ final class Errands {
     LockSupport.parkNanos(random.nextInt(900_000_000));
     try {
       shmem.components().set("spml", transports[random.nextInt(transports.length)]);
-    } catch (PeerFailedException e) {
+    } catch (PeerFailedException | NoMajorityException e) {
       throw e;
     } catch (ShmemException e) {
       assertThat(e.getMessage()).contains("nothing was changed");

@@ -1,9 +1,12 @@
 package io.jshmem.itests.chaos;
 
 import io.jshmem.Membership;
+import io.jshmem.NoMajorityException;
 import io.jshmem.PeerFailedException;
 import io.jshmem.Shmem;
 import io.jshmem.StartupException;
+import java.io.IOException;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -21,8 +24,8 @@ import java.util.function.Consumer;
 public final class Teller {
   private Teller() {}
 
-  /** With an argument, transfers take no lock. */
-  public static void main(String[] args) throws InterruptedException {
+  public static void main(String[] args) throws IOException, InterruptedException {
+    Witness witness = new Witness(Path.of(System.getProperty("witness")));
     Thread.setDefaultUncaughtExceptionHandler(
         (thread, failure) -> {
           failure.printStackTrace();
@@ -38,17 +41,29 @@ public final class Teller {
             });
     while (true) {
       try (Shmem shmem = Shmem.init()) {
-        work(shmem, args.length == 0);
+        IO.println("joined " + Member.of(shmem).encode());
+        work(shmem, witness);
       } catch (StartupException | PeerFailedException e) {
         System.err.println("starts again after " + e);
       }
     }
   }
 
-  private static void work(Shmem shmem, boolean locks) throws InterruptedException {
+  /** A PE that only lacks a majority keeps its place in the job. */
+  private static Books openBooks(Shmem shmem, Witness witness) throws InterruptedException {
+    while (true) {
+      try {
+        return new Books(shmem, witness, !"no-lock".equals(System.getProperty("planted")));
+      } catch (NoMajorityException _) {
+        Thread.sleep(20);
+      }
+    }
+  }
+
+  private static void work(Shmem shmem, Witness witness) throws InterruptedException {
     int me = shmem.myPe();
     Membership membership = shmem.membership();
-    Books books = new Books(shmem, locks);
+    Books books = openBooks(shmem, witness);
     Errands errands = new Errands(shmem);
     Map<String, Consumer<Random>> tasks =
         Map.of(
@@ -82,6 +97,7 @@ public final class Teller {
                               done.add(name);
                             } catch (RuntimeException e) {
                               if (!(e instanceof PeerFailedException)
+                                  && !(e instanceof NoMajorityException)
                                   && !membership.failed().contains(me)) {
                                 throw e;
                               }

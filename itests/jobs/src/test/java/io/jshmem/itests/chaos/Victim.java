@@ -21,6 +21,7 @@ final class Victim {
   private final List<Usage> usages = new CopyOnWriteArrayList<>();
   private final AtomicInteger rounds = new AtomicInteger();
   private volatile String failed = "";
+  private volatile Member member;
   private Process process;
 
   Victim(int number, String host, List<String> command, Auditor auditor, Path log) {
@@ -55,8 +56,20 @@ final class Victim {
     assertThat(process == null || process.isAlive()).as("PE %d is running", number).isTrue();
   }
 
-  long pid() {
-    return process.pid();
+  /** Returns the incarnation that has last joined. */
+  Member member() {
+    return member;
+  }
+
+  void signal(String name) throws IOException, InterruptedException {
+    String script = "kill -s " + name + " " + process.pid();
+    assertThat(new ProcessBuilder("sh", "-c", script).inheritIO().start().waitFor()).isZero();
+  }
+
+  void askStacks() throws IOException, InterruptedException {
+    if (process.isAlive()) {
+      signal("QUIT");
+    }
   }
 
   /** Returns a test of whether it has done all its tasks anew since now, with those PEs failed. */
@@ -73,6 +86,11 @@ final class Victim {
     return usages;
   }
 
+  @Override
+  public String toString() {
+    return "PE " + number;
+  }
+
   private void read(String line) {
     String[] words = line.split(" ", 2);
     switch (words[0]) {
@@ -84,6 +102,8 @@ final class Victim {
         failed = words[1];
         rounds.incrementAndGet();
       }
+      case "joined" -> member = Member.decode(Integer.parseInt(words[1]));
+      case "doubt" -> auditor.doubt(words[1]);
       case "usage" -> usages.add(Usage.parse(words[1]));
       case "wrong" -> auditor.find("on PE " + number + ", " + words[1]);
       default -> System.err.println(number + ": " + line);

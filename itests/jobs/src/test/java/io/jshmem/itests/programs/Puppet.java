@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.jshmem.Heap;
 import io.jshmem.MembershipListener;
+import io.jshmem.NoMajorityException;
 import io.jshmem.PartLostException;
 import io.jshmem.PeerFailedException;
 import io.jshmem.Shmem;
@@ -44,6 +45,8 @@ public final class Puppet {
         IO.println(puppet.obey(line.split(" ", -1)));
       } catch (PeerFailedException e) {
         IO.println("failed " + e.pe());
+      } catch (NoMajorityException _) {
+        IO.println("no majority");
       } catch (PartLostException e) {
         IO.println("lost " + e.name() + " " + e.pe());
       }
@@ -72,6 +75,12 @@ public final class Puppet {
     return switch (words[0]) {
       case "event" -> events.take();
       case "failed" -> shmem.membership().failed();
+      case "await-majority" -> {
+        while (shmem.membership().hasMajority() != Boolean.parseBoolean(words[1])) {
+          Thread.sleep(10);
+        }
+        yield "done";
+      }
       case "names" -> heap.names();
       case "remove" -> heap.remove(words[1]);
       case "add" -> heap.longs(words[1], 1).at(Integer.parseInt(words[2])).fetchAdd(0, 1) + 1;
