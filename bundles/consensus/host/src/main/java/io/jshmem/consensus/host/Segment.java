@@ -57,6 +57,7 @@ final class Segment implements AutoCloseable {
   }
 
   /** Makes a segment that has room for so many bytes of entries. */
+  @SuppressWarnings("MustBeClosedChecker") // The segment closes it, and a failure maps nothing.
   static Segment create(
       SegmentStore store, SegmentName name, int pes, long baseIndex, byte[] snapshot, long room)
       throws IOException {
@@ -72,6 +73,7 @@ final class Segment implements AutoCloseable {
   }
 
   /** Opens a segment, unless it has lost its name or is unfinished. */
+  @SuppressWarnings("MustBeClosedChecker") // The segment closes it, and a failure maps nothing.
   static Optional<Segment> open(SegmentStore store, SegmentName name, int pes) throws IOException {
     Arena arena = Arena.ofShared();
     Optional<Segment> opened =
