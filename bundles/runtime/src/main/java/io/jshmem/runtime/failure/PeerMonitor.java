@@ -34,10 +34,14 @@ public final class PeerMonitor implements PeerWatch {
   /** For so long a call must be blocked on a PE that has no majority, before its route is cut. */
   private static final int BLOCKED_TICKS = 5;
 
+  /** The first connection of a JVM that has just started is slow. */
+  private static final int FIRST_ECHO_TICKS = 100;
+
   /** What is known of one incarnation. Only the monitor's thread writes it. */
   private static final class Peer {
     final int incarnation;
     int echo;
+    long ticks;
     int blockedTicks;
     boolean isShutOut;
     volatile long silentTicks;
@@ -211,7 +215,8 @@ public final class PeerMonitor implements PeerWatch {
     Junction junction = pe.window(other).junction();
     int echo = heartbeats.echoOf(other);
     // With no transport, a call has route.timeout to wait for one.
-    peer.silentTicks = echo != peer.echo || junction.leg().isNone() ? 0 : peer.silentTicks + 1;
+    boolean isExcused = junction.leg().isNone() || (echo == 0 && peer.ticks++ < FIRST_ECHO_TICKS);
+    peer.silentTicks = echo != peer.echo || isExcused ? 0 : peer.silentTicks + 1;
     peer.echo = echo;
     if (pe.members().hasFailed(other)) {
       return;

@@ -77,6 +77,8 @@ final class Bootstrap {
           });
       pe.persistence.noteStart();
     }
+    // From its first heartbeat on, the others hold this PE to job.failure-timeout.
+    ground.log().requireMajority();
     pe.mode.onJoined(job.host());
     try {
       // Tells each PE that all are through with the rendezvous.

@@ -109,6 +109,7 @@ final class Rejoin {
     JoinedPe joined = catchUp(ground, jobId, invitation, others, heaps);
     joined.peers.start();
     await(attempt.admission());
+    log.requireMajority();
     joined.persistence.start();
     joined.mode.onJoined(job.host());
     return joined;

@@ -1,5 +1,6 @@
 package io.jshmem.runtime.job;
 
+import io.jshmem.NoMajorityException;
 import io.jshmem.StartupException;
 import io.jshmem.internal.Host;
 import io.jshmem.runtime.config.ConfiguredJob;
@@ -74,6 +75,9 @@ final class Startup {
               + pe.transports.best());
       pe.open();
       return pe;
+    } catch (NoMajorityException e) {
+      teardown.run();
+      throw new StartupException("PE " + job.pe() + " cannot start: " + e.getMessage(), e);
     } catch (RuntimeException | Error e) {
       teardown.run();
       throw e;
