@@ -4,12 +4,13 @@ import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.security.GeneralSecurityException;
 import javax.crypto.Cipher;
-import javax.crypto.spec.GCMParameterSpec;
+import javax.crypto.spec.IvParameterSpec;
 import javax.crypto.spec.SecretKeySpec;
 
 /**
  * One side of a connection's records: each is its length in two bytes, and then a part of the
- * stream under AES-GCM. A record's number is its nonce, so none can be dropped or moved unseen.
+ * stream under ChaCha20-Poly1305. A record's number is its nonce, so none can be dropped or moved
+ * unseen. This code is seldom hot, and until it is, the JDK's AES-GCM is several times slower.
  */
 final class RecordCipher {
   static final int MAX_PLAIN_BYTES = 16 << 10;
@@ -22,11 +23,11 @@ final class RecordCipher {
   private long records;
 
   RecordCipher(byte[] key) {
-    this.key = new SecretKeySpec(key, "AES");
+    this.key = new SecretKeySpec(key, "ChaCha20");
     try {
-      cipher = Cipher.getInstance("AES/GCM/NoPadding");
+      cipher = Cipher.getInstance("ChaCha20-Poly1305");
     } catch (GeneralSecurityException e) {
-      throw new AssertionError("every JDK has AES-GCM", e);
+      throw new AssertionError("every JDK has ChaCha20-Poly1305", e);
     }
   }
 
@@ -56,7 +57,7 @@ final class RecordCipher {
   private void run(int mode, ByteBuffer from, ByteBuffer to) throws IOException {
     byte[] nonce = ByteBuffer.allocate(NONCE_BYTES).putLong(records++).array();
     try {
-      cipher.init(mode, key, new GCMParameterSpec(TAG_BYTES * Byte.SIZE, nonce));
+      cipher.init(mode, key, new IvParameterSpec(nonce));
       cipher.doFinal(from, to);
     } catch (GeneralSecurityException e) {
       throw new IOException("a record was changed on its way", e);
