@@ -148,8 +148,8 @@ final class StoreIT {
   @Test
   void aNewerStoreIsRefused() throws IOException {
     copyFixture();
-    Files.write(folder().resolve("pe-0.names"), "jshmemNS\3\0\0\0".getBytes(US_ASCII));
-    assertRefused(2, "has the format 3, and this release reads up to format 2");
+    Files.write(folder().resolve("pe-0.names"), "jshmemNS\4\0\0\0".getBytes(US_ASCII));
+    assertRefused(2, "has the format 4, and this release reads up to format 3");
   }
 
   @Test
