@@ -83,11 +83,16 @@ final class LockHomes {
     in.repeat(() -> put(in.getLong(), new Home(MemberId.read(in), in.getLong())));
   }
 
-  /** A PE that was only expelled may still write to the memory of those on its host. */
+  /**
+   * A PE that was only expelled may still have the memory of its host mapped, and a new home there
+   * must wait for that to end. So other hosts come first.
+   */
   private static List<Member> heirsOf(MemberId old, MemberTable members) {
     Member last = members.get(old.pe());
     boolean mayRun = last.id().equals(old) && last.status() == Member.Status.EXPELLED;
-    return members.listening().filter(any -> !(mayRun && any.host().equals(last.host()))).toList();
+    List<Member> distant =
+        members.listening().filter(any -> !(mayRun && any.host().equals(last.host()))).toList();
+    return distant.isEmpty() ? members.listening().toList() : distant;
   }
 
   private void put(long serial, Home home) {

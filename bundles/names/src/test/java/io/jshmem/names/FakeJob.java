@@ -7,6 +7,7 @@ import io.jshmem.control.Command;
 import io.jshmem.control.JobState;
 import io.jshmem.control.Member;
 import io.jshmem.control.MemberId;
+import io.jshmem.control.TestEntries;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;

@@ -7,6 +7,7 @@ import io.jshmem.ShmemException;
 import io.jshmem.control.Command;
 import io.jshmem.control.JobState;
 import io.jshmem.control.MemberId;
+import io.jshmem.control.TestEntries;
 import io.jshmem.control.Proposer;
 import io.jshmem.spi.Allocator;
 import java.util.ArrayDeque;

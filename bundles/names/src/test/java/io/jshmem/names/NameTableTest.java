@@ -215,6 +215,15 @@ final class NameTableTest {
   }
 
   @Test
+  void aLockMovesWithinItsHostIfThereIsNoOther() {
+    FakeJob job = FakeJob.withoutStore("aaa");
+    job.create(1, lock("l"));
+    job.expel(0);
+    job.fence();
+    assertThat(job.pe(1).homes.values()).singleElement().matches(home -> home.member().pe() > 0);
+  }
+
+  @Test
   void tokensRiseAcrossARestartWhoseClockIsBehind() {
     FakeJob job = FakeJob.withStore("ab");
     long first = job.await(job.pe(0).driver.reserveTokens(0)).value();
