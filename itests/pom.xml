@@ -12,6 +12,7 @@
 
   <modules>
     <module>delayed</module>
+    <module>simulator</module>
     <module>jobs</module>
     <module>container</module>
     <module>karaf</module>

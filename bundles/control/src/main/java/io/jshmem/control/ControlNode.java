@@ -103,7 +103,7 @@ public final class ControlNode {
       if (worked) {
         noteDepartures(attached.effects);
       }
-      outbox.send(self, now);
+      outbox.send(self, now, hasMajority);
     }
     worked |= consensus.poll();
     // Read again, as the leases of others are counted from no earlier than their entries came.
@@ -181,7 +181,7 @@ public final class ControlNode {
     }
     if (setup.faults == FaultModel.PARTITION) {
       // Only after the effects: a lease vouches for all that was applied before its heartbeat.
-      lease.onMembers(state);
+      lease.onMembers(state, setup.pe);
       lease.renew(state, setup.pe);
     }
     attached.participant.follow();
@@ -206,8 +206,9 @@ public final class ControlNode {
       hasMajority = !hasMajority;
       attached.effects.onMajority(hasMajority);
     }
+    outbox.failRefused(this::noMajority);
     if (!hasMajority) {
-      outbox.failRequests(this::noMajority);
+      outbox.failUnanswered(this::noMajority);
     }
     if (setup.faults != FaultModel.NONE) {
       attached.detector.tick(now, hasMajority);

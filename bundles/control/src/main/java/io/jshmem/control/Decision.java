@@ -6,7 +6,7 @@ import java.util.List;
  * How an agreement among some members has ended, which is the same for all that survive.
  *
  * @param isComplete false if one of them has closed or failed instead
- * @param votes the value of each that has come, by its PE
+ * @param votes by PE. If it is not complete, those who came late have only their own
  */
 public record Decision(boolean isComplete, List<Ballot> votes) {
   /** One member's vote. */

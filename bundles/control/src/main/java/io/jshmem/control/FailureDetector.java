@@ -95,8 +95,7 @@ final class FailureDetector {
   /** Reports once this PE uses none of those that have failed, and their leases have run out. */
   void reportFenced(long now) {
     if (fenced < members.lastFailure()
-        && members.all().stream()
-            .filter(Member::hasFailed)
+        && members.unfencedBy(me)
             .allMatch(member -> effects.isFenced(member) && !mayHaveLease(member, now))) {
       fenced = members.lastFailure();
       proposer.submit(new Command.Fenced(fenced));

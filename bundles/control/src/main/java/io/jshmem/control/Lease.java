@@ -50,12 +50,16 @@ public final class Lease {
     }
   }
 
-  /** Nobody is expelled for silence while all are on one host, unless a PE is about to join them. */
-  void onMembers(JobState state) {
+  /**
+   * While all are on one host nobody is expelled unawares. That ends when a PE is about to join
+   * them, or when a link of this PE is broken.
+   */
+  void onMembers(JobState state, int pe) {
     isUnlimited =
         !isNeeded
             || (state.memberTable().isOnOneHost()
-                && state.round().filter(round -> round.subject() instanceof Command.Join).isEmpty());
+                && state.round().filter(round -> round.subject() instanceof Command.Join).isEmpty()
+                && state.suspicions().unreachable(state.memberTable().get(pe)).findAny().isEmpty());
   }
 
   /** Has the next tick send a heartbeat, as the last may have been lost. */

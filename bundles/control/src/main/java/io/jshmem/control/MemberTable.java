@@ -24,6 +24,9 @@ public final class MemberTable {
 
     /** The index of its last {@link Command.Fenced}. */
     long fenced;
+
+    /** The index of the entry by which it has failed. */
+    long failure;
   }
 
   private List<Member> members = List.of();
@@ -68,7 +71,16 @@ public final class MemberTable {
   }
 
   boolean isOnOneHost() {
-    return living().map(Member::host).distinct().limit(2).count() < 2;
+    String host = null;
+    for (Member member : members) {
+      if (!member.hasFailed()) {
+        if (host != null && !host.equals(member.host())) {
+          return false;
+        }
+        host = member.host();
+      }
+    }
+    return true;
   }
 
   Command.Heartbeat lastHeartbeat(int pe) {
@@ -82,6 +94,11 @@ public final class MemberTable {
   /** Returns the index of the entry by which a member last failed, or 0. */
   long lastFailure() {
     return lastFailure;
+  }
+
+  /** Returns those that have failed since a member last said that it uses none of the failed. */
+  Stream<Member> unfencedBy(int pe) {
+    return members.stream().filter(any -> progress.get(any.pe()).failure > progress.get(pe).fenced);
   }
 
   boolean isFenced() {
@@ -117,6 +134,7 @@ public final class MemberTable {
     String host = get(pe).host();
     set(get(pe).with(status, cause));
     lastFailure = index;
+    progress.get(pe).failure = index;
     if (voters().findAny().isEmpty()) {
       // A PE of the same host has vouched for the death, and so is likely to be alive.
       living()
@@ -138,7 +156,7 @@ public final class MemberTable {
         .putAll(
             progress,
             each ->
-                CommandCodec.write(each.heartbeat, out.putLong(each.heartbeats).putLong(each.fenced)));
+                CommandCodec.write(each.heartbeat, out.putLong(each.heartbeats).putLong(each.fenced).putLong(each.failure)));
   }
 
   void read(Decoder in) {
@@ -151,6 +169,7 @@ public final class MemberTable {
           Progress each = new Progress();
           each.heartbeats = in.getLong();
           each.fenced = in.getLong();
+          each.failure = in.getLong();
           each.heartbeat = (Command.Heartbeat) CommandCodec.read(in);
           progress.add(each);
         });

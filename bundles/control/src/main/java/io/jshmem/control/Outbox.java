@@ -3,6 +3,8 @@ package io.jshmem.control;
 import static java.util.Objects.requireNonNull;
 
 import io.jshmem.spi.Consensus;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
@@ -18,7 +20,12 @@ final class Outbox implements Proposer {
   private static final long FIRST_RETRY_NANOS = 300_000_000;
   private static final long LONGEST_RETRY_NANOS = 1_200_000_000;
 
-  private record Submission(Command command, @Nullable CompletableFuture<byte[]> reply) {}
+  private record Submission(Command command, @Nullable CompletableFuture<byte[]> reply) {
+    /** Not a vote: the others may count that, and its caller must not go on as if they had not. */
+    boolean needsMajority() {
+      return reply != null && !(command instanceof Command.Vote);
+    }
+  }
 
   private final Consensus consensus;
   private final Sessions sessions;
@@ -26,6 +33,10 @@ final class Outbox implements Proposer {
   private final Queue<Submission> submissions = new ConcurrentLinkedQueue<>();
   private final NavigableMap<Long, Command> unapplied = new TreeMap<>();
   private final Map<Long, Submission> unanswered = new TreeMap<>();
+
+  /** The requests that were made without a majority. They fail at a tick, so that none can spin. */
+  private final Queue<Submission> refused = new ArrayDeque<>();
+
   private volatile @Nullable Supplier<RuntimeException> closedBy;
   private long lastSequence;
   private long leaderChanges;
@@ -59,7 +70,7 @@ final class Outbox implements Proposer {
   }
 
   /** Proposes what is new, and repeats what may have been lost. */
-  void send(MemberId self, long now) {
+  void send(MemberId self, long now, boolean hasMajority) {
     boolean hasNewLeader = leaderChanges != consensus.leaderChanges();
     leaderChanges = consensus.leaderChanges();
     if (unapplied.isEmpty()) {
@@ -70,6 +81,10 @@ final class Outbox implements Proposer {
       unapplied.forEach((sequence, command) -> propose(self, sequence, command));
     }
     for (Submission next = submissions.poll(); next != null; next = submissions.poll()) {
+      if (!hasMajority && next.needsMajority()) {
+        refused.add(next);
+        continue;
+      }
       unapplied.put(++lastSequence, next.command);
       if (next.reply != null) {
         unanswered.put(lastSequence, next);
@@ -80,9 +95,8 @@ final class Outbox implements Proposer {
 
   /** Takes note of what the state has applied and replied. */
   void receive(int pe, long now) {
-    Map<Long, Command> applied = unapplied.headMap(sessions.lastSequence(pe), true);
-    if (!applied.isEmpty()) {
-      applied.clear();
+    if (!unapplied.isEmpty() && unapplied.firstKey() <= sessions.lastSequence(pe)) {
+      unapplied.headMap(sessions.lastSequence(pe), true).clear();
       retryNanos = FIRST_RETRY_NANOS;
       retryAt = now + retryNanos;
     }
@@ -97,14 +111,17 @@ final class Outbox implements Proposer {
             });
   }
 
-  /**
-   * Fails the requests that wait for a reply. Not the votes: the others may count one, and its
-   * caller must not go on as if they had not.
-   */
-  void failRequests(Supplier<RuntimeException> cause) {
-    List<Submission> failed =
-        unanswered.values().stream().filter(any -> !(any.command instanceof Command.Vote)).toList();
-    unanswered.values().removeIf(any -> !(any.command instanceof Command.Vote));
+  /** Fails the requests that were never proposed, and so never take effect. */
+  void failRefused(Supplier<RuntimeException> cause) {
+    for (Submission next = refused.poll(); next != null; next = refused.poll()) {
+      fail(next, cause);
+    }
+  }
+
+  /** Fails the requests that were proposed while there seemed to be a majority. */
+  void failUnanswered(Supplier<RuntimeException> cause) {
+    List<Submission> failed = unanswered.values().stream().filter(Submission::needsMajority).toList();
+    unanswered.values().removeIf(Submission::needsMajority);
     failed.forEach(submission -> fail(submission, cause));
   }
 
@@ -115,6 +132,7 @@ final class Outbox implements Proposer {
       unapplied.clear();
       unanswered.values().forEach(submission -> fail(submission, cause));
       unanswered.clear();
+      failRefused(cause);
       failSubmissions();
     }
   }
@@ -125,10 +143,8 @@ final class Outbox implements Proposer {
   }
 
   private void propose(MemberId self, long sequence, Command command) {
-    List<Long> collected =
-        sessions.replies(self.pe()).keySet().stream()
-            .filter(answered -> !unanswered.containsKey(answered))
-            .toList();
+    List<Long> collected = new ArrayList<>(sessions.replies(self.pe()).keySet());
+    collected.removeIf(unanswered::containsKey);
     consensus.propose(new LogEntry(new RequestId(self, sequence), collected, command).encode());
   }
 

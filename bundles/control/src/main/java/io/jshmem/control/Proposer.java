@@ -10,7 +10,8 @@ public interface Proposer {
 
   /**
    * Proposes a command, and gives its reply on the control thread. The result fails once this PE is
-   * out of the job, or with a {@link NoMajorityException}; the command may then still take effect.
+   * out of the job, or with a {@link NoMajorityException}. The command may then still take effect,
+   * unless the majority was lost before the call.
    */
   CompletableFuture<byte[]> request(Command command);
 }

@@ -63,7 +63,7 @@ final class Suspicions {
   }
 
   /** Returns the end of a broken link that is more likely at fault, or else the smaller loss. */
-  Member arbitrate(Member one, Member other) {
+  Member loser(Member one, Member other) {
     Comparator<Member> blame =
         Comparator.<Member>comparingLong(
                 member -> unreachable(member).map(Member::host).distinct().count())
@@ -74,9 +74,11 @@ final class Suspicions {
             .thenComparingLong(member -> accusers(member).count())
             .thenComparingInt(member -> member.id().incarnation())
             .thenComparingInt(Member::pe);
-    boolean isFirst = blame.compare(one, other) > 0;
-    spared.add((isFirst ? other : one).pe());
-    return isFirst ? one : other;
+    return blame.compare(one, other) > 0 ? one : other;
+  }
+
+  void spare(int pe) {
+    spared.add(pe);
   }
 
   Stream<Member> accusers(Member member) {

@@ -1,0 +1,43 @@
+package io.jshmem.simulator;
+
+import io.jshmem.spi.StateMachine;
+import java.util.List;
+
+/** A state machine of which a subclass changes or watches a part. */
+class ForwardingStateMachine implements StateMachine {
+  private final StateMachine machine;
+
+  ForwardingStateMachine(StateMachine machine) {
+    this.machine = machine;
+  }
+
+  @Override
+  public long index() {
+    return machine.index();
+  }
+
+  @Override
+  public void apply(long index, byte[] command) {
+    machine.apply(index, command);
+  }
+
+  @Override
+  public byte[] snapshot() {
+    return machine.snapshot();
+  }
+
+  @Override
+  public void restore(byte[] snapshot) {
+    machine.restore(snapshot);
+  }
+
+  @Override
+  public List<Member> members() {
+    return machine.members();
+  }
+
+  @Override
+  public byte[] removal(Member member) {
+    return machine.removal(member);
+  }
+}
