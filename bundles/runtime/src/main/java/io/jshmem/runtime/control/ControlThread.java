@@ -200,12 +200,17 @@ public final class ControlThread implements JobLog, AutoCloseable {
   }
 
   /** Waits until the others can do without this end, or the caller gives up. */
-  public void handOver(BooleanSupplier givesUp) {
-    BooleanSupplier isDone =
-        () ->
-            call(present -> present.isIdle() && consensus.handOver()).exceptionally(_ -> true).join();
+  void handOver(BooleanSupplier givesUp) {
+    // In this order, as a leader that has begun to hand over orders nothing more.
+    await(ControlNode::isIdle, givesUp);
+    await(_ -> consensus.handOver(), givesUp);
+  }
+
+  private void await(Function<ControlNode, Boolean> condition, BooleanSupplier givesUp) {
     for (long start = System.nanoTime();
-        thread.isAlive() && !isDone.getAsBoolean() && !givesUp.getAsBoolean(); ) {
+        thread.isAlive()
+            && !call(condition).exceptionally(_ -> true).join()
+            && !givesUp.getAsBoolean(); ) {
       Threads.nap(Math.clamp((System.nanoTime() - start) / 8, BUSY_NAP_NANOS, IDLE_NAP_NANOS));
     }
   }
