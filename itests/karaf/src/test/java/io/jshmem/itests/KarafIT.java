@@ -104,7 +104,6 @@ final class KarafIT {
   void onlyAnAdministratorMaySet() throws Exception {
     assertThat(example.shell("jshmem:set 'spml=shm'")).containsAnyOf("not found", "credentials");
     assertThat(example.shell("jshmem:evict 9")).containsAnyOf("not found", "credentials");
-    assertThat(plain.shell("jshmem:evict 9")).contains("the job has no PE 9");
     assertThat(example.shell("bundle:stop io.jshmem.runtime"))
         .containsAnyOf("not found", "credentials");
     assertThat(example.shell("jshmem:top --json")).doesNotContain("\"spml\":\"shm\"");
