@@ -98,9 +98,13 @@ final class MajorityScenarios {
     for (RunningPuppet pe : pes) {
       pe.expect("await-majority false -> done", "add count 0 -> no majority");
     }
+    // A refused call must keep none of the room for teams.
+    first.expect("insist -> refused");
     network.heal();
     first.expect("await-majority true -> done", "add count 0 -> 2", "failed -> []");
     pes.get(1).expect("await-majority true -> done", "add count 0 -> 3", "failed -> []");
+    pes.forEach(pe -> pe.command.say("living"));
+    assertThat(pes.stream().map(RunningPuppet::answer)).containsOnly("[0, 1]");
 
     pes.get(1).command.kill();
     first.expect("await-majority false -> done", "add count 0 -> no majority");
@@ -112,10 +116,10 @@ final class MajorityScenarios {
     on(0, Command.jshmem("evict", JOB, "1")).finish().succeeded();
     first.expect("await-majority true -> done", "failed -> [1]", "add alone 0 -> 1");
 
-    // The one that leaves now has a vote for certain, which the other has needed.
+    // The one that leaves is sure to have a vote.
     RunningPuppet third = rejoin(1);
-    first.command.signal("TERM");
-    first.command.finish();
+    first.command.say("close");
+    first.command.finish().succeeded();
     third.expect("event -> failure 0", "add left 1 -> 1");
   }
 
@@ -141,10 +145,10 @@ final class MajorityScenarios {
             "job.size=" + size,
             "job.pe=" + pe,
             "job.on-failure=continue",
-            "job.failure-timeout=2s",
+            "job.failure-timeout=3s",
             "bootstrap.hazelcast.members=" + String.join(",", HOSTS.subList(0, size)),
             "memheap.path=" + folder.resolve("store"));
-    started.add(new RunningPuppet(on(pe, Command.plain(parameters, Puppet.class))));
+    started.add(new RunningPuppet(on(pe, Command.plain(parameters, Puppet.class, "guest"))));
     return started.getLast();
   }
 

@@ -9,29 +9,58 @@ import io.jshmem.spi.Wait;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Future;
+import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /** Agreements through the job's log, on which all survivors get the same decision. */
-public record LogAgreements(LocalPe pe, JobLog log) implements Agreements {
+public final class LogAgreements implements Agreements {
   private static final String LIVING = "the living";
 
-  @Override
-  public boolean ofAll(Supplier<Command.Vote> vote, Object team) {
-    return decide(vote.get(), () -> "the members of " + team + " to agree").isComplete();
+  private final LocalPe pe;
+  private final JobLog log;
+
+  /**
+   * The reply to a vote whose caller gave up for lack of a majority. The others may still count
+   * that vote and wait in their new team, so the next call takes it up and casts no second one.
+   */
+  private volatile @Nullable CompletableFuture<byte[]> livingReply;
+
+  public LogAgreements(LocalPe pe, JobLog log) {
+    this.pe = pe;
+    this.log = log;
   }
 
   @Override
-  public List<Decision.Ballot> ofTheLiving(String value) {
-    return decide(
-            new Command.Vote(LIVING, List.of(), value),
-            () -> "every living PE to call livingTeam()")
-        .votes();
-  }
-
-  private Decision decide(Command.Vote vote, Supplier<String> what) {
+  public boolean ofAll(Supplier<Command.Vote> ballot, Object team) {
     pe.requireOpen();
     pe.updater().requireMajority();
-    CompletableFuture<byte[]> reply = log.proposer().request(vote);
+    Command.Vote vote = ballot.get();
+    return await(
+            log.proposer().request(vote),
+            // Only once a voter is lost here, as then the team is broken whatever is decided.
+            () -> vote.voters().stream().anyMatch(id -> pe.members().hasFailed(id.pe())),
+            () -> "the members of " + team + " to agree")
+        .isComplete();
+  }
+
+  @Override
+  public List<Decision.Ballot> ofTheLiving(Supplier<String> value) {
+    pe.requireOpen();
+    pe.updater().requireMajority();
+    CompletableFuture<byte[]> reply = livingReply;
+    if (reply == null) {
+      reply = log.proposer().request(new Command.Vote(LIVING, List.of(), value.get()));
+      livingReply = reply;
+    }
+    Decision decision =
+        await(reply, pe.updater()::hasDisconnected, () -> "every living PE to call livingTeam()");
+    livingReply = null;
+    return decision.votes();
+  }
+
+  private Decision await(
+      CompletableFuture<byte[]> reply, BooleanSupplier mayGiveUp, Supplier<String> what) {
     pe.waits()
         .await(
             new Wait() {
@@ -47,10 +76,7 @@ public record LogAgreements(LocalPe pe, JobLog log) implements Agreements {
 
               @Override
               public void check() {
-                // Only once a voter is lost here, as then the team is broken whatever is decided.
-                if (vote.voters().isEmpty()
-                    ? pe.updater().hasDisconnected()
-                    : vote.voters().stream().anyMatch(id -> pe.members().hasFailed(id.pe()))) {
+                if (mayGiveUp.getAsBoolean()) {
                   pe.updater().requireMajority();
                 }
               }

@@ -10,8 +10,11 @@ public interface Agreements {
   /** Returns whether all members of a team have come. */
   boolean ofAll(Supplier<Command.Vote> vote, Object team);
 
-  /** Returns the votes of all PEs that have neither failed nor left, in their order. */
-  List<Decision.Ballot> ofTheLiving(String value);
+  /**
+   * Returns the votes of all PEs that have neither failed nor left, in their order. The value is
+   * asked for only if a vote is cast. For one thread at a time.
+   */
+  List<Decision.Ballot> ofTheLiving(Supplier<String> value);
 
   /** Returns those of a job that any death aborts, in which a collective is agreement enough. */
   default Agreements withoutFailures() {
@@ -22,7 +25,7 @@ public interface Agreements {
       }
 
       @Override
-      public List<Decision.Ballot> ofTheLiving(String value) {
+      public List<Decision.Ballot> ofTheLiving(Supplier<String> value) {
         return Agreements.this.ofTheLiving(value);
       }
     };

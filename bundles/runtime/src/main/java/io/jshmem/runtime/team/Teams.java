@@ -65,9 +65,8 @@ public final class Teams {
     }
     try {
       long bytes = component.bytes(pe.job().size());
-      long offset = tryReserve(bytes);
       List<Decision.Ballot> votes =
-          agreements.ofTheLiving(offset + "," + lastContext.incrementAndGet());
+          agreements.ofTheLiving(() -> tryReserve(bytes) + "," + lastContext.incrementAndGet());
       List<Berth> berths =
           votes.stream()
               .map(
@@ -78,6 +77,7 @@ public final class Teams {
                   })
               .toList();
       Members members = Members.of(votes.stream().mapToInt(vote -> vote.voter().pe()).toArray());
+      long offset = berths.get(members.memberOf(pe.job().pe()).orElseThrow()).offset();
       requireRoom(members, berths, offset, bytes);
       return team(members, berths, bytes, UntypedTeam.Kind.FORMED);
     } finally {

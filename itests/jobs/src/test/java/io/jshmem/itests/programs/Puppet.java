@@ -1,6 +1,7 @@
 package io.jshmem.itests.programs;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.jshmem.Heap;
 import io.jshmem.MembershipListener;
@@ -8,6 +9,9 @@ import io.jshmem.NoMajorityException;
 import io.jshmem.PartLostException;
 import io.jshmem.PeerFailedException;
 import io.jshmem.Shmem;
+import io.jshmem.internal.Engine;
+import io.jshmem.launcher.embed.EmbeddedFelix;
+import io.jshmem.launcher.embed.ProcessHost;
 import java.io.PrintStream;
 import java.util.Arrays;
 import java.util.concurrent.BlockingQueue;
@@ -18,9 +22,10 @@ import java.util.concurrent.TimeUnit;
 @SuppressWarnings({"LockNotBeforeTry", "MustBeClosedChecker"}) // The commands say when.
 public final class Puppet {
   private final BlockingQueue<String> events = new LinkedBlockingQueue<>();
-  private final Shmem shmem = Shmem.init();
+  private final Shmem shmem;
 
-  private Puppet() {
+  private Puppet(Shmem shmem) {
+    this.shmem = shmem;
     shmem
         .membership()
         .addListener(
@@ -37,8 +42,20 @@ public final class Puppet {
             });
   }
 
+  /** With an argument it joins as a server's application does, and "close" undeploys it. */
   public static void main(String[] args) throws InterruptedException {
-    Puppet puppet = new Puppet();
+    if (args.length == 0) {
+      try (Shmem shmem = Shmem.init()) {
+        serve(new Puppet(shmem));
+      }
+    } else {
+      Engine.Seat seat = EmbeddedFelix.engine().seat(new ProcessHost());
+      serve(new Puppet(seat.initForGuests()));
+      seat.leaveAtOnce();
+    }
+  }
+
+  private static void serve(Puppet puppet) throws InterruptedException {
     IO.println("incarnation " + puppet.shmem.membership().incarnation(puppet.shmem.myPe()));
     for (String line = IO.readln(); !line.equals("close"); line = IO.readln()) {
       try {
@@ -51,7 +68,6 @@ public final class Puppet {
         IO.println("lost " + e.name() + " " + e.pe());
       }
     }
-    puppet.shmem.close();
   }
 
   /** Has a thread of the runtime run out of memory when it next writes to the log. */
@@ -120,6 +136,12 @@ public final class Puppet {
       }
       case "living" ->
           Arrays.toString(shmem.membership().livingTeam().collectUneven(new int[] {shmem.myPe()}));
+      case "insist" -> {
+        for (int attempt = 0; attempt < 2_000; attempt++) {
+          assertThatThrownBy(shmem.membership()::livingTeam).isInstanceOf(NoMajorityException.class);
+        }
+        yield "refused";
+      }
       case "set" -> {
         shmem.components().set(words[1], words[2]);
         yield shmem.components().selected(words[1]);
