@@ -7,7 +7,7 @@
     <version>0.1.0</version>
   </parent>
   <artifactId>jshmem-names</artifactId>
-  <description>The named objects of a job, as part of its state machine</description>
+  <description>The named objects of a job, as part of its state machine, and their store</description>
 
   <dependencies>
     <dependency>

@@ -163,7 +163,7 @@ public final class NameTable implements Extension {
     operations.write(out);
     absences.write(out);
     storedAbsences.write(out);
-    out.putAll(Stream.ofNullable(unplaced).toList(), entry -> entry.write(out));
+    out.putAll(Optional.ofNullable(unplaced).stream().toList(), entry -> entry.write(out));
   }
 
   @Override

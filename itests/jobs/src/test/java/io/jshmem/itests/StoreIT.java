@@ -86,6 +86,12 @@ final class StoreIT {
   }
 
   @Test
+  void aPausedPeHoldsUpNoCreationAndAfterAKillHasWhatWasWrittenToIt() {
+    assertThat(run("-n 2", "overtake").out()).isEmpty();
+    assertThat(run("-n 2 --threads", "overtake").good()).isEqualTo("[new, pids] 42\n");
+  }
+
+  @Test
   void aFullDiskRefusesTheCreationAndTheJobGoesOn() {
     assertThat(onSmallDisk("exec \"$@\"", "fill").succeeded())
         .contains("is full on PE", "memheap.path")

@@ -1,15 +1,16 @@
 package io.jshmem.runtime.job;
 
 import io.jshmem.names.NameTable;
+import io.jshmem.names.store.Store;
 import io.jshmem.runtime.config.ConfiguredJob;
 import io.jshmem.runtime.config.Parameters;
 import io.jshmem.runtime.control.ControlThread;
 import io.jshmem.runtime.control.Installation;
+import io.jshmem.runtime.memory.LocalStoreEnvironment;
 import io.jshmem.runtime.memory.Regions;
 import io.jshmem.runtime.memory.SharedMemory;
 import io.jshmem.runtime.select.Catalog;
 import io.jshmem.runtime.select.Setup;
-import io.jshmem.runtime.store.Store;
 import io.jshmem.spi.Job;
 import io.jshmem.spi.Rendezvous;
 import java.net.InetAddress;
@@ -39,7 +40,7 @@ record Ground(
     ConfiguredJob job = setup.job();
     Store store =
         job.get(Parameters.STORE)
-            .map(folder -> teardown.add(Store.open(job, folder, job.givenName())))
+            .map(folder -> teardown.add(Store.open(job, folder, job.givenName(), new LocalStoreEnvironment(job))))
             .orElse(null);
     Regions regions =
         teardown.add(

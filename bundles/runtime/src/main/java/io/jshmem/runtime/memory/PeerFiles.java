@@ -2,6 +2,7 @@ package io.jshmem.runtime.memory;
 
 import static java.util.Objects.requireNonNull;
 
+import io.jshmem.names.store.DataFile;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.lang.foreign.Arena;

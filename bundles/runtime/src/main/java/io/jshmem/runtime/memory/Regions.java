@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.jshmem.ShmemException;
 import io.jshmem.StartupException;
+import io.jshmem.names.store.DataFile;
 import io.jshmem.runtime.config.Parameters;
 import io.jshmem.runtime.pe.Cards;
 import io.jshmem.spi.Allocator;

@@ -2,12 +2,12 @@ package io.jshmem.runtime.named;
 
 import io.jshmem.names.Entry;
 import io.jshmem.names.Takeover;
+import io.jshmem.names.store.Store;
 import io.jshmem.runtime.memory.NamedSpace;
 import io.jshmem.runtime.memory.OrphanedHeaps;
 import io.jshmem.runtime.memory.RegionLayout;
 import io.jshmem.runtime.memory.Regions;
 import io.jshmem.runtime.pe.LocalPe;
-import io.jshmem.runtime.store.Store;
 import java.io.IOException;
 import java.lang.foreign.MemorySegment;
 import java.util.List;

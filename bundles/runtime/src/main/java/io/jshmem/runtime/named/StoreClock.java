@@ -1,8 +1,8 @@
 package io.jshmem.runtime.named;
 
 import io.jshmem.ShmemException;
+import io.jshmem.names.store.Store;
 import io.jshmem.runtime.pe.LocalPe;
-import io.jshmem.runtime.store.Store;
 import io.jshmem.runtime.wait.Threads;
 import io.jshmem.spi.Patience;
 import java.io.IOException;

@@ -4,8 +4,8 @@ import io.jshmem.ShmemException;
 import io.jshmem.names.Absences;
 import io.jshmem.names.Changes;
 import io.jshmem.names.Entry;
+import io.jshmem.names.store.Store;
 import io.jshmem.runtime.pe.LocalPe;
-import io.jshmem.runtime.store.Store;
 import io.jshmem.spi.Job;
 import java.io.IOException;
 

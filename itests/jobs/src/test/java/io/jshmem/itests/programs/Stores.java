@@ -44,6 +44,7 @@ public final class Stores {
         case "fill" -> program.fill();
         case "squeeze" -> program.squeeze(Path.of(args[1]));
         case "crash" -> program.crash();
+        case "overtake" -> program.overtake();
         default -> throw new IllegalArgumentException(args[0]);
       }
     }
@@ -139,6 +140,24 @@ public final class Stores {
     }
     assertThat(heap.longs("made", 1).at(1).get(0)).isEqualTo(heap.names().size());
     System.out.println(heap.longs("x".repeat(200) + 0, 1).at(1).get(0));
+  }
+
+  /** Creates and writes an array while PE 1 is paused and kills both, or checks what that left. */
+  private void overtake() throws IOException, InterruptedException {
+    SymmetricLongs pids = heap.longs("pids", 1);
+    boolean isFirstRun = pids.local().swap(0, ProcessHandle.current().pid()) == 0;
+    shmem.barrierAll();
+    if (me == 0 && isFirstRun) {
+      long paused = pids.at(1).get(0);
+      assertThat(new ProcessBuilder("sh", "-c", "kill -s STOP " + paused).start().waitFor()).isZero();
+      heap.longs("new", 100_000).at(1).put(99_999, 42);
+      ProcessHandle.of(paused).orElseThrow().destroyForcibly();
+      Runtime.getRuntime().halt(0);
+    }
+    shmem.barrierAll();
+    if (me == 1) {
+      System.out.println(heap.names() + " " + heap.longs("new", 100_000).local().get(99_999));
+    }
   }
 
   /** Leaves five arrays and files that were never forced. */

@@ -1,8 +1,7 @@
-package io.jshmem.runtime.store;
+package io.jshmem.names.store;
 
 import static java.util.Objects.requireNonNull;
 
-import io.jshmem.runtime.memory.DataFile;
 import java.io.Closeable;
 import java.io.FileOutputStream;
 import java.io.IOException;

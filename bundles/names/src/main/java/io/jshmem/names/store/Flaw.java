@@ -1,4 +1,4 @@
-package io.jshmem.runtime.store;
+package io.jshmem.names.store;
 
 /** What is wrong with a file of a store, as the rest of a sentence that starts with its path. */
 final class Flaw extends Exception {

@@ -1,9 +1,8 @@
-package io.jshmem.runtime.store;
+package io.jshmem.names.store;
 
 import io.jshmem.internal.Salvage;
 import io.jshmem.names.Entry;
 import io.jshmem.names.Holdings;
-import io.jshmem.runtime.memory.DataFile;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

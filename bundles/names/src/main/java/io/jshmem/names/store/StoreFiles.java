@@ -1,11 +1,6 @@
-package io.jshmem.runtime.store;
+package io.jshmem.names.store;
 
 import io.jshmem.StartupException;
-import io.jshmem.runtime.config.Parameters;
-import io.jshmem.runtime.config.Spelling;
-import io.jshmem.runtime.memory.DataFile;
-import io.jshmem.runtime.memory.RegionLayout;
-import io.jshmem.spi.Allocator;
 import io.jshmem.spi.Job;
 import java.io.IOException;
 import java.io.InputStream;
@@ -16,7 +11,7 @@ import java.util.List;
 import java.util.Optional;
 
 /** Where one PE's files are, and the reasons for which a job may not use them. */
-record StoreFiles(Job job, Path folder) {
+record StoreFiles(Job job, Path folder, StoreEnvironment environment) {
   Path journal() {
     return journalOf(job.pe());
   }
@@ -40,7 +35,7 @@ record StoreFiles(Job job, Path folder) {
       requireSizeOfFirst();
       Files.createFile(data(), Store.OWNER_ONLY);
     }
-    return DataFile.open(data())
+    return DataFile.open(data(), environment)
         .orElseThrow(
             () ->
                 refusal(
@@ -71,9 +66,9 @@ record StoreFiles(Job job, Path folder) {
       throw refusal(
           folder,
           "belongs to the job "
-              + Spelling.quote(owner)
+              + environment.quote(owner)
               + ", and this one is "
-              + Spelling.quote(name.get())
+              + environment.quote(name.get())
               + "; correct job.name, or choose another memheap.path");
     }
     long needed =
@@ -82,7 +77,7 @@ record StoreFiles(Job job, Path folder) {
             .mapToLong(entry -> entry.offset() + entry.footprint(0))
             .max()
             .orElse(0);
-    if (needed > RegionLayout.roundUp(job.get(Parameters.NAMED_SIZE), Allocator.GRANULE)) {
+    if (needed > environment.namedBytes()) {
       throw refusal(journal(), "has arrays up to byte " + needed + "; raise memheap.named-size");
     }
   }

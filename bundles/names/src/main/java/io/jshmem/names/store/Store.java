@@ -1,4 +1,4 @@
-package io.jshmem.runtime.store;
+package io.jshmem.names.store;
 
 import static java.util.Objects.requireNonNull;
 
@@ -8,8 +8,6 @@ import io.jshmem.names.Absences;
 import io.jshmem.names.Changes;
 import io.jshmem.names.Entry;
 import io.jshmem.names.Holdings;
-import io.jshmem.runtime.memory.DataFile;
-import io.jshmem.runtime.memory.Linux;
 import io.jshmem.spi.Job;
 import java.io.Closeable;
 import java.io.IOException;
@@ -75,7 +73,7 @@ public final class Store implements Closeable {
     Job job = files.job();
     files.requireKnownFormat();
     Inspection read =
-        new Inspection(files.journal(), data, Header.blank(job.pe(), job.size()), Linux.boot());
+        new Inspection(files.journal(), data, Header.blank(job.pe(), job.size()), files.environment().boot());
     files.requireSameJob(read, name);
     if (salvage.isEmpty()) {
       files.requireSound(read);
@@ -108,8 +106,8 @@ public final class Store implements Closeable {
    *
    * @param name the job's, if the user gave one
    */
-  public static Store open(Job job, Path folder, Optional<String> name) {
-    StoreFiles files = new StoreFiles(job, folder);
+  public static Store open(Job job, Path folder, Optional<String> name, StoreEnvironment environment) {
+    StoreFiles files = new StoreFiles(job, folder, environment);
     Optional<Salvage> salvage = Salvage.pending(folder, job.pe());
     try {
       DataFile data = files.take(salvage.isPresent());
@@ -174,7 +172,7 @@ public final class Store implements Closeable {
    * That ends a salvage.
    */
   public void start() throws IOException {
-    long boot = Linux.boot();
+    long boot = files.environment().boot();
     stamp()
         .force(
             trailer -> {
@@ -378,7 +376,7 @@ public final class Store implements Closeable {
     if (kept.filter(trailer -> trailer.fileKey == dataKey).isEmpty()) {
       data.assumeCopy();
     }
-    long boot = Linux.boot();
+    long boot = files.environment().boot();
     stamp = new Stamp(data.path(), dataBytes, kept.orElseGet(Trailer::new));
     stamp.force(
         trailer -> {

@@ -1,4 +1,4 @@
-package io.jshmem.runtime.store;
+package io.jshmem.names.store;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 

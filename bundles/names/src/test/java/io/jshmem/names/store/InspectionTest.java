@@ -1,4 +1,4 @@
-package io.jshmem.runtime.store;
+package io.jshmem.names.store;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -6,7 +6,6 @@ import io.jshmem.names.Absences;
 import io.jshmem.names.Entry;
 import io.jshmem.names.EntryType;
 import io.jshmem.names.Holdings;
-import io.jshmem.runtime.memory.DataFile;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -65,7 +64,7 @@ final class InspectionTest {
   }
 
   private Inspection inspect(long boot) throws IOException {
-    try (DataFile data = DataFile.open(folder.resolve("data")).orElseThrow()) {
+    try (DataFile data = DataFile.open(folder.resolve("data"), new FakeEnvironment()).orElseThrow()) {
       return new Inspection(folder.resolve("names"), data, Header.blank(0, 2), boot);
     }
   }

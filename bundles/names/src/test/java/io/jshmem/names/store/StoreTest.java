@@ -1,4 +1,4 @@
-package io.jshmem.runtime.store;
+package io.jshmem.names.store;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -30,7 +30,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 /** The files of a job of two PEs, as a kill leaves them. */
 final class StoreTest {
   private static final Path FIXTURES = Path.of("../../itests/jobs/src/test/resources/stores");
-  private static final long NAMED_BYTES = 64 << 10;
+  private static final long NAMED_BYTES = FakeEnvironment.NAMED_BYTES;
 
   /** The writes of a start, in their order. */
   private enum Written {
@@ -58,7 +58,7 @@ final class StoreTest {
 
     @Override
     public <T> T get(Parameter<T> parameter) {
-      return parameter.parse(parameter.defaultText());
+      throw new UnsupportedOperationException();
     }
 
     @Override
@@ -154,8 +154,8 @@ final class StoreTest {
   }
 
   private static void run(Path folder, Run run) throws IOException {
-    try (Store first = Store.open(new OnePe(0), folder, Optional.empty());
-        Store second = Store.open(new OnePe(1), folder, Optional.empty())) {
+    try (Store first = Store.open(new OnePe(0), folder, Optional.empty(), new FakeEnvironment());
+        Store second = Store.open(new OnePe(1), folder, Optional.empty(), new FakeEnvironment())) {
       StoreComparison all = new StoreComparison(List.of(first.card(), second.card()), 2);
       long token = UUID.randomUUID().getMostSignificantBits();
       run.with(

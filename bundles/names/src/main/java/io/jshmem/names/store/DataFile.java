@@ -1,4 +1,4 @@
-package io.jshmem.runtime.memory;
+package io.jshmem.names.store;
 
 import java.io.Closeable;
 import java.io.IOException;
@@ -15,6 +15,9 @@ import java.util.zip.Checksum;
  * object is open, no other can be for the same file, in any process.
  */
 public final class DataFile implements Closeable {
+  /** How much is read at a time. */
+  private static final long PIECE = 64 << 10;
+
   private final Path path;
   private final Closeable lock;
   private final RandomAccessFile file;
@@ -27,11 +30,11 @@ public final class DataFile implements Closeable {
   }
 
   /** Opens a file that exists, or returns nothing if it is in use. */
-  public static Optional<DataFile> open(Path path) throws IOException {
+  static Optional<DataFile> open(Path path, StoreEnvironment environment) throws IOException {
     RandomAccessFile file = new RandomAccessFile(path.toFile(), "rw");
     Optional<Closeable> lock = Optional.empty();
     try {
-      lock = FileLocks.tryLock(path);
+      lock = environment.tryLock(path);
       return lock.map(held -> new DataFile(path, held, file));
     } finally {
       if (lock.isEmpty()) {
@@ -41,7 +44,7 @@ public final class DataFile implements Closeable {
   }
 
   /** Returns what is equal for two paths exactly if they lead to one file of this host. */
-  static String identity(Path path) throws IOException {
+  public static String identity(Path path) throws IOException {
     return String.valueOf(Files.readAttributes(path, BasicFileAttributes.class).fileKey());
   }
 
@@ -50,27 +53,27 @@ public final class DataFile implements Closeable {
   }
 
   /** Returns a number that a copy of a file would not have. */
-  public static long keyOf(Path path) throws IOException {
+  static long keyOf(Path path) throws IOException {
     return (long) Files.getAttribute(path, "unix:ino");
   }
 
   /** Throws if what is written to an open file would not be found under its path. */
-  public static void requireInPlace(Path path, long key) throws IOException {
+  static void requireInPlace(Path path, long key) throws IOException {
     if (!Files.exists(path) || keyOf(path) != key) {
       throw new IOException(path.getFileName() + " was removed or replaced while the job ran");
     }
   }
 
   /** Learns that it may share blocks with another file, which a first write has to copy. */
-  public void assumeCopy() {
+  void assumeCopy() {
     isCopy = true;
   }
 
-  public long length() throws IOException {
+  long length() throws IOException {
     return file.length();
   }
 
-  public void setLength(long bytes) throws IOException {
+  void setLength(long bytes) throws IOException {
     file.setLength(bytes);
   }
 
@@ -83,9 +86,9 @@ public final class DataFile implements Closeable {
   }
 
   /** Adds a range to a checksum. Not while the pages are in use. */
-  public void digest(long offset, long bytes, Checksum sum) throws IOException {
-    for (long done = 0; done < bytes; done += RegionLayout.PAGE) {
-      sum.update(read(offset + done, (int) Math.min(RegionLayout.PAGE, bytes - done)));
+  void digest(long offset, long bytes, Checksum sum) throws IOException {
+    for (long done = 0; done < bytes; done += PIECE) {
+      sum.update(read(offset + done, (int) Math.min(PIECE, bytes - done)));
     }
   }
 
@@ -94,12 +97,12 @@ public final class DataFile implements Closeable {
     file.getFD().sync();
   }
 
-  boolean isCopy() {
+  public boolean isCopy() {
     return isCopy;
   }
 
   /** Returns the file from an offset on. An interrupt of its reader closes this object. */
-  ReadableByteChannel from(long offset) throws IOException {
+  public ReadableByteChannel from(long offset) throws IOException {
     return file.getChannel().position(offset);
   }
 

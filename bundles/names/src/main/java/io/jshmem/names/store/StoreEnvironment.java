@@ -1,0 +1,21 @@
+package io.jshmem.names.store;
+
+import java.io.Closeable;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.Optional;
+
+/** What a store needs of the runtime around it. */
+public interface StoreEnvironment {
+  /** Returns the size of the PE's named part, without the rest of its last page. */
+  long namedBytes();
+
+  /** Returns a number that is the same until the host starts again, and on no other host. */
+  long boot() throws IOException;
+
+  /** Locks a file against all others in any process, or returns nothing if it is in use. */
+  Optional<Closeable> tryLock(Path file) throws IOException;
+
+  /** Returns a user's text as a message shows it. */
+  String quote(String text);
+}
