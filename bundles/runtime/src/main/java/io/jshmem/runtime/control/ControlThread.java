@@ -15,8 +15,8 @@ import io.jshmem.runtime.config.Parameters;
 import io.jshmem.runtime.pe.LocalPe;
 import io.jshmem.runtime.wait.Threads;
 import io.jshmem.spi.Consensus;
-import io.jshmem.spi.ConsensusComponent.FaultModel;
 import io.jshmem.spi.ConsensusComponent;
+import io.jshmem.spi.ConsensusComponent.FaultModel;
 import io.jshmem.spi.ControlChannel;
 import io.jshmem.spi.Rendezvous;
 import java.time.Duration;
@@ -69,7 +69,10 @@ public final class ControlThread implements JobLog, AutoCloseable {
    * @param contacts the addresses of a running job's members, or none for a job that starts
    */
   public ControlThread(
-      ConfiguredJob job, ConsensusComponent component, Rendezvous rendezvous, List<String> contacts) {
+      ConfiguredJob job,
+      ConsensusComponent component,
+      Rendezvous rendezvous,
+      List<String> contacts) {
     this.job = job;
     this.faults = component.faultModel();
     this.stopCause = () -> new ShmemException("PE " + job.pe() + " has left the job");

@@ -70,7 +70,8 @@ public final class Reconfigurations implements Installation.Tenant {
     Map<String, String> checked = Sources.checkSet(changes);
     List<Integer> cutOff = transports.cutOff();
     if (!cutOff.isEmpty()) {
-      throw new ShmemException("nothing was changed: no transport leads to PE " + cutOff.getFirst());
+      throw new ShmemException(
+          "nothing was changed: no transport leads to PE " + cutOff.getFirst());
     }
     log.requireMajority();
     String error = await(request(Cause.SET, checked), "setting " + checked.keySet());
@@ -183,7 +184,8 @@ public final class Reconfigurations implements Installation.Tenant {
   private String await(CompletableFuture<String> outcome, String what) {
     Duration limit = pe.job().get(Parameters.ROUTE_TIMEOUT).plusSeconds(5);
     Patience patience = Patience.of(limit);
-    for (long index = log.index(); !patience.isSpent() || Thread.currentThread().isInterrupted(); ) {
+    for (long index = log.index();
+        !patience.isSpent() || Thread.currentThread().isInterrupted(); ) {
       try {
         return outcome.get(LOOK.toNanos(), TimeUnit.NANOSECONDS);
       } catch (java.util.concurrent.TimeoutException e) {

@@ -53,7 +53,8 @@ final class StatusRequests {
   private CompletableFuture<List<Waiting.Vigil>> waits =
       CompletableFuture.completedFuture(List.of());
 
-  StatusRequests(LocalPe pe, RegionChannel channel, Function<List<Waiting.Vigil>, PeStatus> status) {
+  StatusRequests(
+      LocalPe pe, RegionChannel channel, Function<List<Waiting.Vigil>, PeStatus> status) {
     this.pe = pe;
     this.channel = channel;
     this.status = status;
@@ -94,7 +95,8 @@ final class StatusRequests {
     }
     Decoder in = new Decoder(request.message());
     incoming.add(
-        new Incoming(request.from(), in.getLong(), in.getBoolean(), Patience.of(LONGEST_DESCRIPTION)));
+        new Incoming(
+            request.from(), in.getLong(), in.getBoolean(), Patience.of(LONGEST_DESCRIPTION)));
   }
 
   private void answer(Incoming request) {

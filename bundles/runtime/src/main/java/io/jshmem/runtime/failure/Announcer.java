@@ -6,8 +6,8 @@ import java.util.List;
 import java.util.Map;
 
 /**
- * Keeps this member's {@link MemberNotice} at the rendezvous. One that spans hosts is costly to run,
- * so it is used only while a PE is missing, and by one member of each host. Thread-safe.
+ * Keeps this member's {@link MemberNotice} at the rendezvous. One that spans hosts is costly to
+ * run, so it is used only while a PE is missing, and by one member of each host. Thread-safe.
  */
 final class Announcer {
   /** The job's own recovery comes first, and no PE can have started again so soon. */

@@ -11,9 +11,9 @@ import java.util.concurrent.Executors;
 import java.util.concurrent.atomic.AtomicInteger;
 
 /**
- * Tests the routes to the peers that this PE has not mapped. Each PE writes a count into the other's
- * region, beside the last count that it has seen from there. So a link that fails in one direction
- * is silent at both ends. A peer that is paused holds up only what goes to itself.
+ * Tests the routes to the peers that this PE has not mapped. Each PE writes a count into the
+ * other's region, beside the last count that it has seen from there. So a link that fails in one
+ * direction is silent at both ends. A peer that is paused holds up only what goes to itself.
  */
 final class Heartbeats implements AutoCloseable {
   private final LocalPe pe;

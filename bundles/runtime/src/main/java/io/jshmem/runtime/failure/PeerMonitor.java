@@ -107,7 +107,8 @@ public final class PeerMonitor implements PeerWatch {
     }
     present.stream()
         .filter(Member::hasFailed)
-        .forEach(member -> pe.updater().fail(member.pe(), member.id().incarnation(), member.cause()));
+        .forEach(
+            member -> pe.updater().fail(member.pe(), member.id().incarnation(), member.cause()));
     members = present;
     LockSupport.unpark(thread);
   }
@@ -125,7 +126,8 @@ public final class PeerMonitor implements PeerWatch {
     long silentTicks = find(member).map(peer -> peer.silentTicks).orElse(0L);
     // A transport takes its own time-out to find that a route is broken and to try the next.
     return silentTicks > failureTicks
-            && (silentTicks > failureTicks + failoverTicks || !transports.hasAlternative(member.pe()))
+            && (silentTicks > failureTicks + failoverTicks
+                || !transports.hasAlternative(member.pe()))
         ? Effects.Link.SILENT
         : Effects.Link.WORKING;
   }
@@ -139,7 +141,9 @@ public final class PeerMonitor implements PeerWatch {
   public void requireSilent(Member member) {
     Patience patience = Patience.of(TICK.multipliedBy(2L * DOUBTFUL_TICKS));
     while (link(member) != Effects.Link.DISCONNECTED
-        && find(member).filter(peer -> peer.hasEnded || peer.silentTicks > DOUBTFUL_TICKS).isEmpty()) {
+        && find(member)
+            .filter(peer -> peer.hasEnded || peer.silentTicks > DOUBTFUL_TICKS)
+            .isEmpty()) {
       if (patience.isSpent()) {
         throw new ShmemException(
             "PE " + member.pe() + " is still running; stop it, or evict only a PE that is gone");

@@ -90,8 +90,18 @@ final class Bootstrap {
   }
 
   private Map<String, String> createRegion(Installation installation, int pesOnHost) {
-    ControlThread log = teardown.add(new ControlThread(job, choices.consensus(), rendezvous, List.of()));
-    Ground prepared = Ground.prepare(setup, choices, installation, rendezvous, log, Ground.emptyNames(job), pesOnHost, teardown);
+    ControlThread log =
+        teardown.add(new ControlThread(job, choices.consensus(), rendezvous, List.of()));
+    Ground prepared =
+        Ground.prepare(
+            setup,
+            choices,
+            installation,
+            rendezvous,
+            log,
+            Ground.emptyNames(job),
+            pesOnHost,
+            teardown);
     ground = prepared;
     return Cards.join(
         prepared.regions().card(),
@@ -121,7 +131,8 @@ final class Bootstrap {
                         requireNonNull(heaps.get(pe).get(LOG))))
             .toList();
     ground.log().load(new JobState(ground.names(), founders));
-    joined = new JoinedPe(ground, Regions.jobId(heaps), MembershipView.ofFounders(job.size()), teardown);
+    joined =
+        new JoinedPe(ground, Regions.jobId(heaps), MembershipView.ofFounders(job.size()), teardown);
     plan = new Plan(joined.transports, job, choices.transports(), true);
     return plan.start();
   }

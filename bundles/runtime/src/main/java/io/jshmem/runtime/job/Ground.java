@@ -40,7 +40,10 @@ record Ground(
     ConfiguredJob job = setup.job();
     Store store =
         job.get(Parameters.STORE)
-            .map(folder -> teardown.add(Store.open(job, folder, job.givenName(), new LocalStoreEnvironment(job))))
+            .map(
+                folder ->
+                    teardown.add(
+                        Store.open(job, folder, job.givenName(), new LocalStoreEnvironment(job))))
             .orElse(null);
     Regions regions =
         teardown.add(

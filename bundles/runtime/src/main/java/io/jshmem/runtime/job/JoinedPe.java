@@ -95,7 +95,7 @@ final class JoinedPe implements Components {
             waiting,
             regions.privateSpace(choices.memheap()),
             members,
- local -> mode.policy(local, ground.rendezvous()));
+            local -> mode.policy(local, ground.rendezvous()));
     atomics = new AtomicChoice(pe, choices.atomics(), choices.atomic().name());
     RegionChannel channel = new RegionChannel(pe);
     postbox = choices.p2p().open(pe);
@@ -127,7 +127,9 @@ final class JoinedPe implements Components {
         service.add(
             new Names(
                 pe,
-                ground.log(), ground.names(), regions,
+                ground.log(),
+                ground.names(),
+                regions,
                 locks.bytes(),
                 ground.store(),
                 () -> directory.get().open(job)));
@@ -140,7 +142,14 @@ final class JoinedPe implements Components {
     Map<String, String> agreement = Agreement.card(job, choices);
     AdmissionSteps admissions =
         new AdmissionSteps(
-            pe, channel, regions, persistence, transports, teams, fencing, () -> terms(jobId, agreement));
+            pe,
+            channel,
+            regions,
+            persistence,
+            transports,
+            teams,
+            fencing,
+            () -> terms(jobId, agreement));
     ControlPlane.Parts parts =
         new ControlPlane.Parts(transports, atomics, installation, ground.catalog(), selected);
     control =
@@ -152,7 +161,8 @@ final class JoinedPe implements Components {
     Desk.Plate plate = new Desk.Plate(jobId, job.name(), job.pe(), job.size());
     console = new Console(pe, control, plate);
     Clerk clerk = service.add(new Clerk(regions.memory(), console));
-    Counters counters = service.add(new Counters(pe, transports, control.reconfigurations(), plate));
+    Counters counters =
+        service.add(new Counters(pe, transports, control.reconfigurations(), plate));
     Runnable watch = mode.chores(transports);
     chores =
         () -> {

@@ -73,8 +73,7 @@ final class Rejoin {
     this.teardown = teardown;
     this.names = Ground.emptyNames(setup.job());
     this.log = teardown.add(new ControlThread(setup.job(), consensus, rendezvous, contacts));
-    this.attempt =
-        log.load(new JobState(names)).join(ticket, Ground.host(rendezvous));
+    this.attempt = log.load(new JobState(names)).join(ticket, Ground.host(rendezvous));
   }
 
   /** Returns the PE, or nothing if the job has changed or ended and a new attempt is due. */

@@ -44,10 +44,15 @@ final class Startup {
    * @param onArrival is run when the PE starts to wait for the others
    */
   static JoinedPe join(
-      Installation installation, Host host, List<Departure> earlier, List<String> contacts, Runnable onArrival) {
+      Installation installation,
+      Host host,
+      List<Departure> earlier,
+      List<String> contacts,
+      Runnable onArrival) {
     return JoinThread.run(
         thread ->
-            new Startup(installation, installation.setup(host), thread).run(earlier, contacts, onArrival));
+            new Startup(installation, installation.setup(host), thread)
+                .run(earlier, contacts, onArrival));
   }
 
   private JoinedPe run(List<Departure> earlier, List<String> known, Runnable onArrival) {
@@ -133,7 +138,8 @@ final class Startup {
         job,
         () -> Optional.of("the members to let it return to the running job '" + job.name() + "'"));
     int opened = teardown.size();
-    Rejoin attempt = new Rejoin(setup, choices.consensus(), rendezvous, contacts, patience, teardown);
+    Rejoin attempt =
+        new Rejoin(setup, choices.consensus(), rendezvous, contacts, patience, teardown);
     Optional<JoinedPe> pe = thread.interruptibly(() -> attempt.run(installation));
     if (pe.isEmpty()) {
       teardown.runDownTo(opened);

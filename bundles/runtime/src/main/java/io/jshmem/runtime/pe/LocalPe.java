@@ -47,9 +47,16 @@ public final class LocalPe implements Pe {
     this.privateSpace = privateSpace;
     this.presence =
         new Presence(
-            job, routes, this::policy, waiting, members, updater, reserve(Presence.bytes(job.size())));
+            job,
+            routes,
+            this::policy,
+            waiting,
+            members,
+            updater,
+            reserve(Presence.bytes(job.size())));
     this.policy = policyMaker.apply(this);
-    routes.whenStranded(pe -> policy.giveUp(pe, "had no transport from PE " + job.pe() + " within route.timeout"));
+    routes.whenStranded(
+        pe -> policy.giveUp(pe, "had no transport from PE " + job.pe() + " within route.timeout"));
   }
 
   @Override

@@ -54,7 +54,11 @@ public final class MembershipUpdater {
    */
   public synchronized SortedSet<Integer> failed() {
     return Collections.unmodifiableSortedSet(
-        members.pes().filter(members::hasFailed).boxed().collect(Collectors.toCollection(TreeSet::new)));
+        members
+            .pes()
+            .filter(members::hasFailed)
+            .boxed()
+            .collect(Collectors.toCollection(TreeSet::new)));
   }
 
   /** Takes the log's word that an incarnation has failed. The cause follows the PE's number. */
@@ -111,7 +115,8 @@ public final class MembershipUpdater {
    * Lets the program use a PE again, unless this incarnation is known to have failed already.
    * Returns whether it did.
    */
-  public synchronized boolean admit(int pe, int incarnation, Optional<MemorySegment> mapping, Leg leg) {
+  public synchronized boolean admit(
+      int pe, int incarnation, Optional<MemorySegment> mapping, Leg leg) {
     if (members.of(pe).outlived(incarnation) || isExpelled()) {
       return false;
     }
@@ -167,7 +172,9 @@ public final class MembershipUpdater {
 
   private String describe(int pe) {
     String lack = noMajority;
-    return lack != null && disconnected.contains(pe) ? " cannot be reached; " + lack : " has failed";
+    return lack != null && disconnected.contains(pe)
+        ? " cannot be reached; " + lack
+        : " has failed";
   }
 
   private void stopUsing(int pe, int incarnation, String message) {

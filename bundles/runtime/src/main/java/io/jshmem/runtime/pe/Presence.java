@@ -106,9 +106,7 @@ public final class Presence {
         pe,
         "PE "
             + pe
-            + (hasLeft(pe)
-                ? " has left the job"
-                : " " + policy.get().describeLoss())
+            + (hasLeft(pe) ? " has left the job" : " " + policy.get().describeLoss())
             + ", while PE "
             + job.pe()
             + " waits for "

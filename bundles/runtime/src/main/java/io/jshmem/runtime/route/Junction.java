@@ -43,7 +43,9 @@ public final class Junction {
     return gate.isLost();
   }
 
-  /** Returns the way for the runtime's own words, which must pass while the program has no route. */
+  /**
+   * Returns the way for the runtime's own words, which must pass while the program has no route.
+   */
   public Optional<Endpoint> controlEndpoint() {
     Leg last = retiring;
     Endpoint mapped = mapping;

@@ -73,7 +73,9 @@ public final class Teams {
                   vote -> {
                     String[] fields = vote.value().split(",", -1);
                     return new Berth(
-                        vote.voter().incarnation(), Long.parseLong(fields[0]), Integer.parseInt(fields[1]));
+                        vote.voter().incarnation(),
+                        Long.parseLong(fields[0]),
+                        Integer.parseInt(fields[1]));
                   })
               .toList();
       Members members = Members.of(votes.stream().mapToInt(vote -> vote.voter().pe()).toArray());

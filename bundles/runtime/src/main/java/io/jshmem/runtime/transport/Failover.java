@@ -116,7 +116,10 @@ final class Failover {
       } catch (RuntimeException e) {
         // Or the PE has been given up meanwhile, and may be back already.
         if (leg.equals(junction.leg())) {
-          pe.policy().giveUp(other, "lost its route over "
+          pe.policy()
+              .giveUp(
+                  other,
+                  "lost its route over "
                       + leg.origin().transport()
                       + " from PE "
                       + pe.job().pe()

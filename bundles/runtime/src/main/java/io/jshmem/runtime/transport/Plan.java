@@ -136,7 +136,8 @@ public final class Plan {
         .all()
         .filter(
             peer -> after.cards().get(peer.pe()).isEmpty() && !peer.junction().leg().isMapping())
-        .forEach(peer -> pe.policy().giveUp(peer.pe(), "was missing from a change of the transports"));
+        .forEach(
+            peer -> pe.policy().giveUp(peer.pe(), "was missing from a change of the transports"));
     owner.adopt(after);
     return legs.size();
   }
