@@ -12,6 +12,7 @@ import io.microraft.model.message.AppendEntriesFailureResponse;
 import io.microraft.model.message.AppendEntriesRequest;
 import io.microraft.model.message.AppendEntriesSuccessResponse;
 import io.microraft.model.message.PreVoteRequest;
+import io.microraft.model.message.PreVoteResponse;
 import io.microraft.model.message.RaftMessage;
 import io.microraft.statemachine.StateMachine;
 import io.microraft.transport.Transport;
@@ -176,6 +177,15 @@ final class RaftGroup {
       if (next < follower.nextIndex() && next - 1 > follower.matchIndex()) {
         follower.nextIndex(next);
       }
+    }
+    // MicroRaft ignores the later term in a refused pre-vote. If the voter that has that term has a
+    // shorter log, each would then refuse the other for ever. A refusal may also name the next
+    // term.
+    if (message instanceof PreVoteResponse refusal
+        && !refusal.isGranted()
+        && refusal.getTerm() > term() + 1
+        && node.state().role() == RaftRole.FOLLOWER) {
+      node.toFollower(refusal.getTerm());
     }
     node.handle(message);
     scheduler.runTasks();
