@@ -47,7 +47,8 @@ final class Agreements {
             out.putText(each.getKey())
                 .putAll(each.getValue().voters, voter -> voter.write(out))
                 .putAll(
-                    each.getValue().votes.values(), vote -> vote.request.write(out.putText(vote.value))));
+                    each.getValue().votes.values(),
+                    vote -> vote.request.write(out.putText(vote.value))));
   }
 
   void read(Decoder in) {

@@ -126,7 +126,9 @@ public final class ControlNode {
     outbox.submit(new Command.Ended(member.id(), "was evicted"));
   }
 
-  /** Puts this PE out of the job, which hands its vote back. It must do nothing more as a member. */
+  /**
+   * Puts this PE out of the job, which hands its vote back. It must do nothing more as a member.
+   */
   public void resign() {
     if (self != null) {
       outbox.submit(new Command.Ended(self, "has stopped"));
@@ -224,7 +226,8 @@ public final class ControlNode {
     for (Member member : members.all()) {
       if (member.isListening()) {
         Member.Status status = effects.departure(member.pe());
-        if (status.compareTo(member.status()) > 0 && departures.put(member.id(), status) != status) {
+        if (status.compareTo(member.status()) > 0
+            && departures.put(member.id(), status) != status) {
           outbox.submit(new Command.Departed(member.id(), status));
         }
       }

@@ -14,7 +14,8 @@ public record Decision(boolean isComplete, List<Ballot> votes) {
 
   public static Decision decode(byte[] reply) {
     Decoder in = new Decoder(reply);
-    return new Decision(in.getBoolean(), in.getAll(() -> new Ballot(MemberId.read(in), in.getText())));
+    return new Decision(
+        in.getBoolean(), in.getAll(() -> new Ballot(MemberId.read(in), in.getText())));
   }
 
   byte[] encode() {

@@ -34,7 +34,9 @@ public interface Effects {
 
   Link link(Member member);
 
-  /** Returns whether this PE has stopped using a member that has failed, and refuses its traffic. */
+  /**
+   * Returns whether this PE has stopped using a member that has failed, and refuses its traffic.
+   */
   boolean isFenced(Member member);
 
   /** Returns whether a member has said that it has closed, or is gone after that. */

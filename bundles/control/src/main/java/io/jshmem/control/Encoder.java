@@ -53,7 +53,8 @@ public final class Encoder {
   /** Writes the entries by their keys, so that equal maps give equal bytes. */
   public Encoder putTexts(Map<String, String> values) {
     return putAll(
-        (values.size() < 2 ? values : new TreeMap<>(values)).entrySet(), each -> putText(each.getKey()).putText(each.getValue()));
+        (values.size() < 2 ? values : new TreeMap<>(values)).entrySet(),
+        each -> putText(each.getKey()).putText(each.getValue()));
   }
 
   public byte[] toBytes() {

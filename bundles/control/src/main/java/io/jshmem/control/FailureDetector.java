@@ -7,8 +7,8 @@ import java.util.List;
 import java.util.Map;
 
 /**
- * Watches the other members and proposes what it finds. It decides nothing: {@link Suspicions} does,
- * from what all have found.
+ * Watches the other members and proposes what it finds. It decides nothing: {@link Suspicions}
+ * does, from what all have found.
  */
 final class FailureDetector {
   /** So many of this PE's heartbeats show that the log works, and another's should have come. */
@@ -95,7 +95,8 @@ final class FailureDetector {
   /** Reports once this PE uses none of those that have failed, and their leases have run out. */
   void reportFenced(long now) {
     if (fenced < members.lastFailure()
-        && members.unfencedBy(me)
+        && members
+            .unfencedBy(me)
             .allMatch(member -> effects.isFenced(member) && !mayHaveLease(member, now))) {
       fenced = members.lastFailure();
       proposer.submit(new Command.Fenced(fenced));
@@ -119,7 +120,7 @@ final class FailureDetector {
   }
 
   private boolean isSilentInLog(Peer peer) {
-    return peer.silentTicks > timeouts.failureTicks()
+    return peer.silentTicks > timeouts.silenceTicks(peer.heartbeats)
         && members.heartbeats(me) - peer.ownHeartbeatsThen >= OWN_HEARTBEATS;
   }
 

@@ -43,7 +43,9 @@ public final class JobState {
     return Optional.ofNullable(rounds.open());
   }
 
-  /** Returns whether a PE is taking the names over or being connected to, so that they must stay. */
+  /**
+   * Returns whether a PE is taking the names over or being connected to, so that they must stay.
+   */
   public boolean isAdmitting() {
     return rounds.isAdmitting();
   }
@@ -71,7 +73,12 @@ public final class JobState {
       LogEntry entry = LogEntry.decode(command);
       MemberId sender = entry.request().sender();
       if (sender.equals(MemberId.NOBODY) || (members.isLiving(sender) && sessions.accept(entry))) {
+        List<Member> before = members.all();
         apply(entry.request(), entry.command());
+        // With other voters, the same accusers may be a majority.
+        if (entry.command() instanceof Command.Suspect || !before.equals(members.all())) {
+          expelAccused();
+        }
       }
     }
   }
@@ -122,15 +129,9 @@ public final class JobState {
     int from = request.sender().pe();
     switch (command) {
       case Command.Heartbeat heartbeat -> members.beat(from, heartbeat);
-      case Command.Suspect suspicion -> {
-        suspicions.record(from, suspicion);
-        expelAccused();
-      }
+      case Command.Suspect suspicion -> suspicions.record(from, suspicion);
       case Command.Arbitrate(var other) -> arbitrate(from, other);
-      case Command.Ended(var member, var cause) -> {
-        fail(member, Member.Status.ENDED, cause);
-        expelAccused();
-      }
+      case Command.Ended(var member, var cause) -> fail(member, Member.Status.ENDED, cause);
       case Command.Departed(var member, var status) -> {
         if (members.isLiving(member)) {
           members.depart(member.pe(), status);

@@ -93,7 +93,10 @@ public final class JoinAttempt {
     } else if (round.isPresent() && round.get().stage() == Round.Stage.CATCH_UP) {
       invitation.complete(
           new Invitation(
-              members.nextId(request.pe()), members.all(), state.settings(), round.get().reports()));
+              members.nextId(request.pe()),
+              members.all(),
+              state.settings(),
+              round.get().reports()));
     } else if (!isMine && (invitation.isDone() || state.isSpent(request))) {
       fail(new Dismissed());
     }

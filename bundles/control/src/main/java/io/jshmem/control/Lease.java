@@ -70,7 +70,7 @@ public final class Lease {
   /** Returns the heartbeat that is due, if any. */
   Optional<Command> tick() {
     ticksSinceRenewal++;
-    isLost = !isValid() && ticksSinceRenewal > timeouts.failureTicks();
+    isLost = !isValid() && ticksSinceRenewal > timeouts.silenceTicks(heartbeats);
     if (!isNeeded || ++ticksSinceSending < timeouts.heartbeatTicks()) {
       return Optional.empty();
     }

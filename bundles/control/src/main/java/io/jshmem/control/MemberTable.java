@@ -8,7 +8,9 @@ import java.util.List;
 import java.util.Set;
 import java.util.stream.Stream;
 
-/** Who is in the job and who votes, with each member's last heartbeat. Part of the state machine. */
+/**
+ * Who is in the job and who votes, with each member's last heartbeat. Part of the state machine.
+ */
 public final class MemberTable {
   private static final int MOST_VOTERS = 5;
 
@@ -39,7 +41,10 @@ public final class MemberTable {
     // A host's first PE comes before any host's second.
     Set<String> hosts = new HashSet<>();
     founders.stream().filter(member -> hosts.add(member.host())).forEach(this::promote);
-    founders.stream().limit(VOTERS_OF_ONE_HOST).skip(1).forEach(member -> promote(get(member.pe())));
+    founders.stream()
+        .limit(VOTERS_OF_ONE_HOST)
+        .skip(1)
+        .forEach(member -> promote(get(member.pe())));
   }
 
   /** Returns the latest incarnation of each PE. It is the same object until one changes. */
@@ -156,7 +161,9 @@ public final class MemberTable {
         .putAll(
             progress,
             each ->
-                CommandCodec.write(each.heartbeat, out.putLong(each.heartbeats).putLong(each.fenced).putLong(each.failure)));
+                CommandCodec.write(
+                    each.heartbeat,
+                    out.putLong(each.heartbeats).putLong(each.fenced).putLong(each.failure)));
   }
 
   void read(Decoder in) {
@@ -187,7 +194,9 @@ public final class MemberTable {
         && voters().noneMatch(voter -> voter.host().equals(member.host()))) {
       set(member.asVoter(true));
       Set<String> hosts = new HashSet<>();
-      voters().filter(voter -> !hosts.add(voter.host())).forEach(voter -> set(voter.asVoter(false)));
+      voters()
+          .filter(voter -> !hosts.add(voter.host()))
+          .forEach(voter -> set(voter.asVoter(false)));
     }
   }
 

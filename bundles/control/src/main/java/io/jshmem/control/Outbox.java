@@ -120,7 +120,8 @@ final class Outbox implements Proposer {
 
   /** Fails the requests that were proposed while there seemed to be a majority. */
   void failUnanswered(Supplier<RuntimeException> cause) {
-    List<Submission> failed = unanswered.values().stream().filter(Submission::needsMajority).toList();
+    List<Submission> failed =
+        unanswered.values().stream().filter(Submission::needsMajority).toList();
     unanswered.values().removeIf(Submission::needsMajority);
     failed.forEach(submission -> fail(submission, cause));
   }

@@ -14,7 +14,11 @@ import java.util.TreeMap;
  * @param reports those that the step builds on, by PE
  */
 public record Round(
-    long id, Command.Subject subject, Stage stage, long step, SortedMap<Integer, Map<String, String>> reports) {
+    long id,
+    Command.Subject subject,
+    Stage stage,
+    long step,
+    SortedMap<Integer, Map<String, String>> reports) {
   /** In a report: the transport of mappings, if the PE has started no other. */
   public static final String LEAN = "lean";
 

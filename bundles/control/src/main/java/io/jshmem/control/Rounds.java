@@ -87,7 +87,8 @@ final class Rounds {
     } else if (join.report().isEmpty()
         && !isSpent(join)
         && requests.stream()
-            .noneMatch(any -> any.subject instanceof Command.Join other && other.pe() == join.pe())) {
+            .noneMatch(
+                any -> any.subject instanceof Command.Join other && other.pe() == join.pe())) {
       requests.add(new Request(id, join));
     }
     advance();
@@ -165,7 +166,8 @@ final class Rounds {
     in.repeat(() -> spentTickets.put(in.getInt(), in.getText()));
     requests.clear();
     in.repeat(
-        () -> requests.add(new Request(RequestId.read(in), (Command.Subject) CommandCodec.read(in))));
+        () ->
+            requests.add(new Request(RequestId.read(in), (Command.Subject) CommandCodec.read(in))));
     reports = Round.readReports(in);
     round = in.getAll(() -> Round.read(in)).stream().findAny().orElse(null);
   }

@@ -28,6 +28,7 @@ final class Suspicions {
 
   void record(int accuser, Command.Suspect suspicion) {
     byAccuser.put(accuser, suspicion);
+    byAccuser.remove(accuser, NONE);
   }
 
   void forget(int pe) {
@@ -53,7 +54,9 @@ final class Suspicions {
         .findFirst();
   }
 
-  /** Returns whether both ends say that they do not hear the other, or one has given the other up. */
+  /**
+   * Returns whether both ends say that they do not hear the other, or one has given the other up.
+   */
   boolean isBroken(Member one, Member other) {
     return !one.hasFailed()
         && !other.hasFailed()

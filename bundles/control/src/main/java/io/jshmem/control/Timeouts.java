@@ -12,6 +12,14 @@ import java.time.Duration;
 public record Timeouts(Duration failure, Duration step) {
   static final long TICK_NANOS = 50_000_000;
 
+  /** A PE that starts loads and compiles much code, which takes long on a busy host. */
+  private static final long START_TICKS = 200;
+
+  /** Returns how long a member may be silent that has so many heartbeats in the log. */
+  long silenceTicks(long heartbeats) {
+    return failureTicks() + (heartbeats == 0 ? START_TICKS : 0);
+  }
+
   long failureTicks() {
     return Math.max(1, failure.toNanos() / TICK_NANOS);
   }

@@ -12,7 +12,9 @@ import java.nio.ByteBuffer;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 
-/** The real table of names, and the simulator's counters. A command's first byte says whose it is. */
+/**
+ * The real table of names, and the simulator's counters. A command's first byte says whose it is.
+ */
 record CombinedState(NameTable names, Counters.Table counters) implements Extension {
   static Encoder counterCommand() {
     return new Encoder().putBoolean(false);
@@ -35,7 +37,8 @@ record CombinedState(NameTable names, Counters.Table counters) implements Extens
 
   private static Command marked(Command command) {
     byte[] bytes = ((Command.Extended) command).bytes();
-    return new Command.Extended(ByteBuffer.allocate(1 + bytes.length).put((byte) 1).put(bytes).array());
+    return new Command.Extended(
+        ByteBuffer.allocate(1 + bytes.length).put((byte) 1).put(bytes).array());
   }
 
   @Override

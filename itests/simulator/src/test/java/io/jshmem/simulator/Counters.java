@@ -60,7 +60,9 @@ final class Counters implements Workload {
   public void probe(Node node, Runnable success) {
     long number = sent.merge(node, 1L, Long::sum);
     long confirmedBefore = confirmed.getOrDefault(node, 0L);
-    Command count = new Command.Extended(CombinedState.counterCommand().putText(node.name()).putLong(number).toBytes());
+    Command count =
+        new Command.Extended(
+            CombinedState.counterCommand().putText(node.name()).putLong(number).toBytes());
     requests.await(
         node,
         "count " + number,

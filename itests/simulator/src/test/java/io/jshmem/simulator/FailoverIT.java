@@ -22,11 +22,13 @@ import org.junit.jupiter.api.Test;
  */
 class FailoverIT {
   private static final int SEEDS = Integer.getInteger("simulator.failovers", 40);
-  private static final Timeouts DEFAULTS = new Timeouts(Duration.ofSeconds(6), Duration.ofSeconds(30));
+  private static final Timeouts DEFAULTS =
+      new Timeouts(Duration.ofSeconds(6), Duration.ofSeconds(30));
 
   @Test
   void othersWorkWithinTenSecondsOfAHostsDeath() {
-    assertThat(measure("a host's death", FaultModel.PARTITION, (all, pe) -> all.killHost(pe.host())))
+    assertThat(
+            measure("a host's death", FaultModel.PARTITION, (all, pe) -> all.killHost(pe.host())))
         .isLessThan(10 * SECONDS);
   }
 
@@ -42,21 +44,25 @@ class FailoverIT {
         .isLessThan(SECONDS);
   }
 
-  private static long measure(
-      String title, FaultModel model, BiConsumer<Cluster, Pe> death) {
+  private static long measure(String title, FaultModel model, BiConsumer<Cluster, Pe> death) {
     long[] times =
         LongStream.range(0, SEEDS).map(seed -> failOver(seed, model, death)).sorted().toArray();
     System.out.println(
-        title + ": median " + times[SEEDS / 2] / MILLIS + " ms, worst " + times[SEEDS - 1] / MILLIS + " ms");
+        title
+            + ": median "
+            + times[SEEDS / 2] / MILLIS
+            + " ms, worst "
+            + times[SEEDS - 1] / MILLIS
+            + " ms");
     return times[SEEDS - 1];
   }
 
-  private static long failOver(
-      long seed, FaultModel model, BiConsumer<Cluster, Pe> death) {
+  private static long failOver(long seed, FaultModel model, BiConsumer<Cluster, Pe> death) {
     World world = new World(seed, null);
     int hosts = model == FaultModel.CRASH ? 1 : (int) world.between(3, 5);
     List<Integer> places = Scenario.place(world, (int) world.between(Math.max(2, hosts), 7), hosts);
-    Scenario scenario = new Scenario(places, model, DEFAULTS, 250 * MICROS, 20 * MILLIS, MILLIS, true, true);
+    Scenario scenario =
+        new Scenario(places, model, DEFAULTS, 250 * MICROS, 20 * MILLIS, MILLIS, true, true);
     Cluster cluster = new Cluster(world, scenario, Bug.NONE);
     cluster.startJob();
     world.scheduler().runFor(world.between(SECONDS, 2 * SECONDS));

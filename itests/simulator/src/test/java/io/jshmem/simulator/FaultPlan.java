@@ -70,7 +70,8 @@ sealed interface FaultPlan {
         case 13, 14 -> faults.cut(host, allBut(cluster, host));
         case 15, 16 -> {
           int side = world.below(1 << cluster.scenario().hostCount());
-          List<Pe> some = cluster.pes().stream().filter(pe -> (side >> pe.host() & 1) != 0).toList();
+          List<Pe> some =
+              cluster.pes().stream().filter(pe -> (side >> pe.host() & 1) != 0).toList();
           faults.cut(some, allBut(cluster, some));
         }
         case 17 -> faults.cut(List.of(target), cluster.pes());
@@ -93,8 +94,7 @@ sealed interface FaultPlan {
     public void strike(Pe target) {
       World world = cluster.world();
       Pe victim = victims.contains(target) ? target : world.oneOf(victims);
-      List<Pe> some =
-          world.oneOf(List.of(List.of(victim), cluster.pesOf(victim.host()), victims));
+      List<Pe> some = world.oneOf(List.of(List.of(victim), cluster.pesOf(victim.host()), victims));
       switch (world.below(10)) {
         case 0, 1 -> faults.pause(some);
         case 2 -> faults.kill(victim);
@@ -186,7 +186,8 @@ sealed interface FaultPlan {
 
     @Override
     public void checkExpulsion(Member member) {
-      FAIR_EXPULSION.check(false, "PE %d %s in a job that has no deaths", member.pe(), member.cause());
+      FAIR_EXPULSION.check(
+          false, "PE %d %s in a job that has no deaths", member.pe(), member.cause());
     }
 
     @Override

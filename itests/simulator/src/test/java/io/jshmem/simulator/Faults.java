@@ -32,7 +32,12 @@ final class Faults {
     Ports ports = world.oneOf(List.of(Ports.ALL, Ports.ALL, Ports.ALL, Ports.LOG, Ports.DATA));
     int kind = world.below(4);
     impair(
-        "cut of " + ports + " " + some + (kind == 0 ? " -> " : kind == 1 ? " <- " : " <-> ") + others,
+        "cut of "
+            + ports
+            + " "
+            + some
+            + (kind == 0 ? " -> " : kind == 1 ? " <- " : " <-> ")
+            + others,
         Impairment.cut(kind == 0 ? out : kind == 1 ? in : out.or(in), ports));
   }
 

@@ -106,7 +106,8 @@ final class Locks implements Workload {
     node.names().shown().entries().stream()
         .filter(entry -> entry.name().equals(name))
         .findAny()
-        .ifPresentOrElse(claim, () -> names.create(node, Entry.wanted(name, EntryType.LOCK, 0), claim));
+        .ifPresentOrElse(
+            claim, () -> names.create(node, Entry.wanted(name, EntryType.LOCK, 0), claim));
   }
 
   private void acquire(Claim claim) {
@@ -122,7 +123,9 @@ final class Locks implements Workload {
     }
     word.owner = claim;
     if (word.range == null) {
-      reserve(node, range -> word.range = word.owner == claim && word.range == null ? range : word.range);
+      reserve(
+          node,
+          range -> word.range = word.owner == claim && word.range == null ? range : word.range);
       awaitRange(claim, word, world.now() + run.scenario().failureTimeout());
       return;
     }
@@ -194,7 +197,9 @@ final class Locks implements Workload {
             || (seat.id().equals(owner.node.id()) && seat.hasFailed() && caller.state().isFenced());
     if (isTaken) {
       world.reach(
-          owner.node.isActing() ? Situation.LOCK_TAKEN_FROM_LIVING : Situation.LOCK_TAKEN_FROM_DEAD);
+          owner.node.isActing()
+              ? Situation.LOCK_TAKEN_FROM_LIVING
+              : Situation.LOCK_TAKEN_FROM_DEAD);
     }
     return isTaken;
   }

@@ -38,7 +38,8 @@ final class LogTree {
     private byte @Nullable [] snapshot;
     private boolean isDropped;
 
-    private Entry(int id, @Nullable Entry before, long index, byte[] command, List<Member> members) {
+    private Entry(
+        int id, @Nullable Entry before, long index, byte[] command, List<Member> members) {
       this.id = id;
       this.before = before;
       this.first = before == null ? this : before.first;
@@ -144,7 +145,8 @@ final class LogTree {
 
   private Entry add(Node node, Entry before, byte[] command) {
     JobState state = node.state();
-    Entry entry = new Entry(entries.size(), before, state.index(), command, state.memberTable().all());
+    Entry entry =
+        new Entry(entries.size(), before, state.index(), command, state.memberTable().all());
     entries.add(entry);
     ONE_LOG.check(!before.isDropped, "%s extends a log that was given up", node);
     for (Entry rival : before.successors) {

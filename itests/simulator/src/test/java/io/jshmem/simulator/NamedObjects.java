@@ -21,7 +21,9 @@ import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
 
-/** Stands for the runtime around one node's real {@link NameDriver}: its journal and its handles. */
+/**
+ * Stands for the runtime around one node's real {@link NameDriver}: its journal and its handles.
+ */
 final class NamedObjects implements NameEffects {
   /** Small enough to be full at times. */
   static final long NAMED_BYTES = 4096;
@@ -130,7 +132,9 @@ final class NamedObjects implements NameEffects {
               entries.add(change.entry());
             }
           }
-          write(new Disk.Journal(changes.version(), entries, changes.absences(), shown.lost(), place));
+          write(
+              new Disk.Journal(
+                  changes.version(), entries, changes.absences(), shown.lost(), place));
         });
   }
 
@@ -194,12 +198,15 @@ final class NamedObjects implements NameEffects {
   }
 
   private Takeover takeOver(Takeover.Basis basis, LogTree.Entry place) {
-    Takeover takeover = new Takeover(basis, run.scenario().hasStore() ? disk.holdings() : Holdings.withoutStore(false));
+    Takeover takeover =
+        new Takeover(
+            basis, run.scenario().hasStore() ? disk.holdings() : Holdings.withoutStore(false));
     if (!takeover.lost().isEmpty()) {
       world.reach(Situation.PARTS_LOST);
     }
     shown =
-        new Disk.Journal(basis.version(), basis.entries(), basis.absences(), takeover.lost(), place);
+        new Disk.Journal(
+            basis.version(), basis.entries(), basis.absences(), takeover.lost(), place);
     if (run.scenario().hasStore()) {
       disk.rewrite(shown);
     }

@@ -31,7 +31,8 @@ final class Names implements Workload {
   public void perform(Node node) {
     String name = world.oneOf(ARRAYS);
     switch (world.below(10)) {
-      case 0, 1, 2, 3 -> create(node, Entry.wanted(name, EntryType.LONG, world.below(200)), _ -> {});
+      case 0, 1, 2, 3 ->
+          create(node, Entry.wanted(name, EntryType.LONG, world.below(200)), _ -> {});
       case 4, 5, 6 -> remove(node, name, () -> {});
       case 7 -> remove(node, world.oneOf(Locks.NAMES), () -> {});
       case 8 -> call(node, "reset " + name, node.names().driver().reset(name), _ -> {});
@@ -107,7 +108,8 @@ final class Names implements Workload {
           if (outcome.status() == Outcome.Status.DONE) {
             world.reach(Situation.NAME_REMOVED);
           }
-          DURABILITY.check(named(name, outcome, node).isEmpty(), "%s was removed, and is there", name);
+          DURABILITY.check(
+              named(name, outcome, node).isEmpty(), "%s was removed, and is there", name);
           success.run();
         });
   }

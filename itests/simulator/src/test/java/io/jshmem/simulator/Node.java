@@ -310,7 +310,8 @@ final class Node {
 
   /** Waits for a condition, but not for long if the job can do without this PE. */
   private void awaitThen(BooleanSupplier condition, Runnable next) {
-    awaitThen(condition, next, scenario.model() == FaultModel.NONE ? Long.MAX_VALUE : CLOSE_TIMEOUT);
+    awaitThen(
+        condition, next, scenario.model() == FaultModel.NONE ? Long.MAX_VALUE : CLOSE_TIMEOUT);
   }
 
   private void awaitThen(BooleanSupplier condition, Runnable next, long left) {

@@ -31,7 +31,8 @@ final class Run {
     this.swaps = new Swaps(world, this::nodeOf);
     Names names = new Names(this, cluster.stores());
     this.locks = new Locks(this, names, cluster.tokens());
-    this.workloads = List.of(new Counters(world), swaps, new Votes(world, this::nodeOf), names, locks);
+    this.workloads =
+        List.of(new Counters(world), swaps, new Votes(world, this::nodeOf), names, locks);
     List<Member> founders = new ArrayList<>();
     for (Pe pe : cluster.pes()) {
       pe.start();

@@ -110,7 +110,8 @@ final class Simulation {
             .map(Pe::node)
             .filter(node -> !node.hasEnded() && node.control().lease().isLost())
             .toList();
-    boolean evicts = !restartsAll && !stalled.isEmpty() && world.now() > quietSince + OPERATOR_DELAY;
+    boolean evicts =
+        !restartsAll && !stalled.isEmpty() && world.now() > quietSince + OPERATOR_DELAY;
     if (evicts) {
       cluster.evictDead(world.oneOf(stalled));
     }
@@ -149,9 +150,8 @@ final class Simulation {
 
   private void checkAtRest() {
     List<Workload> workloads = cluster.run().workloads();
-    await(
-        () -> workloads.stream().allMatch(each -> each.unanswered().isEmpty()),
-        world.now() + 10 * SECONDS);
+    await(() -> unanswered().isEmpty(), world.now() + 10 * SECONDS);
+    RECOVERY.check(unanswered().isEmpty(), "no answer to %s", unanswered());
     LogTree tree = cluster.run().tree();
     long index = tree.latest().index();
     List<Node> members = cluster.acting();
@@ -170,10 +170,11 @@ final class Simulation {
       ONE_LOG.check(!node.place().isDropped(), "%s is on a log that was given up", node);
       tree.compare(node, node.place(), node.state().snapshot());
     }
-    for (Workload workload : workloads) {
-      RECOVERY.check(workload.unanswered().isEmpty(), "no answer to %s", workload.unanswered());
-      workload.checkAtRest(members);
-    }
+    workloads.forEach(workload -> workload.checkAtRest(members));
+  }
+
+  private List<String> unanswered() {
+    return cluster.run().workloads().stream().flatMap(each -> each.unanswered().stream()).toList();
   }
 
   private boolean await(BooleanSupplier condition, long deadline) {

@@ -21,7 +21,11 @@ class SimulationIT {
     int count = Integer.getInteger("simulator.seeds", 1_000);
     Seeds seeds = new Seeds();
     List<Long> failed =
-        LongStream.range(0, count).parallel().filter(seed -> seeds.run(seed).isPresent()).boxed().toList();
+        LongStream.range(0, count)
+            .parallel()
+            .filter(seed -> seeds.run(seed).isPresent())
+            .boxed()
+            .toList();
     System.out.println(seeds);
 
     assertThat(failed).withFailMessage(() -> describe(failed.getFirst(), seeds)).isEmpty();

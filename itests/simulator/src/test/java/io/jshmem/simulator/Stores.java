@@ -12,8 +12,8 @@ import java.util.TreeMap;
 
 /**
  * Every directory that the job has had, against which the one that it starts from is checked. A
- * change is promised to the next run for as long as the caller's disk is kept, and through a loss of
- * power once it was forced. A force puts that promise on every member's disk.
+ * change is promised to the next run for as long as the caller's disk is kept, and through a loss
+ * of power once it was forced. A force puts that promise on every member's disk.
  */
 final class Stores {
   private record Directory(List<Entry> entries, LogTree.Entry since) {}
@@ -53,14 +53,20 @@ final class Stores {
   /** Returns the PE whose journal the job starts from, and checks that this keeps all promises. */
   Pe chooseLatest() {
     Pe latest =
-        pes.stream().max(Comparator.comparingLong(pe -> pe.disk().journal().version())).orElseThrow();
+        pes.stream()
+            .max(Comparator.comparingLong(pe -> pe.disk().journal().version()))
+            .orElseThrow();
     Disk.Journal journal = latest.disk().journal();
     if (journal.version() > 0) {
       world.reach(Situation.START_FROM_STORES);
       world.trace("%s has the latest journal, of version %d", latest, journal.version());
       List<Entry> expected = find(journal.version(), journal.source()).entries;
       DURABILITY.check(
-          journal.entries().equals(expected), "%s has %s, not %s", latest, journal.entries(), expected);
+          journal.entries().equals(expected),
+          "%s has %s, not %s",
+          latest,
+          journal.entries(),
+          expected);
     }
     for (Pe pe : pes) {
       for (Disk.Promise promise : pe.disk().promises()) {

@@ -59,7 +59,12 @@ final class Votes implements Workload {
             .filter(Node::isActing)
             .anyMatch(
                 any ->
-                    any.state().memberTable().living().map(nodes).filter(Node::isActing).allMatch(waitingForAll::contains));
+                    any.state()
+                        .memberTable()
+                        .living()
+                        .map(nodes)
+                        .filter(Node::isActing)
+                        .allMatch(waitingForAll::contains));
     return haveAllVoted ? List.of("the agreement of all") : requests.unanswered();
   }
 
