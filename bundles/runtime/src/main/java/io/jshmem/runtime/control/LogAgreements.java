@@ -34,7 +34,7 @@ public final class LogAgreements implements Agreements {
   @Override
   public boolean ofAll(Supplier<Command.Vote> ballot, Object team) {
     pe.requireOpen();
-    pe.updater().requireMajority();
+    // It votes even without a majority: that may be back soon, and the others would wait for ever.
     Command.Vote vote = ballot.get();
     return await(
             log.proposer().request(vote),

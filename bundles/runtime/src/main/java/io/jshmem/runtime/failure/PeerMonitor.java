@@ -45,6 +45,7 @@ public final class PeerMonitor implements PeerWatch {
     int blockedTicks;
     boolean isShutOut;
     volatile long silentTicks;
+    volatile long excusedTicks;
     volatile boolean hasEnded;
     volatile boolean isRefused;
 
@@ -123,7 +124,7 @@ public final class PeerMonitor implements PeerWatch {
     if (pe.members().of(member.pe()).outlived(member.id().incarnation())) {
       return Effects.Link.DISCONNECTED;
     }
-    long silentTicks = find(member).map(peer -> peer.silentTicks).orElse(0L);
+    long silentTicks = find(member).map(peer -> peer.silentTicks - peer.excusedTicks).orElse(0L);
     // A transport takes its own time-out to find that a route is broken and to try the next.
     return silentTicks > failureTicks
             && (silentTicks > failureTicks + failoverTicks
@@ -222,6 +223,11 @@ public final class PeerMonitor implements PeerWatch {
     boolean isExcused = junction.leg().isNone() || (echo == 0 && peer.ticks++ < FIRST_ECHO_TICKS);
     peer.silentTicks = echo != peer.echo || isExcused ? 0 : peer.silentTicks + 1;
     peer.echo = echo;
+    // After a cut the log may be back well before a route: TCP doubles its pause at each retry, so
+    // the next may come as long after the cut as that has lasted.
+    if (peer.silentTicks == 0 || !pe.updater().hasMajority()) {
+      peer.excusedTicks = peer.silentTicks + Math.min(peer.silentTicks, failoverTicks);
+    }
     if (pe.members().hasFailed(other)) {
       return;
     }

@@ -22,7 +22,7 @@ record JobMembership(LocalPe pe, Members world, Teams teams) implements Membersh
 
   @Override
   public boolean hasMajority() {
-    return pe.updater().hasMajority() && !pe.updater().isExpelled();
+    return pe.updater().isInMajority();
   }
 
   @Override

@@ -102,6 +102,11 @@ public final class MembershipUpdater {
     return noMajority == null;
   }
 
+  /** For the program. Under the lock, so that once it is false every view refuses to write. */
+  public synchronized boolean isInMajority() {
+    return hasMajority() && !isExpelled();
+  }
+
   /** Throws if this PE is known to have no majority. It does not wait for a lease. */
   public void requireMajority() {
     String lack = noMajority;
