@@ -3,7 +3,9 @@ package io.jshmem.names;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
-/** Keeps a PE's journal and what its program sees in step with the table. For the control thread. */
+/**
+ * Keeps a PE's journal and what its program sees in step with the table. For the control thread.
+ */
 final class Applier {
   private static final long RETRY_NANOS = 100_000_000;
 

@@ -48,7 +48,8 @@ final class LockHomes {
     Home home = homes.remove(serial);
     if (home != null) {
       byMember.computeIfPresent(
-          home.member(), (_, serials) -> serials.remove(serial) && serials.isEmpty() ? null : serials);
+          home.member(),
+          (_, serials) -> serials.remove(serial) && serials.isEmpty() ? null : serials);
     }
   }
 

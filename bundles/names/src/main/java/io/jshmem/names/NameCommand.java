@@ -18,7 +18,8 @@ sealed interface NameCommand {
       implements NameCommand {}
 
   /** The sender has done its part in a stage of an operation, or could not. */
-  record Report(long operation, NameOperation.Stage stage, Outcome outcome) implements NameCommand {}
+  record Report(long operation, NameOperation.Stage stage, Outcome outcome)
+      implements NameCommand {}
 
   /** An operation has been at one step for long, so those that it can do without may be paused. */
   record Overdue(long operation, long step) implements NameCommand {}
@@ -50,7 +51,8 @@ sealed interface NameCommand {
               Entry.read(in),
               in.getLong(),
               in.getAll(() -> MemberId.read(in)));
-      case 1 -> new Report(in.getLong(), in.getEnum(NameOperation.Stage.values()), Outcome.read(in));
+      case 1 ->
+          new Report(in.getLong(), in.getEnum(NameOperation.Stage.values()), Outcome.read(in));
       case 2 -> new Overdue(in.getLong(), in.getLong());
       case 3 -> new Awake();
       case 4 -> new Read();

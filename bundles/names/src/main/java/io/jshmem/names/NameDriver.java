@@ -24,8 +24,8 @@ import org.jspecify.annotations.Nullable;
  * serves as well as those. {@link #follow} is for the control thread, and all else is thread-safe.
  * Nothing here blocks.
  *
- * <p>A request's result comes once this PE's journal and program have its effect. It fails as {@link
- * Proposer#request} does, and the request may then still take effect.
+ * <p>A request's result comes once this PE's journal and program have its effect. It fails as
+ * {@link Proposer#request} does, and the request may then still take effect.
  *
  * <p>Without a store, a founder calls {@link #start} with 0 at once. With one, the PE that has the
  * latest journal calls {@link #load}. Each founder then does a {@link Takeover} of what {@link
@@ -109,7 +109,8 @@ public final class NameDriver {
 
   /** Creates an object, unless there is one of its name. */
   public CompletableFuture<Outcome> create(Entry wanted) {
-    return request(job -> new NameCommand.Begin(NameOperation.Kind.CREATE, wanted, lockBytes, mapped(job)));
+    return request(
+        job -> new NameCommand.Begin(NameOperation.Kind.CREATE, wanted, lockBytes, mapped(job)));
   }
 
   public CompletableFuture<Outcome> remove(String name) {

@@ -7,8 +7,8 @@ import java.util.concurrent.CompletableFuture;
 /**
  * The PE around a {@link NameDriver}. No method blocks: one that returns a future does its work
  * elsewhere, and may be called from the thread that has completed an earlier one. The futures may
- * complete in any order. One fails with a {@link HeapExhaustedException} for a full folder, and with
- * an {@link IllegalStateException} for an object in use.
+ * complete in any order. One fails with a {@link HeapExhaustedException} for a full folder, and
+ * with an {@link IllegalStateException} for an object in use.
  */
 public interface NameEffects {
   /** Asks for an early {@link NameDriver#follow}, from any thread. */

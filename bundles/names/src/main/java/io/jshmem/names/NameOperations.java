@@ -16,8 +16,8 @@ import java.util.TreeSet;
 import java.util.stream.Stream;
 
 /**
- * Takes the {@link NameOperation}s under way through their stages. Those on one name go in order, and
- * the others side by side. Part of the state machine.
+ * Takes the {@link NameOperation}s under way through their stages. Those on one name go in order,
+ * and the others side by side. Part of the state machine.
  */
 final class NameOperations {
   private final Entries entries;
@@ -44,7 +44,8 @@ final class NameOperations {
 
   void begin(RequestId request, NameCommand.Begin begin) {
     lastId++;
-    open.put(lastId, new NameOperation(lastId, request, begin.kind(), begin.entry(), begin.mapped()));
+    open.put(
+        lastId, new NameOperation(lastId, request, begin.kind(), begin.entry(), begin.mapped()));
   }
 
   void report(MemberId member, NameCommand.Report report) {
@@ -61,7 +62,8 @@ final class NameOperations {
       operation.nextStep();
     }
     if (!report.outcome().isFailure()) {
-      if (operation.kind == NameOperation.Kind.RESET && operation.stage == NameOperation.Stage.PREPARING) {
+      if (operation.kind == NameOperation.Kind.RESET
+          && operation.stage == NameOperation.Stage.PREPARING) {
         entries.lost.reset(operation.entry.serial(), member.pe());
       }
     } else if (!operation.outcome.isFailure() && !operation.hasRemoved()) {
@@ -187,9 +189,12 @@ final class NameOperations {
         && !job.isAdmitting()
         && missing(creation, job)
             .allMatch(
-                slow -> creation.mapped.contains(slow) && (creation.isOverdue || isLagging(slow.pe())))) {
+                slow ->
+                    creation.mapped.contains(slow)
+                        && (creation.isOverdue || isLagging(slow.pe())))) {
       missing(creation, job).forEach(slow -> lagging.add(slow.pe()));
-      entries.add(creation.entry.placed(versions.next(), creation.entry.offset()), job.memberTable());
+      entries.add(
+          creation.entry.placed(versions.next(), creation.entry.offset()), job.memberTable());
       creation.holdsRange = false;
       creation.outcome = Outcome.done(versions.current());
       end(creation, job);

@@ -19,8 +19,8 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The job's directory of named objects, as part of its state machine. For the control thread, unless
- * a method says otherwise. An entry of the log costs no more than the operations under way.
+ * The job's directory of named objects, as part of its state machine. For the control thread,
+ * unless a method says otherwise. An entry of the log costs no more than the operations under way.
  */
 public final class NameTable implements Extension {
   final Entries entries;

@@ -81,7 +81,9 @@ final class Participation {
   private void work(NameOperation operation, Progress own, JobState job) {
     // The proposer's report on its zeroing stands for this stage too.
     NameOperation.Stage stage =
-        operation.stage == NameOperation.Stage.CANCELLED ? NameOperation.Stage.PREPARING : operation.stage;
+        operation.stage == NameOperation.Stage.CANCELLED
+            ? NameOperation.Stage.PREPARING
+            : operation.stage;
     if (own.begun == stage
         || !own.work.isDone()
         || !operation.involves(self, table.versions.isStored())) {
@@ -115,7 +117,8 @@ final class Participation {
       case CREATE -> {
         List<Integer> pes = toZero(operation, job);
         yield tryJournal(entry)
-            .thenCompose(_ -> (pes.isEmpty() ? NOTHING : effects.zero(entry, pes)).thenRun(() -> {}));
+            .thenCompose(
+                _ -> (pes.isEmpty() ? NOTHING : effects.zero(entry, pes)).thenRun(() -> {}));
       }
       case REMOVE -> tryJournal(entry).thenCompose(_ -> effects.retire(entry).thenRun(() -> {}));
       case RESET -> table.isLost(entry.serial(), self.pe()) ? effects.reset(entry) : NOTHING;
@@ -130,7 +133,9 @@ final class Participation {
       case CREATE -> effects.discard(entry);
       case REMOVE ->
           operation.hasRemoved()
-              ? effects.settle(entry, true).thenCompose(_ -> effects.discard(entry).thenRun(() -> {}))
+              ? effects
+                  .settle(entry, true)
+                  .thenCompose(_ -> effects.discard(entry).thenRun(() -> {}))
               : effects.settle(entry, false);
       case FORCE -> effects.afterForce();
       case RESET, FLUSH -> NOTHING;
@@ -162,6 +167,7 @@ final class Participation {
     return !operation.isAnswered
         && table.operations.open().tailMap(operation.id, true).values().stream()
             .filter(own -> self.equals(own.proposer()))
-            .anyMatch(own -> own.id == operation.id ? !own.awaitsProposer() : operation.holdsUp(own));
+            .anyMatch(
+                own -> own.id == operation.id ? !own.awaitsProposer() : operation.holdsUp(own));
   }
 }

@@ -56,7 +56,8 @@ final class FakeJob {
 
   static FakeJob fromStore(String hosts, List<Entry> entries, long version, long wallClock) {
     FakeJob job = new FakeJob(hosts);
-    Holdings own = new Holdings(entries, Absences.UNKNOWN, version, _ -> true, true, Set.of(), false);
+    Holdings own =
+        new Holdings(entries, Absences.UNKNOWN, version, _ -> true, true, Set.of(), false);
     job.pe(0).driver.load(own, version, wallClock);
     job.pes.forEach(pe -> pe.takeOver(new Takeover(job.await(pe.driver.loaded()), own), version));
     job.settle();

@@ -7,8 +7,8 @@ import io.jshmem.ShmemException;
 import io.jshmem.control.Command;
 import io.jshmem.control.JobState;
 import io.jshmem.control.MemberId;
-import io.jshmem.control.TestEntries;
 import io.jshmem.control.Proposer;
+import io.jshmem.control.TestEntries;
 import io.jshmem.spi.Allocator;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -72,7 +72,9 @@ final class FakePe implements NameEffects, Proposer {
       state.apply(state.index() + 1, job.log.get((int) state.index()));
     }
     TestEntries.replies(state, id.pe())
-        .forEach((key, reply) -> Optional.ofNullable(requests.remove(key)).ifPresent(f -> f.complete(reply)));
+        .forEach(
+            (key, reply) ->
+                Optional.ofNullable(requests.remove(key)).ifPresent(f -> f.complete(reply)));
     isWoken = false;
     driver.follow(state, now);
     Runnable task = isWorkerPaused ? null : work.poll();

@@ -36,7 +36,8 @@ final class NameTableTest {
     var outcomes = job.pes.stream().map(pe -> pe.driver.create(WHOLE)).toList();
     assertThat(outcomes.stream().map(outcome -> job.await(outcome).status()))
         .containsExactly(Status.DONE, Status.NOTHING, Status.NOTHING);
-    assertThat(job.await(job.pe(1).driver.create(array("more"))).status()).isEqualTo(Status.NO_ROOM);
+    assertThat(job.await(job.pe(1).driver.create(array("more"))).status())
+        .isEqualTo(Status.NO_ROOM);
   }
 
   @Test
@@ -79,7 +80,8 @@ final class NameTableTest {
     job.pes.forEach(pe -> job.table.entries().forEach(array -> pe.fill(array, 7)));
     job.pe(0).isWorkerPaused = false;
     assertThat(job.await(slow).status()).isEqualTo(Status.NOTHING);
-    job.pes.forEach(pe -> job.table.entries().forEach(array -> assertThat(pe.partOf(array)).containsOnly(7)));
+    job.pes.forEach(
+        pe -> job.table.entries().forEach(array -> assertThat(pe.partOf(array)).containsOnly(7)));
     assertNothingLeaks(job);
   }
 
@@ -112,10 +114,12 @@ final class NameTableTest {
     job.create(0, array("a"));
     for (FakePe pe : job.pes) {
       pe.isFolderFull = true;
-      assertThat(job.await(job.pe(0).driver.create(array("b"))).status()).isEqualTo(Status.FOLDER_FULL);
+      assertThat(job.await(job.pe(0).driver.create(array("b"))).status())
+          .isEqualTo(Status.FOLDER_FULL);
       pe.isFolderFull = false;
       pe.isJournalFull = true;
-      assertThat(job.await(job.pe(0).driver.create(array("b"))).message()).contains("cannot record");
+      assertThat(job.await(job.pe(0).driver.create(array("b"))).message())
+          .contains("cannot record");
       assertThat(job.await(job.pe(0).driver.remove("a")).message()).contains("cannot record");
       pe.isJournalFull = false;
     }
@@ -177,7 +181,9 @@ final class NameTableTest {
     assertThat(job.await(job.pe(0).driver.reserveTokens(FakeJob.WALL_CLOCK)).value()).isPositive();
     assertThat(job.table.entries()).extracting(Entry::name).containsExactly("old");
     job.admit(2, Holdings.withoutStore(true));
-    assertThat(List.of(job.await(creation), job.await(removal))).extracting(Outcome::status).containsOnly(Status.DONE);
+    assertThat(List.of(job.await(creation), job.await(removal)))
+        .extracting(Outcome::status)
+        .containsOnly(Status.DONE);
     assertThat(job.pe(2).shown).containsOnlyKeys("new");
     assertThat(job.pe(2).partOf(job.table.entries().getFirst())).containsOnly(0);
   }
@@ -250,7 +256,8 @@ final class NameTableTest {
   @Test
   void aStoresArraysKeepTheirPlacesAndItsLocksGetNewOnes() {
     List<Entry> stored = new ArrayList<>(List.of(lock("l").placed(1, 0)));
-    IntStream.range(0, 900).forEach(n -> stored.add(Entry.wanted("a" + n, EntryType.INT, 1).placed(n + 2, 64L * n)));
+    IntStream.range(0, 900)
+        .forEach(n -> stored.add(Entry.wanted("a" + n, EntryType.INT, 1).placed(n + 2, 64L * n)));
     FakeJob job = FakeJob.fromStore("ab", stored, 1000, 0);
     assertThat(job.table.entries().subList(1, 901)).isEqualTo(stored.subList(1, 901));
     assertThat(job.table.entries().getFirst().offset()).isEqualTo(64L * 900);
@@ -270,7 +277,9 @@ final class NameTableTest {
         FakePe pe = job.pe(random.nextInt(4));
         String name = "n" + random.nextInt(5);
         switch (random.nextInt(40)) {
-          case 0, 1 -> calls.add(pe.driver.create(Entry.wanted(name, EntryType.BYTE, random.nextInt(30_000))));
+          case 0, 1 ->
+              calls.add(
+                  pe.driver.create(Entry.wanted(name, EntryType.BYTE, random.nextInt(30_000))));
           case 2 -> calls.add(pe.driver.remove(name));
           case 3 -> pe.isPaused = random.nextInt(3) == 0;
           case 4 -> pe.isWorkerPaused = random.nextInt(3) == 0;
@@ -281,7 +290,9 @@ final class NameTableTest {
         for (Entry array : job.table.entries()) {
           long expected = written.add(array) ? 0 : array.serial();
           for (FakePe any : job.pes) {
-            assertThat(Arrays.stream(any.partOf(array)).allMatch(value -> value == expected)).as("seed %d", seed).isTrue();
+            assertThat(Arrays.stream(any.partOf(array)).allMatch(value -> value == expected))
+                .as("seed %d", seed)
+                .isTrue();
             any.fill(array, array.serial());
           }
         }
@@ -294,7 +305,8 @@ final class NameTableTest {
       job.pass(LONG);
       assertThat(calls).as("seed %d", seed).allMatch(CompletableFuture::isDone);
       assertThat(job.pes).allSatisfy(pe -> assertThat(pe.journal).isEqualTo(job.pe(0).journal));
-      assertThat(job.pes).allSatisfy(pe -> assertThat(pe.snapshot()).isEqualTo(job.state.snapshot()));
+      assertThat(job.pes)
+          .allSatisfy(pe -> assertThat(pe.snapshot()).isEqualTo(job.state.snapshot()));
       assertNothingLeaks(job);
     }
   }

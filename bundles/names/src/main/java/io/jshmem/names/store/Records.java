@@ -149,7 +149,8 @@ final class Records {
             .filter(entry -> entry.isLock() || take(taken, entry))
             .toList()
             .reversed();
-    return new Replay(entries, all.lost(), all.job(), Absences.UNKNOWN, all.version(), all.count(), start);
+    return new Replay(
+        entries, all.lost(), all.job(), Absences.UNKNOWN, all.version(), all.count(), start);
   }
 
   /**

@@ -73,7 +73,8 @@ public final class Store implements Closeable {
     Job job = files.job();
     files.requireKnownFormat();
     Inspection read =
-        new Inspection(files.journal(), data, Header.blank(job.pe(), job.size()), files.environment().boot());
+        new Inspection(
+            files.journal(), data, Header.blank(job.pe(), job.size()), files.environment().boot());
     files.requireSameJob(read, name);
     if (salvage.isEmpty()) {
       files.requireSound(read);
@@ -106,7 +107,8 @@ public final class Store implements Closeable {
    *
    * @param name the job's, if the user gave one
    */
-  public static Store open(Job job, Path folder, Optional<String> name, StoreEnvironment environment) {
+  public static Store open(
+      Job job, Path folder, Optional<String> name, StoreEnvironment environment) {
     StoreFiles files = new StoreFiles(job, folder, environment);
     Optional<Salvage> salvage = Salvage.pending(folder, job.pe());
     try {
@@ -203,8 +205,8 @@ public final class Store implements Closeable {
   /**
    * Notes a change, unless it has that. A failure changes no name.
    *
-   * @param present who was absent from it and all since. It is noted only with a creation, since
-   *     by then each member has caught up with the earlier ones
+   * @param present who was absent from it and all since. It is noted only with a creation, since by
+   *     then each member has caught up with the earlier ones
    */
   public void record(Changes.Change change, Absences present) throws IOException {
     long version = change.version();

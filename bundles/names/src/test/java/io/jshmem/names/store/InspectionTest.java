@@ -64,7 +64,8 @@ final class InspectionTest {
   }
 
   private Inspection inspect(long boot) throws IOException {
-    try (DataFile data = DataFile.open(folder.resolve("data"), new FakeEnvironment()).orElseThrow()) {
+    try (DataFile data =
+        DataFile.open(folder.resolve("data"), new FakeEnvironment()).orElseThrow()) {
       return new Inspection(folder.resolve("names"), data, Header.blank(0, 2), boot);
     }
   }

@@ -109,7 +109,8 @@ final class StoreTest {
       for (Written second : Written.values()) {
         // No PE starts before all are admitted.
         Set<Written> both = new TreeSet<>(List.of(first, second));
-        if (both.contains(Written.START) && !Set.of(Written.HEADER, Written.START).containsAll(both)) {
+        if (both.contains(Written.START)
+            && !Set.of(Written.HEADER, Written.START).containsAll(both)) {
           continue;
         }
         Path cut = Files.createDirectory(parent.resolve(first + "-" + second));
@@ -119,12 +120,17 @@ final class StoreTest {
             cut,
             (stores, holdings) -> {
               for (int pe = 0; pe < 2; pe++) {
-                assertThat(holdings.get(pe).entries()).isEqualTo(entries).allMatch(holdings.get(pe)::holds);
+                assertThat(holdings.get(pe).entries())
+                    .isEqualTo(entries)
+                    .allMatch(holdings.get(pe)::holds);
                 assertThat(stores.get(pe).data().read(0, (int) NAMED_BYTES))
-                    .isEqualTo(Arrays.copyOf(Files.readAllBytes(old.resolve(data(pe))), (int) NAMED_BYTES));
+                    .isEqualTo(
+                        Arrays.copyOf(
+                            Files.readAllBytes(old.resolve(data(pe))), (int) NAMED_BYTES));
               }
             });
-        assertThat(Header.formatOf(Files.readAllBytes(cut.resolve(journal(1))))).isEqualTo(Header.FORMAT);
+        assertThat(Header.formatOf(Files.readAllBytes(cut.resolve(journal(1)))))
+            .isEqualTo(Header.FORMAT);
       }
     }
   }
@@ -144,7 +150,9 @@ final class StoreTest {
       run(
           parent,
           (stores, holdings) -> {
-            assertThat(holdings).map(Holdings::absences).containsExactly(absences, Absences.UNKNOWN);
+            assertThat(holdings)
+                .map(Holdings::absences)
+                .containsExactly(absences, Absences.UNKNOWN);
             assertThat(holdings).map(Holdings::version).containsExactly(1L, 0L);
             assertThat(holdings).allMatch(Holdings::isComplete);
             start(stores);

@@ -25,9 +25,9 @@ import org.jspecify.annotations.Nullable;
  * the start of that part.
  *
  * <p>Touching a page for which the file system has no room would crash the JVM. So the kernel
- * touches it first, by reading from a file into the mapping, where that is a plain error. This needs
- * no record of which pages are in use, so any PE of the host can do it. Thread-safe, for threads
- * that are not interrupted.
+ * touches it first, by reading from a file into the mapping, where that is a plain error. This
+ * needs no record of which pages are in use, so any PE of the host can do it. Thread-safe, for
+ * threads that are not interrupted.
  */
 public final class NamedSpace {
   private static final long PAGE = RegionLayout.PAGE;
@@ -164,7 +164,9 @@ public final class NamedSpace {
   /** A hole is at least a block, of which the bytes may hold only a piece. */
   private static boolean mayHaveHole(long offset, byte[] bytes) {
     for (int from = 0, to; from < bytes.length; from = to) {
-      to = Math.min(bytes.length, from + ZERO_BLOCK.length - (int) ((offset + from) % ZERO_BLOCK.length));
+      to =
+          Math.min(
+              bytes.length, from + ZERO_BLOCK.length - (int) ((offset + from) % ZERO_BLOCK.length));
       if (Arrays.equals(bytes, from, to, ZERO_BLOCK, 0, to - from)) {
         return true;
       }
@@ -185,6 +187,6 @@ public final class NamedSpace {
   }
 
   private static HeapExhaustedException folderFull(int pe, Part part, long bytes, String what) {
-    return part.folder        .full(pe, bytes, what, Parameters.NAMED_SIZE.name());
+    return part.folder.full(pe, bytes, what, Parameters.NAMED_SIZE.name());
   }
 }

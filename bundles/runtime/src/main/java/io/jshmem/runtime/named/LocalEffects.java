@@ -22,9 +22,9 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Does on this PE what the {@link NameDriver} asks for. The journal, the memory and the handles each
- * have a worker, so that a slow disk, a large array or a put to a paused PE holds up no more than it
- * must. Thread-safe.
+ * Does on this PE what the {@link NameDriver} asks for. The journal, the memory and the handles
+ * each have a worker, so that a slow disk, a large array or a put to a paused PE holds up no more
+ * than it must. Thread-safe.
  */
 final class LocalEffects implements NameEffects, AutoCloseable {
   private static final Duration LONGEST_STOP = Duration.ofSeconds(10);
@@ -206,7 +206,9 @@ final class LocalEffects implements NameEffects, AutoCloseable {
           "cannot remove "
               + Titles.of(entry)
               + ": "
-              + (entry.isLock() ? "a thread holds it or waits for it" : "I/O still uses its segment")
+              + (entry.isLock()
+                  ? "a thread holds it or waits for it"
+                  : "I/O still uses its segment")
               + " on PE "
               + pe.job().pe());
     }

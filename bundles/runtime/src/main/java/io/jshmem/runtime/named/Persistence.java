@@ -140,7 +140,9 @@ public final class Persistence implements AutoCloseable {
     effects.close();
     if (writer != null) {
       writer.clock.close();
-      if (writer.clock.hasLeft() && !regions.isPinned() && pe.members().pes().allMatch(this::isDone)) {
+      if (writer.clock.hasLeft()
+          && !regions.isPinned()
+          && pe.members().pes().allMatch(this::isDone)) {
         writer.store.quiesce();
       }
     }
@@ -179,7 +181,11 @@ public final class Persistence implements AutoCloseable {
     return new StartupException(
         writer == null
             ? "cannot read the last heap of a PE: " + cause
-            : "cannot write the store " + writer.store.data().path().getParent() + " (" + cause + ")",
+            : "cannot write the store "
+                + writer.store.data().path().getParent()
+                + " ("
+                + cause
+                + ")",
         cause);
   }
 }

@@ -149,7 +149,8 @@ public final class Stores {
     shmem.barrierAll();
     if (me == 0 && isFirstRun) {
       long paused = pids.at(1).get(0);
-      assertThat(new ProcessBuilder("sh", "-c", "kill -s STOP " + paused).start().waitFor()).isZero();
+      assertThat(new ProcessBuilder("sh", "-c", "kill -s STOP " + paused).start().waitFor())
+          .isZero();
       heap.longs("new", 100_000).at(1).put(99_999, 42);
       ProcessHandle.of(paused).orElseThrow().destroyForcibly();
       Runtime.getRuntime().halt(0);
