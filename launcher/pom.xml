@@ -131,12 +131,6 @@
     </dependency>
     <dependency>
       <groupId>io.jshmem</groupId>
-      <artifactId>jshmem-names</artifactId>
-      <version>${project.version}</version>
-      <scope>provided</scope>
-    </dependency>
-    <dependency>
-      <groupId>io.jshmem</groupId>
       <artifactId>jshmem-lock-queue</artifactId>
       <version>${project.version}</version>
       <scope>provided</scope>

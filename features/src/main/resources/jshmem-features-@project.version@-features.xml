@@ -21,7 +21,6 @@
     <bundle start-level="70">mvn:io.jshmem/jshmem-control/${project.version}</bundle>
     <bundle start-level="70">mvn:io.jshmem/jshmem-names/${project.version}</bundle>
     <bundle start-level="70">mvn:io.jshmem/jshmem-consensus-host/${project.version}</bundle>
-    <bundle start-level="70">mvn:io.jshmem/jshmem-names/${project.version}</bundle>
     <bundle start-level="70">mvn:io.jshmem/jshmem-lock-queue/${project.version}</bundle>
     <bundle start-level="70">mvn:io.jshmem/jshmem-lock-ticket/${project.version}</bundle>
     <bundle start-level="70">mvn:io.jshmem/jshmem-memheap-bestfit/${project.version}</bundle>
