@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 
 import java.util.ArrayDeque;
 import java.util.Deque;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.SortedMap;
@@ -154,7 +155,7 @@ final class Rounds {
           CommandCodec.write(request.subject, out);
         });
     Round.writeReports(reports, out);
-    out.putAll(Stream.ofNullable(round).toList(), open -> open.write(out));
+    out.putAll(round == null ? List.<Round>of() : List.of(round), open -> open.write(out));
   }
 
   void read(Decoder in) {

@@ -1,7 +1,7 @@
 package io.jshmem.control;
 
 import java.util.Map;
-import java.util.SortedMap;
+import java.util.NavigableMap;
 import java.util.TreeMap;
 
 /**
@@ -11,10 +11,10 @@ import java.util.TreeMap;
 final class Sessions {
   private static final class Session {
     long lastSequence;
-    final SortedMap<Long, byte[]> replies = new TreeMap<>();
+    final NavigableMap<Long, byte[]> replies = new TreeMap<>();
   }
 
-  private final SortedMap<Integer, Session> sessions = new TreeMap<>();
+  private final NavigableMap<Integer, Session> sessions = new TreeMap<>();
 
   /** Returns whether an entry is its sender's next, and counts it if so. */
   boolean accept(LogEntry entry) {
