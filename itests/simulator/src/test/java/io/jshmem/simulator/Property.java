@@ -23,6 +23,7 @@ enum Property {
   /** All works again within a bounded time once the faults stop. */
   RECOVERY;
 
+  @SuppressWarnings("AnnotateFormatMethod") // The annotation is in no library that we use.
   void check(boolean holds, String format, Object... arguments) {
     if (!holds) {
       throw new Violation(this, String.format(Locale.ROOT, format, arguments));

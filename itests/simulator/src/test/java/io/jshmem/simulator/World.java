@@ -71,6 +71,7 @@ final class World {
     return trace != null;
   }
 
+  @SuppressWarnings("AnnotateFormatMethod") // The annotation is in no library that we use.
   void trace(String format, Object... arguments) {
     if (trace != null) {
       trace.accept(
