@@ -30,8 +30,11 @@ public final class Failover {
       }
       long start = System.nanoTime();
       lock.lock();
-      lock.unlock();
-      shmem.heap().longs(shmem.myPe() + " " + turn, 1);
+      try {
+        shmem.heap().longs(shmem.myPe() + " " + turn, 1);
+      } finally {
+        lock.unlock();
+      }
       Thread.sleep(5);
       longest = turn < WARM_UP_TURNS / 2 ? 0 : Math.max(longest, System.nanoTime() - start);
     }

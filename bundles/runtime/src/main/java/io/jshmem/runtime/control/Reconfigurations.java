@@ -110,8 +110,7 @@ public final class Reconfigurations implements Installation.Tenant {
 
   /** For the control thread, several times a second. */
   void lookAround() {
-    while (channel.receive(RegionChannel.Topic.TRANSPORTS).orElse(null)
-        instanceof ControlChannel.Received received) {
+    for (ControlChannel.Received received : channel.drain(RegionChannel.Topic.TRANSPORTS)) {
       Map<String, String> card = new Decoder(received.message()).getTexts();
       worker.betweenRounds(() -> transports.learn(received.from(), card));
     }

@@ -18,6 +18,7 @@ import java.lang.foreign.MemorySegment;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Queue;
@@ -90,8 +91,9 @@ public final class RegionChannel implements ControlChannel {
   }
 
   @Override
-  public Optional<Received> receive() {
-    return receive(Topic.CONSENSUS);
+  public synchronized Optional<Received> receive() {
+    collect();
+    return Optional.ofNullable(inbox(Topic.CONSENSUS).poll());
   }
 
   @Override
@@ -140,9 +142,12 @@ public final class RegionChannel implements ControlChannel {
             });
   }
 
-  synchronized Optional<Received> receive(Topic topic) {
+  /** Takes all messages that have arrived. */
+  synchronized List<Received> drain(Topic topic) {
     collect();
-    return Optional.ofNullable(inbox(topic).poll());
+    List<Received> messages = List.copyOf(inbox(topic));
+    inbox(topic).clear();
+    return messages;
   }
 
   /** Returns whether messages to a PE are still on their way. */

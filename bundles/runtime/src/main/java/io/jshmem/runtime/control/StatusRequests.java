@@ -72,12 +72,11 @@ final class StatusRequests {
 
   void advance() {
     outgoing.forEach(this::advance);
-    channel.receive(RegionChannel.Topic.STATUS_REQUEST).ifPresent(this::onRequest);
+    channel.drain(RegionChannel.Topic.STATUS_REQUEST).forEach(this::onRequest);
     while (!incoming.isEmpty() && (waits.isDone() || incoming.element().patience.isSpent())) {
       answer(incoming.remove());
     }
-    while (channel.receive(RegionChannel.Topic.STATUS).orElse(null)
-        instanceof ControlChannel.Received received) {
+    for (ControlChannel.Received received : channel.drain(RegionChannel.Topic.STATUS)) {
       Decoder in = new Decoder(received.message());
       Optional.ofNullable(outgoing.get(in.getLong()))
           .ifPresent(request -> request.answer.complete(in.getText()));

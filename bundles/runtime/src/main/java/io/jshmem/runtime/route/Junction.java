@@ -12,7 +12,6 @@ import org.jspecify.annotations.Nullable;
 
 /** How one peer's legs follow each other: in a planned swap, or after a break. Thread-safe. */
 public final class Junction {
-  private final int pe;
   private final Gate gate;
   private volatile @Nullable Endpoint mapping;
   private final Runnable onChange;
@@ -23,8 +22,7 @@ public final class Junction {
   private volatile @Nullable Leg successor;
   private volatile @Nullable Leg retiring;
 
-  Junction(int pe, Gate gate, Optional<MemorySegment> mapping, Runnable onChange) {
-    this.pe = pe;
+  Junction(Gate gate, Optional<MemorySegment> mapping, Runnable onChange) {
     this.gate = gate;
     this.mapping = mapping.map(MappedEndpoint::new).orElse(null);
     this.onChange = onChange;

@@ -37,7 +37,7 @@ public final class Peer implements Window {
     this.pe = pe;
     this.routes = routes;
     this.gate = gate;
-    this.junction = new Junction(pe, gate, mapping, this::followLeg);
+    this.junction = new Junction(gate, mapping, this::followLeg);
   }
 
   public int pe() {
