@@ -102,7 +102,9 @@ final class ChaosIT {
             chaos(
                 "a a b c",
                 "shm," + network + " " + network,
-                properties + " jshmem.bootstrap.hazelcast.members=a,b,c jshmem.spml=shm," + network))
+                properties
+                    + " jshmem.bootstrap.hazelcast.members=a,b,c jshmem.spml=shm,"
+                    + network))
         .env("UCX_TLS", "tcp");
   }
 

@@ -153,6 +153,8 @@ final class MajorityScenarios {
   }
 
   private static Command on(int pe, Command command) throws IOException {
-    return command.within(Network.enter(HOSTS.get(pe)).toArray(String[]::new)).env("JSHMEM_JOB_SECRET", "s");
+    return command
+        .within(Network.enter(HOSTS.get(pe)).toArray(String[]::new))
+        .env("JSHMEM_JOB_SECRET", "s");
   }
 }

@@ -40,7 +40,8 @@ final class ReturnIT {
   @ParameterizedTest
   @MethodSource("transports")
   void peZeroIsKilledWithALockAndReturnsWithItsData(String transport) {
-    List<RunningPuppet> pes = job(3, "spml=" + transport, "memheap.path=" + folder.resolve("store"));
+    List<RunningPuppet> pes =
+        job(3, "spml=" + transport, "memheap.path=" + folder.resolve("store"));
     RunningPuppet first = pes.get(0);
     RunningPuppet second = pes.get(1);
     RunningPuppet third = pes.get(2);

@@ -197,7 +197,9 @@ final class SurvivalIT {
         });
   }
 
-  /** The home stops while threads of all PEs are anywhere in the lock's steps, and so does the next. */
+  /**
+   * The home stops while threads of all PEs are anywhere in the lock's steps, and so does the next.
+   */
   @ParameterizedTest
   @ValueSource(strings = {"lock=queue", "lock=ticket", "lock=queue atomic=basic spml=tcp"})
   void aNamedLockOutlivesOneHomeAfterAnother(String parameters) {

@@ -353,7 +353,8 @@ final class RecoverableLock implements PeLock, LockSite {
             .anyMatch(
                 other -> {
                   Slot slot = state.slot(other);
-                  return members.of(other).outlived(slot.incarnation()) && state.isOpen(other, slot);
+                  return members.of(other).outlived(slot.incarnation())
+                      && state.isOpen(other, slot);
                 });
   }
 

@@ -53,7 +53,8 @@ record RecoverableLocks(
   }
 
   private long intent(LockLayout layout, int other) {
-    // What a failed PE was doing is in the recovery state. Its route is cut only after it is marked.
+    // What a failed PE was doing is in the recovery state. Its route is cut only after it is
+    // marked.
     try {
       return pe.members().hasFailed(other)
           ? LockUsers.AWAY

@@ -46,7 +46,8 @@ final class Witness {
     long found = (long) LONG.getAndSet(words, lock * LOCK_BYTES + INSIDE, mark);
     if (found != 0) {
       Member me = Member.decode((int) mark);
-      Auditor.reportUnlessExpelled("lock " + lock + " has two holders", me, Member.decode((int) found));
+      Auditor.reportUnlessExpelled(
+          "lock " + lock + " has two holders", me, Member.decode((int) found));
       if (deathsTold(lock) == found >>> 32) {
         Auditor.reportUnlessExpelled("nobody was told that a holder of lock " + lock + " died", me);
       }

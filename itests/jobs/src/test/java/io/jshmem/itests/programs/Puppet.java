@@ -138,7 +138,8 @@ public final class Puppet {
           Arrays.toString(shmem.membership().livingTeam().collectUneven(new int[] {shmem.myPe()}));
       case "insist" -> {
         for (int attempt = 0; attempt < 2_000; attempt++) {
-          assertThatThrownBy(shmem.membership()::livingTeam).isInstanceOf(NoMajorityException.class);
+          assertThatThrownBy(shmem.membership()::livingTeam)
+              .isInstanceOf(NoMajorityException.class);
         }
         yield "refused";
       }
