@@ -2,6 +2,8 @@ package io.jshmem.names;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.jshmem.control.Command;
+import io.jshmem.control.Member;
 import io.jshmem.names.Outcome.Status;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -224,7 +226,10 @@ final class NameTableTest {
   void aLockMovesWithinItsHostIfThereIsNoOther() {
     FakeJob job = FakeJob.withoutStore("aaa");
     job.create(1, lock("l"));
-    job.expel(0);
+    // On one host, silence expels nobody; a broken link does.
+    job.pe(1).submit(new Command.Suspect(List.of(), List.of(job.pe(0).id)));
+    job.pe(0).submit(new Command.Arbitrate(job.pe(1).id));
+    assertThat(job.state.memberTable().get(0).status()).isEqualTo(Member.Status.EXPELLED);
     job.fence();
     assertThat(job.pe(1).homes.values()).singleElement().matches(home -> home.member().pe() > 0);
   }
