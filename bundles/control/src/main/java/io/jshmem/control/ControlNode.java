@@ -210,7 +210,10 @@ public final class ControlNode {
     }
     outbox.failRefused(this::noMajority);
     if (!hasMajority) {
-      outbox.failUnanswered(this::noMajority);
+      outbox.failUnanswered(
+          () ->
+              new NoMajorityException(
+                  noMajority().getMessage() + ". This call may still take effect"));
     }
     if (setup.faults != FaultModel.NONE) {
       attached.detector.tick(now, hasMajority);
