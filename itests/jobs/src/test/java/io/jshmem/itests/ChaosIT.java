@@ -43,6 +43,7 @@ final class ChaosIT {
         .contains("ONE_WAY=1, CUT=1");
   }
 
+  @Tag("thorough")
   @Test
   void theLedgerSurvivesAOneWayCutOverRdma() {
     assertThat(acrossHosts("rdma", "seed=1 faults=1 kinds=ONE_WAY_CUT").finish().succeeded())
