@@ -183,7 +183,7 @@ public final class ControlNode {
     }
     if (setup.faults == FaultModel.PARTITION) {
       // Only after the effects: a lease vouches for all that was applied before its heartbeat.
-      lease.onMembers(state, setup.pe);
+      lease.onMembers(state);
       lease.renew(state, setup.pe);
     }
     attached.participant.follow();
@@ -217,6 +217,8 @@ public final class ControlNode {
     }
     if (setup.faults != FaultModel.NONE) {
       attached.detector.tick(now, hasMajority);
+      // What the detector has submitted is proposed only in the next poll.
+      lease.suspend(attached.detector.hasOfferedToGo());
     }
     attached.participant.tick(hasMajority);
     if (state.isWaiting()) {

@@ -3,8 +3,10 @@ package io.jshmem.control;
 import io.jshmem.spi.Consensus;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 
 /**
  * Watches the other members and proposes what it finds. It decides nothing: {@link Suspicions}
@@ -42,6 +44,7 @@ final class FailureDetector {
   private final Timeouts timeouts;
   private final int me;
   private final Map<Integer, Peer> peers = new HashMap<>();
+  private final Set<MemberId> offers = new HashSet<>();
   private Command.Suspect said = Suspicions.NONE;
   private long fenced;
 
@@ -82,7 +85,7 @@ final class FailureDetector {
       peer.brokenTicks = isBroken ? peer.brokenTicks + 1 : 0;
       if (peer.brokenTicks > timeouts.arbitrationTicks()) {
         peer.brokenTicks = 0;
-        proposer.submit(new Command.Arbitrate(member.id()));
+        askToArbitrate(member);
       }
     }
     if (!silent.equals(said.silent()) || !disconnected.equals(said.disconnected())) {
@@ -90,6 +93,12 @@ final class FailureDetector {
       proposer.submit(said);
     }
     reportFenced(now);
+  }
+
+  /** Returns whether this PE has asked to be expelled, for a link that is still broken. */
+  boolean hasOfferedToGo() {
+    offers.removeIf(other -> !members.isLiving(other));
+    return !offers.isEmpty();
   }
 
   /** Reports once this PE uses none of those that have failed, and their leases have run out. */
@@ -101,6 +110,18 @@ final class FailureDetector {
       fenced = members.lastFailure();
       proposer.submit(new Command.Fenced(fenced));
     }
+  }
+
+  /** A link within a host breaks only for good, and then the loser alone asks. */
+  private void askToArbitrate(Member other) {
+    Member own = members.get(me);
+    if (own.host().equals(other.host())) {
+      if (state.suspicions().loser(own, other).pe() != me) {
+        return;
+      }
+      offers.add(other.id());
+    }
+    proposer.submit(new Command.Arbitrate(other.id()));
   }
 
   private boolean mayHaveLease(Member member, long now) {

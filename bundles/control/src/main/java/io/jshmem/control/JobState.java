@@ -170,8 +170,8 @@ public final class JobState {
   private void arbitrate(int pe, MemberId other) {
     if (members.isLiving(other) && suspicions.isBroken(members.get(pe), members.get(other.pe()))) {
       var loser = suspicions.loser(members.get(pe), members.get(other.pe()));
-      // On one host a lease has no end until its PE has seen the broken link.
-      if (loser.pe() == pe || !members.isOnOneHost()) {
+      // On one host a lease may have no end, so the loser must have given its own up.
+      if (loser.pe() == pe || !loser.host().equals(members.get(pe).host())) {
         var lost = suspicions.unreachable(loser).map(Member::pe).toList();
         suspicions.spare(loser.pe() == pe ? other.pe() : pe);
         expel(loser.id(), "has lost its link to PEs " + lost);

@@ -13,6 +13,7 @@ public final class Lease {
   private final Timeouts timeouts;
   private final boolean isNeeded;
   private volatile boolean isUnlimited;
+  private volatile boolean isSuspended;
   private volatile long end;
   private volatile boolean isLost;
   private long heartbeats;
@@ -29,7 +30,7 @@ public final class Lease {
 
   /** Thread-safe, and on one host it does not read the clock. */
   public boolean isValid() {
-    return isUnlimited || end - clock.getAsLong() > 0;
+    return !isSuspended && (isUnlimited || end - clock.getAsLong() > 0);
   }
 
   /**
@@ -50,16 +51,20 @@ public final class Lease {
     }
   }
 
-  /**
-   * While all are on one host nobody is expelled unawares. That ends when a PE is about to join
-   * them, or when a link of this PE is broken.
-   */
-  void onMembers(JobState state, int pe) {
+  /** Nobody is expelled unawares while all are on one host, unless a PE is about to join them. */
+  void onMembers(JobState state) {
     isUnlimited =
         !isNeeded
             || (state.memberTable().isOnOneHost()
-                && state.round().filter(round -> round.subject() instanceof Command.Join).isEmpty()
-                && state.suspicions().unreachable(state.memberTable().get(pe)).findAny().isEmpty());
+                && state
+                    .round()
+                    .filter(round -> round.subject() instanceof Command.Join)
+                    .isEmpty());
+  }
+
+  /** Makes the lease invalid for as long as this PE has offered to be expelled. */
+  void suspend(boolean hasOffered) {
+    isSuspended = hasOffered;
   }
 
   /** Has the next tick send a heartbeat, as the last may have been lost. */
@@ -70,7 +75,7 @@ public final class Lease {
   /** Returns the heartbeat that is due, if any. */
   Optional<Command> tick() {
     ticksSinceRenewal++;
-    isLost = !isValid() && ticksSinceRenewal > timeouts.silenceTicks(heartbeats);
+    isLost = isNeeded && !isValid() && ticksSinceRenewal > timeouts.silenceTicks(heartbeats);
     if (!isNeeded || ++ticksSinceSending < timeouts.heartbeatTicks()) {
       return Optional.empty();
     }
