@@ -157,8 +157,20 @@ final class Cluster {
     }
   }
 
-  /** Does what {@code jshmem evict} does, on one node and for each of its members that is dead. */
+  /**
+   * Does what {@code jshmem evict} does, on one node and for each of its members that is dead. It
+   * is the operator's word that the job does not go on elsewhere, so the operator never gives it to
+   * a PE that was expelled unawares while other members run. That would start a second job.
+   */
   void evictDead(Node node) {
+    List<Node> members =
+        run.tree().latest().members().stream()
+            .filter(any -> !any.hasFailed())
+            .map(run::nodeOf)
+            .toList();
+    if (!members.contains(node) && !members.stream().allMatch(Node::hasEnded)) {
+      return;
+    }
     for (Member member : node.state().memberTable().living().toList()) {
       if (run.nodeOf(member).hasEnded()) {
         world.reach(Situation.EVICTION);

@@ -58,11 +58,26 @@ final class Counters implements Workload {
 
   @Override
   public void probe(Node node, Runnable success) {
+    count(node, 0, success);
+  }
+
+  /** Puts more into the log than any component keeps, so that whoever lags needs a snapshot. */
+  void flood(Node node) {
+    for (long left = 40; left > 0; left--) {
+      node.after(left * 10 * Scheduler.MILLIS, () -> count(node, 220 << 10, () -> {}));
+    }
+  }
+
+  private void count(Node node, int padding, Runnable success) {
     long number = sent.merge(node, 1L, Long::sum);
     long confirmedBefore = confirmed.getOrDefault(node, 0L);
     Command count =
         new Command.Extended(
-            CombinedState.counterCommand().putText(node.name()).putLong(number).toBytes());
+            CombinedState.counterCommand()
+                .putText(node.name())
+                .putLong(number)
+                .putBytes(new byte[padding])
+                .toBytes());
     requests.await(
         node,
         "count " + number,

@@ -75,6 +75,15 @@ final class DataPlane implements Effects {
                 && run.links().connects(node.pe(), peer.pe(), Links.Ports.DATA)));
   }
 
+  /** Gives the route to a PE up for good, as after an error of its transport. */
+  void loseRoute(Pe pe) {
+    Route route = routes[pe.number()];
+    if (route != null && route.peer != node && !isMapped(route.peer)) {
+      world.trace("FAULT: %s loses its route to %s", node, route.peer);
+      route.isGivenUp = true;
+    }
+  }
+
   @Override
   public void onMembers(List<Member> members) {
     for (Member member : members) {

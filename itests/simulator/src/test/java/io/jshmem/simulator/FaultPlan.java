@@ -58,7 +58,14 @@ sealed interface FaultPlan {
       List<Pe> host = cluster.pesOf(target.host());
       Pe other = world.oneOf(cluster.pes());
       boolean hasNetwork = cluster.scenario().model() == FaultModel.PARTITION;
-      switch (world.below(hasNetwork ? 22 : 13)) {
+      int side = world.below(1 << cluster.scenario().hostCount());
+      List<Pe> some = cluster.pes().stream().filter(pe -> (side >> pe.host() & 1) != 0).toList();
+      // Seldom, as it takes long to simulate.
+      if (world.chance(0.008)) {
+        faults.leaveBehind(target, other);
+        return;
+      }
+      switch (world.below(hasNetwork ? 25 : 14)) {
         case 0, 1 -> faults.pause(List.of(target));
         case 2 -> faults.pause(host);
         case 3, 4, 5 -> faults.kill(target);
@@ -67,17 +74,14 @@ sealed interface FaultPlan {
         case 10 -> faults.fillDisk(target.host());
         case 11 -> cluster.acting().stream().findFirst().ifPresent(cluster::evictDead);
         case 12 -> faults.killAll();
-        case 13, 14 -> faults.cut(host, allBut(cluster, host));
-        case 15, 16 -> {
-          int side = world.below(1 << cluster.scenario().hostCount());
-          List<Pe> some =
-              cluster.pes().stream().filter(pe -> (side >> pe.host() & 1) != 0).toList();
-          faults.cut(some, allBut(cluster, some));
-        }
-        case 17 -> faults.cut(List.of(target), cluster.pes());
-        case 18 -> faults.cut(host, cluster.pesOf(other.host()));
-        case 19 -> faults.cut(List.of(target), List.of(other));
-        case 20 -> faults.degrade(host, cluster.pes());
+        case 13 -> target.node().dataPlane().loseRoute(other);
+        case 14, 15 -> faults.cut(host, allBut(cluster, host));
+        case 16, 17 -> faults.cut(some, allBut(cluster, some));
+        case 18, 19 -> faults.cutAndKill(some, allBut(cluster, some));
+        case 20 -> faults.cut(List.of(target), cluster.pes());
+        case 21 -> faults.cut(host, cluster.pesOf(other.host()));
+        case 22 -> faults.cut(List.of(target), List.of(other));
+        case 23 -> faults.degrade(host, cluster.pes());
         default -> faults.degrade(cluster.pes(), cluster.pes());
       }
     }

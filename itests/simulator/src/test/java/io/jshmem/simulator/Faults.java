@@ -77,6 +77,28 @@ final class Faults {
     cluster.pesOf(host).forEach(this::restartLater);
   }
 
+  /** Cuts some hosts off and then kills them, so that only they have had the last entries. */
+  void cutAndKill(List<Pe> some, List<Pe> others) {
+    Impairment cut = Impairment.cut(between(some, others), Ports.ALL);
+    impair("cut of ALL " + some + " -> " + others, cut);
+    Run run = cluster.run();
+    world.after(
+        world.spread(100 * MILLIS, 2 * cluster.scenario().failureTimeout()),
+        () -> {
+          if (cluster.hasFaults() && cluster.run() == run) {
+            some.stream().map(Pe::host).distinct().forEach(this::killHost);
+          }
+        });
+  }
+
+  /** Pauses a PE while another fills the log. */
+  void leaveBehind(Pe pe, Pe writer) {
+    if (writer != pe && writer.node().isActing()) {
+      pause(List.of(pe));
+      cluster.run().counters().flood(writer.node());
+    }
+  }
+
   /** Kills all PEs, or cuts the power of all hosts, and starts the job from its stores. */
   void killAll() {
     world.trace("FAULT: all are killed");

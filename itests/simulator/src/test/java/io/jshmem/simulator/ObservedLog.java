@@ -102,7 +102,7 @@ final class ObservedLog implements Consensus {
 
     @Override
     public void restore(byte[] snapshot) {
-      world.reach(Situation.SNAPSHOT_TO_JOINER);
+      world.reach(index() < 0 ? Situation.SNAPSHOT_TO_JOINER : Situation.SNAPSHOT_TO_MEMBER);
       super.restore(Arrays.copyOfRange(snapshot, Integer.BYTES, snapshot.length));
       place = tree.get().get(ByteBuffer.wrap(snapshot).getInt());
       world.trace("%s restores the snapshot of index %d", node, place.index());

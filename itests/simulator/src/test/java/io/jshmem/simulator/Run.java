@@ -17,6 +17,7 @@ final class Run {
   private final Map<String, Node> byAddress = new HashMap<>();
   private final Swaps swaps;
   private final List<Workload> workloads;
+  private final Counters counters;
   private final Locks locks;
   private final LogTree tree;
   private int readyFounders;
@@ -30,9 +31,9 @@ final class Run {
     this.logs = openLogs();
     this.swaps = new Swaps(world, this::nodeOf);
     Names names = new Names(this, cluster.stores());
+    this.counters = new Counters(world);
     this.locks = new Locks(this, names, cluster.tokens());
-    this.workloads =
-        List.of(new Counters(world), swaps, new Votes(world, this::nodeOf), names, locks);
+    this.workloads = List.of(counters, swaps, new Votes(world, this::nodeOf), names, locks);
     List<Member> founders = new ArrayList<>();
     for (Pe pe : cluster.pes()) {
       pe.start();
@@ -89,6 +90,10 @@ final class Run {
   /** Returns whether the programs have begun. A start with a fault fails, and is not simulated. */
   boolean hasStarted() {
     return readyFounders == scenario().size();
+  }
+
+  Counters counters() {
+    return counters;
   }
 
   Locks locks() {

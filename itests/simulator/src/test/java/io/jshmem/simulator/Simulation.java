@@ -49,7 +49,8 @@ final class Simulation {
     repeatDuringFaults(period, () -> injector.strike(world.oneOf(cluster.pes())));
     repeatDuringFaults(300 * MILLIS, this::work);
     repeatDuringFaults(2 * SECONDS, this::startIfDeserted);
-    scheduler.runFor(world.between(2, 4) * cluster.scenario().failureTimeout());
+    scheduler.runFor(
+        (world.chance(0.02) ? 15 : world.between(2, 4)) * cluster.scenario().failureTimeout());
     stopFaults();
     long mendedAt = world.now();
     recover(mendedAt + RECOVERY_LIMIT);

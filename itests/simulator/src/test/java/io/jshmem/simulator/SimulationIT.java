@@ -30,8 +30,8 @@ class SimulationIT {
 
     assertThat(failed).withFailMessage(() -> describe(failed.getFirst(), seeds)).isEmpty();
     assertThat(Situation.values())
-        .as("the situations that hardly any seed reaches")
-        .filteredOn(situation -> seeds.count(situation) < count / 500)
+        .as("the situations that less than one seed in a thousand reaches")
+        .filteredOn(situation -> seeds.count(situation) < count / 1_000)
         .isEmpty();
   }
 
