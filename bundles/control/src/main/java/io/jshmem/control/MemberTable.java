@@ -122,6 +122,7 @@ public final class MemberTable {
       own.heartbeat = heartbeat;
       own.heartbeats++;
       promote(get(pe));
+      handVoteBack(get(pe));
     }
   }
 
@@ -132,6 +133,7 @@ public final class MemberTable {
   void depart(int pe, Member.Status status) {
     if (status.compareTo(get(pe).status()) > 0) {
       set(get(pe).with(status, ""));
+      handVoteBack(get(pe));
     }
   }
 
@@ -182,8 +184,18 @@ public final class MemberTable {
         });
   }
 
+  /** Of two voters neither can do without the other, and one that has closed may be stopped. */
+  private void handVoteBack(Member member) {
+    if (member.isVoter()
+        && member.status() == Member.Status.CLOSED
+        && voters().count() == 2
+        && voters().anyMatch(voter -> voter.status() == Member.Status.ACTIVE)) {
+      set(member.asVoter(false));
+    }
+  }
+
   private void promote(Member member) {
-    if (member.isVoter()) {
+    if (member.isVoter() || (member.status() != Member.Status.ACTIVE && voters().count() < 2)) {
       return;
     }
     if (isOnOneHost()) {

@@ -30,6 +30,18 @@ class MemberTableTest {
   }
 
   @Test
+  void memberThatHasClosedVotesOnlyWhereItsEndWouldLeaveAMajority() {
+    TestJob job = new TestJob("abc");
+    job.send(1, new Command.Departed(new MemberId(1, 0), Member.Status.CLOSED));
+    assertThat(job.voters()).containsExactly(0, 1, 2);
+    job.end(2);
+    job.beat(1);
+    assertThat(job.voters()).containsExactly(0);
+    job.beat(1);
+    assertThat(job.voters()).containsExactly(0);
+  }
+
+  @Test
   void lastVoterIsReplacedAtOnce() {
     TestJob job = new TestJob("abab");
     job.end(0);

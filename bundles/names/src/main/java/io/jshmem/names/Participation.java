@@ -53,7 +53,10 @@ final class Participation {
 
   void follow(JobState job, long now) {
     if (table.operations.isLagging(self.pe()) && awakening.isDone()) {
-      proposer.submit(new NameCommand.Awake().toCommand());
+      // A request fails without a majority, but a command stays until it is in the log.
+      if (!awakening.isCompletedExceptionally()) {
+        proposer.submit(new NameCommand.Awake().toCommand());
+      }
       awakening = proposer.request(new NameCommand.Read().toCommand());
     }
     if (!table.isWaiting() && progress.isEmpty()) {

@@ -148,6 +148,7 @@ public final class ControlPlane implements AutoCloseable {
       Threads.nap(CHORES_NANOS / 500);
     }
     if (serves.getNow(isNeededAnyway || transports.serveMemory())) {
+      peers.onClose(log.proposer());
       return true;
     }
     // Whoever sees that this PE has gone takes its messages to have arrived.

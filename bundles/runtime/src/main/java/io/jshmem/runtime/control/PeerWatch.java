@@ -3,6 +3,7 @@ package io.jshmem.runtime.control;
 import io.jshmem.ShmemException;
 import io.jshmem.control.Effects;
 import io.jshmem.control.Member;
+import io.jshmem.control.Proposer;
 import java.util.List;
 
 /**
@@ -39,6 +40,9 @@ public interface PeerWatch extends AutoCloseable {
     throw new ShmemException(
         "this job ends when a PE fails, so none can be evicted; see job.on-failure");
   }
+
+  /** Learns that the program has closed, though the PE goes on serving. */
+  default void onClose(Proposer proposer) {}
 
   /** Puts this PE out of a job that goes on, and returns whether there was one. */
   default boolean resign(ControlThread log) {

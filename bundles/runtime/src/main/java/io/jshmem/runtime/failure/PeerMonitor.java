@@ -1,8 +1,11 @@
 package io.jshmem.runtime.failure;
 
 import io.jshmem.ShmemException;
+import io.jshmem.control.Command;
 import io.jshmem.control.Effects;
 import io.jshmem.control.Member;
+import io.jshmem.control.MemberId;
+import io.jshmem.control.Proposer;
 import io.jshmem.runtime.config.Parameters;
 import io.jshmem.runtime.control.ControlThread;
 import io.jshmem.runtime.control.PeerWatch;
@@ -151,6 +154,13 @@ public final class PeerMonitor implements PeerWatch {
       }
       Threads.nap(TICK.toNanos());
     }
+  }
+
+  /** The log would otherwise learn of it only when something waits, and keep this PE's vote. */
+  @Override
+  public void onClose(Proposer proposer) {
+    MemberId self = new MemberId(pe.job().pe(), pe.incarnation());
+    proposer.submit(new Command.Departed(self, Member.Status.CLOSED));
   }
 
   @Override
