@@ -7,8 +7,6 @@ import java.util.concurrent.TimeUnit;
 import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
-import org.junit.jupiter.api.condition.DisabledIfSystemProperty;
-import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
 
 /** Runs {@code -Dsimulator.seeds} seeds, or replays {@code -Dsimulator.seed} with its trace. */
 class SimulationIT {
@@ -16,8 +14,12 @@ class SimulationIT {
 
   @Test
   @Timeout(value = 1, unit = TimeUnit.DAYS) // Each seed is bounded by itself.
-  @DisabledIfSystemProperty(named = "simulator.seed", matches = ".+")
   void everyPropertyHoldsWithEverySeed() {
+    Long replayed = Long.getLong("simulator.seed");
+    if (replayed != null) {
+      replay(replayed);
+      return;
+    }
     int count = Integer.getInteger("simulator.seeds", 1_000);
     Seeds seeds = new Seeds();
     List<Long> failed =
@@ -35,12 +37,8 @@ class SimulationIT {
         .isEmpty();
   }
 
-  @Test
-  @EnabledIfSystemProperty(named = "simulator.seed", matches = ".+")
-  void replaysOneSeed() {
-    long seed = Long.parseLong(System.getProperty("simulator.seed").strip());
+  private static void replay(long seed) {
     Seeds.trace(seed, Bug.NONE).forEach(System.out::println);
-
     assertThat(new Seeds().run(seed)).isEmpty();
   }
 
