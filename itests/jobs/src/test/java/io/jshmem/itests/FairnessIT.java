@@ -11,7 +11,7 @@ import java.util.function.Consumer;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** While the other PEs ask for one change after another, the chair and a member get their turn. */
+/** While the other PEs ask for one change after another, the leader and a member get their turn. */
 final class FairnessIT {
   private static final int PES = 4;
 

@@ -204,19 +204,19 @@ final class ReturnIT {
   @Test
   void aPeThatLosesItsControlThreadIsOutAndNobodyWaitsForIt() {
     List<RunningPuppet> pes = job(3);
-    RunningPuppet chair = pes.get(0);
+    RunningPuppet first = pes.get(0);
     RunningPuppet starved = pes.get(1);
     starved.expect("starve jshmem-control -> starving");
     pes.get(2).command.signal("KILL");
-    chair.expect("event -> failure 2");
+    first.expect("event -> failure 2");
 
     RunningPuppet again = start(2);
     assertThat(again.answer()).isEqualTo("incarnation 1");
-    assertThat(List.of(chair.ask("event"), chair.ask("event")))
+    assertThat(List.of(first.ask("event"), first.ask("event")))
         .containsExactlyInAnyOrder("failure 1", "return 2");
     starved.expect("add count 0 -> failed 1");
     again.expect("add count 0 -> 1");
-    assertAllClose(chair, again);
+    assertAllClose(first, again);
   }
 
   @Test
