@@ -89,11 +89,23 @@ final class LockHomes {
    * must wait for that to end. So other hosts come first.
    */
   private static List<Member> heirsOf(MemberId old, MemberTable members) {
-    Member last = members.get(old.pe());
-    boolean mayRun = last.id().equals(old) && last.status() == Member.Status.EXPELLED;
+    List<Member> expelled =
+        members.all().stream().filter(any -> any.status() == Member.Status.EXPELLED).toList();
+    // The old home is the likeliest of them to be running still.
+    List<Member> heirs =
+        preferDistant(
+            members.listening().toList(),
+            expelled.stream().filter(any -> any.id().equals(old)).toList());
+    return preferDistant(heirs, expelled);
+  }
+
+  /** Returns the candidates that share a host with none of the others, or else all. */
+  private static List<Member> preferDistant(List<Member> candidates, List<Member> others) {
     List<Member> distant =
-        members.listening().filter(any -> !(mayRun && any.host().equals(last.host()))).toList();
-    return distant.isEmpty() ? members.listening().toList() : distant;
+        candidates.stream()
+            .filter(any -> others.stream().noneMatch(other -> other.host().equals(any.host())))
+            .toList();
+    return distant.isEmpty() ? candidates : distant;
   }
 
   private void put(long serial, Home home) {

@@ -223,6 +223,19 @@ final class NameTableTest {
   }
 
   @Test
+  void aLockAvoidsTheHostOfAnExpelledPeThatWasNotItsHome() {
+    FakeJob job = FakeJob.withoutStore("aabcd");
+    IntStream.range(0, 15).forEach(n -> job.create(1, lock("l" + n)));
+    job.expel(0);
+    job.fence();
+    job.kill(4);
+    job.fence();
+    assertThat(job.table.homes().values().stream().filter(home -> home.epoch() > 0))
+        .hasSize(6)
+        .allMatch(home -> List.of(2, 3).contains(home.member().pe()));
+  }
+
+  @Test
   void aLockMovesWithinItsHostIfThereIsNoOther() {
     FakeJob job = FakeJob.withoutStore("aaa");
     job.create(1, lock("l"));
