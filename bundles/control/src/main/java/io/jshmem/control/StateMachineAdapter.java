@@ -48,6 +48,14 @@ final class StateMachineAdapter implements StateMachine {
   }
 
   @Override
+  public List<String> expelled() {
+    return state.memberTable().all().stream()
+        .filter(member -> member.status() == io.jshmem.control.Member.Status.EXPELLED)
+        .map(io.jshmem.control.Member::address)
+        .toList();
+  }
+
+  @Override
   public byte[] removal(Member member) {
     MemberId id = new MemberId(member.pe(), member.incarnation());
     return LogEntry.unnumbered(MemberId.NOBODY, new Command.Ended(id, "has ended")).encode();

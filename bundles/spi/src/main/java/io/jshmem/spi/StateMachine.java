@@ -33,6 +33,11 @@ public interface StateMachine {
   /** Returns the members by their PE. It is the same list object until an entry changes them. */
   List<Member> members();
 
+  /** Returns the addresses of those that were put out of the job, and may not know it yet. */
+  default List<String> expelled() {
+    return List.of();
+  }
+
   /** Returns the command that removes a member which was {@linkplain Consensus#vouchEnded lost}. */
   byte[] removal(Member member);
 }

@@ -37,6 +37,11 @@ class ForwardingStateMachine implements StateMachine {
   }
 
   @Override
+  public List<String> expelled() {
+    return machine.expelled();
+  }
+
+  @Override
   public byte[] removal(Member member) {
     return machine.removal(member);
   }

@@ -151,6 +151,10 @@ final class Gossip {
     if (isStalled || wanted.contains(peers.self()) || !peers.lostMembers(history).isEmpty()) {
       history.members().forEach(member -> wanted.add(member.address()));
     }
+    if (history.voters().contains(peers.self())) {
+      // One that was cut off for long may find none of the members that it knows.
+      history.expelled().stream().filter(address -> !peers.isGone(address)).forEach(wanted::add);
+    }
     if (isStalled && joiningAs >= 0) {
       wanted.addAll(contacts);
     }

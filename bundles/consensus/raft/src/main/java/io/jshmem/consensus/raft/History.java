@@ -58,6 +58,10 @@ final class History {
     return voters;
   }
 
+  List<String> expelled() {
+    return machine.expelled();
+  }
+
   boolean isMember(String address) {
     for (Member member : members) {
       if (member.address().equals(address)) {

@@ -9,7 +9,7 @@ import java.util.List;
 
 /**
  * Keeps each command's first line, with its index. {@code add PE ADDRESS}, {@code promote ADDRESS}
- * and {@code remove ADDRESS} change the members.
+ * and {@code remove ADDRESS} change the members, and {@code expel ADDRESS} removes one unawares.
  */
 final class ListMachine implements StateMachine {
   final List<String> applied = new ArrayList<>();
@@ -54,7 +54,7 @@ final class ListMachine implements StateMachine {
         }
       }
       case "promote" -> changed.replaceAll(m -> m.address().equals(words[1]) ? asVoter(m) : m);
-      case "remove" -> changed.removeIf(member -> member.address().equals(words[1]));
+      case "remove", "expel" -> changed.removeIf(member -> member.address().equals(words[1]));
       default -> {}
     }
     if (!changed.isEmpty() && changed.stream().noneMatch(Member::isVoter)) {
@@ -90,6 +90,14 @@ final class ListMachine implements StateMachine {
   @Override
   public List<Member> members() {
     return members;
+  }
+
+  @Override
+  public List<String> expelled() {
+    return applied.stream()
+        .filter(entry -> entry.contains(":expel "))
+        .map(entry -> entry.substring(entry.indexOf(' ') + 1))
+        .toList();
   }
 
   @Override

@@ -155,6 +155,24 @@ class RaftLogTest {
   }
 
   @Test
+  void oneThatWasExpelledLearnsOfItThoughAllThatItKnewHaveGone() {
+    Cluster cluster = new Cluster(1, 3, 0);
+    cluster.assertWorking(cluster.ends);
+    End expelled = cluster.end(2);
+    End heir = cluster.join(3, cluster.end(0));
+    cluster.cut(List.of(expelled), cluster.ends);
+    for (String change : List.of("add 3 e3", "expel e2", "promote e3", "remove e0", "remove e1")) {
+      cluster.commit(heir, change);
+    }
+    cluster.end(0).close();
+    cluster.end(1).close();
+    cluster.run(20_000);
+    cluster.heal();
+    cluster.await("it sees its removal", () -> !expelled.isMember());
+    cluster.assertWorking(List.of(heir));
+  }
+
+  @Test
   void anOrderlyLeaveOfOneOfTwoLeavesTheOtherWorking() {
     for (int seed = 0; seed < 40; seed++) {
       Cluster cluster = new Cluster(seed, 1 + seed / 20, 1 - seed / 20);
