@@ -137,7 +137,7 @@ public final class RegionChannel implements ControlChannel {
         .computeIfAbsent(to, _ -> new SerialWorker("jshmem-channel" + me))
         .submit(
             () -> {
-              write(to, incarnation, bytes);
+              pe.window(to).junction().inBackground(() -> write(to, incarnation, bytes));
               return true;
             });
   }

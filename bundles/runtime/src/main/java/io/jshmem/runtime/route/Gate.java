@@ -36,7 +36,7 @@ final class Gate implements Endpoint {
   private final AtomicLong issued = new AtomicLong();
   private final AtomicLong completed = new AtomicLong();
 
-  private final AtomicInteger whispers = new AtomicInteger();
+  private final AtomicInteger backgroundCalls = new AtomicInteger();
   private volatile Leg leg = Leg.none();
   private volatile @Nullable Supplier<RuntimeException> loss;
   private volatile Debts.Account account;
@@ -120,24 +120,30 @@ final class Gate implements Endpoint {
 
   /** Puts a word that no quiet waits for. */
   void whisper(long offset, long value) {
-    whispers.incrementAndGet();
+    inBackground(
+        () ->
+            pass(
+                (to, at, size, word, _) -> {
+                  to.store(at, size, word);
+                  return 0;
+                },
+                offset,
+                Long.BYTES,
+                value,
+                MemorySegment.NULL));
+  }
+
+  void inBackground(Runnable calls) {
+    backgroundCalls.incrementAndGet();
     try {
-      pass(
-          (to, at, size, word, _) -> {
-            to.store(at, size, word);
-            return 0;
-          },
-          offset,
-          Long.BYTES,
-          value,
-          MemorySegment.NULL);
+      calls.run();
     } finally {
-      whispers.decrementAndGet();
+      backgroundCalls.decrementAndGet();
     }
   }
 
   boolean hasCalls() {
-    return leg.turnstile.calls() > whispers.get();
+    return leg.turnstile.calls() > backgroundCalls.get();
   }
 
   boolean isLost() {

@@ -55,7 +55,12 @@ public final class Junction {
     return Optional.ofNullable(last).filter(old -> !old.isNone()).map(old -> old.endpoint);
   }
 
-  /** Returns whether a call is on the route, other than a {@link #whisper}. */
+  /** Runs calls of the runtime, one at a time, that no thread of the program waits for. */
+  public void inBackground(Runnable calls) {
+    gate.inBackground(calls);
+  }
+
+  /** Returns whether a call is on the route, other than those in the background. */
   public boolean hasCalls() {
     return gate.hasCalls();
   }
