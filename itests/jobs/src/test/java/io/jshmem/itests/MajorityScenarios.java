@@ -100,6 +100,8 @@ final class MajorityScenarios {
     }
     // A refused call must keep none of the room for teams.
     first.expect("insist -> refused");
+    // Nor may a look at the job cost it a PE.
+    on(0, Command.jshmem("top", JOB)).finish().succeeded();
     network.heal();
     first.expect("await-majority true -> done", "add count 0 -> 2", "failed -> []");
     pes.get(1).expect("await-majority true -> done", "add count 0 -> 3", "failed -> []");

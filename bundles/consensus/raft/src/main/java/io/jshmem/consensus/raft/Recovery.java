@@ -69,6 +69,10 @@ final class Recovery {
 
   /** Does the coordinator's part, if that is this end's, and returns whether the group ended. */
   boolean coordinate(@Nullable RaftGroup group, long now) {
+    // Once one voter is vouched for, another that has certainly ended must not keep the job down.
+    if (lostVoters() > 0 && !isNeeded()) {
+      history.voters().stream().filter(peers::hasEnded).forEach(peers::addLost);
+    }
     if (!isNeeded()) {
       return false;
     }

@@ -89,6 +89,17 @@ class RecoveryTest {
   }
 
   @Test
+  void oneOfTwoKilledVotersThatStartsAgainGetsTheJobGoing() {
+    Cluster cluster = working(1, 3, 0);
+    cluster.end(0).close();
+    cluster.end(1).close();
+    cluster.assertStalled(cluster.living());
+    End again = cluster.join(1, cluster.end(2));
+    cluster.commit(again, "add 1 " + again.address);
+    cluster.assertWorking(cluster.living());
+  }
+
+  @Test
   void nonVotersGoOnWithAllThatAnyOfThemHasApplied() {
     Cluster cluster = working(1, 1, 3);
     cluster.cut(List.of(cluster.end(1), cluster.end(2)), cluster.ends);
