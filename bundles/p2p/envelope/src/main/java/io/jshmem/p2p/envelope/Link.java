@@ -96,8 +96,10 @@ final class Link {
     if (lack != null) {
       return new HeapExhaustedException(lack);
     }
+    // A quick refusal is taken here, before the caller's operation waits and could be failed by it.
+    int earlier = refusals;
     onGreeting();
-    return null;
+    return refusal != null && refusals != earlier ? new HeapExhaustedException(refusal) : null;
   }
 
   /** For a receive or a probe, which asks for rings only to learn whether a refusal still holds. */
