@@ -68,6 +68,9 @@ final class RecoverableLock implements PeLock, LockSite {
   private boolean lastHolderDied;
   private boolean releasing;
 
+  /** Set while this PE has broken the queue and has not been able to say so. */
+  private boolean owesRecovery;
+
   RecoverableLock(
       RecoverableLocks locks,
       LockLayout layout,
@@ -186,6 +189,9 @@ final class RecoverableLock implements PeLock, LockSite {
       requireHome(members.engage(home));
       handover.beginUse();
       prepareFirstArrival();
+      if (owesRecovery) {
+        beginRecovery();
+      }
       try {
         held = contend(patience);
         return held;
@@ -213,7 +219,7 @@ final class RecoverableLock implements PeLock, LockSite {
     if (pe.incarnation() > 0) {
       Slot slot = state.slot(me);
       if (state.isOpen(me, slot)) {
-        state.beginRecovery();
+        beginRecovery();
         state.settle(me, slot);
       }
     }
@@ -249,7 +255,7 @@ final class RecoverableLock implements PeLock, LockSite {
   private Outcome joinQueue(long ticket, @Nullable Patience patience) {
     if (ownGeneration != generation(ticket) && me != home) {
       if (!isOwnPartSafe()) {
-        state.beginRecovery();
+        beginRecovery();
         return Outcome.RECOVERING;
       }
       zeroQueue(pe.window(me));
@@ -263,11 +269,11 @@ final class RecoverableLock implements PeLock, LockSite {
       }
     } catch (RuntimeException e) {
       if (!isRepairable(e)) {
-        state.beginRecovery();
+        beginRecovery();
         throw e;
       }
     }
-    state.beginRecovery();
+    beginRecovery();
     return Outcome.RECOVERING;
   }
 
@@ -301,7 +307,7 @@ final class RecoverableLock implements PeLock, LockSite {
         queue.release();
       }
     } catch (RuntimeException e) {
-      state.beginRecovery();
+      beginRecovery();
       if (!isRepairable(e)) {
         throw e;
       }
@@ -316,7 +322,17 @@ final class RecoverableLock implements PeLock, LockSite {
   /** What this PE has put into the queue must land first, or it could land in the next one. */
   private void stepOut(Phase phase, long ticket) {
     pe.routes().quietDistant();
-    state.record(phase, ticket);
+    // The slot then stays open, so that the others recover once this PE has failed.
+    if (!owesRecovery) {
+      state.record(phase, ticket);
+    }
+  }
+
+  /** It is an atomic, which with {@code atomic/basic} waits, and so throws on a PE that closes. */
+  private void beginRecovery() {
+    owesRecovery = true;
+    state.beginRecovery();
+    owesRecovery = false;
   }
 
   private void requireHome(Incarnation incarnation) {
