@@ -49,6 +49,10 @@ public final class PeerMonitor implements PeerWatch {
     boolean isShutOut;
     volatile long silentTicks;
     volatile long excusedTicks;
+
+    /** Since the last sign of life. Unlike {@link #silentTicks} it knows no excuse. */
+    volatile long unheardTicks;
+
     volatile boolean hasEnded;
     volatile boolean isRefused;
 
@@ -146,7 +150,7 @@ public final class PeerMonitor implements PeerWatch {
     Patience patience = Patience.of(TICK.multipliedBy(2L * DOUBTFUL_TICKS));
     while (link(member) != Effects.Link.DISCONNECTED
         && find(member)
-            .filter(peer -> peer.hasEnded || peer.silentTicks > DOUBTFUL_TICKS)
+            .filter(peer -> peer.hasEnded || peer.unheardTicks > DOUBTFUL_TICKS)
             .isEmpty()) {
       if (patience.isSpent()) {
         throw new ShmemException(
@@ -212,12 +216,11 @@ public final class PeerMonitor implements PeerWatch {
 
   private void watch(Member member) {
     int other = member.pe();
-    // The log has it as a member before this PE has connected to it.
-    if (pe.members().of(other).incarnation() != member.id().incarnation()) {
-      return;
-    }
     Peer peer = peerOf(member);
-    if (regions.mapping(other).isPresent()) {
+    if (pe.members().of(other).incarnation() != member.id().incarnation()) {
+      // The log has it as a member before this PE has connected to it.
+      peer.unheardTicks = peer.unheardTicks + 1;
+    } else if (regions.mapping(other).isPresent()) {
       peer.hasEnded = !regions.isMappedBy(other);
       pe.presence().repeatDeparture(other);
     } else {
@@ -232,6 +235,7 @@ public final class PeerMonitor implements PeerWatch {
     // With no transport, a call has route.timeout to wait for one.
     boolean isExcused = junction.leg().isNone() || (echo == 0 && peer.ticks++ < FIRST_ECHO_TICKS);
     peer.silentTicks = echo != peer.echo || isExcused ? 0 : peer.silentTicks + 1;
+    peer.unheardTicks = echo != peer.echo ? 0 : peer.unheardTicks + 1;
     peer.echo = echo;
     // After a cut the log may be back well before a route: TCP doubles its pause at each retry, so
     // the next may come as long after the cut as that has lasted.
