@@ -25,6 +25,7 @@ import org.osgi.framework.Bundle;
 import org.osgi.framework.BundleContext;
 import org.osgi.framework.BundleException;
 import org.osgi.framework.launch.Framework;
+import org.osgi.framework.wiring.FrameworkWiring;
 
 /**
  * The OSGi framework of a process that has none of its own, with the bundles from inside this jar.
@@ -92,7 +93,10 @@ public final class EmbeddedFelix {
     felix.start();
     BundleContext context = felix.getBundleContext();
     LibraryInstaller.offerAll(context, storage);
-    for (Bundle bundle : install(context)) {
+    List<Bundle> bundles = install(context);
+    // Together, as each resolution would go through all the JDK's packages again.
+    felix.adapt(FrameworkWiring.class).resolveBundles(bundles);
+    for (Bundle bundle : bundles) {
       bundle.start(Bundle.START_TRANSIENT);
     }
     // Felix keeps its copies of the jars open, so they need no names that a kill would leave
