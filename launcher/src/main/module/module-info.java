@@ -14,6 +14,6 @@ module io.jshmem.launcher {
   requires jdk.net;
   requires jdk.unsupported;
 
-  provides io.jshmem.internal.ShmemProvider with
+  provides io.jshmem.ShmemProvider with
       io.jshmem.launcher.embed.EmbeddedProvider;
 }

@@ -4,5 +4,5 @@ module io.jshmem {
   // To all, because the runtime's bundles are in unnamed modules. It is not for programs.
   exports io.jshmem.internal;
 
-  uses io.jshmem.internal.ShmemProvider;
+  uses io.jshmem.ShmemProvider;
 }

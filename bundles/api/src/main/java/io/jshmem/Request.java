@@ -2,7 +2,6 @@ package io.jshmem;
 
 import static java.util.Objects.requireNonNull;
 
-import io.jshmem.internal.Awaitable;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.Optional;
@@ -48,28 +47,26 @@ public interface Request {
 
   /** Blocks until all are finished. */
   static void awaitAll(@Nullable Request... requests) {
-    Awaitable.all(requests, null);
+    all(requests, null);
   }
 
   /**
    * Like {@link #awaitAll(Request...)}, but returns false if the time runs out. Zero only tests.
    */
   static boolean awaitAll(Duration timeout, @Nullable Request... requests) {
-    return Awaitable.all(requests, requireNonNull(timeout));
+    return all(requests, requireNonNull(timeout));
   }
 
   /** Blocks until one is finished, and returns its index, or -1 if none is left to report. */
   static int awaitAny(@Nullable Request... requests) {
-    return Arrays.stream(Awaitable.some(requests, 1, null)).findFirst().orElse(-1);
+    return Arrays.stream(some(requests, 1, null)).findFirst().orElse(-1);
   }
 
   /**
    * Like {@link #awaitAny(Request...)}, but also returns -1 if the time runs out. Zero only tests.
    */
   static int awaitAny(Duration timeout, @Nullable Request... requests) {
-    return Arrays.stream(Awaitable.some(requests, 1, requireNonNull(timeout)))
-        .findFirst()
-        .orElse(-1);
+    return Arrays.stream(some(requests, 1, requireNonNull(timeout))).findFirst().orElse(-1);
   }
 
   /**
@@ -77,7 +74,7 @@ public interface Request {
    * report.
    */
   static int[] awaitSome(@Nullable Request... requests) {
-    return Awaitable.some(requests, requests.length, null);
+    return some(requests, requests.length, null);
   }
 
   /**
@@ -85,6 +82,27 @@ public interface Request {
    * tests.
    */
   static int[] awaitSome(Duration timeout, @Nullable Request... requests) {
-    return Awaitable.some(requests, requests.length, requireNonNull(timeout));
+    return some(requests, requests.length, requireNonNull(timeout));
+  }
+
+  private static boolean all(@Nullable Request[] requests, @Nullable Duration timeout) {
+    Awaitable first = first(requests);
+    return first == null || first.awaitAllOf(requests, timeout);
+  }
+
+  private static int[] some(@Nullable Request[] requests, int most, @Nullable Duration timeout) {
+    Awaitable first = first(requests);
+    return first == null ? new int[0] : first.awaitSomeOf(requests, most, timeout);
+  }
+
+  private static @Nullable Awaitable first(@Nullable Request[] requests) {
+    for (Request request : requests) {
+      if (request instanceof Awaitable awaitable) {
+        return awaitable;
+      } else if (request != null) {
+        throw new IllegalArgumentException(request + " is not a request that jshmem made");
+      }
+    }
+    return null;
   }
 }

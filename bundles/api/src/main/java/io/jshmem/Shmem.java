@@ -1,6 +1,5 @@
 package io.jshmem;
 
-import io.jshmem.internal.Providers;
 import java.util.Map;
 import org.osgi.annotation.versioning.ProviderType;
 

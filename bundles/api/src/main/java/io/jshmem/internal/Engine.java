@@ -1,6 +1,7 @@
 package io.jshmem.internal;
 
 import io.jshmem.Shmem;
+import io.jshmem.ShmemProvider;
 import java.util.Optional;
 
 /** The service through which whoever embeds the OSGi framework reaches the runtime. Thread-safe. */
@@ -17,7 +18,7 @@ public interface Engine {
   int MOST_THREADS = 128;
 
   /** Returns a PE that has not joined yet. */
-  Seat seat(Host host);
+  HostedPe createPe(Host host);
 
   /** Returns the text of {@code jshmem info}. */
   String describe(Host host);
@@ -29,7 +30,7 @@ public interface Engine {
   record Needs(long heapBytes, long regionBytes, Optional<String> rdmaObstacle) {}
 
   /** One PE, through any number of inits and closes. */
-  interface Seat extends ShmemProvider {
+  interface HostedPe extends ShmemProvider {
     /**
      * Leaves the job, however many inits are still open, and blocks while others need its memory.
      */

@@ -1,5 +1,7 @@
 package io.jshmem.control;
 
+import io.jshmem.spi.support.Decoder;
+import io.jshmem.spi.support.Encoder;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -105,8 +107,8 @@ public final class JobState {
     extension.read(in);
   }
 
-  boolean isSpent(Command.Join join) {
-    return rounds.isSpent(join);
+  boolean hasExpired(Command.Join join) {
+    return rounds.hasExpired(join);
   }
 
   Sessions sessions() {

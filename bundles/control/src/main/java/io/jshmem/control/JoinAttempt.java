@@ -97,7 +97,7 @@ public final class JoinAttempt {
               members.all(),
               state.settings(),
               round.get().reports()));
-    } else if (!isMine && (invitation.isDone() || state.isSpent(request))) {
+    } else if (!isMine && (invitation.isDone() || state.hasExpired(request))) {
       fail(new Dismissed());
     }
     return isMine ? Optional.of(seat.id()) : Optional.empty();

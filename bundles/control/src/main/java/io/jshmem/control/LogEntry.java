@@ -1,6 +1,8 @@
 package io.jshmem.control;
 
 import io.jshmem.ShmemException;
+import io.jshmem.spi.support.Decoder;
+import io.jshmem.spi.support.Encoder;
 import java.util.List;
 
 /**

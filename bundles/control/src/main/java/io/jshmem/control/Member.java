@@ -1,5 +1,8 @@
 package io.jshmem.control;
 
+import io.jshmem.spi.support.Decoder;
+import io.jshmem.spi.support.Encoder;
+
 /**
  * The latest incarnation of a PE, as the log has it.
  *

@@ -1,5 +1,8 @@
 package io.jshmem.control;
 
+import io.jshmem.spi.support.Decoder;
+import io.jshmem.spi.support.Encoder;
+
 /**
  * One incarnation of a PE.
  *

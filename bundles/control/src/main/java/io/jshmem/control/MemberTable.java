@@ -1,5 +1,7 @@
 package io.jshmem.control;
 
+import io.jshmem.spi.support.Decoder;
+import io.jshmem.spi.support.Encoder;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;

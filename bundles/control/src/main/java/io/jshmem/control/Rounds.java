@@ -3,6 +3,8 @@ package io.jshmem.control;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
+import io.jshmem.spi.support.Decoder;
+import io.jshmem.spi.support.Encoder;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.List;
@@ -68,7 +70,7 @@ final class Rounds {
     return isAt(Round.Stage.CATCH_UP) || isAt(Round.Stage.ADMIT);
   }
 
-  boolean isSpent(Command.Join join) {
+  boolean hasExpired(Command.Join join) {
     return join.ticket().equals(spentTickets.get(join.pe()));
   }
 
@@ -86,7 +88,7 @@ final class Rounds {
         outcomes.admit(join);
       }
     } else if (join.report().isEmpty()
-        && !isSpent(join)
+        && !hasExpired(join)
         && requests.stream()
             .noneMatch(
                 any -> any.subject instanceof Command.Join other && other.pe() == join.pe())) {

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.jshmem.ShmemException;
+import io.jshmem.spi.support.Encoder;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;

@@ -2,6 +2,8 @@ package io.jshmem.control;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.jshmem.spi.support.Decoder;
+import io.jshmem.spi.support.Encoder;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;

@@ -1,7 +1,7 @@
 package io.jshmem.names;
 
-import io.jshmem.control.Decoder;
-import io.jshmem.control.Encoder;
+import io.jshmem.spi.support.Decoder;
+import io.jshmem.spi.support.Encoder;
 import java.util.SortedMap;
 import java.util.TreeMap;
 

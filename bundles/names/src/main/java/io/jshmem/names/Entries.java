@@ -1,10 +1,10 @@
 package io.jshmem.names;
 
-import io.jshmem.control.Decoder;
-import io.jshmem.control.Encoder;
 import io.jshmem.control.MemberTable;
 import io.jshmem.spi.Allocator;
-import io.jshmem.spi.FreeRanges;
+import io.jshmem.spi.support.Decoder;
+import io.jshmem.spi.support.Encoder;
+import io.jshmem.spi.support.FreeRanges;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.Map;

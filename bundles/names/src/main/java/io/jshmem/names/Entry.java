@@ -1,9 +1,9 @@
 package io.jshmem.names;
 
-import io.jshmem.control.Decoder;
-import io.jshmem.control.Encoder;
 import io.jshmem.spi.Allocator;
 import io.jshmem.spi.Directory;
+import io.jshmem.spi.support.Decoder;
+import io.jshmem.spi.support.Encoder;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 

@@ -2,11 +2,11 @@ package io.jshmem.names;
 
 import static java.util.Objects.requireNonNull;
 
-import io.jshmem.control.Decoder;
-import io.jshmem.control.Encoder;
 import io.jshmem.control.Member;
 import io.jshmem.control.MemberId;
 import io.jshmem.control.MemberTable;
+import io.jshmem.spi.support.Decoder;
+import io.jshmem.spi.support.Encoder;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;

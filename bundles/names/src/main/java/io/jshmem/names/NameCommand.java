@@ -1,9 +1,9 @@
 package io.jshmem.names;
 
 import io.jshmem.control.Command;
-import io.jshmem.control.Decoder;
-import io.jshmem.control.Encoder;
 import io.jshmem.control.MemberId;
+import io.jshmem.spi.support.Decoder;
+import io.jshmem.spi.support.Encoder;
 import java.util.List;
 import java.util.Map;
 

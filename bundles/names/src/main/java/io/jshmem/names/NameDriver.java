@@ -2,12 +2,12 @@ package io.jshmem.names;
 
 import io.jshmem.PeerFailedException;
 import io.jshmem.control.Command;
-import io.jshmem.control.Decoder;
 import io.jshmem.control.JobState;
 import io.jshmem.control.Member;
 import io.jshmem.control.MemberId;
 import io.jshmem.control.Proposer;
 import io.jshmem.control.Round;
+import io.jshmem.spi.support.Decoder;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;

@@ -1,7 +1,5 @@
 package io.jshmem.names;
 
-import io.jshmem.control.Decoder;
-import io.jshmem.control.Encoder;
 import io.jshmem.control.Extension;
 import io.jshmem.control.JobState;
 import io.jshmem.control.Member;
@@ -9,6 +7,8 @@ import io.jshmem.control.MemberId;
 import io.jshmem.control.MemberTable;
 import io.jshmem.control.RequestId;
 import io.jshmem.spi.Allocator;
+import io.jshmem.spi.support.Decoder;
+import io.jshmem.spi.support.Encoder;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;

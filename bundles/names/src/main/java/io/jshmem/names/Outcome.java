@@ -2,8 +2,8 @@ package io.jshmem.names;
 
 import io.jshmem.HeapExhaustedException;
 import io.jshmem.ShmemException;
-import io.jshmem.control.Decoder;
-import io.jshmem.control.Encoder;
+import io.jshmem.spi.support.Decoder;
+import io.jshmem.spi.support.Encoder;
 import java.util.concurrent.CompletionException;
 import org.jspecify.annotations.Nullable;
 

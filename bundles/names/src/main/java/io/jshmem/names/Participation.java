@@ -73,7 +73,7 @@ final class Participation {
         own.hasSaidOverdue = false;
       }
       work(operation, own, job);
-      if (!own.hasSaidOverdue && now - own.stepSince > patience(operation) && awaits(operation)) {
+      if (!own.hasSaidOverdue && now - own.stepSince > deadline(operation) && awaits(operation)) {
         own.hasSaidOverdue = true;
         proposer.submit(new NameCommand.Overdue(operation.id, operation.step).toCommand());
       }
@@ -157,7 +157,7 @@ final class Participation {
   }
 
   /** Returns how long an operation's step may take before it does without the slow. */
-  private long patience(NameOperation operation) {
+  private long deadline(NameOperation operation) {
     if (operation.awaitsProposer()) {
       long bytes = operation.entry.footprint(table.entries.lockBytes) * operation.mapped.size();
       return GRACE_NANOS + Math.min(bytes, LONGEST_ZEROING_BYTES) * NANOS_PER_BYTE;

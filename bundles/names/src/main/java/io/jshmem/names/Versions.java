@@ -1,7 +1,7 @@
 package io.jshmem.names;
 
-import io.jshmem.control.Decoder;
-import io.jshmem.control.Encoder;
+import io.jshmem.spi.support.Decoder;
+import io.jshmem.spi.support.Encoder;
 
 /**
  * The directory's version, and the fencing tokens that follow from it. Of two journals the one with

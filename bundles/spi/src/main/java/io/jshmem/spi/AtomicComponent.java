@@ -7,7 +7,7 @@ import org.osgi.annotation.versioning.ConsumerType;
  * Thread-safe; nothing here blocks or is collective.
  */
 @ConsumerType
-public interface AtomicComponent extends Candidate {
+public interface AtomicComponent extends Component {
   /** Returns the atomics of one PE. */
   Atomics open(Pe pe);
 }

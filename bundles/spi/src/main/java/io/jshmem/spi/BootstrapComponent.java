@@ -7,7 +7,7 @@ import org.osgi.annotation.versioning.ConsumerType;
  * collective; {@link #join} may block.
  */
 @ConsumerType
-public interface BootstrapComponent extends Candidate {
+public interface BootstrapComponent extends Component {
   /**
    * Takes this PE's place in the job, and may block to reach where the PEs meet. Gives up when the
    * thread is interrupted.

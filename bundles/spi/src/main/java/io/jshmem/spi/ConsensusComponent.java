@@ -11,7 +11,7 @@ import org.osgi.annotation.versioning.ProviderType;
  * and not collective; nothing here blocks for another PE.
  */
 @ConsumerType
-public interface ConsensusComponent extends Candidate {
+public interface ConsensusComponent extends Component {
   /** The faults through which a component keeps the log going. */
   enum FaultModel {
     /** None: any death ends the job. */

@@ -7,7 +7,7 @@ import org.osgi.annotation.versioning.ConsumerType;
  * Thread-safe and not collective; {@link #open} may block while it loads, but never for another PE.
  */
 @ConsumerType
-public interface DirectoryComponent extends Candidate {
+public interface DirectoryComponent extends Component {
   /**
    * Returns an empty directory. Called at the first use of a name, so whatever is costly to load
    * waits until then.

@@ -11,10 +11,10 @@ import org.osgi.annotation.versioning.ConsumerType;
  * <p>Thread-safe; nothing here blocks or is collective.
  */
 @ConsumerType
-public interface LockComponent extends Candidate {
+public interface LockComponent extends Component {
   /** Returns how many bytes one lock needs on each PE of a job of this size. */
   long bytes(int pes);
 
   /** Returns this PE's end of one lock. */
-  Line open(LockSite site);
+  LockAlgorithm open(LockSite site);
 }

@@ -22,16 +22,16 @@ public interface Mailbox {
   /** Starts a send. */
   Request startSend(int to, int tag, MemorySegment data, boolean synchronous);
 
-  /** Receives, or returns null if the patience has run out with nothing matched. */
-  @Nullable Status receive(int from, int tag, MemorySegment into, Patience patience);
+  /** Receives, or returns null if the deadline has run out with nothing matched. */
+  @Nullable Status receive(int from, int tag, MemorySegment into, Deadline deadline);
 
   /**
    * Receives elements of a width, which is a power of two. An implementation should fail a message
    * that ends inside an element as it fails one that is too long; the default checks nothing.
    */
   default @Nullable Status receive(
-      int from, int tag, MemorySegment into, int width, Patience patience) {
-    return receive(from, tag, into, patience);
+      int from, int tag, MemorySegment into, int width, Deadline deadline) {
+    return receive(from, tag, into, deadline);
   }
 
   /**
@@ -43,19 +43,19 @@ public interface Mailbox {
   /** Starts a receive. */
   Request startReceive(int from, int tag, MemorySegment into);
 
-  /** The non-blocking form of {@link #receive(int, int, MemorySegment, int, Patience)}. */
+  /** The non-blocking form of {@link #receive(int, int, MemorySegment, int, Deadline)}. */
   default Request startReceive(int from, int tag, MemorySegment into, int width) {
     return startReceive(from, tag, into);
   }
 
   /**
-   * Returns what a receive would match, or nothing if the patience runs out. It looks at least
+   * Returns what a receive would match, or nothing if the deadline runs out. It looks at least
    * once.
    */
-  Optional<Status> probe(int from, int tag, Patience patience);
+  Optional<Status> probe(int from, int tag, Deadline deadline);
 
   /** Like {@link #probe}, and takes the message out of matching. */
-  Optional<Message> claim(int from, int tag, Patience patience);
+  Optional<Message> claim(int from, int tag, Deadline deadline);
 
   /**
    * Learns that the team is destroyed. Drops its messages, now and when they come, and fails what

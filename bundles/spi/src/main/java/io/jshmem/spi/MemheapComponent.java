@@ -7,7 +7,7 @@ import org.osgi.annotation.versioning.ConsumerType;
  * here blocks or is collective.
  */
 @ConsumerType
-public interface MemheapComponent extends Candidate {
+public interface MemheapComponent extends Component {
   /** Returns an allocator for the offsets from 0 up to {@code bytes}, a multiple of the granule. */
   Allocator open(long bytes);
 }

@@ -7,7 +7,7 @@ import org.osgi.annotation.versioning.ConsumerType;
  * is itself collective.
  */
 @ConsumerType
-public interface ScollComponent extends Candidate {
+public interface ScollComponent extends Component {
   /** Returns how many bytes a team of this size needs on each member. */
   long bytes(int members);
 

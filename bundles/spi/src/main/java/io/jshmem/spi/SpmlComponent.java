@@ -7,7 +7,7 @@ import org.osgi.annotation.versioning.ConsumerType;
  * and not collective; {@link #open} may block while it starts, but never for another PE.
  */
 @ConsumerType
-public interface SpmlComponent extends Candidate {
+public interface SpmlComponent extends Component {
   /** Starts serving a PE's region. If it throws, the PE goes on without this transport. */
   Transport open(Region region);
 

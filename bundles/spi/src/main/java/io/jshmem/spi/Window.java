@@ -49,7 +49,7 @@ public interface Window {
    * Makes the PE drive its {@link Progress} soon, even if its program is computing. Costs a system
    * call.
    */
-  void knock();
+  void requestProgress();
 
   /** Swaps a word through the job's {@code atomic} component. */
   long swap(long offset, long value);

@@ -1,5 +1,5 @@
 /**
- * The frameworks. Each is an interface that extends {@link io.jshmem.spi.Candidate}, and a
+ * The frameworks. Each is an interface that extends {@link io.jshmem.spi.Component}, and a
  * component is a bundle that offers one as a Declarative Services service. Offsets count bytes from
  * the start of a PE's region, and PE numbers are the world's, unless a method says otherwise.
  */

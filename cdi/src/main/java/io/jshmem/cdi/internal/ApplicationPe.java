@@ -5,10 +5,10 @@ import static java.util.Objects.requireNonNull;
 import io.jshmem.PeBody;
 import io.jshmem.Shmem;
 import io.jshmem.ShmemException;
+import io.jshmem.ShmemProvider;
 import io.jshmem.StartupException;
 import io.jshmem.WaitInterruptedException;
 import io.jshmem.internal.Engine;
-import io.jshmem.internal.ShmemProvider;
 import java.time.Duration;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
@@ -37,7 +37,7 @@ final class ApplicationPe implements ShmemProvider {
   /** The outcome of the first attempt, which may be under way, or of the last. */
   private volatile CompletableFuture<Shmem> outcome = new CompletableFuture<>();
 
-  private volatile Engine.@Nullable Seat seat;
+  private volatile Engine.@Nullable HostedPe seat;
   private volatile String application = "";
 
   // Guarded by this.
@@ -124,7 +124,7 @@ final class ApplicationPe implements ShmemProvider {
     try (host;
         FrameworkLoader loader = new FrameworkLoader();
         Embedding framework = loader.newFramework()) {
-      Engine.Seat taken = framework.start().seat(host);
+      Engine.HostedPe taken = framework.start().createPe(host);
       seat = taken;
       try {
         join(taken, host);
@@ -150,7 +150,7 @@ final class ApplicationPe implements ShmemProvider {
     }
   }
 
-  private void join(Engine.Seat taken, ApplicationHost host) throws InterruptedException {
+  private void join(Engine.HostedPe taken, ApplicationHost host) throws InterruptedException {
     String lastFault = "";
     do {
       try {
@@ -170,7 +170,7 @@ final class ApplicationPe implements ShmemProvider {
   }
 
   /** The only step that a stop interrupts: anywhere else that would cut the clearing up short. */
-  private Shmem attempt(Engine.Seat taken) {
+  private Shmem attempt(Engine.HostedPe taken) {
     synchronized (this) {
       if (isStopped()) {
         throw new StartupException("the application was undeployed");

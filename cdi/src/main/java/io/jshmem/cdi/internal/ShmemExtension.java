@@ -1,8 +1,8 @@
 package io.jshmem.cdi.internal;
 
 import io.jshmem.Shmem;
+import io.jshmem.ShmemProvider;
 import io.jshmem.cdi.Symmetric;
-import io.jshmem.internal.Providers;
 import jakarta.annotation.Priority;
 import jakarta.enterprise.context.ApplicationScoped;
 import jakarta.enterprise.context.Initialized;
@@ -73,7 +73,7 @@ public class ShmemExtension implements Extension {
 
   /** Or {@code Shmem.init()} would make a second PE, which takes the process for its own. */
   void standBehindInit(@Observes AfterBeanDiscovery event) {
-    Providers.install(pe);
+    ShmemProvider.install(pe);
   }
 
   /** The container then asks for each object again, at its next use. */

@@ -43,7 +43,7 @@ final class ArchitectureIT {
         .resideInAnyPackage(
             own + "..",
             "io.jshmem",
-            "io.jshmem.spi",
+            "io.jshmem.spi..",
             "java..",
             "javax..",
             "jdk.net",
@@ -88,7 +88,7 @@ final class ArchitectureIT {
         .resideInAnyPackage(
             "io.jshmem.control..",
             "io.jshmem",
-            "io.jshmem.spi",
+            "io.jshmem.spi..",
             "java..",
             "org.jspecify..",
             "org.osgi.annotation..",
@@ -115,7 +115,7 @@ final class ArchitectureIT {
             "io.jshmem.names..",
             "io.jshmem",
             "io.jshmem.internal",
-            "io.jshmem.spi",
+            "io.jshmem.spi..",
             "java..",
             "javax..",
             "jdk.jfr",

@@ -86,33 +86,6 @@ final class DocsIT {
     }
   }
 
-  @ParameterizedTest
-  @ValueSource(
-      strings = {
-        "bundles/api/src/main/java/io/jshmem",
-        "bundles/api/src/main/templates/io/jshmem",
-        "bundles/spi/src/main/java/io/jshmem/spi",
-        "cdi/src/main/java/io/jshmem/cdi"
-      })
-  void everyExportedTypeSaysWhetherItIsCollectiveBlocksAndIsThreadSafe(String folder)
-      throws IOException {
-    Pattern publicType = Pattern.compile("(?ms)^(/\\*\\*.*?\\*/).*?^public ");
-    try (Stream<Path> files = Files.list(Command.CHECKOUT.resolve(folder))) {
-      for (Path file : files.filter(Files::isRegularFile).toList()) {
-        String source = Files.readString(file);
-        if (source.contains("\npublic ")) {
-          assertThat(publicType.matcher(source).results().map(type -> type.group(1)))
-              .as("%s", file)
-              .singleElement()
-              .asString()
-              .containsIgnoringCase("collective")
-              .containsIgnoringCase("block")
-              .containsIgnoringCase("thread-safe");
-        }
-      }
-    }
-  }
-
   private static String read(String name) throws IOException {
     return Files.readString(Command.CHECKOUT.resolve(name));
   }

@@ -1,13 +1,13 @@
 package io.jshmem.simulator;
 
 import io.jshmem.control.Command;
-import io.jshmem.control.Decoder;
-import io.jshmem.control.Encoder;
 import io.jshmem.control.Extension;
 import io.jshmem.control.JobState;
 import io.jshmem.control.Proposer;
 import io.jshmem.control.RequestId;
 import io.jshmem.names.NameTable;
+import io.jshmem.spi.support.Decoder;
+import io.jshmem.spi.support.Encoder;
 import java.nio.ByteBuffer;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;

@@ -4,10 +4,10 @@ import static io.jshmem.simulator.Property.DURABILITY;
 import static io.jshmem.simulator.Property.EXACTLY_ONCE;
 
 import io.jshmem.control.Command;
-import io.jshmem.control.Decoder;
-import io.jshmem.control.Encoder;
 import io.jshmem.control.JobState;
 import io.jshmem.control.RequestId;
+import io.jshmem.spi.support.Decoder;
+import io.jshmem.spi.support.Encoder;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;

@@ -6,12 +6,12 @@ import static org.openjdk.jcstress.annotations.Expect.FORBIDDEN;
 
 import io.jshmem.Request;
 import io.jshmem.p2p.envelope.Loan;
+import io.jshmem.p2p.envelope.Transfer;
 import io.jshmem.runtime.memory.RegionLayout;
 import io.jshmem.runtime.wait.Doorbell;
 import io.jshmem.runtime.wait.Waiting;
-import io.jshmem.spi.Patience;
+import io.jshmem.spi.Deadline;
 import io.jshmem.spi.Progress;
-import io.jshmem.spi.Transfer;
 import io.jshmem.spi.Wait;
 import io.jshmem.spi.Waits;
 import java.lang.foreign.Arena;
@@ -71,7 +71,7 @@ public final class WakeUps {
     volatile boolean lost;
 
     @Override
-    public boolean await(Wait wait, Patience patience) {
+    public boolean await(Wait wait, Deadline deadline) {
       while (!wait.isOver()) {
         long start = System.nanoTime();
         LockSupport.parkNanos(LOST_NANOS);
@@ -83,7 +83,7 @@ public final class WakeUps {
     }
 
     @Override
-    public boolean pause(int attempt, Patience patience) {
+    public boolean pause(int attempt, Deadline deadline) {
       return false;
     }
 
@@ -226,7 +226,7 @@ public final class WakeUps {
               return count + " steps";
             }
           };
-      return waiting.await(enough, Patience.of(Duration.ofSeconds(10)));
+      return waiting.await(enough, Deadline.after(Duration.ofSeconds(10)));
     }
   }
 

@@ -1,6 +1,6 @@
 package io.jshmem.launcher.cli;
 
-import io.jshmem.internal.Desk;
+import io.jshmem.internal.AdminMailbox;
 import io.jshmem.launcher.operate.RunningJob;
 import io.jshmem.launcher.run.LaunchException;
 import java.io.IOException;
@@ -30,7 +30,8 @@ final class TopCommand implements Callable<Integer> {
   @Override
   public Integer call() throws IOException, InterruptedException {
     RunningJob found = RunningJob.find(job);
-    List<String> question = json ? List.of(Desk.TOP, Desk.JSON) : List.of(Desk.TOP);
+    List<String> question =
+        json ? List.of(AdminMailbox.TOP, AdminMailbox.JSON) : List.of(AdminMailbox.TOP);
     Optional<String> status = found.ask(question);
     if (json || !Terminal.isAttached()) {
       System.out.print(status.orElseThrow(() -> new LaunchException("the job has ended")));

@@ -2,10 +2,10 @@ package io.jshmem.launcher.embed;
 
 import io.jshmem.PeBody;
 import io.jshmem.Shmem;
+import io.jshmem.ShmemProvider;
 import io.jshmem.StartupException;
 import io.jshmem.internal.Engine;
 import io.jshmem.internal.Host;
-import io.jshmem.internal.ShmemProvider;
 import io.jshmem.launcher.limits.LimitDiagnosis;
 import java.io.UncheckedIOException;
 import java.util.Map;
@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
 /** What {@code Shmem.init()} finds on a plain class path: one PE in the embedded framework. */
 public final class EmbeddedProvider implements ShmemProvider {
   private final Host host;
-  private volatile Engine.@Nullable Seat seat;
+  private volatile Engine.@Nullable HostedPe seat;
 
   /** For the service loader. */
   public EmbeddedProvider() {
@@ -43,7 +43,7 @@ public final class EmbeddedProvider implements ShmemProvider {
 
   @Override
   public boolean isInitialized() {
-    Engine.Seat taken = seat;
+    Engine.HostedPe taken = seat;
     return taken != null && taken.isInitialized();
   }
 
@@ -59,10 +59,10 @@ public final class EmbeddedProvider implements ShmemProvider {
     }
   }
 
-  private synchronized Engine.Seat seat() {
-    Engine.Seat taken = seat;
+  private synchronized Engine.HostedPe seat() {
+    Engine.HostedPe taken = seat;
     if (taken == null) {
-      taken = EmbeddedFelix.engine().seat(host);
+      taken = EmbeddedFelix.engine().createPe(host);
       seat = taken;
     }
     return taken;

@@ -1,6 +1,6 @@
 package io.jshmem.launcher.operate;
 
-import io.jshmem.internal.Desk;
+import io.jshmem.internal.AdminMailbox;
 import io.jshmem.launcher.run.LaunchException;
 import java.io.IOException;
 import java.util.Comparator;
@@ -19,8 +19,8 @@ public final class RunningJob {
 
   public static List<RunningJob> all() {
     return Sighting.all().stream()
-        .sorted(Comparator.comparingInt(pe -> pe.plate().pe()))
-        .collect(Collectors.groupingBy(pe -> pe.plate().id(), TreeMap::new, Collectors.toList()))
+        .sorted(Comparator.comparingInt(pe -> pe.identity().pe()))
+        .collect(Collectors.groupingBy(pe -> pe.identity().id(), TreeMap::new, Collectors.toList()))
         .values()
         .stream()
         .map(RunningJob::new)
@@ -59,15 +59,15 @@ public final class RunningJob {
   }
 
   public String id() {
-    return pes.getFirst().plate().id();
+    return pes.getFirst().identity().id();
   }
 
   public String name() {
-    return pes.getFirst().plate().name();
+    return pes.getFirst().identity().name();
   }
 
   public int size() {
-    return pes.getFirst().plate().size();
+    return pes.getFirst().identity().size();
   }
 
   /** Returns the processes on this host, in the order of their PEs. */
@@ -77,7 +77,7 @@ public final class RunningJob {
 
   /** Returns the job as its other PEs on this host see it. */
   public RunningJob without(int number) {
-    List<Sighting> others = pes.stream().filter(pe -> pe.plate().pe() != number).toList();
+    List<Sighting> others = pes.stream().filter(pe -> pe.identity().pe() != number).toList();
     if (others.isEmpty()) {
       throw new LaunchException(
           "PE "
@@ -90,7 +90,7 @@ public final class RunningJob {
   /** Returns a command's output, or nothing if the job has ended. Throws if the job refuses. */
   public Optional<String> ask(List<String> words) throws IOException {
     for (Sighting pe : pes) {
-      Optional<Desk.Answer> answer = pe.isStopped() ? Optional.empty() : pe.ask(words);
+      Optional<AdminMailbox.Answer> answer = pe.isStopped() ? Optional.empty() : pe.ask(words);
       if (answer.isPresent() && !answer.get().done()) {
         throw new LaunchException(answer.get().text());
       } else if (answer.isPresent()) {

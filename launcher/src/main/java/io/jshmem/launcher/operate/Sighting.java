@@ -2,7 +2,7 @@ package io.jshmem.launcher.operate;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
-import io.jshmem.internal.Desk;
+import io.jshmem.internal.AdminMailbox;
 import java.io.File;
 import java.io.IOException;
 import java.lang.foreign.Arena;
@@ -23,9 +23,10 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /**
- * A PE that runs on this host as this user, and the file through which its {@link Desk} is reached.
+ * A PE that runs on this host as this user, and the file through which its {@link AdminMailbox} is
+ * reached.
  */
-record Sighting(long pid, Path heap, Desk.Plate plate) {
+record Sighting(long pid, Path heap, AdminMailbox.JobIdentity identity) {
   private static final Pattern HEAP =
       Pattern.compile("/jshmem-\\d+-\\p{XDigit}+\\.heap( \\(deleted\\))?$");
 
@@ -60,33 +61,36 @@ record Sighting(long pid, Path heap, Desk.Plate plate) {
    * Returns the PE's answer, or nothing if it has gone first. A {@code top} is also given up if the
    * PE is paused; the others are not, since they would still take effect.
    */
-  Optional<Desk.Answer> ask(List<String> words) throws IOException {
-    Desk.Command command = Desk.Command.valueOf(words.getFirst().toUpperCase(Locale.ROOT));
+  Optional<AdminMailbox.Answer> ask(List<String> words) throws IOException {
+    AdminMailbox.Command command =
+        AdminMailbox.Command.valueOf(words.getFirst().toUpperCase(Locale.ROOT));
     long start = System.nanoTime();
     BooleanSupplier isWorthWaiting =
         () ->
             Files.exists(heap)
-                && (command != Desk.Command.TOP
+                && (command != AdminMailbox.Command.TOP
                     || (!isStopped() && System.nanoTime() - start < LONGEST_TOP.toNanos()));
     try (FileChannel file =
             FileChannel.open(heap, StandardOpenOption.READ, StandardOpenOption.WRITE);
         Arena arena = Arena.ofConfined()) {
       // The process may have closed the file since, and given its number to another.
-      if (!plateOf(file).equals(Optional.of(plate))) {
+      if (!identityOf(file).equals(Optional.of(identity))) {
         return Optional.empty();
       }
-      Desk desk = new Desk(file.map(FileChannel.MapMode.READ_WRITE, 0, Desk.BYTES, arena), command);
+      AdminMailbox mailbox =
+          new AdminMailbox(
+              file.map(FileChannel.MapMode.READ_WRITE, 0, AdminMailbox.BYTES, arena), command);
       // A command that was killed has no heap open, and nor has the next process with its number.
-      while (!desk.tryLock(owner -> in(owner).findAny().isPresent())) {
+      while (!mailbox.tryLock(owner -> in(owner).findAny().isPresent())) {
         if (!isWorthWaiting.getAsBoolean()) {
           return Optional.empty();
         }
         LockSupport.parkNanos(10_000_000);
       }
       try {
-        return desk.ask(words, isWorthWaiting);
+        return mailbox.ask(words, isWorthWaiting);
       } finally {
-        desk.unlock();
+        mailbox.unlock();
       }
     } catch (NoSuchFileException e) {
       return Optional.empty();
@@ -106,7 +110,7 @@ record Sighting(long pid, Path heap, Desk.Plate plate) {
         return Optional.empty();
       }
       try (FileChannel file = FileChannel.open(descriptor)) {
-        return plateOf(file).map(plate -> new Sighting(pid, descriptor, plate));
+        return identityOf(file).map(identity -> new Sighting(pid, descriptor, identity));
       }
     } catch (IOException closedMeanwhile) {
       return Optional.empty();
@@ -114,9 +118,10 @@ record Sighting(long pid, Path heap, Desk.Plate plate) {
   }
 
   /** From a copy, as touching a mapping of a page that is not there yet could crash. */
-  private static Optional<Desk.Plate> plateOf(FileChannel file) throws IOException {
-    MemorySegment copy = Arena.ofAuto().allocate(Desk.BYTES, Long.BYTES);
+  private static Optional<AdminMailbox.JobIdentity> identityOf(FileChannel file)
+      throws IOException {
+    MemorySegment copy = Arena.ofAuto().allocate(AdminMailbox.BYTES, Long.BYTES);
     file.read(copy.asByteBuffer(), 0);
-    return Desk.plate(copy);
+    return AdminMailbox.identity(copy);
   }
 }

@@ -1,6 +1,6 @@
 package io.jshmem.launcher.pe;
 
-import io.jshmem.internal.Providers;
+import io.jshmem.ShmemProvider;
 import io.jshmem.launcher.embed.EmbeddedFelix;
 import io.jshmem.launcher.embed.EmbeddedProvider;
 import java.nio.file.Path;
@@ -30,7 +30,7 @@ public final class PeMain {
             size == SIZE_FROM_PARAMETERS
                 ? new LaunchedHost(link, pe)
                 : new LaunchedHost(link, folder, pe, size));
-    Providers.install(provider);
+    ShmemProvider.install(provider);
     // On any thread, because the other PEs would wait for what that thread was to do.
     Thread.setDefaultUncaughtExceptionHandler((thread, failure) -> link.fail(pe, thread, failure));
     try {

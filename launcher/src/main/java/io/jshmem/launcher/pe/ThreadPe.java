@@ -1,6 +1,6 @@
 package io.jshmem.launcher.pe;
 
-import io.jshmem.internal.ShmemProvider;
+import io.jshmem.ShmemProvider;
 import io.jshmem.launcher.control.Notice;
 import io.jshmem.launcher.embed.EmbeddedProvider;
 import java.net.URL;

@@ -2,8 +2,7 @@ package io.jshmem.launcher.pe;
 
 import io.jshmem.PeBody;
 import io.jshmem.Shmem;
-import io.jshmem.internal.Providers;
-import io.jshmem.internal.ShmemProvider;
+import io.jshmem.ShmemProvider;
 import io.jshmem.launcher.embed.EmbeddedFelix;
 import io.jshmem.launcher.embed.ExitCalls;
 import io.jshmem.launcher.output.LineBuffer;
@@ -38,7 +37,7 @@ public final class ThreadsMain {
         IntStream.range(0, size)
             .mapToObj(pe -> new ThreadPe(pe, classPath, new LaunchedHost(link, folder, pe, size)))
             .toList();
-    Providers.install(new CallersProvider());
+    ShmemProvider.install(new CallersProvider());
     List<LineBuffer> buffers = PeStreams.install(size, Boolean.parseBoolean(args[3]));
     Thread.setDefaultUncaughtExceptionHandler(
         (thread, failure) ->

@@ -1,6 +1,6 @@
 package io.jshmem.runtime.config;
 
-import io.jshmem.internal.Desk;
+import io.jshmem.internal.AdminMailbox;
 import io.jshmem.spi.Parameter;
 import java.nio.file.Path;
 import java.text.Normalizer;
@@ -166,9 +166,9 @@ public final class Parameters {
   private static String jobName(String text) {
     // PEs whose files spell an accent in two ways would wait for each other in vain.
     String name = Normalizer.normalize(text, Normalizer.Form.NFC);
-    if (name.length() > Desk.LONGEST_NAME) {
+    if (name.length() > AdminMailbox.LONGEST_NAME) {
       throw new IllegalArgumentException(
-          "expected at most " + Desk.LONGEST_NAME + " characters, not " + name.length());
+          "expected at most " + AdminMailbox.LONGEST_NAME + " characters, not " + name.length());
     }
     return name;
   }

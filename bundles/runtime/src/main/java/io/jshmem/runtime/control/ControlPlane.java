@@ -11,7 +11,7 @@ import io.jshmem.runtime.pe.LocalPe;
 import io.jshmem.runtime.select.Catalog;
 import io.jshmem.runtime.transport.Transports;
 import io.jshmem.runtime.wait.Threads;
-import io.jshmem.spi.Patience;
+import io.jshmem.spi.Deadline;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -116,10 +116,10 @@ public final class ControlPlane implements AutoCloseable {
               node.evict(member);
               return true;
             });
-    for (Patience patience = Patience.of(LONGEST_EVICTION);
+    for (Deadline deadline = Deadline.after(LONGEST_EVICTION);
         members.get(other).id().equals(member.id()) && !members.get(other).hasFailed();
         Threads.nap(CHORES_NANOS / 10)) {
-      if (patience.isSpent()) {
+      if (deadline.hasExpired()) {
         throw new ShmemException(
             "PE "
                 + other
@@ -162,8 +162,8 @@ public final class ControlPlane implements AutoCloseable {
     isClosing = true;
     reconfigurations.worker().retire();
     if (pe.updater().hasMajority() && peers.resign(log)) {
-      Patience patience = Patience.of(LONGEST_HAND_OVER);
-      log.handOver(() -> patience.nanosLeft() <= 0);
+      Deadline deadline = Deadline.after(LONGEST_HAND_OVER);
+      log.handOver(() -> deadline.nanosLeft() <= 0);
     } else if (!pe.presence().isJobOver()) {
       channel.flush();
     }

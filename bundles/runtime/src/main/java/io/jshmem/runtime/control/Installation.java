@@ -2,7 +2,7 @@ package io.jshmem.runtime.control;
 
 import io.jshmem.internal.Host;
 import io.jshmem.runtime.select.Setup;
-import io.jshmem.spi.Candidate;
+import io.jshmem.spi.Component;
 import io.jshmem.spi.SpmlComponent;
 import java.util.List;
 import java.util.Map;
@@ -23,7 +23,7 @@ public interface Installation {
   List<SpmlComponent> transports();
 
   /** Returns all components that are there now. */
-  List<Candidate> candidates();
+  List<Component> candidates();
 
   /** Returns the properties from Configuration Admin. */
   Map<String, ?> configuration();

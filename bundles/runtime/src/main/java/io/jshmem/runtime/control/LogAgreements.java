@@ -4,7 +4,7 @@ import io.jshmem.control.Command;
 import io.jshmem.control.Decision;
 import io.jshmem.runtime.pe.LocalPe;
 import io.jshmem.runtime.team.Agreements;
-import io.jshmem.spi.Patience;
+import io.jshmem.spi.Deadline;
 import io.jshmem.spi.Wait;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -81,7 +81,7 @@ public final class LogAgreements implements Agreements {
                 }
               }
             },
-            Patience.ENDLESS);
+            Deadline.NEVER);
     if (reply.state() == Future.State.FAILED) {
       pe.updater().requireMember();
       throw (RuntimeException) reply.exceptionNow();

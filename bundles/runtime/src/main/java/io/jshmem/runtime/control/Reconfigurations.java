@@ -7,8 +7,6 @@ import io.jshmem.ShmemException;
 import io.jshmem.WaitInterruptedException;
 import io.jshmem.control.Cause;
 import io.jshmem.control.Command;
-import io.jshmem.control.Decoder;
-import io.jshmem.control.Encoder;
 import io.jshmem.control.Round;
 import io.jshmem.runtime.config.Parameters;
 import io.jshmem.runtime.config.Sources;
@@ -17,8 +15,10 @@ import io.jshmem.runtime.select.Framework;
 import io.jshmem.runtime.select.Selection;
 import io.jshmem.runtime.transport.Transports;
 import io.jshmem.spi.ControlChannel;
-import io.jshmem.spi.Patience;
+import io.jshmem.spi.Deadline;
 import io.jshmem.spi.SpmlComponent;
+import io.jshmem.spi.support.Decoder;
+import io.jshmem.spi.support.Encoder;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -182,13 +182,13 @@ public final class Reconfigurations implements Installation.Tenant {
   /** A step that takes too long is ended through the log, so only a log that stands is given up. */
   private String await(CompletableFuture<String> outcome, String what) {
     Duration limit = pe.job().get(Parameters.ROUTE_TIMEOUT).plusSeconds(5);
-    Patience patience = Patience.of(limit);
+    Deadline deadline = Deadline.after(limit);
     for (long index = log.index();
-        !patience.isSpent() || Thread.currentThread().isInterrupted(); ) {
+        !deadline.hasExpired() || Thread.currentThread().isInterrupted(); ) {
       try {
         return outcome.get(LOOK.toNanos(), TimeUnit.NANOSECONDS);
       } catch (java.util.concurrent.TimeoutException e) {
-        patience = index == log.index() ? patience : Patience.of(limit);
+        deadline = index == log.index() ? deadline : Deadline.after(limit);
         index = log.index();
       } catch (ExecutionException e) {
         throw (RuntimeException) requireNonNull(e.getCause());

@@ -3,16 +3,16 @@ package io.jshmem.runtime.control;
 import static java.util.Objects.requireNonNull;
 
 import io.jshmem.ShmemException;
-import io.jshmem.control.Decoder;
-import io.jshmem.control.Encoder;
 import io.jshmem.runtime.pe.Incarnation;
 import io.jshmem.runtime.pe.LocalPe;
 import io.jshmem.runtime.route.MappedEndpoint;
 import io.jshmem.runtime.route.Peer;
 import io.jshmem.runtime.wait.SerialWorker;
 import io.jshmem.spi.ControlChannel;
+import io.jshmem.spi.Deadline;
 import io.jshmem.spi.Endpoint;
-import io.jshmem.spi.Patience;
+import io.jshmem.spi.support.Decoder;
+import io.jshmem.spi.support.Encoder;
 import java.io.ByteArrayOutputStream;
 import java.lang.foreign.MemorySegment;
 import java.time.Duration;
@@ -161,7 +161,8 @@ public final class RegionChannel implements ControlChannel {
    * that is paused makes that wait.
    */
   void flush() {
-    for (Patience patience = Patience.of(LONGEST_FLUSH); !isFlushed() && !patience.isSpent(); ) {
+    for (Deadline deadline = Deadline.after(LONGEST_FLUSH);
+        !isFlushed() && !deadline.hasExpired(); ) {
       LockSupport.parkNanos(NAP_NANOS);
     }
   }

@@ -1,13 +1,13 @@
 package io.jshmem.runtime.control;
 
-import io.jshmem.control.Decoder;
-import io.jshmem.control.Encoder;
 import io.jshmem.runtime.monitor.PeStatus;
 import io.jshmem.runtime.pe.LocalPe;
 import io.jshmem.runtime.wait.SerialWorker;
 import io.jshmem.runtime.wait.Waiting;
 import io.jshmem.spi.ControlChannel;
-import io.jshmem.spi.Patience;
+import io.jshmem.spi.Deadline;
+import io.jshmem.spi.support.Decoder;
+import io.jshmem.spi.support.Encoder;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.List;
@@ -38,7 +38,7 @@ final class StatusRequests {
   }
 
   /** Another PE's request, and how long it waits to have this PE's waits described. */
-  private record Incoming(int from, long number, boolean json, Patience patience) {}
+  private record Incoming(int from, long number, boolean json, Deadline deadline) {}
 
   private final LocalPe pe;
   private final RegionChannel channel;
@@ -73,7 +73,7 @@ final class StatusRequests {
   void advance() {
     outgoing.forEach(this::advance);
     channel.drain(RegionChannel.Topic.STATUS_REQUEST).forEach(this::onRequest);
-    while (!incoming.isEmpty() && (waits.isDone() || incoming.element().patience.isSpent())) {
+    while (!incoming.isEmpty() && (waits.isDone() || incoming.element().deadline.hasExpired())) {
       answer(incoming.remove());
     }
     for (ControlChannel.Received received : channel.drain(RegionChannel.Topic.STATUS)) {
@@ -95,7 +95,7 @@ final class StatusRequests {
     Decoder in = new Decoder(request.message());
     incoming.add(
         new Incoming(
-            request.from(), in.getLong(), in.getBoolean(), Patience.of(LONGEST_DESCRIPTION)));
+            request.from(), in.getLong(), in.getBoolean(), Deadline.after(LONGEST_DESCRIPTION)));
   }
 
   private void answer(Incoming request) {

@@ -2,7 +2,7 @@ package io.jshmem.runtime.control;
 
 import io.jshmem.runtime.select.Catalog;
 import io.jshmem.runtime.select.Framework;
-import io.jshmem.spi.Candidate;
+import io.jshmem.spi.Component;
 import io.jshmem.spi.Job;
 import io.jshmem.spi.Parameter;
 import io.jshmem.spi.Region;
@@ -53,7 +53,7 @@ final class Stock {
   }
 
   private final Installation installation;
-  private final List<Candidate> others;
+  private final List<Component> others;
   private final Map<String, SpmlComponent> transports = new HashMap<>();
 
   Stock(Installation installation, Catalog first) {

@@ -14,7 +14,7 @@ import io.jshmem.runtime.pe.LocalPe;
 import io.jshmem.runtime.route.Junction;
 import io.jshmem.runtime.transport.Transports;
 import io.jshmem.runtime.wait.Threads;
-import io.jshmem.spi.Patience;
+import io.jshmem.spi.Deadline;
 import io.jshmem.spi.Rendezvous;
 import java.time.Duration;
 import java.util.List;
@@ -58,6 +58,10 @@ public final class PeerMonitor implements PeerWatch {
 
     Peer(int incarnation) {
       this.incarnation = incarnation;
+    }
+
+    void countTick(boolean isHeard) {
+      unheardTicks = isHeard ? 0 : unheardTicks + 1;
     }
   }
 
@@ -147,12 +151,12 @@ public final class PeerMonitor implements PeerWatch {
 
   @Override
   public void requireSilent(Member member) {
-    Patience patience = Patience.of(TICK.multipliedBy(2L * DOUBTFUL_TICKS));
+    Deadline deadline = Deadline.after(TICK.multipliedBy(2L * DOUBTFUL_TICKS));
     while (link(member) != Effects.Link.DISCONNECTED
         && find(member)
             .filter(peer -> peer.hasEnded || peer.unheardTicks > DOUBTFUL_TICKS)
             .isEmpty()) {
-      if (patience.isSpent()) {
+      if (deadline.hasExpired()) {
         throw new ShmemException(
             "PE " + member.pe() + " is still running; stop it, or evict only a PE that is gone");
       }
@@ -219,7 +223,7 @@ public final class PeerMonitor implements PeerWatch {
     Peer peer = peerOf(member);
     if (pe.members().of(other).incarnation() != member.id().incarnation()) {
       // The log has it as a member before this PE has connected to it.
-      peer.unheardTicks = peer.unheardTicks + 1;
+      peer.countTick(false);
     } else if (regions.mapping(other).isPresent()) {
       peer.hasEnded = !regions.isMappedBy(other);
       pe.presence().repeatDeparture(other);
@@ -235,7 +239,7 @@ public final class PeerMonitor implements PeerWatch {
     // With no transport, a call has route.timeout to wait for one.
     boolean isExcused = junction.leg().isNone() || (echo == 0 && peer.ticks++ < FIRST_ECHO_TICKS);
     peer.silentTicks = echo != peer.echo || isExcused ? 0 : peer.silentTicks + 1;
-    peer.unheardTicks = echo != peer.echo ? 0 : peer.unheardTicks + 1;
+    peer.countTick(echo != peer.echo);
     peer.echo = echo;
     // After a cut the log may be back well before a route: TCP doubles its pause at each retry, so
     // the next may come as long after the cut as that has lasted.

@@ -4,7 +4,7 @@ import io.jshmem.runtime.team.TeamContext;
 import io.jshmem.runtime.type.Element;
 import io.jshmem.runtime.wait.Threads;
 import io.jshmem.spi.Allocator;
-import io.jshmem.spi.ProgressLock;
+import io.jshmem.spi.support.ProgressLock;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.util.HashSet;

@@ -1,7 +1,7 @@
 package io.jshmem.runtime.heap;
 
 import io.jshmem.Watch;
-import io.jshmem.spi.Patience;
+import io.jshmem.spi.Deadline;
 import java.time.Duration;
 import java.util.OptionalInt;
 import java.util.concurrent.ThreadLocalRandom;
@@ -73,15 +73,15 @@ final class ElementWatch implements Watch {
 
   @Override
   public void awaitAll() {
-    awaitAll(Patience.UNTIL_INTERRUPTED);
+    awaitAll(Deadline.ON_INTERRUPT);
   }
 
   @Override
   public boolean awaitAll(Duration timeout) {
-    return awaitAll(Patience.of(timeout));
+    return awaitAll(Deadline.after(timeout));
   }
 
-  private boolean awaitAll(Patience patience) {
+  private boolean awaitAll(Deadline deadline) {
     return elements()
         .allMatch(
             i ->
@@ -89,35 +89,35 @@ final class ElementWatch implements Watch {
                     || lookout.await(
                         () -> holds.test(i),
                         () -> "all of " + description.get() + "; number " + i + " is not",
-                        patience));
+                        deadline));
   }
 
   @Override
   public OptionalInt awaitAny() {
-    return await(this::testAny, OptionalInt::isPresent, Patience.UNTIL_INTERRUPTED);
+    return await(this::testAny, OptionalInt::isPresent, Deadline.ON_INTERRUPT);
   }
 
   @Override
   public OptionalInt awaitAny(Duration timeout) {
-    return await(this::testAny, OptionalInt::isPresent, Patience.of(timeout));
+    return await(this::testAny, OptionalInt::isPresent, Deadline.after(timeout));
   }
 
   @Override
   public int[] awaitSome() {
-    return await(this::testSome, found -> found.length > 0, Patience.UNTIL_INTERRUPTED);
+    return await(this::testSome, found -> found.length > 0, Deadline.ON_INTERRUPT);
   }
 
   @Override
   public int[] awaitSome(Duration timeout) {
-    return await(this::testSome, found -> found.length > 0, Patience.of(timeout));
+    return await(this::testSome, found -> found.length > 0, Deadline.after(timeout));
   }
 
-  private <T> T await(Supplier<T> test, Predicate<T> isFound, Patience patience) {
+  private <T> T await(Supplier<T> test, Predicate<T> isFound, Deadline deadline) {
     T found = test.get();
     // An element may change back between the wait's look and this thread's.
     while (!isFound.test(found)
         && elements().findAny().isPresent()
-        && lookout.await(() -> search(0) >= 0, () -> "any of " + description.get(), patience)) {
+        && lookout.await(() -> search(0) >= 0, () -> "any of " + description.get(), deadline)) {
       found = test.get();
     }
     return found;

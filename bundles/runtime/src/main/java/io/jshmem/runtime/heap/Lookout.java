@@ -7,9 +7,9 @@ import io.jshmem.WaitInterruptedException;
 import io.jshmem.Watch;
 import io.jshmem.runtime.type.Element;
 import io.jshmem.runtime.wait.Waiting;
-import io.jshmem.spi.Patience;
+import io.jshmem.spi.Deadline;
 import io.jshmem.spi.Wait;
-import io.jshmem.spi.Words;
+import io.jshmem.spi.support.Words;
 import java.lang.foreign.MemorySegment;
 import java.util.function.BooleanSupplier;
 import java.util.function.IntToLongFunction;
@@ -42,12 +42,12 @@ final class Lookout {
 
   /** Idles between two looks at an element, briefly at first, which allocates nothing. */
   void pause(int attempt, long index, Compare compare, long bits) {
-    if (!waiting.pause(attempt, Patience.UNTIL_INTERRUPTED)) {
-      awaitElement(index, compare, bits, Patience.UNTIL_INTERRUPTED);
+    if (!waiting.pause(attempt, Deadline.ON_INTERRUPT)) {
+      awaitElement(index, compare, bits, Deadline.ON_INTERRUPT);
     }
   }
 
-  boolean awaitElement(long index, Compare compare, long bits, Patience patience) {
+  boolean awaitElement(long index, Compare compare, long bits, Deadline deadline) {
     return await(
         () -> test(index, compare, bits),
         () ->
@@ -61,7 +61,7 @@ final class Lookout {
                 + element.format(bits)
                 + "; it is "
                 + element.format(load(index)),
-        patience);
+        deadline);
   }
 
   Watch watch(long index, int count, Compare compare, IntToLongFunction values) {
@@ -84,7 +84,7 @@ final class Lookout {
   }
 
   /** Returns false if the time runs out, and throws if the thread is interrupted. */
-  boolean await(BooleanSupplier condition, Supplier<String> description, Patience patience) {
+  boolean await(BooleanSupplier condition, Supplier<String> description, Deadline deadline) {
     Wait wait =
         new Wait() {
           @Override
@@ -97,7 +97,7 @@ final class Lookout {
             return description.get() + part.context.pe().presence().remark();
           }
         };
-    if (waiting.await(wait, patience)) {
+    if (waiting.await(wait, deadline)) {
       return true;
     }
     if (Thread.currentThread().isInterrupted()) {

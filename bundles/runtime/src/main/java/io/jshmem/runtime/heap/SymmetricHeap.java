@@ -15,7 +15,7 @@ import io.jshmem.runtime.team.TeamContext;
 import io.jshmem.runtime.type.Element;
 import io.jshmem.spi.Allocator;
 import io.jshmem.spi.Collectives;
-import io.jshmem.spi.Postbox;
+import io.jshmem.spi.MessageEngine;
 import java.lang.foreign.MemorySegment;
 import java.lang.invoke.VarHandle;
 import java.util.OptionalInt;
@@ -33,7 +33,7 @@ public final class SymmetricHeap {
   private final TeamContext defaultContext;
   private final Space space;
   private final Locks locks;
-  private final Postbox postbox;
+  private final MessageEngine messageEngine;
   private final Set<Block> blocks = ConcurrentHashMap.newKeySet();
 
   // Changed only inside a collective on the world, which is one thread at a time.
@@ -41,13 +41,17 @@ public final class SymmetricHeap {
   private long lockCount;
 
   public SymmetricHeap(
-      Crew world, TeamContext defaultContext, Space space, Locks locks, Postbox postbox) {
+      Crew world,
+      TeamContext defaultContext,
+      Space space,
+      Locks locks,
+      MessageEngine messageEngine) {
     this.pe = world.pe();
     this.world = world;
     this.defaultContext = defaultContext;
     this.space = space;
     this.locks = locks;
-    this.postbox = postbox;
+    this.messageEngine = messageEngine;
   }
 
   /** Returns this heap as the program sees it. */
@@ -69,7 +73,7 @@ public final class SymmetricHeap {
 
   void onSegmentsClosed() {
     if (!pe.isClosed()) {
-      postbox.onSegmentsClosed();
+      messageEngine.onSegmentsClosed();
     }
   }
 

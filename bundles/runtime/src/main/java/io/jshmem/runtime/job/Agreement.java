@@ -6,7 +6,7 @@ import io.jshmem.runtime.config.Parameters;
 import io.jshmem.runtime.memory.RegionLayout;
 import io.jshmem.runtime.pe.Cards;
 import io.jshmem.runtime.select.Framework;
-import io.jshmem.spi.Candidate;
+import io.jshmem.spi.Component;
 import io.jshmem.spi.Parameter;
 import java.util.HexFormat;
 import java.util.LinkedHashMap;
@@ -48,7 +48,7 @@ final class Agreement {
         Parameters.STORE.name(), job.get(Parameters.STORE).isPresent() ? "a folder" : "nothing");
     card.put(
         "the atomic components",
-        choices.atomics().stream().map(Candidate::name).toList().toString());
+        choices.atomics().stream().map(Component::name).toList().toString());
     card.put(
         Parameters.JOB_SECRET.name(),
         job.hasSecret() ? HexFormat.of().formatHex(job.deriveKey("agreement")) : "");

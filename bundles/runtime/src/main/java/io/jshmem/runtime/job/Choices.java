@@ -8,7 +8,7 @@ import io.jshmem.runtime.select.Framework;
 import io.jshmem.runtime.select.Selection;
 import io.jshmem.spi.AtomicComponent;
 import io.jshmem.spi.BootstrapComponent;
-import io.jshmem.spi.Candidate;
+import io.jshmem.spi.Component;
 import io.jshmem.spi.ConsensusComponent;
 import io.jshmem.spi.LockComponent;
 import io.jshmem.spi.MemheapComponent;
@@ -65,7 +65,7 @@ record Choices(
             p2p.name()));
   }
 
-  private static <C extends Candidate> Selection<C> select(
+  private static <C extends Component> Selection<C> select(
       Framework<C> framework, Catalog catalog, ConfiguredJob job) {
     Selection<C> selection = new Selection<>(framework, catalog, job);
     if (job.get(Parameters.DEBUG)) {

@@ -1,7 +1,7 @@
 package io.jshmem.runtime.job;
 
 import io.jshmem.runtime.pe.LocalPe;
-import io.jshmem.spi.Patience;
+import io.jshmem.spi.Deadline;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.locks.LockSupport;
@@ -56,9 +56,9 @@ final class Departure {
     over.join();
   }
 
-  /** Returns false if the patience runs out first. */
-  boolean await(Patience patience) {
-    while (!isOver() && !patience.isSpent()) {
+  /** Returns false if the deadline runs out first. */
+  boolean await(Deadline deadline) {
+    while (!isOver() && !deadline.hasExpired()) {
       LockSupport.parkNanos(POLL_NANOS);
     }
     return isOver();

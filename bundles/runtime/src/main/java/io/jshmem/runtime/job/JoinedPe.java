@@ -4,7 +4,7 @@ import io.jshmem.Components;
 import io.jshmem.Heap;
 import io.jshmem.Membership;
 import io.jshmem.ShmemException;
-import io.jshmem.internal.Desk;
+import io.jshmem.internal.AdminMailbox;
 import io.jshmem.runtime.config.ConfiguredJob;
 import io.jshmem.runtime.config.Parameters;
 import io.jshmem.runtime.config.Spelling;
@@ -41,7 +41,7 @@ import io.jshmem.runtime.wait.Attendant;
 import io.jshmem.runtime.wait.Doorbell;
 import io.jshmem.runtime.wait.Waiting;
 import io.jshmem.spi.DirectoryComponent;
-import io.jshmem.spi.Postbox;
+import io.jshmem.spi.MessageEngine;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -67,7 +67,7 @@ final class JoinedPe implements Components {
 
   private final SortedMap<String, String> selected;
   private final AtomicChoice atomics;
-  private final Postbox postbox;
+  private final MessageEngine messageEngine;
   private final ControlPlane control;
   private final Names names;
   private final Runnable chores;
@@ -98,9 +98,9 @@ final class JoinedPe implements Components {
             local -> mode.policy(local, ground.rendezvous()));
     atomics = new AtomicChoice(pe, choices.atomics(), choices.atomic().name());
     RegionChannel channel = new RegionChannel(pe);
-    postbox = choices.p2p().open(pe);
-    waiting.drive(postbox);
-    Teams teams = new Teams(pe, choices.scoll(), postbox, mode.agreements(pe, ground.log()));
+    messageEngine = choices.p2p().open(pe);
+    waiting.drive(messageEngine);
+    Teams teams = new Teams(pe, choices.scoll(), messageEngine, mode.agreements(pe, ground.log()));
     world = teams.predefined(new Members(members.pes(), "the world team"), UntypedTeam.Kind.WORLD);
     sameHost =
         teams.predefined(
@@ -115,7 +115,7 @@ final class JoinedPe implements Components {
             defaultContext,
             regions.collectiveSpace(choices.memheap()),
             locks,
-            postbox);
+            messageEngine);
     // Chosen at its first use, so that a container can do without one, or get it later. It must
     // not hold on to the ground, whose catalog would keep replaced bundles loaded.
     Installation installation = ground.installation();
@@ -158,11 +158,12 @@ final class JoinedPe implements Components {
     service.add(names::stop);
     service.add(peers);
     service.add(installation.admit(control.reconfigurations()));
-    Desk.Plate plate = new Desk.Plate(jobId, job.name(), job.pe(), job.size());
-    console = new Console(pe, control, plate);
+    AdminMailbox.JobIdentity identity =
+        new AdminMailbox.JobIdentity(jobId, job.name(), job.pe(), job.size());
+    console = new Console(pe, control, identity);
     Clerk clerk = service.add(new Clerk(regions.memory(), console));
     Counters counters =
-        service.add(new Counters(pe, transports, control.reconfigurations(), plate));
+        service.add(new Counters(pe, transports, control.reconfigurations(), identity));
     Runnable watch = mode.chores(transports);
     chores =
         () -> {
@@ -230,7 +231,7 @@ final class JoinedPe implements Components {
   /** Returns whether others may need this PE's threads to reach its memory. */
   private boolean finish() {
     if (!pe.updater().isExpelled()) {
-      attempt("some messages were not delivered", postbox::close);
+      attempt("some messages were not delivered", messageEngine::close);
       attempt("some operations were not completed", pe.routes()::quiet);
     }
     return control.leave(mode.keepsItsPlace() || names.outlastsProgram());

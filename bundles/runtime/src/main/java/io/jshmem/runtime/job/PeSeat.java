@@ -20,7 +20,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * One PE through its inits and closes: the first init joins a job, and the last close leaves it.
  */
-public final class PeSeat implements Engine.Seat {
+public final class PeSeat implements Engine.HostedPe {
   private final Host host;
   private final Installation installation;
   private final List<Departure> departures = new CopyOnWriteArrayList<>();

@@ -20,8 +20,8 @@ import io.jshmem.runtime.rejoin.PeerInfo;
 import io.jshmem.runtime.select.Setup;
 import io.jshmem.runtime.transport.Plan;
 import io.jshmem.spi.ConsensusComponent;
+import io.jshmem.spi.Deadline;
 import io.jshmem.spi.Job;
-import io.jshmem.spi.Patience;
 import io.jshmem.spi.Rendezvous;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -52,10 +52,10 @@ final class Rejoin {
 
   private final Setup given;
   private final Rendezvous rendezvous;
-  private final Patience patience;
+  private final Deadline deadline;
   private final Teardown teardown;
   private final String ticket = UUID.randomUUID().toString();
-  private final Patience contact = Patience.of(CONTACT);
+  private final Deadline contact = Deadline.after(CONTACT);
   private final NameTable names;
   private final ControlThread log;
   private final JoinAttempt attempt;
@@ -65,11 +65,11 @@ final class Rejoin {
       ConsensusComponent consensus,
       Rendezvous rendezvous,
       List<String> contacts,
-      Patience patience,
+      Deadline deadline,
       Teardown teardown) {
     this.given = setup;
     this.rendezvous = rendezvous;
-    this.patience = patience;
+    this.deadline = deadline;
     this.teardown = teardown;
     this.names = Ground.emptyNames(setup.job());
     this.log = teardown.add(new ControlThread(setup.job(), consensus, rendezvous, contacts));
@@ -150,7 +150,7 @@ final class Rejoin {
       return joined;
     } catch (RuntimeException e) {
       Optional.ofNullable(plan).ifPresent(Plan::finish);
-      for (Patience doubt = Patience.of(DOUBT); !doubt.isSpent(); pause()) {
+      for (Deadline doubt = Deadline.after(DOUBT); !doubt.hasExpired(); pause()) {
         if (attempt.admission().isDone()) {
           await(attempt.admission());
         }
@@ -179,16 +179,16 @@ final class Rejoin {
   }
 
   private void pause() {
-    requireTime(given.job(), patience, attempt.isTaken());
+    requireTime(given.job(), deadline, attempt.isTaken());
     LockSupport.parkNanos(PAUSE_NANOS);
   }
 
   /** Throws if the PE has tried for long enough. */
-  static void requireTime(Job job, Patience patience, boolean isTaken) {
+  static void requireTime(Job job, Deadline deadline, boolean isTaken) {
     if (Thread.currentThread().isInterrupted()) {
       throw new StartupException("PE " + job.pe() + " was interrupted while returning to the job");
     }
-    if (patience.isSpent()) {
+    if (deadline.hasExpired()) {
       throw new StartupException(
           "the job '"
               + job.name()

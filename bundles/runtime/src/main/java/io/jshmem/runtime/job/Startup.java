@@ -8,7 +8,7 @@ import io.jshmem.runtime.control.Installation;
 import io.jshmem.runtime.failure.MemberNotice;
 import io.jshmem.runtime.select.Report;
 import io.jshmem.runtime.select.Setup;
-import io.jshmem.spi.Patience;
+import io.jshmem.spi.Deadline;
 import io.jshmem.spi.Rendezvous;
 import java.util.List;
 import java.util.Map;
@@ -23,7 +23,7 @@ final class Startup {
   private final Setup setup;
   private final ConfiguredJob job;
   private final Choices choices;
-  private final Patience patience;
+  private final Deadline deadline;
   private final JoinThread<JoinedPe> thread;
 
   private Startup(Installation installation, Setup setup, JoinThread<JoinedPe> thread) {
@@ -33,7 +33,7 @@ final class Startup {
     this.job = setup.job();
     job.requireIdentity();
     this.choices = Choices.of(setup.catalog(), job);
-    this.patience = Patience.of(job.joinTimeout());
+    this.deadline = Deadline.after(job.joinTimeout());
   }
 
   /**
@@ -95,7 +95,7 @@ final class Startup {
         () ->
             Optional.of(
                 "PEs " + departure.awaited() + " to close the job that this PE has closed"));
-    if (!thread.interruptibly(() -> departure.await(patience))) {
+    if (!thread.interruptibly(() -> departure.await(deadline))) {
       throw new StartupException(
           "PEs "
               + departure.awaited()
@@ -139,7 +139,7 @@ final class Startup {
         () -> Optional.of("the members to let it return to the running job '" + job.name() + "'"));
     int opened = teardown.size();
     Rejoin attempt =
-        new Rejoin(setup, choices.consensus(), rendezvous, contacts, patience, teardown);
+        new Rejoin(setup, choices.consensus(), rendezvous, contacts, deadline, teardown);
     Optional<JoinedPe> pe = thread.interruptibly(() -> attempt.run(installation));
     if (pe.isEmpty()) {
       teardown.runDownTo(opened);
@@ -148,7 +148,7 @@ final class Startup {
   }
 
   private boolean pause() {
-    Rejoin.requireTime(job, patience, false);
+    Rejoin.requireTime(job, deadline, false);
     LockSupport.parkNanos(RETRY_NANOS);
     return true;
   }

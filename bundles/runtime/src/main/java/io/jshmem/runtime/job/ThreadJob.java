@@ -6,10 +6,10 @@ import io.jshmem.PeBody;
 import io.jshmem.PeerFailedException;
 import io.jshmem.Shmem;
 import io.jshmem.ShmemException;
+import io.jshmem.ShmemProvider;
 import io.jshmem.WaitInterruptedException;
 import io.jshmem.internal.Engine;
 import io.jshmem.internal.Host;
-import io.jshmem.internal.Providers;
 import io.jshmem.runtime.control.Installation;
 import io.jshmem.runtime.wait.Threads;
 import java.nio.file.Path;
@@ -83,7 +83,7 @@ public final class ThreadJob {
   private void runPe(int pe, PeBody body) {
     PeSeat seat = seats.get(pe);
     try (AutoCloseable _ = seat::depart;
-        var _ = Providers.bind(seat)) {
+        var _ = ShmemProvider.bind(seat)) {
       // Caught inside, so that the failure is on record before the others see this PE leave.
       try {
         body.run(seat.init());

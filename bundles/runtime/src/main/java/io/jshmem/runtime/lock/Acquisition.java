@@ -1,8 +1,8 @@
 package io.jshmem.runtime.lock;
 
 import io.jshmem.runtime.wait.Threads;
-import io.jshmem.spi.Patience;
-import io.jshmem.spi.ProgressLock;
+import io.jshmem.spi.Deadline;
+import io.jshmem.spi.support.ProgressLock;
 import java.time.Duration;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.BooleanSupplier;
@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * An attempt at a lock's line that a helper thread makes for a caller. Joining and leaving a line
- * wait for other PEs, which may be paused, and cannot be broken off. So a caller whose patience is
+ * wait for other PEs, which may be paused, and cannot be broken off. So a caller whose deadline is
  * over abandons the attempt, and the helper finishes it alone.
  */
 final class Acquisition implements Runnable {
@@ -70,18 +70,18 @@ final class Acquisition implements Runnable {
   }
 
   /** For the caller: blocks until the attempt has ended, or returns false having abandoned it. */
-  boolean await(Patience patience) {
-    while (!over && !patience.isSpent()) {
-      if (patience.isInterruptible()) {
-        LockSupport.parkNanos(this, patience.nanosLeft());
+  boolean await(Deadline deadline) {
+    while (!over && !deadline.hasExpired()) {
+      if (deadline.isInterruptible()) {
+        LockSupport.parkNanos(this, deadline.nanosLeft());
       } else {
-        Threads.nap(patience.nanosLeft());
+        Threads.nap(deadline.nanosLeft());
       }
     }
-    if (!over && patience.isInterruptible() && caller.isInterrupted()) {
+    if (!over && deadline.isInterruptible() && caller.isInterrupted()) {
       passInterruptOn();
     }
-    for (Patience grace = Patience.of(GRACE); !over && grace.nanosLeft() > 0; ) {
+    for (Deadline grace = Deadline.after(GRACE); !over && grace.nanosLeft() > 0; ) {
       Threads.nap(grace.nanosLeft());
     }
     return over || !abandon();

@@ -7,8 +7,8 @@ import io.jshmem.runtime.config.Parameters;
 import io.jshmem.runtime.pe.LocalPe;
 import io.jshmem.runtime.route.Peer;
 import io.jshmem.runtime.wait.Threads;
-import io.jshmem.spi.Patience;
-import io.jshmem.spi.SerialExecutor;
+import io.jshmem.spi.Deadline;
+import io.jshmem.spi.support.SerialExecutor;
 import java.lang.invoke.VarHandle;
 import java.time.Duration;
 import java.util.concurrent.TimeUnit;
@@ -64,31 +64,31 @@ public final class JobLock implements SymmetricLock {
 
   @Override
   public void lock() {
-    threads.lock(Patience.ENDLESS);
-    enter(Patience.ENDLESS, true);
+    threads.lock(Deadline.NEVER);
+    enter(Deadline.NEVER, true);
   }
 
   @Override
   public void lockInterruptibly() throws InterruptedException {
-    tryLock(Patience.UNTIL_INTERRUPTED, true);
+    tryLock(Deadline.ON_INTERRUPT, true);
   }
 
   @Override
   public boolean tryLock() {
     requireUsable();
-    return threads.tryLock() && enter(Patience.ENDLESS, false);
+    return threads.tryLock() && enter(Deadline.NEVER, false);
   }
 
   @Override
   public boolean tryLock(long time, TimeUnit unit) throws InterruptedException {
     requireUsable();
-    return tryLock(Patience.of(Duration.ofNanos(unit.toNanos(time))), time > 0);
+    return tryLock(Deadline.after(Duration.ofNanos(unit.toNanos(time))), time > 0);
   }
 
-  private boolean tryLock(Patience patience, boolean queues) throws InterruptedException {
+  private boolean tryLock(Deadline deadline, boolean queues) throws InterruptedException {
     if (!Thread.currentThread().isInterrupted()
-        && (queues ? threads.lock(patience) : threads.tryLock())
-        && enter(patience, queues)) {
+        && (queues ? threads.lock(deadline) : threads.tryLock())
+        && enter(deadline, queues)) {
       return true;
     }
     if (Thread.interrupted()) {
@@ -164,8 +164,8 @@ public final class JobLock implements SymmetricLock {
    * Keeps this PE's threads out until {@link #settle}, or returns false if one is using the lock.
    */
   public boolean retire() {
-    Patience patience = Patience.of(LEAVING);
-    for (int look = 0; abandoned && patience.nanosLeft() > 0; look++) {
+    Deadline deadline = Deadline.after(LEAVING);
+    for (int look = 0; abandoned && deadline.nanosLeft() > 0; look++) {
       Threads.backOff(look);
     }
     return !threads.isHeldByCurrentThread() && threads.tryLock();
@@ -183,12 +183,12 @@ public final class JobLock implements SymmetricLock {
   }
 
   /** Goes on from being first among this PE's threads. Unless it queues, it only tries. */
-  private boolean enter(Patience patience, boolean queues) {
+  private boolean enter(Deadline deadline, boolean queues) {
     boolean entered = false;
     try {
       requireUsable();
       if (threads.holds() == 1) {
-        entered = acquire(patience, queues);
+        entered = acquire(deadline, queues);
       } else if (recursive) {
         entered = true;
       } else {
@@ -204,13 +204,13 @@ public final class JobLock implements SymmetricLock {
     }
   }
 
-  private boolean acquire(Patience patience, boolean queues) {
-    if (!needsHelper(patience, queues)) {
-      return join(patience, queues);
+  private boolean acquire(Deadline deadline, boolean queues) {
+    if (!needsHelper(deadline, queues)) {
+      return join(deadline, queues);
     }
     if (!pe.routes().mayBlock()) {
       for (int tries = queues && pe.waits().maySpin() ? TRIES : 1; tries > 0; tries--) {
-        if (join(patience, false)) {
+        if (join(deadline, false)) {
           return true;
         }
         Thread.onSpinWait();
@@ -219,31 +219,31 @@ public final class JobLock implements SymmetricLock {
         return false;
       }
     }
-    Acquisition acquisition = new Acquisition(() -> join(patience, queues), new Abandoned());
+    Acquisition acquisition = new Acquisition(() -> join(deadline, queues), new Abandoned());
     pe.executor().execute(acquisition);
-    return acquisition.await(patience) && acquisition.result();
+    return acquisition.await(deadline) && acquisition.result();
   }
 
   /**
    * Other PEs wait for one that is half-way into a line or out of it, so no virtual thread may park
    * there. On mapped memory it could do so only when it leaves.
    */
-  private boolean needsHelper(Patience patience, boolean queues) {
-    if (!patience.isInterruptible()) {
+  private boolean needsHelper(Deadline deadline, boolean queues) {
+    if (!deadline.isInterruptible()) {
       return queues && Thread.currentThread().isVirtual() && pe.routes().mayBlock();
     }
-    return patience.nanosLeft() != Long.MAX_VALUE || Thread.currentThread().isVirtual();
+    return deadline.nanosLeft() != Long.MAX_VALUE || Thread.currentThread().isVirtual();
   }
 
-  private boolean join(Patience patience, boolean queues) {
+  private boolean join(Deadline deadline, boolean queues) {
     own.store(intent, LockUsers.WAITING);
     boolean acquired = false;
     try {
       if (queues) {
-        acquired = lock.acquire(patience);
+        acquired = lock.acquire(deadline);
       } else {
         // Only the plain tryLock() has no time to keep.
-        acquired = patience.isInterruptible() ? lock.tryAcquire() : lock.tryAcquireAfterMove();
+        acquired = deadline.isInterruptible() ? lock.tryAcquire() : lock.tryAcquireAfterMove();
       }
       return acquired;
     } finally {

@@ -3,7 +3,7 @@ package io.jshmem.runtime.lock;
 import io.jshmem.PeerFailedException;
 import io.jshmem.runtime.lock.LockHome.Placement;
 import io.jshmem.runtime.pe.LocalPe;
-import io.jshmem.spi.Patience;
+import io.jshmem.spi.Deadline;
 import io.jshmem.spi.Wait;
 import java.time.Duration;
 import java.util.function.BooleanSupplier;
@@ -56,8 +56,8 @@ final class MovableLock implements PeLock {
   }
 
   @Override
-  public boolean acquire(Patience patience) {
-    return enter(patience, Duration.ZERO);
+  public boolean acquire(Deadline deadline) {
+    return enter(deadline, Duration.ZERO);
   }
 
   @Override
@@ -88,7 +88,7 @@ final class MovableLock implements PeLock {
     // Until the log has moved the lock, the old home may yet be the one that stays in the job. It
     // would then go on counting below a token from the log.
     long epoch = lock.placement().epoch();
-    awaitMove(() -> home.current().epoch() != epoch, Patience.ENDLESS);
+    awaitMove(() -> home.current().epoch() != epoch, Deadline.NEVER);
     return tokens.drawFromLog();
   }
 
@@ -107,8 +107,8 @@ final class MovableLock implements PeLock {
     return users.describe();
   }
 
-  /** Without patience for the lock it only tries, and waits for a home only for the grace. */
-  private boolean enter(@Nullable Patience patience, Duration grace) {
+  /** Without deadline for the lock it only tries, and waits for a home only for the grace. */
+  private boolean enter(@Nullable Deadline deadline, Duration grace) {
     do {
       Placement placement = home.current();
       if (placement.epoch() != lock.placement().epoch()) {
@@ -117,7 +117,7 @@ final class MovableLock implements PeLock {
       // The log may also name a home that has just joined, to which this PE has no route yet.
       if (isLiving(placement)) {
         try {
-          return patience == null ? lock.tryAcquire() : lock.acquire(patience);
+          return deadline == null ? lock.tryAcquire() : lock.acquire(deadline);
         } catch (PeerFailedException e) {
           rethrowUnlessHomeFailed(e);
         }
@@ -125,7 +125,7 @@ final class MovableLock implements PeLock {
       pe.updater().requireMember();
       majority.require();
     } while (awaitMove(
-        () -> isLiving(home.current()), patience == null ? Patience.of(grace) : patience));
+        () -> isLiving(home.current()), deadline == null ? Deadline.after(grace) : deadline));
     return false;
   }
 
@@ -140,7 +140,7 @@ final class MovableLock implements PeLock {
     return pe.members().of(placement.pe()).isLiving(placement.incarnation());
   }
 
-  private boolean awaitMove(BooleanSupplier hasMoved, Patience patience) {
+  private boolean awaitMove(BooleanSupplier hasMoved, Deadline deadline) {
     int failed = lock.placement().pe();
     Wait move =
         new Wait() {
@@ -160,6 +160,6 @@ final class MovableLock implements PeLock {
           }
         };
     // A wait spins before it first looks at the time.
-    return move.isOver() || (!patience.isSpent() && pe.waits().await(move, patience));
+    return move.isOver() || (!deadline.hasExpired() && pe.waits().await(move, deadline));
   }
 }

@@ -1,12 +1,12 @@
 package io.jshmem.runtime.lock;
 
-import io.jshmem.spi.Line;
+import io.jshmem.spi.LockAlgorithm;
 
 /**
  * This PE's end of a lock among PEs, which knows nothing of threads. For one thread at a time,
  * except {@link #home} and {@link #describe}.
  */
-interface PeLock extends Line {
+interface PeLock extends LockAlgorithm {
   /** Returns the PE that grants the lock. */
   int home();
 

@@ -1,10 +1,10 @@
 package io.jshmem.runtime.lock;
 
 import io.jshmem.runtime.pe.LocalPe;
-import io.jshmem.spi.Line;
+import io.jshmem.spi.Deadline;
+import io.jshmem.spi.LockAlgorithm;
 import io.jshmem.spi.LockComponent;
 import io.jshmem.spi.LockSite;
-import io.jshmem.spi.Patience;
 import io.jshmem.spi.Pe;
 import io.jshmem.spi.Wait;
 import java.util.function.BooleanSupplier;
@@ -16,7 +16,7 @@ final class PlainLock implements PeLock, LockSite {
   private final int home;
   private final LockUsers users;
   private final FencingTokens tokens;
-  private final Line line;
+  private final LockAlgorithm line;
 
   PlainLock(
       LocalPe pe,
@@ -39,8 +39,8 @@ final class PlainLock implements PeLock, LockSite {
   }
 
   @Override
-  public boolean acquire(Patience patience) {
-    return line.acquire(patience);
+  public boolean acquire(Deadline deadline) {
+    return line.acquire(deadline);
   }
 
   @Override

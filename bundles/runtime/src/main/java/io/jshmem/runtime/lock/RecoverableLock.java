@@ -12,9 +12,9 @@ import io.jshmem.runtime.pe.Incarnation;
 import io.jshmem.runtime.pe.LocalPe;
 import io.jshmem.runtime.pe.MembershipView;
 import io.jshmem.runtime.route.Peer;
-import io.jshmem.spi.Line;
+import io.jshmem.spi.Deadline;
+import io.jshmem.spi.LockAlgorithm;
 import io.jshmem.spi.LockSite;
-import io.jshmem.spi.Patience;
 import io.jshmem.spi.Pe;
 import io.jshmem.spi.Wait;
 import java.lang.foreign.MemorySegment;
@@ -58,7 +58,7 @@ final class RecoverableLock implements PeLock, LockSite {
   private final HomeHandover handover;
   private final long queueOffset;
   private final long queueBytes;
-  private final Line queue;
+  private final LockAlgorithm queue;
 
   /** The generation for which this PE's part of the queue was last zeroed. */
   private int ownGeneration;
@@ -103,8 +103,8 @@ final class RecoverableLock implements PeLock, LockSite {
   }
 
   @Override
-  public boolean acquire(Patience patience) {
-    return enter(patience);
+  public boolean acquire(Deadline deadline) {
+    return enter(deadline);
   }
 
   @Override
@@ -164,9 +164,9 @@ final class RecoverableLock implements PeLock, LockSite {
         });
   }
 
-  private boolean enter(@Nullable Patience patience) {
+  private boolean enter(@Nullable Deadline deadline) {
     majority.require();
-    if (!askHome(patience)) {
+    if (!askHome(deadline)) {
       return false;
     }
     try {
@@ -183,7 +183,7 @@ final class RecoverableLock implements PeLock, LockSite {
     }
   }
 
-  private boolean askHome(@Nullable Patience patience) {
+  private boolean askHome(@Nullable Deadline deadline) {
     boolean held = false;
     try {
       requireHome(members.engage(home));
@@ -193,7 +193,7 @@ final class RecoverableLock implements PeLock, LockSite {
         beginRecovery();
       }
       try {
-        held = contend(patience);
+        held = contend(deadline);
         return held;
       } finally {
         if (!held) {
@@ -226,11 +226,11 @@ final class RecoverableLock implements PeLock, LockSite {
     hasArrivedBefore = true;
   }
 
-  private boolean contend(@Nullable Patience patience) {
+  private boolean contend(@Nullable Deadline deadline) {
     lastHolderDied = false;
     while (true) {
       long ticket = state.arrive();
-      Outcome outcome = isRecovering(ticket) ? Outcome.RECOVERING : joinQueue(ticket, patience);
+      Outcome outcome = isRecovering(ticket) ? Outcome.RECOVERING : joinQueue(ticket, deadline);
       if (outcome != Outcome.RECOVERING) {
         holdsQueue = outcome == Outcome.HELD;
         return holdsQueue;
@@ -241,7 +241,7 @@ final class RecoverableLock implements PeLock, LockSite {
       Wait turn =
           users.waitFor(
               () -> isFirst(ticket) || hasEnded.getAsBoolean(), this::requireHomeAndMajority);
-      if (!(patience == null ? turn.isOver() : pe.waits().await(turn, patience))) {
+      if (!(deadline == null ? turn.isOver() : pe.waits().await(turn, deadline))) {
         return false;
       }
       // After the slots, as those say nothing once the queue is in use again.
@@ -252,7 +252,7 @@ final class RecoverableLock implements PeLock, LockSite {
     }
   }
 
-  private Outcome joinQueue(long ticket, @Nullable Patience patience) {
+  private Outcome joinQueue(long ticket, @Nullable Deadline deadline) {
     if (ownGeneration != generation(ticket) && me != home) {
       if (!isOwnPartSafe()) {
         beginRecovery();
@@ -262,7 +262,7 @@ final class RecoverableLock implements PeLock, LockSite {
     }
     ownGeneration = generation(ticket);
     try {
-      if (patience == null ? queue.tryAcquire() : queue.acquire(patience)) {
+      if (deadline == null ? queue.tryAcquire() : queue.acquire(deadline)) {
         return state.confirmHold() ? Outcome.HELD : Outcome.RECOVERING;
       } else if (!hasDeadUser()) {
         return Outcome.GIVEN_UP;

@@ -1,9 +1,9 @@
 package io.jshmem.runtime.lock;
 
 import io.jshmem.runtime.wait.Waiting;
-import io.jshmem.spi.Patience;
-import io.jshmem.spi.ProgressLock;
+import io.jshmem.spi.Deadline;
 import io.jshmem.spi.Wait;
+import io.jshmem.spi.support.ProgressLock;
 import java.util.LinkedHashSet;
 import java.util.SequencedSet;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -75,9 +75,9 @@ final class ThreadQueue {
     return (isHeldByCurrentThread() || state.compareAndSet(FREE, HELD)) && own();
   }
 
-  /** Returns false if the patience ran out. */
-  boolean lock(Patience patience) {
-    return tryLock() || (queue(patience) && own());
+  /** Returns false if the deadline ran out. */
+  boolean lock(Deadline deadline) {
+    return tryLock() || (queue(deadline) && own());
   }
 
   void unlock() {
@@ -106,8 +106,8 @@ final class ThreadQueue {
     return true;
   }
 
-  private boolean queue(Patience patience) {
-    Turn turn = new Turn(patience.nanosLeft() != Long.MAX_VALUE);
+  private boolean queue(Deadline deadline) {
+    Turn turn = new Turn(deadline.nanosLeft() != Long.MAX_VALUE);
     lock.lock();
     try {
       if (state.getAndSet(QUEUED) == FREE) {
@@ -118,7 +118,7 @@ final class ThreadQueue {
       lock.unlock();
     }
     try {
-      return (turn.timed ? waits.awaitPassively(turn, patience) : waits.await(turn, patience))
+      return (turn.timed ? waits.awaitPassively(turn, deadline) : waits.await(turn, deadline))
           || !withdraw(turn);
     } catch (RuntimeException e) {
       if (!withdraw(turn)) {

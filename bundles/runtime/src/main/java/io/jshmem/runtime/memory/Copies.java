@@ -4,8 +4,8 @@ import static java.lang.foreign.ValueLayout.ADDRESS;
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
 
 import io.jshmem.ShmemException;
-import io.jshmem.spi.Buffers;
-import io.jshmem.spi.Words;
+import io.jshmem.spi.support.Buffers;
+import io.jshmem.spi.support.Words;
 import java.lang.foreign.FunctionDescriptor;
 import java.lang.foreign.Linker;
 import java.lang.foreign.MemorySegment;

@@ -1,6 +1,6 @@
 package io.jshmem.runtime.monitor;
 
-import io.jshmem.internal.Desk;
+import io.jshmem.internal.AdminMailbox;
 import io.jshmem.runtime.wait.Threads;
 import java.lang.foreign.MemorySegment;
 import java.util.EnumMap;
@@ -9,10 +9,11 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 
-/** Answers what the command line leaves at this PE's {@link Desk}s. */
+/** Answers what the command line leaves at this PE's {@link AdminMailbox}s. */
 public final class Clerk implements AutoCloseable {
-  private final Map<Desk.Command, Desk> desks = new EnumMap<>(Desk.Command.class);
-  private final Set<Desk> busy = new HashSet<>();
+  private final Map<AdminMailbox.Command, AdminMailbox> mailboxes =
+      new EnumMap<>(AdminMailbox.Command.class);
+  private final Set<AdminMailbox> busy = new HashSet<>();
   private final MemorySegment region;
   private final Console console;
   private boolean closed;
@@ -20,22 +21,23 @@ public final class Clerk implements AutoCloseable {
   public Clerk(MemorySegment region, Console console) {
     this.console = console;
     this.region = region;
-    for (Desk.Command command : Desk.Command.values()) {
-      desks.put(command, new Desk(region, command));
+    for (AdminMailbox.Command command : AdminMailbox.Command.values()) {
+      mailboxes.put(command, new AdminMailbox(region, command));
     }
-    Desk.open(region, console.plate());
+    AdminMailbox.open(region, console.identity());
   }
 
   /** Takes up the questions that are waiting. Does not block. */
   public synchronized void look() {
-    desks.forEach(
-        (command, desk) -> {
-          if (!closed && !busy.contains(desk)) {
-            desk.question()
+    mailboxes.forEach(
+        (command, mailbox) -> {
+          if (!closed && !busy.contains(mailbox)) {
+            mailbox
+                .question()
                 .ifPresent(
                     question -> {
-                      Threads.named("jshmem-clerk").start(() -> serve(command, desk, question));
-                      busy.add(desk);
+                      Threads.named("jshmem-clerk").start(() -> serve(command, mailbox, question));
+                      busy.add(mailbox);
                     });
           }
         });
@@ -45,32 +47,34 @@ public final class Clerk implements AutoCloseable {
   @Override
   public synchronized void close() {
     closed = true;
-    Desk.close(region);
+    AdminMailbox.close(region);
   }
 
-  private void serve(Desk.Command command, Desk desk, Desk.Question question) {
+  private void serve(
+      AdminMailbox.Command command, AdminMailbox mailbox, AdminMailbox.Question question) {
     List<String> words = question.words();
     try {
       switch (command) {
-        case TOP -> answer(desk, question, true, console.top(words.contains(Desk.JSON)));
+        case TOP -> answer(mailbox, question, true, console.top(words.contains(AdminMailbox.JSON)));
         case SET -> {
           console.set(words.subList(1, words.size()));
-          answer(desk, question, true, "");
+          answer(mailbox, question, true, "");
         }
         case EVICT -> {
           console.evict(Integer.parseInt(words.get(1)));
-          answer(desk, question, true, "");
+          answer(mailbox, question, true, "");
         }
       }
     } catch (RuntimeException e) {
-      answer(desk, question, false, String.valueOf(e.getMessage()));
+      answer(mailbox, question, false, String.valueOf(e.getMessage()));
     }
   }
 
-  private synchronized void answer(Desk desk, Desk.Question question, boolean done, String text) {
-    busy.remove(desk);
+  private synchronized void answer(
+      AdminMailbox mailbox, AdminMailbox.Question question, boolean done, String text) {
+    busy.remove(mailbox);
     if (!closed) {
-      desk.answer(question, done, text);
+      mailbox.answer(question, done, text);
     }
   }
 }

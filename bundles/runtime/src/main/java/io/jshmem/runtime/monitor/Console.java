@@ -1,10 +1,10 @@
 package io.jshmem.runtime.monitor;
 
-import io.jshmem.internal.Desk;
+import io.jshmem.internal.AdminMailbox;
 import io.jshmem.runtime.config.Spelling;
 import io.jshmem.runtime.control.ControlPlane;
 import io.jshmem.runtime.pe.LocalPe;
-import io.jshmem.spi.Patience;
+import io.jshmem.spi.Deadline;
 import java.time.Duration;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -22,22 +22,22 @@ public final class Console {
 
   private final LocalPe pe;
   private final ControlPlane control;
-  private final Desk.Plate plate;
+  private final AdminMailbox.JobIdentity identity;
 
-  public Console(LocalPe pe, ControlPlane control, Desk.Plate plate) {
+  public Console(LocalPe pe, ControlPlane control, AdminMailbox.JobIdentity identity) {
     this.pe = pe;
     this.control = control;
-    this.plate = plate;
+    this.identity = identity;
   }
 
-  public Desk.Plate plate() {
-    return plate;
+  public AdminMailbox.JobIdentity identity() {
+    return identity;
   }
 
   /** Returns every PE's status. */
   public String top(boolean json) {
     List<CompletableFuture<String>> answers =
-        IntStream.range(0, plate.size())
+        IntStream.range(0, identity.size())
             .mapToObj(
                 other ->
                     pe.presence().isListening(other)
@@ -48,11 +48,11 @@ public final class Console {
                                 pe.presence().hasLeft(other) ? "has left" : "is gone",
                                 json)))
             .toList();
-    Patience patience = Patience.of(LONGEST_ANSWER);
-    while (!answers.stream().allMatch(CompletableFuture::isDone) && !patience.isSpent()) {
+    Deadline deadline = Deadline.after(LONGEST_ANSWER);
+    while (!answers.stream().allMatch(CompletableFuture::isDone) && !deadline.hasExpired()) {
       LockSupport.parkNanos(POLL_NANOS);
     }
-    for (int other = 0; other < plate.size(); other++) {
+    for (int other = 0; other < identity.size(); other++) {
       answers.get(other).complete(PeStatus.silent(other, "does not answer", json));
     }
     Stream<String> statuses = answers.stream().map(CompletableFuture::join);
@@ -61,20 +61,20 @@ public final class Console {
             Collectors.joining(
                 ",",
                 "{\"id\":\""
-                    + plate.id()
+                    + identity.id()
                     + "\",\"name\":"
-                    + PeStatus.quote(plate.name())
+                    + PeStatus.quote(identity.name())
                     + ",\"pes\":[",
                 "]}\n"))
         : statuses.collect(
             Collectors.joining(
                 "",
                 "Job "
-                    + PeStatus.quote(plate.name())
+                    + PeStatus.quote(identity.name())
                     + " ("
-                    + plate.id()
+                    + identity.id()
                     + "), "
-                    + plate.size()
+                    + identity.size()
                     + " PEs\n",
                 ""));
   }

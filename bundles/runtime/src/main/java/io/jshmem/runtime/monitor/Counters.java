@@ -1,6 +1,6 @@
 package io.jshmem.runtime.monitor;
 
-import io.jshmem.internal.Desk;
+import io.jshmem.internal.AdminMailbox;
 import io.jshmem.runtime.control.Reconfigurations;
 import io.jshmem.runtime.pe.LocalPe;
 import io.jshmem.runtime.route.Traffic;
@@ -20,15 +20,19 @@ public final class Counters implements CountersMXBean, AutoCloseable {
   private final LocalPe pe;
   private final Transports transports;
   private final Reconfigurations control;
-  private final Desk.Plate plate;
+  private final AdminMailbox.JobIdentity identity;
   private @Nullable ObjectName registered;
   private boolean settled;
 
-  public Counters(LocalPe pe, Transports transports, Reconfigurations control, Desk.Plate plate) {
+  public Counters(
+      LocalPe pe,
+      Transports transports,
+      Reconfigurations control,
+      AdminMailbox.JobIdentity identity) {
     this.pe = pe;
     this.transports = transports;
     this.control = control;
-    this.plate = plate;
+    this.identity = identity;
   }
 
   public synchronized void look() {
@@ -38,11 +42,11 @@ public final class Counters implements CountersMXBean, AutoCloseable {
         ObjectName name =
             new ObjectName(
                 "io.jshmem:type=Pe,job="
-                    + ObjectName.quote(plate.name())
+                    + ObjectName.quote(identity.name())
                     + ",id="
-                    + plate.id()
+                    + identity.id()
                     + ",pe="
-                    + plate.pe());
+                    + identity.pe());
         registered =
             ManagementFactory.getPlatformMBeanServer().registerMBean(this, name).getObjectName();
       } catch (JMException e) {

@@ -17,8 +17,8 @@ import io.jshmem.runtime.lock.Locks;
 import io.jshmem.runtime.memory.NamedSpace;
 import io.jshmem.runtime.memory.Regions;
 import io.jshmem.runtime.pe.LocalPe;
+import io.jshmem.spi.Deadline;
 import io.jshmem.spi.Directory;
-import io.jshmem.spi.Patience;
 import java.time.Duration;
 import java.util.Collections;
 import java.util.Optional;
@@ -175,7 +175,7 @@ public final class Names implements AutoCloseable {
     hasChanged = true;
     CompletableFuture<Outcome> range = driver.reserveTokens(Persistence.wallClockNanos());
     return requireSuccess(
-            Replies.await(pe, range, "a range of fencing tokens", Patience.ENDLESS, pe::requireOpen)
+            Replies.await(pe, range, "a range of fencing tokens", Deadline.NEVER, pe::requireOpen)
                 .orElseThrow())
         .value();
   }
@@ -211,7 +211,11 @@ public final class Names implements AutoCloseable {
     try {
       var _ =
           Replies.await(
-              pe, driver.flush(), "the other PEs' journals", Patience.of(LONGEST_FLUSH), () -> {});
+              pe,
+              driver.flush(),
+              "the other PEs' journals",
+              Deadline.after(LONGEST_FLUSH),
+              () -> {});
     } catch (ShmemException e) {
       pe.job().log(System.Logger.Level.DEBUG, "some journals may be behind: " + e.getMessage());
     }
@@ -226,7 +230,7 @@ public final class Names implements AutoCloseable {
 
   private Outcome await(CompletableFuture<Outcome> outcome, String what) {
     return requireSuccess(
-        Replies.await(pe, outcome, what, Patience.UNTIL_INTERRUPTED, pe::requireOpen)
+        Replies.await(pe, outcome, what, Deadline.ON_INTERRUPT, pe::requireOpen)
             .orElseThrow(
                 () ->
                     new WaitInterruptedException(

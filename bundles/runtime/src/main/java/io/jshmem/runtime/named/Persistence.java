@@ -8,7 +8,7 @@ import io.jshmem.names.Takeover;
 import io.jshmem.names.store.StoreComparison;
 import io.jshmem.runtime.memory.Regions;
 import io.jshmem.runtime.pe.LocalPe;
-import io.jshmem.spi.Patience;
+import io.jshmem.spi.Deadline;
 import java.io.IOException;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
@@ -161,7 +161,7 @@ public final class Persistence implements AutoCloseable {
             throw pe.updater().failure(source);
           }
         };
-    return Replies.await(pe, result, what, Patience.ENDLESS, requireSource).orElseThrow();
+    return Replies.await(pe, result, what, Deadline.NEVER, requireSource).orElseThrow();
   }
 
   private void attempt(Step step) {

@@ -1,7 +1,7 @@
 package io.jshmem.runtime.named;
 
 import io.jshmem.runtime.pe.LocalPe;
-import io.jshmem.spi.Patience;
+import io.jshmem.spi.Deadline;
 import io.jshmem.spi.Wait;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
@@ -13,12 +13,12 @@ final class Replies {
   private Replies() {}
 
   /**
-   * Returns a result, or nothing if the patience runs out first.
+   * Returns a result, or nothing if the deadline runs out first.
    *
    * @param check throws if the result can no longer come
    */
   static <T> Optional<T> await(
-      LocalPe pe, CompletableFuture<T> result, String what, Patience patience, Runnable check) {
+      LocalPe pe, CompletableFuture<T> result, String what, Deadline deadline, Runnable check) {
     Thread caller = Thread.currentThread();
     var _ = result.whenComplete((_, _) -> LockSupport.unpark(caller));
     Wait wait =
@@ -43,7 +43,7 @@ final class Replies {
             check.run();
           }
         };
-    return pe.waits().await(wait, patience) ? Optional.of(join(result)) : Optional.empty();
+    return pe.waits().await(wait, deadline) ? Optional.of(join(result)) : Optional.empty();
   }
 
   /** Returns a result, or throws its failure itself. */

@@ -4,7 +4,7 @@ import io.jshmem.ShmemException;
 import io.jshmem.names.store.Store;
 import io.jshmem.runtime.pe.LocalPe;
 import io.jshmem.runtime.wait.Threads;
-import io.jshmem.spi.Patience;
+import io.jshmem.spi.Deadline;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.Arrays;
@@ -73,13 +73,13 @@ final class StoreClock implements AutoCloseable {
    */
   void leave() {
     long[] before = heard();
-    Patience patience = Patience.of(TICK.multipliedBy(10));
+    Deadline deadline = Deadline.after(TICK.multipliedBy(10));
     for (int slot = 0; slot < witnesses; slot++) {
       int other = Math.floorMod(pe.job().pe() - slot - 1, pe.job().size());
       while (pe.presence().hasLeft(other)
           && pe.presence().isListening(other)
           && heard()[slot] == before[slot]
-          && !patience.isSpent()) {
+          && !deadline.hasExpired()) {
         Threads.nap(TICK.toNanos() / 20);
       }
     }

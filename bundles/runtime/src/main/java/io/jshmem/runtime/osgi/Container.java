@@ -9,7 +9,7 @@ import io.jshmem.runtime.config.Sources;
 import io.jshmem.runtime.control.Installation;
 import io.jshmem.runtime.select.Catalog;
 import io.jshmem.runtime.select.Setup;
-import io.jshmem.spi.Candidate;
+import io.jshmem.spi.Component;
 import io.jshmem.spi.SpmlComponent;
 import java.util.List;
 import java.util.Map;
@@ -24,20 +24,20 @@ import org.osgi.framework.BundleContext;
 /** The components and the configuration that the OSGi container has for its PEs. Thread-safe. */
 final class Container implements Installation {
   private final BundleContext context;
-  private final Supplier<List<Candidate>> others;
+  private final Supplier<List<Component>> others;
   private final List<SpmlComponent> transports = new CopyOnWriteArrayList<>();
   private final List<Tenant> tenants = new CopyOnWriteArrayList<>();
   private volatile Map<String, ?> configuration;
 
   /** Takes the components of all frameworks but {@code spml}. */
-  Container(BundleContext context, Map<String, ?> configuration, Supplier<List<Candidate>> others) {
+  Container(BundleContext context, Map<String, ?> configuration, Supplier<List<Component>> others) {
     this.context = context;
     this.configuration = configuration;
     this.others = others;
   }
 
   @Override
-  public List<Candidate> candidates() {
+  public List<Component> candidates() {
     return Stream.concat(others.get().stream(), transports.stream()).toList();
   }
 

@@ -6,18 +6,17 @@ import io.jshmem.Components;
 import io.jshmem.PeBody;
 import io.jshmem.Shmem;
 import io.jshmem.ShmemException;
+import io.jshmem.ShmemProvider;
 import io.jshmem.StartupException;
 import io.jshmem.WaitInterruptedException;
-import io.jshmem.internal.Desk;
+import io.jshmem.internal.AdminMailbox;
 import io.jshmem.internal.Host;
-import io.jshmem.internal.Providers;
-import io.jshmem.internal.ShmemProvider;
 import io.jshmem.runtime.control.Installation;
 import io.jshmem.runtime.job.PeSeat;
 import io.jshmem.runtime.monitor.Console;
 import io.jshmem.runtime.select.Framework;
 import io.jshmem.runtime.wait.Threads;
-import io.jshmem.spi.Candidate;
+import io.jshmem.spi.Component;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.List;
@@ -49,7 +48,7 @@ final class Guest implements ShmemProvider {
   private static final int PATIENCE = 50;
 
   private final BundleContext context;
-  private final Supplier<List<Candidate>> candidates;
+  private final Supplier<List<Component>> candidates;
   private final Host host;
   private final PeSeat seat;
   private final Thread thread = Threads.named("jshmem-join").unstarted(this::join);
@@ -61,7 +60,7 @@ final class Guest implements ShmemProvider {
   private final Semaphore expulsions = new Semaphore(0);
   private volatile boolean stopped;
 
-  Guest(BundleContext context, Supplier<List<Candidate>> candidates, Installation installation) {
+  Guest(BundleContext context, Supplier<List<Component>> candidates, Installation installation) {
     this.context = context;
     this.candidates = candidates;
     this.host = new ContainerHost(context, expulsions::release);
@@ -69,7 +68,7 @@ final class Guest implements ShmemProvider {
   }
 
   void start() {
-    Providers.install(this);
+    ShmemProvider.install(this);
     registrations.add(
         context.registerService(
             Object.class,
@@ -79,7 +78,7 @@ final class Guest implements ShmemProvider {
   }
 
   void stop() {
-    Providers.install(null);
+    ShmemProvider.install(null);
     stopped = true;
     thread.interrupt();
     Threads.join(thread, Duration.ofSeconds(5));
@@ -99,13 +98,13 @@ final class Guest implements ShmemProvider {
     }
     return changed.stream()
         .noneMatch(
-            seat.console().plate().size() == 1
+            seat.console().identity().size() == 1
                 ? name -> !name.matches("(spml|monitor)(\\..*)?")
                 : IDENTITY.asMatchPredicate());
   }
 
   /** Returns whether the PE has selected a component, or may be about to. */
-  boolean needs(Candidate component) {
+  boolean needs(Component component) {
     if (outcome.state() != Future.State.SUCCESS) {
       return true;
     }
@@ -186,10 +185,10 @@ final class Guest implements ShmemProvider {
   }
 
   private ServiceRegistration<?> offer(Shmem shmem) {
-    Desk.Plate plate = seat.console().plate();
+    AdminMailbox.JobIdentity identity = seat.console().identity();
     host.log(
         System.Logger.Level.INFO,
-        "joined the job " + plate.name() + " as PE " + plate.pe() + " of " + plate.size());
+        "joined the job " + identity.name() + " as PE " + identity.pe() + " of " + identity.size());
     if (!outcome.complete(shmem)) {
       outcome = CompletableFuture.completedFuture(shmem);
     }
@@ -200,7 +199,7 @@ final class Guest implements ShmemProvider {
 
   /** A container starts bundles in any order, and selection should see them all. */
   private void awaitComponents() throws InterruptedException {
-    List<Candidate> before;
+    List<Component> before;
     int looks = 0;
     do {
       before = candidates.get();
@@ -213,7 +212,7 @@ final class Guest implements ShmemProvider {
   private static boolean isLateComponent(Bundle bundle) {
     String capabilities = bundle.getHeaders("").get("Provide-Capability");
     return capabilities != null
-        && capabilities.contains(Candidate.class.getPackageName() + ".")
+        && capabilities.contains(Component.class.getPackageName() + ".")
         && bundle.getState() != Bundle.ACTIVE;
   }
 }

@@ -10,7 +10,7 @@ import io.jshmem.runtime.select.Report;
 import io.jshmem.runtime.select.Setup;
 import io.jshmem.spi.AtomicComponent;
 import io.jshmem.spi.BootstrapComponent;
-import io.jshmem.spi.Candidate;
+import io.jshmem.spi.Component;
 import io.jshmem.spi.ConsensusComponent;
 import io.jshmem.spi.DirectoryComponent;
 import io.jshmem.spi.LockComponent;
@@ -27,7 +27,6 @@ import org.osgi.framework.Bundle;
 import org.osgi.framework.BundleContext;
 import org.osgi.framework.Constants;
 import org.osgi.service.component.annotations.Activate;
-import org.osgi.service.component.annotations.Component;
 import org.osgi.service.component.annotations.Deactivate;
 import org.osgi.service.component.annotations.Modified;
 import org.osgi.service.component.annotations.Reference;
@@ -36,7 +35,7 @@ import org.osgi.service.component.annotations.Reference;
  * The runtime in its container. It offers the {@link Engine} to an embedder; with none, it joins a
  * job by itself.
  */
-@Component(
+@org.osgi.service.component.annotations.Component(
     immediate = true,
     configurationPid = "io.jshmem",
     // All optional and dynamic: one that is missing is reported by selection, in words.
@@ -99,7 +98,7 @@ import org.osgi.service.component.annotations.Reference;
           unbind = "remove")
     })
 public final class RuntimeComponent implements Engine {
-  private final List<Candidate> others = new CopyOnWriteArrayList<>();
+  private final List<Component> others = new CopyOnWriteArrayList<>();
   private final BundleContext context;
   private final Container container;
   private @Nullable Guest guest;
@@ -135,14 +134,14 @@ public final class RuntimeComponent implements Engine {
     }
   }
 
-  void add(Candidate component) {
+  void add(Component component) {
     others.add(component);
   }
 
   /**
    * A job's state is laid out by these components, so a PE cannot stay without one that it uses.
    */
-  synchronized void remove(Candidate component) {
+  synchronized void remove(Component component) {
     boolean needed = guest != null && guest.needs(component);
     if (needed) {
       deactivate();
@@ -168,7 +167,7 @@ public final class RuntimeComponent implements Engine {
   }
 
   @Override
-  public Seat seat(Host host) {
+  public HostedPe createPe(Host host) {
     return new PeSeat(host, container);
   }
 

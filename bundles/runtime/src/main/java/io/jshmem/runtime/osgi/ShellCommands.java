@@ -1,6 +1,6 @@
 package io.jshmem.runtime.osgi;
 
-import io.jshmem.internal.Desk;
+import io.jshmem.internal.AdminMailbox;
 import io.jshmem.runtime.monitor.Console;
 import java.util.List;
 import java.util.Map;
@@ -27,8 +27,14 @@ public final class ShellCommands {
 
   /** Names the job that this container is in. */
   public String ps() {
-    Desk.Plate plate = console.get().plate();
-    return plate.id() + "  " + plate.name() + "  PE " + plate.pe() + " of " + plate.size();
+    AdminMailbox.JobIdentity identity = console.get().identity();
+    return identity.id()
+        + "  "
+        + identity.name()
+        + "  PE "
+        + identity.pe()
+        + " of "
+        + identity.size();
   }
 
   /** Shows every PE, with {@code --json} for scripts. */

@@ -2,8 +2,8 @@ package io.jshmem.runtime.route;
 
 import io.jshmem.ShmemException;
 import io.jshmem.spi.AtomicOperation;
+import io.jshmem.spi.Deadline;
 import io.jshmem.spi.Endpoint;
-import io.jshmem.spi.Patience;
 import io.jshmem.spi.ReroutedException;
 import java.lang.foreign.MemorySegment;
 import java.time.Duration;
@@ -29,7 +29,7 @@ final class Gate implements Endpoint {
   final Traffic traffic = new Traffic();
 
   private final int pe;
-  private final Duration patience;
+  private final Duration deadline;
   private final IntConsumer onStranded;
 
   // So many operations have returned before they were complete, and so many of those are now.
@@ -41,10 +41,10 @@ final class Gate implements Endpoint {
   private volatile @Nullable Supplier<RuntimeException> loss;
   private volatile Debts.Account account;
 
-  Gate(int pe, Duration patience, IntConsumer onStranded) {
+  Gate(int pe, Duration deadline, IntConsumer onStranded) {
     this.onStranded = onStranded;
     this.pe = pe;
-    this.patience = patience;
+    this.deadline = deadline;
     this.account = new Debts.Account(pe);
   }
 
@@ -69,10 +69,10 @@ final class Gate implements Endpoint {
    */
   boolean drain(Leg shut) {
     shut.turnstile.drainPlatformThreads();
-    if (!shut.turnstile.drain(Patience.of(CARRIER_WAIT))) {
+    if (!shut.turnstile.drain(Deadline.after(CARRIER_WAIT))) {
       // A call to a PE that is slow or paused has its answer after this.
       shut.endpoint.quiet();
-      if (!shut.turnstile.drain(Patience.of(CARRIER_WAIT))) {
+      if (!shut.turnstile.drain(Deadline.after(CARRIER_WAIT))) {
         shut.endpoint.quiet();
         return false;
       }
@@ -101,7 +101,7 @@ final class Gate implements Endpoint {
 
   void requireRoute() {
     Leg present = leg;
-    if (present.isNone() && !present.turnstile.awaitReplacement(patience.toNanos())) {
+    if (present.isNone() && !present.turnstile.awaitReplacement(deadline.toNanos())) {
       throw noTransport();
     }
   }
@@ -359,7 +359,7 @@ final class Gate implements Endpoint {
     Leg present = shut;
     do {
       if (!present.turnstile.awaitReplacement(
-          present.isNone() ? patience.toNanos() : Long.MAX_VALUE)) {
+          present.isNone() ? deadline.toNanos() : Long.MAX_VALUE)) {
         // The caller may be half-way through a lock, a collective or a message, and cannot go back.
         onStranded.accept(pe);
         throw noTransport();
@@ -378,7 +378,7 @@ final class Gate implements Endpoint {
         "no transport has led to PE "
             + pe
             + " for "
-            + patience.toMillis()
+            + deadline.toMillis()
             + " ms; start a transport's bundle, allow one in spml, or raise route.timeout");
   }
 }

@@ -3,7 +3,7 @@ package io.jshmem.runtime.route;
 import io.jshmem.runtime.wait.Doorbell;
 import io.jshmem.spi.AtomicOperation;
 import io.jshmem.spi.Endpoint;
-import io.jshmem.spi.Words;
+import io.jshmem.spi.support.Words;
 import java.lang.foreign.MemorySegment;
 import java.lang.invoke.VarHandle;
 
@@ -53,7 +53,7 @@ public record MappedEndpoint(MemorySegment memory) implements Endpoint {
   @Override
   public void wake(boolean insist) {
     if (insist) {
-      Doorbell.knock(memory);
+      Doorbell.requestProgress(memory);
     } else {
       Doorbell.ring(memory);
     }

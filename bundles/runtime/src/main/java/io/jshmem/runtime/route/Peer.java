@@ -8,7 +8,7 @@ import io.jshmem.runtime.wait.Doorbell;
 import io.jshmem.spi.AtomicOperation;
 import io.jshmem.spi.Route;
 import io.jshmem.spi.Window;
-import io.jshmem.spi.Words;
+import io.jshmem.spi.support.Words;
 import java.lang.foreign.MemorySegment;
 import java.lang.invoke.VarHandle;
 import java.util.Optional;
@@ -243,10 +243,10 @@ public final class Peer implements Window {
   }
 
   @Override
-  public void knock() {
+  public void requestProgress() {
     MemorySegment memory = direct;
     if (memory != null) {
-      Doorbell.knock(memory);
+      Doorbell.requestProgress(memory);
     } else {
       gate.wake(true);
     }

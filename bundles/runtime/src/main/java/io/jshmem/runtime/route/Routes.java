@@ -40,7 +40,7 @@ public final class Routes {
   /** Creates them with no route but that of this PE to itself. */
   public Routes(Job job, IntFunction<Optional<MemorySegment>> mappings, Optional<Debts> debts) {
     this.debts = debts.orElse(null);
-    Duration patience = job.get(Parameters.ROUTE_TIMEOUT);
+    Duration deadline = job.get(Parameters.ROUTE_TIMEOUT);
     peers = new Peer[job.size()];
     Arrays.setAll(
         peers,
@@ -48,7 +48,7 @@ public final class Routes {
             new Peer(
                 pe,
                 this,
-                new Gate(pe, patience, other -> onStranded.accept(other)),
+                new Gate(pe, deadline, other -> onStranded.accept(other)),
                 mappings.apply(pe)));
     distant = peers;
     Leg.Origin own = new Leg.Origin("self", 0, "", false);

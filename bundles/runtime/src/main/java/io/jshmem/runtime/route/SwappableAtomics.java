@@ -3,7 +3,7 @@ package io.jshmem.runtime.route;
 import io.jshmem.ShmemException;
 import io.jshmem.spi.AtomicOperation;
 import io.jshmem.spi.Atomics;
-import io.jshmem.spi.Patience;
+import io.jshmem.spi.Deadline;
 import java.time.Duration;
 import java.util.function.LongConsumer;
 import org.jspecify.annotations.Nullable;
@@ -24,7 +24,7 @@ public final class SwappableAtomics implements Atomics {
   /** Holds new atomics back until {@link #resume}, and returns once those begun have returned. */
   public void hold(Duration timeout) {
     term.turnstile.shut();
-    if (!term.turnstile.drain(Patience.of(timeout))) {
+    if (!term.turnstile.drain(Deadline.after(timeout))) {
       throw new ShmemException("an atomic did not end in time (route.timeout)");
     }
   }

@@ -1,8 +1,8 @@
 package io.jshmem.runtime.route;
 
 import io.jshmem.runtime.wait.Threads;
-import io.jshmem.spi.Patience;
-import io.jshmem.spi.ProgressLock;
+import io.jshmem.spi.Deadline;
+import io.jshmem.spi.support.ProgressLock;
 import java.util.HashSet;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicLong;
@@ -49,10 +49,10 @@ final class Turnstile {
     }
   }
 
-  /** Blocks until the last call has left a shut one, or returns false if the patience runs out. */
-  boolean drain(Patience patience) {
+  /** Blocks until the last call has left a shut one, or returns false if the deadline runs out. */
+  boolean drain(Deadline deadline) {
     for (int look = 0; state.get() != SHUT; look++) {
-      if (patience.isSpent()) {
+      if (deadline.hasExpired()) {
         return false;
       }
       Threads.backOff(look);

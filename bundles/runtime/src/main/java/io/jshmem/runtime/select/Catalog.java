@@ -3,7 +3,7 @@ package io.jshmem.runtime.select;
 import io.jshmem.StartupException;
 import io.jshmem.runtime.config.Parameters;
 import io.jshmem.runtime.config.Spelling;
-import io.jshmem.spi.Candidate;
+import io.jshmem.spi.Component;
 import io.jshmem.spi.Parameter;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -18,26 +18,26 @@ import java.util.stream.Collectors;
 public final class Catalog {
   private static final Pattern NAME = Pattern.compile("[a-z0-9][a-z0-9-]*");
 
-  private final List<Candidate> candidates;
+  private final List<Component> candidates;
 
-  public Catalog(Collection<? extends Candidate> candidates) {
+  public Catalog(Collection<? extends Component> candidates) {
     this.candidates =
         candidates.stream()
             .distinct()
-            .sorted(Comparator.comparing(Candidate::name))
+            .sorted(Comparator.comparing(Component::name))
             .collect(Collectors.toUnmodifiableList());
     Framework.ALL.forEach(this::requireProperNames);
   }
 
   /** Returns a framework's components, by name. */
-  public <C extends Candidate> List<C> of(Framework<C> framework) {
+  public <C extends Component> List<C> of(Framework<C> framework) {
     return candidates.stream()
         .filter(framework.type()::isInstance)
         .map(framework.type()::cast)
         .toList();
   }
 
-  public List<Candidate> all() {
+  public List<Component> all() {
     return candidates;
   }
 
@@ -46,7 +46,7 @@ public final class Catalog {
     List<Parameter<?>> parameters = new ArrayList<>(Parameters.ALL);
     for (Framework<?> framework : Framework.ALL) {
       parameters.add(filter(framework));
-      for (Candidate candidate : of(framework)) {
+      for (Component candidate : of(framework)) {
         parameters.add(priority(framework, candidate));
         parameters.addAll(candidate.parameters());
       }
@@ -56,7 +56,7 @@ public final class Catalog {
   }
 
   Parameter<Filter> filter(Framework<?> framework) {
-    List<String> names = of(framework).stream().map(Candidate::name).toList();
+    List<String> names = of(framework).stream().map(Component::name).toList();
     return Parameter.of(
         framework.name(),
         "components",
@@ -67,7 +67,7 @@ public final class Catalog {
         text -> Filter.parse(text, names));
   }
 
-  static Parameter<Integer> priority(Framework<?> framework, Candidate candidate) {
+  static Parameter<Integer> priority(Framework<?> framework, Component candidate) {
     return Parameter.number(
         framework.name() + "." + candidate.name() + ".priority",
         candidate.priority(),
@@ -77,8 +77,8 @@ public final class Catalog {
   }
 
   private void requireProperNames(Framework<?> framework) {
-    Map<String, Candidate> seen = new HashMap<>();
-    for (Candidate candidate : of(framework)) {
+    Map<String, Component> seen = new HashMap<>();
+    for (Component candidate : of(framework)) {
       String what = "the " + framework.name() + " component " + candidate.getClass().getName();
       if (!NAME.matcher(candidate.name()).matches()) {
         throw new StartupException(
@@ -87,7 +87,7 @@ public final class Catalog {
                 + Spelling.quote(candidate.name())
                 + "; use lower-case letters, digits and hyphens");
       }
-      Candidate other = seen.put(candidate.name(), candidate);
+      Component other = seen.put(candidate.name(), candidate);
       if (other != null) {
         throw new StartupException(
             what

@@ -2,7 +2,7 @@ package io.jshmem.runtime.select;
 
 import io.jshmem.runtime.config.ConfiguredJob;
 import io.jshmem.runtime.config.Parameters;
-import io.jshmem.spi.Candidate;
+import io.jshmem.spi.Component;
 import io.jshmem.spi.ConsensusComponent;
 import io.jshmem.spi.ConsensusComponent.FaultModel;
 import java.util.Optional;
@@ -12,7 +12,7 @@ final class FaultModels {
   private FaultModels() {}
 
   /** Returns why a component does not suit a job of several PEs, and what would. */
-  static Optional<String> mismatch(Candidate component, Catalog catalog, ConfiguredJob job) {
+  static Optional<String> mismatch(Component component, Catalog catalog, ConfiguredJob job) {
     if (!(component instanceof ConsensusComponent consensus)) {
       return Optional.empty();
     }

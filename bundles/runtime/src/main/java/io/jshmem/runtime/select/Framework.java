@@ -2,7 +2,7 @@ package io.jshmem.runtime.select;
 
 import io.jshmem.spi.AtomicComponent;
 import io.jshmem.spi.BootstrapComponent;
-import io.jshmem.spi.Candidate;
+import io.jshmem.spi.Component;
 import io.jshmem.spi.ConsensusComponent;
 import io.jshmem.spi.DirectoryComponent;
 import io.jshmem.spi.LockComponent;
@@ -17,7 +17,7 @@ import java.util.List;
  *
  * @param <C> that interface
  */
-public record Framework<C extends Candidate>(String name, Class<C> type) {
+public record Framework<C extends Component>(String name, Class<C> type) {
   public static final Framework<BootstrapComponent> BOOTSTRAP =
       new Framework<>("bootstrap", BootstrapComponent.class);
   public static final Framework<ConsensusComponent> CONSENSUS =

@@ -2,7 +2,7 @@ package io.jshmem.runtime.select;
 
 import io.jshmem.StartupException;
 import io.jshmem.runtime.config.ConfiguredJob;
-import io.jshmem.spi.Candidate;
+import io.jshmem.spi.Component;
 import io.jshmem.spi.Parameter;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -15,9 +15,9 @@ import java.util.stream.Collectors;
  *
  * @param <C> the framework's interface
  */
-public final class Selection<C extends Candidate> {
+public final class Selection<C extends Component> {
   /** A component's priority, and why it is out of the running, if it is. */
-  record Verdict<C extends Candidate>(C component, int priority, Optional<String> objection) {}
+  record Verdict<C extends Component>(C component, int priority, Optional<String> objection) {}
 
   private final Framework<C> framework;
   private final List<Verdict<C>> verdicts = new ArrayList<>();
@@ -86,7 +86,7 @@ public final class Selection<C extends Candidate> {
   }
 
   private static Optional<String> obstacle(
-      Candidate component, Catalog catalog, ConfiguredJob job) {
+      Component component, Catalog catalog, ConfiguredJob job) {
     // A PE that is alone has nobody to lose.
     Optional<String> mismatch =
         job.size() > 1 ? FaultModels.mismatch(component, catalog, job) : Optional.empty();

@@ -5,7 +5,7 @@ import io.jshmem.Team;
 import io.jshmem.runtime.pe.LocalPe;
 import io.jshmem.runtime.pe.Members;
 import io.jshmem.runtime.route.Peer;
-import io.jshmem.spi.ProgressLock;
+import io.jshmem.spi.support.ProgressLock;
 import java.lang.invoke.VarHandle;
 import java.util.HashSet;
 import java.util.List;

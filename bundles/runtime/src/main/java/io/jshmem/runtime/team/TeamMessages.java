@@ -6,9 +6,9 @@ import io.jshmem.Request;
 import io.jshmem.Status;
 import io.jshmem.WaitInterruptedException;
 import io.jshmem.runtime.pe.MembershipView;
-import io.jshmem.spi.Buffers;
+import io.jshmem.spi.Deadline;
 import io.jshmem.spi.Mailbox;
-import io.jshmem.spi.Patience;
+import io.jshmem.spi.support.Buffers;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.time.Duration;
@@ -66,8 +66,7 @@ abstract class TeamMessages implements Messages {
   final Status receiveElements(int from, int tag, MemorySegment into, int width) {
     requirePattern(from, tag);
     return received(
-        mailbox.receive(
-            from, tag, Buffers.requireWritable(into), width, Patience.UNTIL_INTERRUPTED));
+        mailbox.receive(from, tag, Buffers.requireWritable(into), width, Deadline.ON_INTERRUPT));
   }
 
   @Override
@@ -75,7 +74,7 @@ abstract class TeamMessages implements Messages {
     requirePattern(from, tag);
     return unlessInterrupted(
         Optional.ofNullable(
-            mailbox.receive(from, tag, Buffers.requireWritable(into), Patience.of(timeout))));
+            mailbox.receive(from, tag, Buffers.requireWritable(into), Deadline.after(timeout))));
   }
 
   @Override
@@ -124,30 +123,26 @@ abstract class TeamMessages implements Messages {
   @Override
   public Status probe(int from, int tag) {
     requirePattern(from, tag);
-    return mailbox
-        .probe(from, tag, Patience.UNTIL_INTERRUPTED)
-        .orElseThrow(TeamMessages::interrupted);
+    return mailbox.probe(from, tag, Deadline.ON_INTERRUPT).orElseThrow(TeamMessages::interrupted);
   }
 
   @Override
   public Optional<Status> probe(int from, int tag, Duration timeout) {
     requirePattern(from, tag);
-    return unlessInterrupted(mailbox.probe(from, tag, Patience.of(timeout)));
+    return unlessInterrupted(mailbox.probe(from, tag, Deadline.after(timeout)));
   }
 
   @Override
   public Message claim(int from, int tag) {
     requirePattern(from, tag);
     return new CheckedMessage(
-        mailbox
-            .claim(from, tag, Patience.UNTIL_INTERRUPTED)
-            .orElseThrow(TeamMessages::interrupted));
+        mailbox.claim(from, tag, Deadline.ON_INTERRUPT).orElseThrow(TeamMessages::interrupted));
   }
 
   @Override
   public Optional<Message> claim(int from, int tag, Duration timeout) {
     requirePattern(from, tag);
-    return unlessInterrupted(mailbox.claim(from, tag, Patience.of(timeout)))
+    return unlessInterrupted(mailbox.claim(from, tag, Deadline.after(timeout)))
         .map(CheckedMessage::new);
   }
 

@@ -8,7 +8,7 @@ import io.jshmem.control.Decision;
 import io.jshmem.runtime.pe.LocalPe;
 import io.jshmem.runtime.pe.Members;
 import io.jshmem.spi.Collectives;
-import io.jshmem.spi.Postbox;
+import io.jshmem.spi.MessageEngine;
 import io.jshmem.spi.ScollComponent;
 import java.lang.foreign.MemorySegment;
 import java.util.Arrays;
@@ -32,7 +32,7 @@ public final class Teams {
 
   private final LocalPe pe;
   private final ScollComponent component;
-  private final Postbox postbox;
+  private final MessageEngine messageEngine;
   private final Agreements agreements;
   private final AtomicInteger lastContext = new AtomicInteger();
   private final AtomicBoolean gathering = new AtomicBoolean();
@@ -40,9 +40,10 @@ public final class Teams {
   /** The teams that still have their room, and its size. */
   private final Map<Crew, Long> rooms = new ConcurrentHashMap<>();
 
-  public Teams(LocalPe pe, ScollComponent component, Postbox postbox, Agreements agreements) {
+  public Teams(
+      LocalPe pe, ScollComponent component, MessageEngine messageEngine, Agreements agreements) {
     this.pe = pe;
-    this.postbox = postbox;
+    this.messageEngine = messageEngine;
     this.component = component;
     this.agreements = agreements;
   }
@@ -140,13 +141,13 @@ public final class Teams {
   }
 
   TeamMessages messages(Crew crew, boolean takesReturned) {
-    return new TypedMessages(crew, postbox.mailbox(crew), takesReturned);
+    return new TypedMessages(crew, messageEngine.mailbox(crew), takesReturned);
   }
 
   /** Completes this PE's operations on the routes that are no mappings, its messages' too. */
   void completeDistant() {
     if (!pe.routes().areAllMapped()) {
-      postbox.flush();
+      messageEngine.flush();
       pe.routes().quietDistant();
     }
   }

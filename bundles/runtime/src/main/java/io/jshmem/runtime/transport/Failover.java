@@ -6,8 +6,8 @@ import io.jshmem.runtime.pe.LocalPe;
 import io.jshmem.runtime.route.Junction;
 import io.jshmem.runtime.route.Leg;
 import io.jshmem.runtime.wait.Threads;
+import io.jshmem.spi.Deadline;
 import io.jshmem.spi.Endpoint;
-import io.jshmem.spi.Patience;
 import io.jshmem.spi.Rendezvous;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -135,7 +135,7 @@ final class Failover {
 
   private void repair(int other, Junction junction, Leg broken) {
     Duration timeout = pe.job().get(Parameters.ROUTE_TIMEOUT);
-    Patience patience = Patience.of(timeout);
+    Deadline deadline = Deadline.after(timeout);
     Rendezvous rendezvous = transports.rendezvous;
     while (!junction.isLost() && broken.equals(junction.leg())) {
       Optional<Leg> next;
@@ -145,7 +145,7 @@ final class Failover {
         next = mayAnswer ? alternative(other, broken) : Optional.empty();
       } catch (OutOfMemoryError e) {
         // The same shortage may have broken the route, and it may pass.
-        if (patience.isSpent()) {
+        if (deadline.hasExpired()) {
           throw e;
         }
         LockSupport.parkNanos(RETRY_NANOS);
@@ -169,7 +169,7 @@ final class Failover {
       }
       // Or it has failed and rejoined while the alternatives were tried, which ends the loop.
       if (broken.equals(junction.leg())) {
-        pe.policy().onBrokenRoute(other, broken.health(), patience.isSpent());
+        pe.policy().onBrokenRoute(other, broken.health(), deadline.hasExpired());
       }
       LockSupport.parkNanos(junction.isLost() ? 0 : RETRY_NANOS);
     }

@@ -105,11 +105,11 @@ public final class Plan {
   }
 
   /** Waits until every new route has been answered. */
-  public void probe(Duration patience) {
+  public void probe(Duration deadline) {
     Map<Integer, Set<String>> failed = new HashMap<>();
-    for (Map<Integer, Leg> bad = Probes.failing(legs, patience, owner.pe.members()::hasFailed);
+    for (Map<Integer, Leg> bad = Probes.failing(legs, deadline, owner.pe.members()::hasFailed);
         !bad.isEmpty();
-        bad = Probes.failing(legs, patience, owner.pe.members()::hasFailed)) {
+        bad = Probes.failing(legs, deadline, owner.pe.members()::hasFailed)) {
       bad.forEach(
           (pe, leg) -> {
             if (strict) {

@@ -32,7 +32,7 @@ record ServedRegion(
   @Override
   public void wake(boolean insist) {
     if (insist) {
-      Doorbell.knock(memory());
+      Doorbell.requestProgress(memory());
     } else {
       Doorbell.ring(memory());
     }

@@ -79,7 +79,7 @@ public final class Attendant implements AutoCloseable {
   @Override
   public void close() {
     closed = true;
-    doorbell.knock();
+    doorbell.requestProgress();
     LockSupport.unpark(thread);
     Threads.join(thread, Duration.ofSeconds(1));
   }

@@ -5,7 +5,7 @@ import static java.lang.foreign.ValueLayout.JAVA_LONG;
 
 import io.jshmem.runtime.memory.Linux;
 import io.jshmem.runtime.memory.RegionLayout;
-import io.jshmem.spi.Words;
+import io.jshmem.spi.support.Words;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.lang.invoke.VarHandle;
@@ -42,7 +42,7 @@ public final class Doorbell {
   }
 
   /** Wakes a region's listener, armed or not. */
-  public static void knock(MemorySegment region) {
+  public static void requestProgress(MemorySegment region) {
     INT.getAndAdd(region, RINGS, 1);
     if ((int) INT.getVolatile(region, HAS_FUTEX) != 0) {
       Linux.futexWake(region.address() + RINGS);
@@ -51,7 +51,7 @@ public final class Doorbell {
 
   private static void ringArmed(MemorySegment region) {
     if ((int) INT.getAndSet(region, ARMED, 0) != 0) {
-      knock(region);
+      requestProgress(region);
     }
   }
 
@@ -93,7 +93,7 @@ public final class Doorbell {
     }
   }
 
-  void knock() {
-    knock(region);
+  void requestProgress() {
+    requestProgress(region);
   }
 }

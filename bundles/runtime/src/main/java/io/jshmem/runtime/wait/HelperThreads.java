@@ -1,6 +1,6 @@
 package io.jshmem.runtime.wait;
 
-import io.jshmem.spi.Patience;
+import io.jshmem.spi.Deadline;
 import java.time.Duration;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
@@ -66,7 +66,7 @@ public final class HelperThreads implements Executor, AutoCloseable {
   public void close() {
     closed = true;
     threads.forEach(Thread::interrupt);
-    Patience patience = Patience.of(CLOSING);
-    threads.forEach(thread -> Threads.join(thread, Duration.ofNanos(patience.nanosLeft())));
+    Deadline deadline = Deadline.after(CLOSING);
+    threads.forEach(thread -> Threads.join(thread, Duration.ofNanos(deadline.nanosLeft())));
   }
 }

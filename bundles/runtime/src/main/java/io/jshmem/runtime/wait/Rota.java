@@ -1,7 +1,7 @@
 package io.jshmem.runtime.wait;
 
-import io.jshmem.spi.ProgressLock;
 import io.jshmem.spi.Wait;
+import io.jshmem.spi.support.ProgressLock;
 import java.util.Collection;
 import java.util.LinkedHashSet;
 import java.util.List;

@@ -2,7 +2,7 @@ package io.jshmem.runtime.wait;
 
 import io.jshmem.PeerFailedException;
 import io.jshmem.runtime.monitor.Events;
-import io.jshmem.spi.Patience;
+import io.jshmem.spi.Deadline;
 import io.jshmem.spi.Progress;
 import io.jshmem.spi.Transport;
 import io.jshmem.spi.Wait;
@@ -123,23 +123,23 @@ public final class Waiting implements Waits {
   }
 
   @Override
-  public boolean await(Wait wait, Patience patience) {
-    return awaitBriefly(wait, patience) || awaitLong(new Waiter(wait, true), patience);
+  public boolean await(Wait wait, Deadline deadline) {
+    return awaitBriefly(wait, deadline) || awaitLong(new Waiter(wait, true), deadline);
   }
 
   /**
    * Waits for something that unparks this thread, and drives nothing meanwhile. So it keeps its
    * time, which a thread that calls a paused PE on behalf of others cannot.
    */
-  public boolean awaitPassively(Wait wait, Patience patience) {
+  public boolean awaitPassively(Wait wait, Deadline deadline) {
     for (int spin = 0; spin < spins && !wait.isOver(); spin++) {
       Thread.onSpinWait();
     }
-    return wait.isOver() || awaitLong(new Waiter(wait, false), patience);
+    return wait.isOver() || awaitLong(new Waiter(wait, false), deadline);
   }
 
   @Override
-  public boolean pause(int attempt, Patience patience) {
+  public boolean pause(int attempt, Deadline deadline) {
     if (attempt >= spins + YIELDS || rota.hasDriver()) {
       return false;
     }
@@ -159,16 +159,16 @@ public final class Waiting implements Waits {
       return true;
     }
     Thread.yield();
-    return !patience.isSpent();
+    return !deadline.hasExpired();
   }
 
-  private boolean awaitLong(Waiter waiter, Patience patience) {
+  private boolean awaitLong(Waiter waiter, Deadline deadline) {
     if (rota.isNested()) {
-      return linger(waiter, patience, true);
+      return linger(waiter, deadline, true);
     }
     rota.enlist(waiter);
     try {
-      return linger(waiter, patience, false);
+      return linger(waiter, deadline, false);
     } finally {
       rota.leave(waiter);
     }
@@ -227,7 +227,7 @@ public final class Waiting implements Waits {
     }
   }
 
-  private boolean linger(Waiter waiter, Patience patience, boolean nested) {
+  private boolean linger(Waiter waiter, Deadline deadline, boolean nested) {
     long start = System.nanoTime();
     long lastEvent = start;
     long nextCheck = CHECK_NANOS;
@@ -262,22 +262,22 @@ public final class Waiting implements Waits {
                   waiter.wait.describe()));
           nextWarning = 2 * (now - start);
         }
-        if (patience.isSpent()) {
+        if (deadline.hasExpired()) {
           return false;
         }
         // A set flag would make every park return at once.
-        interrupted |= !patience.isInterruptible() && Thread.interrupted();
+        interrupted |= !deadline.isInterruptible() && Thread.interrupted();
         if (!nested && !rota.isDriver(waiter)) {
           sleep(
               waiter,
               Math.min(
-                  patience.nanosLeft(),
+                  deadline.nanosLeft(),
                   Math.max(CHECK_NANOS, Math.min(now - start, now - stirredAt) / 8)));
           lastEvent = System.nanoTime();
         } else if ((now - lastEvent < YIELD_NANOS && pollTransports()) || (!nested && work())) {
           lastEvent = now;
         } else {
-          backOff(now - lastEvent, waiter, patience);
+          backOff(now - lastEvent, waiter, deadline);
         }
       }
     } finally {
@@ -322,7 +322,7 @@ public final class Waiting implements Waits {
     return rota.wakeSatisfied() || advanced;
   }
 
-  private void backOff(long idleNanos, Waiter waiter, Patience patience) {
+  private void backOff(long idleNanos, Waiter waiter, Deadline deadline) {
     if (spins > 0 && idleNanos < SPIN_NANOS) {
       Thread.onSpinWait();
     } else if (idleNanos < YIELD_NANOS) {
@@ -330,7 +330,7 @@ public final class Waiting implements Waits {
     } else if (!doorbell.arm()) {
       long longest = Math.clamp(idleNanos / 32, USUAL_NAP_NANOS, LONGEST_NAP_NANOS);
       LockSupport.parkNanos(
-          waiter.wait, Math.min(patience.nanosLeft(), Math.min(idleNanos / 8, longest)));
+          waiter.wait, Math.min(deadline.nanosLeft(), Math.min(idleNanos / 8, longest)));
     }
   }
 

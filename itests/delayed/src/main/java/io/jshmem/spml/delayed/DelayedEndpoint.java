@@ -4,7 +4,7 @@ import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 
 import io.jshmem.spi.AtomicOperation;
 import io.jshmem.spi.Endpoint;
-import io.jshmem.spi.Words;
+import io.jshmem.spi.support.Words;
 import java.lang.foreign.MemorySegment;
 import java.util.function.LongConsumer;
 import org.jspecify.annotations.Nullable;

@@ -49,7 +49,7 @@ public final class Puppet {
         serve(new Puppet(shmem));
       }
     } else {
-      Engine.Seat seat = EmbeddedFelix.engine().seat(new ProcessHost());
+      Engine.HostedPe seat = EmbeddedFelix.engine().createPe(new ProcessHost());
       serve(new Puppet(seat.initForGuests()));
       seat.leaveAtOnce();
     }

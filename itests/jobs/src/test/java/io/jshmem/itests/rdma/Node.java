@@ -8,7 +8,7 @@ import io.jshmem.spi.Parameter;
 import io.jshmem.spi.Region;
 import io.jshmem.spi.SpmlComponent;
 import io.jshmem.spi.Transport;
-import io.jshmem.spi.Words;
+import io.jshmem.spi.support.Words;
 import java.lang.foreign.MemorySegment;
 import java.lang.reflect.Method;
 import java.lang.reflect.Proxy;

@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.jshmem.spi.AtomicOperation;
 import io.jshmem.spi.Endpoint;
-import io.jshmem.spi.Words;
+import io.jshmem.spi.support.Words;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.lang.foreign.MemorySegment;

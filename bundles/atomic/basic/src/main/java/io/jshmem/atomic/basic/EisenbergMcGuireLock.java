@@ -1,10 +1,10 @@
 package io.jshmem.atomic.basic;
 
-import io.jshmem.spi.Patience;
+import io.jshmem.spi.Deadline;
 import io.jshmem.spi.Pe;
-import io.jshmem.spi.SerialExecutor;
 import io.jshmem.spi.Wait;
 import io.jshmem.spi.Window;
+import io.jshmem.spi.support.SerialExecutor;
 import java.util.concurrent.locks.ReentrantLock;
 
 /**
@@ -49,7 +49,7 @@ final class EisenbergMcGuireLock implements Wait {
     try {
       do {
         write(flag(me), WAITING);
-        self.waits().await(this, Patience.ENDLESS);
+        self.waits().await(this, Deadline.NEVER);
         write(flag(me), ACTIVE);
       } while (!isAloneActive() || !isTurnFree());
       write(turn, me);

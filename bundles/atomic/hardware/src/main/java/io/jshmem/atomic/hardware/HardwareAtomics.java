@@ -5,7 +5,7 @@ import io.jshmem.spi.Atomics;
 import io.jshmem.spi.Endpoint;
 import io.jshmem.spi.Pe;
 import io.jshmem.spi.Route;
-import io.jshmem.spi.Words;
+import io.jshmem.spi.support.Words;
 import java.util.function.LongConsumer;
 import org.jspecify.annotations.Nullable;
 

@@ -2,8 +2,8 @@ package io.jshmem.bootstrap.local;
 
 import io.jshmem.PeerFailedException;
 import io.jshmem.StartupException;
+import io.jshmem.spi.Deadline;
 import io.jshmem.spi.Job;
-import io.jshmem.spi.Patience;
 import io.jshmem.spi.Rendezvous;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -217,12 +217,12 @@ final class FileRendezvous implements Rendezvous {
   private boolean awaitEverybody(long start) throws IOException {
     List<Integer> all = IntStream.range(0, job.size()).boxed().toList();
     List<Integer> missing = all;
-    Patience check = Patience.of(CHECK_INTERVAL);
+    Deadline check = Deadline.after(CHECK_INTERVAL);
     while (true) {
       boolean givesUp = givesUp(start);
       boolean moves = false;
       if (check.nanosLeft() <= 0) {
-        check = Patience.of(CHECK_INTERVAL);
+        check = Deadline.after(CHECK_INTERVAL);
         moves = !roster.isAt(place);
       }
       missing = missingAmong(missing);

@@ -2,8 +2,8 @@ package io.jshmem.bootstrap.local;
 
 import io.jshmem.StartupException;
 import io.jshmem.bootstrap.local.MeetingPlace.RosterFile;
+import io.jshmem.spi.Deadline;
 import io.jshmem.spi.Job;
-import io.jshmem.spi.Patience;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.Closeable;
@@ -266,7 +266,9 @@ final class Roster implements Closeable {
 
   /** Polls, because an interrupt of a blocking call would close the file and leave it behind. */
   private FileLock lock(long position) throws IOException {
-    for (Patience patience = Patience.of(LONGEST_HOLD); patience.nanosLeft() > 0; pause(100_000)) {
+    for (Deadline deadline = Deadline.after(LONGEST_HOLD);
+        deadline.nanosLeft() > 0;
+        pause(100_000)) {
       FileLock lock = tryLock(position, false);
       if (lock != null) {
         return lock;

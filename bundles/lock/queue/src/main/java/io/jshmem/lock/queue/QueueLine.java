@@ -1,12 +1,12 @@
 package io.jshmem.lock.queue;
 
-import io.jshmem.spi.Latch;
-import io.jshmem.spi.Line;
+import io.jshmem.spi.Deadline;
+import io.jshmem.spi.LockAlgorithm;
 import io.jshmem.spi.LockSite;
-import io.jshmem.spi.Patience;
 import io.jshmem.spi.Pe;
 import io.jshmem.spi.Wait;
 import io.jshmem.spi.Window;
+import io.jshmem.spi.support.SpinLock;
 
 /**
  * Mellor-Crummey and Scott's queue lock, with a node for each PE, extended so that a waiter can
@@ -15,7 +15,7 @@ import io.jshmem.spi.Window;
  * <p>A word that names a PE holds its number plus one. {@code NEXT} is only ever changed by
  * atomics, as both of its neighbours race for it.
  */
-final class QueueLine implements Line {
+final class QueueLine implements LockAlgorithm {
   // On the home PE: the last PE in line, and the latch that lets one waiter leave at a time.
   private static final long TAIL = 0;
   private static final long LEAVING = 8;
@@ -34,7 +34,7 @@ final class QueueLine implements Line {
   private final long base;
   private final Window own;
   private final Window home;
-  private final Latch leaving;
+  private final SpinLock leaving;
   private final Wait granted;
   private final Wait linked;
   private final Wait linkedOrDeserted;
@@ -46,7 +46,7 @@ final class QueueLine implements Line {
     base = site.offset();
     own = window(me);
     home = self.window(site.home());
-    leaving = new Latch(site, base + LEAVING);
+    leaving = new SpinLock(site, base + LEAVING);
     granted = site.waitFor(() -> own.load(base + GRANTED) != 0);
     linked = site.waitFor(() -> own.load(base + NEXT) != NOBODY);
     linkedOrDeserted =
@@ -59,9 +59,9 @@ final class QueueLine implements Line {
   }
 
   @Override
-  public boolean acquire(Patience patience) {
+  public boolean acquire(Deadline deadline) {
     long previous = home.swap(base + TAIL, me);
-    return previous == NOBODY || waitBehind(previous, patience);
+    return previous == NOBODY || waitBehind(previous, deadline);
   }
 
   @Override
@@ -71,13 +71,13 @@ final class QueueLine implements Line {
     }
   }
 
-  private boolean waitBehind(long previous, Patience patience) {
+  private boolean waitBehind(long previous, Deadline deadline) {
     // Both are written before the link, which is what lets others write them.
     own.store(base + GRANTED, 0);
     own.store(base + PREVIOUS, previous);
     link(previous, me);
     try {
-      return self.waits().await(granted, patience) || !leave();
+      return self.waits().await(granted, deadline) || !leave();
     } catch (RuntimeException e) {
       if (!leave()) {
         release();
@@ -101,7 +101,7 @@ final class QueueLine implements Line {
       if (home.compareSwap(base + TAIL, me, NOBODY) == me) {
         return;
       }
-      self.waits().await(linkedOrDeserted, Patience.ENDLESS);
+      self.waits().await(linkedOrDeserted, Deadline.NEVER);
     }
   }
 
@@ -112,7 +112,7 @@ final class QueueLine implements Line {
     if (leaving.guard(this::unlink)) {
       return true;
     }
-    self.waits().await(granted, Patience.ENDLESS);
+    self.waits().await(granted, Deadline.NEVER);
     return false;
   }
 
@@ -128,7 +128,7 @@ final class QueueLine implements Line {
       predecessor.wake();
       return true;
     }
-    self.waits().await(linked, Patience.ENDLESS);
+    self.waits().await(linked, Deadline.NEVER);
     long next = own.swap(base + NEXT, NOBODY);
     window(next).store(base + PREVIOUS, previous);
     window(next).quiet();

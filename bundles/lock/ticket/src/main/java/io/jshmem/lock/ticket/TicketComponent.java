@@ -1,6 +1,6 @@
 package io.jshmem.lock.ticket;
 
-import io.jshmem.spi.Line;
+import io.jshmem.spi.LockAlgorithm;
 import io.jshmem.spi.LockComponent;
 import io.jshmem.spi.LockSite;
 import org.osgi.service.component.annotations.Component;
@@ -24,7 +24,7 @@ public final class TicketComponent implements LockComponent {
   }
 
   @Override
-  public Line open(LockSite site) {
+  public LockAlgorithm open(LockSite site) {
     return new TicketLine(site);
   }
 }

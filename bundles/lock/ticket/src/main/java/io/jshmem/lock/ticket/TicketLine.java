@@ -1,18 +1,18 @@
 package io.jshmem.lock.ticket;
 
-import io.jshmem.spi.Latch;
-import io.jshmem.spi.Line;
+import io.jshmem.spi.Deadline;
+import io.jshmem.spi.LockAlgorithm;
 import io.jshmem.spi.LockSite;
-import io.jshmem.spi.Patience;
 import io.jshmem.spi.Pe;
 import io.jshmem.spi.Wait;
 import io.jshmem.spi.Window;
+import io.jshmem.spi.support.SpinLock;
 
 /**
  * The ticket lock: a PE draws a number from one counter on the lock's home, and waits until the
  * other shows it. A waiter that gives up leaves a gap, which whoever reaches it skips.
  */
-final class TicketLine implements Line {
+final class TicketLine implements LockAlgorithm {
   private static final long DRAWN = 0;
   private static final long SERVING = 8;
   private static final long GAP_COUNT = 16;
@@ -25,7 +25,7 @@ final class TicketLine implements Line {
   private final int pes;
   private final long base;
   private final Window home;
-  private final Latch repairing;
+  private final SpinLock repairing;
   private final Gaps gaps;
   private final Wait served;
   private volatile long ticket;
@@ -35,7 +35,7 @@ final class TicketLine implements Line {
     pes = self.job().size();
     base = site.offset();
     home = self.window(site.home());
-    repairing = new Latch(site, base + REPAIRING);
+    repairing = new SpinLock(site, base + REPAIRING);
     gaps = new Gaps(home, base + GAP_COUNT, base + WAITERS + (long) Long.BYTES * pes);
     served = site.waitFor(() -> home.load(base + SERVING) == ticket);
   }
@@ -51,7 +51,7 @@ final class TicketLine implements Line {
   }
 
   @Override
-  public boolean acquire(Patience patience) {
+  public boolean acquire(Deadline deadline) {
     ticket = home.fetchAdd(base + DRAWN, 1);
     if (served.isOver()) {
       return true;
@@ -59,7 +59,7 @@ final class TicketLine implements Line {
     home.store(waiter(ticket), self.job().pe());
     boolean acquired = false;
     try {
-      acquired = self.waits().await(served, patience);
+      acquired = self.waits().await(served, deadline);
       return acquired;
     } finally {
       if (!acquired) {

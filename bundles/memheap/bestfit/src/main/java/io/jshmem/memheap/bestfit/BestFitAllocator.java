@@ -1,7 +1,7 @@
 package io.jshmem.memheap.bestfit;
 
 import io.jshmem.spi.Allocator;
-import io.jshmem.spi.FreeRanges;
+import io.jshmem.spi.support.FreeRanges;
 import java.util.OptionalLong;
 
 /** Takes from the smallest gap that fits, the lowest among equals, and merges gaps that touch. */

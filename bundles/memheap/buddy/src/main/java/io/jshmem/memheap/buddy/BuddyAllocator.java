@@ -3,7 +3,7 @@ package io.jshmem.memheap.buddy;
 import static java.util.Objects.requireNonNull;
 
 import io.jshmem.spi.Allocator;
-import io.jshmem.spi.FreeRanges;
+import io.jshmem.spi.support.FreeRanges;
 import java.util.Map;
 import java.util.NavigableMap;
 import java.util.NavigableSet;

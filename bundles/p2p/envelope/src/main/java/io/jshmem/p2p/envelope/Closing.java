@@ -1,6 +1,6 @@
 package io.jshmem.p2p.envelope;
 
-import io.jshmem.spi.Patience;
+import io.jshmem.spi.Deadline;
 import java.time.Duration;
 import java.util.function.ToLongFunction;
 import java.util.stream.Stream;
@@ -89,7 +89,8 @@ final class Closing {
 
   /** Returns whether the thread was interrupted, and clears that. */
   private boolean driveAWhile() {
-    office.await(() -> !office.isPending(), () -> "its last messages to leave", Patience.of(LOOK));
+    office.await(
+        () -> !office.isPending(), () -> "its last messages to leave", Deadline.after(LOOK));
     office.poll();
     return Thread.interrupted();
   }

@@ -1,7 +1,6 @@
 package io.jshmem.p2p.envelope;
 
 import io.jshmem.Status;
-import io.jshmem.spi.MessageStatus;
 import java.lang.foreign.MemorySegment;
 import org.jspecify.annotations.Nullable;
 

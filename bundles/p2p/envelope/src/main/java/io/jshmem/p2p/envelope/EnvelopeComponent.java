@@ -1,8 +1,8 @@
 package io.jshmem.p2p.envelope;
 
+import io.jshmem.spi.MessageEngine;
 import io.jshmem.spi.P2pComponent;
 import io.jshmem.spi.Pe;
-import io.jshmem.spi.Postbox;
 import org.osgi.service.component.annotations.Component;
 
 /** Offers {@link Office}, and lets the offices of one JVM find each other. */
@@ -21,7 +21,7 @@ public final class EnvelopeComponent implements P2pComponent {
   }
 
   @Override
-  public Postbox open(Pe pe) {
+  public MessageEngine open(Pe pe) {
     Office office = new Office(pe, offices);
     pe.addListener(office);
     return office;

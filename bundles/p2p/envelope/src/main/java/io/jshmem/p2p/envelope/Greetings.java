@@ -69,7 +69,7 @@ final class Greetings {
     peer.publish(word(me, field), value);
     peer.publish(base + FLAG, 1);
     // Its program may be computing with no message under way, and then nobody would look.
-    peer.knock();
+    peer.requestProgress();
   }
 
   private long word(int peer, long field) {

@@ -6,7 +6,6 @@ import io.jshmem.HeapExhaustedException;
 import io.jshmem.Messages;
 import io.jshmem.ShmemException;
 import io.jshmem.Status;
-import io.jshmem.spi.MessageStatus;
 import java.lang.foreign.MemorySegment;
 import java.lang.invoke.VarHandle;
 import java.util.function.Function;

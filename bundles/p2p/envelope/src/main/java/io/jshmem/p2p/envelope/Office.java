@@ -5,12 +5,12 @@ import static java.util.Objects.requireNonNull;
 import io.jshmem.Messages;
 import io.jshmem.ShmemException;
 import io.jshmem.Status;
+import io.jshmem.spi.Deadline;
 import io.jshmem.spi.FailureListener;
 import io.jshmem.spi.Group;
 import io.jshmem.spi.Mailbox;
-import io.jshmem.spi.Patience;
+import io.jshmem.spi.MessageEngine;
 import io.jshmem.spi.Pe;
-import io.jshmem.spi.Postbox;
 import io.jshmem.spi.Wait;
 import io.jshmem.spi.Window;
 import java.lang.foreign.MemorySegment;
@@ -27,7 +27,7 @@ import org.jspecify.annotations.Nullable;
  * One PE's message engine: its links, its matching, and the lock under which they change. PEs share
  * no lock.
  */
-final class Office implements Postbox, FailureListener {
+final class Office implements MessageEngine, FailureListener {
 
   final Pe pe;
   final Window own;
@@ -189,7 +189,7 @@ final class Office implements Postbox, FailureListener {
   }
 
   /** Waits for a condition that this office's own progress brings about. */
-  boolean await(BooleanSupplier condition, Supplier<String> description, Patience patience) {
+  boolean await(BooleanSupplier condition, Supplier<String> description, Deadline deadline) {
     Wait wait =
         new Wait() {
           @Override
@@ -207,7 +207,7 @@ final class Office implements Postbox, FailureListener {
             poll();
           }
         };
-    return pe.waits().await(wait, patience);
+    return pe.waits().await(wait, deadline);
   }
 
   /** Returns the link to a peer, which has no rings until it has greeted. */

@@ -2,7 +2,6 @@ package io.jshmem.p2p.envelope;
 
 import static java.util.Objects.requireNonNull;
 
-import io.jshmem.spi.Transfer;
 import java.lang.foreign.MemorySegment;
 import org.jspecify.annotations.Nullable;
 

@@ -3,8 +3,8 @@ package io.jshmem.p2p.envelope;
 import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 import static java.util.Objects.requireNonNull;
 
-import io.jshmem.spi.Buffers;
 import io.jshmem.spi.Group;
+import io.jshmem.spi.support.Buffers;
 import java.lang.foreign.MemorySegment;
 import java.util.ArrayDeque;
 import java.util.Collection;

@@ -4,9 +4,9 @@ import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 
 import io.jshmem.PeerFailedException;
 import io.jshmem.spi.Pe;
-import io.jshmem.spi.SerialExecutor;
 import io.jshmem.spi.Window;
-import io.jshmem.spi.Words;
+import io.jshmem.spi.support.SerialExecutor;
+import io.jshmem.spi.support.Words;
 import java.lang.foreign.MemorySegment;
 import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
@@ -85,13 +85,13 @@ final class Outlet {
     }
   }
 
-  void knock() {
+  void requestProgress() {
     if (mustQueue()) {
-      enqueue(window::knock);
+      enqueue(window::requestProgress);
       return;
     }
     try {
-      window.knock();
+      window.requestProgress();
     } catch (PeerFailedException dropped) {
       // Departures reports it.
     }

@@ -5,7 +5,7 @@ import static java.lang.foreign.ValueLayout.JAVA_LONG_UNALIGNED;
 import static java.util.Objects.requireNonNull;
 
 import io.jshmem.spi.Window;
-import io.jshmem.spi.Words;
+import io.jshmem.spi.support.Words;
 import java.lang.foreign.MemorySegment;
 import java.lang.invoke.VarHandle;
 

@@ -1,7 +1,7 @@
 package io.jshmem.p2p.envelope;
 
+import io.jshmem.spi.Deadline;
 import io.jshmem.spi.Group;
-import io.jshmem.spi.Patience;
 import java.lang.foreign.MemorySegment;
 import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
@@ -82,13 +82,13 @@ final class Send extends Operation {
     } finally {
       office.unlock();
     }
-    awaitUntil(() -> matched, Patience.ENDLESS);
+    awaitUntil(() -> matched, Deadline.NEVER);
     return isCancelled();
   }
 
   /** Waits until this is over, or has reached a stage. */
-  boolean awaitUntil(BooleanSupplier stage, Patience patience) {
-    return office.await(() -> isOver() || stage.getAsBoolean(), this::describe, patience);
+  boolean awaitUntil(BooleanSupplier stage, Deadline deadline) {
+    return office.await(() -> isOver() || stage.getAsBoolean(), this::describe, deadline);
   }
 
   @Override

@@ -1,8 +1,8 @@
 package io.jshmem.p2p.envelope;
 
 import io.jshmem.Request;
+import io.jshmem.spi.Deadline;
 import io.jshmem.spi.Group;
-import io.jshmem.spi.Patience;
 import java.lang.foreign.MemorySegment;
 
 /**
@@ -84,10 +84,10 @@ final class Sender {
       if (!synchronous && awaitChance(send)) {
         goOnEarly(send);
       }
-      if (!send.awaitEnd(Patience.UNTIL_INTERRUPTED) && send.cancel()) {
+      if (!send.awaitEnd(Deadline.ON_INTERRUPT) && send.cancel()) {
         return false;
       }
-      send.awaitEnd(Patience.ENDLESS);
+      send.awaitEnd(Deadline.NEVER);
     } catch (RuntimeException | Error e) {
       office.abandon(send, e);
       throw e;
@@ -102,7 +102,7 @@ final class Sender {
   private boolean retryBriefly(int to, int tag, MemorySegment data) {
     Outbound outbound = outboundTo(to);
     for (int attempt = 0; !outbound.stalled; attempt++) {
-      boolean waited = office.pe.waits().pause(attempt, Patience.UNTIL_INTERRUPTED);
+      boolean waited = office.pe.waits().pause(attempt, Deadline.ON_INTERRUPT);
       if (tryWrite(to, tag, data)) {
         return true;
       }
@@ -119,7 +119,7 @@ final class Sender {
     return send.bytes <= mostSetAside(send)
         && send.awaitUntil(
             () -> send.isEager() ? send.outbound.isConnected() : send.places == null,
-            Patience.UNTIL_INTERRUPTED);
+            Deadline.ON_INTERRUPT);
   }
 
   private long mostSetAside(Send send) {

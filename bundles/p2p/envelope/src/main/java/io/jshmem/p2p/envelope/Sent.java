@@ -1,6 +1,5 @@
 package io.jshmem.p2p.envelope;
 
-import io.jshmem.spi.Transfer;
 import io.jshmem.spi.Waits;
 
 /**

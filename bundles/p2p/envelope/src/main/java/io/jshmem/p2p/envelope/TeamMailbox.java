@@ -7,9 +7,9 @@ import io.jshmem.Messages;
 import io.jshmem.Request;
 import io.jshmem.Status;
 import io.jshmem.WaitInterruptedException;
+import io.jshmem.spi.Deadline;
 import io.jshmem.spi.Group;
 import io.jshmem.spi.Mailbox;
-import io.jshmem.spi.Patience;
 import java.lang.foreign.MemorySegment;
 import java.time.Duration;
 import java.util.Optional;
@@ -52,23 +52,23 @@ final class TeamMailbox implements Mailbox {
   }
 
   @Override
-  public @Nullable Status receive(int from, int tag, MemorySegment into, Patience patience) {
-    return receive(from, tag, into, Byte.BYTES, patience);
+  public @Nullable Status receive(int from, int tag, MemorySegment into, Deadline deadline) {
+    return receive(from, tag, into, Byte.BYTES, deadline);
   }
 
   @Override
   public @Nullable Status receive(
-      int from, int tag, MemorySegment into, int width, Patience patience) {
+      int from, int tag, MemorySegment into, int width, Deadline deadline) {
     Status status =
         from == Messages.ANY_SOURCE
             ? null
             : office.receiveAtOnce(team.worldPe(from), from, Keys.of(context, tag), into, width);
-    return status != null ? status : receivePosted(from, tag, into, width, patience);
+    return status != null ? status : receivePosted(from, tag, into, width, deadline);
   }
 
   private @Nullable Status receivePosted(
-      int from, int tag, MemorySegment into, int width, Patience patience) {
-    Patience enough = enoughFor(from, tag, patience);
+      int from, int tag, MemorySegment into, int width, Deadline deadline) {
+    Deadline enough = enoughFor(from, tag, deadline);
     Receive receive = post(from, tag, into, width, true);
     if (!finish(receive, enough)) {
       return null;
@@ -89,7 +89,7 @@ final class TeamMailbox implements Mailbox {
       office.abandon(receive, e);
       throw e;
     }
-    return finish(receive, Patience.UNTIL_INTERRUPTED) ? receive.status() : null;
+    return finish(receive, Deadline.ON_INTERRUPT) ? receive.status() : null;
   }
 
   /**
@@ -128,18 +128,18 @@ final class TeamMailbox implements Mailbox {
   }
 
   @Override
-  public Optional<Status> probe(int from, int tag, Patience patience) {
+  public Optional<Status> probe(int from, int tag, Deadline deadline) {
     Probe probe = new Probe(office, team, from, Keys.of(context, tag));
     Status status = probe.look();
-    while (status == null && !patience.isSpent() && office.pe.waits().await(probe, patience)) {
+    while (status == null && !deadline.hasExpired() && office.pe.waits().await(probe, deadline)) {
       status = probe.look();
     }
     return Optional.ofNullable(status);
   }
 
   @Override
-  public Optional<Message> claim(int from, int tag, Patience patience) {
-    Patience enough = enoughFor(from, tag, patience);
+  public Optional<Message> claim(int from, int tag, Deadline deadline) {
+    Deadline enough = enoughFor(from, tag, deadline);
     Receive claim = post(from, tag, null, Byte.BYTES, false);
     return finish(claim, enough)
         ? Optional.of(new Claimed(claim.status(), requireNonNull(claim.claimed)))
@@ -187,16 +187,16 @@ final class TeamMailbox implements Mailbox {
    * Lengthens a short time-out if a message is there, at its sender, or a program that polls might
    * never get it.
    */
-  private Patience enoughFor(int from, int tag, Patience patience) {
-    if (patience.nanosLeft() >= ROUND_TRIP.toNanos()) {
-      return patience;
+  private Deadline enoughFor(int from, int tag, Deadline deadline) {
+    if (deadline.nanosLeft() >= ROUND_TRIP.toNanos()) {
+      return deadline;
     }
     office.poll();
     office.lock();
     try {
       return office.inquiries.held(team, from, Keys.of(context, tag)) == null
-          ? patience
-          : Patience.of(ROUND_TRIP);
+          ? deadline
+          : Deadline.after(ROUND_TRIP);
     } finally {
       office.unlock();
     }
@@ -226,10 +226,9 @@ final class TeamMailbox implements Mailbox {
    * Waits until a receive is over, or returns false having withdrawn it. Its buffer is free either
    * way.
    */
-  private boolean finish(Receive receive, Patience patience) {
+  private boolean finish(Receive receive, Deadline deadline) {
     try {
-      return receive.awaitEnd(patience)
-          || (!receive.cancel() && receive.awaitEnd(Patience.ENDLESS));
+      return receive.awaitEnd(deadline) || (!receive.cancel() && receive.awaitEnd(Deadline.NEVER));
     } catch (RuntimeException | Error e) {
       office.abandon(receive, e);
       throw e;
@@ -253,7 +252,7 @@ final class TeamMailbox implements Mailbox {
     @Override
     public Status receive(MemorySegment into) {
       Receive receive = startReceive(into);
-      finish(receive, Patience.ENDLESS);
+      finish(receive, Deadline.NEVER);
       return receive.status();
     }
 

@@ -1,8 +1,8 @@
 package io.jshmem.scoll.basic;
 
 import io.jshmem.ShmemException;
+import io.jshmem.spi.Deadline;
 import io.jshmem.spi.Group;
-import io.jshmem.spi.Patience;
 import io.jshmem.spi.Wait;
 import io.jshmem.spi.Waits;
 import io.jshmem.spi.Window;
@@ -74,7 +74,7 @@ final class Attendance implements Wait {
     this.partner = partner;
     this.offset = offset;
     this.least = least;
-    waits.await(this, Patience.ENDLESS);
+    waits.await(this, Deadline.NEVER);
   }
 
   /** Waits, in a transfer, until either of two words has reached its value. */
@@ -87,7 +87,7 @@ final class Attendance implements Wait {
     this.otherPartner = otherPartner;
     this.otherOffset = otherOffset;
     this.otherLeast = otherLeast;
-    waits.await(this, Patience.ENDLESS);
+    waits.await(this, Deadline.NEVER);
   }
 
   @Override

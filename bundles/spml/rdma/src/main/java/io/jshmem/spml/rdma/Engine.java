@@ -1,7 +1,7 @@
 package io.jshmem.spml.rdma;
 
-import io.jshmem.spi.ProgressLock;
 import io.jshmem.spi.Region;
+import io.jshmem.spi.support.ProgressLock;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;

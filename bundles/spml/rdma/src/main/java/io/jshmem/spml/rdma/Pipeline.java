@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.jshmem.ShmemException;
 import io.jshmem.spi.Endpoint;
-import io.jshmem.spi.Words;
+import io.jshmem.spi.support.Words;
 import io.jshmem.spml.rdma.Operation.Kind;
 import java.lang.foreign.MemorySegment;
 import java.util.ArrayList;

@@ -2,11 +2,11 @@ package io.jshmem.spml.rdma;
 
 import io.jshmem.ShmemException;
 import io.jshmem.spi.AtomicOperation;
-import io.jshmem.spi.Buffers;
 import io.jshmem.spi.Endpoint;
-import io.jshmem.spi.ProgressLock;
 import io.jshmem.spi.ReroutedException;
-import io.jshmem.spi.Words;
+import io.jshmem.spi.support.Buffers;
+import io.jshmem.spi.support.ProgressLock;
+import io.jshmem.spi.support.Words;
 import io.jshmem.spml.rdma.Operation.Kind;
 import java.lang.foreign.MemorySegment;
 import java.util.Objects;

@@ -5,7 +5,7 @@ import static java.nio.charset.StandardCharsets.US_ASCII;
 
 import io.jshmem.ShmemException;
 import io.jshmem.spi.Region;
-import io.jshmem.spi.Words;
+import io.jshmem.spi.support.Words;
 import io.jshmem.spml.rdma.Operation.Kind;
 import java.lang.foreign.MemorySegment;
 import java.lang.invoke.VarHandle;

@@ -1,6 +1,6 @@
 package io.jshmem.spml.tcp;
 
-import io.jshmem.spi.ProgressLock;
+import io.jshmem.spi.support.ProgressLock;
 import java.net.ProtocolException;
 import java.util.ArrayList;
 import java.util.List;

@@ -3,7 +3,7 @@ package io.jshmem.spml.tcp;
 import io.jshmem.ShmemException;
 import io.jshmem.spi.AtomicOperation;
 import io.jshmem.spi.Endpoint;
-import io.jshmem.spi.Words;
+import io.jshmem.spi.support.Words;
 import java.lang.foreign.MemorySegment;
 import java.lang.invoke.VarHandle;
 import java.time.Duration;

@@ -175,14 +175,14 @@ final class Link extends Chore {
     }
 
     resting = false;
-    if (connection != null && ++waitedTicks > patience(connection)) {
+    if (connection != null && ++waitedTicks > deadline(connection)) {
       connection.fail(new SocketTimeoutException("it does not answer"));
     }
     run();
   }
 
   /** Returns after how many silent ticks another connection is the better bet. */
-  private long patience(Outgoing current) {
+  private long deadline(Outgoing current) {
     if (!current.isConnected()) {
       return CONNECT_TICKS;
     }

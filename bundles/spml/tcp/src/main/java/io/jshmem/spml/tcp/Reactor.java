@@ -1,7 +1,7 @@
 package io.jshmem.spml.tcp;
 
-import io.jshmem.spi.ProgressLock;
 import io.jshmem.spi.Region;
+import io.jshmem.spi.support.ProgressLock;
 import java.io.IOException;
 import java.nio.channels.SelectableChannel;
 import java.nio.channels.SelectionKey;

@@ -1,7 +1,7 @@
 package io.jshmem.spml.tcp;
 
 import io.jshmem.spi.Region;
-import io.jshmem.spi.Words;
+import io.jshmem.spi.support.Words;
 import java.io.IOException;
 import java.lang.foreign.MemorySegment;
 import java.lang.invoke.VarHandle;

@@ -4,10 +4,10 @@ import static java.util.Objects.requireNonNull;
 
 import io.jshmem.ShmemException;
 import io.jshmem.spi.AtomicOperation;
-import io.jshmem.spi.Buffers;
 import io.jshmem.spi.Endpoint;
-import io.jshmem.spi.ProgressLock;
 import io.jshmem.spi.ReroutedException;
+import io.jshmem.spi.support.Buffers;
+import io.jshmem.spi.support.ProgressLock;
 import java.lang.foreign.MemorySegment;
 import java.lang.invoke.VarHandle;
 import java.nio.ByteBuffer;

@@ -8,7 +8,7 @@ import io.jshmem.spi.Job;
 import io.jshmem.spi.Parameter;
 import io.jshmem.spi.Region;
 import io.jshmem.spi.Transport;
-import io.jshmem.spi.Words;
+import io.jshmem.spi.support.Words;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.net.InetAddress;

@@ -1,5 +1,7 @@
-package io.jshmem.spi;
+package io.jshmem.p2p.envelope;
 
+import io.jshmem.spi.Deadline;
+import io.jshmem.spi.Wait;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.locks.LockSupport;
@@ -21,11 +23,11 @@ final class Countdown implements Wait {
   }
 
   /** Blocks until so many of the transfers are finished, or one has failed. */
-  static boolean await(List<Transfer> transfers, int count, Patience patience) {
+  static boolean await(List<Transfer> transfers, int count, Deadline deadline) {
     Countdown countdown = new Countdown(transfers, count);
     transfers.forEach(transfer -> transfer.exclusively(() -> transfer.watch(countdown)));
     try {
-      return transfers.getFirst().waits.await(countdown, patience);
+      return transfers.getFirst().waits.await(countdown, deadline);
     } finally {
       transfers.stream()
           .filter(transfer -> !transfer.isOver())

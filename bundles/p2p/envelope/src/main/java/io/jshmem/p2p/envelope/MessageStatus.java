@@ -1,4 +1,4 @@
-package io.jshmem.spi;
+package io.jshmem.p2p.envelope;
 
 import io.jshmem.Status;
 import java.util.Objects;

@@ -1,4 +1,4 @@
-package io.jshmem.control;
+package io.jshmem.spi.support;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 

@@ -15,15 +15,15 @@ import java.util.function.LongPredicate;
 /**
  * Where the command line talks to a running PE: a few words at the start of its region. The command
  * reaches the region's file through {@code /proc/PID/fd}, which the kernel opens to the process's
- * owner alone. So nothing listens, and no file is left by a kill. Each kind of command has a desk
- * of its own, so that none waits behind a {@code set}. One command at a time holds the lock of a
- * desk, which is a word here because the file's file system may have no locks.
+ * owner alone. So nothing listens, and no file is left by a kill. Each kind of command has a
+ * mailbox of its own, so that none waits behind a {@code set}. One command at a time holds the lock
+ * of a mailbox, which is a word here because the file's file system may have no locks.
  */
-public final class Desk {
+public final class AdminMailbox {
   /** How much of the region it needs mapped. */
   public static final long BYTES = 64 * 1024;
 
-  /** The longest name of a job, in chars. Whatever they are, the plate has room for them. */
+  /** The longest name of a job, in chars. Whatever they are, the identity has room for them. */
   public static final int LONGEST_NAME = 1000;
 
   /** The first word of a question for all PEs' status, and the option for the form. */
@@ -63,7 +63,7 @@ public final class Desk {
    *
    * @param id tells jobs of one name apart
    */
-  public record Plate(String id, String name, int pe, int size) {}
+  public record JobIdentity(String id, String name, int pe, int size) {}
 
   /** A command, and the number that its answer must carry. */
   public record Question(long number, List<String> words) {}
@@ -105,18 +105,18 @@ public final class Desk {
   private String unread = "";
 
   /** Takes the start of a PE's region. One thread at a time uses the result. */
-  public Desk(MemorySegment region, Command command) {
+  public AdminMailbox(MemorySegment region, Command command) {
     this.region = region;
     this.command = command;
   }
 
   /** For the PE: starts to take questions. */
-  public static void open(MemorySegment region, Plate plate) {
+  public static void open(MemorySegment region, JobIdentity identity) {
     write(
         region,
         PLATE,
         PLATE_END,
-        String.join(SEPARATOR, plate.id, "" + plate.pe, "" + plate.size, plate.name));
+        String.join(SEPARATOR, identity.id, "" + identity.pe, "" + identity.size, identity.name));
     LONG.setRelease(region, STATE, OPEN);
   }
 
@@ -159,13 +159,14 @@ public final class Desk {
   }
 
   /** For the command: returns who sits here, if anybody does. */
-  public static Optional<Plate> plate(MemorySegment region) {
+  public static Optional<JobIdentity> identity(MemorySegment region) {
     if (!isOpen(region)) {
       return Optional.empty();
     }
     String[] fields = read(region, PLATE, PLATE_END).split(SEPARATOR, 4);
     return Optional.of(
-        new Plate(fields[0], fields[3], Integer.parseInt(fields[1]), Integer.parseInt(fields[2])));
+        new JobIdentity(
+            fields[0], fields[3], Integer.parseInt(fields[1]), Integer.parseInt(fields[2])));
   }
 
   /** For the command: takes the lock, unless it is with a process that still uses it. */

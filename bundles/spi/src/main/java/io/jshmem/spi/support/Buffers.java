@@ -1,4 +1,4 @@
-package io.jshmem.spi;
+package io.jshmem.spi.support;
 
 import java.lang.foreign.MemorySegment;
 

@@ -1,10 +1,11 @@
-package io.jshmem.spi;
+package io.jshmem.spi.support;
 
 import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 import static java.lang.foreign.ValueLayout.JAVA_INT;
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
 import static java.lang.foreign.ValueLayout.JAVA_SHORT;
 
+import io.jshmem.spi.AtomicOperation;
 import java.lang.foreign.MemorySegment;
 import java.lang.invoke.VarHandle;
 

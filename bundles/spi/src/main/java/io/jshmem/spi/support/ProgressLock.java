@@ -1,4 +1,4 @@
-package io.jshmem.spi;
+package io.jshmem.spi.support;
 
 import java.util.ArrayList;
 import java.util.List;
@@ -16,9 +16,7 @@ import java.util.concurrent.locks.ReentrantLock;
  */
 public final class ProgressLock {
   private static final int SPINS = 200;
-  private static final int YIELDS = 50;
-  private static final long LEAST_NAP_NANOS = 20_000;
-  private static final long MOST_NAP_NANOS = 2_000_000;
+  private static final Backoff RETRIES = new Backoff(0, 50, 20_000, 2_000_000);
 
   private final ReentrantLock lock = new ReentrantLock();
   private final int spins;
@@ -85,21 +83,9 @@ public final class ProgressLock {
   }
 
   private void retry() {
-    boolean interrupted = false;
-    long nap = LEAST_NAP_NANOS;
-    for (int yields = YIELDS; !lock.tryLock(); ) {
+    for (int attempt = 0; !lock.tryLock(); attempt++) {
       missed = true;
-      if (yields > 0) {
-        yields--;
-        Thread.yield();
-      } else {
-        interrupted |= Thread.interrupted();
-        LockSupport.parkNanos(this, nap);
-        nap = Math.min(2 * nap, MOST_NAP_NANOS);
-      }
-    }
-    if (interrupted) {
-      Thread.currentThread().interrupt();
+      RETRIES.idle(attempt);
     }
   }
 

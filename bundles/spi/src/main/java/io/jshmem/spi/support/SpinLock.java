@@ -1,5 +1,10 @@
-package io.jshmem.spi;
+package io.jshmem.spi.support;
 
+import io.jshmem.spi.Deadline;
+import io.jshmem.spi.LockSite;
+import io.jshmem.spi.Wait;
+import io.jshmem.spi.Waits;
+import io.jshmem.spi.Window;
 import java.util.function.BooleanSupplier;
 
 /**
@@ -7,14 +12,14 @@ import java.util.function.BooleanSupplier;
  * re-entrant, and one thread of a PE uses it at a time: it is not thread-safe. It is not
  * collective; {@link #guard} blocks.
  */
-public final class Latch {
+public final class SpinLock {
   private final Waits waits;
   private final Window window;
   private final long offset;
   private final Wait open;
 
   /** Creates a latch on a word of a lock's home. */
-  public Latch(LockSite site, long offset) {
+  public SpinLock(LockSite site, long offset) {
     Window home = site.pe().window(site.home());
     this.waits = site.pe().waits();
     this.window = home;
@@ -27,7 +32,7 @@ public final class Latch {
    */
   public boolean guard(BooleanSupplier steps) {
     while (window.compareSwap(offset, 0, 1) != 0) {
-      waits.await(open, Patience.ENDLESS);
+      waits.await(open, Deadline.NEVER);
     }
     try {
       return steps.getAsBoolean();

@@ -10,7 +10,7 @@ import org.osgi.annotation.versioning.ConsumerType;
  * thread-safe; nothing here blocks or is collective.
  */
 @ConsumerType
-public interface Candidate {
+public interface Component {
   /** Returns the name that users select it by: lower-case letters, digits and hyphens. */
   String name();
 

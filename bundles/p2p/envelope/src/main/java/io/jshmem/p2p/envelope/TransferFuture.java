@@ -1,6 +1,7 @@
-package io.jshmem.spi;
+package io.jshmem.p2p.envelope;
 
 import io.jshmem.Status;
+import io.jshmem.spi.Deadline;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
@@ -91,7 +92,7 @@ final class TransferFuture extends CompletableFuture<Status> {
 
   private void settle() {
     try {
-      transfer.awaitEnd(Patience.ENDLESS);
+      transfer.awaitEnd(Deadline.NEVER);
       complete(transfer.status());
     } catch (RuntimeException e) {
       completeExceptionally(e);

@@ -1,5 +1,6 @@
-package io.jshmem.spi;
+package io.jshmem.spi.support;
 
+import io.jshmem.spi.Pe;
 import java.util.Queue;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;

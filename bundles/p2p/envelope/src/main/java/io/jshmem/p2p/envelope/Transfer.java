@@ -1,9 +1,12 @@
-package io.jshmem.spi;
+package io.jshmem.p2p.envelope;
 
+import io.jshmem.Awaitable;
 import io.jshmem.Request;
 import io.jshmem.Status;
 import io.jshmem.WaitInterruptedException;
-import io.jshmem.internal.Awaitable;
+import io.jshmem.spi.Deadline;
+import io.jshmem.spi.Wait;
+import io.jshmem.spi.Waits;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
 import java.time.Duration;
@@ -13,7 +16,6 @@ import java.util.Optional;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
-import org.osgi.annotation.versioning.ConsumerType;
 
 /**
  * A {@link Request} with all of its waiting done: a component extends it, and finishes it once by
@@ -21,8 +23,7 @@ import org.osgi.annotation.versioning.ConsumerType;
  * rule it is thread-safe. It is never collective; the methods named {@code await...} block, and
  * {@link #cancel} may.
  */
-@ConsumerType
-public abstract class Transfer implements Request, Wait, Awaitable {
+public abstract class Transfer implements Awaitable, Wait {
   private static final int PENDING = 0;
   private static final int COMPLETE = 1;
   private static final int FAILED = 2;
@@ -85,12 +86,12 @@ public abstract class Transfer implements Request, Wait, Awaitable {
   }
 
   /**
-   * Blocks until it is finished, in whatever way, and returns false if the patience runs out first.
+   * Blocks until it is finished, in whatever way, and returns false if the deadline runs out first.
    */
-  public final boolean awaitEnd(Patience patience) {
+  public final boolean awaitEnd(Deadline deadline) {
     return isOver()
-        || waits.awaitBriefly(this, patience)
-        || Countdown.await(List.of(this), 1, patience);
+        || waits.awaitBriefly(this, deadline)
+        || Countdown.await(List.of(this), 1, deadline);
   }
 
   /** Returns the status of a finished one, or throws what it ended with. */
@@ -104,7 +105,7 @@ public abstract class Transfer implements Request, Wait, Awaitable {
 
   @Override
   public final Status await() {
-    if (!awaitEnd(Patience.UNTIL_INTERRUPTED)) {
+    if (!awaitEnd(Deadline.ON_INTERRUPT)) {
       throw interrupted();
     }
     return status();
@@ -112,7 +113,7 @@ public abstract class Transfer implements Request, Wait, Awaitable {
 
   @Override
   public final Optional<Status> await(Duration timeout) {
-    return Requests.awaitAll(new Request[] {this}, this, Patience.of(timeout))
+    return Requests.awaitAll(new Request[] {this}, this, Deadline.after(timeout))
         ? Optional.of(status())
         : Optional.empty();
   }
@@ -133,14 +134,14 @@ public abstract class Transfer implements Request, Wait, Awaitable {
   @Override
   public final boolean awaitAllOf(@Nullable Request[] requests, @Nullable Duration timeout) {
     return Requests.awaitAll(
-        requests, this, timeout == null ? Patience.UNTIL_INTERRUPTED : Patience.of(timeout));
+        requests, this, timeout == null ? Deadline.ON_INTERRUPT : Deadline.after(timeout));
   }
 
   @Override
   public final int[] awaitSomeOf(
       @Nullable Request[] requests, int most, @Nullable Duration timeout) {
     return Requests.awaitSome(
-        requests, most, this, timeout == null ? Patience.UNTIL_INTERRUPTED : Patience.of(timeout));
+        requests, most, this, timeout == null ? Deadline.ON_INTERRUPT : Deadline.after(timeout));
   }
 
   /** Drives its engine once, and fails the transfers whose peers are gone, without blocking. */

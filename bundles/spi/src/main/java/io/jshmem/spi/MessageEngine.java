@@ -7,7 +7,7 @@ import org.osgi.annotation.versioning.ConsumerType;
  * #close} blocks, and the rest follows {@link Progress}.
  */
 @ConsumerType
-public interface Postbox extends Progress, AutoCloseable {
+public interface MessageEngine extends Progress, AutoCloseable {
   /** Returns the messages of one team. Some may have arrived for it already. */
   Mailbox mailbox(Group team);
 

@@ -1,5 +1,6 @@
-package io.jshmem.spi;
+package io.jshmem.spi.support;
 
+import io.jshmem.spi.Allocator;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.Map;

@@ -8,7 +8,7 @@ import org.osgi.annotation.versioning.ConsumerType;
  * block for round trips, or for a PE that is joining or leaving the line.
  */
 @ConsumerType
-public interface Line {
+public interface LockAlgorithm {
   /** Takes the lock if nobody holds it or waits for it. */
   boolean tryAcquire();
 
@@ -16,7 +16,7 @@ public interface Line {
    * Joins the line and blocks. If it returns false or throws, it has left the line, and left it
    * sound.
    */
-  boolean acquire(Patience patience);
+  boolean acquire(Deadline deadline);
 
   /** Passes the lock on. The holder's puts are already complete. */
   void release();

@@ -1,8 +1,9 @@
-package io.jshmem.spi;
+package io.jshmem.p2p.envelope;
 
 import static java.util.Objects.requireNonNull;
 
 import io.jshmem.Request;
+import io.jshmem.spi.Deadline;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
@@ -18,14 +19,14 @@ import org.jspecify.annotations.Nullable;
 final class Requests {
   private Requests() {}
 
-  static boolean awaitAll(@Nullable Request[] requests, Transfer first, Patience patience) {
+  static boolean awaitAll(@Nullable Request[] requests, Transfer first, Deadline deadline) {
     // While they finish in quick succession, nothing needs to be counted.
     for (Request request : requests) {
       if (request != null) {
         Transfer transfer = own(request, first);
         if (!transfer.isOver()
-            && (patience.nanosLeft() <= 0 || !transfer.waits.awaitBriefly(transfer, patience))) {
-          return awaitRest(requests, first, patience);
+            && (deadline.nanosLeft() <= 0 || !transfer.waits.awaitBriefly(transfer, deadline))) {
+          return awaitRest(requests, first, deadline);
         }
         requireNotFailed(transfer);
       }
@@ -34,7 +35,7 @@ final class Requests {
   }
 
   static int[] awaitSome(
-      @Nullable Request[] requests, int most, Transfer first, Patience patience) {
+      @Nullable Request[] requests, int most, Transfer first, Deadline deadline) {
     for (boolean waited = false, over = true; ; waited = true) {
       List<Transfer> open =
           transfers(requests, first).filter(transfer -> !transfer.reported).toList();
@@ -43,28 +44,28 @@ final class Requests {
       if (finished.length > 0 || open.isEmpty() || (waited && !over)) {
         return finished;
       }
-      over = countDown(open, 1, patience);
+      over = countDown(open, 1, deadline);
     }
   }
 
   private static boolean awaitRest(
-      @Nullable Request[] requests, Transfer first, Patience patience) {
+      @Nullable Request[] requests, Transfer first, Deadline deadline) {
     List<Transfer> all = transfers(requests, first).toList();
-    countDown(all, all.size(), patience);
+    countDown(all, all.size(), deadline);
     all.forEach(Requests::requireNotFailed);
     return all.stream().allMatch(Transfer::isOver);
   }
 
   /** Returns false if the time runs out, and throws if the thread is interrupted. */
-  private static boolean countDown(List<Transfer> transfers, int count, Patience patience) {
-    if (patience.nanosLeft() <= 0) {
+  private static boolean countDown(List<Transfer> transfers, int count, Deadline deadline) {
+    if (deadline.nanosLeft() <= 0) {
       transfers.stream()
           .filter(transfer -> !transfer.isOver())
           .findFirst()
           .ifPresent(Transfer::poll);
       return false;
     }
-    boolean over = Countdown.await(transfers, count, patience);
+    boolean over = Countdown.await(transfers, count, deadline);
     if (!over && Thread.currentThread().isInterrupted()) {
       throw transfers.stream()
           .filter(transfer -> !transfer.isOver())

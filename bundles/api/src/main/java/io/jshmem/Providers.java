@@ -1,9 +1,8 @@
-package io.jshmem.internal;
+package io.jshmem;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
-import io.jshmem.StartupException;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
@@ -12,7 +11,7 @@ import java.util.concurrent.atomic.AtomicReference;
 import org.jspecify.annotations.Nullable;
 
 /** Finds the provider: that of the runtime which hosts this package, else one on the class path. */
-public final class Providers {
+final class Providers {
   private static volatile @Nullable ShmemProvider installed;
 
   /** A box, which is emptied at the end, because a pool's thread may inherit it and live on. */
@@ -21,23 +20,18 @@ public final class Providers {
 
   private Providers() {}
 
-  /**
-   * Gives the calling thread, and those that it starts, a provider of their own until the result is
-   * closed.
-   */
-  public static AutoCloseable bind(ShmemProvider provider) {
+  static AutoCloseable bind(ShmemProvider provider) {
     AtomicReference<@Nullable ShmemProvider> box = new AtomicReference<>(provider);
     BOUND.set(box);
     return () -> box.set(null);
   }
 
-  /** Sets the provider, or with null withdraws it. */
-  public static void install(@Nullable ShmemProvider provider) {
+  static void install(@Nullable ShmemProvider provider) {
     installed = provider;
   }
 
   /** Returns the calling thread's provider. */
-  public static ShmemProvider current() {
+  static ShmemProvider current() {
     AtomicReference<@Nullable ShmemProvider> box = BOUND.get();
     ShmemProvider bound = box == null ? null : box.get();
     return bound != null ? bound : ofProcess();
@@ -60,7 +54,7 @@ public final class Providers {
   }
 
   /** Returns the name, and the version that the build wrote beside this class. */
-  public static String libraryVersion() {
+  static String libraryVersion() {
     try (InputStream text = requireNonNull(Providers.class.getResourceAsStream("version.txt"))) {
       return new String(text.readAllBytes(), UTF_8).strip();
     } catch (IOException e) {
