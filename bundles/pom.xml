@@ -31,8 +31,8 @@
     <module>consensus/host</module>
     <module>consensus/raft</module>
     <module>p2p/envelope</module>
-    <module>karaf-java25</module>
-    <module>chronicle</module>
+    <module>third-party/karaf-java25</module>
+    <module>third-party/chronicle</module>
     <module>directory/chronicle</module>
   </modules>
 

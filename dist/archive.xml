@@ -27,7 +27,7 @@
       <fileMode>0644</fileMode>
     </file>
     <file>
-      <source>${root}/bundles/chronicle/target/THIRD-PARTY.txt</source>
+      <source>${root}/bundles/third-party/chronicle/target/THIRD-PARTY.txt</source>
       <outputDirectory>licenses</outputDirectory>
       <destName>chronicle.txt</destName>
       <fileMode>0644</fileMode>
@@ -39,13 +39,13 @@
       <fileMode>0644</fileMode>
     </file>
     <file>
-      <source>${root}/bundles/chronicle/src/main/resources/META-INF/NOTICE</source>
+      <source>${root}/bundles/third-party/chronicle/src/main/resources/META-INF/NOTICE</source>
       <outputDirectory>licenses</outputDirectory>
       <destName>NOTICE-chronicle</destName>
       <fileMode>0644</fileMode>
     </file>
     <file>
-      <source>${root}/bundles/chronicle/src/main/resources/META-INF/LICENSE-slf4j</source>
+      <source>${root}/bundles/third-party/chronicle/src/main/resources/META-INF/LICENSE-slf4j</source>
       <outputDirectory>licenses</outputDirectory>
       <destName>LICENSE-slf4j</destName>
       <fileMode>0644</fileMode>

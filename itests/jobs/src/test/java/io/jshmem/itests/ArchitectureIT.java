@@ -25,6 +25,7 @@ final class ArchitectureIT {
       return poms
           .map(Path::getParent)
           .filter(module -> module.getParent().getParent().endsWith("bundles"))
+          .filter(module -> !module.getParent().endsWith("third-party"))
           .toList()
           .stream();
     }
