@@ -1,9 +1,6 @@
 package io.jshmem;
 
-/**
- * How an element is held against a value; the element is on the left. Immutable, so thread-safe;
- * nothing here blocks or is collective.
- */
+/** A comparison of an element, on the left, with a value. */
 public enum Compare {
   /** Equal. */
   EQ,

@@ -2,7 +2,7 @@ package io.jshmem;
 
 import org.osgi.annotation.versioning.ProviderType;
 
-/** The components that a PE runs on. Thread-safe and never collective; only {@link #set} blocks. */
+/** The components that a PE runs on, and the job's parameters. Thread-safe. */
 @ProviderType
 public interface Components {
   /**
@@ -18,9 +18,9 @@ public interface Components {
   String transportTo(int pe);
 
   /**
-   * Sets a parameter in the running job, above every other source, and blocks until it holds on
-   * every PE. Any one PE may call it. An empty value removes an earlier one. Setting {@code spml}
-   * moves the job to other transports, of which the program notices only a pause.
+   * Sets a parameter in the running job, overriding every other source, and blocks until every PE
+   * has applied it. Any one PE may call it. An empty value removes the override. Setting {@code
+   * spml} moves the job to other transports, and the program notices only a pause.
    *
    * @throws ShmemException with the reason, if the name or the value is wrong, the parameter cannot
    *     change while a job runs, or any PE cannot follow. Nothing has changed then.

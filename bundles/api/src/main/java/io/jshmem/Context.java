@@ -3,9 +3,8 @@ package io.jshmem;
 import org.osgi.annotation.versioning.ProviderType;
 
 /**
- * A stream of one-sided operations that is ordered and completed as one, and whose PE numbers are
- * those of its team. Issue operations on it through an array's {@code on(context)}. Thread-safe,
- * and neither collective nor blocking unless a method says so.
+ * A stream of one-sided operations that are ordered and completed together. Its PE numbers are
+ * those of its team. Issue operations on it through an array's {@code on(context)}. Thread-safe.
  */
 @ProviderType
 public interface Context extends AutoCloseable {

@@ -1,11 +1,11 @@
 package io.jshmem;
 
-/**
- * There is no room for an allocation. Every PE that asked gets it, and the job can go on. As
- * thread-safe as any exception; nothing here blocks or is collective.
- */
+/** There is no room for an allocation. Every PE that asked gets it, and the job can go on. */
 public final class HeapExhaustedException extends ShmemException {
-  /** Creates one whose message says what was asked, what is free and what to raise. */
+  /**
+   * Creates one whose message says how much was requested, how much is free and which parameter to
+   * raise.
+   */
   public HeapExhaustedException(String message) {
     super(message);
   }

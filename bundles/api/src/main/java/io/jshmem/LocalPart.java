@@ -3,10 +3,7 @@ package io.jshmem;
 import java.lang.foreign.MemorySegment;
 import org.osgi.annotation.versioning.ProviderType;
 
-/**
- * This PE's own part of a symmetric array, whatever its type. Thread-safe and never collective; a
- * method blocks only if it says so.
- */
+/** This PE's own part of a symmetric array, whatever its element type. Thread-safe. */
 @ProviderType
 public interface LocalPart extends Part {
   /** Returns the part's memory. Any thread may use it, until the array is freed or resized. */

@@ -3,18 +3,18 @@ package io.jshmem;
 import org.osgi.annotation.versioning.ConsumerType;
 
 /**
- * Hears of the PEs that fail and return. One thread of the library calls a PE's listeners, in the
- * order of the events; they may block, and use the job. A call is not collective, and a listener
- * need be thread-safe only if several PEs share it.
+ * Is told when a PE fails or rejoins. One library thread calls a PE's listeners, in the order of
+ * the events. A listener may block and may call jshmem. It need be thread-safe only if several PEs
+ * share it.
  */
 @ConsumerType
 public interface MembershipListener {
   /**
-   * Learns that a PE has failed. If that is this PE, the others have declared it dead, and it is
-   * out of the job.
+   * Called when a PE has failed. If that is this PE, the others have declared it dead and expelled
+   * it.
    */
   default void onFailure(int pe) {}
 
-  /** Learns that a PE that had failed is in the job again. */
+  /** Called when a PE that had failed has rejoined the job. */
   default void onReturn(int pe) {}
 }

@@ -4,15 +4,15 @@ import java.lang.foreign.MemorySegment;
 import org.osgi.annotation.versioning.ProviderType;
 
 /**
- * A message that one caller has claimed, and that no other receive can match. Receive it once.
- * Thread-safe and never collective; only {@link #receive} blocks.
+ * A message that {@link Messages#claim} has taken out of matching, like MPI's matched probe.
+ * Receive it once. Thread-safe.
  */
 @ProviderType
 public interface Message {
   /** Returns its source, tag and size. */
   Status status();
 
-  /** Blocks until it is in the segment. */
+  /** Blocks until the message is in the segment. */
   Status receive(MemorySegment into);
 
   /** The non-blocking form of {@link #receive}. */

@@ -2,7 +2,7 @@ package io.jshmem;
 
 /**
  * A message did not fit its buffer. It is dropped, the buffer is untouched, and later messages are
- * unharmed. As thread-safe as any exception; nothing here blocks or is collective.
+ * unharmed.
  */
 public final class MessageTooLongException extends ShmemException {
   /** Creates one whose message gives both sizes. */

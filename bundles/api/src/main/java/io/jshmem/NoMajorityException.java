@@ -1,9 +1,9 @@
 package io.jshmem;
 
 /**
- * This PE cannot reach a majority of its job's hosts, and so changes nothing that is shared. The
- * same {@link Shmem} works again once it can, unless the others have gone on without it. As
- * thread-safe as any exception; nothing here blocks or is collective.
+ * This PE cannot reach a majority of its job's hosts, so it may not change shared state. The same
+ * {@link Shmem} works again once the majority is reachable, unless the others have expelled this PE
+ * meanwhile.
  */
 public final class NoMajorityException extends ShmemException {
   /** Creates one with a message that says who is missing. */

@@ -5,14 +5,14 @@ import java.util.Optional;
 import org.osgi.annotation.versioning.ProviderType;
 
 /**
- * One PE's part of a symmetric array, whatever its type. Thread-safe, and never collective.
+ * One PE's part of a symmetric array, whatever its element type. Thread-safe.
  *
  * <p>Indexes, strides and lengths count elements. A segment may be on the Java heap or native; it
  * holds whole elements in this machine's byte order, and all of it is transferred. A put blocks
  * until its source may be reused, and is complete after the next {@link Context#quiet()}. A get
  * blocks until it has the data. A method named {@code start...} does not wait for its transfer:
  * leave its buffer alone until the next quiet. It refuses a segment that is confined to a thread.
- * Any operation may block while its route is full or is being replaced.
+ * Any operation may block while its transport is congested or is being swapped.
  */
 @ProviderType
 public interface Part {
@@ -46,8 +46,8 @@ public interface Part {
       long blocks);
 
   /**
-   * Puts the values, then signals an element of {@code signals} on the same PE. Whoever sees the
-   * signal sees these values; it says nothing of other puts.
+   * Puts the values, then signals an element of {@code signals} on the same PE. A PE that sees the
+   * signal also sees these values, but not necessarily other puts.
    */
   void putSignal(
       long index,
@@ -66,6 +66,9 @@ public interface Part {
       Signal signal,
       long value);
 
-  /** Returns the part's memory for plain loads and stores, if the route to its PE is a mapping. */
+  /**
+   * Returns the part's memory for plain loads and stores, if it is mapped into this process, like
+   * {@code shmem_ptr}.
+   */
   Optional<MemorySegment> mapped();
 }

@@ -1,9 +1,9 @@
 package io.jshmem;
 
 /**
- * One PE's part of a named array has lost its contents, as when that PE returned on another host
- * with no store. The part throws this until {@link Heap#resetLost} or {@link Heap#remove}. As
- * thread-safe as any exception; nothing here blocks or is collective.
+ * One PE's part of a named array has lost its contents, for example because that PE rejoined on
+ * another host with no store. Every access to the part throws this until {@link Heap#resetLost} or
+ * {@link Heap#remove}.
  */
 public final class PartLostException extends ShmemException {
   private final String name;

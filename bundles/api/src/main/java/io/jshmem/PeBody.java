@@ -3,8 +3,8 @@ package io.jshmem;
 import org.osgi.annotation.versioning.ConsumerType;
 
 /**
- * What each PE runs under {@link Shmem#runThreads}. It is called on all their threads at once. So
- * it must be thread-safe; it may block, and make collective calls.
+ * What each PE runs under {@link Shmem#runThreads}. All the PEs' threads call the same object at
+ * once.
  */
 @ConsumerType
 @FunctionalInterface

@@ -2,7 +2,7 @@ package io.jshmem;
 
 /**
  * A call needed a PE that has died, or has left the job. If that is the caller's own PE, the others
- * have declared it dead. As thread-safe as any exception; nothing here blocks or is collective.
+ * have declared it dead.
  */
 public final class PeerFailedException extends ShmemException {
   private final int pe;

@@ -10,11 +10,14 @@ import java.util.ServiceLoader;
 import java.util.concurrent.atomic.AtomicReference;
 import org.jspecify.annotations.Nullable;
 
-/** Finds the provider: that of the runtime which hosts this package, else one on the class path. */
+/**
+ * Finds the {@link ShmemProvider}: the one bound to the thread, else the one that the runtime has
+ * installed, else one on the class path.
+ */
 final class Providers {
   private static volatile @Nullable ShmemProvider installed;
 
-  /** A box, which is emptied at the end, because a pool's thread may inherit it and live on. */
+  /** The reference is cleared when the PE ends, as a pool's thread may inherit it and live on. */
   private static final InheritableThreadLocal<AtomicReference<@Nullable ShmemProvider>> BOUND =
       new InheritableThreadLocal<>();
 

@@ -2,17 +2,16 @@ package io.jshmem;
 
 /**
  * How the PEs' values are combined. Integers wrap around, as in Java. Where combining gives a NaN,
- * it has the bits of {@link Double#NaN} or {@link Float#NaN}. Immutable, so thread-safe; nothing
- * here blocks or is collective.
+ * it has the bits of {@link Double#NaN} or {@link Float#NaN}.
  */
 public enum Reduction {
   /** The sum. */
   SUM,
   /** The product. */
   PROD,
-  /** The least, as {@link Math#min} has it. */
+  /** The minimum, as by {@link Math#min}. */
   MIN,
-  /** The greatest, as {@link Math#max} has it. */
+  /** The maximum, as by {@link Math#max}. */
   MAX,
   /** Bitwise and; not for floats and doubles. */
   AND,

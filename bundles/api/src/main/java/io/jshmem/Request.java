@@ -10,17 +10,16 @@ import org.jspecify.annotations.Nullable;
 import org.osgi.annotation.versioning.ProviderType;
 
 /**
- * A send or a receive that has been started. It advances whether or not anybody waits for it.
- * Thread-safe, and never collective. The methods named {@code await...} block, and {@link #cancel}
- * may.
+ * A send or a receive that has been started. It makes progress whether or not a thread waits for
+ * it. Thread-safe.
  *
  * <p>Waiting for a request that failed throws its failure, and for one that was cancelled a {@link
  * java.util.concurrent.CancellationException}. An interrupt ends a wait with a {@link
  * WaitInterruptedException}, and the request goes on.
  *
- * <p>The static methods take the requests of one PE, and pass over nulls. A failure ends them at
- * once; a cancelled request counts as finished. Those for "any" and "some" report each request
- * once: they pass over one that they have reported, or whose status has been taken.
+ * <p>The static methods take the requests of one PE, and skip nulls. A failure ends them at once; a
+ * cancelled request counts as finished. Those for "any" and "some" report each request once: they
+ * skip one that they have already reported, or whose status has been taken.
  */
 @ProviderType
 public interface Request {
@@ -34,14 +33,14 @@ public interface Request {
   Optional<Status> test();
 
   /**
-   * Withdraws it, unless its message has been matched or copied away, and returns whether it did.
-   * For a send this may block until the receiving PE has answered.
+   * Cancels the request, unless its message has been matched or has already left the buffer, and
+   * returns whether it did. For a send this may block until the receiving PE has answered.
    */
   boolean cancel();
 
   /**
-   * Returns a future that finishes with it, on a virtual thread or on one that waits for the
-   * future. Cancelling the future tries to cancel it.
+   * Returns a future that completes with this request. It is completed on a virtual thread, or on a
+   * thread that waits for it. Cancelling the future tries to cancel the request.
    */
   CompletableFuture<Status> toFuture();
 

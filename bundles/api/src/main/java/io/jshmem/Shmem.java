@@ -4,14 +4,14 @@ import java.util.Map;
 import org.osgi.annotation.versioning.ProviderType;
 
 /**
- * This PE's place in a job. Always thread-safe, and neither collective nor blocking unless a method
- * says so. As a {@link Context} it is the default context, whose team is the world.
+ * A PE's handle on its job, and the entry point of the API. It is also the default {@link Context},
+ * whose team is the world. Thread-safe.
  */
 @ProviderType
 public interface Shmem extends Context {
   /**
    * Joins the job, and blocks until every PE has. Collective, unless this PE is in the job already
-   * or returns to a running one. With no launcher and no settings, that is a job of one PE. Calls
+   * or is rejoining a running one. With no launcher and no settings, that is a job of one PE. Calls
    * nest: the PE leaves when each {@code Shmem} has been closed, and may then join again.
    *
    * @throws StartupException if the settings are wrong or the job cannot be formed
@@ -79,13 +79,16 @@ public interface Shmem extends Context {
   /** Returns the components that this PE runs on. */
   Components components();
 
-  /** Returns which PEs have failed or returned. */
+  /** Returns which PEs have failed or rejoined. */
   Membership membership();
 
   /** Completes this PE's operations and blocks until every PE has done so. Collective. */
   void barrierAll();
 
-  /** Ends every PE, wherever it is, and the job with this status. Does not return normally. */
+  /**
+   * Ends every PE, whatever it is doing, and makes this the job's exit status. Does not return
+   * normally.
+   */
   void globalExit(int status);
 
   /**

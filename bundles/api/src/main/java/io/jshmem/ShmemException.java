@@ -1,9 +1,6 @@
 package io.jshmem;
 
-/**
- * A failure of the job or of a call, other than a bad argument or use after free. As thread-safe as
- * any exception; nothing here blocks or is collective.
- */
+/** A failure of the job or of a call, other than a bad argument or use after free. */
 public class ShmemException extends RuntimeException {
   /** Creates one whose message gives the place, the cause and the cure. */
   public ShmemException(String message) {

@@ -1,9 +1,6 @@
 package io.jshmem;
 
-/**
- * How a signal changes its element. Immutable, so thread-safe; nothing here blocks or is
- * collective.
- */
+/** How a signal changes its element. */
 public enum Signal {
   /** Replaces it, atomically. */
   SET,

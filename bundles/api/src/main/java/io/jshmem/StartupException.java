@@ -1,9 +1,6 @@
 package io.jshmem;
 
-/**
- * The settings are wrong, or the job could not be formed. As thread-safe as any exception; nothing
- * here blocks or is collective.
- */
+/** The settings are wrong, or the job could not be formed. */
 public final class StartupException extends ShmemException {
   /** Creates one whose message gives the place, the cause and the cure. */
   public StartupException(String message) {

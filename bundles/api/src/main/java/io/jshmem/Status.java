@@ -2,7 +2,7 @@ package io.jshmem;
 
 import org.osgi.annotation.versioning.ProviderType;
 
-/** What is known of a message. Immutable, so thread-safe; nothing here blocks or is collective. */
+/** A message's source, tag and size. */
 @ProviderType
 public interface Status {
   /** Returns the sender's number in the team. */
@@ -11,6 +11,6 @@ public interface Status {
   /** Returns the tag. */
   int tag();
 
-  /** Returns the size. */
+  /** Returns the size in bytes. */
   long bytes();
 }

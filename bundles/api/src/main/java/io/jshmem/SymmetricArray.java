@@ -2,10 +2,7 @@ package io.jshmem;
 
 import org.osgi.annotation.versioning.ProviderType;
 
-/**
- * An array of which every PE holds a part of the same length. Thread-safe, and neither collective
- * nor blocking unless a method says so.
- */
+/** An array of which every PE holds a part of the same length. Thread-safe. */
 @ProviderType
 public interface SymmetricArray {
   /** Returns the number of elements in each PE's part. */
@@ -18,9 +15,9 @@ public interface SymmetricArray {
   LocalPart local();
 
   /**
-   * Gives the memory back, after a barrier. Collective, and blocks. The array's parts and segments
-   * then throw an {@link IllegalStateException}, as do the waits on it and the unfinished sends and
-   * receives that use one of its segments.
+   * Frees the memory, after a barrier. Collective. The array's parts and segments then throw an
+   * {@link IllegalStateException}, as do the waits on it and the unfinished sends and receives that
+   * use one of its segments.
    *
    * @throws IllegalStateException on every PE, if I/O on any of them still uses one of the array's
    *     segments. The array then stays allocated and usable, but segments must be taken anew. Also

@@ -5,17 +5,17 @@ import java.util.OptionalInt;
 import org.osgi.annotation.versioning.ProviderType;
 
 /**
- * A condition on each of a run of local elements. Indexes here count from the start of that run.
- * Thread-safe and never collective; only the methods named {@code await...} block. An interrupt
- * ends a wait with a {@link WaitInterruptedException}.
+ * A comparison on each element of a local range, like OpenSHMEM's {@code wait_until_all}, {@code
+ * _any} and {@code _some}. Indexes count from the start of the range. An interrupt ends a wait with
+ * a {@link WaitInterruptedException}. Thread-safe.
  *
- * <p>With no element to watch, "all" holds, and the others return at once with nothing. Repeated
- * calls for "any" report every element that satisfies the condition, sooner or later.
+ * <p>With no element to watch, "all" is true, and the others return at once with nothing. Repeated
+ * calls for "any" eventually report every element that satisfies the condition.
  */
 @ProviderType
 public interface Watch {
   /**
-   * Returns a watch that passes over the elements whose entry in the mask is true. The mask is not
+   * Returns a watch that skips the elements whose entry in the mask is true. The mask is not
    * copied, so entries may be set between calls.
    */
   Watch excluding(boolean[] mask);

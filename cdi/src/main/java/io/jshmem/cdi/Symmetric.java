@@ -15,9 +15,9 @@ import java.lang.annotation.Target;
  * @Inject @Symmetric("leader") SymmetricLock leader;
  * }
  *
- * <p>Injection never blocks and is not collective, and what it injects is thread-safe. The first
- * call blocks until the job has formed and the object is found or created. A name that the
- * application declares with two types or lengths fails the deployment.
+ * <p>Injection does not block. The first call on the object blocks until the job has formed and the
+ * object is found or created. A name that the application declares with two types or lengths fails
+ * the deployment.
  */
 @Qualifier
 @Documented

@@ -4,7 +4,10 @@ import io.jshmem.Shmem;
 import io.jshmem.ShmemProvider;
 import java.util.Optional;
 
-/** The service through which whoever embeds the OSGi framework reaches the runtime. Thread-safe. */
+/**
+ * The OSGi service through which the launcher, or any other embedder, reaches the runtime.
+ * Thread-safe.
+ */
 public interface Engine {
   /**
    * The framework property that tells the runtime to wait for its embedder, and not join by itself.
@@ -23,7 +26,7 @@ public interface Engine {
   /** Returns the text of {@code jshmem info}. */
   String describe(Host host);
 
-  /** Returns what {@code jshmem doctor} holds against the machine. */
+  /** Returns the resources that {@code jshmem doctor} checks the machine for. */
   Needs needs(Host host);
 
   /** The sizes of a PE's heap and of its whole region, and why rdma cannot run, if it cannot. */
@@ -36,10 +39,10 @@ public interface Engine {
      */
     void leave();
 
-    /** Joins, and returns a handle that cannot be closed: the PE stays until it leaves. */
+    /** Joins, and returns a handle whose {@code close} does nothing, for a container to inject. */
     Shmem initForGuests();
 
-    /** Leaves the job, and stops serving its memory to the PEs that have not. */
+    /** Leaves the job, and stops serving this PE's memory without waiting for the others. */
     void leaveAtOnce();
   }
 }

@@ -6,9 +6,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 
-/**
- * What the runtime needs from the process around it. The defaults are those of a server's guest.
- */
+/** What the runtime needs from the process around it. The defaults suit an application server. */
 public interface Host {
   /** Returns the values that the launcher fixes, such as the PE's number. */
   default Map<String, String> identity() {
@@ -45,24 +43,24 @@ public interface Host {
     System.getLogger("io.jshmem").log(level, message);
   }
 
-  /** Learns that this PE starts to wait for the others. */
+  /** Called when this PE starts to wait for the others. */
   default void joining() {}
 
-  /** Learns that this PE is in a job that would go on without it. */
+  /** Called when this PE has joined a job that would survive its failure. */
   default void dispensable() {}
 
-  /** Learns that the others have declared this PE dead, and that it has left. It may join again. */
+  /** Called when the others have declared this PE dead and it has left. It may rejoin. */
   default void expelled() {}
 
-  /** Learns of a file that is about to exist, and must go if the process is killed. */
+  /** Registers a file that is about to be created, and must be deleted if the process is killed. */
   default void temporary(Path file) {}
 
   /** Ends the job with this status if it may, and otherwise returns. */
   default void exit(int status) {}
 
   /**
-   * Learns that a PE has closed, and serves its memory until this is done. An exit with status 0
-   * should wait for that.
+   * Called when a PE has closed but serves its memory until the future completes. An exit with
+   * status 0 should wait for that.
    */
   default void lingering(CompletableFuture<?> over) {}
 }

@@ -8,8 +8,8 @@ import java.util.Locale;
 import java.util.Optional;
 
 /**
- * What an operator has decided about a PE's files in a store. {@code jshmem salvage} leaves it
- * there as an empty file, and the PE acts on it at its next start.
+ * An operator's decision about a PE's damaged files in a store. {@code jshmem salvage} records it
+ * as an empty file in the store, and the PE acts on it at its next start.
  */
 public enum Salvage {
   /** Parts whose contents are in doubt are lost. */
@@ -19,19 +19,19 @@ public enum Salvage {
   /** Parts that are lost, now or from before, start from zero. */
   ZERO;
 
-  /** Returns the decision that awaits a PE. */
+  /** Returns the decision that a PE has not acted on yet. */
   public static Optional<Salvage> pending(Path folder, int pe) {
     return Arrays.stream(values()).filter(kind -> Files.exists(kind.file(folder, pe))).findFirst();
   }
 
-  /** Takes any decision away. */
+  /** Removes any decision. */
   public static void clear(Path folder, int pe) throws IOException {
     for (Salvage kind : values()) {
       Files.deleteIfExists(kind.file(folder, pe));
     }
   }
 
-  /** Leaves this decision, in place of any other. */
+  /** Records this decision, in place of any other. */
   public void request(Path folder, int pe) throws IOException {
     clear(folder, pe);
     Files.createFile(file(folder, pe));

@@ -2,7 +2,10 @@ package io.jshmem.internal;
 
 import java.util.regex.Pattern;
 
-/** Reads values as people write them out of habit: in quotes, before a comment, or with a tilde. */
+/**
+ * Cleans up what people habitually put in a parameter's value: quotes, a trailing comment or a
+ * tilde.
+ */
 public final class Values {
   /** The straight quotes, and those that word processors put in their place. */
   public static final String QUOTES = "\"'‘’‚“”„";

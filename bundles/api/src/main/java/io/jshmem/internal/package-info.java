@@ -1,7 +1,7 @@
 /**
- * How the API, the runtime and the launcher find each other. Not for programs or components: it may
- * change in any release, and the mandatory attribute keeps other bundles from importing it by
- * accident.
+ * What the runtime and the launcher share: how an embedder starts a PE, and how the command line
+ * reaches a running one. It is not for programs or components and may change in any release; the
+ * mandatory attribute keeps other bundles from importing it by accident.
  */
 @Export(attribute = {"jshmem=internal", "mandatory:=jshmem"})
 @Version("0.1.0")

@@ -4,9 +4,8 @@ import java.util.OptionalLong;
 import org.osgi.annotation.versioning.ConsumerType;
 
 /**
- * Hands out ranges of offsets, and never touches the memory. Implemented by a component, and called
- * by one thread at a time, so it need not be thread-safe. Nothing here blocks or is collective. The
- * same calls must give the same answers on every PE.
+ * Hands out ranges of offsets, and never touches the memory. The runtime calls it from one thread
+ * at a time. The same calls must give the same results on every PE.
  */
 @ConsumerType
 public interface Allocator {
@@ -14,8 +13,8 @@ public interface Allocator {
   long GRANULE = 64;
 
   /**
-   * Returns the offset of a new range, a multiple of a power of two, or nothing if there is no
-   * room.
+   * Returns the offset of a new range, or nothing if there is no room. The alignment is a power of
+   * two.
    */
   OptionalLong allocate(long bytes, long alignment);
 

@@ -2,10 +2,7 @@ package io.jshmem.spi;
 
 import org.osgi.annotation.versioning.ConsumerType;
 
-/**
- * The {@code atomic} framework: who performs atomics. All PEs of a job use the same component.
- * Thread-safe; nothing here blocks or is collective.
- */
+/** The {@code atomic} framework: who performs atomics. All PEs of a job use the same component. */
 @ConsumerType
 public interface AtomicComponent extends Component {
   /** Returns the atomics of one PE. */

@@ -1,9 +1,6 @@
 package io.jshmem.spi;
 
-/**
- * What an atomic does to a word. Each one yields what was there before. Immutable, so thread-safe;
- * nothing here blocks or is collective.
- */
+/** What an atomic does to a word. Each one returns the old value. */
 public enum AtomicOperation {
   /** Leaves the word. */
   FETCH,

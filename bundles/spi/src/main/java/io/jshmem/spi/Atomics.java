@@ -4,26 +4,17 @@ import java.util.function.LongConsumer;
 import org.jspecify.annotations.Nullable;
 import org.osgi.annotation.versioning.ConsumerType;
 
-/**
- * Atomics on words of 4 or 8 bytes. Implemented by a component; thread-safe and never collective. A
- * method blocks only if it says so.
- */
+/** Atomics on words of 4 or 8 bytes. A component implements it, for any number of threads. */
 @ConsumerType
 public interface Atomics {
-  /**
-   * Returns whether an atomic on mapped memory is the processor's, which the runtime may then
-   * inline.
-   */
+  /** Returns whether the runtime may use the processor's atomics on mapped memory instead. */
   boolean isProcessorOnMapped();
 
-  /** Performs an atomic, and returns what was there, sign-extended. Blocks until it is done. */
+  /** Performs an atomic, and returns the old value, sign-extended. */
   long apply(
       int pe, AtomicOperation operation, long offset, int width, long operand, long expected);
 
-  /**
-   * Starts an atomic that is complete after the next quiet, and gives what was there to the
-   * consumer, if any. May block, as the default does.
-   */
+  /** Starts an atomic that completes by the next quiet, and passes on the old value. May block. */
   default void start(
       int pe,
       AtomicOperation operation,

@@ -2,21 +2,17 @@ package io.jshmem.spi;
 
 import org.osgi.annotation.versioning.ConsumerType;
 
-/**
- * The {@code bootstrap} framework: how the PEs of a job find each other. Thread-safe and not
- * collective; {@link #join} may block.
- */
+/** The {@code bootstrap} framework: how the PEs of a job find each other. */
 @ConsumerType
 public interface BootstrapComponent extends Component {
   /**
-   * Takes this PE's place in the job, and may block to reach where the PEs meet. Gives up when the
-   * thread is interrupted.
+   * Claims this PE's number in the job. May block until the thread is interrupted.
    *
-   * @throws io.jshmem.StartupException with the cause, such as a place that is taken
+   * @throws io.jshmem.StartupException with the cause, such as a PE number that is in use
    */
   Rendezvous join(Job job);
 
-  /** Returns whether all PEs that meet through it run on one host, where each death is certain. */
+  /** Returns whether all its PEs run on one host, where a death is detected for certain. */
   default boolean isConfinedToOneHost() {
     return false;
   }

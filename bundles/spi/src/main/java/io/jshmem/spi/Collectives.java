@@ -5,13 +5,13 @@ import java.util.function.LongBinaryOperator;
 import org.osgi.annotation.versioning.ConsumerType;
 
 /**
- * One PE's collectives on one team. Implemented by a component, and called by one thread at a time,
- * so it need not be thread-safe. Every method is collective over the team, and blocks.
+ * One PE's collectives on one team. A component implements it, for one thread at a time.
  *
- * <p>{@code call} stands for the kind of call and its arguments. If members differ in it or in
- * their counts, all throw {@link Group#mismatch} and the team stays usable. No member returns
- * before all have arrived, and once it has returned nothing more is written to its bytes for that
- * call. A source and its destination are either the same memory or apart, and their sizes fit.
+ * <p>{@code call} encodes the kind of call and its arguments. If members differ in it or in their
+ * counts, all throw {@link Group#mismatch} and the team stays usable. No member returns before all
+ * have arrived, and no peer writes to a member's working memory for a call from which it has
+ * returned. A source and its destination are the same memory or do not overlap, and their sizes
+ * match.
  */
 @ConsumerType
 public interface Collectives {
@@ -28,15 +28,9 @@ public interface Collectives {
   /** Copies the root's {@code data} to that of the others. */
   void broadcast(long call, int root, MemorySegment data);
 
-  /**
-   * Fills in the others' pieces; member i has put its own from {@code bounds[i]} up to {@code
-   * bounds[i + 1]}.
-   */
+  /** Gathers all pieces: member i's lies from {@code bounds[i]} up to {@code bounds[i + 1]}. */
   void collect(long call, long[] bounds, MemorySegment data);
 
-  /**
-   * Sends block j of the source to member j, which keeps it as this member's block. The two are
-   * apart.
-   */
+  /** Sends block j of the source to member j. Source and destination do not overlap. */
   void allToAll(long call, MemorySegment source, MemorySegment into);
 }

@@ -5,9 +5,8 @@ import java.util.Optional;
 import org.osgi.annotation.versioning.ConsumerType;
 
 /**
- * What every component tells the runtime, so that it can be selected. One instance may serve
- * several PEs of a JVM at once, so it keeps a PE's state in the objects that it opens. It must be
- * thread-safe; nothing here blocks or is collective.
+ * What the runtime needs to select a component. One instance may serve several PEs of a JVM at
+ * once, so it must be thread-safe and keep a PE's state in the objects that it opens.
  */
 @ConsumerType
 public interface Component {

@@ -3,57 +3,56 @@ package io.jshmem.spi;
 import org.osgi.annotation.versioning.ConsumerType;
 
 /**
- * One PE's end of the job's log. Every PE applies the same entries in the same order. Implemented
- * by a component, and called by the control thread alone, so it need not be thread-safe. It is not
- * collective, and never blocks for another PE.
+ * One PE's access to the job's replicated log. Every PE applies the same entries in the same order.
+ * A component implements it. Only the control thread calls it, and no call may block for another
+ * PE.
  */
 @ConsumerType
 public interface Consensus extends AutoCloseable {
-  /** Returns what other PEs need to reach this end. No other end ever has the same. */
+  /** Returns what other PEs need to reach this instance. It is never reused. */
   String address();
 
   /**
-   * Starts to feed a state machine. In a job that is starting, that has the founders as its
-   * members, and index 0. On a PE that rejoins it is empty until it is given a snapshot.
+   * Starts to apply entries to a state machine. In a new job, that is at index 0 and has the
+   * initial members. On a PE that rejoins, it is empty until it is given a snapshot.
    */
   void start(StateMachine machine);
 
-  /**
-   * Offers a command to the log. It may be lost, overtaken or entered twice, so the caller repeats
-   * it until it sees it applied.
-   */
+  /** Proposes a command. It may be lost, reordered or duplicated, so the caller retries. */
   void propose(byte[] command);
 
   /**
-   * Does what is due, applies the entries that are committed, and returns whether there was any
-   * work. It is called at least every 20 ms. A PE that was removed is fed until it can see that.
+   * Does due work, applies committed entries, and returns whether there was any work. Called at
+   * least every 20 ms. A removed PE gets entries up to that of its removal.
    */
   boolean poll();
 
-  /** Returns a number that changes when proposals may have been lost, as to a change of leader. */
+  /**
+   * Returns a number that changes when proposals may have been lost, as when the leader changes.
+   */
   default long leaderChanges() {
     return 0;
   }
 
-  /** Returns whether this end has seen for certain that a member's process has let go of its. */
+  /** Returns whether this instance knows for certain that a member's instance has ended. */
   default boolean hasEnded(StateMachine.Member member) {
     return false;
   }
 
   /**
-   * Learns that a member will never act again, from a PE on its host or from an operator. If that
-   * leaves no majority, the others go on with a {@link StateMachine#removal} of it.
+   * Called when a PE on a member's host, or an operator, confirms that the member is dead. If no
+   * majority is left, the others go on with a {@link StateMachine#removal} of it.
    */
   default void vouchEnded(StateMachine.Member member) {}
 
-  /** For an end that was opened to join: returns true once it is certain that no contact lives. */
+  /** On a PE that is joining, returns true once it is certain that all its contacts are dead. */
   default boolean isDeserted() {
     return false;
   }
 
   /**
-   * Learns that this PE is about to close its end, and returns whether the others can do without
-   * it: they have what it has applied. The caller polls and asks again, for a while.
+   * Prepares to close, and returns whether the others have all that this PE has applied. If not,
+   * the caller polls and asks again for a while.
    */
   default boolean handOver() {
     return true;

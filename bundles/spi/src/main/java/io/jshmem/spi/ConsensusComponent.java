@@ -7,12 +7,12 @@ import org.osgi.annotation.versioning.ConsumerType;
 import org.osgi.annotation.versioning.ProviderType;
 
 /**
- * The {@code consensus} framework: how the PEs put the job's decisions in one order. Thread-safe
- * and not collective; nothing here blocks for another PE.
+ * The {@code consensus} framework: how the PEs put the job's decisions in one order. No call may
+ * block for another PE.
  */
 @ConsumerType
 public interface ConsensusComponent extends Component {
-  /** The faults through which a component keeps the log going. */
+  /** The faults that a component tolerates. */
   enum FaultModel {
     /** None: any death ends the job. */
     NONE,
@@ -22,7 +22,7 @@ public interface ConsensusComponent extends Component {
     PARTITION
   }
 
-  /** What the runtime lends to one PE's end of the log. Thread-safe, and nothing here blocks. */
+  /** What the runtime gives a {@link Consensus}. Thread-safe, and no call blocks. */
   @ProviderType
   interface Context {
     /** Returns the job. */
@@ -44,14 +44,14 @@ public interface ConsensusComponent extends Component {
   /** Returns the faults that it is made for. The runtime selects by this and the job's needs. */
   FaultModel faultModel();
 
-  /** Opens this PE's end of the log of a job that is starting. */
+  /** Opens the log of a new job. */
   Consensus create(Context context);
 
   /**
-   * Opens an end that follows the log of a running job and can propose to it, though this PE is no
-   * member yet.
+   * Opens the log of a running job, so that this PE can follow it and propose before it is a
+   * member.
    *
-   * @param contacts the {@linkplain Consensus#address addresses} of PEs that were members lately
+   * @param contacts the {@linkplain Consensus#address addresses} of recent members
    */
   Consensus join(Context context, List<String> contacts);
 }

@@ -5,16 +5,16 @@ import org.osgi.annotation.versioning.ProviderType;
 
 /**
  * Messages between the PEs' control threads, over the job's routes. Those from one PE to another
- * arrive once and in order, or else the job ends. Implemented by the runtime, for the control
- * thread alone, so not thread-safe. Nothing here blocks or is collective.
+ * arrive once and in order, or else the job ends. The runtime implements it, for the control thread
+ * alone. No call blocks.
  */
 @ProviderType
 public interface ControlChannel {
-  /** A message and its sender. Thread-safe; nothing here blocks or is collective. */
+  /** A message and its sender. */
   @SuppressWarnings("ArrayRecordComponent") // Never compared, and the receiver owns the bytes.
   record Received(int from, byte[] message) {}
 
-  /** Sends a message to another PE. It is queued for as long as that is paused. */
+  /** Sends a message to another PE. It stays queued while that PE is paused. */
   void send(int pe, byte[] message);
 
   /** Returns the next message that has arrived. */

@@ -3,10 +3,7 @@ package io.jshmem.spi;
 import java.time.Duration;
 import java.util.concurrent.TimeUnit;
 
-/**
- * When a wait is given up: never, at an interrupt, or also at a given time. Immutable, so
- * thread-safe; nothing here blocks or is collective.
- */
+/** When a wait ends early: never, at an interrupt, or also at a given time. Immutable. */
 public final class Deadline {
   /** Not even an interrupt ends the wait. */
   public static final Deadline NEVER = new Deadline(false, false, 0);
@@ -14,7 +11,7 @@ public final class Deadline {
   /** Only an interrupt ends the wait. */
   public static final Deadline ON_INTERRUPT = new Deadline(true, false, 0);
 
-  /** Leaves room for deadlines to be compared by their difference. */
+  /** Keeps the difference between an expiry and the clock from overflowing. */
   private static final long LONGEST_NANOS = Long.MAX_VALUE / 2;
 
   private final boolean interruptible;

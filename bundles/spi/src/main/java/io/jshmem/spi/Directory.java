@@ -5,9 +5,8 @@ import org.jspecify.annotations.Nullable;
 import org.osgi.annotation.versioning.ConsumerType;
 
 /**
- * Entries by name, which last as long as this object. Implemented by a component, and called by one
- * thread at a time, so it need not be thread-safe. Nothing here is collective, or blocks for
- * another PE. A name is any well-formed text of 1 to {@link #LONGEST_NAME} code points.
+ * A map from names to entries, which lasts until it is closed. A name is any well-formed text of 1
+ * to {@link #LONGEST_NAME} code points. A component implements it, for one thread at a time.
  */
 @ConsumerType
 public interface Directory extends AutoCloseable {

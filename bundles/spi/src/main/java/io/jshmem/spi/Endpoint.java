@@ -7,23 +7,19 @@ import org.jspecify.annotations.Nullable;
 import org.osgi.annotation.versioning.ConsumerType;
 
 /**
- * A route on which each operation calls its transport. Implemented by a component; thread-safe and
- * never collective. An operation that returns data blocks until it has them, and any may block
- * while the link is full.
+ * A route to one PE on which each operation calls the transport. A component implements it, for any
+ * number of threads. Any operation may block while the link is congested.
  *
- * <p>Operations complete without the target's program taking part, and without any later call here.
+ * <p>Operations complete without help from the target's program, and without any later call here.
  * They may take effect in any order, except as {@link #fence} says. A word is 1, 2, 4 or 8 bytes
  * wide, is aligned, and is never seen torn.
  *
- * <p>An interrupt ends no call, and stays set. Nor does a broken link: the endpoint reports that by
- * {@link Region#reportTrouble}, and its calls block until the runtime has decided.
+ * <p>An interrupt does not end a call, and stays set. If the link breaks, the endpoint calls {@link
+ * Region#reportTrouble}, and its calls block until the runtime hands it over or abandons it.
  */
 @ConsumerType
 public non-sealed interface Endpoint extends Route {
-  /**
-   * What is known of the link and of the PE at its end. Immutable, so thread-safe; nothing here
-   * blocks or is collective.
-   */
+  /** The state of the link and of the PE at its far end. */
   enum Health {
     /** The PE has not answered yet. */
     UNKNOWN,
@@ -33,7 +29,7 @@ public non-sealed interface Endpoint extends Route {
     BROKEN,
     /** The PE's process is gone. */
     DEAD,
-    /** The PE has declared this one dead, and takes nothing more from it. */
+    /** The PE has declared this one dead, and has fenced it. */
     REFUSED
   }
 
@@ -49,10 +45,10 @@ public non-sealed interface Endpoint extends Route {
   /** Returns a word, sign-extended. */
   long load(long offset, int width);
 
-  /** Returns whether {@link #atomic} works, and excludes the atomics of the target's processor. */
+  /** Returns whether {@link #atomic} works, and is atomic with the target's own processor. */
   boolean hasAtomics();
 
-  /** Performs an atomic on a word of 4 or 8 bytes, and returns what was there. */
+  /** Performs an atomic on a word of 4 or 8 bytes, and returns the old value. */
   long atomic(AtomicOperation operation, long offset, int width, long operand, long expected);
 
   /** Starts a put whose source stays untouched until the next quiet. */
@@ -65,10 +61,7 @@ public non-sealed interface Endpoint extends Route {
     get(offset, into);
   }
 
-  /**
-   * Starts an atomic that is complete after the next quiet, and gives what was there to the
-   * consumer, if any.
-   */
+  /** Starts an atomic that completes by the next quiet, and passes on the old value. */
   default void startAtomic(
       AtomicOperation operation,
       long offset,
@@ -88,35 +81,26 @@ public non-sealed interface Endpoint extends Route {
   /** Blocks until every operation issued so far is complete. */
   void quiet();
 
-  /**
-   * Calls {@link Region#wake} on the target, once the operations issued so far have taken effect.
-   */
+  /** Calls {@link Region#wake} on the target, after the operations issued so far. */
   void wake(boolean insist);
 
-  /**
-   * Returns what is known now, without blocking. If the PE has not been heard lately it is asked
-   * for a sign of life, so that calling again and again finds a failure.
-   */
+  /** Returns the state without blocking, and pings a PE that has been silent for a while. */
   default Health health() {
     return Health.WELL;
   }
 
   /**
-   * Gives this broken route up for another to the same PE, and finishes over that what is
-   * outstanding, exactly once; it may block for that. A call that has done nothing, or may be
-   * repeated, then throws a {@link ReroutedException}, as do all later ones. A blocking atomic
-   * whose fate is unknown throws a {@link io.jshmem.ShmemException}.
+   * Fails over to another route to the same PE, and completes the outstanding operations there
+   * exactly once, which may block. A call that has had no effect or is safe to repeat then throws a
+   * {@link ReroutedException}, as do all later calls. A blocking atomic with an unknown outcome
+   * throws a {@link io.jshmem.ShmemException}.
    *
-   * @throws io.jshmem.ShmemException if the fate is unknown of an operation whose call has returned
-   *     already
+   * @throws io.jshmem.ShmemException if an operation whose call has returned has an unknown outcome
    */
   default void handOver(Endpoint next) {
     quiet();
   }
 
-  /**
-   * Gives this route up, and frees what it holds. Its calls, blocked or later, throw what the
-   * supplier gives.
-   */
+  /** Closes the route. Its blocked and later calls throw what the supplier gives. */
   default void abandon(Supplier<RuntimeException> cause) {}
 }

@@ -3,19 +3,16 @@ package io.jshmem.spi;
 import org.osgi.annotation.versioning.ConsumerType;
 
 /**
- * What a component does about the PEs that fail, in a job that goes on without them. Implemented by
- * a component, and called on the runtime's threads, so it must be thread-safe. No call is
- * collective, and only {@link #beforeReturn} may block.
+ * Tells a component of failures in a job that survives them. Any thread of the runtime may call it.
  */
 @ConsumerType
 public interface FailureListener {
-  /** Learns that a failed PE can write nothing more to this PE's region. Must not block. */
+  /** Called when a failed PE is fenced, and so cannot write to this PE's region. Must not block. */
   default void onShutOut(int pe) {}
 
   /**
-   * Learns that a PE is about to return, with a new region. Its window still throws. Once this has
-   * returned, no call that began with the old region may touch that window again. May block until
-   * then.
+   * Called before a PE rejoins with a new region, while its window still throws. Blocks until no
+   * call that began with the old region can touch that window again.
    */
   default void beforeReturn(int pe) {}
 }

@@ -3,10 +3,7 @@ package io.jshmem.spi;
 import io.jshmem.ShmemException;
 import org.osgi.annotation.versioning.ProviderType;
 
-/**
- * A team's members and their working memory. Implemented by the runtime; thread-safe. Nothing here
- * blocks or is collective.
- */
+/** A team's members and their working memory. The runtime implements it. Thread-safe. */
 @ProviderType
 public interface Group {
   /** Returns this PE. */
@@ -21,16 +18,13 @@ public interface Group {
   /** Returns a member's number in the world. */
   int worldPe(int member);
 
-  /**
-   * Returns the offset of a member's bytes, which start zeroed. It is aligned to 128, and differs
-   * between members.
-   */
+  /** Returns the offset of a member's own working memory, which is zeroed and aligned to 128. */
   long offset(int member);
 
-  /** Returns the number that tells this team from a member's other teams, past ones too. */
+  /** Returns a number that none of the member's other teams has, or has had. */
   int context(int member);
 
-  /** Returns such as "the world team". */
+  /** Returns the team's name for messages, such as "the world team". */
   String name();
 
   /**

@@ -4,10 +4,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import org.osgi.annotation.versioning.ProviderType;
 
-/**
- * Who a PE is and how it is set up. Implemented by the runtime; thread-safe. Nothing here is
- * collective, or blocks for another PE.
- */
+/** A PE's identity and settings. The runtime implements it. Thread-safe. */
 @ProviderType
 public interface Job {
   /** Returns the job's name, which is the user's text. */
@@ -33,21 +30,17 @@ public interface Job {
   /** Returns whether the user has set {@code job.secret}. */
   boolean hasSecret();
 
-  /**
-   * Returns 32 bytes that only who knows {@code job.secret} can compute for this job's name and
-   * this text. The secret itself stays in the runtime.
-   */
+  /** Derives a key of 32 bytes from {@code job.secret}, the job's name and a purpose. */
   byte[] deriveKey(String purpose);
 
-  /**
-   * Returns whether a framework's parameter allows this component by its name, as {@code spml=rdma}
-   * does.
-   */
+  /** Returns whether the user has named this component explicitly, as in {@code spml=rdma}. */
   boolean asksFor(String framework, String component);
 
   /** Logs a message, under this PE's number. */
   void log(System.Logger.Level level, String message);
 
-  /** Announces a file before it is created, so that it goes even if this process is killed. */
+  /**
+   * Registers a file before it is created, so that it is deleted even if this process is killed.
+   */
   void temporary(Path file);
 }

@@ -3,9 +3,8 @@ package io.jshmem.spi;
 import org.osgi.annotation.versioning.ConsumerType;
 
 /**
- * A PE's end of one lock. Implemented by a component, and called by one thread at a time, so it
- * need not be thread-safe. Never collective. {@link #acquire} blocks for the lock; the others may
- * block for round trips, or for a PE that is joining or leaving the line.
+ * One PE's side of one lock. A component implements it, for one thread at a time. Any call may
+ * block for round trips, or for a PE that is entering or leaving the queue.
  */
 @ConsumerType
 public interface LockAlgorithm {
@@ -13,8 +12,7 @@ public interface LockAlgorithm {
   boolean tryAcquire();
 
   /**
-   * Joins the line and blocks. If it returns false or throws, it has left the line, and left it
-   * sound.
+   * Queues for the lock and blocks. If it returns false or throws, it has left the queue intact.
    */
   boolean acquire(Deadline deadline);
 

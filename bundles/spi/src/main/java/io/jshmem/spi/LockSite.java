@@ -3,19 +3,13 @@ package io.jshmem.spi;
 import java.util.function.BooleanSupplier;
 import org.osgi.annotation.versioning.ProviderType;
 
-/**
- * Where one lock lives. Implemented by the runtime; thread-safe. Nothing here blocks or is
- * collective.
- */
+/** Where one lock lives. The runtime implements it. Thread-safe. */
 @ProviderType
 public interface LockSite {
   /** Returns this PE. */
   Pe pe();
 
-  /**
-   * Returns the offset of the lock's bytes, which start zeroed: the same on every PE, aligned to
-   * 128.
-   */
+  /** Returns the offset of the lock's bytes on every PE. They start zeroed, aligned to 128. */
   long offset();
 
   /** Returns the PE that keeps the lock's shared words. */
@@ -23,7 +17,7 @@ public interface LockSite {
 
   /**
    * Returns a wait for a condition of this lock. It names the lock and its holder, and fails if a
-   * PE has gone while it held the lock or stood in line.
+   * PE has gone while it held the lock or was queued.
    */
   Wait waitFor(BooleanSupplier condition);
 }

@@ -9,10 +9,10 @@ import org.jspecify.annotations.Nullable;
 import org.osgi.annotation.versioning.ConsumerType;
 
 /**
- * One team's messages, under the rules of {@link io.jshmem.Messages}. Implemented by a component;
- * thread-safe and never collective. A method named {@code start...} does not wait for its message,
- * and the others block. PE numbers are the team's, and the runtime has checked every argument. A
- * blocking call may get a confined segment, and touches it no more once it has returned or thrown.
+ * One team's messages, under the rules of {@link io.jshmem.Messages}. A component implements it,
+ * for any number of threads. PE numbers are the team's, and the runtime has checked every argument.
+ * A blocking call may get a confined segment, and must not touch it after it has returned or
+ * thrown.
  */
 @ConsumerType
 public interface Mailbox {
@@ -22,7 +22,7 @@ public interface Mailbox {
   /** Starts a send. */
   Request startSend(int to, int tag, MemorySegment data, boolean synchronous);
 
-  /** Receives, or returns null if the deadline has run out with nothing matched. */
+  /** Receives, or returns null if the deadline expires before a message matches. */
   @Nullable Status receive(int from, int tag, MemorySegment into, Deadline deadline);
 
   /**
@@ -34,10 +34,7 @@ public interface Mailbox {
     return receive(from, tag, into, deadline);
   }
 
-  /**
-   * Posts a receive, runs the action, which may block, and then waits until the receive is
-   * finished.
-   */
+  /** Posts a receive, runs the action, which may block, and then waits for the receive. */
   @Nullable Status receiveAround(int from, int tag, MemorySegment into, Runnable action);
 
   /** Starts a receive. */
@@ -48,18 +45,15 @@ public interface Mailbox {
     return startReceive(from, tag, into);
   }
 
-  /**
-   * Returns what a receive would match, or nothing if the deadline runs out. It looks at least
-   * once.
-   */
+  /** Returns what a receive would match, or nothing at the deadline. It checks at least once. */
   Optional<Status> probe(int from, int tag, Deadline deadline);
 
   /** Like {@link #probe}, and takes the message out of matching. */
   Optional<Message> claim(int from, int tag, Deadline deadline);
 
   /**
-   * Learns that the team is destroyed. Drops its messages, now and when they come, and fails what
-   * is not matched with an {@link IllegalStateException}. Does not block.
+   * Called when the team is destroyed. Drops its present and future messages, and fails unmatched
+   * requests with an {@link IllegalStateException}. Must not block.
    */
   default void close() {}
 }

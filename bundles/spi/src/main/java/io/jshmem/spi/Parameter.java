@@ -6,8 +6,7 @@ import java.util.Optional;
 import java.util.function.Function;
 
 /**
- * The one declaration of a setting: its name, type, default and help. Immutable, so thread-safe;
- * nothing here blocks or is collective.
+ * The declaration of a setting: its name, type, default and help. Immutable.
  *
  * @param <T> the type of its value
  */
@@ -28,7 +27,7 @@ public final class Parameter<T> {
   }
 
   /**
-   * Declares a parameter of a type of its own.
+   * Declares a parameter of a custom type.
    *
    * @param type its name, for the user. A value of the type {@code choice}, {@code list}, {@code
    *     range} or {@code addresses} reaches the parser without quotes and comments

@@ -3,21 +3,15 @@ package io.jshmem.spi;
 import org.osgi.annotation.versioning.ConsumerType;
 
 /**
- * Work that moves only when some thread of the PE drives it. Implemented by a component;
- * thread-safe and never collective. It may block for its own lock or a window's operation, but
- * never for another PE's program.
+ * Work that advances only when a thread of the PE drives it. A component implements it, for any
+ * number of threads. It may block for its own lock or for a window, but never for another PE's
+ * program.
  */
 @ConsumerType
 public interface Progress {
-  /**
-   * Does a bounded amount of what can be done now, and returns whether there was any. Cheap when
-   * idle.
-   */
+  /** Does a bounded amount of work, and returns whether there was any. Cheap when idle. */
   boolean advance();
 
-  /**
-   * Returns whether anything is under way, which the runtime then drives while the program
-   * computes.
-   */
+  /** Returns whether work is under way. If so, the runtime drives it while the program computes. */
   boolean isPending();
 }

@@ -6,8 +6,8 @@ import java.util.Optional;
 import org.osgi.annotation.versioning.ProviderType;
 
 /**
- * The memory that a transport serves. Implemented by the runtime; thread-safe. Nothing here is
- * collective, or blocks for another PE.
+ * The memory that a transport serves. The runtime implements it. Thread-safe, and no call blocks
+ * for another PE.
  */
 @ProviderType
 public interface Region {
@@ -23,7 +23,7 @@ public interface Region {
   /** Wakes this PE if it sleeps: what a peer's {@link Endpoint#wake} asks for. */
   void wake(boolean insist);
 
-  /** Keeps the region's pages in place for good, as a device that has registered them needs. */
+  /** Keeps the region's pages in place from now on, for a device that has registered them. */
   void pinPages();
 
   /**
@@ -37,7 +37,7 @@ public interface Region {
   /** See {@link Rendezvous#networkAddress}. */
   Optional<InetAddress> networkAddress();
 
-  /** Returns whether a spin can pay, which it cannot where PEs outnumber cores. */
+  /** Returns whether spinning is worthwhile. It is not if PEs outnumber cores. */
   boolean maySpin();
 
   /**
@@ -46,15 +46,12 @@ public interface Region {
    */
   void reportTrouble(int pe);
 
-  /**
-   * Returns the offset of zeroed bytes in this PE's private part, which stay reserved as long as
-   * the job.
-   */
+  /** Reserves zeroed bytes in this PE's private part for the job's life, and returns the offset. */
   long reserve(long bytes);
 
   /** Returns this PE's incarnation, which its peers need for {@link #refuses}. */
   int incarnation();
 
-  /** Returns whether an incarnation of a PE has been declared dead. Does not block. */
+  /** Returns whether an incarnation of a PE has been declared dead, and so must be fenced. */
   boolean refuses(int pe, int incarnation);
 }

@@ -7,75 +7,64 @@ import java.util.Optional;
 import org.osgi.annotation.versioning.ConsumerType;
 
 /**
- * A PE's line to the others before it has routes. Implemented by a component. Only {@link
- * #exchange} is collective; it blocks, and {@link #joined} and {@link #close} may. A method is
- * thread-safe only if it says so.
+ * How a PE talks to the others before it has routes. A component implements it. A method is
+ * thread-safe only if it says so, and then it must not block.
  */
 @ConsumerType
 public interface Rendezvous extends AutoCloseable {
   /**
-   * Gives this PE's card and returns every PE's, in their order. Collective: all PEs call it
-   * equally often, from one thread each, and it blocks until all have. Gives up when the thread is
-   * interrupted. The first exchange returns no card, and does not count, while some PE has
-   * announced a notice: the job is running already.
+   * Publishes this PE's peer info, and returns that of every PE in order: an all-gather. It blocks
+   * until all PEs have called it or the thread is interrupted. If some PE has {@linkplain #announce
+   * announced} that the job is already running, the first exchange returns an empty list and does
+   * not count.
    *
-   * @throws io.jshmem.StartupException that names a PE whose card does not come
+   * @throws io.jshmem.StartupException that names a PE whose peer info does not arrive
    */
   List<Map<String, String>> exchange(Map<String, String> card);
 
   /**
-   * Returns whom an exchange waits for, if for anybody, in words that follow "has waited 5 s for".
-   * The runtime logs a text that has not changed for so long. Thread-safe, and does not block.
+   * Returns whom an exchange is waiting for, in words that follow "has waited 5 s for". The runtime
+   * logs the text once it has stayed the same for that long. Thread-safe.
    */
   default Optional<String> awaited() {
     return Optional.of("the other PEs to join");
   }
 
-  /** Returns false once a PE's process is known to be gone. Thread-safe, and does not block. */
+  /** Returns false once a PE's process is known to be gone. Thread-safe. */
   boolean isAlive(int pe);
 
-  /** Gives up this PE's place, and leaves nothing behind. */
+  /** Releases this PE's number, and leaves nothing behind. */
   @Override
   void close();
 
-  /**
-   * Returns whether {@link #isAlive} sees every death by itself. If not, the runtime asks the
-   * transports.
-   */
+  /** Returns whether {@link #isAlive} detects every death. If not, the runtime asks transports. */
   default boolean seesDeaths() {
     return true;
   }
 
   /**
-   * Returns this host's address on the network where the user has the PEs meet, if that is not this
-   * host alone. It needs no exchange, but may be empty for as long as that network's names do not
-   * resolve.
+   * Returns this host's address on the network where the PEs meet, unless that is the loopback. It
+   * needs no exchange, but may be empty while that network's host names do not resolve.
    */
   default Optional<InetAddress> networkAddress() {
     return Optional.empty();
   }
 
   /**
-   * Learns that every PE has finished its last exchange, or that this PE has rejoined. What served
-   * only that may stop, unless there is a notice.
+   * Called after the last exchange, or after a rejoin. Unless this PE has announced a notice, the
+   * component may now stop what only start-up needed.
    */
   default void joined() {}
 
-  /**
-   * Replaces what this PE tells those who come to rejoin its job. An empty notice withdraws it. No
-   * exchange follows. Thread-safe, and does not block.
-   */
+  /** Publishes a notice for PEs that want to rejoin; an empty one withdraws it. Thread-safe. */
   void announce(Map<String, String> notice);
 
-  /**
-   * Puts this PE's notice back if it has been lost. It is called about twice a second while there
-   * is one. Thread-safe, and does not block.
-   */
+  /** Publishes this PE's notice again if it was lost. Called about twice a second. Thread-safe. */
   default void refresh() {}
 
   /**
-   * Returns the others' latest notices, to a PE that has not {@linkplain #joined}. That of a
-   * process which is gone may stay for some seconds. Thread-safe, and does not block.
+   * Returns the others' latest notices, until {@link #joined}. A dead process's notice may linger
+   * for some seconds. Thread-safe.
    */
   List<Map<String, String>> notices();
 }

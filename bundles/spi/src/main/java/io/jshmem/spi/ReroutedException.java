@@ -1,9 +1,8 @@
 package io.jshmem.spi;
 
 /**
- * An endpoint's way to say that it was handed over, and that the runtime should make the call again
- * on the new route. Programs never see it. As thread-safe as any exception; nothing here blocks or
- * is collective.
+ * Thrown by an endpoint that has been handed over, so that the runtime repeats the call on the new
+ * route. Programs never see it.
  */
 public final class ReroutedException extends RuntimeException {
   /** Creates one. */

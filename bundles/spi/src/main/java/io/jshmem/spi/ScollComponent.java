@@ -2,10 +2,7 @@ package io.jshmem.spi;
 
 import org.osgi.annotation.versioning.ConsumerType;
 
-/**
- * The {@code scoll} framework: the algorithms of collectives. Thread-safe; nothing here blocks or
- * is itself collective.
- */
+/** The {@code scoll} framework: the algorithms of collectives. */
 @ConsumerType
 public interface ScollComponent extends Component {
   /** Returns how many bytes a team of this size needs on each member. */

@@ -2,13 +2,13 @@ package io.jshmem.spi;
 
 import org.osgi.annotation.versioning.ConsumerType;
 
-/**
- * The {@code spml} framework: transports, which give access to the memory of other PEs. Thread-safe
- * and not collective; {@link #open} may block while it starts, but never for another PE.
- */
+/** The {@code spml} framework: transports, which give access to the memory of other PEs. */
 @ConsumerType
 public interface SpmlComponent extends Component {
-  /** Starts serving a PE's region. If it throws, the PE goes on without this transport. */
+  /**
+   * Starts serving a PE's region, without waiting for other PEs. If it throws, the PE goes on
+   * without this transport.
+   */
   Transport open(Region region);
 
   /**

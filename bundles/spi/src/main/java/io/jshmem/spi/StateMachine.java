@@ -4,17 +4,16 @@ import java.util.List;
 import org.osgi.annotation.versioning.ProviderType;
 
 /**
- * What the entries of the job's log are applied to: a pure function of them. Implemented by the
- * runtime, and not thread-safe: call it within {@link Consensus#poll} or another of that thread's
- * calls. Nothing here blocks or is collective.
+ * The job's replicated state, a pure function of the log's entries. The runtime implements it. Call
+ * it only from within a call to {@link Consensus}.
  */
 @ProviderType
 public interface StateMachine {
   /**
-   * One incarnation of a PE. Immutable, so thread-safe; nothing here blocks or is collective.
+   * One incarnation of a PE.
    *
    * @param address its {@link Consensus#address}
-   * @param isVoter whether it is one of the at most five that make up majorities
+   * @param isVoter whether it is one of the up to five members that vote
    */
   record Member(int pe, int incarnation, String address, boolean isVoter) {}
 
@@ -27,13 +26,13 @@ public interface StateMachine {
   /** Returns the whole state, with its index. */
   byte[] snapshot();
 
-  /** Takes the state of a PE that is further on. */
+  /** Replaces the state by a later snapshot. */
   void restore(byte[] snapshot);
 
   /** Returns the members by their PE. It is the same list object until an entry changes them. */
   List<Member> members();
 
-  /** Returns the addresses of those that were put out of the job, and may not know it yet. */
+  /** Returns the addresses of expelled PEs, which may not know yet that they are. */
   default List<String> expelled() {
     return List.of();
   }

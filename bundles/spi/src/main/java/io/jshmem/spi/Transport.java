@@ -4,8 +4,8 @@ import java.util.Optional;
 import org.osgi.annotation.versioning.ConsumerType;
 
 /**
- * A transport that has started on one PE. Implemented by a component. Never collective, and only
- * {@link #close} blocks for other PEs. A method is thread-safe only if it says so.
+ * A transport that has started on one PE. A component implements it. A method is thread-safe only
+ * if it says so.
  */
 @ConsumerType
 public interface Transport extends AutoCloseable {
@@ -27,18 +27,15 @@ public interface Transport extends AutoCloseable {
   }
 
   /**
-   * Makes sure that nothing more takes effect here which comes from an incarnation that {@link
-   * Region#refuses}. Returns false if it cannot tell senders apart; the runtime then replaces it by
-   * a new start, whose address the dead do not have. Thread-safe.
+   * Fences the incarnations that the region {@linkplain Region#refuses refuses}: none of their
+   * operations takes effect here afterwards. Returns false if it cannot tell senders apart; the
+   * runtime then restarts it at an address that the dead do not know. Thread-safe.
    */
   default boolean shutOutRefused() {
     return false;
   }
 
-  /**
-   * Stops, and may block for a moment so that the peers get the answers that they wait for. No
-   * thread or socket of it remains.
-   */
+  /** Stops all its threads and sockets. May block briefly to send the replies that peers await. */
   @Override
   void close();
 }

@@ -5,14 +5,13 @@ import org.jspecify.annotations.Nullable;
 import org.osgi.annotation.versioning.ProviderType;
 
 /**
- * Put, get and atomics on one PE's region, over whichever route leads there now. Implemented by the
- * runtime; thread-safe and never collective. Gets, loads and atomics block until they have their
- * result, and any operation may block while the route is full or is being replaced. Words are
+ * Put, get and atomics on one PE's region, over the current route. The runtime implements it.
+ * Thread-safe. Any operation may block while the route is congested or is being swapped. Words are
  * aligned, and are 8 bytes wide unless a width is given.
  */
 @ProviderType
 public interface Window {
-  /** Returns a word, and with it whatever its writer ordered before it. */
+  /** Reads a word with acquire semantics. */
   long load(long offset);
 
   /** Like {@link #load(long)}, for a word of any width. */
@@ -33,10 +32,7 @@ public interface Window {
   /** Gets bytes. */
   void get(long offset, MemorySegment into, long intoOffset, long bytes);
 
-  /**
-   * Blocks until the operations through this window are complete, and orders them before later
-   * reads.
-   */
+  /** Completes the operations through this window, and orders them before later reads. */
   void quiet();
 
   /**
@@ -45,10 +41,7 @@ public interface Window {
    */
   void wake();
 
-  /**
-   * Makes the PE drive its {@link Progress} soon, even if its program is computing. Costs a system
-   * call.
-   */
+  /** Makes the PE drive its {@link Progress} soon, even while it computes. Costs a system call. */
   void requestProgress();
 
   /** Swaps a word through the job's {@code atomic} component. */
@@ -60,10 +53,7 @@ public interface Window {
   /** Adds to a word through the job's {@code atomic} component. */
   long fetchAdd(long offset, long value);
 
-  /**
-   * Returns the PE's region if the present route is a mapping, for several accesses in a row. Do
-   * not keep it.
-   */
+  /** Returns the PE's region if the current route is a mapping. Do not keep it beyond one call. */
   @Nullable MemorySegment mapped();
 
   /** Returns the present route. Do not keep it. */
