@@ -44,7 +44,7 @@ final class CompilerHints {
   /** Large, and next to a system call: compiled once, and not again into every caller. */
   private static final List<String> APART =
       List.of(
-          "io.jshmem.spml.tcp.Connection::*",
+          "io.jshmem.spml.tcp.TcpConnection::*",
           "io.jshmem.spml.tcp.Reactor::*",
           "sun.nio.ch.SocketChannelImpl::read",
           "sun.nio.ch.SocketChannelImpl::write");

@@ -35,7 +35,7 @@ public final class DelayedComponent implements SpmlComponent {
 
   @Override
   public Transport open(Region region) {
-    Wire wire = new Wire(region.job().pe());
+    DelayedNetwork wire = new DelayedNetwork(region.job().pe());
     return new Transport() {
       @Override
       public String address() {

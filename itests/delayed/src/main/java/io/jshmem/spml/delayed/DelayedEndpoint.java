@@ -10,7 +10,7 @@ import java.util.function.LongConsumer;
 import org.jspecify.annotations.Nullable;
 
 /** A route to mapped memory on which writes wait in a lane, and reads overtake them. */
-record DelayedEndpoint(MemorySegment memory, Wire.Lane lane, boolean hasAtomics)
+record DelayedEndpoint(MemorySegment memory, DelayedNetwork.Lane lane, boolean hasAtomics)
     implements Endpoint {
   @Override
   public void put(long offset, MemorySegment source) {

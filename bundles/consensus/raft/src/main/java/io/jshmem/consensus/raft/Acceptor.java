@@ -27,8 +27,8 @@ final class Acceptor {
 
   private final ServerSocketChannel listener;
   private final SelectionKey listening;
-  private final Handshake handshake;
-  private final Function<String, Link> links;
+  private final RaftHandshake handshake;
+  private final Function<String, RaftLink> links;
   private final Consumer<Network.Packet> inbox;
   private final SequencedSet<InboundConnection> unproven = new LinkedHashSet<>();
   private final Map<String, InboundConnection> proven = new HashMap<>();
@@ -36,8 +36,8 @@ final class Acceptor {
   Acceptor(
       ServerSocketChannel listener,
       Selector selector,
-      Handshake handshake,
-      Function<String, Link> links,
+      RaftHandshake handshake,
+      Function<String, RaftLink> links,
       Consumer<Network.Packet> inbox)
       throws IOException {
     this.listener = listener;

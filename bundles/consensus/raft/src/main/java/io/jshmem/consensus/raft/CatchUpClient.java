@@ -1,10 +1,10 @@
 package io.jshmem.consensus.raft;
 
 import io.jshmem.consensus.raft.History.Snapshot;
-import io.jshmem.consensus.raft.Message.Entries;
-import io.jshmem.consensus.raft.Message.Fetch;
-import io.jshmem.consensus.raft.Message.SnapshotChunk;
-import io.jshmem.consensus.raft.Message.Status;
+import io.jshmem.consensus.raft.NodeMessage.Entries;
+import io.jshmem.consensus.raft.NodeMessage.Fetch;
+import io.jshmem.consensus.raft.NodeMessage.SnapshotChunk;
+import io.jshmem.consensus.raft.NodeMessage.Status;
 import org.jspecify.annotations.Nullable;
 
 /** Gets the committed entries that no Raft leader gives this end, or else a snapshot. */
@@ -14,23 +14,23 @@ final class CatchUpClient {
 
   /** A snapshot that is arriving. */
   private static final class Download {
-    final Peer source;
+    final RaftPeer source;
     final Snapshot snapshot;
     int received;
     long progressAt;
 
-    Download(Peer source, SnapshotChunk first) {
+    Download(RaftPeer source, SnapshotChunk first) {
       this.source = source;
       snapshot = new Snapshot(first.position(), first.base(), new byte[first.size()]);
     }
   }
 
   private final History history;
-  private final Peers peers;
-  private final Recovery recovery;
+  private final RaftPeers peers;
+  private final QuorumRecovery recovery;
   private @Nullable Download download;
 
-  CatchUpClient(History history, Peers peers, Recovery recovery) {
+  CatchUpClient(History history, RaftPeers peers, QuorumRecovery recovery) {
     this.history = history;
     this.peers = peers;
     this.recovery = recovery;
@@ -41,7 +41,7 @@ final class CatchUpClient {
    *
    * @param feeder the end at which a request should always wait, so that entries come promptly
    */
-  void flush(@Nullable Peer feeder, long now) {
+  void flush(@Nullable RaftPeer feeder, long now) {
     Position position = history.position();
     Download current = download;
     if (current != null
@@ -53,9 +53,9 @@ final class CatchUpClient {
       return;
     }
     download = null;
-    Peer furthest = null;
+    RaftPeer furthest = null;
     Position reach = position;
-    for (Peer peer : peers.all()) {
+    for (RaftPeer peer : peers.all()) {
       Status status = peer.statusIfLinked(now);
       if (status != null && status.position().isAheadOf(position) && givesSnapshots(peer)) {
         if (peer == feeder) {
@@ -75,9 +75,9 @@ final class CatchUpClient {
     }
   }
 
-  void receive(Peer peer, Entries message) {
+  void receive(RaftPeer peer, Entries message) {
     Position before = message.after();
-    for (Entry entry : message.entries()) {
+    for (RaftEntry entry : message.entries()) {
       if (before.equals(history.position()) && recovery.acceptsEntriesFrom(peer.address)) {
         history.apply(entry);
       }
@@ -85,7 +85,7 @@ final class CatchUpClient {
     }
   }
 
-  void receive(Peer peer, SnapshotChunk chunk, long now) {
+  void receive(RaftPeer peer, SnapshotChunk chunk, long now) {
     if (!chunk.position().isAheadOf(history.position()) || !givesSnapshots(peer)) {
       return;
     }
@@ -123,13 +123,13 @@ final class CatchUpClient {
   }
 
   /** An end that is no member takes no part in a recovery, so its history may be a dropped one. */
-  private boolean givesSnapshots(Peer peer) {
+  private boolean givesSnapshots(RaftPeer peer) {
     boolean isMember =
         (peer.status != null && peer.status.isMember()) || history.isMember(peer.address);
     return isMember && recovery.acceptsEntriesFrom(peer.address);
   }
 
-  private void ask(Peer peer, Fetch fetch, long now) {
+  private void ask(RaftPeer peer, Fetch fetch, long now) {
     if (!fetch.equals(peer.asked) || now - peer.askedAt >= RETRY_MILLIS) {
       peer.asked = fetch;
       peer.askedAt = now;

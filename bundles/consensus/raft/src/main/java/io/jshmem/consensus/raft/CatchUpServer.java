@@ -1,9 +1,9 @@
 package io.jshmem.consensus.raft;
 
 import io.jshmem.consensus.raft.History.Snapshot;
-import io.jshmem.consensus.raft.Message.Entries;
-import io.jshmem.consensus.raft.Message.Fetch;
-import io.jshmem.consensus.raft.Message.SnapshotChunk;
+import io.jshmem.consensus.raft.NodeMessage.Entries;
+import io.jshmem.consensus.raft.NodeMessage.Fetch;
+import io.jshmem.consensus.raft.NodeMessage.SnapshotChunk;
 import java.util.Arrays;
 import java.util.List;
 
@@ -13,17 +13,17 @@ import java.util.List;
  */
 final class CatchUpServer {
   private final History history;
-  private final Peers peers;
+  private final RaftPeers peers;
   private final RepeatFilter repeats = new RepeatFilter();
 
-  CatchUpServer(History history, Peers peers) {
+  CatchUpServer(History history, RaftPeers peers) {
     this.history = history;
     this.peers = peers;
   }
 
   /** Answers the requests that can be answered. */
   void flush(long now) {
-    for (Peer peer : peers.all()) {
+    for (RaftPeer peer : peers.all()) {
       Fetch fetch = peer.waiting;
       Snapshot snapshot = peer.snapshot;
       if (snapshot != null
@@ -42,8 +42,8 @@ final class CatchUpServer {
   }
 
   /** Sends the next entries after a position, if this end still has them. */
-  boolean sendEntries(Peer peer, Position after, long now) {
-    List<Entry> entries = history.entriesAfter(after, Message.BATCH_BYTES);
+  boolean sendEntries(RaftPeer peer, Position after, long now) {
+    List<RaftEntry> entries = history.entriesAfter(after, NodeMessage.BATCH_BYTES);
     if (entries == null) {
       return false;
     }
@@ -54,14 +54,15 @@ final class CatchUpServer {
     return true;
   }
 
-  private void sendChunk(Peer peer, Fetch fetch) {
+  private void sendChunk(RaftPeer peer, Fetch fetch) {
     Snapshot snapshot = peer.snapshot != null ? peer.snapshot : latestSnapshot();
     peer.snapshot = snapshot;
     byte[] state = snapshot.state();
     boolean resumes = fetch.snapshotIndex() == snapshot.position().index();
     int from = resumes ? Math.clamp(fetch.offset(), 0, state.length) : 0;
     byte[] bytes =
-        Arrays.copyOfRange(state, from, from + Math.min(Message.BATCH_BYTES, state.length - from));
+        Arrays.copyOfRange(
+            state, from, from + Math.min(NodeMessage.BATCH_BYTES, state.length - from));
     peers.send(
         peer.address,
         new SnapshotChunk(snapshot.position(), snapshot.base(), state.length, from, bytes));
@@ -69,7 +70,7 @@ final class CatchUpServer {
 
   /** Ends that ask at the same position share one copy. */
   private Snapshot latestSnapshot() {
-    for (Peer peer : peers.all()) {
+    for (RaftPeer peer : peers.all()) {
       if (peer.snapshot != null && peer.snapshot.position().equals(history.position())) {
         return peer.snapshot;
       }

@@ -1,6 +1,6 @@
 package io.jshmem.consensus.raft;
 
-import io.jshmem.consensus.raft.Message.Status;
+import io.jshmem.consensus.raft.NodeMessage.Status;
 import io.jshmem.spi.StateMachine.Member;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
@@ -16,18 +16,18 @@ final class Gossip {
   private static final int PERIOD_MILLIS = 400;
 
   private final History history;
-  private final Peers peers;
+  private final RaftPeers peers;
   private final List<String> contacts;
   private int joiningAs;
   private LeaderRoute route = LeaderRoute.NONE;
-  private @Nullable Peer nextHop;
+  private @Nullable RaftPeer nextHop;
   private long routeChanges;
   private long routedAt;
   private long dueAt;
   private Position toldBase;
   private long toldLosses;
 
-  Gossip(int pe, List<String> contacts, History history, Peers peers) {
+  Gossip(int pe, List<String> contacts, History history, RaftPeers peers) {
     this.history = history;
     this.peers = peers;
     this.contacts = contacts;
@@ -36,7 +36,7 @@ final class Gossip {
   }
 
   /** Returns the end that is next on the way to the leader, unless there is none or this leads. */
-  @Nullable Peer nextHop() {
+  @Nullable RaftPeer nextHop() {
     return nextHop;
   }
 
@@ -48,7 +48,7 @@ final class Gossip {
     return routeChanges;
   }
 
-  void receive(Peer peer, Status status, long now) {
+  void receive(RaftPeer peer, Status status, long now) {
     peer.isOwedStatus |= status.wantsReply() || (peer.status == null && status.subscribes());
     peer.status = status;
     if (status.subscribes()) {
@@ -62,11 +62,11 @@ final class Gossip {
   /** Chooses the way to the leader, and returns whether there is a new one. */
   boolean chooseRoute(@Nullable RaftGroup group, long now) {
     LeaderRoute best = LeaderRoute.NONE;
-    Peer via = null;
+    RaftPeer via = null;
     if (group != null && group.isLeader()) {
       best = new LeaderRoute(group.base().index(), group.term(), 0);
     } else {
-      for (Peer peer : peers.all()) {
+      for (RaftPeer peer : peers.all()) {
         Status status = peer.statusIfLinked(now);
         if (status == null || status.route().group() < history.base().index()) {
           continue;
@@ -117,7 +117,7 @@ final class Gossip {
       toldLosses = peers.losses();
       sendToAll(now);
     }
-    for (Peer peer : peers.all()) {
+    for (RaftPeer peer : peers.all()) {
       if (peer.isOwedStatus) {
         send(peer, false, false, now);
       }
@@ -127,7 +127,7 @@ final class Gossip {
   /** A PE that starts again stands witness for its last incarnation, if that does not answer. */
   private void vouchForReplaced(long now) {
     List<String> replaced = new ArrayList<>(0);
-    for (Peer peer : peers.all()) {
+    for (RaftPeer peer : peers.all()) {
       Status status = peer.status;
       if (status != null && status.joiningAs() >= 0 && peer.isHeard(now)) {
         for (Member member : history.members()) {
@@ -147,7 +147,7 @@ final class Gossip {
   private void sendToAll(long now) {
     peers.forgetSilent(now);
     Set<String> wanted = new LinkedHashSet<>(history.voters());
-    boolean isStalled = history.isEmpty() || now - routedAt > Peer.SILENCE_MILLIS;
+    boolean isStalled = history.isEmpty() || now - routedAt > RaftPeer.SILENCE_MILLIS;
     if (isStalled || wanted.contains(peers.self()) || !peers.lostMembers(history).isEmpty()) {
       history.members().forEach(member -> wanted.add(member.address()));
     }
@@ -163,10 +163,10 @@ final class Gossip {
     }
     wanted.remove(peers.self());
     wanted.forEach(peers::get);
-    for (Peer peer : peers.all()) {
+    for (RaftPeer peer : peers.all()) {
       // An end that is far behind may know none of today's members, so it asks whoever calls.
       boolean isWanted = wanted.contains(peer.address) || (!route.exists() && peer.isHeard(now));
-      if (isWanted || now - peer.subscribedAt < Peer.SILENCE_MILLIS) {
+      if (isWanted || now - peer.subscribedAt < RaftPeer.SILENCE_MILLIS) {
         send(peer, isWanted, false, now);
         if (peer.statusIfLinked(now) == null) {
           peers.reconnect(peer.address);
@@ -175,7 +175,7 @@ final class Gossip {
     }
   }
 
-  private void send(Peer peer, boolean subscribes, boolean wantsReply, long now) {
+  private void send(RaftPeer peer, boolean subscribes, boolean wantsReply, long now) {
     peer.isOwedStatus = false;
     List<String> lost = peers.lostMembers(history);
     if (peers.isLost(peer.address) && !lost.contains(peer.address)) {

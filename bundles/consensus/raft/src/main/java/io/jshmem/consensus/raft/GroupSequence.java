@@ -10,17 +10,17 @@ final class GroupSequence {
   private static final int MAX_EARLY_MESSAGES = 16;
 
   private final History history;
-  private final Peers peers;
-  private final Recovery recovery;
+  private final RaftPeers peers;
+  private final QuorumRecovery recovery;
   private final Random random;
 
   /** Messages of a group that others began first. Without them its election would need a retry. */
-  private final ArrayDeque<Message.Raft> early = new ArrayDeque<>();
+  private final ArrayDeque<NodeMessage.Raft> early = new ArrayDeque<>();
 
   private @Nullable Position base;
   private @Nullable RaftGroup group;
 
-  GroupSequence(History history, Peers peers, Recovery recovery, Random random) {
+  GroupSequence(History history, RaftPeers peers, QuorumRecovery recovery, Random random) {
     this.history = history;
     this.peers = peers;
     this.recovery = recovery;
@@ -37,7 +37,7 @@ final class GroupSequence {
     return recovery.isNeeded() || peers.isLost(peers.self()) ? null : group;
   }
 
-  void receive(Message.Raft message, long now) {
+  void receive(NodeMessage.Raft message, long now) {
     if (peers.isLost(((Voter) message.message().getSender()).address())) {
       return;
     }
@@ -60,7 +60,7 @@ final class GroupSequence {
         begin(now);
       }
       RaftGroup running = running();
-      Entry entry = running == null ? null : running.takeCommitted(history.position().index());
+      RaftEntry entry = running == null ? null : running.takeCommitted(history.position().index());
       if (entry == null) {
         return;
       }
@@ -81,7 +81,7 @@ final class GroupSequence {
       group.start(living.indexOf(peers.self()) == first, now);
     }
     for (int i = early.size(); i > 0; i--) {
-      Message.Raft message = early.remove();
+      NodeMessage.Raft message = early.remove();
       receive(message, now);
     }
   }

@@ -16,7 +16,7 @@ final class History {
   @SuppressWarnings("ArrayRecordComponent")
   record Snapshot(Position position, Position base, byte[] state) {}
 
-  private record Applied(Position before, Entry entry) {}
+  private record Applied(Position before, RaftEntry entry) {}
 
   private final StateMachine machine;
   private final ArrayDeque<Applied> window = new ArrayDeque<>();
@@ -76,13 +76,13 @@ final class History {
   }
 
   /** Applies the next entry. One that changes the voters ends the group, whatever it says. */
-  void apply(Entry entry) {
+  void apply(RaftEntry entry) {
     machine.apply(position.index() + 1, entry.command());
-    Entry applied = readMembers() ? new Entry(entry.command(), true, entry.forks()) : entry;
+    RaftEntry applied = readMembers() ? new RaftEntry(entry.command(), true, entry.forks()) : entry;
     window.add(new Applied(position, applied));
-    windowBytes += Entry.weight(applied.command());
+    windowBytes += RaftEntry.weight(applied.command());
     while (windowBytes > WINDOW_BYTES && window.size() > 1) {
-      windowBytes -= Entry.weight(window.remove().entry().command());
+      windowBytes -= RaftEntry.weight(window.remove().entry().command());
     }
     position = position.after(applied);
     if (applied.endsGroup()) {
@@ -94,7 +94,7 @@ final class History {
    * Returns the first entries after an earlier position, or null if they are no longer kept or the
    * position is not of this history.
    */
-  @Nullable List<Entry> entriesAfter(Position from, int maxBytes) {
+  @Nullable List<RaftEntry> entriesAfter(Position from, int maxBytes) {
     long count = position.index() - from.index();
     if (count <= 0 || count > window.size()) {
       return null;
@@ -107,11 +107,11 @@ final class History {
     if (!missing[0].before().equals(from)) {
       return null;
     }
-    List<Entry> entries = new ArrayList<>();
+    List<RaftEntry> entries = new ArrayList<>();
     long bytes = 0;
     for (int i = 0; i < missing.length && bytes < maxBytes; i++) {
       entries.add(missing[i].entry());
-      bytes += Entry.weight(missing[i].entry().command());
+      bytes += RaftEntry.weight(missing[i].entry().command());
     }
     return entries;
   }

@@ -17,8 +17,8 @@ final class InboundConnection {
   private static final int MAX_READS = 16;
 
   final SocketChannel channel;
-  private final Handshake handshake;
-  private final ByteBuffer hello = ByteBuffer.allocate(Handshake.BYTES);
+  private final RaftHandshake handshake;
+  private final ByteBuffer hello = ByteBuffer.allocate(RaftHandshake.BYTES);
   private final ByteBuffer length = ByteBuffer.allocate(Integer.BYTES);
   private @Nullable RecordCipher cipher;
   private ByteBuffer wire = ByteBuffer.allocate(0);
@@ -27,7 +27,7 @@ final class InboundConnection {
   private @Nullable String sender;
   private long activeAt;
 
-  InboundConnection(SocketChannel channel, Handshake handshake, long now) {
+  InboundConnection(SocketChannel channel, RaftHandshake handshake, long now) {
     this.channel = channel;
     this.handshake = handshake;
     activeAt = now;

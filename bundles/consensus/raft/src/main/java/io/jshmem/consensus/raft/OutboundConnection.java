@@ -18,13 +18,13 @@ final class OutboundConnection {
   private static final int CONNECT_TIMEOUT_MILLIS = 1000;
   private static final int HANDSHAKE_TIMEOUT_MILLIS = 2000;
 
-  final Link link;
+  final RaftLink link;
   final SocketChannel channel;
   final long openedAt;
   private final SelectionKey key;
-  private final Handshake handshake;
+  private final RaftHandshake handshake;
   private final byte[] hello;
-  private final ByteBuffer welcome = ByteBuffer.allocate(Handshake.BYTES);
+  private final ByteBuffer welcome = ByteBuffer.allocate(RaftHandshake.BYTES);
   private final ByteBuffer plain = ByteBuffer.allocate(RecordCipher.MAX_PLAIN_BYTES);
   private final ByteBuffer wire = ByteBuffer.allocate(RecordCipher.MAX_RECORD_BYTES).limit(0);
   private ByteBuffer message;
@@ -32,10 +32,10 @@ final class OutboundConnection {
   private boolean isConnected;
 
   OutboundConnection(
-      Link link,
+      RaftLink link,
       SocketChannel channel,
       Selector selector,
-      Handshake handshake,
+      RaftHandshake handshake,
       String self,
       long now)
       throws IOException {

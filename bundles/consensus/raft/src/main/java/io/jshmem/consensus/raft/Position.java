@@ -7,10 +7,11 @@ import java.util.zip.CRC32C;
  *
  * @param index that of the last entry, or -1 before the first snapshot
  * @param checksum of all entries so far, which tells histories apart
- * @param fork the index of the last entry that {@linkplain Entry#forks forked} the history, or 0
+ * @param fork the index of the last entry that {@linkplain RaftEntry#forks forked} the history, or
+ *     0
  */
 record Position(long index, long checksum, long fork) {
-  Position after(Entry entry) {
+  Position after(RaftEntry entry) {
     CRC32C crc = new CRC32C();
     crc.update(entry.command());
     long mixed = (checksum + (crc.getValue() << 8) + entry.flags() + 1) * 0x9E3779B97F4A7C15L;

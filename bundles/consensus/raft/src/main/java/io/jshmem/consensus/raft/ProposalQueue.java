@@ -1,6 +1,6 @@
 package io.jshmem.consensus.raft;
 
-import io.jshmem.consensus.raft.Message.Proposals;
+import io.jshmem.consensus.raft.NodeMessage.Proposals;
 import java.nio.ByteBuffer;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -21,7 +21,7 @@ final class ProposalQueue {
   void add(byte[] command, int hopsLeft, long now) {
     if (bytes < MAX_BYTES && repeats.admits(ByteBuffer.wrap(command), command.length, now)) {
       queue.add(new Waiting(command, hopsLeft, now));
-      bytes += Entry.weight(command);
+      bytes += RaftEntry.weight(command);
     }
   }
 
@@ -44,11 +44,11 @@ final class ProposalQueue {
   }
 
   /** Sends all towards the leader, in batches. */
-  void forwardTo(String address, Peers peers) {
+  void forwardTo(String address, RaftPeers peers) {
     while (!queue.isEmpty()) {
       int hopsLeft = queue.element().hopsLeft();
       List<byte[]> batch = new ArrayList<>();
-      long limit = bytes - Message.BATCH_BYTES;
+      long limit = bytes - NodeMessage.BATCH_BYTES;
       while (!queue.isEmpty() && queue.element().hopsLeft() == hopsLeft && bytes > limit) {
         batch.add(remove());
       }
@@ -60,7 +60,7 @@ final class ProposalQueue {
 
   private byte[] remove() {
     byte[] command = queue.remove().command();
-    bytes -= Entry.weight(command);
+    bytes -= RaftEntry.weight(command);
     return command;
   }
 }

@@ -1,6 +1,6 @@
 package io.jshmem.consensus.raft;
 
-import io.jshmem.consensus.raft.Message.RecoveryReport;
+import io.jshmem.consensus.raft.NodeMessage.RecoveryReport;
 import io.microraft.RaftConfig;
 import io.microraft.RaftEndpoint;
 import io.microraft.RaftNode;
@@ -47,10 +47,10 @@ final class RaftGroup {
   private final Position base;
   private final List<String> voters;
   private final String self;
-  private final BiConsumer<String, Message> sender;
+  private final BiConsumer<String, NodeMessage> sender;
   private final RaftScheduler scheduler = new RaftScheduler();
   private final RaftNodeImpl node;
-  private final ArrayDeque<Entry> committed = new ArrayDeque<>();
+  private final ArrayDeque<RaftEntry> committed = new ArrayDeque<>();
   private final RepeatFilter repeats = new RepeatFilter();
   private long taken;
   private long committedBytes;
@@ -64,7 +64,7 @@ final class RaftGroup {
       Position base,
       List<String> voters,
       String self,
-      BiConsumer<String, Message> sender,
+      BiConsumer<String, NodeMessage> sender,
       Random random) {
     this.base = base;
     this.voters = voters;
@@ -215,8 +215,8 @@ final class RaftGroup {
     List<LogEntry> entries = request.getLogEntries();
     int count = 0;
     long bytes = 0;
-    while (count < entries.size() && bytes < Message.BATCH_BYTES) {
-      bytes += Entry.weight((byte[]) entries.get(count++).getOperation());
+    while (count < entries.size() && bytes < NodeMessage.BATCH_BYTES) {
+      bytes += RaftEntry.weight((byte[]) entries.get(count++).getOperation());
     }
     Object key = List.of(target, request.getTerm(), request.getPreviousLogIndex());
     if (!repeats.admits(key, bytes, scheduler.millis() / RaftScheduler.SPEED)) {
@@ -253,8 +253,8 @@ final class RaftGroup {
   }
 
   /** Returns the committed entry that follows an index of the job's log, if there is one. */
-  @Nullable Entry takeCommitted(long applied) {
-    for (Entry entry = committed.poll(); entry != null; entry = committed.poll()) {
+  @Nullable RaftEntry takeCommitted(long applied) {
+    for (RaftEntry entry = committed.poll(); entry != null; entry = committed.poll()) {
       if (base.index() + ++taken > applied) {
         return entry;
       }
@@ -265,13 +265,13 @@ final class RaftGroup {
   /** Returns the log's end and its entries after an index of the job's log, committed or not. */
   RecoveryReport report(long round, long applied) {
     var log = node.state().log();
-    List<Entry> tail = new ArrayList<>();
+    List<RaftEntry> tail = new ArrayList<>();
     long bytes = 0;
     for (long index = 1; index <= log.lastLogOrSnapshotIndex(); index++) {
       byte[] command = (byte[]) log.getLogEntry(index).getOperation();
       bytes += command.length;
       if (base.index() + index > applied) {
-        tail.add(new Entry(command, isFull(index, bytes), false));
+        tail.add(new RaftEntry(command, isFull(index, bytes), false));
       }
     }
     return new RecoveryReport(
@@ -293,7 +293,7 @@ final class RaftGroup {
               case AppendEntriesFailureResponse failure -> withCommitHint(failure);
               default -> message;
             };
-        sender.accept(((Voter) target).address(), new Message.Raft(base, sent));
+        sender.accept(((Voter) target).address(), new NodeMessage.Raft(base, sent));
       }
     }
 
@@ -306,7 +306,7 @@ final class RaftGroup {
     public Object runOperation(long index, Object operation) {
       byte[] command = (byte[]) operation;
       committedBytes += command.length;
-      committed.add(new Entry(command, isFull(index, committedBytes), false));
+      committed.add(new RaftEntry(command, isFull(index, committedBytes), false));
       return NO_OP;
     }
 

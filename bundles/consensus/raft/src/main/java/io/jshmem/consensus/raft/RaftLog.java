@@ -26,9 +26,9 @@ public final class RaftLog implements Consensus {
   private final long openedAt;
   private final Random random;
   private final Runnable wake;
-  private final Peers peers;
+  private final RaftPeers peers;
   private final ProposalQueue proposals = new ProposalQueue();
-  private @Nullable Replica replica;
+  private @Nullable RaftReplica replica;
   private boolean hasNews;
   private long tickAt;
 
@@ -52,7 +52,7 @@ public final class RaftLog implements Consensus {
     this.openedAt = nanoClock.getAsLong();
     this.random = random;
     this.wake = wake;
-    this.peers = new Peers(network);
+    this.peers = new RaftPeers(network);
   }
 
   @Override
@@ -62,7 +62,7 @@ public final class RaftLog implements Consensus {
 
   @Override
   public void start(StateMachine machine) {
-    replica = new Replica(pe, contacts, new History(machine), peers, proposals, random);
+    replica = new RaftReplica(pe, contacts, new History(machine), peers, proposals, random);
     askForPoll();
   }
 
@@ -74,14 +74,14 @@ public final class RaftLog implements Consensus {
 
   @Override
   public boolean poll() {
-    Replica started = replica;
+    RaftReplica started = replica;
     if (started == null) {
       return false;
     }
     long now = now();
     int received = 0;
     for (Network.Packet packet; (packet = network.receive()) != null; ) {
-      Message message = Codec.decode(packet);
+      NodeMessage message = NodeMessageCodec.decode(packet);
       if (message != null) {
         started.receive(packet.sender(), message, now);
       }

@@ -8,7 +8,7 @@ import java.util.Map;
  * are timed for small messages; large ones would queue behind each other and cause more retries.
  */
 final class RepeatFilter {
-  private static final int LARGE_BYTES = 2 * Message.BATCH_BYTES;
+  private static final int LARGE_BYTES = 2 * NodeMessage.BATCH_BYTES;
 
   /** What a slow network or a busy, cold JVM still moves. */
   private static final int BYTES_PER_MILLI = 2000;

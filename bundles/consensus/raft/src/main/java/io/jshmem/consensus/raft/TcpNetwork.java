@@ -37,7 +37,7 @@ final class TcpNetwork implements Network {
 
   private final SecureRandom random = new SecureRandom();
   private final long openedAt = System.nanoTime();
-  private final Map<String, Link> links = new ConcurrentHashMap<>();
+  private final Map<String, RaftLink> links = new ConcurrentHashMap<>();
   private final Queue<Packet> inbox = new ConcurrentLinkedQueue<>();
   private final AtomicLong inboxBytes = new AtomicLong();
   private final Selector selector;
@@ -57,8 +57,8 @@ final class TcpNetwork implements Network {
     byte[] bytes = new byte[TOKEN_BYTES];
     random.nextBytes(bytes);
     String token = HexFormat.of().formatHex(bytes);
-    address = new TcpAddress((InetSocketAddress) listener.getLocalAddress(), token).text();
-    Handshake handshake = new Handshake(jobKey, token, random);
+    address = new RaftAddress((InetSocketAddress) listener.getLocalAddress(), token).text();
+    RaftHandshake handshake = new RaftHandshake(jobKey, token, random);
     acceptor = new Acceptor(listener, selector, handshake, this::link, this::deliver);
     thread = Thread.ofPlatform().name("jshmem-raft").daemon().unstarted(this::run);
   }
@@ -88,7 +88,7 @@ final class TcpNetwork implements Network {
 
   @Override
   public void send(String to, byte[] message) {
-    Link link = link(to);
+    RaftLink link = link(to);
     link.use(now());
     link.offer(message);
     selector.wakeup();
@@ -99,7 +99,7 @@ final class TcpNetwork implements Network {
     Packet packet = inbox.poll();
     Throwable cause = failure;
     if (packet != null) {
-      inboxBytes.addAndGet(-Entry.weight(packet.bytes()));
+      inboxBytes.addAndGet(-RaftEntry.weight(packet.bytes()));
     } else if (cause != null) {
       throw new ShmemException("raft's network has failed: " + cause, cause);
     }
@@ -108,13 +108,13 @@ final class TcpNetwork implements Network {
 
   @Override
   public boolean hasEnded(String other) {
-    Link link = links.get(other);
+    RaftLink link = links.get(other);
     return link != null && link.hasEnded();
   }
 
   @Override
   public boolean refuses(String other) {
-    Link link = links.get(other);
+    RaftLink link = links.get(other);
     return link != null && link.refuses();
   }
 
@@ -167,7 +167,7 @@ final class TcpNetwork implements Network {
       long now = now();
       boolean isConnecting = false;
       boolean hasBacklog = false;
-      for (Link link : links.values()) {
+      for (RaftLink link : links.values()) {
         link.service(now);
         isConnecting |= link.isConnecting();
         hasBacklog |= link.hasBacklog();
@@ -200,8 +200,8 @@ final class TcpNetwork implements Network {
 
   private void sweep(long now) {
     acceptor.dropSilent(now);
-    for (Iterator<Link> all = links.values().iterator(); all.hasNext(); ) {
-      Link link = all.next();
+    for (Iterator<RaftLink> all = links.values().iterator(); all.hasNext(); ) {
+      RaftLink link = all.next();
       if (link.isIdle(now)) {
         all.remove();
         link.reset();
@@ -209,19 +209,19 @@ final class TcpNetwork implements Network {
     }
   }
 
-  private Link link(String other) {
-    return links.computeIfAbsent(other, text -> new Link(text, this::connect, now()));
+  private RaftLink link(String other) {
+    return links.computeIfAbsent(other, text -> new RaftLink(text, this::connect, now()));
   }
 
-  private OutboundConnection connect(Link link, SocketChannel channel, TcpAddress to, long now)
+  private OutboundConnection connect(RaftLink link, SocketChannel channel, RaftAddress to, long now)
       throws IOException {
-    Handshake handshake = new Handshake(jobKey, to.token(), random);
+    RaftHandshake handshake = new RaftHandshake(jobKey, to.token(), random);
     return new OutboundConnection(link, channel, selector, handshake, address, now);
   }
 
   private void deliver(Packet packet) {
     if (inboxBytes.get() < MAX_INBOX_BYTES) {
-      inboxBytes.addAndGet(Entry.weight(packet.bytes()));
+      inboxBytes.addAndGet(RaftEntry.weight(packet.bytes()));
       inbox.add(packet);
     }
   }

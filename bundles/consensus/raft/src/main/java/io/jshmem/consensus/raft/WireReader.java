@@ -46,8 +46,8 @@ final class WireReader {
     return getList(in -> new String(in.getBytes(), UTF_8));
   }
 
-  List<Entry> getEntries() {
-    return getList(in -> Entry.of(in.getBytes(), in.getByte()));
+  List<RaftEntry> getEntries() {
+    return getList(in -> RaftEntry.of(in.getBytes(), in.getByte()));
   }
 
   <T> List<T> getList(Function<WireReader, T> element) {

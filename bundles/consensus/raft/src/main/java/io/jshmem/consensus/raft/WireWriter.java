@@ -46,9 +46,9 @@ final class WireWriter {
     return this;
   }
 
-  WireWriter putEntries(List<Entry> values) {
+  WireWriter putEntries(List<RaftEntry> values) {
     putInt(values.size());
-    for (Entry value : values) {
+    for (RaftEntry value : values) {
       putBytes(value.command()).putByte(value.flags());
     }
     return this;

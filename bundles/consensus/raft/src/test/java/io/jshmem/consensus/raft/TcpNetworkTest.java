@@ -92,7 +92,7 @@ class TcpNetworkTest {
     Network a = open();
     Network b = open();
     Network otherJob = open(bytes("another key"), "");
-    String predecessor = new TcpAddress(socket(b), "0".repeat(32)).text();
+    String predecessor = new RaftAddress(socket(b), "0".repeat(32)).text();
     a.send(predecessor, bytes("for another"));
     otherJob.send(b.address(), bytes("from another"));
     a.send("no address", bytes("for nobody"));
@@ -109,7 +109,7 @@ class TcpNetworkTest {
       connect(socket(b));
     }
     Socket talker = connect(socket(b));
-    talker.getOutputStream().write(new byte[Handshake.BYTES]);
+    talker.getOutputStream().write(new byte[RaftHandshake.BYTES]);
     assertThat(talker.getInputStream().read()).isEqualTo(-1);
     deliver(a, b.address(), b, "hello");
   }
@@ -123,8 +123,8 @@ class TcpNetworkTest {
     next(b);
     String recording = toB.recording.toString(ISO_8859_1);
     assertThat(recording)
-        .doesNotContain("private", TcpAddress.parse(a.address()).token())
-        .doesNotContain(TcpAddress.parse(b.address()).token());
+        .doesNotContain("private", RaftAddress.parse(a.address()).token())
+        .doesNotContain(RaftAddress.parse(b.address()).token());
     Socket player = connect(socket(b));
     player.getOutputStream().write(bytes(recording));
     assertThatThrownBy(() -> player.getInputStream().readAllBytes()).hasMessageContaining("reset");
@@ -172,7 +172,7 @@ class TcpNetworkTest {
   }
 
   private static InetSocketAddress socket(Network network) {
-    return TcpAddress.parse(network.address()).socket();
+    return RaftAddress.parse(network.address()).socket();
   }
 
   private static void deliver(Network from, String address, Network to, String text) {
@@ -209,9 +209,10 @@ class TcpNetworkTest {
     private final ServerSocket listener = new ServerSocket(0, 8, LOOPBACK);
 
     Proxy(Network target) throws IOException {
-      TcpAddress real = TcpAddress.parse(target.address());
+      RaftAddress real = RaftAddress.parse(target.address());
       address =
-          new TcpAddress((InetSocketAddress) listener.getLocalSocketAddress(), real.token()).text();
+          new RaftAddress((InetSocketAddress) listener.getLocalSocketAddress(), real.token())
+              .text();
       resources.add(this);
       Thread.startVirtualThread(() -> accept(real.socket()));
     }

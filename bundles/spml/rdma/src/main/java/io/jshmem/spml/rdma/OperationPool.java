@@ -33,27 +33,27 @@ final class OperationPool {
   }
 
   /** Returns an operation on so many bytes, at most a chunk. */
-  Operation take(Operation.Kind kind, long offset, int bytes) {
+  RdmaOperation take(RdmaOperation.Kind kind, long offset, int bytes) {
     int size = sizeFor(bytes);
     OperationQueue operations = free.get(size);
     if (operations.peek() == null) {
       grow(operations, SIZES[size]);
     }
-    Operation operation = requireNonNull(operations.poll());
+    RdmaOperation operation = requireNonNull(operations.poll());
     operation.kind = kind;
     operation.offset = offset;
     operation.bytes = bytes;
     return operation;
   }
 
-  void release(Operation operation) {
+  void release(RdmaOperation operation) {
     operation.reset();
     free.get(sizeFor(operation.buffer.byteSize())).addFirst(operation);
   }
 
   private void grow(OperationQueue operations, int bytes) {
     if (bytes == 0) {
-      operations.addLast(new Operation(MemorySegment.NULL, 0));
+      operations.addLast(new RdmaOperation(MemorySegment.NULL, 0));
       return;
     }
     int each = RequestHeader.BYTES + bytes;
@@ -65,7 +65,7 @@ final class OperationPool {
     long registration = context.register(slab, false);
     spare = null;
     for (long start = 0; start < slab.byteSize(); start += each) {
-      operations.addLast(new Operation(slab.asSlice(start, each), registration));
+      operations.addLast(new RdmaOperation(slab.asSlice(start, each), registration));
     }
   }
 

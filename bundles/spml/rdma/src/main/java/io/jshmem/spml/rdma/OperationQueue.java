@@ -8,15 +8,15 @@ import org.jspecify.annotations.Nullable;
  * memory and lose it. Used under the engine's lock.
  */
 final class OperationQueue {
-  private @Nullable Operation first;
-  private @Nullable Operation last;
+  private @Nullable RdmaOperation first;
+  private @Nullable RdmaOperation last;
 
-  @Nullable Operation peek() {
+  @Nullable RdmaOperation peek() {
     return first;
   }
 
-  @Nullable Operation poll() {
-    Operation operation = first;
+  @Nullable RdmaOperation poll() {
+    RdmaOperation operation = first;
     if (operation != null) {
       first = operation.next;
       operation.next = null;
@@ -27,7 +27,7 @@ final class OperationQueue {
     return operation;
   }
 
-  void addFirst(Operation operation) {
+  void addFirst(RdmaOperation operation) {
     operation.next = first;
     first = operation;
     if (last == null) {
@@ -35,7 +35,7 @@ final class OperationQueue {
     }
   }
 
-  void addLast(Operation operation) {
+  void addLast(RdmaOperation operation) {
     if (last == null) {
       first = operation;
     } else {
@@ -44,8 +44,8 @@ final class OperationQueue {
     last = operation;
   }
 
-  void drainTo(List<Operation> operations) {
-    for (Operation operation = poll(); operation != null; operation = poll()) {
+  void drainTo(List<RdmaOperation> operations) {
+    for (RdmaOperation operation = poll(); operation != null; operation = poll()) {
       operations.add(operation);
     }
   }

@@ -59,7 +59,7 @@ public final class RdmaComponent implements SpmlComponent {
   public Optional<String> obstacle(Job job) {
     // Every job's start-up comes here, so nothing is loaded unless it may be used.
     boolean needsCard = UcxSettings.needCard(job);
-    if (needsCard && Devices.activePorts().isEmpty()) {
+    if (needsCard && RdmaDevices.activePorts().isEmpty()) {
       return Optional.of(
           "no RDMA device is active in /sys/class/infiniband; with spml=rdma it runs on whatever"
               + " UCX offers");

@@ -7,7 +7,7 @@ import io.jshmem.spi.ReroutedException;
 import io.jshmem.spi.support.Buffers;
 import io.jshmem.spi.support.ProgressLock;
 import io.jshmem.spi.support.Words;
-import io.jshmem.spml.rdma.Operation.Kind;
+import io.jshmem.spml.rdma.RdmaOperation.Kind;
 import java.lang.foreign.MemorySegment;
 import java.util.Objects;
 import java.util.function.LongConsumer;
@@ -16,11 +16,11 @@ import org.jspecify.annotations.Nullable;
 
 /** The route to one PE: turns calls into operations of a pipeline, and waits for them. */
 final class RdmaEndpoint implements Endpoint {
-  private final Engine engine;
+  private final RdmaEngine engine;
   private final ProgressLock lock;
   private final int pe;
   private final long regionBytes;
-  private final Pipeline pipeline;
+  private final RdmaPipeline pipeline;
 
   /** Whether a hand-over has begun, so that calls wait for its outcome. */
   private boolean leaving;
@@ -30,12 +30,12 @@ final class RdmaEndpoint implements Endpoint {
   /** What calls throw once the route has been given up. */
   private volatile @Nullable Supplier<RuntimeException> ending;
 
-  RdmaEndpoint(Engine engine, int pe, Address address) {
+  RdmaEndpoint(RdmaEngine engine, int pe, RdmaAddress address) {
     this.engine = engine;
     this.lock = engine.lock;
     this.pe = pe;
     this.regionBytes = address.bytes();
-    this.pipeline = new Pipeline(engine, pe, address);
+    this.pipeline = new RdmaPipeline(engine, pe, address);
   }
 
   @Override
@@ -46,7 +46,7 @@ final class RdmaEndpoint implements Endpoint {
       lock.lock();
       try {
         admit();
-        Operation put = engine.pool.take(Kind.PUT, offset + done, chunk(size - done));
+        RdmaOperation put = engine.pool.take(Kind.PUT, offset + done, chunk(size - done));
         try {
           MemorySegment.copy(source, done, put.buffer, 0, put.bytes);
         } catch (RuntimeException | Error e) {
@@ -66,9 +66,9 @@ final class RdmaEndpoint implements Endpoint {
     long size = into.byteSize();
     Objects.checkFromIndexSize(offset, size, regionBytes);
     Buffers.requireWritable(into);
-    Operation previous = null;
+    RdmaOperation previous = null;
     for (long done = 0; done < size || previous != null; done += OperationPool.CHUNK) {
-      Operation next = null;
+      RdmaOperation next = null;
       lock.lock();
       try {
         next = done < size ? submitGet(offset + done, chunk(size - done)) : null;
@@ -100,7 +100,7 @@ final class RdmaEndpoint implements Endpoint {
       lock.lock();
       try {
         admit();
-        Operation get = engine.pool.take(Kind.GET, offset + done, chunk(size - done));
+        RdmaOperation get = engine.pool.take(Kind.GET, offset + done, chunk(size - done));
         get.into = into;
         get.intoOffset = done;
         get.asker = Thread.currentThread();
@@ -117,7 +117,7 @@ final class RdmaEndpoint implements Endpoint {
     lock.lock();
     try {
       admit();
-      Operation store = engine.pool.take(Kind.STORE, offset, width);
+      RdmaOperation store = engine.pool.take(Kind.STORE, offset, width);
       store.operand = bits;
       Words.store(store.buffer, 0, width, bits);
       pipeline.submit(store);
@@ -133,7 +133,7 @@ final class RdmaEndpoint implements Endpoint {
     lock.lock();
     try {
       long within = offset % Long.BYTES;
-      Operation get = submitGet(offset - within, Long.BYTES);
+      RdmaOperation get = submitGet(offset - within, Long.BYTES);
       long word = Words.load(awaitBuffer(get), within, width);
       engine.pool.release(get);
       return word;
@@ -153,7 +153,7 @@ final class RdmaEndpoint implements Endpoint {
       AtomicOperation operation, long offset, int width, long operand, long expected) {
     lock.lock();
     try {
-      Operation atomic = prepareAtomic(operation, offset, width, operand, expected);
+      RdmaOperation atomic = prepareAtomic(operation, offset, width, operand, expected);
       atomic.awaited = true;
       pipeline.submit(atomic);
       await(atomic);
@@ -175,7 +175,7 @@ final class RdmaEndpoint implements Endpoint {
       @Nullable LongConsumer result) {
     lock.lock();
     try {
-      Operation atomic = prepareAtomic(operation, offset, width, operand, expected);
+      RdmaOperation atomic = prepareAtomic(operation, offset, width, operand, expected);
       atomic.result = result;
       atomic.asker = Thread.currentThread();
       pipeline.submit(atomic);
@@ -239,7 +239,7 @@ final class RdmaEndpoint implements Endpoint {
 
   @Override
   public void handOver(Endpoint next) {
-    Pipeline.Remains remains;
+    RdmaPipeline.Remains remains;
     lock.lock();
     try {
       leaving = true;
@@ -276,7 +276,7 @@ final class RdmaEndpoint implements Endpoint {
     }
   }
 
-  private void finishOn(Endpoint next, Pipeline.Remains remains) {
+  private void finishOn(Endpoint next, RdmaPipeline.Remains remains) {
     if (remains.hasUnflushedPuts()
         || remains.operations().stream().anyMatch(each -> each.isInDoubt() && !each.awaited)) {
       throw unknownFate("a put or an atomic that no quiet had completed");
@@ -298,7 +298,7 @@ final class RdmaEndpoint implements Endpoint {
   }
 
   /** Lets the buffer of a get whose call has failed go back to the pool. */
-  private void stopAwaiting(@Nullable Operation get) {
+  private void stopAwaiting(@Nullable RdmaOperation get) {
     if (get != null && pipeline.hasRetired(get.number)) {
       engine.pool.release(get);
     } else if (get != null) {
@@ -306,20 +306,20 @@ final class RdmaEndpoint implements Endpoint {
     }
   }
 
-  private Operation prepareAtomic(
+  private RdmaOperation prepareAtomic(
       AtomicOperation operation, long offset, int width, long operand, long expected) {
     Objects.checkFromIndexSize(offset, width, regionBytes);
     admit();
-    Operation atomic = engine.pool.take(Kind.ATOMIC, offset, width);
+    RdmaOperation atomic = engine.pool.take(Kind.ATOMIC, offset, width);
     atomic.atomic = operation;
     atomic.operand = operation == AtomicOperation.FETCH ? 0 : operand;
     atomic.expected = expected;
     return atomic;
   }
 
-  private Operation submitGet(long offset, int bytes) {
+  private RdmaOperation submitGet(long offset, int bytes) {
     admit();
-    Operation get = engine.pool.take(Kind.GET, offset, bytes);
+    RdmaOperation get = engine.pool.take(Kind.GET, offset, bytes);
     get.awaited = true;
     pipeline.submit(get);
     return get;
@@ -338,7 +338,7 @@ final class RdmaEndpoint implements Endpoint {
     }
   }
 
-  private MemorySegment awaitBuffer(Operation get) {
+  private MemorySegment awaitBuffer(RdmaOperation get) {
     await(get);
     if (engine.isStopped()) {
       requireUsable(); // The buffer has gone with the transport.
@@ -346,7 +346,7 @@ final class RdmaEndpoint implements Endpoint {
     return get.buffer;
   }
 
-  private void await(Operation operation) {
+  private void await(RdmaOperation operation) {
     for (int step = 0; !pipeline.hasRetired(operation.number); step = engine.pause(step)) {
       if (handedOver && operation.isInDoubt()) {
         throw unknownFate("an atomic");

@@ -26,12 +26,12 @@ final class RdmaTransport implements Transport {
 
   private final Arena arena;
   private final UcpContext context;
-  private final Engine engine;
-  private final ProgressThread progress;
+  private final RdmaEngine engine;
+  private final RdmaProgressThread progress;
   private final String address;
   private final AtomicBoolean closed = new AtomicBoolean();
 
-  private RdmaTransport(Region region, Arena arena, UcpContext context, Worker worker) {
+  private RdmaTransport(Region region, Arena arena, UcpContext context, UcpWorker worker) {
     this.arena = arena;
     this.context = context;
     MemorySegment memory = region.memory();
@@ -45,7 +45,8 @@ final class RdmaTransport implements Transport {
               .encodeToString(context.key(context.register(memory.asSlice(0, registered), true)));
     }
     address =
-        new Address(worker.address(), key, memory.address(), registered, memory.byteSize()).text();
+        new RdmaAddress(worker.address(), key, memory.address(), registered, memory.byteSize())
+            .text();
     if (address.length() > LONGEST_ADDRESS) {
       throw new ShmemException(
           "UCX's address takes "
@@ -54,8 +55,8 @@ final class RdmaTransport implements Transport {
               + LONGEST_ADDRESS
               + " fit; name fewer devices in spml.rdma.devices");
     }
-    engine = new Engine(region, worker, new OperationPool(context, arena));
-    progress = new ProgressThread(engine, region.job());
+    engine = new RdmaEngine(region, worker, new OperationPool(context, arena));
+    progress = new RdmaProgressThread(engine, region.job());
     progress.start();
   }
 
@@ -66,9 +67,9 @@ final class RdmaTransport implements Transport {
     UcpContext context =
         new UcpContext(ucp, UcxSettings.of(ucp, job, region.networkAddress()), job.size());
     Arena arena = Arena.ofShared();
-    Worker worker = null;
+    UcpWorker worker = null;
     try {
-      worker = new Worker(context, arena);
+      worker = new UcpWorker(context, arena);
       return new RdmaTransport(region, arena, context, worker);
     } catch (RuntimeException | Error e) {
       if (worker != null) {
@@ -87,7 +88,7 @@ final class RdmaTransport implements Transport {
 
   @Override
   public Optional<Route> connect(int pe, String address) {
-    return Address.parse(address).map(parsed -> new RdmaEndpoint(engine, pe, parsed));
+    return RdmaAddress.parse(address).map(parsed -> new RdmaEndpoint(engine, pe, parsed));
   }
 
   @Override

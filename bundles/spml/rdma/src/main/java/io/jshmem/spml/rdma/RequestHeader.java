@@ -19,13 +19,13 @@ final class RequestHeader {
   private static final long EXPECTED = 40;
   private static final long REPLY_TAG = 48;
 
-  private static final Operation.Kind[] KINDS = Operation.Kind.values();
+  private static final RdmaOperation.Kind[] KINDS = RdmaOperation.Kind.values();
   private static final AtomicOperation[] ATOMICS = AtomicOperation.values();
 
   private RequestHeader() {}
 
   /** Writes an operation's fields to its message. */
-  static void write(Operation operation) {
+  static void write(RdmaOperation operation) {
     MemorySegment header = operation.message;
     header.set(JAVA_LONG, KIND, operation.kind.ordinal());
     header.set(JAVA_LONG, OFFSET, operation.offset);
@@ -37,7 +37,7 @@ final class RequestHeader {
   }
 
   /** Sets an operation's fields from a header that has arrived. */
-  static void read(MemorySegment header, Operation operation) {
+  static void read(MemorySegment header, RdmaOperation operation) {
     operation.kind = KINDS[(int) header.get(JAVA_LONG, KIND)];
     operation.offset = header.get(JAVA_LONG, OFFSET);
     operation.bytes = (int) header.get(JAVA_LONG, LENGTH);

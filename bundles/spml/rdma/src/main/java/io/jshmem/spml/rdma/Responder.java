@@ -6,7 +6,7 @@ import static java.nio.charset.StandardCharsets.US_ASCII;
 import io.jshmem.ShmemException;
 import io.jshmem.spi.Region;
 import io.jshmem.spi.support.Words;
-import io.jshmem.spml.rdma.Operation.Kind;
+import io.jshmem.spml.rdma.RdmaOperation.Kind;
 import java.lang.foreign.MemorySegment;
 import java.lang.invoke.VarHandle;
 import java.util.ArrayList;
@@ -29,13 +29,13 @@ final class Responder {
   private static final class Requester {
     final OperationQueue arriving = new OperationQueue();
     final OperationQueue leaving = new OperationQueue();
-    @Nullable Connection connection;
+    @Nullable UcpEndpoint connection;
     boolean listed;
   }
 
   private final Region region;
   private final MemorySegment memory;
-  private final Worker worker;
+  private final UcpWorker worker;
   private final OperationPool pool;
   private final Map<Long, Requester> requesters = new HashMap<>();
   private final List<Requester> busy = new ArrayList<>();
@@ -44,7 +44,7 @@ final class Responder {
   /** A message that UCX has handed over and that is not received yet, or 0. */
   private long message;
 
-  Responder(Region region, Worker worker, OperationPool pool) {
+  Responder(Region region, UcpWorker worker, OperationPool pool) {
     this.region = region;
     this.memory = region.memory();
     this.worker = worker;
@@ -89,12 +89,12 @@ final class Responder {
   }
 
   private void receive(long tag, long length) {
-    if ((tag & Tags.REQUEST) == 0
+    if ((tag & UcpTags.REQUEST) == 0
         || length < RequestHeader.BYTES
         || length > RequestHeader.BYTES + OperationPool.CHUNK) {
       worker.forget(worker.receiveProbed(message, MemorySegment.NULL));
       message = 0;
-      region.wake(tag == Tags.INSISTENT_WAKE);
+      region.wake(tag == UcpTags.INSISTENT_WAKE);
       return;
     }
     Requester requester = requesters.computeIfAbsent(tag, _ -> new Requester());
@@ -102,7 +102,7 @@ final class Responder {
       busy.add(requester);
       requester.listed = true;
     }
-    Operation request =
+    RdmaOperation request =
         pool.take(Kind.PUT, 0, Math.max(Long.BYTES, (int) length - RequestHeader.BYTES));
     request.request = worker.receiveProbed(message, request.message);
     message = 0;
@@ -111,12 +111,12 @@ final class Responder {
 
   private boolean serve(Requester requester) {
     boolean worked = false;
-    for (Operation request = requester.arriving.peek();
+    for (RdmaOperation request = requester.arriving.peek();
         request != null && worker.hasEnded(request);
         request = requester.arriving.peek()) {
-      Operation reply = request.request == Ucp.OK ? perform(requester, request) : null;
+      RdmaOperation reply = request.request == Ucp.OK ? perform(requester, request) : null;
       requester.arriving.poll();
-      Connection connection = requester.connection;
+      UcpEndpoint connection = requester.connection;
       if (reply != request) {
         pool.release(request);
       }
@@ -128,7 +128,7 @@ final class Responder {
       }
       worked = true;
     }
-    for (Operation reply = requester.leaving.peek();
+    for (RdmaOperation reply = requester.leaving.peek();
         reply != null && worker.hasEnded(reply);
         reply = requester.leaving.peek()) {
       requester.leaving.poll();
@@ -139,8 +139,8 @@ final class Responder {
   }
 
   /** Returns the operation whose buffer holds the reply, or null if the request is refused. */
-  private @Nullable Operation perform(Requester requester, Operation request) {
-    Operation reply = request;
+  private @Nullable RdmaOperation perform(Requester requester, RdmaOperation request) {
+    RdmaOperation reply = request;
     try {
       RequestHeader.read(request.message, request);
       if (request.kind == Kind.GET && request.bytes > request.buffer.byteSize()) {
@@ -160,7 +160,7 @@ final class Responder {
     }
   }
 
-  private void apply(Requester requester, Operation request) {
+  private void apply(Requester requester, RdmaOperation request) {
     MemorySegment buffer = request.buffer;
     long offset = request.offset;
     int bytes = request.bytes;

@@ -146,20 +146,20 @@ final class Ucp {
   /** UCX reads these while it is being loaded, so no function of it could set them in time. */
   private static void prepareEnvironment() {
     // The JVM needs SIGSEGV for itself, and its allocator and mappings left unpatched.
-    Libc.setenv("UCX_ERROR_SIGNALS", "", true);
-    Libc.setenv("UCX_DEBUG_SIGNO", "0", true);
-    Libc.setenv("UCX_MEM_EVENTS", "no", true);
-    Libc.setenv("UCX_MEM_MALLOC_HOOKS", "no", true);
+    UcxLibc.setenv("UCX_ERROR_SIGNALS", "", true);
+    UcxLibc.setenv("UCX_DEBUG_SIGNO", "0", true);
+    UcxLibc.setenv("UCX_MEM_EVENTS", "no", true);
+    UcxLibc.setenv("UCX_MEM_MALLOC_HOOKS", "no", true);
     // Without those events, versions before 1.15 may register all of the process under one key.
-    Libc.setenv("UCX_IB_REG_METHODS", "direct", true);
+    UcxLibc.setenv("UCX_IB_REG_METHODS", "direct", true);
     // With relaxed ordering, a card may write a signal to memory before the data that it follows.
-    Libc.setenv("UCX_IB_PCI_RELAXED_ORDERING", "no", true);
+    UcxLibc.setenv("UCX_IB_PCI_RELAXED_ORDERING", "no", true);
     // Its file system for diagnostics has a thread that never ends.
-    Libc.setenv("UCX_VFS_ENABLE", "no", false);
+    UcxLibc.setenv("UCX_VFS_ENABLE", "no", false);
     // It would log an error to the program's output whenever a peer has closed.
-    Libc.setenv("UCX_LOG_LEVEL", "fatal", false);
-    Libc.setenv("UCX_LOG_FILE", "stderr", false);
+    UcxLibc.setenv("UCX_LOG_LEVEL", "fatal", false);
+    UcxLibc.setenv("UCX_LOG_FILE", "stderr", false);
     // A connect that blocked would hold up the routes to all other peers.
-    Libc.setenv("UCX_TCP_CONN_NB", "yes", false);
+    UcxLibc.setenv("UCX_TCP_CONN_NB", "yes", false);
   }
 }

@@ -77,7 +77,8 @@ final class UcpContext implements AutoCloseable {
 
   /** Returns the RDMA ports that UCX has opened and may use. */
   List<String> cards() {
-    return CARD.matcher(Libc.printed(stream -> Native.call(ucp.contextPrintInfo, handle, stream)))
+    return CARD.matcher(
+            UcxLibc.printed(stream -> Native.call(ucp.contextPrintInfo, handle, stream)))
         .results()
         .map(resource -> resource.group(1))
         .distinct()
@@ -97,7 +98,7 @@ final class UcpContext implements AutoCloseable {
       params.set(JAVA_LONG, MAP_LENGTH, memory.byteSize());
       params.set(JAVA_INT, MAP_FLAGS, onDemand ? MAP_NONBLOCK : 0);
       MemorySegment out = arena.allocate(JAVA_LONG);
-      long limit = Libc.lockedMemoryLimit();
+      long limit = UcxLibc.lockedMemoryLimit();
       ucp.check(
           Native.call(ucp.memMap, handle, params.address(), out.address()),
           "register " + memory.byteSize() + " bytes",

@@ -34,7 +34,7 @@ final class UcxSettings {
       if (cards.isEmpty()) {
         throw new ShmemException(
             "UCX can use none of the active RDMA ports "
-                + Devices.activePorts()
+                + RdmaDevices.activePorts()
                 + "; it needs /dev/infiniband/uverbs*, the card's provider for libibverbs, and"
                 + " transports and devices that include the card");
       }
@@ -49,7 +49,7 @@ final class UcxSettings {
       // With no interface among them, a peer that no card reaches is not reached.
       settings.put("NET_DEVICES", String.join(",", requireCards(ucp, job)));
     } else if (!settings.containsKey("NET_DEVICES") && System.getenv("UCX_NET_DEVICES") == null) {
-      settings.put("NET_DEVICES", Devices.confinedTo(address));
+      settings.put("NET_DEVICES", RdmaDevices.confinedTo(address));
     }
     // A rendezvous has replies of UCX's own, whose failure it may not survive.
     settings.put("RNDV_THRESH", "inf");

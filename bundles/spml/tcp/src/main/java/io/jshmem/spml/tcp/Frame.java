@@ -106,7 +106,7 @@ final class Frame {
               isWord
                   && width >= 4
                   && hasOperation(head)
-                  && slot(head) < Ledger.SLOTS
+                  && slot(head) < SessionState.SLOTS
                   && offset <= regionBytes - width;
           case WAKE, SYNC -> true;
           default -> false;

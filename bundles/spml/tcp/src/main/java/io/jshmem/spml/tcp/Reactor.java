@@ -54,14 +54,14 @@ final class Reactor {
   private final ProgressLock lock;
   private final Region region;
   private final Selector selector;
-  private final Waker waker;
+  private final SelectorWakeup waker;
   private final Thread thread;
-  private final List<Connection> connections = new ArrayList<>();
+  private final List<TcpConnection> connections = new ArrayList<>();
   private final Consumer<SelectionKey> serve = this::serve;
 
   private Runnable timers = () -> {};
-  private @Nullable Chore firstChore;
-  private @Nullable Chore lastChore;
+  private @Nullable Task firstChore;
+  private @Nullable Task lastChore;
   private int chores;
   private long selectedAt = System.nanoTime();
   private long tickedAt = selectedAt;
@@ -90,7 +90,7 @@ final class Reactor {
     lock = new ProgressLock(region.maySpin());
     selector = Selector.open();
     try {
-      waker = new Waker(selector);
+      waker = new SelectorWakeup(selector);
     } catch (IOException | RuntimeException | Error e) {
       Sockets.discard(selector);
       throw e;
@@ -133,7 +133,7 @@ final class Reactor {
     lock.lock();
     try {
       warm = false;
-      List.copyOf(connections).forEach(Connection::close);
+      List.copyOf(connections).forEach(TcpConnection::close);
       selector.keys().forEach(key -> Sockets.discard(key.channel()));
       Sockets.discard(selector);
       waker.close();
@@ -158,7 +158,7 @@ final class Reactor {
     return lock.newWaitSet();
   }
 
-  SelectionKey register(SelectableChannel channel, int interest, Chore chore) throws IOException {
+  SelectionKey register(SelectableChannel channel, int interest, Task chore) throws IOException {
     SelectionKey key = channel.register(selector, interest, chore);
     rouse();
     return key;
@@ -171,18 +171,18 @@ final class Reactor {
     }
   }
 
-  void add(Connection connection) {
+  void add(TcpConnection connection) {
     connections.add(connection);
   }
 
   /** Forgets a closed connection, whose socket is released when the selector next runs. */
-  void remove(Connection connection) {
+  void remove(TcpConnection connection) {
     connections.remove(connection);
     rouse();
   }
 
   /** Has the chore run by the next thread that waits, or by the background thread shortly. */
-  void defer(Chore chore) {
+  void defer(Task chore) {
     if (!chore.queued) {
       chore.queued = true;
       if (lastChore == null) {
@@ -201,7 +201,7 @@ final class Reactor {
   }
 
   /** Has another thread run the chore at once. */
-  void expedite(Chore chore) {
+  void expedite(Task chore) {
     defer(chore);
     summon();
   }
@@ -347,7 +347,7 @@ final class Reactor {
   private boolean runChores() {
     boolean worked = false;
     for (int left = chores; left > 0 && firstChore != null; left--) {
-      Chore chore = firstChore;
+      Task chore = firstChore;
       firstChore = chore.next;
       if (firstChore == null) {
         lastChore = null;
@@ -363,7 +363,7 @@ final class Reactor {
   private boolean readEach() {
     boolean worked = false;
     for (int i = 0; i < connections.size(); i++) {
-      Connection connection = connections.get(i);
+      TcpConnection connection = connections.get(i);
       worked |= connection.expectsInput() && connection.run();
     }
     return worked;
@@ -383,7 +383,7 @@ final class Reactor {
   }
 
   private void serve(SelectionKey key) {
-    served |= ((Chore) key.attachment()).run();
+    served |= ((Task) key.attachment()).run();
   }
 
   private void work() {

@@ -14,13 +14,13 @@ import org.osgi.service.component.annotations.Component;
 /** The transport that reaches every PE to which there is a network, and so the last resort. */
 @Component
 public final class TcpComponent implements SpmlComponent {
-  static final Parameter<Interfaces> INTERFACES =
+  static final Parameter<InterfaceFilter> INTERFACES =
       Parameter.of(
           "spml.tcp.interfaces",
           "list",
           "",
           "Where to listen: names or subnets such as eth0,10.1.0.0/16, each with ^ to exclude it. Unset, loopback and the address that the rendezvous uses.",
-          Interfaces::parse);
+          InterfaceFilter::parse);
   static final Parameter<Ports> PORTS =
       Parameter.of(
           "spml.tcp.ports",

@@ -30,14 +30,14 @@ final class TcpEndpoint implements Endpoint {
   /** A get into a confined segment passes through an array of at most this size. */
   private static final int STAGED_BYTES = 2 * Frame.MOST_PAYLOAD;
 
-  private final Client client;
+  private final TcpClient client;
   private final Reactor reactor;
-  private final Target target;
+  private final TcpPeer target;
   private final ProgressLock.WaitSet changed;
 
   // Made at the first use, and dropped at the end.
-  private @Nullable Backlog backlog;
-  private @Nullable Link link;
+  private @Nullable RetransmitQueue backlog;
+  private @Nullable Reconnector link;
 
   private Health lastHealth = Health.UNKNOWN;
   private boolean handingOver;
@@ -48,7 +48,7 @@ final class TcpEndpoint implements Endpoint {
   /** What calls throw once the route is given up. */
   private volatile @Nullable Supplier<RuntimeException> ending;
 
-  TcpEndpoint(Client client, Target target) {
+  TcpEndpoint(TcpClient client, TcpPeer target) {
     this.client = client;
     this.reactor = client.reactor;
     this.target = target;
@@ -62,7 +62,7 @@ final class TcpEndpoint implements Endpoint {
       long head = Frame.head(Frame.PUT, 0, 0, 0, length);
       reactor.lock();
       try {
-        Backlog frames = roomFor(head);
+        RetransmitQueue frames = roomFor(head);
         frames.log.setPayload(source, done, length);
         frames.add(head, offset + done);
         sendSoon(frames);
@@ -104,7 +104,7 @@ final class TcpEndpoint implements Endpoint {
     long head = Frame.head(Frame.STORE, width);
     reactor.lock();
     try {
-      Backlog frames = roomFor(head);
+      RetransmitQueue frames = roomFor(head);
       frames.log.setBody(Frame.OPERAND, bits);
       frames.add(head, offset);
       sendSoon(frames);
@@ -118,8 +118,8 @@ final class TcpEndpoint implements Endpoint {
     long head = Frame.head(Frame.LOAD, width);
     reactor.lock();
     try {
-      Backlog frames = roomFor(head);
-      return await(frames, frames.ask(head, offset, Question.word(null)));
+      RetransmitQueue frames = roomFor(head);
+      return await(frames, frames.ask(head, offset, PendingRequest.word(null)));
     } finally {
       reactor.unlock();
     }
@@ -135,9 +135,9 @@ final class TcpEndpoint implements Endpoint {
       AtomicOperation operation, long offset, int width, long operand, long expected) {
     reactor.lock();
     try {
-      Backlog frames = roomFor(Frame.head(Frame.FETCH, width));
+      RetransmitQueue frames = roomFor(Frame.head(Frame.FETCH, width));
       long head = prepareAtomic(frames, Frame.FETCH, operation, width, operand, expected);
-      return await(frames, frames.ask(head, offset, Question.word(null)));
+      return await(frames, frames.ask(head, offset, PendingRequest.word(null)));
     } finally {
       reactor.unlock();
     }
@@ -154,12 +154,12 @@ final class TcpEndpoint implements Endpoint {
     int kind = result == null ? Frame.UPDATE : Frame.FETCH;
     reactor.lock();
     try {
-      Backlog frames = roomFor(Frame.head(kind, width));
+      RetransmitQueue frames = roomFor(Frame.head(kind, width));
       long head = prepareAtomic(frames, kind, operation, width, operand, expected);
       if (result == null) {
         frames.add(head, offset);
       } else {
-        frames.ask(head, offset, Question.word(result));
+        frames.ask(head, offset, PendingRequest.word(result));
       }
       sendSoon(frames);
     } finally {
@@ -176,7 +176,7 @@ final class TcpEndpoint implements Endpoint {
   @Override
   public void quiet() {
     // Whoever must see an operation completed has seen its call return, and so sees the backlog.
-    Backlog frames = backlog;
+    RetransmitQueue frames = backlog;
     if (frames == null || !frames.isUnsettled()) {
       // The end sets its cause before it drops the backlog.
       VarHandle.acquireFence();
@@ -203,7 +203,7 @@ final class TcpEndpoint implements Endpoint {
     long head = Frame.head(Frame.WAKE, insist ? 1 : 0);
     reactor.lock();
     try {
-      Backlog frames = roomFor(head);
+      RetransmitQueue frames = roomFor(head);
       frames.add(head, 0);
       long now = System.nanoTime();
       if (pollsAtWake == reactor.polls() && now - wokenAt < BURST_NANOS) {
@@ -227,7 +227,7 @@ final class TcpEndpoint implements Endpoint {
         return lastHealth == Health.DEAD ? Health.DEAD : Health.BROKEN;
       }
       begin();
-      Link current = requireNonNull(link);
+      Reconnector current = requireNonNull(link);
       current.probe();
       return current.health();
     } finally {
@@ -237,7 +237,7 @@ final class TcpEndpoint implements Endpoint {
 
   @Override
   public void handOver(Endpoint next) {
-    Handover handover;
+    FailoverReplay handover;
     reactor.lock();
     try {
       if (backlog == null || link == null || backlog.isComplete()) {
@@ -248,7 +248,7 @@ final class TcpEndpoint implements Endpoint {
         throw new IllegalStateException("the route is being handed over already");
       }
       link.stop();
-      handover = new Handover(backlog, link.ledger(), next);
+      handover = new FailoverReplay(backlog, link.ledger(), next);
       handingOver = true;
     } finally {
       reactor.unlock();
@@ -301,7 +301,7 @@ final class TcpEndpoint implements Endpoint {
     reactor.lock();
     try {
       for (long done = 0, size = into.byteSize(); done < size; ) {
-        Question question = askFor(offset, into, done, true);
+        PendingRequest question = askFor(offset, into, done, true);
         done += question.length;
         if (done < size) {
           reactor.defer(requireNonNull(link));
@@ -337,16 +337,22 @@ final class TcpEndpoint implements Endpoint {
   }
 
   /** Asks for the next frame's worth of a get. */
-  private Question askFor(long offset, MemorySegment into, long done, boolean blocking) {
+  private PendingRequest askFor(long offset, MemorySegment into, long done, boolean blocking) {
     int length = Frame.chunk(offset + done, into.byteSize() - done);
     long head = Frame.head(Frame.GET, 0, 0, 0, length);
-    return roomFor(head).ask(head, offset + done, Question.bytes(into, done, length, blocking));
+    return roomFor(head)
+        .ask(head, offset + done, PendingRequest.bytes(into, done, length, blocking));
   }
 
   /** Writes an atomic's body, and returns its head. */
   @SuppressWarnings("EnumOrdinal") // The protocol's version covers the order.
   private static long prepareAtomic(
-      Backlog frames, int kind, AtomicOperation operation, int width, long operand, long expected) {
+      RetransmitQueue frames,
+      int kind,
+      AtomicOperation operation,
+      int width,
+      long operand,
+      long expected) {
     frames.log.setBody(Frame.OPERAND, operand);
     frames.log.setBody(Frame.EXPECTED, expected);
     int slot = kind == Frame.FETCH ? frames.freeSlot() : 0;
@@ -354,14 +360,14 @@ final class TcpEndpoint implements Endpoint {
   }
 
   /** Returns the backlog, once it can take this frame. */
-  private Backlog roomFor(long head) {
-    Backlog frames = backlog;
+  private RetransmitQueue roomFor(long head) {
+    RetransmitQueue frames = backlog;
     return frames != null && !handingOver && frames.hasRoom(head) ? frames : awaitRoom(head);
   }
 
-  private Backlog awaitRoom(long head) {
+  private RetransmitQueue awaitRoom(long head) {
     requireUsable();
-    Backlog frames = begin();
+    RetransmitQueue frames = begin();
     for (long since = System.nanoTime(); handingOver || !frames.hasRoom(head); ) {
       int size = frames.growthFor(head);
       if (size > 0 && !handingOver) {
@@ -375,11 +381,11 @@ final class TcpEndpoint implements Endpoint {
   }
 
   /** Allocating a direct buffer may sleep, so it is done without the lock. */
-  private void grow(Backlog frames, int size) {
+  private void grow(RetransmitQueue frames, int size) {
     ByteBuffer larger;
     reactor.unlock();
     try {
-      larger = Inbox.allocate(size);
+      larger = ReceiveBuffer.allocate(size);
     } finally {
       reactor.lock();
     }
@@ -388,10 +394,10 @@ final class TcpEndpoint implements Endpoint {
     }
   }
 
-  private Backlog begin() {
+  private RetransmitQueue begin() {
     if (backlog == null) {
-      Backlog frames = new Backlog(changed);
-      Link made = new Link(client, target, frames, client.nextHello(target.pe()));
+      RetransmitQueue frames = new RetransmitQueue(changed);
+      Reconnector made = new Reconnector(client, target, frames, client.nextHello(target.pe()));
       link = made;
       client.enlist(this, made.hello());
       backlog = frames;
@@ -399,7 +405,7 @@ final class TcpEndpoint implements Endpoint {
     return backlog;
   }
 
-  private void sendSoon(Backlog frames) {
+  private void sendSoon(RetransmitQueue frames) {
     if (frames.log.end() - flushedAt < BATCH_BYTES) {
       reactor.defer(requireNonNull(link));
     } else {
@@ -407,13 +413,13 @@ final class TcpEndpoint implements Endpoint {
     }
   }
 
-  private void sendNow(Backlog frames) {
+  private void sendNow(RetransmitQueue frames) {
     flushedAt = frames.log.end();
     requireNonNull(link).run();
     reactor.noteUse();
   }
 
-  private long await(Backlog frames, Question question) {
+  private long await(RetransmitQueue frames, PendingRequest question) {
     sendNow(frames);
     for (long since = System.nanoTime(); !question.answered; ) {
       since = pause(frames, since);
@@ -423,7 +429,7 @@ final class TcpEndpoint implements Endpoint {
   }
 
   /** Takes a step of a wait, and returns since when this route has got no further. */
-  private long pause(Backlog frames, long since) {
+  private long pause(RetransmitQueue frames, long since) {
     requireUsable();
     long released = frames.log.released();
     reactor.pause(since, changed);
@@ -436,14 +442,14 @@ final class TcpEndpoint implements Endpoint {
       throw cause.get();
     }
     if (client.isClosed()) {
-      throw Client.closedTransport();
+      throw TcpClient.closedTransport();
     }
   }
 
-  private void settle(Map<Question, Long> words) {
+  private void settle(Map<PendingRequest, Long> words) {
     reactor.lock();
     try {
-      words.forEach(Question::answer);
+      words.forEach(PendingRequest::answer);
       end(ReroutedException::new);
     } finally {
       reactor.unlock();

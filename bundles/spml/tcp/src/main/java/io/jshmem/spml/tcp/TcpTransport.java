@@ -23,27 +23,30 @@ final class TcpTransport implements Transport {
 
   private final Region region;
   private final Reactor reactor;
-  private final Server server;
-  private final Client client;
-  private final Address address;
+  private final TcpServer server;
+  private final TcpClient client;
+  private final TcpAddress address;
   private final AtomicBoolean closed = new AtomicBoolean();
 
   private TcpTransport(Region region, Reactor reactor) throws IOException {
     Job job = region.job();
-    String token = HexFormat.of().formatHex(Entropy.bytes(TOKEN_BYTES));
+    String token = HexFormat.of().formatHex(RandomBytes.bytes(TOKEN_BYTES));
     List<InetAddress> locals = job.get(TcpComponent.INTERFACES).choose(region.networkAddress());
     Tls tls = locals.stream().anyMatch(local -> needsTls(job, local)) ? new Tls() : null;
     this.region = region;
     this.reactor = reactor;
-    this.server = new Server(region, reactor, token, tls);
-    this.client = new Client(region, reactor);
+    this.server = new TcpServer(region, reactor, token, tls);
+    this.client = new TcpClient(region, reactor);
     List<InetSocketAddress> sockets = new ArrayList<>();
     for (InetAddress local : locals) {
       sockets.add(server.listen(local));
     }
     this.address =
-        new Address(
-            token, Address.thisHost(), tls == null ? Address.NONE : tls.fingerprint(), sockets);
+        new TcpAddress(
+            token,
+            TcpAddress.thisHost(),
+            tls == null ? TcpAddress.NONE : tls.fingerprint(),
+            sockets);
   }
 
   static TcpTransport open(Region region) throws IOException {
@@ -65,13 +68,13 @@ final class TcpTransport implements Transport {
 
   @Override
   public Optional<Route> connect(int pe, String text) {
-    Address theirs = Address.parse(text).orElse(null);
+    TcpAddress theirs = TcpAddress.parse(text).orElse(null);
     if (theirs == null) {
       return outOfReach(pe, "it speaks another version of the protocol; use one jshmem on all PEs");
     }
     boolean neighbour =
         theirs.host().equals(address.host())
-            && (!address.host().equals(Address.NONE) || region.mapping(pe).isPresent());
+            && (!address.host().equals(TcpAddress.NONE) || region.mapping(pe).isPresent());
     List<InetSocketAddress> sockets = new ArrayList<>();
     for (InetSocketAddress socket : theirs.sockets()) {
       if (neighbour || !socket.getAddress().isLoopbackAddress()) {
@@ -88,7 +91,7 @@ final class TcpTransport implements Transport {
       return outOfReach(
           pe, "this PE needs TLS and that one has none; set spml.tcp.tls alike on all PEs");
     }
-    return Optional.of(new TcpEndpoint(client, new Target(pe, theirs, sockets, neighbour)));
+    return Optional.of(new TcpEndpoint(client, new TcpPeer(pe, theirs, sockets, neighbour)));
   }
 
   @Override

@@ -25,7 +25,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * TLS 1.3 with a key that lives as long as the transport. A source trusts the one certificate whose
- * fingerprint is in the target's address; it proves itself afterwards, in the {@link Handshake}.
+ * fingerprint is in the target's address; it proves itself afterwards, in the {@link TcpHandshake}.
  */
 final class Tls {
   private static final String PROTOCOL = "TLSv1.3";
@@ -38,7 +38,7 @@ final class Tls {
       KeyPairGenerator generator = KeyPairGenerator.getInstance("EC");
       generator.initialize(new ECGenParameterSpec("secp256r1"));
       KeyPair keys = generator.generateKeyPair();
-      X509Certificate certificate = SelfSigned.certificate(keys);
+      X509Certificate certificate = SelfSignedCertificate.certificate(keys);
       fingerprint = fingerprintOf(certificate);
       serving = SSLContext.getInstance(PROTOCOL);
       serving.init(
@@ -53,12 +53,12 @@ final class Tls {
     return fingerprint;
   }
 
-  Wire accept(SocketChannel channel) throws IOException {
-    return new TlsWire(channel, engine(serving, false));
+  ByteStream accept(SocketChannel channel) throws IOException {
+    return new TlsStream(channel, engine(serving, false));
   }
 
-  static Wire connect(SocketChannel channel, String fingerprint) throws IOException {
-    return new TlsWire(channel, connecting(fingerprint));
+  static ByteStream connect(SocketChannel channel, String fingerprint) throws IOException {
+    return new TlsStream(channel, connecting(fingerprint));
   }
 
   /**

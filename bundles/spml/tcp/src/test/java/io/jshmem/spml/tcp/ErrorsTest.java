@@ -56,8 +56,8 @@ final class ErrorsTest {
   @ValueSource(strings = {"false", "true"})
   void errorsWhileServingAndWhileLoggingThemLeaveEachAtomicDoneOnce(String tls) {
     Map<String, String> parameters = Map.of("spml.tcp.tls", tls);
-    try (Node target = new Node(1, "secret", parameters);
-        Node source = new Node(0, "secret", parameters)) {
+    try (TcpTestPe target = new TcpTestPe(1, "secret", parameters);
+        TcpTestPe source = new TcpTestPe(0, "secret", parameters)) {
       List<Error> errors =
           List.of(new OutOfMemoryError(), new StackOverflowError(), new NoClassDefFoundError());
       AtomicInteger thrown = new AtomicInteger();
@@ -77,7 +77,7 @@ final class ErrorsTest {
         route.startAtomic(AtomicOperation.ADD, 0, 8, 1, 0, null);
         route.wake(true);
         assertThat(route.atomic(AtomicOperation.ADD, 0, 8, 1, 0)).isEqualTo(2L * round + 1);
-        Node.await(() -> thrown.get() == now + 1);
+        TcpTestPe.await(() -> thrown.get() == now + 1);
       }
       target.onLog = () -> {};
       assertThat(route.load(0, 8)).isEqualTo(6);
@@ -87,7 +87,7 @@ final class ErrorsTest {
 
   @Test
   void troubleThatCouldNotBeReportedIsReportedLater() {
-    try (Node source = new Node(0)) {
+    try (TcpTestPe source = new TcpTestPe(0)) {
       AtomicBoolean thrown = new AtomicBoolean();
       source.onTrouble =
           () -> {
@@ -96,21 +96,21 @@ final class ErrorsTest {
             }
           };
       Endpoint route;
-      try (Node target = new Node(1)) {
+      try (TcpTestPe target = new TcpTestPe(1)) {
         route = source.to(target);
         route.load(0, 8);
       }
       route.store(0, 8, 1);
-      Node.await(() -> source.troubles.get() == 1);
+      TcpTestPe.await(() -> source.troubles.get() == 1);
       assertThat(route.health()).isEqualTo(Endpoint.Health.DEAD);
     }
   }
 
   @Test
   void aGetIntoAnArenaThatClosesFailsNeitherAnotherThreadNorAHandOver() throws Exception {
-    try (Node target = new Node(1);
-        Node source = new Node(0);
-        Cutter dead = new Cutter(target.socket(), () -> 0)) {
+    try (TcpTestPe target = new TcpTestPe(1);
+        TcpTestPe source = new TcpTestPe(0);
+        CuttingProxy dead = new CuttingProxy(target.socket(), () -> 0)) {
       Endpoint route = source.to(target);
       getIntoAClosingArena(target, route);
       assertThatThrownBy(route::quiet).isInstanceOf(IllegalStateException.class);
@@ -128,7 +128,7 @@ final class ErrorsTest {
   }
 
   /** The target is kept inside a wake until the arena is closed. */
-  private static void getIntoAClosingArena(Node target, Endpoint route) {
+  private static void getIntoAClosingArena(TcpTestPe target, Endpoint route) {
     CompletableFuture<Void> entered = new CompletableFuture<>();
     CompletableFuture<Void> closed = new CompletableFuture<>();
     target.onWake =
@@ -149,8 +149,8 @@ final class ErrorsTest {
     private ShortOfMemory() {}
 
     public static void main(String[] args) {
-      try (Node target = new Node(1);
-          Node source = new Node(0)) {
+      try (TcpTestPe target = new TcpTestPe(1);
+          TcpTestPe source = new TcpTestPe(0)) {
         byte[] data = new byte[4000];
         new Random(1).nextBytes(data);
         target.memory().copyFrom(MemorySegment.ofArray(data));
@@ -166,7 +166,7 @@ final class ErrorsTest {
         }
         byte[] read = new byte[data.length];
         route.startGet(0, MemorySegment.ofArray(read));
-        Node.await(() -> !target.crashes.isEmpty());
+        TcpTestPe.await(() -> !target.crashes.isEmpty());
         assertThat(ballast).isNotEmpty();
         ballast.clear();
         route.quiet();

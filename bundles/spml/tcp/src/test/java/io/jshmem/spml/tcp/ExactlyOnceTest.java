@@ -36,10 +36,10 @@ final class ExactlyOnceTest {
   void connectionsCutAtRandomBytesChangeNothing(String tls, int cuts) throws Exception {
     Map<String, String> parameters = Map.of("spml.tcp.tls", tls);
     Random budgets = new Random(1);
-    try (Node target = new Node(1, "secret", parameters);
-        Node source = new Node(0, "secret", parameters);
-        Cutter cutter =
-            new Cutter(
+    try (TcpTestPe target = new TcpTestPe(1, "secret", parameters);
+        TcpTestPe source = new TcpTestPe(0, "secret", parameters);
+        CuttingProxy cutter =
+            new CuttingProxy(
                 target.socket(), () -> budgets.nextInt(budgets.nextInt(4) == 0 ? 400 : 30_000));
         ExecutorService threads = Executors.newCachedThreadPool()) {
       Endpoint route = source.to(target, cutter.socket());
@@ -59,20 +59,20 @@ final class ExactlyOnceTest {
 
   @Test
   void aRouteThatStopsAtAnyByteIsFinishedOverAnother() throws Exception {
-    try (Node target = new Node(1);
-        Node source = new Node(0)) {
+    try (TcpTestPe target = new TcpTestPe(1);
+        TcpTestPe source = new TcpTestPe(0)) {
       Endpoint next = source.to(target);
       for (int bytes = 100; bytes < 1500; bytes += 13) {
         target.memory().asSlice(0, 64).fill((byte) 0);
         AtomicLong budget = new AtomicLong(bytes);
-        try (Cutter cutter = new Cutter(target.socket(), () -> budget.getAndSet(0))) {
+        try (CuttingProxy cutter = new CuttingProxy(target.socket(), () -> budget.getAndSet(0))) {
           Endpoint broken = source.to(target, cutter.socket());
           List<Long> tickets = new CopyOnWriteArrayList<>();
           for (int round = 0; round < 20; round++) {
             broken.startAtomic(AtomicOperation.ADD, ADDS, 8, 1, 0, null);
             broken.startAtomic(AtomicOperation.ADD, TICKETS, 8, 1, 0, tickets::add);
           }
-          Node.await(() -> cutter.cuts.get() > 0);
+          TcpTestPe.await(() -> cutter.cuts.get() > 0);
           broken.handOver(next);
           assertThat(tickets).containsExactlyElementsOf(LongStream.range(0, 20).boxed().toList());
           assertThat(List.of(target.word(ADDS), target.word(TICKETS))).containsOnly(20L);

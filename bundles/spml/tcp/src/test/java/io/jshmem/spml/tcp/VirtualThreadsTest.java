@@ -26,8 +26,8 @@ final class VirtualThreadsTest {
   @ValueSource(strings = {"false", "true"})
   void aPlatformThreadGetsOnWhileVirtualThreadsHaveNoCarrier(String tls) throws Exception {
     Map<String, String> parameters = Map.of("spml.tcp.tls", tls);
-    try (Node target = new Node(1, "secret", parameters);
-        Node source = new Node(0, "secret", parameters)) {
+    try (TcpTestPe target = new TcpTestPe(1, "secret", parameters);
+        TcpTestPe source = new TcpTestPe(0, "secret", parameters)) {
       Endpoint route = source.to(target);
       AtomicBoolean done = new AtomicBoolean();
       AtomicLong calls = new AtomicLong();
@@ -41,14 +41,14 @@ final class VirtualThreadsTest {
       for (int round = 0; round < 5; round++) {
         long before = calls.get();
         threads.get(round % threads.size()).interrupt();
-        Node.await(() -> calls.get() > before + 20);
+        TcpTestPe.await(() -> calls.get() > before + 20);
         AtomicInteger busy = new AtomicInteger();
         AtomicBoolean released = new AtomicBoolean();
         try {
           for (int carrier = 0; carrier < carriers; carrier++) {
             Thread.startVirtualThread(() -> occupy(busy, released));
           }
-          Node.await(() -> busy.get() == carriers);
+          TcpTestPe.await(() -> busy.get() == carriers);
           long first = 3L * round;
           FutureTask<Void> adds = new FutureTask<>(() -> add(route, first), null);
           Thread.ofPlatform().daemon().start(adds);

@@ -1,0 +1,62 @@
+package io.jshmem.consensus.raft;
+
+import io.microraft.model.message.RaftMessage;
+import java.util.List;
+
+/** What the ends of the log say to each other. {@link NodeMessageCodec} has the bytes. */
+@SuppressWarnings("ArrayRecordComponent")
+sealed interface NodeMessage {
+  /** A message carries no further entry or command once it has this many bytes of them. */
+  int BATCH_BYTES = 128 << 10;
+
+  /**
+   * The sender's state, sent now and then and when it changes.
+   *
+   * @param joiningAs the PE that the sender wants to become, if it finds no leader; else -1
+   * @param hearsYou whether the receiver's messages have arrived lately
+   * @param subscribes whether the sender wants the receiver's status too
+   * @param wantsReply whether it wants that at once
+   * @param lost the addresses of members that will never act again
+   */
+  record Status(
+      Position position,
+      LeaderRoute route,
+      int joiningAs,
+      boolean isMember,
+      boolean hearsYou,
+      boolean subscribes,
+      boolean wantsReply,
+      List<String> lost)
+      implements NodeMessage {}
+
+  /** Commands on their way to the leader, which may be passed on {@code hopsLeft} more times. */
+  record Proposals(int hopsLeft, List<byte[]> commands) implements NodeMessage {}
+
+  /**
+   * Asks for what follows a position. It is answered once, as soon as there is something.
+   *
+   * @param snapshotIndex that of the snapshot which the sender has begun to receive, or -1
+   * @param offset how many bytes of that it has
+   */
+  record Fetch(Position position, long snapshotIndex, int offset) implements NodeMessage {}
+
+  /** Committed entries that follow a position. */
+  record Entries(Position after, List<RaftEntry> entries) implements NodeMessage {}
+
+  /** A part of a {@link History.Snapshot} of {@code size} bytes. */
+  record SnapshotChunk(Position position, Position base, int size, int offset, byte[] bytes)
+      implements NodeMessage {}
+
+  /** MicroRaft's own message, within the group that began at {@code base}. */
+  record Raft(Position base, RaftMessage message) implements NodeMessage {}
+
+  /**
+   * Asks an end to stop its group for a {@link QuorumRecovery}, and to report if it is at a
+   * position.
+   */
+  record RecoveryRequest(long round, Position position, List<String> lost) implements NodeMessage {}
+
+  /** The end of the sender's Raft log, and its entries that follow the position asked for. */
+  record RecoveryReport(long round, int lastTerm, long lastIndex, List<RaftEntry> tail)
+      implements NodeMessage {}
+}

@@ -1,0 +1,209 @@
+package io.jshmem.consensus.raft;
+
+import java.io.IOException;
+import java.net.ConnectException;
+import java.nio.channels.SocketChannel;
+import java.util.Queue;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.atomic.AtomicLong;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The way to one other end: the messages that wait, the connection, and whether that end is gone.
+ * The network's thread does the work; the other thread only offers messages and asks.
+ */
+final class RaftLink {
+  private static final int MAX_QUEUED_BYTES = 8 << 20;
+  private static final int RETRY_MILLIS = 100;
+
+  /** A connection has this long to prove itself, and so has one that is moving a backlog. */
+  private static final int REPLACE_MILLIS = 1000;
+
+  private static final int IDLE_MILLIS = 60_000;
+
+  /** Opens connections. */
+  interface Connector {
+    OutboundConnection open(RaftLink link, SocketChannel channel, RaftAddress address, long now)
+        throws IOException;
+  }
+
+  private final @Nullable RaftAddress address;
+  private final Connector connector;
+  private final Queue<byte[]> queue = new ConcurrentLinkedQueue<>();
+  private final AtomicLong queuedBytes = new AtomicLong();
+  private volatile boolean isDoubted;
+  private volatile boolean refuses;
+  private volatile boolean hasEnded;
+  private volatile long usedAt;
+  private @Nullable OutboundConnection current;
+  private @Nullable OutboundConnection attempt;
+  private boolean hasHungUp;
+  private long retryAt;
+  private long trustedUntil;
+
+  RaftLink(String text, Connector connector, long now) {
+    this.address = RaftAddress.parse(text);
+    this.connector = connector;
+    refuses = address == null;
+    usedAt = now;
+  }
+
+  boolean refuses() {
+    return refuses;
+  }
+
+  boolean hasEnded() {
+    return hasEnded;
+  }
+
+  void use(long now) {
+    usedAt = now;
+  }
+
+  boolean isIdle(long now) {
+    return now - usedAt > IDLE_MILLIS;
+  }
+
+  void offer(byte[] message) {
+    if (address != null && !hasEnded && queuedBytes.get() < MAX_QUEUED_BYTES) {
+      queuedBytes.addAndGet(RaftEntry.weight(message));
+      queue.add(message);
+    }
+  }
+
+  /** Asks for a new connection. The old one serves until then: the other may only be paused. */
+  void doubt() {
+    isDoubted = true;
+  }
+
+  /** Learns that the other's connection to this end has come to a clean end, and tries its port. */
+  void hungUp(long now) {
+    hasHungUp = true;
+    usedAt = now;
+    retryAt = now;
+    reset();
+  }
+
+  /** Learns that the other has opened a connection to this end, so it listens too. */
+  void called(long now) {
+    hasHungUp = false;
+    refuses = address == null;
+    retryAt = now;
+  }
+
+  /** Returns whether it waits for a time rather than for a socket. */
+  boolean isConnecting() {
+    return attempt != null || (current == null && wantsConnection());
+  }
+
+  boolean hasBacklog() {
+    return current != null ? current.isBackedUp() : attempt != null && !queue.isEmpty();
+  }
+
+  /** Connects and writes as far as that is due. */
+  void service(long now) {
+    if (attempt != null && attempt.isOverdue(now)) {
+      fail(attempt, false, now);
+    }
+    boolean replaces = isDoubted && now >= trustedUntil;
+    isDoubted = false;
+    if (attempt == null && now >= retryAt && (current == null ? wantsConnection() : replaces)) {
+      connect(now);
+    }
+    OutboundConnection connection = current;
+    if (connection != null && !queue.isEmpty() && !connection.isBackedUp()) {
+      try {
+        connection.write(this::take);
+      } catch (IOException _) {
+        fail(connection, false, now);
+      }
+    }
+  }
+
+  /** Serves a connection whose socket is ready. */
+  void ready(OutboundConnection connection, long now) {
+    try {
+      if (connection == attempt) {
+        if (!connection.shakeHands()) {
+          return;
+        }
+        attempt = null;
+        reset();
+        current = connection;
+        refuses = false;
+        hasHungUp = false;
+      } else if (connection.isBroken()) {
+        fail(connection, false, now);
+        return;
+      }
+      trustedUntil = now + REPLACE_MILLIS;
+      connection.write(this::take);
+    } catch (IOException e) {
+      fail(connection, e instanceof ConnectException, now);
+    }
+  }
+
+  void reset() {
+    if (current != null) {
+      Connections.reset(current.channel);
+    }
+    if (attempt != null) {
+      Connections.reset(attempt.channel);
+    }
+    current = null;
+    attempt = null;
+  }
+
+  private boolean wantsConnection() {
+    return address != null && !hasEnded && (hasHungUp || !queue.isEmpty());
+  }
+
+  private void connect(long now) {
+    RaftAddress target = address;
+    if (target == null) {
+      return;
+    }
+    SocketChannel channel = null;
+    try {
+      channel = SocketChannel.open(Connections.family(target.socket().getAddress()));
+      OutboundConnection opened = connector.open(this, channel, target, now);
+      attempt = opened;
+      opened.connect(target.socket());
+    } catch (IOException | UnsupportedOperationException e) {
+      if (channel != null) {
+        Connections.reset(channel);
+      }
+      attemptFailed(e instanceof ConnectException, now);
+    }
+  }
+
+  private void fail(OutboundConnection connection, boolean isRefused, long now) {
+    Connections.reset(connection.channel);
+    if (connection == attempt) {
+      attemptFailed(isRefused, now);
+    } else {
+      current = null;
+    }
+  }
+
+  private void attemptFailed(boolean isRefused, long now) {
+    attempt = null;
+    // A dying process may close its port a moment after its connections.
+    retryAt = now + (hasHungUp ? RETRY_MILLIS / 4 : RETRY_MILLIS);
+    refuses = isRefused;
+    if (isRefused && hasHungUp) {
+      hasEnded = true;
+    }
+    while (current == null && take() != null) {
+      // What has waited is out of date, and its senders repeat what still matters.
+    }
+  }
+
+  private byte @Nullable [] take() {
+    byte[] message = queue.poll();
+    if (message != null) {
+      queuedBytes.addAndGet(-RaftEntry.weight(message));
+    }
+    return message;
+  }
+}

@@ -1,0 +1,170 @@
+package io.jshmem.consensus.raft;
+
+import io.jshmem.consensus.raft.NodeMessage.Entries;
+import io.jshmem.consensus.raft.NodeMessage.Fetch;
+import io.jshmem.consensus.raft.NodeMessage.Proposals;
+import io.jshmem.consensus.raft.NodeMessage.Raft;
+import io.jshmem.consensus.raft.NodeMessage.RecoveryReport;
+import io.jshmem.consensus.raft.NodeMessage.RecoveryRequest;
+import io.jshmem.consensus.raft.NodeMessage.SnapshotChunk;
+import io.jshmem.consensus.raft.NodeMessage.Status;
+import io.jshmem.spi.StateMachine.Member;
+import java.util.List;
+import java.util.Random;
+
+/** An end of the log that has its state machine: it gives each protocol its messages and turn. */
+final class RaftReplica {
+  /** How long the runtime has to propose the removal of a lost member, before the leader does. */
+  private static final int REMOVAL_DELAY_MILLIS = 1000;
+
+  /** How long a member may be silent before an end that leaves stops waiting for it. */
+  private static final int HAND_OVER_SILENCE_MILLIS = 3000;
+
+  private static final int HAND_OVER_RETRY_MILLIS = 20;
+
+  private final History history;
+  private final RaftPeers peers;
+  private final ProposalQueue proposals;
+  private final Gossip gossip;
+  private final QuorumRecovery recovery;
+  private final GroupSequence groups;
+  private final CatchUpClient client;
+  private final CatchUpServer server;
+  private long removalAt;
+  private long handOverAskedAt = RaftPeer.NEVER;
+
+  RaftReplica(
+      int pe,
+      List<String> contacts,
+      History history,
+      RaftPeers peers,
+      ProposalQueue proposals,
+      Random random) {
+    this.history = history;
+    this.peers = peers;
+    this.proposals = proposals;
+    gossip = new Gossip(pe, contacts, history, peers);
+    recovery = new QuorumRecovery(history, peers);
+    groups = new GroupSequence(history, peers, recovery, random);
+    client = new CatchUpClient(history, peers, recovery);
+    server = new CatchUpServer(history, peers);
+  }
+
+  History history() {
+    return history;
+  }
+
+  long leaderChanges() {
+    return gossip.routeChanges();
+  }
+
+  boolean isDue(long now) {
+    RaftGroup group = groups.running();
+    return group != null && group.isDue(now);
+  }
+
+  void receive(String sender, NodeMessage message, long now) {
+    groups.advance(now);
+    RaftPeer peer = peers.get(sender);
+    // It learns at once that its messages arrive again.
+    peer.isOwedStatus |= !peer.isHeard(now);
+    peer.heardAt = now;
+    switch (message) {
+      case Raft raft -> groups.receive(raft, now);
+      case Status status -> gossip.receive(peer, status, now);
+      case Proposals batch ->
+          batch.commands().forEach(c -> proposals.add(c, batch.hopsLeft(), now));
+      case Fetch fetch -> peer.waiting = fetch;
+      case Entries entries -> client.receive(peer, entries);
+      case SnapshotChunk chunk -> client.receive(peer, chunk, now);
+      case RecoveryRequest request -> recovery.receive(peer, request, groups.current());
+      case RecoveryReport report -> recovery.receive(peer, report);
+    }
+  }
+
+  /** Does all that is due after the messages that have arrived. */
+  void step(long now) {
+    groups.advance(now);
+    while (recovery.coordinate(groups.current(), now)) {
+      groups.advance(now);
+    }
+    proposals.dropOld(now);
+    lead(now);
+    RaftGroup group = groups.running();
+    if (gossip.chooseRoute(group, now)) {
+      proposals.leaderChanged();
+    }
+    RaftPeer nextHop = gossip.nextHop();
+    if (nextHop != null) {
+      proposals.forwardTo(nextHop.address, peers);
+    }
+    server.flush(now);
+    gossip.flush(now);
+    // An end that has left stands still, so that the others can reach its position.
+    if (handOverAskedAt == RaftPeer.NEVER || history.isMember(peers.self())) {
+      boolean isFedByRaft =
+          group != null && nextHop != null && nextHop.address.equals(group.leader());
+      client.flush(isFedByRaft ? null : nextHop, now);
+    }
+  }
+
+  /** Returns whether the members that can be reached have applied what this end has. */
+  boolean handOver(long now) {
+    boolean asks = now - handOverAskedAt >= HAND_OVER_RETRY_MILLIS;
+    boolean isDone = true;
+    for (Member member : history.members()) {
+      String address = member.address();
+      if (address.equals(peers.self()) || peers.isLost(address) || peers.isVacant(address, now)) {
+        continue;
+      }
+      RaftPeer peer = peers.get(address);
+      Status status = peer.status;
+      // Just after the start, a member may not have had the time to be heard.
+      boolean isReachable = now - Math.max(0, peer.heardAt) < HAND_OVER_SILENCE_MILLIS;
+      if (isReachable && (status == null || history.position().isAheadOf(status.position()))) {
+        isDone = false;
+        if (asks && status != null && handOverAskedAt == RaftPeer.NEVER) {
+          // Unasked, so that a member which is paused finds them when it wakes.
+          server.sendEntries(peer, status.position(), now);
+        }
+      }
+    }
+    if (asks && !isDone) {
+      handOverAskedAt = now;
+      gossip.askMembers(now);
+    }
+    return isDone;
+  }
+
+  /** Runs the Raft node, and gives it the waiting commands if it leads. */
+  private void lead(long now) {
+    RaftGroup group = groups.running();
+    if (group != null) {
+      group.setTime(now);
+      group.runTimers(now, peers::isGone);
+    }
+    proposeRemovals(group != null && group.isLeader(), now);
+    // A voter that is alone commits at once, and may fill one group after another.
+    while (group != null) {
+      if (group.isLeader()) {
+        proposals.appendTo(group);
+      }
+      groups.advance(now);
+      group = groups.running() == group ? null : groups.running();
+    }
+  }
+
+  /** A lost member's vote is ignored, so it must not stay even if nobody else asks it to go. */
+  private void proposeRemovals(boolean isLeader, long now) {
+    if (!isLeader || peers.lostMembers(history).isEmpty()) {
+      removalAt = now + REMOVAL_DELAY_MILLIS;
+    } else if (now >= removalAt) {
+      removalAt = now + REMOVAL_DELAY_MILLIS;
+      for (Member member : history.members()) {
+        if (peers.isLost(member.address())) {
+          proposals.add(history.removal(member), 0, now);
+        }
+      }
+    }
+  }
+}

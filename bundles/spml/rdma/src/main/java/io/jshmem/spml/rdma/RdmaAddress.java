@@ -1,0 +1,34 @@
+package io.jshmem.spml.rdma;
+
+import java.util.Optional;
+
+/**
+ * What a peer needs to reach a PE's region. UCX's two parts stay in Base64 until they are used.
+ *
+ * @param worker the address of the PE's worker
+ * @param key the key to the registered bytes, if there are any
+ * @param base where the region starts in the PE's process
+ * @param registered how many bytes from the region's start a card can read and write
+ * @param bytes the region's size
+ */
+record RdmaAddress(String worker, String key, long base, long registered, long bytes) {
+  private static final String FORMAT = "ucx2";
+
+  /** Returns nothing for the text of a version of this bundle that has another format. */
+  static Optional<RdmaAddress> parse(String text) {
+    String[] parts = text.split(":", -1);
+    return parts.length == 6 && parts[0].equals(FORMAT)
+        ? Optional.of(
+            new RdmaAddress(
+                parts[1],
+                parts[2],
+                Long.parseLong(parts[3]),
+                Long.parseLong(parts[4]),
+                Long.parseLong(parts[5])))
+        : Optional.empty();
+  }
+
+  String text() {
+    return FORMAT + ":" + worker + ":" + key + ":" + base + ":" + registered + ":" + bytes;
+  }
+}

@@ -1,0 +1,156 @@
+package io.jshmem.spml.rdma;
+
+import io.jshmem.spi.AtomicOperation;
+import io.jshmem.spi.Endpoint;
+import io.jshmem.spi.support.Words;
+import java.lang.foreign.MemorySegment;
+import java.util.function.LongConsumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One request to UCX, with the registered buffer that its data passes through. UCX never sees the
+ * program's memory, so a request that outlives its route cannot touch it. Pooled, and used under
+ * the engine's lock.
+ */
+final class RdmaOperation {
+  /** What UCX is asked to do. */
+  enum Kind {
+    PUT,
+    /** A put of one word. */
+    STORE,
+    GET,
+    ATOMIC,
+    /** Completes once the puts before it have taken effect. */
+    FLUSH,
+    WAKE,
+    /** A get that only shows that the peer answers. */
+    PING,
+
+    /** A route's first request, with the address to which the replies go. */
+    HELLO
+  }
+
+  /** The {@link RequestHeader}, and the buffer after it. */
+  final MemorySegment message;
+
+  /** Holds a put's data, or from its start whatever comes back. */
+  final MemorySegment buffer;
+
+  final long registration;
+
+  Kind kind = Kind.FLUSH;
+  long offset;
+  int bytes;
+  AtomicOperation atomic = AtomicOperation.FETCH;
+  long operand;
+  long expected;
+
+  /** Whether a card performs it. If not, the peer's {@link Responder} does. */
+  boolean oneSided;
+
+  long replyTag;
+
+  /** The next in its {@link OperationQueue}. */
+  @Nullable RdmaOperation next;
+
+  /** Whether a blocked call takes the outcome from the buffer, and then releases it. */
+  boolean awaited;
+
+  /** What an awaited atomic has found. Its caller may wake only after the buffer has gone. */
+  long found;
+
+  // Where the outcome goes if no call waits for it.
+  @Nullable MemorySegment into;
+  long intoOffset;
+  @Nullable LongConsumer result;
+
+  /** The thread that made a non-blocking call for an outcome. */
+  @Nullable Thread asker;
+
+  /** Its place in its pipeline, from 1. */
+  long number;
+
+  /** The number of the operation that must be complete before this one starts, or 0. */
+  long gate;
+
+  boolean started;
+
+  /** UCX's request while it is in progress, and then its status. */
+  long request;
+
+  RdmaOperation(MemorySegment message, long registration) {
+    this.message = message;
+    this.buffer = message.byteSize() == 0 ? message : message.asSlice(RequestHeader.BYTES);
+    this.registration = registration;
+  }
+
+  /** Returns whether it may have changed the peer's memory although it is not complete. */
+  boolean isInDoubt() {
+    return started
+        && switch (kind) {
+          case PUT, STORE -> true;
+          case ATOMIC -> atomic != AtomicOperation.FETCH;
+          case GET, FLUSH, WAKE, PING, HELLO -> false;
+        };
+  }
+
+  /** Returns the size of what its request carries after the header. */
+  int payloadBytes() {
+    return kind == Kind.PUT || kind == Kind.HELLO ? bytes : 0;
+  }
+
+  int replyBytes() {
+    return kind == Kind.GET || kind == Kind.ATOMIC ? bytes : 0;
+  }
+
+  /** Gives the outcome of a non-blocking call to where that call asked for it. */
+  void deliver() {
+    if (into != null) {
+      MemorySegment.copy(buffer, 0, into, intoOffset, bytes);
+    } else if (result != null) {
+      result.accept(Words.load(buffer, 0, bytes));
+    }
+  }
+
+  /** Completes it over another route instead, unless its caller still waits and will do that. */
+  void repeatOn(Endpoint route) {
+    if (gate != 0) {
+      route.fence();
+    }
+    if (awaited) {
+      return;
+    }
+    switch (kind) {
+      case PUT -> route.put(offset, buffer.asSlice(0, bytes));
+      case STORE -> route.store(offset, bytes, operand);
+      case GET -> getOver(route);
+      case ATOMIC -> route.startAtomic(atomic, offset, bytes, operand, expected, result);
+      case WAKE -> route.wake(operand == UcpTags.INSISTENT_WAKE);
+      case FLUSH, PING, HELLO -> {}
+    }
+  }
+
+  void reset() {
+    awaited = false;
+    into = null;
+    result = null;
+    asker = null;
+    gate = 0;
+    started = false;
+    oneSided = false;
+  }
+
+  private void getOver(Endpoint route) {
+    MemorySegment destination = into;
+    if (destination != null) {
+      try {
+        route.get(offset, destination.asSlice(intoOffset, bytes));
+      } catch (IllegalStateException e) {
+        // Nobody can miss bytes whose arena the program has closed, so they cost no route.
+        if (destination.scope().isAlive()) {
+          throw e;
+        }
+      }
+    }
+  }
+}

@@ -1,0 +1,144 @@
+package io.jshmem.spml.tcp;
+
+import io.jshmem.spi.Region;
+import io.jshmem.spi.support.Words;
+import java.io.IOException;
+import java.lang.foreign.MemorySegment;
+import java.lang.invoke.VarHandle;
+import java.net.ProtocolException;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The target's side of one endpoint. It outlives connections, and applies each frame exactly once
+ * and in order. Under the reactor's lock.
+ */
+final class ServerSession {
+  private final Region region;
+  private final MemorySegment memory;
+  private final long number;
+  private final SessionState ledger;
+  private final SequenceTracker seen = new SequenceTracker();
+  private @Nullable TcpConnection connection;
+  private long applied;
+  private boolean wakes;
+  private boolean insists;
+
+  ServerSession(Region region, long number, long ledgerOffset) {
+    this.number = number;
+    this.region = region;
+    this.memory = region.memory();
+    this.ledger = new SessionState(memory, ledgerOffset);
+  }
+
+  long number() {
+    return number;
+  }
+
+  SessionState ledger() {
+    return ledger;
+  }
+
+  long applied() {
+    return applied;
+  }
+
+  /** Moves the session to a connection, or to none, and drops the one that it had. */
+  void attach(@Nullable TcpConnection next) {
+    if (connection != null) {
+      connection.fail(new IOException("the source has given this connection up"));
+    }
+    connection = next;
+  }
+
+  /** Applies the whole frames that are here. Returns false if the answers have no more room. */
+  boolean serve(ReceiveBuffer in, ResponseBuffer out) throws IOException {
+    try {
+      if (!ledger.begin()) {
+        throw new IOException("the source has moved to another route");
+      }
+      return applyAll(in, out);
+    } finally {
+      ledger.commit(applied);
+      if (wakes) {
+        region.wake(insists);
+        wakes = false;
+        insists = false;
+      }
+    }
+  }
+
+  private boolean applyAll(ReceiveBuffer in, ResponseBuffer out) throws IOException {
+    while (in.has(Frame.HEADER_BYTES)) {
+      long head = in.longAt(Frame.HEAD);
+      long offset = in.longAt(Frame.OFFSET);
+      Frame.check(head, offset, memory.byteSize());
+      int bytes = Frame.bytes(head);
+      if (!in.has(bytes)) {
+        break;
+      }
+      boolean answered = Frame.kind(head) >= Frame.GET;
+      if (answered && out.isFull()) {
+        return false;
+      }
+      long sequence = in.longAt(Frame.SEQUENCE);
+      if (!seen.isDuplicate(sequence)) {
+        if (sequence != applied + 1) {
+          throw new ProtocolException("frame " + sequence + " came after frame " + applied);
+        }
+        write(head, offset, in);
+        seen.insert(sequence);
+        applied = sequence;
+      }
+      if (answered) {
+        answer(head, offset, sequence, out);
+      }
+      in.skip(bytes);
+    }
+    return true;
+  }
+
+  /** Does the part of a frame that must not be repeated. */
+  private void write(long head, long offset, ReceiveBuffer in) {
+    switch (Frame.kind(head)) {
+      case Frame.PUT -> {
+        // A fence sends nothing, so every write is ordered after the one before.
+        VarHandle.releaseFence();
+        in.copy(Frame.HEADER_BYTES, memory, offset, Frame.length(head));
+      }
+      case Frame.STORE -> Words.store(memory, offset, Frame.width(head), in.longAt(Frame.OPERAND));
+      case Frame.UPDATE -> atomic(head, offset, in);
+      case Frame.FETCH -> ledger.keepAnswer(Frame.slot(head), atomic(head, offset, in));
+      case Frame.WAKE -> {
+        wakes = true;
+        insists |= Frame.width(head) != 0;
+      }
+      default -> {}
+    }
+  }
+
+  /**
+   * A replayed read is made again, and may see writes that were issued after it. Its call had not
+   * returned or been completed by then, and a fence orders no read before a write.
+   */
+  private void answer(long head, long offset, long sequence, ResponseBuffer out)
+      throws IOException {
+    // An acknowledgement promises that all PEs see the writes, and a read must not pass them.
+    VarHandle.fullFence();
+    switch (Frame.kind(head)) {
+      case Frame.GET -> out.answer(sequence, memory.asSlice(offset, Frame.length(head)));
+      case Frame.LOAD -> out.answer(sequence, Words.load(memory, offset, Frame.width(head)));
+      case Frame.FETCH -> out.answer(sequence, ledger.answer(Frame.slot(head)));
+      default -> out.answer(sequence);
+    }
+  }
+
+  private long atomic(long head, long offset, ReceiveBuffer in) {
+    return Words.atomic(
+        memory,
+        Frame.operation(head),
+        offset,
+        Frame.width(head),
+        in.longAt(Frame.OPERAND),
+        in.longAt(Frame.EXPECTED));
+  }
+}
