@@ -13,82 +13,84 @@ import java.util.function.BooleanSupplier;
 import java.util.function.LongPredicate;
 
 /**
- * Where the command line talks to a running PE: a few words at the start of its region. The command
- * reaches the region's file through {@code /proc/PID/fd}, which the kernel opens to the process's
- * owner alone. So nothing listens, and no file is left by a kill. Each kind of command has a
- * mailbox of its own, so that none waits behind a {@code set}. One command at a time holds the lock
- * of a mailbox, which is a word here because the file's file system may have no locks.
+ * A request and response buffer at the start of a PE's region, through which the command line (the
+ * client) talks to the running PE. The client opens the region's file through {@code /proc/PID/fd},
+ * which only the process's owner may do. So no port is open, and a kill leaves no file.
+ *
+ * <p>Each {@link Kind} has its own mailbox, so that {@code top} never waits behind a {@code set}.
+ * One client at a time holds a mailbox's lock, which is a word in the region because the file
+ * system may have no locks.
  */
 public final class AdminMailbox {
-  /** How much of the region it needs mapped. */
+  /** How much of the region must be mapped. */
   public static final long BYTES = 64 * 1024;
 
-  /** The longest name of a job, in chars. Whatever they are, the identity has room for them. */
+  /** The longest job name, in chars, for which the identity always has room. */
   public static final int LONGEST_NAME = 1000;
 
-  /** The first word of a question for all PEs' status, and the option for the form. */
+  /** The first word of a request for every PE's status. {@link #JSON} may follow. */
   public static final String TOP = "top";
 
   public static final String JSON = "json";
 
-  /** The first word of a question whose others are NAME=VALUE. */
+  /** The first word of a request whose other words are NAME=VALUE. */
   public static final String SET = "set";
 
-  /** The first word of a question whose other is the number of a PE. */
+  /** The first word of a request whose second word is a PE's number. */
   public static final String EVICT = "evict";
 
-  /** The kinds of command, with where each has its words, its question and a page of its answer. */
-  public enum Command {
+  /** The mailboxes, with the offsets of each one's header, request and page of response. */
+  public enum Kind {
     TOP(1088, 1536, 2048, 32_768, BYTES),
     SET(1152, 8192, 16_384, 16_384, 24_576),
     EVICT(1216, 1280, 1536, 24_576, 32_768);
 
-    private final long words;
-    private final long question;
-    private final long questionEnd;
+    private final long header;
+    private final long request;
+    private final long requestEnd;
     private final long page;
     private final long pageEnd;
 
-    Command(long words, long question, long questionEnd, long page, long pageEnd) {
-      this.words = words;
-      this.question = question;
-      this.questionEnd = questionEnd;
+    Kind(long header, long request, long requestEnd, long page, long pageEnd) {
+      this.header = header;
+      this.request = request;
+      this.requestEnd = requestEnd;
       this.page = page;
       this.pageEnd = pageEnd;
     }
   }
 
   /**
-   * Who sits here.
+   * The PE that owns the region, and its job.
    *
    * @param id tells jobs of one name apart
    */
   public record JobIdentity(String id, String name, int pe, int size) {}
 
-  /** A command, and the number that its answer must carry. */
-  public record Question(long number, List<String> words) {}
+  /** A command's words, and the sequence number that its response must carry. */
+  public record Request(long number, List<String> words) {}
 
-  /** A command's output if it was done, and else the reason why not. */
-  public record Answer(boolean done, String text) {}
+  /** A command's output if it succeeded, and otherwise the reason. */
+  public record Response(boolean succeeded, String text) {}
 
   private static final VarHandle LONG = JAVA_LONG.varHandle();
 
-  /** Stands in {@link #STATE} while the PE answers; it changes with the layout below. */
+  /** The value of {@link #STATE} while the PE takes requests. Change it with the layout. */
   private static final long OPEN = 0x336b736564L;
 
   private static final long STATE = 1024;
 
-  // Among a command's words.
-  private static final long ASKED = 0;
-  private static final long ANSWERED = 8;
+  // Offsets within a mailbox's header.
+  private static final long REQUESTED = 0;
+  private static final long RESPONDED = 8;
   private static final long OUTCOME = 16;
 
-  /** The process of the command that holds the lock, or 0. */
+  /** The process id of the client that holds the lock, or 0. */
   private static final long OWNER = 24;
 
-  // Like a question and a page, it is a length and then text.
-  private static final long PLATE = 2048;
-  private static final long PLATE_END = 8192;
+  // The identity, a request and a page are each a length followed by UTF-8.
+  private static final long IDENTITY = 2048;
+  private static final long IDENTITY_END = 8192;
 
   /** No argument of a command line can hold it. */
   private static final String SEPARATOR = "\0";
@@ -101,21 +103,21 @@ public final class AdminMailbox {
   private static final long TO_BE_CONTINUED = 2;
 
   private final MemorySegment region;
-  private final Command command;
+  private final Kind kind;
   private String unread = "";
 
-  /** Takes the start of a PE's region. One thread at a time uses the result. */
-  public AdminMailbox(MemorySegment region, Command command) {
+  /** Wraps the start of a PE's region, for one thread at a time. */
+  public AdminMailbox(MemorySegment region, Kind kind) {
     this.region = region;
-    this.command = command;
+    this.kind = kind;
   }
 
-  /** For the PE: starts to take questions. */
+  /** For the PE: starts to take requests. */
   public static void open(MemorySegment region, JobIdentity identity) {
     write(
         region,
-        PLATE,
-        PLATE_END,
+        IDENTITY,
+        IDENTITY_END,
         String.join(SEPARATOR, identity.id, "" + identity.pe, "" + identity.size, identity.name));
     LONG.setRelease(region, STATE, OPEN);
   }
@@ -125,85 +127,88 @@ public final class AdminMailbox {
     LONG.setRelease(region, STATE, 0L);
   }
 
-  /** For the PE: returns the question that waits for {@link #answer}. */
-  public Optional<Question> question() {
-    long number = load(ASKED);
-    if (number == load(ANSWERED)) {
+  /** For the PE: returns the request that awaits {@link #respond}, if there is one. */
+  public Optional<Request> poll() {
+    long number = load(REQUESTED);
+    if (number == load(RESPONDED)) {
       return Optional.empty();
     }
-    Question question =
-        new Question(
+    Request request =
+        new Request(
             number,
-            List.of(read(region, command.question, command.questionEnd).split(SEPARATOR, -1)));
-    if (question.words.equals(List.of(MORE))) {
-      answer(question, true, unread);
+            List.of(read(region, kind.request, kind.requestEnd).split(SEPARATOR, -1)));
+    if (request.words.equals(List.of(MORE))) {
+      respond(request, true, unread);
       return Optional.empty();
     }
-    return Optional.of(question);
+    return Optional.of(request);
   }
 
-  /** For the PE. A long text goes page by page. */
-  public void answer(Question question, boolean done, String text) {
-    int pageChars = (int) (command.pageEnd - command.page) / 4;
+  /** For the PE: responds. The client fetches a long text page by page, through {@link #poll}. */
+  public void respond(Request request, boolean succeeded, String text) {
+    int pageChars = (int) (kind.pageEnd - kind.page) / 4;
     int cut =
         text.length() <= pageChars
             ? text.length()
             : pageChars - (Character.isLowSurrogate(text.charAt(pageChars)) ? 1 : 0);
     unread = text.substring(cut);
-    write(region, command.page, command.pageEnd, text.substring(0, cut));
+    write(region, kind.page, kind.pageEnd, text.substring(0, cut));
     region.set(
         JAVA_LONG,
-        command.words + OUTCOME,
-        !done ? REFUSED : unread.isEmpty() ? DONE : TO_BE_CONTINUED);
-    LONG.setRelease(region, command.words + ANSWERED, question.number);
+        kind.header + OUTCOME,
+        !succeeded ? REFUSED : unread.isEmpty() ? DONE : TO_BE_CONTINUED);
+    LONG.setRelease(region, kind.header + RESPONDED, request.number);
   }
 
-  /** For the command: returns who sits here, if anybody does. */
+  /** For the client: returns the PE's identity, unless the mailboxes are closed. */
   public static Optional<JobIdentity> identity(MemorySegment region) {
     if (!isOpen(region)) {
       return Optional.empty();
     }
-    String[] fields = read(region, PLATE, PLATE_END).split(SEPARATOR, 4);
+    String[] fields = read(region, IDENTITY, IDENTITY_END).split(SEPARATOR, 4);
     return Optional.of(
         new JobIdentity(
             fields[0], fields[3], Integer.parseInt(fields[1]), Integer.parseInt(fields[2])));
   }
 
-  /** For the command: takes the lock, unless it is with a process that still uses it. */
-  public boolean tryLock(LongPredicate isUser) {
+  /** For the client: takes the lock, unless another client that is still alive holds it. */
+  public boolean tryLock(LongPredicate isAlive) {
     long owner = load(OWNER);
     long self = ProcessHandle.current().pid();
-    return (owner == 0 || owner == self || !isUser.test(owner))
-        && LONG.compareAndSet(region, command.words + OWNER, owner, self);
+    return (owner == 0 || owner == self || !isAlive.test(owner))
+        && LONG.compareAndSet(region, kind.header + OWNER, owner, self);
   }
 
-  /** For the command that holds the lock. */
+  /** For the client: releases the lock. */
   public void unlock() {
-    LONG.setRelease(region, command.words + OWNER, 0L);
+    LONG.setRelease(region, kind.header + OWNER, 0L);
   }
 
-  /** For the command: returns the answer, or nothing if the PE has gone or waiting is of no use. */
-  public Optional<Answer> ask(List<String> words, BooleanSupplier isWorthWaiting) {
+  /**
+   * For the client: sends a request and waits for the response. Returns nothing if the PE closes
+   * its mailboxes or {@code keepWaiting} turns false.
+   */
+  public Optional<Response> call(List<String> words, BooleanSupplier keepWaiting) {
     StringBuilder text = new StringBuilder();
     for (List<String> next = words; ; next = List.of(MORE)) {
-      write(region, command.question, command.questionEnd, String.join(SEPARATOR, next));
-      long number = load(ASKED) + 1;
-      LONG.setRelease(region, command.words + ASKED, number);
-      while (load(ANSWERED) != number) {
-        if ((!isOpen(region) || !isWorthWaiting.getAsBoolean()) && load(ANSWERED) != number) {
+      write(region, kind.request, kind.requestEnd, String.join(SEPARATOR, next));
+      long number = load(REQUESTED) + 1;
+      LONG.setRelease(region, kind.header + REQUESTED, number);
+      while (load(RESPONDED) != number) {
+        if ((!isOpen(region) || !keepWaiting.getAsBoolean()) && load(RESPONDED) != number) {
           return Optional.empty();
         }
         LockSupport.parkNanos(2_000_000);
       }
-      text.append(read(region, command.page, command.pageEnd));
+      text.append(read(region, kind.page, kind.pageEnd));
       if (load(OUTCOME) != TO_BE_CONTINUED) {
-        return Optional.of(new Answer(load(OUTCOME) == DONE, text.toString()));
+        return Optional.of(new Response(load(OUTCOME) == DONE, text.toString()));
       }
     }
   }
 
   private long load(long word) {
-    return (long) LONG.getAcquire(region, command.words + word);
+    return (long) LONG.getAcquire(region, kind.header + word);
   }
 
   private static boolean isOpen(MemorySegment region) {

@@ -90,8 +90,8 @@ public final class RunningJob {
   /** Returns a command's output, or nothing if the job has ended. Throws if the job refuses. */
   public Optional<String> ask(List<String> words) throws IOException {
     for (Sighting pe : pes) {
-      Optional<AdminMailbox.Answer> answer = pe.isStopped() ? Optional.empty() : pe.ask(words);
-      if (answer.isPresent() && !answer.get().done()) {
+      Optional<AdminMailbox.Response> answer = pe.isStopped() ? Optional.empty() : pe.ask(words);
+      if (answer.isPresent() && !answer.get().succeeded()) {
         throw new LaunchException(answer.get().text());
       } else if (answer.isPresent()) {
         return Optional.of(answer.get().text());

@@ -61,14 +61,14 @@ record Sighting(long pid, Path heap, AdminMailbox.JobIdentity identity) {
    * Returns the PE's answer, or nothing if it has gone first. A {@code top} is also given up if the
    * PE is paused; the others are not, since they would still take effect.
    */
-  Optional<AdminMailbox.Answer> ask(List<String> words) throws IOException {
-    AdminMailbox.Command command =
-        AdminMailbox.Command.valueOf(words.getFirst().toUpperCase(Locale.ROOT));
+  Optional<AdminMailbox.Response> ask(List<String> words) throws IOException {
+    AdminMailbox.Kind command =
+        AdminMailbox.Kind.valueOf(words.getFirst().toUpperCase(Locale.ROOT));
     long start = System.nanoTime();
     BooleanSupplier isWorthWaiting =
         () ->
             Files.exists(heap)
-                && (command != AdminMailbox.Command.TOP
+                && (command != AdminMailbox.Kind.TOP
                     || (!isStopped() && System.nanoTime() - start < LONGEST_TOP.toNanos()));
     try (FileChannel file =
             FileChannel.open(heap, StandardOpenOption.READ, StandardOpenOption.WRITE);
@@ -88,7 +88,7 @@ record Sighting(long pid, Path heap, AdminMailbox.JobIdentity identity) {
         LockSupport.parkNanos(10_000_000);
       }
       try {
-        return mailbox.ask(words, isWorthWaiting);
+        return mailbox.call(words, isWorthWaiting);
       } finally {
         mailbox.unlock();
       }

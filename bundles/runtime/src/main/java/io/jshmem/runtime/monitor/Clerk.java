@@ -11,8 +11,8 @@ import java.util.Set;
 
 /** Answers what the command line leaves at this PE's {@link AdminMailbox}s. */
 public final class Clerk implements AutoCloseable {
-  private final Map<AdminMailbox.Command, AdminMailbox> mailboxes =
-      new EnumMap<>(AdminMailbox.Command.class);
+  private final Map<AdminMailbox.Kind, AdminMailbox> mailboxes =
+      new EnumMap<>(AdminMailbox.Kind.class);
   private final Set<AdminMailbox> busy = new HashSet<>();
   private final MemorySegment region;
   private final Console console;
@@ -21,7 +21,7 @@ public final class Clerk implements AutoCloseable {
   public Clerk(MemorySegment region, Console console) {
     this.console = console;
     this.region = region;
-    for (AdminMailbox.Command command : AdminMailbox.Command.values()) {
+    for (AdminMailbox.Kind command : AdminMailbox.Kind.values()) {
       mailboxes.put(command, new AdminMailbox(region, command));
     }
     AdminMailbox.open(region, console.identity());
@@ -33,7 +33,7 @@ public final class Clerk implements AutoCloseable {
         (command, mailbox) -> {
           if (!closed && !busy.contains(mailbox)) {
             mailbox
-                .question()
+                .poll()
                 .ifPresent(
                     question -> {
                       Threads.named("jshmem-clerk").start(() -> serve(command, mailbox, question));
@@ -51,7 +51,7 @@ public final class Clerk implements AutoCloseable {
   }
 
   private void serve(
-      AdminMailbox.Command command, AdminMailbox mailbox, AdminMailbox.Question question) {
+      AdminMailbox.Kind command, AdminMailbox mailbox, AdminMailbox.Request question) {
     List<String> words = question.words();
     try {
       switch (command) {
@@ -71,10 +71,10 @@ public final class Clerk implements AutoCloseable {
   }
 
   private synchronized void answer(
-      AdminMailbox mailbox, AdminMailbox.Question question, boolean done, String text) {
+      AdminMailbox mailbox, AdminMailbox.Request question, boolean done, String text) {
     busy.remove(mailbox);
     if (!closed) {
-      mailbox.answer(question, done, text);
+      mailbox.respond(question, done, text);
     }
   }
 }
