@@ -2,6 +2,7 @@ package io.jshmem.stress;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.jshmem.p2p.envelope.MessageRaces;
 import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -72,7 +73,7 @@ final class StressIT {
       assertThat(status).as(report).isZero();
       assertThat(report).contains("Failed tests: No matches.", "Error tests: No matches.");
       for (Class<?> test :
-          Stream.of(Orderings.class, WakeUps.class)
+          Stream.of(Orderings.class, WakeUps.class, MessageRaces.class)
               .flatMap(suite -> Stream.of(suite.getClasses()))
               .toList()) {
         assertThat(report).contains("[OK] " + test.getCanonicalName());

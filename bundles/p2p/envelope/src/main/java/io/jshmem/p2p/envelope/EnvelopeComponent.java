@@ -5,10 +5,10 @@ import io.jshmem.spi.P2pComponent;
 import io.jshmem.spi.Pe;
 import org.osgi.service.component.annotations.Component;
 
-/** Offers {@link Office}, and lets the offices of one JVM find each other. */
+/** Offers {@link MatchingEngine}, and lets the engines in one JVM find each other. */
 @Component
 public final class EnvelopeComponent implements P2pComponent {
-  private final Offices offices = new Offices();
+  private final BufferExchange.Registry exchanges = new BufferExchange.Registry();
 
   @Override
   public String name() {
@@ -22,8 +22,8 @@ public final class EnvelopeComponent implements P2pComponent {
 
   @Override
   public MessageEngine open(Pe pe) {
-    Office office = new Office(pe, offices);
-    pe.addListener(office);
-    return office;
+    MatchingEngine engine = new MatchingEngine(pe, exchanges.open(pe.job()));
+    pe.addListener(engine);
+    return engine;
   }
 }

@@ -7,16 +7,16 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A first-in, first-out queue for each pair of a key and a source. Adding, finding the first and
+ * A hash table with a first-in, first-out queue for each pair of a key and a source. Adding, finding the first and
  * removing take constant time, and allocate nothing once the table has its size.
  *
  * @param <T> what is queued
  */
 final class MatchTable<T> {
-  /** A place in one queue. An item that stands in several has one for each. */
+  /** A place in one queue. An item that is in several queues has an entry for each. */
   static final class Entry<T> {
     final T item;
-    private @Nullable Line<T> line;
+    private @Nullable Bucket<T> bucket;
     private @Nullable Entry<T> previous;
     private @Nullable Entry<T> next;
 
@@ -25,7 +25,7 @@ final class MatchTable<T> {
     }
 
     boolean isQueued() {
-      return line != null;
+      return bucket != null;
     }
 
     @Nullable Entry<T> next() {
@@ -33,26 +33,26 @@ final class MatchTable<T> {
     }
   }
 
-  private static final class Line<T> {
+  private static final class Bucket<T> {
     long key;
     int source;
     @Nullable Entry<T> head;
     @Nullable Entry<T> tail;
-    @Nullable Line<T> chain;
+    @Nullable Bucket<T> chain;
   }
 
-  private static final int MOST_SPARES = 4096;
+  private static final int MAX_SPARES = 4096;
 
-  private @Nullable Line<T>[] slots = newSlots(16);
-  private @Nullable Line<T> spares;
+  private @Nullable Bucket<T>[] slots = newSlots(16);
+  private @Nullable Bucket<T> spares;
   private int spareCount;
 
   /**
-   * The newest queue, which in a burst is the one that is asked for. It is in use if it has a head.
+   * The newest queue, which a burst asks for again and again. It is in use only if it has a head.
    */
-  private @Nullable Line<T> opened;
+  private @Nullable Bucket<T> newest;
 
-  private int lines;
+  private int buckets;
   private int size;
 
   int size() {
@@ -60,8 +60,8 @@ final class MatchTable<T> {
   }
 
   @Nullable Entry<T> head(long key, int source) {
-    Line<T> line = size == 0 ? null : find(key, source);
-    return line == null ? null : line.head;
+    Bucket<T> bucket = size == 0 ? null : find(key, source);
+    return bucket == null ? null : bucket.head;
   }
 
   @Nullable T first(long key, int source) {
@@ -70,39 +70,39 @@ final class MatchTable<T> {
   }
 
   void add(Entry<T> entry, long key, int source) {
-    Line<T> line = find(key, source);
-    if (line == null) {
-      line = open(key, source);
+    Bucket<T> bucket = find(key, source);
+    if (bucket == null) {
+      bucket = open(key, source);
     }
-    entry.line = line;
-    entry.previous = line.tail;
-    if (line.tail == null) {
-      line.head = entry;
+    entry.bucket = bucket;
+    entry.previous = bucket.tail;
+    if (bucket.tail == null) {
+      bucket.head = entry;
     } else {
-      line.tail.next = entry;
+      bucket.tail.next = entry;
     }
-    line.tail = entry;
+    bucket.tail = entry;
     size++;
   }
 
   void remove(Entry<T> entry) {
-    Line<T> line = requireNonNull(entry.line);
+    Bucket<T> bucket = requireNonNull(entry.bucket);
     if (entry.previous == null) {
-      line.head = entry.next;
+      bucket.head = entry.next;
     } else {
       entry.previous.next = entry.next;
     }
     if (entry.next == null) {
-      line.tail = entry.previous;
+      bucket.tail = entry.previous;
     } else {
       entry.next.previous = entry.previous;
     }
-    entry.line = null;
+    entry.bucket = null;
     entry.previous = null;
     entry.next = null;
     size--;
-    if (line.head == null) {
-      close(line);
+    if (bucket.head == null) {
+      close(bucket);
     }
   }
 
@@ -110,8 +110,8 @@ final class MatchTable<T> {
   List<T> items() {
     List<T> items = new ArrayList<>(size);
     for (int slot = 0; items.size() < size; slot++) {
-      for (Line<T> line = slots[slot]; line != null; line = line.chain) {
-        for (Entry<T> entry = line.head; entry != null; entry = entry.next) {
+      for (Bucket<T> bucket = slots[slot]; bucket != null; bucket = bucket.chain) {
+        for (Entry<T> entry = bucket.head; entry != null; entry = entry.next) {
           items.add(entry.item);
         }
       }
@@ -119,69 +119,69 @@ final class MatchTable<T> {
     return items;
   }
 
-  private @Nullable Line<T> find(long key, int source) {
-    Line<T> last = opened;
+  private @Nullable Bucket<T> find(long key, int source) {
+    Bucket<T> last = newest;
     if (last != null && last.key == key && last.source == source && last.head != null) {
       return last;
     }
-    Line<T> line = slots[slot(key, source)];
-    while (line != null && (line.key != key || line.source != source)) {
-      line = line.chain;
+    Bucket<T> bucket = slots[slot(key, source)];
+    while (bucket != null && (bucket.key != key || bucket.source != source)) {
+      bucket = bucket.chain;
     }
-    return line;
+    return bucket;
   }
 
-  private Line<T> open(long key, int source) {
-    if (++lines > slots.length / 2) {
+  private Bucket<T> open(long key, int source) {
+    if (++buckets > slots.length / 2) {
       grow();
     }
-    Line<T> line = spares;
-    if (line == null) {
-      line = new Line<>();
+    Bucket<T> bucket = spares;
+    if (bucket == null) {
+      bucket = new Bucket<>();
     } else {
-      spares = line.chain;
+      spares = bucket.chain;
       spareCount--;
     }
-    line.key = key;
-    line.source = source;
-    insert(line);
-    opened = line;
-    return line;
+    bucket.key = key;
+    bucket.source = source;
+    insert(bucket);
+    newest = bucket;
+    return bucket;
   }
 
-  private void close(Line<T> line) {
-    int slot = slot(line.key, line.source);
-    Line<T> before = requireNonNull(slots[slot]);
-    if (before.equals(line)) {
-      slots[slot] = line.chain;
+  private void close(Bucket<T> bucket) {
+    int slot = slot(bucket.key, bucket.source);
+    Bucket<T> before = requireNonNull(slots[slot]);
+    if (before.equals(bucket)) {
+      slots[slot] = bucket.chain;
     } else {
-      while (!line.equals(before.chain)) {
+      while (!bucket.equals(before.chain)) {
         before = requireNonNull(before.chain);
       }
-      before.chain = line.chain;
+      before.chain = bucket.chain;
     }
-    lines--;
-    if (spareCount < MOST_SPARES) {
-      line.chain = spares;
-      spares = line;
+    buckets--;
+    if (spareCount < MAX_SPARES) {
+      bucket.chain = spares;
+      spares = bucket;
       spareCount++;
     }
   }
 
-  private void insert(Line<T> line) {
-    int slot = slot(line.key, line.source);
-    line.chain = slots[slot];
-    slots[slot] = line;
+  private void insert(Bucket<T> bucket) {
+    int slot = slot(bucket.key, bucket.source);
+    bucket.chain = slots[slot];
+    slots[slot] = bucket;
   }
 
   private void grow() {
-    @Nullable Line<T>[] old = slots;
+    @Nullable Bucket<T>[] old = slots;
     slots = newSlots(2 * old.length);
-    for (Line<T> first : old) {
-      for (Line<T> line = first; line != null; ) {
-        Line<T> rest = line.chain;
-        insert(line);
-        line = rest;
+    for (Bucket<T> first : old) {
+      for (Bucket<T> bucket = first; bucket != null; ) {
+        Bucket<T> rest = bucket.chain;
+        insert(bucket);
+        bucket = rest;
       }
     }
   }
@@ -195,7 +195,7 @@ final class MatchTable<T> {
   }
 
   @SuppressWarnings("unchecked")
-  private static <T> @Nullable Line<T>[] newSlots(int count) {
-    return (@Nullable Line<T>[]) new Line<?>[count];
+  private static <T> @Nullable Bucket<T>[] newSlots(int count) {
+    return (@Nullable Bucket<T>[]) new Bucket<?>[count];
   }
 }

@@ -5,11 +5,10 @@ import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The {@link Status} that components return. Immutable, so thread-safe; nothing here blocks or is
- * collective.
+ * The {@link Status} of a message. Immutable.
  */
-public final class MessageStatus implements Status {
-  /** Shared without a lock, which the final fields make safe. */
+final class MessageStatus implements Status {
+  /** A cache that threads share without a lock, which the final fields make safe. */
   private static final @Nullable MessageStatus[] RECENT = new MessageStatus[4096];
 
   private final int source;
@@ -17,10 +16,9 @@ public final class MessageStatus implements Status {
   private final long bytes;
 
   /**
-   * Returns one; the source is a number in the message's team. Steady traffic gets the same objects
-   * again.
+   * The source is a rank in the message's team. Steady traffic gets the same objects again, and so allocates none.
    */
-  public static Status of(int source, int tag, long bytes) {
+  static Status of(int source, int tag, long bytes) {
     int slot = (source * 61 + tag + (int) bytes * 17) & (RECENT.length - 1);
     MessageStatus status = RECENT[slot];
     if (status == null || status.source != source || status.tag != tag || status.bytes != bytes) {

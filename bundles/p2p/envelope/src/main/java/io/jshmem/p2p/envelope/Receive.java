@@ -10,59 +10,74 @@ import java.lang.foreign.MemorySegment;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A receive, or a claim, which is a receive that gets its buffer later. Under the office's lock.
+ * A receive, or a claim, which is a receive that gets its buffer later (MPI's matched probe). Its
+ * fields need the lock.
  */
-final class Receive extends Operation {
-  final MatchTable.Entry<Receive> entry = new MatchTable.Entry<>(this);
+final class Receive extends Transfer {
+  /** Where a receive waits for a match. Needs the lock. */
+  interface PostedQueue {
+    void unpost(Receive receive);
+  }
 
+  final MatchTable.Entry<Receive> entry = new MatchTable.Entry<>(this);
   final Group team;
   int from;
   long key;
-  long order;
 
-  /** The size of the buffer's elements, of which a message must fill a whole number. */
-  private int width;
+  /** Its place in the order of posting. */
+  long sequence;
 
-  boolean claims;
+  boolean isClaim;
 
-  /** Whether {@link #from} was the wildcard, until the office picked a sender. */
+  /** Whether {@link #from} was any source until the engine picked a sender. */
   boolean narrowed;
 
   /** What a claim has matched. */
   @Nullable Envelope claimed;
 
-  /** The next in the mailbox's stack of those that blocking calls have finished with. */
+  /** The next in its mailbox's stack of spare receives. */
   @Nullable Receive nextSpare;
 
-  Receive(Office office, Group team) {
-    super(office);
+  private final PostedQueue queue;
+
+  /** The size of the buffer's elements, of which a message must be a whole number. */
+  private int width;
+
+  Receive(TransferDriver driver, PostedQueue queue, Group team) {
+    super(driver);
+    this.queue = queue;
     this.team = team;
   }
 
+  /** Without a buffer, it becomes a claim. */
   Receive prepare(int from, long key, @Nullable MemorySegment into, int width) {
     reset();
     this.from = from;
     this.key = key;
     this.buffer = into;
     this.width = width;
-    this.claims = into == null;
+    this.isClaim = into == null;
     this.narrowed = false;
     return this;
   }
 
-  boolean isWildcard() {
-    return from == Messages.ANY_SOURCE || Keys.tag(key) == Messages.ANY_TAG;
+  boolean isPosted() {
+    return entry.isQueued();
   }
 
-  /** Returns whether a message fits, and otherwise fails this receive. */
-  boolean admits(int source, long messageKey, long bytes) {
+  boolean isWildcard() {
+    return from == Messages.ANY_SOURCE || MatchKey.tag(key) == Messages.ANY_TAG;
+  }
+
+  /** Returns whether a message fits the buffer, and fails this receive if it does not. */
+  boolean fitsOrFail(int source, long messageKey, long bytes) {
     long room = requireNonNull(buffer).byteSize();
     if (bytes <= room && (bytes & (width - 1)) == 0) {
       return true;
     }
     String message =
-        "the message from PE " + source + " with tag " + Keys.tag(messageKey) + " has " + bytes;
-    end(
+        "the message from PE " + source + " with tag " + MatchKey.tag(messageKey) + " has " + bytes;
+    fail(
         bytes > room
             ? new MessageTooLongException(
                 message
@@ -79,35 +94,30 @@ final class Receive extends Operation {
 
   void succeed(int source, long messageKey, long bytes) {
     buffer = null;
-    complete(source, Keys.tag(messageKey), bytes);
+    complete(source, MatchKey.tag(messageKey), bytes);
   }
 
   @Override
   public boolean cancel() {
-    office.lock();
+    driver.engineLock().lock();
     try {
-      if (entry.isQueued()) {
-        office.matcher.unpost(this);
+      if (isPosted()) {
+        queue.unpost(this);
         buffer = null;
         markCancelled();
       }
       return isCancelled();
     } finally {
-      office.unlock();
+      driver.engineLock().unlock();
     }
-  }
-
-  @Override
-  void onBufferLost() {
-    detach(lostBufferError());
   }
 
   @Override
   void detach(RuntimeException cause) {
-    if (entry.isQueued()) {
-      office.matcher.unpost(this);
+    if (isPosted()) {
+      queue.unpost(this);
     }
-    end(cause);
+    fail(cause);
   }
 
   @Override
@@ -116,7 +126,7 @@ final class Receive extends Operation {
   }
 
   static String describe(Group team, int from, long key) {
-    int tag = Keys.tag(key);
+    int tag = MatchKey.tag(key);
     return "a message from "
         + (from == Messages.ANY_SOURCE ? "any PE" : "PE " + team.worldPe(from))
         + " with "

@@ -6,22 +6,24 @@ package io.jshmem.p2p.envelope;
  * writer.
  */
 final class RingLayout {
-  /** The owner's {@link Office} token, by which a peer learns that it lives in the same JVM. */
+  /** The token of the owner's {@link BufferExchange}, by which a peer in the same JVM finds it. */
   static final long TOKEN = 0;
 
-  /** How often the owner has taken back memory whose offset it gave to the peer as a source. */
+  /** How often the owner has taken back memory whose offset it had given to the peer. */
   static final long REVOCATIONS = 8;
 
+  // Written by the peer: how much it has read of what the owner wrote to it.
   static final long CELLS_READ = 128;
   static final long PAYLOAD_READ = 136;
 
-  // A cell is one cache line. Its stamp is written last, and shows which lap the record is of.
+  // A cell is one cache line. Its stamp is written last, and holds the record's number, source and type.
   static final long STAMP = 0;
   static final long KEY = 8;
   static final long SIZE = 16;
   static final long ID = 24;
-  static final long EXTRA = 32;
-  static final long SECOND_EXTRA = 40;
+  static final long LOCATION = 32;
+  static final long FLAGS = 40;
+  // An eager payload of up to 40 bytes takes the place of the last three words and the padding.
   static final long INLINE = 24;
   static final long INLINE_BYTES = 40;
   static final int CELLS = 512;
@@ -33,16 +35,14 @@ final class RingLayout {
   private static final long PAYLOAD = FIRST_CELL + CELLS * CELL_BYTES;
 
   /**
-   * What the payload rings of all peers may take together, as long as each gets the least that
-   * works.
+   * The total size of a PE's payload rings, unless that leaves each with under four chunks.
    */
   private static final long PAYLOAD_BUDGET = 8 << 20;
 
   final long payloadBytes;
 
   /**
-   * A payload ring is faster if it outgrows the reader's own cache, whose lines the writer must
-   * otherwise take back.
+   * A payload ring is faster if it is larger than the reader's private cache, because the writer then need not take lines away from that cache.
    */
   RingLayout(int pes) {
     payloadBytes = Math.clamp(Long.highestOneBit(PAYLOAD_BUDGET / pes), 4 * CHUNK_BYTES, 2 << 20);
@@ -56,8 +56,8 @@ final class RingLayout {
     return FIRST_CELL + (number & (CELLS - 1)) * CELL_BYTES;
   }
 
-  static long stamp(long number, int source, int kind) {
-    return (number + 1) << 32 | (long) source << 8 | kind;
+  static long stamp(long number, int source, int type) {
+    return (number + 1) << 32 | (long) source << 8 | type;
   }
 
   static boolean isStampOf(long stamp, long number) {
@@ -68,11 +68,11 @@ final class RingLayout {
     return (int) stamp >>> 8;
   }
 
-  static int kind(long stamp) {
+  static int type(long stamp) {
     return (int) stamp & 0xff;
   }
 
-  /** Returns where a payload starts, given where the last one ended. None wraps around. */
+  /** Returns where a payload starts, given where the last one ended. A payload never wraps around. */
   long payloadStart(long position, long bytes) {
     long room = payloadBytes - (position & (payloadBytes - 1));
     return bytes <= room ? position : position + room;

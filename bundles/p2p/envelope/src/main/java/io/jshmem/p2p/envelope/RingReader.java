@@ -10,7 +10,7 @@ import java.lang.foreign.MemorySegment;
 import java.lang.invoke.VarHandle;
 
 /**
- * Reads the records that a peer writes, one at a time. Under the office's lock, except for {@link
+ * Reads the records that a peer writes, one at a time. Needs the lock, except for {@link
  * #stamp}.
  */
 final class RingReader {
@@ -20,14 +20,14 @@ final class RingReader {
   private final RingLayout layout;
   private final Window own;
   private final long ownRing;
-  private final Outlet peer;
+  private final RemoteWriter peer;
   private final long peerRing;
   private long cells;
   private long payload;
   private long cellsReported;
   private long payloadReported;
 
-  RingReader(RingLayout layout, Window own, long ownRing, Outlet peer, long peerRing) {
+  RingReader(RingLayout layout, Window own, long ownRing, RemoteWriter peer, long peerRing) {
     this.ring = requireNonNull(own.mapped()).asSlice(ownRing, layout.bytes());
     this.own = own;
     this.ownRing = ownRing;
@@ -37,7 +37,7 @@ final class RingReader {
   }
 
   /**
-   * Returns the present record's stamp, or 0 if it has not come. Without the lock that is only a
+   * Returns the current record's stamp, or 0 if it has not come. Without the lock that is only a
    * hint.
    */
   long stamp() {
@@ -47,27 +47,27 @@ final class RingReader {
     return RingLayout.isStampOf(stamp, number) ? stamp : 0;
   }
 
-  /** Returns a word of the present record. */
+  /** Returns a word of the current record. */
   long word(long field) {
     return Words.exact(ring).get(JAVA_LONG_UNALIGNED, RingLayout.cell(cells) + field);
   }
 
-  /** Copies the present record's payload, which an EAGER may have in its cell. */
-  void copy(int kind, long bytes, MemorySegment into, long offset) {
-    if (kind == Kind.EAGER && bytes == Long.BYTES) {
+  /** Copies the current record's payload, from its cell or from the payload ring. */
+  void copy(int type, long bytes, MemorySegment into, long offset) {
+    if (type == RecordType.EAGER && bytes == Long.BYTES) {
       into.set(JAVA_LONG_UNALIGNED, offset, word(RingLayout.INLINE));
     } else if (bytes > 0) {
       long from =
-          isInline(kind, bytes)
+          isInline(type, bytes)
               ? RingLayout.cell(cells) + RingLayout.INLINE
               : layout.payload(layout.payloadStart(payload, bytes));
       own.get(ownRing + from, into, offset, bytes);
     }
   }
 
-  /** Moves past the present record. Room is reported in batches, each far smaller than the ring. */
-  void next(int kind, long size) {
-    if (kind == Kind.DATA || (kind == Kind.EAGER && !isInline(kind, size))) {
+  /** Moves past the current record. The writer is told of the free room in batches. */
+  void next(int type, long size) {
+    if (type == RecordType.DATA || (type == RecordType.EAGER && !isInline(type, size))) {
       payload = RingLayout.payloadEnd(layout.payloadStart(payload, size), size);
     }
     cells++;
@@ -77,8 +77,8 @@ final class RingReader {
     }
   }
 
-  private static boolean isInline(int kind, long bytes) {
-    return kind == Kind.EAGER && bytes <= RingLayout.INLINE_BYTES;
+  private static boolean isInline(int type, long bytes) {
+    return type == RecordType.EAGER && bytes <= RingLayout.INLINE_BYTES;
   }
 
   private void report() {

@@ -12,25 +12,25 @@ import java.util.ArrayDeque;
 import java.util.Queue;
 import org.jspecify.annotations.Nullable;
 
-/** Writes records into a peer's ring. Under the office's lock. */
+/** Writes records into a peer's ring. Needs the lock. */
 final class RingWriter {
   private static final VarHandle LONG = JAVA_LONG.varHandle();
 
-  private static final int AHEAD = 64;
+  private static final int PREFETCH_CELLS = 64;
 
   private record Control(
-      int kind, int source, long key, long size, long id, long extra, long secondExtra) {}
+      int type, int source, long key, long size, long id, long location, long flags) {}
 
   private final Window own;
   private final RingLayout layout;
-  private final Outlet peer;
+  private final RemoteWriter peer;
   private final long ownRing;
   private final long ring;
 
   /** Where a cell is put together if the ring is not mapped, so that it travels as one put. */
-  private final MemorySegment draft = Arena.ofAuto().allocate(RingLayout.CELL_BYTES, Long.BYTES);
+  private final MemorySegment staging = Arena.ofAuto().allocate(RingLayout.CELL_BYTES, Long.BYTES);
 
-  /** The records without payload for which the ring had no room, so that answering never blocks. */
+  /** The records without payload for which the ring had no room, kept so that a reply never blocks. */
   private final Queue<Control> waiting = new ArrayDeque<>();
 
   private long cells;
@@ -41,7 +41,7 @@ final class RingWriter {
   private long cellsRead;
   private long payloadRead;
 
-  RingWriter(RingLayout layout, Window own, long ownRing, Outlet peer, long ring) {
+  RingWriter(RingLayout layout, Window own, long ownRing, RemoteWriter peer, long ring) {
     this.own = own;
     this.ownRing = ownRing;
     this.layout = layout;
@@ -64,35 +64,35 @@ final class RingWriter {
       putPayload(data, 0, bytes);
     }
     MemorySegment mapped = peer.mapped();
-    MemorySegment memory = Words.exact(mapped != null ? mapped : draft);
+    MemorySegment memory = Words.exact(mapped != null ? mapped : staging);
     long cell = mapped != null ? ring + RingLayout.cell(cells) : 0;
     if (bytes == Long.BYTES) {
       memory.set(JAVA_LONG_UNALIGNED, cell + RingLayout.INLINE, data.get(JAVA_LONG_UNALIGNED, 0));
     } else if (bytes > 0 && bytes <= RingLayout.INLINE_BYTES) {
       MemorySegment.copy(data, 0, memory, cell + RingLayout.INLINE, bytes);
     }
-    publish(mapped, cell, source, Kind.EAGER, key, bytes);
-    if (mapped != null && cells % AHEAD == 0) {
-      claimCells(mapped);
+    publish(mapped, cell, source, RecordType.EAGER, key, bytes);
+    if (mapped != null && cells % PREFETCH_CELLS == 0) {
+      prefetchCells(mapped);
     }
     if (mapped != null && bytes > RingLayout.INLINE_BYTES) {
-      claimPayload(mapped, bytes);
+      prefetchPayload(mapped, bytes);
     }
   }
 
-  /** Writes a chunk of a pulled message, for which there must be room. */
+  /** Writes a chunk of a rendezvous payload, for which there must be room. */
   void chunk(long id, MemorySegment data, long offset, long bytes) {
     putPayload(data, offset, bytes);
-    write(new Control(Kind.DATA, 0, 0, bytes, id, 0, 0));
+    write(new Control(RecordType.DATA, 0, 0, bytes, id, 0, 0));
   }
 
-  void control(int kind, long key, long size, long id) {
-    control(kind, 0, key, size, id, 0, 0);
+  void control(int type, long key, long size, long id) {
+    control(type, 0, key, size, id, 0, 0);
   }
 
   /** Writes a record without payload, now or as soon as there is room. */
-  void control(int kind, int source, long key, long size, long id, long extra, long secondExtra) {
-    Control record = new Control(kind, source, key, size, id, extra, secondExtra);
+  void control(int type, int source, long key, long size, long id, long location, long flags) {
+    Control record = new Control(type, source, key, size, id, location, flags);
     if (hasRoom(0)) {
       write(record);
     } else {
@@ -115,49 +115,48 @@ final class RingWriter {
 
   private void write(Control record) {
     MemorySegment mapped = peer.mapped();
-    MemorySegment memory = Words.exact(mapped != null ? mapped : draft);
+    MemorySegment memory = Words.exact(mapped != null ? mapped : staging);
     long cell = mapped != null ? ring + RingLayout.cell(cells) : 0;
     memory.set(JAVA_LONG_UNALIGNED, cell + RingLayout.ID, record.id);
-    memory.set(JAVA_LONG_UNALIGNED, cell + RingLayout.EXTRA, record.extra);
-    memory.set(JAVA_LONG_UNALIGNED, cell + RingLayout.SECOND_EXTRA, record.secondExtra);
-    publish(mapped, cell, record.source, record.kind, record.key, record.size);
+    memory.set(JAVA_LONG_UNALIGNED, cell + RingLayout.LOCATION, record.location);
+    memory.set(JAVA_LONG_UNALIGNED, cell + RingLayout.FLAGS, record.flags);
+    publish(mapped, cell, record.source, record.type, record.key, record.size);
   }
 
   private void publish(
-      @Nullable MemorySegment mapped, long cell, int source, int kind, long key, long size) {
-    MemorySegment memory = Words.exact(mapped != null ? mapped : draft);
+      @Nullable MemorySegment mapped, long cell, int source, int type, long key, long size) {
+    MemorySegment memory = Words.exact(mapped != null ? mapped : staging);
     memory.set(JAVA_LONG_UNALIGNED, cell + RingLayout.KEY, key);
     memory.set(JAVA_LONG_UNALIGNED, cell + RingLayout.SIZE, size);
-    long stamp = RingLayout.stamp(cells, source, kind);
+    long stamp = RingLayout.stamp(cells, source, type);
     if (mapped != null) {
       LONG.setRelease(memory, cell + RingLayout.STAMP, stamp);
     } else {
-      long far = ring + RingLayout.cell(cells);
-      peer.put(far + RingLayout.KEY, draft, RingLayout.KEY, RingLayout.CELL_BYTES - RingLayout.KEY);
-      peer.publish(far + RingLayout.STAMP, stamp);
+      long target = ring + RingLayout.cell(cells);
+      peer.put(target + RingLayout.KEY, staging, RingLayout.KEY, RingLayout.CELL_BYTES - RingLayout.KEY);
+      peer.publish(target + RingLayout.STAMP, stamp);
     }
     cells++;
     peer.wake();
   }
 
   /**
-   * Writes to free cells that come soon, which makes their cache lines this core's. Each message
-   * ends with a fence, and would otherwise wait there for its line; these misses overlap.
+   * Writes to the next free cells, so that this core owns their cache lines. These misses overlap, whereas each message would wait for its own at the fence with which it ends.
    */
-  private void claimCells(MemorySegment mapped) {
-    if (cells + 2 * AHEAD - cellsRead > RingLayout.CELLS) {
+  private void prefetchCells(MemorySegment mapped) {
+    if (cells + 2 * PREFETCH_CELLS - cellsRead > RingLayout.CELLS) {
       refresh(0);
     }
-    for (long number = cells + AHEAD;
-        number < Math.min(cells + 2 * AHEAD, cellsRead + RingLayout.CELLS);
+    for (long number = cells + PREFETCH_CELLS;
+        number < Math.min(cells + 2 * PREFETCH_CELLS, cellsRead + RingLayout.CELLS);
         number++) {
       Words.exact(mapped)
           .set(JAVA_LONG_UNALIGNED, ring + RingLayout.cell(number) + RingLayout.KEY, 0);
     }
   }
 
-  /** Does the same for another payload like the last, while the receiver is busy with that. */
-  private void claimPayload(MemorySegment mapped, long bytes) {
+  /** Does the same for a next payload of this size, while the receiver copies the last. */
+  private void prefetchPayload(MemorySegment mapped, long bytes) {
     if (fits(bytes) || refresh(bytes)) {
       long start = ring + layout.payload(layout.payloadStart(payload, bytes));
       for (int line = 0; line < (int) bytes; line += (int) RingLayout.CELL_BYTES) {

@@ -7,45 +7,75 @@ import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A send that could not be written at once, or whose payload waits for a match. Under the office's
- * lock.
+ * A send that could not be written at once, or whose payload waits for a match. Its fields need the
+ * lock, unless they are volatile.
  */
-final class Send extends Operation {
-  final Outbound outbound;
+final class Send extends Transfer {
+  /** The channel in whose queues a send waits. Needs the lock. */
+  interface Owner {
+    int peer();
+
+    /** Withdraws the send, or asks the receiver to, unless it has been matched. */
+    void cancel(Send send);
+
+    /** Makes sure that the receiver takes nothing more from the send's buffer. */
+    void revokeBuffer(Send send);
+
+    /** Revokes the buffer and gives the send up. If a receive has matched it, that receive fails. */
+    void detach(Send send);
+  }
+
+  /** A held send's entries in the queues of all sends, of its team, and of its tag. */
+  static final class HeldEntries {
+    final MatchTable.Entry<Send> all;
+    final MatchTable.Entry<Send> ofTeam;
+    final MatchTable.Entry<Send> ofTag;
+
+    HeldEntries(Send send) {
+      all = new MatchTable.Entry<>(send);
+      ofTeam = new MatchTable.Entry<>(send);
+      ofTag = new MatchTable.Entry<>(send);
+    }
+  }
+
   final Group team;
   final int source;
   final long key;
   final long bytes;
-  final boolean synchronous;
   long id;
 
-  /** Its places among the held messages, which it has only if it ever was one. */
-  volatile Held.@Nullable Places places;
+  /** Null unless it is held. */
+  volatile @Nullable HeldEntries heldEntries;
 
-  @Nullable Loan loan;
+  /** Set if its buffer was lent to a receiver in this JVM. */
+  @Nullable BorrowedBuffer lent;
 
-  /** What it takes of the backlog, once its payload has been copied aside. */
-  long backlog;
+  /** What the copy of its payload takes of the backlog. */
+  long backlogCost;
 
   long streamed;
   boolean wasOffered;
-  boolean wantsCancel;
+  boolean cancelRequested;
 
-  /** Whether the receiver was told where in this PE's region the payload is. */
+  /** Whether the receiver was told the payload's offset in this PE's region. */
   boolean gaveOffset;
 
-  /** What it fails with if it is withdrawn, unless that was the program's wish. */
-  @Nullable RuntimeException withdrawal;
-
-  /** Set if its buffer was closed. It then goes on with no payload, so that its receive fails. */
-  boolean revoked;
+  /** What it fails with once it is withdrawn, unless the program cancelled it. */
+  @Nullable RuntimeException withdrawalCause;
 
   /** Set once the receiver has said that it is too late to cancel. */
   volatile boolean matched;
 
-  Send(Outbound outbound, Group team, long key, MemorySegment data, boolean synchronous) {
-    super(outbound.office);
-    this.outbound = outbound;
+  private final Owner owner;
+  private final boolean synchronous;
+
+  /** Set if its buffer was closed. It then goes on without a payload, so that its receive fails. */
+  private boolean bufferLost;
+
+  Send(
+      TransferDriver driver, Owner owner, Group team, long key, MemorySegment data, boolean synchronous) {
+    super(driver);
+    this.owner = owner;
     this.team = team;
     this.source = team.rank();
     this.key = key;
@@ -55,57 +85,54 @@ final class Send extends Operation {
   }
 
   boolean isEager() {
-    return !synchronous && !revoked && bytes <= Limits.EAGER_BYTES;
+    return !synchronous && !bufferLost && bytes <= MessageLimits.EAGER_BYTES;
   }
 
-  /** Tells the program that it may reuse its buffer, unless it has been told something already. */
-  void report() {
+  boolean isHeld() {
+    return heldEntries != null;
+  }
+
+  /** Tells the program that it may reuse its buffer, unless the send is finished already. */
+  void reportSent() {
     if (!isOver()) {
-      complete(source, Keys.tag(key), bytes);
+      complete(source, MatchKey.tag(key), bytes);
     }
-  }
-
-  /** Lets go of the payload, wherever that is. */
-  void release() {
-    buffer = null;
-    office.backlog -= backlog;
-    backlog = 0;
   }
 
   @Override
   public boolean cancel() {
-    office.lock();
+    driver.engineLock().lock();
     try {
       if (!isOver()) {
-        outbound.cancel(this);
+        owner.cancel(this);
       }
     } finally {
-      office.unlock();
+      driver.engineLock().unlock();
     }
     awaitUntil(() -> matched, Deadline.NEVER);
     return isCancelled();
   }
 
-  /** Waits until this is over, or has reached a stage. */
+  /** Waits until the send is finished or has reached a stage. */
   boolean awaitUntil(BooleanSupplier stage, Deadline deadline) {
-    return office.await(() -> isOver() || stage.getAsBoolean(), this::describe, deadline);
+    return driver.await(() -> isOver() || stage.getAsBoolean(), this::describe, deadline);
   }
 
   @Override
   void onBufferLost() {
-    outbound.takeBack(this);
-    revoked = true;
-    end(lostBufferError());
+    owner.revokeBuffer(this);
+    bufferLost = true;
+    fail(lostBufferError());
   }
 
   @Override
   void detach(RuntimeException cause) {
-    outbound.detach(this);
-    end(cause);
+    owner.detach(this);
+    fail(cause);
   }
 
   @Override
   public String describe() {
-    return "PE " + outbound.peer + " to receive " + bytes + " bytes with tag " + Keys.tag(key);
+    return "PE " + owner.peer() + " to receive " + bytes + " bytes with tag " + MatchKey.tag(key);
   }
 }

@@ -16,29 +16,31 @@ import java.util.Optional;
 import java.util.concurrent.atomic.AtomicReference;
 import org.jspecify.annotations.Nullable;
 
-/** One team's receives, probes and claims; its sends are the {@link Sender}'s. */
+/** Runs one team's receives, probes and claims, and passes its sends to a {@link TeamSender}. */
 final class TeamMailbox implements Mailbox {
-  /**
-   * A message that has been seen at its sender is one round trip away, which even a test waits for.
-   */
+  /** The time that even a poll allows for fetching a message that its sender is known to hold. */
   private static final Duration ROUND_TRIP = Duration.ofMillis(100);
 
-  private final Office office;
   private final Group team;
   private final int context;
-  private final Sender sender;
+  private final ProgressDriver driver;
+  private final EngineLock lock;
+  private final MessageMatcher matcher;
+  private final TeamSender sender;
 
   /**
-   * Pushed by any thread, popped only under the office's lock, and so after their finisher has
-   * left.
+   * A stack of the requests that blocking receives have finished with. Any thread pushes. A pop needs
+   * the lock, so the thread that completed a request has let go of it before it is used again.
    */
   private final AtomicReference<@Nullable Receive> spares = new AtomicReference<>();
 
-  TeamMailbox(Office office, Group team) {
-    this.office = office;
+  TeamMailbox(Group team, ProgressDriver driver, MessageMatcher matcher, TeamSender sender) {
     this.team = team;
     this.context = team.context(team.rank());
-    this.sender = new Sender(office, team);
+    this.driver = driver;
+    this.lock = driver.engineLock();
+    this.matcher = matcher;
+    this.sender = sender;
   }
 
   @Override
@@ -62,15 +64,25 @@ final class TeamMailbox implements Mailbox {
     Status status =
         from == Messages.ANY_SOURCE
             ? null
-            : office.receiveAtOnce(team.worldPe(from), from, Keys.of(context, tag), into, width);
+            : receiveFromRing(team.worldPe(from), from, MatchKey.of(context, tag), into, width);
     return status != null ? status : receivePosted(from, tag, into, width, deadline);
+  }
+
+  private @Nullable Status receiveFromRing(
+      int peer, int from, long key, MemorySegment into, int width) {
+    lock.lock();
+    try {
+      return driver.isClosing() ? null : matcher.receiveFromRing(peer, from, key, into, width, lock);
+    } finally {
+      lock.unlock();
+    }
   }
 
   private @Nullable Status receivePosted(
       int from, int tag, MemorySegment into, int width, Deadline deadline) {
-    Deadline enough = enoughFor(from, tag, deadline);
+    Deadline extended = extendIfHeld(from, tag, deadline);
     Receive receive = post(from, tag, into, width, true);
-    if (!finish(receive, enough)) {
+    if (!awaitOrCancel(receive, extended)) {
       return null;
     }
     Status status = receive.status();
@@ -84,19 +96,16 @@ final class TeamMailbox implements Mailbox {
   public @Nullable Status receiveAround(int from, int tag, MemorySegment into, Runnable action) {
     Receive receive = post(from, tag, into, Byte.BYTES, false);
     try {
-      runBeside(receive, action);
+      runWhilePosted(receive, action);
     } catch (RuntimeException | Error e) {
-      office.abandon(receive, e);
+      receive.abandon(e);
       throw e;
     }
-    return finish(receive, Deadline.ON_INTERRUPT) ? receive.status() : null;
+    return awaitOrCancel(receive, Deadline.ON_INTERRUPT) ? receive.status() : null;
   }
 
-  /**
-   * An interrupt ends the action only if the receive can be withdrawn too, or its message would be
-   * lost.
-   */
-  private static void runBeside(Receive receive, Runnable action) {
+  /** An interrupt ends the action only if the receive can be cancelled, or a message would be lost. */
+  private static void runWhilePosted(Receive receive, Runnable action) {
     boolean interrupted = false;
     try {
       while (true) {
@@ -129,9 +138,9 @@ final class TeamMailbox implements Mailbox {
 
   @Override
   public Optional<Status> probe(int from, int tag, Deadline deadline) {
-    Probe probe = new Probe(office, team, from, Keys.of(context, tag));
+    MessageProbe probe = new MessageProbe(driver, matcher, team, from, MatchKey.of(context, tag));
     Status status = probe.look();
-    while (status == null && !deadline.hasExpired() && office.pe.waits().await(probe, deadline)) {
+    while (status == null && !deadline.hasExpired() && driver.waits().await(probe, deadline)) {
       status = probe.look();
     }
     return Optional.ofNullable(status);
@@ -139,107 +148,75 @@ final class TeamMailbox implements Mailbox {
 
   @Override
   public Optional<Message> claim(int from, int tag, Deadline deadline) {
-    Deadline enough = enoughFor(from, tag, deadline);
+    Deadline extended = extendIfHeld(from, tag, deadline);
     Receive claim = post(from, tag, null, Byte.BYTES, false);
-    return finish(claim, enough)
-        ? Optional.of(new Claimed(claim.status(), requireNonNull(claim.claimed)))
+    return awaitOrCancel(claim, extended)
+        ? Optional.of(new ClaimedMessage(claim.status(), requireNonNull(claim.claimed)))
         : Optional.empty();
   }
 
   @Override
   public void close() {
-    office.lock();
-    try {
-      office.matcher.markDestroyed(context);
-      try {
-        office.catchUp();
-      } finally {
-        dropAll();
-      }
-    } finally {
-      office.unlock();
-    }
-  }
-
-  private void dropAll() {
-    for (Receive receive : office.matcher.posted()) {
-      if (Keys.context(receive.key) == context) {
-        receive.detach(Office.destroyedError(team));
-      }
-    }
-    office.noteNews();
-    long anyTag = Keys.of(context, Messages.ANY_TAG);
-    for (Envelope envelope;
-        (envelope = office.matcher.firstUnexpected(anyTag, Messages.ANY_SOURCE)) != null; ) {
-      office.matcher.remove(envelope);
-      envelope.from.drop(envelope);
-    }
-    for (int member = 0; member < team.size(); member++) {
-      Link link = office.linkIfAny(team.worldPe(member));
-      if (link != null) {
-        link.inbound.dropClaims(context);
-        link.outbound.withdrawAll(team);
-      }
-    }
+    lock.run(() -> matcher.destroy(team));
   }
 
   /**
-   * Lengthens a short time-out if a message is there, at its sender, or a program that polls might
-   * never get it.
+   * Extends a short deadline if the sender holds a matching message. Without that, a program that
+   * polls could cancel each receive before the message has come.
    */
-  private Deadline enoughFor(int from, int tag, Deadline deadline) {
+  private Deadline extendIfHeld(int from, int tag, Deadline deadline) {
     if (deadline.nanosLeft() >= ROUND_TRIP.toNanos()) {
       return deadline;
     }
-    office.poll();
-    office.lock();
+    driver.poll();
+    lock.lock();
     try {
-      return office.inquiries.held(team, from, Keys.of(context, tag)) == null
-          ? deadline
-          : Deadline.after(ROUND_TRIP);
+      return matcher.isHeld(team, from, MatchKey.of(context, tag))
+          ? Deadline.after(ROUND_TRIP)
+          : deadline;
     } finally {
-      office.unlock();
+      lock.unlock();
     }
   }
 
   private Receive post(int from, int tag, @Nullable MemorySegment into, int width, boolean pooled) {
-    office.lock();
+    lock.lock();
     try {
-      office.requireOpen(team);
-      Receive receive = pooled ? spare() : new Receive(office, team);
-      office.post(receive.prepare(from, Keys.of(context, tag), into, width));
+      driver.requireOpen(team);
+      Receive receive = pooled ? takeSpare() : matcher.newReceive(driver, team);
+      matcher.post(receive.prepare(from, MatchKey.of(context, tag), into, width));
       return receive;
     } finally {
-      office.unlock();
+      lock.unlock();
     }
   }
 
-  private Receive spare() {
+  private Receive takeSpare() {
     Receive spare;
     do {
       spare = spares.get();
     } while (spare != null && !spares.compareAndSet(spare, spare.nextSpare));
-    return spare != null ? spare : new Receive(office, team);
+    return spare != null ? spare : matcher.newReceive(driver, team);
   }
 
   /**
-   * Waits until a receive is over, or returns false having withdrawn it. Its buffer is free either
-   * way.
+   * Waits until a receive is finished, or cancels it at the deadline and returns false. Either way
+   * the engine touches its buffer no more.
    */
-  private boolean finish(Receive receive, Deadline deadline) {
+  private static boolean awaitOrCancel(Receive receive, Deadline deadline) {
     try {
       return receive.awaitEnd(deadline) || (!receive.cancel() && receive.awaitEnd(Deadline.NEVER));
     } catch (RuntimeException | Error e) {
-      office.abandon(receive, e);
+      receive.abandon(e);
       throw e;
     }
   }
 
-  private final class Claimed implements Message {
+  private final class ClaimedMessage implements Message {
     private final Status status;
     private @Nullable Envelope envelope;
 
-    Claimed(Status status, Envelope envelope) {
+    ClaimedMessage(Status status, Envelope envelope) {
       this.status = status;
       this.envelope = envelope;
     }
@@ -252,26 +229,26 @@ final class TeamMailbox implements Mailbox {
     @Override
     public Status receive(MemorySegment into) {
       Receive receive = startReceive(into);
-      finish(receive, Deadline.NEVER);
+      awaitOrCancel(receive, Deadline.NEVER);
       return receive.status();
     }
 
     @Override
     public Receive startReceive(MemorySegment into) {
-      office.lock();
+      lock.lock();
       try {
-        office.requireOpen(team);
+        driver.requireOpen(team);
         Envelope claimed = envelope;
         if (claimed == null) {
           throw new IllegalStateException("the claimed message has been received already");
         }
         envelope = null;
         Receive receive =
-            new Receive(office, team).prepare(claimed.source, claimed.key, into, Byte.BYTES);
-        claimed.from.match(claimed, receive);
+            matcher.newReceive(driver, team).prepare(claimed.source, claimed.key, into, Byte.BYTES);
+        claimed.origin.deliver(claimed, receive);
         return receive;
       } finally {
-        office.unlock();
+        lock.unlock();
       }
     }
   }

@@ -1,12 +1,16 @@
 package io.jshmem.p2p.envelope;
 
+import static java.util.Objects.requireNonNull;
+
 import io.jshmem.Awaitable;
 import io.jshmem.Request;
+import io.jshmem.ShmemException;
 import io.jshmem.Status;
 import io.jshmem.WaitInterruptedException;
 import io.jshmem.spi.Deadline;
+import io.jshmem.spi.Group;
 import io.jshmem.spi.Wait;
-import io.jshmem.spi.Waits;
+import java.lang.foreign.MemorySegment;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
 import java.time.Duration;
@@ -18,102 +22,58 @@ import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A {@link Request} with all of its waiting done: a component extends it, and finishes it once by
- * {@link #complete}, {@link #fail} or {@link #markCancelled}, under its engine's lock. Under that
- * rule it is thread-safe. It is never collective; the methods named {@code await...} block, and
- * {@link #cancel} may.
+ * A send or a receive as the program sees it: its buffer, its outcome, and the ways to wait for it.
+ * The engine finishes it once, under the lock. The methods of {@link Request} are thread-safe.
  */
-public abstract class Transfer implements Awaitable, Wait {
-  private static final int PENDING = 0;
-  private static final int COMPLETE = 1;
-  private static final int FAILED = 2;
-  private static final int CANCELLED = 3;
-
-  private static final VarHandle STATE = handle("state", int.class);
+abstract class Transfer implements Awaitable, Wait {
+  private static final byte PENDING = 0;
+  private static final byte COMPLETE = 1;
+  private static final byte FAILED = 2;
+  private static final byte CANCELLED = 3;
+  private static final VarHandle STATE = handle("state", byte.class);
   private static final VarHandle REPORTED = handle("reported", boolean.class);
 
-  final Waits waits;
-  private volatile int state;
-  private @Nullable List<Countdown> watchers;
+  final TransferDriver driver;
 
-  /** Whether the program has been told that it is finished. Only its own threads' order matters. */
+  /** Null once the engine must not touch the program's memory any more. */
+  @Nullable MemorySegment buffer;
+
+  /** Whether the program has been told the outcome, so that a wait for any request skips this. */
   boolean reported;
 
-  // Published by the write of the state.
+  /** A byte, which keeps a {@link CompletedSend} within 48 bytes. */
+  private volatile byte state;
+
+  private @Nullable List<TransferWaits.Countdown> waiters;
+
+  // The outcome, which the write of the state publishes.
   private int source;
   private int tag;
   private long bytes;
   private @Nullable RuntimeException failure;
 
-  /** Creates a pending one. */
-  protected Transfer(Waits waits) {
-    this.waits = waits;
+  Transfer(TransferDriver driver) {
+    this.driver = driver;
   }
 
-  /** Makes a finished one pending again. Whoever finished it must have returned from that. */
-  protected final void reset() {
-    failure = null;
-    STATE.setRelease(this, PENDING);
-  }
-
-  /** Finishes it with success. */
-  public final void complete(int source, int tag, long bytes) {
-    this.source = source;
-    this.tag = tag;
-    this.bytes = bytes;
-    finish(COMPLETE);
-  }
-
-  /** Finishes it with a failure, which each waiter throws. */
-  public final void fail(RuntimeException cause) {
-    failure = cause;
-    finish(FAILED);
-  }
-
-  /** Finishes it as withdrawn. */
-  public final void markCancelled() {
-    finish(CANCELLED);
-  }
-
-  /** Returns whether it was withdrawn. */
-  public final boolean isCancelled() {
-    return state == CANCELLED;
-  }
+  // What the program's threads call.
 
   @Override
   public final boolean isOver() {
     return state != PENDING;
   }
 
-  /**
-   * Blocks until it is finished, in whatever way, and returns false if the deadline runs out first.
-   */
-  public final boolean awaitEnd(Deadline deadline) {
-    return isOver()
-        || waits.awaitBriefly(this, deadline)
-        || Countdown.await(List.of(this), 1, deadline);
-  }
-
-  /** Returns the status of a finished one, or throws what it ended with. */
-  public final Status status() {
-    reported = true;
-    if (state != COMPLETE) {
-      throw unsuccessful();
-    }
-    return MessageStatus.of(source, tag, bytes);
-  }
-
   @Override
   public final Status await() {
     if (!awaitEnd(Deadline.ON_INTERRUPT)) {
-      throw interrupted();
+      throw interruptedError();
     }
     return status();
   }
 
   @Override
   public final Optional<Status> await(Duration timeout) {
-    return Requests.awaitAll(new Request[] {this}, this, Deadline.after(timeout))
+    return awaitAllOf(new Request[] {this}, requireNonNull(timeout))
         ? Optional.of(status())
         : Optional.empty();
   }
@@ -121,7 +81,7 @@ public abstract class Transfer implements Awaitable, Wait {
   @Override
   public final Optional<Status> test() {
     if (!isOver()) {
-      poll();
+      check();
     }
     return isOver() ? Optional.of(status()) : Optional.empty();
   }
@@ -133,70 +93,171 @@ public abstract class Transfer implements Awaitable, Wait {
 
   @Override
   public final boolean awaitAllOf(@Nullable Request[] requests, @Nullable Duration timeout) {
-    return Requests.awaitAll(
-        requests, this, timeout == null ? Deadline.ON_INTERRUPT : Deadline.after(timeout));
+    return TransferWaits.awaitAll(requests, driver, deadline(timeout));
   }
 
   @Override
   public final int[] awaitSomeOf(
       @Nullable Request[] requests, int most, @Nullable Duration timeout) {
-    return Requests.awaitSome(
-        requests, most, this, timeout == null ? Deadline.ON_INTERRUPT : Deadline.after(timeout));
+    return TransferWaits.awaitSome(requests, most, driver, deadline(timeout));
   }
-
-  /** Drives its engine once, and fails the transfers whose peers are gone, without blocking. */
-  protected abstract void poll();
-
-  /** Runs an action under the lock that all transfers of its engine are finished under. */
-  protected abstract void exclusively(Runnable action);
 
   @Override
   public final void check() {
-    poll();
+    driver.poll();
+    if (hasLostBuffer()) {
+      driver.failLostBuffers();
+    }
   }
 
-  /**
-   * Returns true to one caller only, though several threads may wait for any of the same requests.
-   */
-  final boolean takeReport() {
+  /** Blocks until it is finished in any way, and returns false if the deadline passes first. */
+  final boolean awaitEnd(Deadline deadline) {
+    return isOver()
+        || driver.waits().awaitBriefly(this, deadline)
+        || TransferWaits.sleep(List.of(this), 1, driver, deadline);
+  }
+
+  /** Returns the status of a finished transfer, or throws what it ended with. */
+  final Status status() {
+    reported = true;
+    if (state != COMPLETE) {
+      throw failure != null ? failure : new CancellationException(describe() + " was cancelled");
+    }
+    return MessageStatus.of(source, tag, bytes);
+  }
+
+  /** Returns true to one caller only, though several threads may wait for the same requests. */
+  final boolean claimReport() {
     return !(boolean) REPORTED.getAndSet(this, true);
+  }
+
+  final boolean isCancelled() {
+    return state == CANCELLED;
   }
 
   final boolean hasFailed() {
     return state == FAILED;
   }
 
-  final RuntimeException unsuccessful() {
-    return failure != null ? failure : new CancellationException(describe() + " was cancelled");
+  /** Makes sure that the buffer is touched no more, before a blocking call throws. */
+  final void abandon(Throwable thrown) {
+    RuntimeException cause =
+        thrown instanceof RuntimeException unchecked
+            ? unchecked
+            : new ShmemException("its call failed", thrown);
+    driver.engineLock().lock();
+    try {
+      if (!isOver()) {
+        detach(cause);
+      }
+    } catch (IllegalStateException unmapped) {
+      fail(cause);
+    } finally {
+      driver.engineLock().unlock();
+    }
   }
 
-  final WaitInterruptedException interrupted() {
-    return new WaitInterruptedException("interrupted while waiting for " + describe());
+  /** Returns whether it still needs a buffer that has been closed. Without the lock, a hint. */
+  final boolean hasLostBuffer() {
+    MemorySegment given = buffer;
+    return given != null && !isOver() && !given.scope().isAlive();
   }
 
-  /** Has the countdown told once when this is finished, be that now. Under the engine's lock. */
-  final void watch(Countdown countdown) {
+  // What the engine calls, with the lock.
+
+  /** Takes it out of every queue in which it waits for a match, and fails it. */
+  abstract void detach(RuntimeException cause);
+
+  /** Fails it because its buffer has been closed. */
+  void onBufferLost() {
+    detach(lostBufferError());
+  }
+
+  /**
+   * Returns the buffer in a form that the calling thread can use. A confined buffer belongs to a
+   * blocking call, whose thread cannot close the arena before {@link #abandon} has taken the lock.
+   */
+  final MemorySegment accessibleBuffer() {
+    MemorySegment given = requireNonNull(buffer);
+    return given.isAccessibleBy(Thread.currentThread()) ? given : unconfined(given);
+  }
+
+  @SuppressWarnings("restricted")
+  static MemorySegment unconfined(MemorySegment segment) {
+    return MemorySegment.ofAddress(segment.address()).reinterpret(segment.byteSize());
+  }
+
+  /** Makes a finished transfer pending again, for another use. */
+  final void reset() {
+    failure = null;
+    STATE.setRelease(this, PENDING);
+  }
+
+  final void complete(int source, int tag, long bytes) {
+    this.source = source;
+    this.tag = tag;
+    this.bytes = bytes;
+    finish(COMPLETE);
+  }
+
+  /** Lets go of the buffer, and fails the transfer unless it is finished. */
+  final void fail(RuntimeException cause) {
+    buffer = null;
+    if (!isOver()) {
+      failure = cause;
+      finish(FAILED);
+    }
+  }
+
+  final void markCancelled() {
+    finish(CANCELLED);
+  }
+
+  /** Signals a countdown once, when this is finished or now if it is already. */
+  final void addWaiter(TransferWaits.Countdown countdown) {
     if (isOver()) {
       countdown.signal(hasFailed());
     } else {
-      watchers = watchers == null ? new ArrayList<>(1) : watchers;
-      watchers.add(countdown);
+      waiters = waiters == null ? new ArrayList<>(1) : waiters;
+      waiters.add(countdown);
     }
   }
 
-  /** Under the engine's lock. */
-  final void unwatch(Countdown countdown) {
-    if (watchers != null) {
-      watchers.remove(countdown);
+  final void removeWaiter(TransferWaits.Countdown countdown) {
+    if (waiters != null) {
+      waiters.remove(countdown);
     }
   }
 
-  private void finish(int end) {
-    STATE.setRelease(this, end);
-    if (watchers != null) {
-      watchers.forEach(countdown -> countdown.signal(end == FAILED));
-      watchers = null;
+  final IllegalStateException lostBufferError() {
+    return new IllegalStateException(
+        "the buffer's array was freed, resized or removed, or its arena closed, while waiting for "
+            + describe());
+  }
+
+  final WaitInterruptedException interruptedError() {
+    return new WaitInterruptedException("interrupted while waiting for " + describe());
+  }
+
+  static IllegalStateException destroyedError(Group team) {
+    return new IllegalStateException(team.name() + " was destroyed");
+  }
+
+  @Override
+  public final String toString() {
+    return describe();
+  }
+
+  private void finish(byte outcome) {
+    STATE.setRelease(this, outcome);
+    if (waiters != null) {
+      waiters.forEach(countdown -> countdown.signal(outcome == FAILED));
+      waiters = null;
     }
+  }
+
+  private static Deadline deadline(@Nullable Duration timeout) {
+    return timeout == null ? Deadline.ON_INTERRUPT : Deadline.after(timeout);
   }
 
   private static VarHandle handle(String field, Class<?> type) {

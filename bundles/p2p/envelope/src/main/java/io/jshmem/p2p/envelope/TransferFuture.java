@@ -10,11 +10,10 @@ import java.util.concurrent.TimeoutException;
 
 /**
  * A transfer as a future. A virtual thread waits for it, so the program's callbacks never run
- * inside the engine. That thread may not get a carrier, so one that waits for the future also looks
- * at the transfer now and then.
+ * inside the engine. That thread may not get a carrier, so a thread that waits for the future also polls the transfer now and then.
  */
 final class TransferFuture extends CompletableFuture<Status> {
-  private static final long LOOK_NANOS = 100_000_000;
+  private static final long POLL_NANOS = 100_000_000;
 
   private final Transfer transfer;
 
@@ -24,16 +23,15 @@ final class TransferFuture extends CompletableFuture<Status> {
 
   CompletableFuture<Status> start() {
     if (transfer.isOver()) {
-      settle();
+      awaitAndComplete();
     } else {
-      Thread.ofVirtual().name("jshmem-future").start(this::settle);
+      Thread.ofVirtual().name("jshmem-future").start(this::awaitAndComplete);
     }
     return this;
   }
 
   /**
-   * Cancels the future only with the transfer, as a message that has been matched must not go
-   * unnoticed.
+   * Cancels the future only if the transfer can be cancelled, so that no matched message is lost.
    */
   @Override
   public boolean cancel(boolean mayInterruptIfRunning) {
@@ -73,16 +71,16 @@ final class TransferFuture extends CompletableFuture<Status> {
     long start = System.nanoTime();
     for (long left = nanos; !isDone() && left > 0; left = nanos - (System.nanoTime() - start)) {
       try {
-        super.get(Math.min(left, LOOK_NANOS), TimeUnit.NANOSECONDS);
+        super.get(Math.min(left, POLL_NANOS), TimeUnit.NANOSECONDS);
       } catch (TimeoutException e) {
-        look();
+        poll();
       } catch (ExecutionException | CancellationException e) {
         return; // The caller reports it in its own way.
       }
     }
   }
 
-  private void look() {
+  private void poll() {
     try {
       transfer.test().ifPresent(this::complete);
     } catch (RuntimeException e) {
@@ -90,7 +88,7 @@ final class TransferFuture extends CompletableFuture<Status> {
     }
   }
 
-  private void settle() {
+  private void awaitAndComplete() {
     try {
       transfer.awaitEnd(Deadline.NEVER);
       complete(transfer.status());

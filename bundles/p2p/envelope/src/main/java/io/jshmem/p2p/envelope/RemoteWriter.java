@@ -3,38 +3,37 @@ package io.jshmem.p2p.envelope;
 import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 
 import io.jshmem.PeerFailedException;
-import io.jshmem.spi.Pe;
+
 import io.jshmem.spi.Window;
 import io.jshmem.spi.support.SerialExecutor;
 import io.jshmem.spi.support.Words;
 import java.lang.foreign.MemorySegment;
+import java.util.concurrent.Executor;
 import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The way into a peer's rings. Under the office's lock, except for {@link #flush}.
+ * Writes to a peer's region without ever parking a virtual thread. Needs the lock, except for {@link #flush}.
  *
  * <p>A call to a transport may park, and a virtual thread that did so would keep the lock until it
- * got a carrier again. So its writes are queued for a platform thread, as are all that follow until
- * the queue is empty. The room in the peer's rings bounds that queue.
+ * got a carrier again. So a platform thread makes its writes from a queue, and all later writes too until that queue is empty. The room in the peer's rings bounds that queue.
  *
- * <p>What is written to a failed peer is dropped: any thread may be the writer, in the midst of
- * work for other peers, and {@link Departures} fails the operations that it concerns.
+ * <p>What is written to a failed peer is dropped: the writer may be any thread, even one that works for other peers, so it must not throw. {@link DepartureMonitor} fails the requests that are affected.
  */
-final class Outlet {
+final class RemoteWriter {
   private static final long RETRY_NANOS = 100_000_000;
 
   private final Window window;
   private final SerialExecutor queue;
 
-  /** What a queued write threw. None may follow it, as a stamp would vouch for a lost payload. */
+  /** What a queued write threw. No write may follow it, or a stamp could announce a lost payload. */
   private volatile @Nullable RuntimeException failure;
 
   private volatile boolean closed;
 
-  Outlet(Pe pe, int peer) {
-    this.window = pe.window(peer);
-    this.queue = new SerialExecutor(pe.executor());
+  RemoteWriter(Window window, Executor threads) {
+    this.window = window;
+    this.queue = new SerialExecutor(threads);
   }
 
   boolean isMapped() {
@@ -61,7 +60,7 @@ final class Outlet {
     try {
       window.put(offset, source, sourceOffset, bytes);
     } catch (PeerFailedException dropped) {
-      // Departures reports it.
+      // DepartureMonitor reports it.
     }
   }
 
@@ -73,7 +72,7 @@ final class Outlet {
     try {
       window.publish(offset, value);
     } catch (PeerFailedException dropped) {
-      // Departures reports it.
+      // DepartureMonitor reports it.
     }
   }
 
@@ -93,7 +92,7 @@ final class Outlet {
     try {
       window.requestProgress();
     } catch (PeerFailedException dropped) {
-      // Departures reports it.
+      // DepartureMonitor reports it.
     }
   }
 
@@ -133,14 +132,14 @@ final class Outlet {
         });
   }
 
-  /** Returns false if memory ran out. The write was reported as made, and does no harm twice. */
+  /** Returns false if memory ran out. The write must then be repeated, as its caller counts on it. */
   private boolean attempt(Runnable write) {
     try {
       write.run();
     } catch (OutOfMemoryError e) {
       return false;
     } catch (PeerFailedException dropped) {
-      // Departures reports it.
+      // DepartureMonitor reports it.
     } catch (RuntimeException e) {
       failure = e;
     }

@@ -2,9 +2,9 @@ package io.jshmem.p2p.envelope;
 
 import io.jshmem.Messages;
 
-/** A team's context on the receiver and a tag, packed into one word. */
-final class Keys {
-  private Keys() {}
+/** A tag and the receiver's context number for a team, packed into the word by which messages match. */
+final class MatchKey {
+  private MatchKey() {}
 
   static long of(int context, int tag) {
     return (long) context << 32 | Integer.toUnsignedLong(tag);

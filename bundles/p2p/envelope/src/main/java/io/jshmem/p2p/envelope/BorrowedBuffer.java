@@ -4,15 +4,13 @@ import java.lang.foreign.MemorySegment;
 import java.util.concurrent.atomic.AtomicReference;
 
 /**
- * A sender's buffer, lent to a receiver in the same JVM so that the message is copied once. A
- * sender that would rather go on copies it aside meanwhile; one compare-and-swap settles who was
- * first.
+ * A sender's buffer, lent to a receiver in the same JVM so that the message is copied once. A blocking sender meanwhile makes a copy of its own, so that it can return if the receiver is late. One compare-and-swap decides who was first. Thread-safe.
  */
-public final class Loan {
+final class BorrowedBuffer {
   private enum State {
     OPEN,
     TAKEN,
-    SET_ASIDE
+    COPIED
   }
 
   private static final long STEP_BYTES = 16 * 1024;
@@ -20,22 +18,22 @@ public final class Loan {
   private final AtomicReference<State> state = new AtomicReference<>(State.OPEN);
   private final MemorySegment original;
 
-  /** Written before the state that vouches for it. */
-  private MemorySegment aside = MemorySegment.NULL;
+  /** Published by the change of the state to COPIED. */
+  private MemorySegment senderCopy = MemorySegment.NULL;
 
   // Each side sets its flag and then reads the other's. A monitor could unmount a virtual thread
-  // that has its office's lock.
+  // that holds its engine's lock.
   private volatile boolean revoked;
   private volatile boolean reading;
 
-  public Loan(MemorySegment original) {
+  BorrowedBuffer(MemorySegment original) {
     this.original = original;
   }
 
   /**
-   * The sender's side of the race. If it returns true, the receiver will never read the original.
+   * Called by the sender. If it returns true, the receiver will read a copy and never the original.
    */
-  public boolean setAside() {
+  boolean replaceWithCopy() {
     if (state.get() != State.OPEN) {
       return false;
     }
@@ -43,17 +41,16 @@ public final class Loan {
     for (long done = 0; done < copy.byteSize() && state.get() == State.OPEN; done += STEP_BYTES) {
       MemorySegment.copy(original, done, copy, done, Math.min(STEP_BYTES, copy.byteSize() - done));
     }
-    aside = copy;
-    return state.compareAndSet(State.OPEN, State.SET_ASIDE);
+    senderCopy = copy;
+    return state.compareAndSet(State.OPEN, State.COPIED);
   }
 
   /**
-   * The receiver's side: copies a piece from whichever won. Returns false if the sender has given
-   * up.
+   * Called by the receiver to copy one piece. Returns false if the sender has taken its buffer back.
    */
-  public boolean read(long offset, MemorySegment into, long bytes) {
-    if (state.compareAndExchange(State.OPEN, State.TAKEN) == State.SET_ASIDE) {
-      MemorySegment.copy(aside, offset, into, offset, bytes);
+  boolean read(long offset, MemorySegment into, long bytes) {
+    if (state.compareAndExchange(State.OPEN, State.TAKEN) == State.COPIED) {
+      MemorySegment.copy(senderCopy, offset, into, offset, bytes);
       return true;
     }
     reading = true;

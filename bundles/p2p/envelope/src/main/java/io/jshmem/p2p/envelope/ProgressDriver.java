@@ -1,0 +1,114 @@
+package io.jshmem.p2p.envelope;
+
+import io.jshmem.spi.Group;
+import io.jshmem.spi.Pe;
+import io.jshmem.spi.Waits;
+import java.util.stream.Stream;
+
+/**
+ * Advances one PE's channels for whichever thread asks, and knows whether the engine is still open.
+ * It owns the lock, and takes it unless a method says that it needs it.
+ */
+final class ProgressDriver implements TransferDriver {
+  private final EngineLock lock = new EngineLock();
+  private final int me;
+  private final Waits waits;
+  private final ChannelTable channels;
+  private final MatchQueues queues;
+  private final DepartureMonitor departures;
+  private boolean closing;
+
+  ProgressDriver(Pe pe, ChannelTable channels, MatchQueues queues, DepartureMonitor departures) {
+    this.me = pe.job().pe();
+    this.waits = pe.waits();
+    this.channels = channels;
+    this.queues = queues;
+    this.departures = departures;
+  }
+
+  @Override
+  public Waits waits() {
+    return waits;
+  }
+
+  @Override
+  public EngineLock engineLock() {
+    return lock;
+  }
+
+  boolean advance() {
+    if (!channels.needsProgress()) {
+      return false;
+    }
+    // No try-lock: a caller that failed and went to sleep would miss what the holder leaves undone.
+    lock.lock();
+    try {
+      return channels.advance();
+    } finally {
+      lock.unlock();
+    }
+  }
+
+  @Override
+  public void poll() {
+    advance();
+    if (departures.startCheckIfDue()) {
+      lock.run(departures::check);
+    }
+  }
+
+  boolean isPending() {
+    lock.lock();
+    try {
+      return queues.postedCount() > 0 || channels.all().anyMatch(channel -> !channel.isIdle());
+    } finally {
+      lock.unlock();
+    }
+  }
+
+  @Override
+  public void failLostBuffers() {
+    lock.lock();
+    try {
+      if (!closing && transfers().anyMatch(Transfer::hasLostBuffer)) {
+        channels.drain();
+        transfers().filter(Transfer::hasLostBuffer).toList().forEach(Transfer::onBufferLost);
+      }
+    } finally {
+      lock.unlock();
+    }
+  }
+
+  /** Makes later calls throw. */
+  void startClosing() {
+    lock.run(() -> closing = true);
+  }
+
+  /** Needs the lock. */
+  boolean isClosing() {
+    return closing;
+  }
+
+  /** Needs the lock. */
+  void requireOpen() {
+    if (closing) {
+      throw closedError();
+    }
+  }
+
+  /** Also throws if the team has been destroyed. Needs the lock. */
+  void requireOpen(Group team) {
+    requireOpen();
+    if (queues.isDestroyed(team.context(team.rank()))) {
+      throw Transfer.destroyedError(team);
+    }
+  }
+
+  IllegalStateException closedError() {
+    return new IllegalStateException("PE " + me + " has closed its Shmem");
+  }
+
+  private Stream<Transfer> transfers() {
+    return Stream.concat(queues.posted().stream(), channels.all().flatMap(PeerChannel::transfers));
+  }
+}

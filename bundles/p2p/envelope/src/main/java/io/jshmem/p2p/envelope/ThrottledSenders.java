@@ -1,0 +1,89 @@
+package io.jshmem.p2p.envelope;
+
+import io.jshmem.Messages;
+import io.jshmem.Status;
+import io.jshmem.spi.Group;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The senders that are out of credit with this PE, and so may hold messages that a receive wants.
+ * It asks them on behalf of receives and probes, and gives them turns at a receive from any source.
+ * Needs the lock.
+ */
+final class ThrottledSenders {
+  private final MatchQueues queues;
+  private final List<HeldMessageFinder> active = new ArrayList<>();
+  private long wildcardTurn;
+  private @Nullable Receive narrowed;
+
+  ThrottledSenders(MatchQueues queues) {
+    this.queues = queues;
+  }
+
+  /** Returns a finder for one sender. It counts here whenever that sender is throttled. */
+  HeldMessageFinder newFinder(RingPair rings) {
+    return new HeldMessageFinder(rings, queues, active);
+  }
+
+  /** Posts a receive, and tells the senders that might hold a message for it. */
+  void post(Receive receive) {
+    queues.post(receive);
+    for (int i = 0; i < active.size(); i++) {
+      active.get(i).ask(receive.team, receive.from, receive.key);
+    }
+  }
+
+  /**
+   * On every other call, returns a held message that a receive from any source could have. Without
+   * these turns, the messages that have arrived from other senders would always come first.
+   */
+  @Nullable Status heldInTurn(Group team, long key) {
+    if (active.isEmpty() || ++wildcardTurn % 2 == 0) {
+      return null;
+    }
+    Status held =
+        active.get((int) (wildcardTurn / 2 % active.size())).probe(team, Messages.ANY_SOURCE, key);
+    return held != null && queues.firstUnexpected(key, held.source()) == null ? held : null;
+  }
+
+  /** Returns a held message that a new receive could have, if one is known. If not, asks. */
+  @Nullable Status held(Group team, int from, long key) {
+    return active.stream()
+        .map(finder -> finder.probe(team, from, key))
+        .filter(Objects::nonNull)
+        .findFirst()
+        .orElse(null);
+  }
+
+  /**
+   * Binds a new receive from any source to the sender whose turn it is, unless another receive is
+   * posted that could take that sender's message.
+   */
+  void narrow(Receive receive) {
+    boolean mayNarrow =
+        !active.isEmpty() && receive.from == Messages.ANY_SOURCE && queues.postedCount() == 0;
+    Status held = mayNarrow ? heldInTurn(receive.team, receive.key) : null;
+    if (held != null) {
+      receive.from = held.source();
+      receive.narrowed = true;
+      narrowed = receive;
+    }
+  }
+
+  /** Undoes {@link #narrow}, because the message may be gone. */
+  void widen() {
+    Receive receive = narrowed;
+    narrowed = null;
+    if (receive != null && receive.narrowed && receive.isPosted()) {
+      queues.unpost(receive);
+      receive.from = Messages.ANY_SOURCE;
+      receive.narrowed = false;
+      if (!queues.matchUnexpected(receive)) {
+        post(receive);
+      }
+    }
+  }
+}
