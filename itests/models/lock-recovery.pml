@@ -1,5 +1,5 @@
 /*
- * RecoverableLock and its LockRecoveryState over QueueLine, or with TICKET over TicketLine, for three PEs and a home. PE 1 may
+ * RecoverableLock and its LockRecoveryState over QueueLock, or with TICKET over TicketLock, for three PEs and a home. PE 1 may
  * die at any step. It may also be declared dead and go on, until one place after the other refuses it. A recovery
  * may have been begun by an earlier death, so PE 1 can die in a repair too. Checked: one holder at a time reaches
  * the home; whoever follows a dead holder is told; no survivor waits for ever. Each WITHOUT_ switch removes one
@@ -38,9 +38,9 @@ byte holder;
 #define VICTIM_IS_OPEN (phase[VICTIM] != AWAY && !settled)
 #define IS_BROKEN (recovering || (refused[me] && VICTIM_IS_OPEN))
 #ifdef WITHOUT_OWN_FENCING
-#define MAY_USE_LINE true
+#define MAY_USE_QUEUE true
 #else
-#define MAY_USE_LINE (me == VICTIM || refused[me] || !refused[HOME])
+#define MAY_USE_QUEUE (me == VICTIM || refused[me] || !refused[HOME])
 #endif
 
 /* One access to the memory of the home or of a PE. */
@@ -50,16 +50,16 @@ byte holder;
 #define AWAIT(condition) if :: AT_HOME_IF(condition) :: AT_HOME_IF(IS_BROKEN) -> goto broken fi
 #define AT_HOME_IF(condition) ((me != VICTIM || !refused[HOME]) && (condition))
 
-/* The latch that lets one waiter leave at a time. */
-byte latch;
-inline takeLatch() {
-  if :: atomic { AT_HOME_IF(latch == 0) -> latch = me } :: AT_HOME_IF(latch != 0 && IS_BROKEN) -> goto broken fi
+/* The spin lock that lets one waiter leave at a time. */
+byte spinLock;
+inline takeSpinLock() {
+  if :: atomic { AT_HOME_IF(spinLock == 0) -> spinLock = me } :: AT_HOME_IF(spinLock != 0 && IS_BROKEN) -> goto broken fi
 }
 
 #ifdef TICKET
-#include "ticket-line.pml"
+#include "lock-recovery-ticket.pml"
 #else
-#include "queue-line.pml"
+#include "lock-recovery-queue.pml"
 #endif
 
 #ifdef WITHOUT_FENCING_AT_HOME
@@ -81,7 +81,7 @@ inline takeOver() {
   AT_HOME(if :: IS_FENCED(VICTIM) && VICTIM_IS_OPEN -> holderDied = holderDied || phase[VICTIM] == HOLDING; settled = true :: else fi);
   AT_HOME(died = holderDied; holderDied = false);
   if
-  :: foundRecovery && MAY_USE_LINE ->
+  :: foundRecovery && MAY_USE_QUEUE ->
      zeroOwnPart();
      AT_HOME(zeroHomePart(); foundRecovery = false);
      tryAcquire();
@@ -106,7 +106,7 @@ arrive:
 #endif
        AT_HOME(foundRecovery = recovering; places++; place[me] = places);
        atomic {
-         if :: foundRecovery -> goto park :: !foundRecovery && stale[me] && !MAY_USE_LINE -> goto broken :: else fi;
+         if :: foundRecovery -> goto park :: !foundRecovery && stale[me] && !MAY_USE_QUEUE -> goto broken :: else fi;
          if :: stale[me] -> zeroOwnPart(); stale[me] = false :: else fi
        };
        acquire();
@@ -114,7 +114,7 @@ arrive:
        AT_HOME(phase[me] = HOLDING);
        AT_HOME(if :: recovering -> goto park :: else -> forgetPlace(); goto hold fi);
 broken:
-       AT_HOME(latch = (latch == me -> 0 : latch); forgetLocals());
+       AT_HOME(spinLock = (spinLock == me -> 0 : spinLock); forgetLocals());
        AT_HOME(recovering = true; if :: releasing -> goto leave :: else fi);
 park:
        AT_HOME(phase[me] = PARKED; forgetLocals());

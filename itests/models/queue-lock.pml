@@ -1,7 +1,7 @@
 /*
- * QueueLine for three PEs, step for step. Each takes the lock twice, by tryAcquire or by acquire, and a
+ * QueueLock for three PEs, step for step. Each takes the lock twice, by tryAcquire or by acquire, and a
  * waiter may give up at any moment. A put of guarded data is in flight until it lands or is completed by a
- * quiet. Checked: one holder at a time, who sees the last holder's puts; nobody waits for ever; the line
+ * quiet. Checked: one holder at a time, who sees the last holder's puts; nobody waits for ever; the queue
  * is empty at the end. Each WITHOUT_ switch removes one ordering, and the check must then fail.
  */
 #define PES 3

@@ -17,8 +17,8 @@ final class EisenbergMcGuireLock implements Wait {
   private static final long WAITING = 1;
   private static final long ACTIVE = 2;
 
-  /** Takes the lock in place of this PE's virtual threads. */
-  final SerialExecutor standIn;
+  /** Runs the atomics of this PE's virtual threads, which must not take this lock. */
+  final SerialExecutor platformThread;
 
   private final Pe self;
   private final int me;
@@ -31,7 +31,7 @@ final class EisenbergMcGuireLock implements Wait {
   private final ReentrantLock threads = new ReentrantLock();
 
   EisenbergMcGuireLock(Pe self, int targetPe, long offset) {
-    this.standIn = new SerialExecutor(self.executor());
+    this.platformThread = new SerialExecutor(self.executor());
     this.self = self;
     this.me = self.job().pe();
     this.pes = self.job().size();
@@ -60,16 +60,15 @@ final class EisenbergMcGuireLock implements Wait {
   }
 
   /**
-   * On the target: lowers the flag of a PE that can write no more. Its operation was one put, so it
-   * is whole or absent.
+   * Called on the target once a PE has been fenced. That PE's atomic was a single put, so it has happened entirely or not at all, and nothing needs repair.
    */
-  void forgive(int pe) {
+  void clearFlagOf(int pe) {
     write(flag(pe), IDLE);
   }
 
-  /** Returns once this PE's thread that is at the lock, if any, has left it. */
+  /** Blocks until no thread of this PE holds this lock or is taking it. */
   @SuppressWarnings("LockNotBeforeTry") // Nothing is done under it.
-  void awaitVacancy() {
+  void awaitUnused() {
     threads.lock();
     threads.unlock();
   }
@@ -107,7 +106,7 @@ final class EisenbergMcGuireLock implements Wait {
 
   @Override
   public void check() {
-    // A death either ends every wait, or makes the target lower the flag. A close does neither.
+    // Only a PE that has closed is checked: a death ends every wait, or the target clears its flag.
     int ahead = firstAhead();
     if (ahead != me && self.hasLeft(ahead) && target.load(flag(ahead)) != IDLE) {
       throw self.gone(ahead, describe());

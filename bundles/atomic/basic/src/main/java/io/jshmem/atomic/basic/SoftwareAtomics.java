@@ -27,9 +27,9 @@ final class SoftwareAtomics implements Atomics, FailureListener {
   @Override
   public long apply(
       int pe, AtomicOperation operation, long offset, int width, long operand, long expected) {
-    // Every PE would wait for a virtual thread that lost its carrier with its flag up.
+    // A virtual thread could lose its carrier while its flag is set, and every PE would wait.
     if (Thread.currentThread().isVirtual()) {
-      return lockOn(pe).standIn.call(() -> update(pe, operation, offset, width, operand, expected));
+      return lockOn(pe).platformThread.call(() -> update(pe, operation, offset, width, operand, expected));
     }
     return update(pe, operation, offset, width, operand, expected);
   }
@@ -64,12 +64,12 @@ final class SoftwareAtomics implements Atomics, FailureListener {
 
   @Override
   public void onShutOut(int pe) {
-    lockOn(self.job().pe()).forgive(pe);
+    lockOn(self.job().pe()).clearFlagOf(pe);
   }
 
   @Override
   public void beforeReturn(int pe) {
-    lockOn(pe).awaitVacancy();
+    lockOn(pe).awaitUnused();
   }
 
   private EisenbergMcGuireLock lockOn(int pe) {

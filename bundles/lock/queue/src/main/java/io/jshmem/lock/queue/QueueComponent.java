@@ -5,7 +5,7 @@ import io.jshmem.spi.LockComponent;
 import io.jshmem.spi.LockSite;
 import org.osgi.service.component.annotations.Component;
 
-/** Offers {@link QueueLine}. */
+/** Offers {@link QueueLock}. */
 @Component
 public final class QueueComponent implements LockComponent {
   @Override
@@ -20,11 +20,11 @@ public final class QueueComponent implements LockComponent {
 
   @Override
   public long bytes(int pes) {
-    return QueueLine.BYTES;
+    return QueueLock.BYTES;
   }
 
   @Override
   public LockAlgorithm open(LockSite site) {
-    return new QueueLine(site);
+    return new QueueLock(site);
   }
 }

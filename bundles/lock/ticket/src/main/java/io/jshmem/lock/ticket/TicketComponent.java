@@ -5,7 +5,7 @@ import io.jshmem.spi.LockComponent;
 import io.jshmem.spi.LockSite;
 import org.osgi.service.component.annotations.Component;
 
-/** Offers {@link TicketLine}. */
+/** Offers {@link TicketLock}. */
 @Component
 public final class TicketComponent implements LockComponent {
   @Override
@@ -20,11 +20,11 @@ public final class TicketComponent implements LockComponent {
 
   @Override
   public long bytes(int pes) {
-    return TicketLine.bytes(pes);
+    return TicketLock.bytes(pes);
   }
 
   @Override
   public LockAlgorithm open(LockSite site) {
-    return new TicketLine(site);
+    return new TicketLock(site);
   }
 }

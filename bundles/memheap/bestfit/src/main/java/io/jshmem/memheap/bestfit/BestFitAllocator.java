@@ -4,28 +4,28 @@ import io.jshmem.spi.Allocator;
 import io.jshmem.spi.support.FreeRanges;
 import java.util.OptionalLong;
 
-/** Takes from the smallest gap that fits, the lowest among equals, and merges gaps that touch. */
+/** Allocates from the smallest free range that fits, the lowest among equals, and merges free ranges that touch. */
 final class BestFitAllocator implements Allocator {
-  private final FreeRanges gaps = new FreeRanges();
+  private final FreeRanges free = new FreeRanges();
 
   BestFitAllocator(long bytes) {
-    gaps.add(0, bytes);
+    free.add(0, bytes);
   }
 
   @Override
   public OptionalLong allocate(long bytes, long alignment) {
-    OptionalLong start = gaps.bestFit(bytes, alignment);
-    start.ifPresent(offset -> gaps.take(offset, bytes));
+    OptionalLong start = free.bestFit(bytes, alignment);
+    start.ifPresent(offset -> free.take(offset, bytes));
     return start;
   }
 
   @Override
   public boolean claim(long offset, long bytes) {
-    return gaps.take(offset, bytes);
+    return free.take(offset, bytes);
   }
 
   @Override
   public void free(long offset, long bytes) {
-    gaps.add(offset, bytes);
+    free.add(offset, bytes);
   }
 }

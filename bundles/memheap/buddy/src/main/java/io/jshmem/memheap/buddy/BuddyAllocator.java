@@ -14,7 +14,7 @@ import java.util.TreeSet;
 /**
  * Keeps free memory as aligned blocks whose sizes are powers of two, and merges a block with its
  * buddy. Unlike the textbook form it wastes nothing: what a request leaves of its block stays free,
- * and a request that no one block holds may span neighbours.
+ * and a request that no one block holds may span adjacent blocks.
  */
 final class BuddyAllocator implements Allocator {
   /** The size of each free block, by its offset. */
@@ -23,7 +23,7 @@ final class BuddyAllocator implements Allocator {
   /** The offsets of the free blocks, by their size. No set is empty. */
   private final NavigableMap<Long, NavigableSet<Long>> bySize = new TreeMap<>();
 
-  /** The same memory with neighbouring blocks joined, for the requests that must span some. */
+  /** The same memory with adjacent blocks joined, for the requests that must span several. */
   private final FreeRanges runs = new FreeRanges();
 
   BuddyAllocator(long bytes) {
@@ -89,9 +89,9 @@ final class BuddyAllocator implements Allocator {
 
   private long remove(long offset) {
     long size = requireNonNull(blocks.remove(offset));
-    NavigableSet<Long> peers = requireNonNull(bySize.get(size));
-    peers.remove(offset);
-    if (peers.isEmpty()) {
+    NavigableSet<Long> sameSize = requireNonNull(bySize.get(size));
+    sameSize.remove(offset);
+    if (sameSize.isEmpty()) {
       bySize.remove(size);
     }
     return size;

@@ -10,69 +10,68 @@ import java.lang.foreign.MemorySegment;
 import java.util.function.LongBinaryOperator;
 
 /**
- * Starts each collective with a {@link Pass}, and gives what does not fit in that to an algorithm
- * on the {@link Pipe}.
+ * Starts each collective with a round of {@link RecursiveDoubling}, which checks that all members made the same call. Data that does not fit in that round then moves by {@link ChunkedExchange}.
  */
 final class BasicCollectives implements Collectives {
-  private final Attendance attendance;
-  private final Pass pass;
-  private final Reductions reductions;
-  private final Movements movements;
+  private final CollectiveWait members;
+  private final RecursiveDoubling doubling;
+  private final VectorReductions reductions;
+  private final DataMovement movement;
 
   BasicCollectives(Group group) {
-    attendance = new Attendance(group);
-    Pipe pipe = new Pipe(group, attendance);
-    pass = new Pass(group, attendance);
-    reductions = new Reductions(group.rank(), group.size(), pipe);
-    movements = new Movements(group.rank(), group.size(), pipe);
+    members = new CollectiveWait(group);
+    ChunkedExchange chunks = new ChunkedExchange(group, members);
+    doubling = new RecursiveDoubling(group, members);
+    reductions = new VectorReductions(group.rank(), group.size(), chunks);
+    movement = new DataMovement(group.rank(), group.size(), chunks);
   }
 
   @Override
   public long combine(long call, long count, long value, LongBinaryOperator operation) {
-    return pass.run(call, count, value, operation, null, MemorySegment.NULL);
+    return doubling.run(call, count, value, operation, null, MemorySegment.NULL);
   }
 
   @Override
   public void reduce(long call, Combiner combiner, MemorySegment source, MemorySegment into) {
-    if (source.byteSize() <= TeamLayout.PAYLOAD_BYTES) {
+    if (source.byteSize() <= CollectiveLayout.PAYLOAD_BYTES) {
       // On a copy, so that a mismatch leaves the destination as it was.
       MemorySegment vector = MemorySegment.ofArray(source.toArray(JAVA_BYTE));
-      pass.run(call, source.byteSize(), 0, Long::sum, combiner, vector);
+      doubling.run(call, source.byteSize(), 0, Long::sum, combiner, vector);
       into.copyFrom(vector);
     } else {
-      agreeThen(call, source, () -> reductions.reduce(combiner, source, into));
+      checkCallThen(call, source, () -> reductions.reduce(combiner, source, into));
     }
   }
 
   @Override
   public void scan(
       long call, Combiner combiner, boolean inclusive, MemorySegment source, MemorySegment into) {
-    agreeThen(call, source, () -> reductions.scan(combiner, inclusive, source, into));
+    checkCallThen(call, source, () -> reductions.scan(combiner, inclusive, source, into));
   }
 
   @Override
   public void broadcast(long call, int root, MemorySegment data) {
-    agreeThen(call, data, () -> movements.broadcast(root, data));
+    checkCallThen(call, data, () -> movement.broadcast(root, data));
   }
 
   @Override
   public void collect(long call, long[] bounds, MemorySegment data) {
-    agreeThen(call, data, () -> movements.collect(bounds, data));
+    checkCallThen(call, data, () -> movement.collect(bounds, data));
   }
 
   @Override
   public void allToAll(long call, MemorySegment source, MemorySegment into) {
-    agreeThen(call, source, () -> movements.allToAll(source, into));
+    checkCallThen(call, source, () -> movement.allToAll(source, into));
   }
 
-  private void agreeThen(long call, MemorySegment data, Runnable transfers) {
+  private void checkCallThen(long call, MemorySegment data, Runnable transfers) {
     combine(call, data.byteSize(), 0, Long::sum);
     try {
       transfers.run();
     } catch (PeerFailedException e) {
-      throw e; // Each member finds that out by itself, and should name the PE that is gone.
+      throw e; // Each member notices that by itself, and then names the right PE.
     } catch (RuntimeException | Error e) {
-      attendance.breakOff();
+      members.markBroken();
       throw e;
     }
   }

@@ -4,10 +4,9 @@ import io.jshmem.spi.Combiner;
 import java.lang.foreign.MemorySegment;
 
 /**
- * The collectives that combine more data than a {@link Pass} carries. Their order never depends on
- * timing.
+ * The scans, and the reductions of more data than {@link RecursiveDoubling} carries. The order in which they combine values never depends on timing, so floating-point results repeat.
  */
-final class Reductions {
+final class VectorReductions {
   /**
    * Data is taken in pieces of this size, which bounds the scratch memory and keeps it in the
    * cache.
@@ -16,13 +15,13 @@ final class Reductions {
 
   private final int rank;
   private final int size;
-  private final Pipe pipe;
+  private final ChunkedExchange chunks;
   private MemorySegment scratch = MemorySegment.ofArray(new byte[0]);
 
-  Reductions(int rank, int size, Pipe pipe) {
+  VectorReductions(int rank, int size, ChunkedExchange chunks) {
     this.rank = rank;
     this.size = size;
-    this.pipe = pipe;
+    this.chunks = chunks;
   }
 
   /**
@@ -43,12 +42,12 @@ final class Reductions {
       for (int step = 0; step < size - 1; step++) {
         MemorySegment sum = share(result, rank - step - 1, combiner);
         MemorySegment partial = scratch(sum.byteSize());
-        pipe.exchange(
+        chunks.exchange(
             right, share(step == 0 ? mine : result, rank - step, combiner), left, partial);
         combiner.combine(partial, share(mine, rank - step - 1, combiner), sum);
       }
       for (int step = 0; step < size - 1; step++) {
-        pipe.exchange(
+        chunks.exchange(
             right,
             share(result, rank + 1 - step, combiner),
             left,
@@ -82,13 +81,12 @@ final class Reductions {
   }
 
   /**
-   * Sends to the member that far up and receives from the one that far down; returns whether there
-   * is one.
+   * Sends to rank + distance and receives from rank - distance, where those exist. Returns whether it received.
    */
   private boolean shift(int distance, MemorySegment data, MemorySegment into) {
     boolean sends = rank + distance < size;
     boolean receives = rank >= distance;
-    pipe.exchange(
+    chunks.exchange(
         sends ? rank + distance : rank,
         sends ? data : MemorySegment.NULL,
         receives ? rank - distance : rank,

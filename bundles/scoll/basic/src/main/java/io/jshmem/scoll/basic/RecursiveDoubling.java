@@ -11,18 +11,17 @@ import java.util.function.LongBinaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The exchange that begins every collective, and is the whole of a small one: recursive doubling,
- * in about log N steps. Since its pattern is the same whatever was called, members that disagree
- * still meet, and find that out from the call and count that each step carries.
+ * The round of about log N steps that begins every collective, and is all of a small one. Its pattern is the same for every call, so members that made different calls still meet, and see the mismatch in the call and count that each step carries.
  *
  * <p>Where the size is no power of two, the first members pair up: the even one gives its value to
  * the odd one, and gets the result back at the end. Values are always combined in the members'
  * order.
  */
-final class Pass {
-  /** Replaces the call once members are known to differ, and so spreads to all. */
-  private static final long DISPUTED = Long.MIN_VALUE;
+final class RecursiveDoubling {
+  /** Is sent in place of the call by a member that has seen a mismatch, so that all see one. */
+  private static final long MISMATCH = Long.MIN_VALUE;
 
+  /** If {@code isResult}, the partner sends the final result and not a value to combine. */
   private record Step(
       int partner,
       Window window,
@@ -35,15 +34,15 @@ final class Pass {
   private final Group group;
   private final int rank;
   private final Window own;
-  private final Attendance attendance;
+  private final CollectiveWait members;
   private final Step[] steps;
   private @Nullable MemorySegment received;
 
-  Pass(Group group, Attendance attendance) {
+  RecursiveDoubling(Group group, CollectiveWait members) {
     this.group = group;
     this.rank = group.rank();
-    this.attendance = attendance;
-    this.own = attendance.window(rank);
+    this.members = members;
+    this.own = members.window(rank);
     this.steps = plan().toArray(Step[]::new);
   }
 
@@ -57,27 +56,27 @@ final class Pass {
       LongBinaryOperator operation,
       @Nullable Combiner combiner,
       MemorySegment vector) {
-    long pass = attendance.enter(call);
-    long half = TeamLayout.half(pass);
+    long round = members.enter(call);
+    long half = CollectiveLayout.half(round);
     long agreed = call;
     long result = value;
     for (Step step : steps) {
       if (step.sends) {
         long slot = step.theirSlot + half;
         if (combiner != null) {
-          step.window.put(slot + TeamLayout.PAYLOAD, vector, 0, vector.byteSize());
+          step.window.put(slot + CollectiveLayout.PAYLOAD, vector, 0, vector.byteSize());
         }
-        send(step.window, slot, pass, agreed, count, result);
+        send(step.window, slot, round, agreed, count, result);
       }
       if (step.receives) {
         long slot = step.ownSlot + half;
-        attendance.await(step.partner, slot + TeamLayout.STAMP, pass);
-        if (own.load(slot + TeamLayout.CALL) != agreed
-            || own.load(slot + TeamLayout.COUNT) != count) {
-          agreed = DISPUTED;
+        members.await(step.partner, slot + CollectiveLayout.STAMP, round);
+        if (own.load(slot + CollectiveLayout.CALL) != agreed
+            || own.load(slot + CollectiveLayout.COUNT) != count) {
+          agreed = MISMATCH;
           continue;
         }
-        long theirs = own.load(slot + TeamLayout.VALUE);
+        long theirs = own.load(slot + CollectiveLayout.VALUE);
         result =
             step.isResult
                 ? theirs
@@ -85,21 +84,21 @@ final class Pass {
                     ? operation.applyAsLong(theirs, result)
                     : operation.applyAsLong(result, theirs);
         if (combiner != null) {
-          merge(step, slot + TeamLayout.PAYLOAD, combiner, vector);
+          merge(step, slot + CollectiveLayout.PAYLOAD, combiner, vector);
         }
       }
     }
-    if (agreed == DISPUTED) {
+    if (agreed == MISMATCH) {
       throw findMismatch(call, count);
     }
     return result;
   }
 
-  private static void send(Window to, long slot, long pass, long call, long count, long value) {
-    to.store(slot + TeamLayout.CALL, call);
-    to.store(slot + TeamLayout.COUNT, count);
-    to.store(slot + TeamLayout.VALUE, value);
-    to.publish(slot + TeamLayout.STAMP, pass);
+  private static void send(Window to, long slot, long round, long call, long count, long value) {
+    to.store(slot + CollectiveLayout.CALL, call);
+    to.store(slot + CollectiveLayout.COUNT, count);
+    to.store(slot + CollectiveLayout.VALUE, value);
+    to.publish(slot + CollectiveLayout.STAMP, round);
     to.wake();
   }
 
@@ -109,7 +108,7 @@ final class Pass {
       return;
     }
     if (received == null) {
-      received = MemorySegment.ofArray(new byte[(int) TeamLayout.PAYLOAD_BYTES]);
+      received = MemorySegment.ofArray(new byte[(int) CollectiveLayout.PAYLOAD_BYTES]);
     }
     MemorySegment theirs = received.asSlice(0, vector.byteSize());
     own.get(payload, theirs, 0, theirs.byteSize());
@@ -120,20 +119,20 @@ final class Pass {
     }
   }
 
-  /** Every member knows of the dispute, so all can run further passes to learn the details. */
+  /** Every member has seen the mismatch, so all run further rounds to learn who differs, and how. */
   private ShmemException findMismatch(long call, long count) {
-    long firstCall = from(0, call);
-    long firstCount = from(0, count);
+    long firstCall = valueOf(0, call);
+    long firstCount = valueOf(0, count);
     boolean differs = call != firstCall || count != firstCount;
-    int other = (int) inquire(differs ? rank : Integer.MAX_VALUE, Math::min);
-    return group.mismatch(other, from(other, call), from(other, count), 0, firstCall, firstCount);
+    int other = (int) allReduce(differs ? rank : Integer.MAX_VALUE, Math::min);
+    return group.mismatch(other, valueOf(other, call), valueOf(other, count), 0, firstCall, firstCount);
   }
 
-  private long from(int member, long value) {
-    return inquire(member == rank ? value : 0, Long::sum);
+  private long valueOf(int member, long value) {
+    return allReduce(member == rank ? value : 0, Long::sum);
   }
 
-  private long inquire(long value, LongBinaryOperator operation) {
+  private long allReduce(long value, LongBinaryOperator operation) {
     return run(0, 0, value, operation, null, MemorySegment.NULL);
   }
 
@@ -160,10 +159,10 @@ final class Pass {
   }
 
   private Step step(int number, int partner, boolean sends, boolean receives, boolean isResult) {
-    long slot = TeamLayout.slot(number);
+    long slot = CollectiveLayout.slot(number);
     return new Step(
         partner,
-        attendance.window(partner),
+        members.window(partner),
         group.offset(partner) + slot,
         group.offset(rank) + slot,
         sends,

@@ -3,28 +3,28 @@ package io.jshmem.scoll.basic;
 import java.lang.foreign.MemorySegment;
 
 /** The collectives that move data without combining it. */
-final class Movements {
-  /** Up to this block size, saving steps is worth sending each block log N times. */
+final class DataMovement {
+  /** Up to this block size, it pays to send each block up to log N times in order to save steps. */
   private static final long SMALL_BLOCK_BYTES = 512;
 
   private final int rank;
   private final int size;
-  private final Pipe pipe;
+  private final ChunkedExchange chunks;
 
-  Movements(int rank, int size, Pipe pipe) {
+  DataMovement(int rank, int size, ChunkedExchange chunks) {
     this.rank = rank;
     this.size = size;
-    this.pipe = pipe;
+    this.chunks = chunks;
   }
 
-  /** Down a binomial tree. */
+  /** Sends the data down a binomial tree. */
   void broadcast(int root, MemorySegment data) {
-    int place = member(rank - root);
+    int relative = member(rank - root);
     for (int distance = 1; distance < size; distance *= 2) {
-      if (place < distance && place + distance < size) {
-        pipe.send(member(rank + distance), data);
-      } else if (place >= distance && place < 2 * distance) {
-        pipe.receive(member(rank - distance), data);
+      if (relative < distance && relative + distance < size) {
+        chunks.send(member(rank + distance), data);
+      } else if (relative >= distance && relative < 2 * distance) {
+        chunks.receive(member(rank - distance), data);
       }
     }
   }
@@ -38,9 +38,9 @@ final class Movements {
       int pieces = Math.min(distance, size - distance);
       int to = member(rank - distance);
       int from = member(rank + distance);
-      pipe.exchange(
+      chunks.exchange(
           to, run(data, bounds, rank, rank + pieces), from, run(data, bounds, from, from + pieces));
-      pipe.exchange(
+      chunks.exchange(
           to,
           run(data, bounds, 0, rank + pieces - size),
           from,
@@ -51,46 +51,46 @@ final class Movements {
   void allToAll(MemorySegment source, MemorySegment into) {
     long bytes = source.byteSize() / size;
     if (bytes <= SMALL_BLOCK_BYTES) {
-      forward(source, into, bytes);
+      allToAllBruck(source, into, bytes);
       return;
     }
     block(into, rank, bytes).copyFrom(block(source, rank, bytes));
     for (int distance = 1; distance < size; distance++) {
       int to = member(rank + distance);
       int from = member(rank - distance);
-      pipe.exchange(to, block(source, to, bytes), from, block(into, from, bytes));
+      chunks.exchange(to, block(source, to, bytes), from, block(into, from, bytes));
     }
   }
 
   /** Bruck's all-to-all: a block that must go k members up takes one hop for each bit of k. */
-  private void forward(MemorySegment source, MemorySegment into, long bytes) {
-    MemorySegment byTrip = MemorySegment.ofArray(new byte[(int) source.byteSize()]);
+  private void allToAllBruck(MemorySegment source, MemorySegment into, long bytes) {
+    MemorySegment byDistance = MemorySegment.ofArray(new byte[(int) source.byteSize()]);
     MemorySegment outgoing = MemorySegment.ofArray(new byte[(int) (size / 2 * bytes)]);
     MemorySegment incoming = MemorySegment.ofArray(new byte[(int) outgoing.byteSize()]);
-    for (int trip = 0; trip < size; trip++) {
-      block(byTrip, trip, bytes).copyFrom(block(source, member(rank + trip), bytes));
+    for (int distance = 0; distance < size; distance++) {
+      block(byDistance, distance, bytes).copyFrom(block(source, member(rank + distance), bytes));
     }
     for (int hop = 1; hop < size; hop *= 2) {
       int count = 0;
-      for (int trip = hop; trip < size; trip = (trip + 1) | hop) {
-        block(outgoing, count++, bytes).copyFrom(block(byTrip, trip, bytes));
+      for (int distance = hop; distance < size; distance = (distance + 1) | hop) {
+        block(outgoing, count++, bytes).copyFrom(block(byDistance, distance, bytes));
       }
-      pipe.exchange(
+      chunks.exchange(
           member(rank + hop),
           outgoing.asSlice(0, count * bytes),
           member(rank - hop),
           incoming.asSlice(0, count * bytes));
       count = 0;
-      for (int trip = hop; trip < size; trip = (trip + 1) | hop) {
-        block(byTrip, trip, bytes).copyFrom(block(incoming, count++, bytes));
+      for (int distance = hop; distance < size; distance = (distance + 1) | hop) {
+        block(byDistance, distance, bytes).copyFrom(block(incoming, count++, bytes));
       }
     }
-    for (int trip = 0; trip < size; trip++) {
-      block(into, member(rank - trip), bytes).copyFrom(block(byTrip, trip, bytes));
+    for (int distance = 0; distance < size; distance++) {
+      block(into, member(rank - distance), bytes).copyFrom(block(byDistance, distance, bytes));
     }
   }
 
-  /** Returns the pieces from one up to another, as far as they exist. */
+  /** Returns the pieces from {@code first} up to {@code end}, or up to the last if that is sooner. */
   private MemorySegment run(MemorySegment data, long[] bounds, int first, int end) {
     return data.asSlice(bounds[first], bounds[Math.clamp(end, first, size)] - bounds[first]);
   }

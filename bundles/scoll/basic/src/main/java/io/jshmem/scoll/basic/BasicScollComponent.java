@@ -7,7 +7,7 @@ import org.osgi.service.component.annotations.Component;
 
 /** Offers {@link BasicCollectives}. */
 @Component
-public final class BasicComponent implements ScollComponent {
+public final class BasicScollComponent implements ScollComponent {
   @Override
   public String name() {
     return "basic";
@@ -20,7 +20,7 @@ public final class BasicComponent implements ScollComponent {
 
   @Override
   public long bytes(int members) {
-    return new TeamLayout(members).bytes();
+    return new CollectiveLayout(members).bytes();
   }
 
   @Override

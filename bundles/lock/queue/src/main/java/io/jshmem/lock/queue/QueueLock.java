@@ -13,14 +13,14 @@ import io.jshmem.spi.support.SpinLock;
  * unlink itself. models/queue-lock.pml checks it.
  *
  * <p>A word that names a PE holds its number plus one. {@code NEXT} is only ever changed by
- * atomics, as both of its neighbours race for it.
+ * atomics, because a node's owner and its successor race for it.
  */
-final class QueueLine implements LockAlgorithm {
-  // On the home PE: the last PE in line, and the latch that lets one waiter leave at a time.
+final class QueueLock implements LockAlgorithm {
+  // On the home PE: the last PE in the queue, and the spin lock that lets one waiter leave at a time.
   private static final long TAIL = 0;
   private static final long LEAVING = 8;
 
-  // On every PE, away from the tail's cache lines: its node.
+  // On every PE, in another cache line than the tail: its node. DEPARTURES counts the successors that have left while they were the tail.
   private static final long NEXT = 128;
   private static final long GRANTED = 136;
   private static final long PREVIOUS = 144;
@@ -37,10 +37,10 @@ final class QueueLine implements LockAlgorithm {
   private final SpinLock leaving;
   private final Wait granted;
   private final Wait linked;
-  private final Wait linkedOrDeserted;
+  private final Wait linkedOrLeft;
   private volatile long departuresSeen;
 
-  QueueLine(LockSite site) {
+  QueueLock(LockSite site) {
     self = site.pe();
     me = self.job().pe() + 1L;
     base = site.offset();
@@ -49,7 +49,7 @@ final class QueueLine implements LockAlgorithm {
     leaving = new SpinLock(site, base + LEAVING);
     granted = site.waitFor(() -> own.load(base + GRANTED) != 0);
     linked = site.waitFor(() -> own.load(base + NEXT) != NOBODY);
-    linkedOrDeserted =
+    linkedOrLeft =
         site.waitFor(() -> linked.isOver() || own.load(base + DEPARTURES) != departuresSeen);
   }
 
@@ -72,7 +72,7 @@ final class QueueLine implements LockAlgorithm {
   }
 
   private boolean waitBehind(long previous, Deadline deadline) {
-    // Both are written before the link, which is what lets others write them.
+    // Both are written before the link, because from then on other PEs may write them.
     own.store(base + GRANTED, 0);
     own.store(base + PREVIOUS, previous);
     link(previous, me);
@@ -101,12 +101,12 @@ final class QueueLine implements LockAlgorithm {
       if (home.compareSwap(base + TAIL, me, NOBODY) == me) {
         return;
       }
-      self.waits().await(linkedOrDeserted, Deadline.NEVER);
+      self.waits().await(linkedOrLeft, Deadline.NEVER);
     }
   }
 
   /**
-   * Unlinks this PE, or returns false holding the lock, because it was already being handed over.
+   * Unlinks this PE. If the lock was already being handed to it, returns false and holds the lock.
    */
   private boolean leave() {
     if (leaving.guard(this::unlink)) {
@@ -142,7 +142,7 @@ final class QueueLine implements LockAlgorithm {
     predecessor.wake();
   }
 
-  private Window window(long name) {
-    return self.window((int) name - 1);
+  private Window window(long link) {
+    return self.window((int) link - 1);
   }
 }

@@ -9,50 +9,49 @@ import io.jshmem.spi.Window;
 import io.jshmem.spi.support.SpinLock;
 
 /**
- * The ticket lock: a PE draws a number from one counter on the lock's home, and waits until the
- * other shows it. A waiter that gives up leaves a gap, which whoever reaches it skips.
+ * The ticket lock: a PE draws a ticket from one counter on the lock's home PE, and waits until a second counter reaches it. A waiter that gives up records its ticket in {@link AbandonedTickets}, and the PE that would serve that ticket skips it.
  */
-final class TicketLine implements LockAlgorithm {
-  private static final long DRAWN = 0;
+final class TicketLock implements LockAlgorithm {
+  private static final long NEXT_TICKET = 0;
   private static final long SERVING = 8;
-  private static final long GAP_COUNT = 16;
-  private static final long REPAIRING = 24;
+  private static final long ABANDONED_COUNT = 16;
+  private static final long ABANDONED_LOCK = 24;
 
-  /** A word for each PE: who drew the ticket with that remainder. Only a hint at whom to wake. */
+  /** Who drew each ticket, indexed by the ticket modulo the number of PEs. Only a hint at whom to wake. */
   private static final long WAITERS = 128;
 
   private final Pe self;
   private final int pes;
   private final long base;
   private final Window home;
-  private final SpinLock repairing;
-  private final Gaps gaps;
+  private final SpinLock abandonedLock;
+  private final AbandonedTickets abandoned;
   private final Wait served;
   private volatile long ticket;
 
-  TicketLine(LockSite site) {
+  TicketLock(LockSite site) {
     self = site.pe();
     pes = self.job().size();
     base = site.offset();
     home = self.window(site.home());
-    repairing = new SpinLock(site, base + REPAIRING);
-    gaps = new Gaps(home, base + GAP_COUNT, base + WAITERS + (long) Long.BYTES * pes);
+    abandonedLock = new SpinLock(site, base + ABANDONED_LOCK);
+    abandoned = new AbandonedTickets(home, base + ABANDONED_COUNT, base + WAITERS + (long) Long.BYTES * pes);
     served = site.waitFor(() -> home.load(base + SERVING) == ticket);
   }
 
   static long bytes(int pes) {
-    return WAITERS + (long) Long.BYTES * pes + Gaps.bytes(pes);
+    return WAITERS + (long) Long.BYTES * pes + AbandonedTickets.bytes(pes);
   }
 
   @Override
   public boolean tryAcquire() {
     long serving = home.load(base + SERVING);
-    return home.compareSwap(base + DRAWN, serving, serving + 1) == serving;
+    return home.compareSwap(base + NEXT_TICKET, serving, serving + 1) == serving;
   }
 
   @Override
   public boolean acquire(Deadline deadline) {
-    ticket = home.fetchAdd(base + DRAWN, 1);
+    ticket = home.fetchAdd(base + NEXT_TICKET, 1);
     if (served.isOver()) {
       return true;
     }
@@ -63,7 +62,7 @@ final class TicketLine implements LockAlgorithm {
       return acquired;
     } finally {
       if (!acquired) {
-        repairing.guard(this::abandon);
+        abandonedLock.guard(this::abandon);
       }
     }
   }
@@ -71,20 +70,20 @@ final class TicketLine implements LockAlgorithm {
   @Override
   public void release() {
     long serving = home.fetchAdd(base + SERVING, 1) + 1;
-    // A leaver counts its gap and then reads SERVING, so one of us sees the other.
-    if (gaps.isEmpty() || !repairing.guard(this::skipGap)) {
+    // A waiter that gives up records that before it reads SERVING, so it or this PE sees the other.
+    if (abandoned.isEmpty() || !abandonedLock.guard(this::skipAbandoned)) {
       wake(serving);
     }
   }
 
   private boolean abandon() {
-    gaps.add(ticket);
-    return skipGap();
+    abandoned.add(ticket);
+    return skipAbandoned();
   }
 
-  private boolean skipGap() {
+  private boolean skipAbandoned() {
     long serving = home.load(base + SERVING);
-    long end = gaps.removeStartingAt(serving);
+    long end = abandoned.removeStartingAt(serving);
     if (end == serving) {
       return false;
     }
@@ -94,7 +93,7 @@ final class TicketLine implements LockAlgorithm {
   }
 
   private void wake(long serving) {
-    if (home.load(base + DRAWN) != serving) {
+    if (home.load(base + NEXT_TICKET) != serving) {
       self.window((int) home.load(waiter(serving))).wake();
     }
   }

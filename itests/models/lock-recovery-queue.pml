@@ -1,11 +1,11 @@
-/* QueueLine, for lock-recovery.pml: any access and any wait may throw. A waiter may give up at any moment. */
+/* QueueLock, for lock-recovery.pml: any access and any wait may throw. A waiter may give up at any moment. */
 byte tail, next[PES + 1], previous[PES + 1], departures[PES + 1];
 bool granted[PES + 1];
 
 #define COMPARE_SWAP(word, expected, value) swapped = (word == expected); word = (swapped -> value : word)
 
 inline zeroOwnPart() { atomic { next[me] = 0; previous[me] = 0; departures[me] = 0; granted[me] = false } }
-inline zeroHomePart() { tail = 0; latch = 0 }
+inline zeroHomePart() { tail = 0; spinLock = 0 }
 inline tryAcquire() { AT_HOME(COMPARE_SWAP(tail, 0, me); holding = swapped) }
 
 inline release() {
@@ -20,7 +20,7 @@ inline release() {
 }
 
 inline unlink() {
-  takeLatch();
+  takeSpinLock();
   before = previous[me];
   AT(before, COMPARE_SWAP(next[before], me, 0); holding = !swapped);
   if
@@ -36,7 +36,7 @@ inline unlink() {
         AT(before, next[before] = other)
      fi
   fi;
-  AT_HOME(latch = 0; before = 0; other = 0; swapped = false);
+  AT_HOME(spinLock = 0; before = 0; other = 0; swapped = false);
   if :: holding -> AWAIT(granted[me]) :: else fi
 }
 

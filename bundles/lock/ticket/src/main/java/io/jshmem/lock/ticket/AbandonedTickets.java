@@ -3,11 +3,9 @@ package io.jshmem.lock.ticket;
 import io.jshmem.spi.Window;
 
 /**
- * The abandoned tickets of one lock, as ranges on its home. Ranges that touch are merged, so a live
- * ticket stands before each but the first, and there is at most one more than there are PEs. All
- * but {@link #isEmpty} need the lock's latch.
+ * The tickets of the waiters that have given up, kept as ranges on the lock's home PE. Ranges that touch are merged, so a live ticket lies between any two, and there is at most one range more than there are PEs. Every method but {@link #isEmpty} needs the spin lock that guards them.
  */
-final class Gaps {
+final class AbandonedTickets {
   private static final long START = 0;
   private static final long END = 8;
   private static final long RANGE_BYTES = 16;
@@ -16,7 +14,7 @@ final class Gaps {
   private final long count;
   private final long ranges;
 
-  Gaps(Window home, long count, long ranges) {
+  AbandonedTickets(Window home, long count, long ranges) {
     this.home = home;
     this.count = count;
     this.ranges = ranges;

@@ -7,7 +7,7 @@ import org.osgi.service.component.annotations.Component;
 
 /** Offers {@link SoftwareAtomics}. */
 @Component
-public final class BasicComponent implements AtomicComponent {
+public final class BasicAtomicComponent implements AtomicComponent {
   @Override
   public String name() {
     return "basic";

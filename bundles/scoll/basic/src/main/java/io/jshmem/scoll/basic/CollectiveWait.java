@@ -10,27 +10,27 @@ import java.util.List;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
-/** Waits for words that other members write, and knows who is missing when that takes long. */
-final class Attendance implements Wait {
+/** Waits in a collective for words that other members write. If that takes long, it names the members that have not arrived, and throws if one of them is gone. */
+final class CollectiveWait implements Wait {
   private final Group group;
   private final Waits waits;
   private final Window own;
   private final long base;
 
-  private int breaker = -1;
+  private int brokenBy = -1;
 
-  // Plain fields: another thread reads them only after this one has enlisted as a sleeper.
+  // Plain fields: another thread reads them only after this one has registered as a waiter.
   private long entered;
   private long call;
-  private boolean transferring;
+  private boolean awaitsEither;
   private int partner;
   private long offset;
-  private long least;
+  private long atLeast;
   private int otherPartner;
   private long otherOffset;
-  private long otherLeast;
+  private long otherAtLeast;
 
-  Attendance(Group group) {
+  CollectiveWait(Group group) {
     this.group = group;
     this.waits = group.pe().waits();
     this.own = window(group.rank());
@@ -41,58 +41,58 @@ final class Attendance implements Wait {
     return group.pe().window(group.worldPe(member));
   }
 
-  /** Starts a pass, and returns its number. */
+  /** Starts a round of {@link RecursiveDoubling}, and returns its number. */
   long enter(long call) {
-    if (breaker >= 0) {
-      throw outOfStep();
+    if (brokenBy >= 0) {
+      throw brokenError();
     }
     this.call = call;
-    own.store(base + TeamLayout.ENTERED, ++entered);
+    own.store(base + CollectiveLayout.ENTERED, ++entered);
     return entered;
   }
 
   /** Tells the others that this member has given up half-way, so that they do not wait for it. */
-  void breakOff() {
-    if (breaker < 0) {
-      breaker = group.rank();
-      own.publish(base + TeamLayout.BROKEN, 1);
+  void markBroken() {
+    if (brokenBy < 0) {
+      brokenBy = group.rank();
+      own.publish(base + CollectiveLayout.BROKEN, 1);
     }
   }
 
-  private ShmemException outOfStep() {
+  private ShmemException brokenError() {
     return new ShmemException(
         "PE "
-            + group.worldPe(breaker)
+            + group.worldPe(brokenBy)
             + " failed in the middle of a collective, so "
             + group.name()
             + " cannot be used any more");
   }
 
-  /** Waits, in a pass, until one of this member's words has reached a value. */
-  void await(int partner, long offset, long least) {
-    this.transferring = false;
+  /** Waits, in a round, until one of this member's words has reached a value. */
+  void await(int partner, long offset, long atLeast) {
+    this.awaitsEither = false;
     this.partner = partner;
     this.offset = offset;
-    this.least = least;
+    this.atLeast = atLeast;
     waits.await(this, Deadline.NEVER);
   }
 
-  /** Waits, in a transfer, until either of two words has reached its value. */
+  /** Waits, in a {@link ChunkedExchange}, until either of two words has reached its value. */
   void awaitEither(
-      int partner, long offset, long least, int otherPartner, long otherOffset, long otherLeast) {
-    this.transferring = true;
+      int partner, long offset, long atLeast, int otherPartner, long otherOffset, long otherAtLeast) {
+    this.awaitsEither = true;
     this.partner = partner;
     this.offset = offset;
-    this.least = least;
+    this.atLeast = atLeast;
     this.otherPartner = otherPartner;
     this.otherOffset = otherOffset;
-    this.otherLeast = otherLeast;
+    this.otherAtLeast = otherAtLeast;
     waits.await(this, Deadline.NEVER);
   }
 
   @Override
   public boolean isOver() {
-    return own.load(offset) >= least || (transferring && own.load(otherOffset) >= otherLeast);
+    return own.load(offset) >= atLeast || (awaitsEither && own.load(otherOffset) >= otherAtLeast);
   }
 
   @Override
@@ -108,14 +108,14 @@ final class Attendance implements Wait {
   @Override
   public void check() {
     group.requireIntact();
-    requirePresent(partner, least);
-    if (transferring) {
-      requirePresent(otherPartner, otherLeast);
+    requirePresent(partner, atLeast);
+    if (awaitsEither) {
+      requirePresent(otherPartner, otherAtLeast);
     }
     for (int member = 0; member < group.size(); member++) {
-      if (window(member).load(group.offset(member) + TeamLayout.BROKEN) != 0 && !isOver()) {
-        breaker = member;
-        throw outOfStep();
+      if (window(member).load(group.offset(member) + CollectiveLayout.BROKEN) != 0 && !isOver()) {
+        brokenBy = member;
+        throw brokenError();
       }
       if (group.pe().isGone(group.worldPe(member)) && isMissing(member)) {
         throw group.pe().gone(group.worldPe(member), group.describe(call));
@@ -134,6 +134,6 @@ final class Attendance implements Wait {
   }
 
   private boolean isMissing(int member) {
-    return window(member).load(group.offset(member) + TeamLayout.ENTERED) < entered;
+    return window(member).load(group.offset(member) + CollectiveLayout.ENTERED) < entered;
   }
 }

@@ -1,17 +1,16 @@
 package io.jshmem.scoll.basic;
 
 /** The words that a member keeps for one team. Each has one writer, so none needs an atomic. */
-final class TeamLayout {
-  /** How many collectives this member has entered; read by others only to say who is missing. */
+final class CollectiveLayout {
+  /** How many collectives this member has entered; others read it only to learn who is missing. */
   static final long ENTERED = 0;
 
   /**
-   * Set by a member that has thrown half-way through a collective, after which the team is out of
-   * step.
+   * Set by a member that has thrown half-way through a collective, which makes the team unusable.
    */
   static final long BROKEN = 8;
 
-  // A slot takes one step of a pass. Its first four words share a cache line.
+  // A slot takes one step of a round. Its first four words share a cache line.
   static final long STAMP = 0;
   static final long CALL = 8;
   static final long COUNT = 16;
@@ -28,27 +27,26 @@ final class TeamLayout {
   private static final long SLOTS = 128;
 
   private final long filled;
-  private final long allowed;
+  private final long credit;
   private final long inbox;
 
-  TeamLayout(int members) {
+  CollectiveLayout(int members) {
     long perMember = Math.ceilDiv((long) Long.BYTES * members, 128) * 128;
     int steps = Integer.SIZE - Integer.numberOfLeadingZeros(members);
     filled = slot(steps);
-    allowed = filled + perMember;
-    inbox = allowed + perMember;
+    credit = filled + perMember;
+    inbox = credit + perMember;
   }
 
   /**
-   * Returns the first of a step's two slots, which even and odd passes take in turn. Two are
-   * enough, as nobody starts a pass before everybody has finished the one before last.
+   * Returns the first of a step's two slots, one for even rounds and one for odd. Two are enough, because no member starts round n + 2 before all have finished round n.
    */
   static long slot(int step) {
     return SLOTS + 2 * SLOT_BYTES * step;
   }
 
-  static long half(long pass) {
-    return (pass & 1) * SLOT_BYTES;
+  static long half(long round) {
+    return (round & 1) * SLOT_BYTES;
   }
 
   /** Counts the chunks that a member has ever put into this one's inbox. */
@@ -57,8 +55,8 @@ final class TeamLayout {
   }
 
   /** Counts the chunks that a member has ever allowed this one to put into its inbox. */
-  long allowedBy(int member) {
-    return allowed + (long) Long.BYTES * member;
+  long creditFrom(int member) {
+    return credit + (long) Long.BYTES * member;
   }
 
   long chunk(long number) {
