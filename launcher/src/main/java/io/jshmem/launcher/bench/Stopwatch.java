@@ -29,7 +29,7 @@ final class Stopwatch {
     this.shrink = shrink;
   }
 
-  /** Times a loop that only the PEs below a number run. */
+  /** Times a loop that only the first {@code pes} PEs run. */
   void row(String name, int pes, long fullCount, LongConsumer loop) {
     names.add(name);
     if (!wanted.matcher(name).matches()) {

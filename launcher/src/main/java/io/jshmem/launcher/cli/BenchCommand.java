@@ -1,8 +1,8 @@
 package io.jshmem.launcher.cli;
 
 import io.jshmem.launcher.bench.Bench;
-import io.jshmem.launcher.run.Launch;
 import io.jshmem.launcher.run.LaunchException;
+import io.jshmem.launcher.run.LaunchSpec;
 import io.jshmem.launcher.run.Supervisor;
 import java.io.IOException;
 import java.util.List;
@@ -62,7 +62,7 @@ final class BenchCommand implements Callable<Integer> {
     List<String> arguments =
         List.of(rows.pattern(), Integer.toString(shrink), Integer.toString(swaps));
     return new Supervisor(
-            new Launch(
+            new LaunchSpec(
                 pes,
                 threads,
                 Bench.class.getName(),

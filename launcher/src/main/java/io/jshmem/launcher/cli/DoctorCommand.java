@@ -4,7 +4,7 @@ import io.jshmem.launcher.doctor.Doctor;
 import io.jshmem.launcher.doctor.Finding;
 import io.jshmem.launcher.embed.EmbeddedFelix;
 import io.jshmem.launcher.embed.ProcessHost;
-import io.jshmem.launcher.run.Launch;
+import io.jshmem.launcher.run.LaunchSpec;
 import java.io.IOException;
 import java.util.List;
 import java.util.Locale;
@@ -30,9 +30,9 @@ final class DoctorCommand implements Callable<Integer> {
 
   @Override
   public Integer call() throws IOException {
-    Launch.requireRoomFor(pes);
+    LaunchSpec.requireRoomFor(pes);
     settings.properties().forEach(System::setProperty);
-    // Or rdma would not look for UCX on a machine without a device.
+    // Otherwise rdma would not look for UCX on a machine without a device.
     System.setProperty("jshmem.spml", "rdma");
     List<Finding> findings =
         new Doctor(EmbeddedFelix.engine().needs(new ProcessHost()), pes).examine();
@@ -43,8 +43,8 @@ final class DoctorCommand implements Callable<Integer> {
           finding.level().name().toLowerCase(Locale.ROOT),
           finding.subject(),
           finding.state());
-      if (!finding.cure().isEmpty()) {
-        System.out.println("      To mend: " + finding.cure());
+      if (!finding.remedy().isEmpty()) {
+        System.out.println("      To mend: " + finding.remedy());
       }
     }
     return findings.stream().anyMatch(finding -> finding.level() == Finding.Level.FAULT) ? 1 : 0;

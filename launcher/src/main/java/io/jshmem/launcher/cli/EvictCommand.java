@@ -1,7 +1,7 @@
 package io.jshmem.launcher.cli;
 
 import io.jshmem.internal.AdminMailbox;
-import io.jshmem.launcher.operate.RunningJob;
+import io.jshmem.launcher.admin.RunningJob;
 import io.jshmem.launcher.run.LaunchException;
 import java.io.IOException;
 import java.util.List;
@@ -32,7 +32,7 @@ final class EvictCommand implements Callable<Integer> {
     var _ =
         RunningJob.find(job)
             .without(pe)
-            .ask(List.of(AdminMailbox.EVICT, Integer.toString(pe)))
+            .call(List.of(AdminMailbox.EVICT, Integer.toString(pe)))
             .orElseThrow(() -> new LaunchException("the job has ended"));
     System.out.println("PE " + pe + " is out of the job");
     return 0;

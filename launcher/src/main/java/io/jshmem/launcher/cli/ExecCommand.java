@@ -4,8 +4,8 @@ import io.jshmem.launcher.embed.ProcessHost;
 import io.jshmem.launcher.exec.Rank;
 import io.jshmem.launcher.pe.PeMain;
 import io.jshmem.launcher.run.CompileException;
+import io.jshmem.launcher.run.HostAssignment;
 import io.jshmem.launcher.run.LaunchException;
-import io.jshmem.launcher.run.Share;
 import io.jshmem.launcher.run.Supervisor;
 import java.io.IOException;
 import java.time.Duration;
@@ -26,8 +26,8 @@ import picocli.CommandLine.Mixin;
     })
 final class ExecCommand implements Callable<Integer> {
   /**
-   * The first PE to fail has the other launcher end the rest, so it had better be the one that
-   * explains.
+   * The other launcher ends the job when the first PE fails. So after a compile error the other PEs
+   * wait this long for PE 0, which prints the error.
    */
   private static final Duration TIME_FOR_PE_0 = Duration.ofSeconds(10);
 
@@ -43,13 +43,13 @@ final class ExecCommand implements Callable<Integer> {
       rank.job().ifPresent(job -> properties.put(ProcessHost.GENERATED_NAME, job));
     }
     if (rank.spansHosts() && program.given("bootstrap").isEmpty()) {
-      // It would wait in vain, whereas the others say at once what they lack.
+      // bootstrap/local would wait until it times out; the others say at once what to set.
       properties.put("jshmem.bootstrap", "^local");
     }
     try {
       return new Supervisor(
-              program.launch(PeMain.SIZE_FROM_PARAMETERS, false, properties),
-              Share.of(rank.pe(), 1, rank.neighbours()))
+              program.toSpec(PeMain.SIZE_FROM_PARAMETERS, false, properties),
+              HostAssignment.of(rank.pe(), 1, rank.pesOnHost()))
           .run();
     } catch (CompileException errors) {
       if (rank.pe() == 0) {

@@ -38,14 +38,7 @@ public final class Main {
   private Main() {}
 
   public static void main(String[] args) {
-    CommandLine commands = new CommandLine(new Main());
-    needed(args).forEach(commands::addSubcommand);
-    commands
-        // What follows the program's name is the program's, untouched.
-        .setStopAtPositional(true)
-        .setExpandAtFiles(false)
-        .setParameterExceptionHandler(Main::reportUsage)
-        .setExecutionExceptionHandler(Main::reportFailure);
+    CommandLine commands = parserFor(args);
     try {
       System.exit(commands.execute(args));
     } catch (VirtualMachineError | LinkageError e) {
@@ -54,9 +47,20 @@ public final class Main {
     }
   }
 
+  static CommandLine parserFor(String[] args) {
+    CommandLine commands = new CommandLine(new Main());
+    needed(args).forEach(commands::addSubcommand);
+    return commands
+        // What follows the program's name is the program's, untouched.
+        .setStopAtPositional(true)
+        .setExpandAtFiles(false)
+        .setParameterExceptionHandler(Main::reportUsage)
+        .setExecutionExceptionHandler(Main::reportFailure);
+  }
+
   /**
-   * Reading the options of all commands would hold up every job's start. Help and completion need
-   * them.
+   * Returns just the subcommand that was named, since reading the options of all of them would slow
+   * every job's start. Help and completion need all.
    */
   private static List<Class<?>> needed(String[] args) {
     List<Class<?>> named =

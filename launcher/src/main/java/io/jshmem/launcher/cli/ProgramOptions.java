@@ -1,7 +1,7 @@
 package io.jshmem.launcher.cli;
 
 import io.jshmem.internal.Values;
-import io.jshmem.launcher.run.Launch;
+import io.jshmem.launcher.run.LaunchSpec;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
@@ -33,7 +33,7 @@ final class ProgramOptions {
       description = "Starts each line with the number of the PE that wrote it.")
   private boolean tagOutput;
 
-  @Mixin private ProbeOptions probes = new ProbeOptions();
+  @Mixin private DiagnosticOptions diagnostics = new DiagnosticOptions();
 
   @Parameters(
       index = "0",
@@ -51,8 +51,8 @@ final class ProgramOptions {
       throw SettingOptions.secretRefused();
     }
     Map<String, String> properties = settings.properties();
-    if (probes.waitsForDebugger()) {
-      // The others wait for that PE, and it for a person.
+    if (diagnostics.waitsForDebugger()) {
+      // The other PEs must wait until somebody attaches a debugger.
       properties.putIfAbsent("jshmem.job.join-timeout", "1h");
     }
     if (name != null) {
@@ -70,8 +70,8 @@ final class ProgramOptions {
         .filter(text -> !text.isEmpty());
   }
 
-  Launch launch(int pes, boolean threads, Map<String, String> properties) {
-    return new Launch(
+  LaunchSpec toSpec(int pes, boolean threads, Map<String, String> properties) {
+    return new LaunchSpec(
         pes,
         threads,
         program,
@@ -79,7 +79,7 @@ final class ProgramOptions {
         Optional.ofNullable(classPath).or(() -> Optional.ofNullable(System.getenv("CLASSPATH"))),
         properties,
         jvmOptions,
-        probes.probes(pes),
+        diagnostics.peJvmOptions(pes),
         tagOutput);
   }
 }

@@ -1,6 +1,6 @@
 package io.jshmem.launcher.cli;
 
-import io.jshmem.launcher.operate.RunningJob;
+import io.jshmem.launcher.admin.RunningJob;
 import java.util.Locale;
 import java.util.stream.Collectors;
 import picocli.CommandLine.Command;

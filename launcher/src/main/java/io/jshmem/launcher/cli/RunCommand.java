@@ -2,9 +2,9 @@ package io.jshmem.launcher.cli;
 
 import io.jshmem.internal.Engine;
 import io.jshmem.launcher.hosts.Placement;
-import io.jshmem.launcher.hosts.RemoteCrew;
-import io.jshmem.launcher.run.Launch;
+import io.jshmem.launcher.hosts.RemoteProcessGroup;
 import io.jshmem.launcher.run.LaunchException;
+import io.jshmem.launcher.run.LaunchSpec;
 import io.jshmem.launcher.run.Supervisor;
 import java.io.IOException;
 import java.util.List;
@@ -33,7 +33,7 @@ final class RunCommand implements Callable<Integer> {
   @Option(
       names = "-n",
       paramLabel = "N",
-      description = "The number of PEs, at most " + Launch.MOST_PES_ON_A_HOST + " on each host.")
+      description = "The number of PEs, at most " + LaunchSpec.MOST_PES_ON_A_HOST + " on each host.")
   private @Nullable Integer pes;
 
   @Option(
@@ -68,7 +68,7 @@ final class RunCommand implements Callable<Integer> {
       throw new CommandLine.ParameterException(
           spec.commandLine(), "Missing required option: '-n=N', or --hosts");
     }
-    Launch.requireRoomFor(pes);
+    LaunchSpec.requireRoomFor(pes);
     if (threads && pes > Engine.MOST_THREADS) {
       throw new LaunchException(
           "--threads takes at most "
@@ -77,7 +77,7 @@ final class RunCommand implements Callable<Integer> {
               + pes
               + "; start more as processes");
     }
-    return new Supervisor(program.launch(pes, threads, program.properties()));
+    return new Supervisor(program.toSpec(pes, threads, program.properties()));
   }
 
   private Supervisor acrossHosts(String list) {
@@ -87,8 +87,8 @@ final class RunCommand implements Callable<Integer> {
     List<Placement> placements = Placement.parse(list, Optional.ofNullable(pes));
     int size = placements.stream().mapToInt(Placement::count).sum();
     return new Supervisor(
-        new RemoteCrew(
-            program.launch(size, false, program.properties()),
+        new RemoteProcessGroup(
+            program.toSpec(size, false, program.properties()),
             placements,
             ssh,
             program.given("bootstrap.hazelcast.members").isPresent()),

@@ -1,7 +1,7 @@
 package io.jshmem.launcher.cli;
 
 import io.jshmem.internal.AdminMailbox;
-import io.jshmem.launcher.operate.RunningJob;
+import io.jshmem.launcher.admin.RunningJob;
 import io.jshmem.launcher.run.LaunchException;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -39,7 +39,7 @@ final class SetCommand implements Callable<Integer> {
     try {
       var _ =
           RunningJob.find(job)
-              .ask(Stream.concat(Stream.of(AdminMailbox.SET), assignments.stream()).toList())
+              .call(Stream.concat(Stream.of(AdminMailbox.SET), assignments.stream()).toList())
               .orElseThrow(() -> new LaunchException("the job has ended"));
     } catch (IllegalArgumentException tooLong) {
       throw new LaunchException(String.valueOf(tooLong.getMessage()));

@@ -3,7 +3,7 @@ package io.jshmem.launcher.cli;
 import java.io.Console;
 import java.util.Optional;
 
-/** Tells a person who watches from a script that reads. */
+/** Tells whether the command runs in an interactive terminal. */
 final class Terminal {
   private Terminal() {}
 

@@ -1,7 +1,7 @@
 package io.jshmem.launcher.cli;
 
 import io.jshmem.internal.AdminMailbox;
-import io.jshmem.launcher.operate.RunningJob;
+import io.jshmem.launcher.admin.RunningJob;
 import io.jshmem.launcher.run.LaunchException;
 import java.io.IOException;
 import java.time.Duration;
@@ -30,14 +30,14 @@ final class TopCommand implements Callable<Integer> {
   @Override
   public Integer call() throws IOException, InterruptedException {
     RunningJob found = RunningJob.find(job);
-    List<String> question =
+    List<String> request =
         json ? List.of(AdminMailbox.TOP, AdminMailbox.JSON) : List.of(AdminMailbox.TOP);
-    Optional<String> status = found.ask(question);
+    Optional<String> status = found.call(request);
     if (json || !Terminal.isAttached()) {
       System.out.print(status.orElseThrow(() -> new LaunchException("the job has ended")));
       return 0;
     }
-    for (; status.isPresent(); status = found.ask(question)) {
+    for (; status.isPresent(); status = found.call(request)) {
       System.out.print(CLEAR_SCREEN + status.get());
       Thread.sleep(Duration.ofSeconds(1));
     }

@@ -13,7 +13,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
 
-/** Holds this machine against what a job needs. */
+/** Checks whether this machine has what a job needs. */
 public final class Doctor {
   private static final Path SHARED_MEMORY = Path.of("/dev/shm");
   private static final Path DEVICES = Path.of("/sys/class/infiniband");
@@ -33,10 +33,7 @@ public final class Doctor {
         jdk(), cores(), sharedMemory(), lockedMemory(hasRdma), ucx(), devices(ports, hasRdma));
   }
 
-  /**
-   * bin/jshmem starts on no JDK that is too old or lacks a compiler, and says itself what to
-   * install.
-   */
+  /** Always passes, because bin/jshmem refuses a JDK that is too old or has no compiler. */
   private static Finding jdk() {
     return Finding.ok("JDK", Runtime.version() + " in " + System.getProperty("java.home"));
   }
@@ -55,11 +52,11 @@ public final class Doctor {
 
   private Finding sharedMemory() {
     String subject = SHARED_MEMORY.toString();
-    String cure =
+    String remedy =
         "until then heaps go to the temporary folder, which is slower if that is on a disk";
     if (!Files.isWritable(SHARED_MEMORY)) {
       return new Finding(
-          NOTE, subject, "cannot be written", "mount a tmpfs there with mode 1777; " + cure);
+          NOTE, subject, "cannot be written", "mount a tmpfs there with mode 1777; " + remedy);
     }
     long free = SHARED_MEMORY.toFile().getUsableSpace();
     long wanted = pes * needs.heapBytes();
@@ -71,7 +68,7 @@ public final class Doctor {
             subject,
             state,
             "lower memheap.size, or enlarge it with `mount -o remount,size=SIZE /dev/shm` or Docker's --shm-size; "
-                + cure);
+                + remedy);
   }
 
   private Finding lockedMemory(boolean hasRdma) {

@@ -1,7 +1,7 @@
 package io.jshmem.launcher.doctor;
 
-/** The result of one check. The cure is empty where there is nothing to mend. */
-public record Finding(Level level, String subject, String state, String cure) {
+/** The result of one check. The remedy is empty if nothing is wrong. */
+public record Finding(Level level, String subject, String state, String remedy) {
   /** How much a finding matters. */
   public enum Level {
     OK,

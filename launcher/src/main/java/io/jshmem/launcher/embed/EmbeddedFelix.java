@@ -38,7 +38,7 @@ public final class EmbeddedFelix {
 
   private EmbeddedFelix() {}
 
-  /** Has the framework keep its files in a folder that somebody else removes. */
+  /** Makes the framework keep its files in a folder that the launcher removes. */
   public static synchronized void storeIn(Path folder) {
     storageFolder = folder;
   }
@@ -50,7 +50,7 @@ public final class EmbeddedFelix {
   public static synchronized Engine engine() {
     if (engine == null) {
       CompletableFuture<Engine> start = new CompletableFuture<>();
-      // Threads inherit being daemons, and the framework's are started by this one.
+      // Felix's threads inherit the daemon flag from the thread that starts it.
       Thread.ofPlatform()
           .name("jshmem-felix")
           .daemon()
@@ -64,7 +64,7 @@ public final class EmbeddedFelix {
                 }
               });
       try {
-        // Not ended by an interrupt, or the next call would start a second framework in its folder.
+        // Uninterruptible, or the next call would start a second framework in the same folder.
         engine = start.join();
       } catch (CompletionException e) {
         throw new StartupException("cannot start the embedded OSGi framework: " + e.getCause(), e);
@@ -74,7 +74,7 @@ public final class EmbeddedFelix {
   }
 
   /** Runs an action at a moment when the framework is not starting, and so creates no files. */
-  public static synchronized void whileStill(Runnable action) {
+  public static synchronized void whileNotStarting(Runnable action) {
     action.run();
   }
 
@@ -94,12 +94,12 @@ public final class EmbeddedFelix {
     BundleContext context = felix.getBundleContext();
     LibraryInstaller.offerAll(context, storage);
     List<Bundle> bundles = install(context);
-    // Together, as each resolution would go through all the JDK's packages again.
+    // All at once, because each resolution goes through all the JDK's packages again.
     felix.adapt(FrameworkWiring.class).resolveBundles(bundles);
     for (Bundle bundle : bundles) {
       bundle.start(Bundle.START_TRANSIENT);
     }
-    // Felix keeps its copies of the jars open, so they need no names that a kill would leave
+    // Felix keeps its copies of the jars open, so delete them now, before a kill can leave them
     // behind.
     Folders.delete(storage);
     return context.getService(
@@ -163,7 +163,7 @@ public final class EmbeddedFelix {
         }
       }
     }
-    // Declarative Services after all that it is to find, and then it activates the runtime only
+    // Components first, then Declarative Services, then the runtime, which is thus activated only
     // once.
     bundles.sort(
         Comparator.comparingInt(

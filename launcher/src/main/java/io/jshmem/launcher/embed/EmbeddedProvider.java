@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
 /** What {@code Shmem.init()} finds on a plain class path: one PE in the embedded framework. */
 public final class EmbeddedProvider implements ShmemProvider {
   private final Host host;
-  private volatile Engine.@Nullable HostedPe seat;
+  private volatile Engine.@Nullable HostedPe hostedPe;
 
   /** For the service loader. */
   public EmbeddedProvider() {
@@ -29,7 +29,7 @@ public final class EmbeddedProvider implements ShmemProvider {
   @Override
   public Shmem init() {
     try {
-      return seat().init();
+      return hostedPe().init();
     } catch (StartupException | UncheckedIOException | VirtualMachineError | LinkageError e) {
       String message =
           e instanceof StartupException ? String.valueOf(e.getMessage()) : e.toString();
@@ -43,28 +43,28 @@ public final class EmbeddedProvider implements ShmemProvider {
 
   @Override
   public boolean isInitialized() {
-    Engine.HostedPe taken = seat;
-    return taken != null && taken.isInitialized();
+    Engine.HostedPe current = hostedPe;
+    return current != null && current.isInitialized();
   }
 
   @Override
   public void runThreads(int pes, Map<String, String> parameters, PeBody body) {
-    seat().runThreads(pes, parameters, body);
+    hostedPe().runThreads(pes, parameters, body);
   }
 
   /** Leaves the job, if the program has not. */
   public void leave() {
     if (isInitialized()) {
-      seat().leave();
+      hostedPe().leave();
     }
   }
 
-  private synchronized Engine.HostedPe seat() {
-    Engine.HostedPe taken = seat;
-    if (taken == null) {
-      taken = EmbeddedFelix.engine().createPe(host);
-      seat = taken;
+  private synchronized Engine.HostedPe hostedPe() {
+    Engine.HostedPe current = hostedPe;
+    if (current == null) {
+      current = EmbeddedFelix.engine().createPe(host);
+      hostedPe = current;
     }
-    return taken;
+    return current;
   }
 }

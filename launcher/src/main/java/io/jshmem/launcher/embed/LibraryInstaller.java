@@ -42,7 +42,7 @@ final class LibraryInstaller implements Runnable {
     this.library = library;
   }
 
-  /** Takes the framework's storage folder, which is to stay removed. */
+  /** Registers an installer for each library. Each deletes the storage folder again after use. */
   static void offerAll(BundleContext context, Path storage) {
     for (Library library : Library.values()) {
       context.registerService(
@@ -54,7 +54,7 @@ final class LibraryInstaller implements Runnable {
 
   @Override
   public void run() {
-    EmbeddedFelix.whileStill(
+    EmbeddedFelix.whileNotStarting(
         () -> {
           try {
             switch (library) {
@@ -82,7 +82,7 @@ final class LibraryInstaller implements Runnable {
     }
   }
 
-  /** It travels inside this jar, because it must never be on a program's class path. */
+  /** Chronicle is nested in this jar, so that it is never on a program's class path. */
   private void installChronicle() throws IOException, BundleException {
     try (InputStream jar = requireNonNull(LibraryInstaller.class.getResourceAsStream(CHRONICLE))) {
       context.installBundle("file:" + CHRONICLE, jar);

@@ -10,7 +10,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.stream.Stream;
 
 /**
- * The host of a PE that has the process to itself: where its files are, and how it logs and exits.
+ * The {@link Host} of a PE that owns its process: where its files are, and how it logs and exits.
  */
 public class ProcessHost implements Host {
   /** The system property with the folder that holds {@code bin} and {@code config}. */
@@ -19,7 +19,7 @@ public class ProcessHost implements Host {
   /** The system property behind {@code --config}. */
   public static final String CONFIG = "io.jshmem.config";
 
-  /** The system property with the job's name, where the launcher has made that up. */
+  /** The system property with the job's name, if the launcher generated it. */
   public static final String GENERATED_NAME = "io.jshmem.generated-name";
 
   /** Creates the host of a process that no launcher started. */
@@ -55,12 +55,12 @@ public class ProcessHost implements Host {
 
   @Override
   public void temporary(Path file) {
-    // Nothing is known to remove it after a kill, but it has a name only while the job starts.
+    // Without a launcher nobody cleans up after a kill. The file exists only during start-up.
   }
 
   @Override
   public void lingering(CompletableFuture<?> over) {
-    ExitCalls.listen(
+    ExitInterceptor.listen(
         status -> {
           if (status == 0) {
             over.join();

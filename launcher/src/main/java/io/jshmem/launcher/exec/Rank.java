@@ -13,13 +13,13 @@ import java.util.UUID;
 import java.util.stream.Stream;
 
 /**
- * A PE's place in a job that another launcher has started, as that launcher's variables tell it.
+ * A PE's place in a job that another launcher has started, read from that launcher's variables.
  *
- * @param job a name that no other job running beside it has
- * @param neighbours about how many PEs run on this host, or 1 if that is not told
+ * @param job a name that no other running job has
+ * @param pesOnHost about how many PEs run on this host, or 1 if that is unknown
  */
 public record Rank(
-    int pe, OptionalInt size, Optional<String> job, int neighbours, boolean spansHosts) {
+    int pe, OptionalInt size, Optional<String> job, int pesOnHost, boolean spansHosts) {
   private static final int MOST_PES = 16_384;
 
   /** Asks the innermost launcher first: mpirun may run under Slurm, and either in a pod. */
@@ -52,7 +52,7 @@ public record Rank(
 
   private static Rank openMpi(Map<String, String> environment) {
     int size = number(environment, "OMPI_COMM_WORLD_SIZE");
-    int neighbours = number(environment, "OMPI_COMM_WORLD_LOCAL_SIZE", size);
+    int pesOnHost = number(environment, "OMPI_COMM_WORLD_LOCAL_SIZE", size);
     // Open MPI 4 hashes its namespace to 16 bits, but it also draws a random key for each job.
     Optional<String> job =
         first(environment, "OMPI_MCA_orte_precondition_transports")
@@ -62,8 +62,8 @@ public record Rank(
         number(environment, "OMPI_COMM_WORLD_RANK"),
         OptionalInt.of(size),
         job.map(id -> "mpirun-" + id),
-        neighbours,
-        neighbours < size);
+        pesOnHost,
+        pesOnHost < size);
   }
 
   private static Rank slurm(Map<String, String> environment) {
@@ -81,16 +81,16 @@ public record Rank(
   private static Rank pmi(Map<String, String> environment) {
     int size = number(environment, "PMI_SIZE");
     int hosts = Math.max(1, number(environment, "FLUX_JOB_NNODES", 1));
-    int neighbours = number(environment, "MPI_LOCALNRANKS", Math.ceilDiv(size, hosts));
+    int pesOnHost = number(environment, "MPI_LOCALNRANKS", Math.ceilDiv(size, hosts));
     Optional<String> job =
         first(environment, "PMI_JOBID", "PMI_KVSNAME", "FLUX_JOB_ID")
-            .or(() -> neighbours < size ? Optional.empty() : pmiDaemon());
+            .or(() -> pesOnHost < size ? Optional.empty() : pmiDaemon());
     return new Rank(
         number(environment, "PMI_RANK"),
         OptionalInt.of(size),
         job.map(id -> "pmi-" + id),
-        neighbours,
-        neighbours < size);
+        pesOnHost,
+        pesOnHost < size);
   }
 
   private static Rank numbered(int pe) {

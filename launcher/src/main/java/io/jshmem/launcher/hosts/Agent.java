@@ -1,14 +1,13 @@
 package io.jshmem.launcher.hosts;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import io.jshmem.Shmem;
-import io.jshmem.launcher.control.Notice;
 import io.jshmem.launcher.limits.LimitDiagnosis;
-import io.jshmem.launcher.output.Sink;
+import io.jshmem.launcher.output.OutputSink;
 import io.jshmem.launcher.pe.RemoteInput;
+import io.jshmem.launcher.protocol.LauncherMessage;
+import io.jshmem.launcher.protocol.LauncherMessage.Kind;
 import io.jshmem.launcher.run.LaunchException;
-import io.jshmem.launcher.run.LocalCrew;
+import io.jshmem.launcher.run.LocalProcessGroup;
 import java.io.EOFException;
 import java.io.FileDescriptor;
 import java.io.FileOutputStream;
@@ -19,18 +18,18 @@ import java.util.Optional;
 import java.util.stream.Stream;
 
 /**
- * The launcher's deputy on one host. It starts that host's PEs and reports on them, and ends them
- * when its input ends, as it does however the launcher goes.
+ * The process that the launcher starts on each host. It starts that host's PEs and reports on them.
+ * It stops them when its standard input closes, which also happens if the launcher is killed.
  */
 public final class Agent {
-  private final Line line = new Line(System.in, new FileOutputStream(FileDescriptor.out));
-  private final InputFeed input = new InputFeed(line);
+  private final AgentConnection connection = new AgentConnection(System.in, new FileOutputStream(FileDescriptor.out));
+  private final StdinWriter input = new StdinWriter(connection);
 
   private Agent() {}
 
-  /** Returns when the launcher has hung up and nothing of the job is left on this host. */
+  /** Returns when the launcher has disconnected and nothing of the job is left on this host. */
   public static void serve() throws IOException, InterruptedException {
-    System.out.println("\n" + Line.GREETING + Shmem.libraryVersion());
+    System.out.println("\n" + AgentConnection.GREETING + Shmem.libraryVersion());
     System.out.flush();
     try {
       new Agent().run();
@@ -40,15 +39,15 @@ public final class Agent {
   }
 
   private void run() throws IOException, InterruptedException {
-    String host = line.receive().text();
-    line.send(Line.Kind.ADDRESS, freeAddress(host).getBytes(UTF_8));
-    Order order = Order.decode(line.receive().data());
-    int first = order.share().first();
-    order.launch().properties().put(RemoteInput.PROPERTY, "true");
+    String host = connection.receive().text();
+    connection.send(new LauncherMessage(Kind.ADDRESS, 0, freeAddress(host)));
+    LaunchRequest request = LaunchRequest.decode(connection.receive().payload());
+    int first = request.assignment().first();
+    request.launch().properties().put(RemoteInput.PROPERTY, "true");
     Thread.setDefaultUncaughtExceptionHandler(
         (_, failure) -> fail(first, "on " + host + ": the launcher failed: " + failure, failure));
     try {
-      supervise(new LocalCrew(order.launch(), order.share()), first == 0);
+      supervise(new LocalProcessGroup(request.launch(), request.assignment()), first == 0);
     } catch (LaunchException | IOException e) {
       String cause = e instanceof LaunchException ? e.getMessage() : "cannot start the PEs: " + e;
       fail(first, "on " + host + ": " + cause, e);
@@ -56,56 +55,56 @@ public final class Agent {
   }
 
   private void fail(int pe, String message, Throwable failure) {
-    report(new Notice(Notice.Kind.FAILED, pe, new LimitDiagnosis().explain(message, failure)));
+    report(new LauncherMessage(Kind.FAILED, pe, new LimitDiagnosis().explain(message, failure)));
   }
 
-  private void supervise(LocalCrew crew, boolean takesInput)
+  private void supervise(LocalProcessGroup group, boolean takesInput)
       throws IOException, InterruptedException {
     try {
-      crew.start(this::report, sink(Line.Kind.OUT), sink(Line.Kind.ERR));
+      group.start(this::report, sink(Kind.OUT), sink(Kind.ERR));
       if (takesInput) {
-        input.start(crew.firstProcess());
+        input.start(group.firstProcess());
       }
-      awaitHangUp(crew);
+      awaitDisconnect(group);
     } finally {
-      crew.stop();
+      group.stop();
     }
-    crew.drain();
+    group.drain();
   }
 
-  private void awaitHangUp(LocalCrew crew) {
+  private void awaitDisconnect(LocalProcessGroup group) {
     try {
       while (true) {
-        Line.Frame frame = line.receive();
-        if (frame.kind() == Line.Kind.AVAILABLE) {
-          crew.answerFirst(frame.number());
+        LauncherMessage message = connection.receive();
+        if (message.kind() == Kind.AVAILABLE) {
+          group.replyToFirst(message.number());
         } else {
-          input.received(frame.bytes());
+          input.received(message.payload());
         }
       }
     } catch (IOException e) {
-      // That is the hang-up.
+      // The launcher has disconnected.
     }
   }
 
-  private void report(Notice notice) {
-    switch (notice.kind()) {
-      case READING -> input.reading(notice.number());
-      case AVAILABLE -> line.send(Line.Kind.AVAILABLE, new byte[0]);
-      default -> line.send(Line.Kind.NOTICE, notice.encode());
+  private void report(LauncherMessage message) {
+    if (message.kind() == Kind.READING) {
+      input.reading(message.number());
+    } else {
+      connection.send(message);
     }
   }
 
-  private Sink sink(Line.Kind kind) {
-    return new Sink(line.stream(kind), () -> {});
+  private OutputSink sink(Kind kind) {
+    return new OutputSink(connection.stream(kind), () -> {});
   }
 
-  /** The name may be an alias that only ssh knows, so sshd's word on the address comes first. */
+  /** Prefers the address that sshd reports, as the name may be an alias that only ssh knows. */
   private static String freeAddress(String host) {
-    String[] connection = System.getenv().getOrDefault("SSH_CONNECTION", "").split(" ", -1);
+    String[] ssh = System.getenv().getOrDefault("SSH_CONNECTION", "").split(" ", -1);
     String name = host.replaceFirst(".*@", "");
     Stream<String> candidates =
-        connection.length == 4 ? Stream.of(connection[2], name) : Stream.of(name);
+        ssh.length == 4 ? Stream.of(ssh[2], name) : Stream.of(name);
     return candidates.map(Agent::bind).flatMap(Optional::stream).findFirst().orElse("");
   }
 

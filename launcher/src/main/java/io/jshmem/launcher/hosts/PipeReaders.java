@@ -11,9 +11,8 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /**
- * Finds those who wait at a PE's standard input and cannot say so, because they do not use {@code
- * System.in}: the PE's children, and code that reads the descriptor or /dev/stdin. Only /proc tells
- * that a thread waits at a pipe.
+ * Finds, through /proc, the threads that wait at a PE's standard input without using {@code
+ * System.in}: the PE's children, and code that reads the descriptor or /dev/stdin.
  */
 final class PipeReaders {
   private static final int ANY_AMOUNT = Integer.MAX_VALUE;
@@ -21,7 +20,7 @@ final class PipeReaders {
   /** The kernel's functions in which a thread waits for descriptors that /proc does not show. */
   private static final Pattern POLLING = Pattern.compile("poll|select|pipe_(read|wait)");
 
-  /** The number of read(2) differs between processors, but is what a reader of this file sees. */
+  /** The number of read(2), which differs between processors. Reading this file reveals it. */
   private final Optional<String> readCall =
       text(Path.of("/proc/thread-self/syscall")).map(call -> call.split(" ", 2)[0]);
 
@@ -49,7 +48,7 @@ final class PipeReaders {
           ? OptionalInt.of(Math.clamp(hex(words[3]), 1, ANY_AMOUNT))
           : OptionalInt.empty();
     }
-    // A child that has the pipe may want it, and had better get too much than wait for good.
+    // A child that polls may be waiting for the pipe. Reading too much is better than a hang.
     boolean mayWait =
         !process.equals(pe)
             && isPipe(process, 0)

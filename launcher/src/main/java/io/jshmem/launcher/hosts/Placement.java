@@ -1,8 +1,8 @@
 package io.jshmem.launcher.hosts;
 
 import io.jshmem.internal.Values;
-import io.jshmem.launcher.run.Launch;
 import io.jshmem.launcher.run.LaunchException;
+import io.jshmem.launcher.run.LaunchSpec;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -54,13 +54,13 @@ public record Placement(String host, int first, int count) {
       } else {
         count = Long.parseLong(entry.group(4));
       }
-      if (count > Launch.MOST_PES_ON_A_HOST) {
+      if (count > LaunchSpec.MOST_PES_ON_A_HOST) {
         throw new LaunchException(
             host
                 + " would get "
                 + count
                 + " PEs, but a host takes at most "
-                + Launch.MOST_PES_ON_A_HOST);
+                + LaunchSpec.MOST_PES_ON_A_HOST);
       }
       if (count > 0) {
         placements.add(new Placement(host, first, (int) count));

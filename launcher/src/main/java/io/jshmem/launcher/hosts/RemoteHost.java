@@ -3,11 +3,12 @@ package io.jshmem.launcher.hosts;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.jshmem.Shmem;
-import io.jshmem.launcher.control.Notice;
 import io.jshmem.launcher.output.LineBuffer;
-import io.jshmem.launcher.output.Pump;
-import io.jshmem.launcher.output.Sink;
-import io.jshmem.launcher.run.Launch;
+import io.jshmem.launcher.output.OutputForwarder;
+import io.jshmem.launcher.output.OutputSink;
+import io.jshmem.launcher.protocol.LauncherMessage;
+import io.jshmem.launcher.protocol.LauncherMessage.Kind;
+import io.jshmem.launcher.run.LaunchSpec;
 import java.io.ByteArrayOutputStream;
 import java.io.EOFException;
 import java.io.IOException;
@@ -23,36 +24,36 @@ import java.util.stream.IntStream;
 /** The launcher's end of one ssh connection, with an {@link Agent} at the other. */
 final class RemoteHost {
   /** How long an agent that is told to stop may stay silent before its ssh is killed. */
-  private static final Duration PATIENCE = Duration.ofSeconds(5);
+  private static final Duration STOP_TIMEOUT = Duration.ofSeconds(5);
 
   private final Placement placement;
   private final Process ssh;
-  private final Line line;
-  private final Consumer<Notice> listener;
-  private final Sink out;
-  private final Sink err;
-  private final Pump complaints;
+  private final AgentConnection connection;
+  private final Consumer<LauncherMessage> listener;
+  private final OutputSink out;
+  private final OutputSink err;
+  private final OutputForwarder sshErrors;
   private final Thread reader;
   private final CompletableFuture<String> address = new CompletableFuture<>();
-  private final InputSource input;
-  private final BitSet reaped = new BitSet();
+  private final StdinReader input;
+  private final BitSet ended = new BitSet();
 
-  /** When the reader began to wait for the agent, or empty while it passes something on. */
+  /** When the reader began to wait for the agent, or empty while it handles a message. */
   private volatile OptionalLong silentSince = OptionalLong.of(System.nanoTime());
 
   private volatile boolean greeted;
 
-  RemoteHost(Placement placement, Process ssh, Consumer<Notice> listener, Sink out, Sink err) {
+  RemoteHost(Placement placement, Process ssh, Consumer<LauncherMessage> listener, OutputSink out, OutputSink err) {
     this.placement = placement;
     this.ssh = ssh;
-    this.line = new Line(ssh.getInputStream(), ssh.getOutputStream());
-    this.input = new InputSource(line);
+    this.connection = new AgentConnection(ssh.getInputStream(), ssh.getOutputStream());
+    this.input = new StdinReader(connection);
     this.listener = listener;
     this.out = out;
     this.err = err;
-    this.complaints = new Pump(ssh.getErrorStream(), new LineBuffer(err, ""));
+    this.sshErrors = new OutputForwarder(ssh.getErrorStream(), new LineBuffer(err, ""));
     this.reader = Thread.ofPlatform().name("jshmem-host").daemon().unstarted(this::read);
-    line.send(Line.Kind.NAME, placement.host().getBytes(UTF_8));
+    connection.send(new LauncherMessage(Kind.HOST_NAME, 0, placement.host()));
     reader.start();
   }
 
@@ -61,19 +62,18 @@ final class RemoteHost {
     return address;
   }
 
-  void order(Launch launch, Map<String, String> environment) {
-    line.send(
-        Line.Kind.ORDER,
-        Order.of(launch, placement.first(), placement.count(), environment).encode());
+  void launch(LaunchSpec launch, Map<String, String> environment) {
+    LaunchRequest request = LaunchRequest.of(launch, placement.first(), placement.count(), environment);
+    connection.send(new LauncherMessage(Kind.LAUNCH, 0, request.encode()));
     if (placement.first() == 0) {
       input.start();
     }
   }
 
-  /** Tells the agent to stop. On a thread, as a stalled connection can hold up even that. */
-  void hangUp() {
+  /** Tells the agent to stop. It uses a thread, because a stalled connection blocks the close. */
+  void disconnect() {
     Thread.ofPlatform()
-        .name("jshmem-hang-up")
+        .name("jshmem-disconnect")
         .daemon()
         .start(
             () -> {
@@ -86,28 +86,28 @@ final class RemoteHost {
   }
 
   /** Waits for the agent's last output. A slow reader is waited for; a silent host is not. */
-  void awaitEnd(long hungUpAt) throws InterruptedException {
+  void awaitEnd(long disconnectedAt) throws InterruptedException {
     while (!reader.join(Duration.ofMillis(100))) {
       long now = System.nanoTime();
-      long silence = Math.min(now - silentSince.orElse(now), now - hungUpAt);
+      long silence = Math.min(now - silentSince.orElse(now), now - disconnectedAt);
       // Without a greeting there is no PE yet, and an agent that still comes finds its input shut.
-      if (!greeted || silence > PATIENCE.toNanos()) {
+      if (!greeted || silence > STOP_TIMEOUT.toNanos()) {
         ssh.descendants().forEach(ProcessHandle::destroyForcibly);
         ssh.toHandle().destroyForcibly();
         ssh.waitFor();
         break;
       }
     }
-    complaints.drain();
+    sshErrors.drain();
   }
 
   private void read() {
     try {
       awaitGreeting();
       while (true) {
-        Line.Frame frame = line.receive();
+        LauncherMessage message = connection.receive();
         silentSince = OptionalLong.empty();
-        pass(frame);
+        dispatch(message);
         silentSince = OptionalLong.of(System.nanoTime());
       }
     } catch (EOFException e) {
@@ -129,10 +129,10 @@ final class RemoteHost {
       bytes.write(next);
       if (next == '\n') {
         String text = bytes.toString(UTF_8).strip();
-        if (text.equals(Line.GREETING + Shmem.libraryVersion())) {
+        if (text.equals(AgentConnection.GREETING + Shmem.libraryVersion())) {
           greeted = true;
           return;
-        } else if (text.startsWith(Line.GREETING + "jshmem")) {
+        } else if (text.startsWith(AgentConnection.GREETING + "jshmem")) {
           throw new IOException(
               "found an " + text + ", but every host must have " + Shmem.libraryVersion());
         } else if (!text.isEmpty()) {
@@ -144,31 +144,29 @@ final class RemoteHost {
     throw new EOFException();
   }
 
-  private void pass(Line.Frame frame) throws IOException {
-    switch (frame.kind()) {
-      case ADDRESS -> address.complete(frame.text());
-      case HUNGRY -> input.request(frame.number());
+  private void dispatch(LauncherMessage message) throws IOException {
+    switch (message.kind()) {
+      case ADDRESS -> address.complete(message.text());
+      case INPUT_REQUEST -> input.request(message.number());
       case AVAILABLE -> input.sendAvailable();
-      case OUT -> out.write(this, frame.bytes(), frame.bytes().length);
-      case ERR -> err.write(this, frame.bytes(), frame.bytes().length);
-      case NOTICE -> {
-        Notice notice = Notice.decode(frame.data());
-        if (notice.kind() == Notice.Kind.REAPED) {
-          reaped.set(notice.number());
-        }
-        listener.accept(notice);
+      case OUT -> out.write(this, message.payload(), message.payload().length);
+      case ERR -> err.write(this, message.payload(), message.payload().length);
+      case HOST_NAME, LAUNCH, INPUT -> throw new StreamCorruptedException("ssh echoes its input");
+      case PROCESS_ENDED -> {
+        ended.set(message.number());
+        listener.accept(message);
       }
-      case NAME, ORDER, INPUT -> throw new StreamCorruptedException("ssh echoes its input");
+      default -> listener.accept(message);
     }
   }
 
   /** Has no effect on a job that is over, or that no longer needs this host. */
   private void fail(String cause) {
     IntStream.range(placement.first(), placement.first() + placement.count())
-        .filter(pe -> !reaped.get(pe))
+        .filter(pe -> !ended.get(pe))
         .forEach(
             pe ->
                 listener.accept(
-                    new Notice(Notice.Kind.LOST, pe, "on " + placement.host() + ": " + cause)));
+                    new LauncherMessage(Kind.HOST_LOST, pe, "on " + placement.host() + ": " + cause)));
   }
 }

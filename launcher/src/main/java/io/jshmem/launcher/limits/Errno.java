@@ -8,7 +8,7 @@ import java.lang.foreign.Linker;
 import java.lang.foreign.MemorySegment;
 import java.util.stream.Stream;
 
-/** Errors of the system. The JDK passes on only their text, which is in the user's language. */
+/** System errors. The JDK reports only their text, which is in the user's language. */
 public enum Errno {
   EAGAIN(11, "Resource temporarily unavailable"),
   ENOMEM(12, "Cannot allocate memory"),
@@ -24,12 +24,12 @@ public enum Errno {
     this.english = english;
   }
 
-  /** Returns whether a message tells of this error. */
+  /** Returns whether a message contains this error's text. */
   public boolean isIn(String message) {
     return isInEnglish(message) || (mayBeTranslated() && message.contains(translated()));
   }
 
-  /** Takes no time, whereas the first translation has to link a function. */
+  /** The fast check. The first translation has to link a C function. */
   boolean isInEnglish(String message) {
     return message.contains(english);
   }

@@ -36,12 +36,12 @@ public final class LimitDiagnosis {
     this.limits = limits;
   }
 
-  /** Returns a message with the limits that can have caused the error that it tells of. */
+  /** Appends to an error message the limits that may have caused it. */
   public String explain(String message) {
     return append(message, suspects(message, errno -> errno.isIn(message)));
   }
 
-  /** Returns a message with the limits that can have caused a failure of this process. */
+  /** Appends to a message the limits that may have caused a failure of this process. */
   public String explain(String message, Throwable failure) {
     String causes =
         Stream.iterate(failure, Objects::nonNull, Throwable::getCause)
@@ -58,7 +58,8 @@ public final class LimitDiagnosis {
 
   /** Returns the limits that can have ended a process, or an empty text. */
   public String ofProcess(int status, String lastOutput) {
-    // This must be quick, or a PE that misses the process would be named as the cause.
+    // This must be quick, or a PE that fails through this one's death would be reported as the
+    // cause.
     Set<String> suspects = suspects(lastOutput, errno -> errno.isInEnglish(lastOutput));
     if (status == KILLED && limits.cgroupHasKilled()) {
       cgroupMemory().ifPresent(suspects::add);

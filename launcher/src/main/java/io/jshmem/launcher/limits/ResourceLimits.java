@@ -10,7 +10,7 @@ import java.util.stream.Stream;
 
 /** The limits that the kernel puts on this process and its children. Empty stands for none. */
 public final class ResourceLimits {
-  /** About what a failed start-up gives back before its error is seen. */
+  /** About how many files a failed start-up closes before its error is reported. */
   private static final int FEW_FILES = 16;
 
   private final Path root;

@@ -11,13 +11,13 @@ public final class LineBuffer extends OutputStream {
   /** A longer line is passed on in pieces, between which another PE's line may come. */
   private static final int LONGEST_LINE = 64 << 20;
 
-  private final Sink target;
+  private final OutputSink target;
   private final byte[] tag;
   private final ByteArrayOutputStream pending = new ByteArrayOutputStream();
   private boolean atLineStart = true;
 
   /** Creates a buffer that puts the tag, which may be empty, before each line. */
-  public LineBuffer(Sink target, String tag) {
+  public LineBuffer(OutputSink target, String tag) {
     this.target = target;
     this.tag = tag.getBytes(UTF_8);
   }

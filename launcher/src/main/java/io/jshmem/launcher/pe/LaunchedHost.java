@@ -1,13 +1,12 @@
 package io.jshmem.launcher.pe;
 
-import io.jshmem.launcher.control.Notice;
 import io.jshmem.launcher.embed.ProcessHost;
+import io.jshmem.launcher.protocol.LauncherMessage;
+import io.jshmem.launcher.protocol.LauncherMessage.Kind;
 import java.nio.file.Path;
 import java.util.Map;
 
-/**
- * The host of a PE that the launcher has started, and which tells the launcher what it must know.
- */
+/** The host of a PE that the launcher has started. It reports the PE's events to the launcher. */
 final class LaunchedHost extends ProcessHost {
   private final LauncherLink link;
   private final int pe;
@@ -44,12 +43,12 @@ final class LaunchedHost extends ProcessHost {
 
   @Override
   public void joining() {
-    link.send(new Notice(Notice.Kind.JOINING, pe, ""));
+    link.send(new LauncherMessage(Kind.JOINING, pe));
   }
 
   @Override
   public void dispensable() {
-    link.send(new Notice(Notice.Kind.DISPENSABLE, pe, ""));
+    link.send(new LauncherMessage(Kind.FAULT_TOLERANT, pe));
   }
 
   @Override
@@ -59,7 +58,7 @@ final class LaunchedHost extends ProcessHost {
 
   @Override
   public void exit(int status) {
-    link.send(new Notice(Notice.Kind.EXIT, status, ""));
+    link.send(new LauncherMessage(Kind.GLOBAL_EXIT, status));
     super.exit(status);
   }
 }

@@ -2,12 +2,14 @@ package io.jshmem.launcher.pe;
 
 import io.jshmem.PeerFailedException;
 import io.jshmem.StartupException;
-import io.jshmem.launcher.control.Notice;
-import io.jshmem.launcher.control.OpenFolder;
 import io.jshmem.launcher.embed.EmbeddedFelix;
 import io.jshmem.launcher.embed.Folders;
 import io.jshmem.launcher.limits.Errno;
 import io.jshmem.launcher.limits.LimitDiagnosis;
+import io.jshmem.launcher.protocol.FolderAlias;
+import io.jshmem.launcher.protocol.LauncherMessage;
+import io.jshmem.launcher.protocol.LauncherMessage.Kind;
+import java.io.ByteArrayInputStream;
 import java.io.EOFException;
 import java.io.IOException;
 import java.io.PrintWriter;
@@ -25,7 +27,7 @@ import java.util.concurrent.locks.LockSupport;
 import java.util.stream.Stream;
 
 /**
- * A process's line to its launcher. When the line breaks the launcher is dead, and the process
+ * A process's connection to its launcher. If it breaks, the launcher is dead, and the process
  * cleans up and ends.
  */
 final class LauncherLink {
@@ -40,12 +42,12 @@ final class LauncherLink {
 
   private LauncherLink(Path folder, int number) throws IOException {
     this.folder = folder;
-    try (OpenFolder open = new OpenFolder(folder)) {
+    try (FolderAlias open = new FolderAlias(folder)) {
       this.channel =
-          SocketChannel.open(UnixDomainSocketAddress.of(open.alias().resolve(Notice.SOCKET)));
+          SocketChannel.open(UnixDomainSocketAddress.of(open.alias().resolve(LauncherMessage.SOCKET)));
     }
-    new Notice(Notice.Kind.HELLO, number, "").writeTo(channel);
-    this.mainClasses = Notice.readFrom(channel).text().lines().toList();
+    new LauncherMessage(Kind.HELLO, number).writeTo(channel);
+    this.mainClasses = LauncherMessage.readFrom(channel).text().lines().toList();
     // Polled, because a JVM takes 300 ms longer to exit while a thread is blocked in a system call,
     // and because an interrupted sender would close a blocking channel.
     channel.configureBlocking(false);
@@ -73,11 +75,11 @@ final class LauncherLink {
   }
 
   void temporary(Path file) {
-    // Waits here for good once this process is cleaning up, so that the file is never created.
+    // Blocks forever once this process is cleaning up, so that the file is never created.
     synchronized (temporaries) {
       temporaries.add(file);
     }
-    send(new Notice(Notice.Kind.TEMPORARY, 0, file.toString()));
+    send(new LauncherMessage(Kind.TEMPORARY_FILE, 0, file.toString()));
   }
 
   /** Returns whether this process has told the launcher that the job is over. */
@@ -85,25 +87,25 @@ final class LauncherLink {
     return endedJob;
   }
 
-  synchronized void send(Notice notice) {
-    if (notice.kind() == Notice.Kind.FAILED || notice.kind() == Notice.Kind.EXIT) {
+  synchronized void send(LauncherMessage message) {
+    if (message.kind() == Kind.FAILED || message.kind() == Kind.GLOBAL_EXIT) {
       endedJob = true;
     }
     try {
-      notice.writeTo(channel);
+      message.writeTo(channel);
     } catch (IOException e) {
       // The launcher is dead, which the watcher is about to act on.
     }
   }
 
-  /** Sends a question, and waits for the number that answers it. */
-  int ask(Notice question) throws IOException {
-    ByteBuffer answer = ByteBuffer.allocate(Integer.BYTES);
+  /** Asks the launcher how many bytes of its standard input can be read at once. */
+  int availableInput() throws IOException {
+    ByteBuffer reply = ByteBuffer.allocate(LauncherMessage.HEADER_BYTES);
     synchronized (reading) {
-      send(question);
-      while (channel.read(answer) >= 0) {
-        if (!answer.hasRemaining()) {
-          return answer.getInt(0);
+      send(new LauncherMessage(Kind.AVAILABLE, 0));
+      while (channel.read(reply) >= 0) {
+        if (!reply.hasRemaining()) {
+          return LauncherMessage.readFrom(new ByteArrayInputStream(reply.array())).number();
         }
         LockSupport.parkNanos(100_000);
       }
@@ -111,22 +113,19 @@ final class LauncherLink {
     throw new EOFException("the launcher has ended");
   }
 
-  /**
-   * Reports what a PE threw, so that the launcher can show the first cause and only that, and
-   * exits.
-   */
+  /** Reports what a PE threw, and exits. The launcher shows only the first cause. */
   void fail(int pe, Thread thread, Throwable failure) {
-    boolean bereft = false;
+    boolean peerFailed = false;
     try {
-      bereft =
+      peerFailed =
           Stream.iterate(failure, Objects::nonNull, Throwable::getCause)
               .limit(20)
               .anyMatch(PeerFailedException.class::isInstance);
       String text = withLimits(explain(pe, thread, failure), failure);
-      send(new Notice(bereft ? Notice.Kind.BEREFT : Notice.Kind.FAILED, pe, text));
+      send(new LauncherMessage(peerFailed ? Kind.PEER_FAILED : Kind.FAILED, pe, text));
     } finally {
-      // The PE that is missed may be a thread of this process, and about to report the cause.
-      if (bereft) {
+      // The PE that is gone may be a thread of this process, and about to report the cause.
+      if (peerFailed) {
         LockSupport.parkNanos(POLL.toNanos());
       }
       System.exit(1);
@@ -157,24 +156,24 @@ final class LauncherLink {
 
   private void watch() {
     try {
-      while (isQuiet()) {
+      while (isConnected()) {
         LockSupport.parkNanos(POLL.toNanos());
       }
     } catch (IOException e) {
-      // As good as the end of the stream.
+      // Treated like the end of the stream.
     }
-    EmbeddedFelix.whileStill(this::abandon);
+    EmbeddedFelix.whileNotStarting(this::cleanUpAndHalt);
   }
 
-  private boolean isQuiet() throws IOException {
+  private boolean isConnected() throws IOException {
     synchronized (reading) {
       return channel.read(ByteBuffer.allocate(1)) == 0;
     }
   }
 
-  private void abandon() {
+  private void cleanUpAndHalt() {
     synchronized (temporaries) {
-      // Lets a file that has just been announced come into being.
+      // A file that has just been registered may not exist yet.
       LockSupport.parkNanos(POLL.toNanos());
       ProcessHandle.current().descendants().forEach(ProcessHandle::destroyForcibly);
       temporaries.forEach(Folders::delete);

@@ -11,7 +11,7 @@ import java.util.Arrays;
  * number, the job's size or {@link #SIZE_FROM_PARAMETERS}, and then the program's own.
  */
 public final class PeMain {
-  /** Says that the job is another launcher's, so its folder is this PE's alone. */
+  /** In place of the size: another launcher started the job, and the folder is this PE's alone. */
   public static final int SIZE_FROM_PARAMETERS = 0;
 
   private PeMain() {}
@@ -31,7 +31,7 @@ public final class PeMain {
                 ? new LaunchedHost(link, pe)
                 : new LaunchedHost(link, folder, pe, size));
     ShmemProvider.install(provider);
-    // On any thread, because the other PEs would wait for what that thread was to do.
+    // A failure on any thread ends the PE, since other PEs may be waiting for that thread's work.
     Thread.setDefaultUncaughtExceptionHandler((thread, failure) -> link.fail(pe, thread, failure));
     try {
       MainMethod.find(link.mainClasses(), ClassLoader.getSystemClassLoader())

@@ -1,7 +1,7 @@
 package io.jshmem.launcher.pe;
 
 import io.jshmem.launcher.output.LineBuffer;
-import io.jshmem.launcher.output.Sink;
+import io.jshmem.launcher.output.OutputSink;
 import java.io.FileDescriptor;
 import java.io.IOException;
 import java.io.InputStream;
@@ -12,7 +12,7 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /**
- * Gives PEs that share a JVM the standard streams that processes would have: whole lines, and input
+ * Gives PEs that assignment a JVM the standard streams that processes would have: whole lines, and input
  * for PE 0 alone.
  */
 final class PeStreams {
@@ -20,8 +20,8 @@ final class PeStreams {
 
   /** Replaces the three streams, and returns the buffers, which must be closed at the end. */
   static List<LineBuffer> install(int pes, boolean tagged) {
-    List<LineBuffer> out = buffers(pes, tagged, new Sink(FileDescriptor.out, () -> {}));
-    List<LineBuffer> err = buffers(pes, tagged, new Sink(FileDescriptor.err, () -> {}));
+    List<LineBuffer> out = buffers(pes, tagged, new OutputSink(FileDescriptor.out, () -> {}));
+    List<LineBuffer> err = buffers(pes, tagged, new OutputSink(FileDescriptor.err, () -> {}));
     System.setOut(new PrintStream(new CallersOutput(out), true, System.out.charset()));
     System.setErr(new PrintStream(new CallersOutput(err), true, System.err.charset()));
     System.setIn(new CallersInput(System.in));
@@ -29,7 +29,7 @@ final class PeStreams {
   }
 
   /** One for each PE, and a last for threads that belong to none. */
-  private static List<LineBuffer> buffers(int pes, boolean tagged, Sink sink) {
+  private static List<LineBuffer> buffers(int pes, boolean tagged, OutputSink sink) {
     return IntStream.rangeClosed(0, pes)
         .mapToObj(pe -> new LineBuffer(sink, tagged && pe < pes ? LineBuffer.tag(pe) : ""))
         .toList();

@@ -1,6 +1,7 @@
 package io.jshmem.launcher.pe;
 
-import io.jshmem.launcher.control.Notice;
+import io.jshmem.launcher.protocol.LauncherMessage;
+import io.jshmem.launcher.protocol.LauncherMessage.Kind;
 import java.io.BufferedInputStream;
 import java.io.FileDescriptor;
 import java.io.FileInputStream;
@@ -37,7 +38,7 @@ public final class RemoteInput extends InputStream {
   public int read(byte[] bytes, int offset, int length) throws IOException {
     Objects.checkFromIndexSize(offset, length, bytes.length);
     if (length > 0 && pipe.available() == 0) {
-      link.send(new Notice(Notice.Kind.READING, length, ""));
+      link.send(new LauncherMessage(Kind.READING, length));
     }
     return pipe.read(bytes, offset, length);
   }
@@ -45,7 +46,7 @@ public final class RemoteInput extends InputStream {
   @Override
   public int available() throws IOException {
     int here = pipe.available();
-    return here > 0 ? here : link.ask(new Notice(Notice.Kind.AVAILABLE, 0, ""));
+    return here > 0 ? here : link.availableInput();
   }
 
   @Override

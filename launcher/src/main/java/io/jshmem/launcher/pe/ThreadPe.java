@@ -1,8 +1,9 @@
 package io.jshmem.launcher.pe;
 
 import io.jshmem.ShmemProvider;
-import io.jshmem.launcher.control.Notice;
 import io.jshmem.launcher.embed.EmbeddedProvider;
+import io.jshmem.launcher.protocol.LauncherMessage;
+import io.jshmem.launcher.protocol.LauncherMessage.Kind;
 import java.net.URL;
 import java.net.URLClassLoader;
 import java.util.Arrays;
@@ -14,7 +15,8 @@ import java.util.concurrent.ForkJoinWorkerThread;
 import java.util.concurrent.TimeUnit;
 
 /**
- * One PE of a job of threads. It is a class loader, so that it has the program's statics to itself.
+ * One PE of a job of threads. It is a class loader, so that each PE has its own copy of the
+ * program's statics.
  */
 final class ThreadPe extends URLClassLoader {
   static {
@@ -77,15 +79,15 @@ final class ThreadPe extends URLClassLoader {
   /** Lets a {@code System.exit} of this PE mean what it would in a process of its own. */
   void onExit(int status, LauncherLink link, CompletableFuture<?> allDone) {
     if (status != 0) {
-      link.send(new Notice(Notice.Kind.ENDED, number, Integer.toString(status)));
+      link.send(new LauncherMessage(Kind.THREAD_ENDED, number, Integer.toString(status)));
       return;
     }
     boolean died = provider.isInitialized();
     end(link);
     if (died && allDone.thenApply(_ -> false).completeOnTimeout(true, 1, TimeUnit.SECONDS).join()) {
       link.send(
-          new Notice(
-              Notice.Kind.FAILED,
+          new LauncherMessage(
+              Kind.FAILED,
               number,
               "PE " + number + " has ended without closing its Shmem, which ends the job"));
     }
@@ -93,7 +95,7 @@ final class ThreadPe extends URLClassLoader {
   }
 
   private void end(LauncherLink link) {
-    link.send(new Notice(Notice.Kind.ENDED, number, "0"));
+    link.send(new LauncherMessage(Kind.THREAD_ENDED, number, "0"));
     done.complete(true);
   }
 

@@ -4,7 +4,7 @@ import io.jshmem.PeBody;
 import io.jshmem.Shmem;
 import io.jshmem.ShmemProvider;
 import io.jshmem.launcher.embed.EmbeddedFelix;
-import io.jshmem.launcher.embed.ExitCalls;
+import io.jshmem.launcher.embed.ExitInterceptor;
 import io.jshmem.launcher.output.LineBuffer;
 import java.io.File;
 import java.net.MalformedURLException;
@@ -47,15 +47,14 @@ public final class ThreadsMain {
     CompletableFuture<?> allDone =
         CompletableFuture.allOf(
             pes.stream().map(ThreadPe::done).toArray(CompletableFuture<?>[]::new));
-    ExitCalls.listen(
+    ExitInterceptor.listen(
         status ->
             ThreadPe.current()
                 .filter(_ -> !link.hasEndedJob())
                 .ifPresent(pe -> pe.onExit(status, link, allDone)));
     pes.forEach(pe -> pe.start(link, Arrays.copyOfRange(args, 4, args.length)));
     allDone.join();
-    // A PE that has called exit may have left threads behind, which its process would have taken
-    // along.
+    // A PE that called System.exit may have left threads running, which must end too.
     System.exit(0);
   }
 

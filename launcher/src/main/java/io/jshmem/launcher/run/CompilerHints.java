@@ -5,12 +5,15 @@ import java.util.function.Function;
 import java.util.stream.Stream;
 
 /**
- * Tells a PE's JIT what to compile first. Where every core has a PE, each compilation holds up one
- * of them, and so the whole job. The hints change when code is compiled, not whether.
+ * Tells a PE's JIT what to compile first. When every core runs a PE, each compilation delays one of
+ * them, and so the whole job. The hints change when code is compiled, not whether.
+ *
+ * <p>The names are text because the launcher cannot load the bundles' classes. {@code
+ * CompilerHintsTest} looks each one up, so a rename fails the build.
  */
 final class CompilerHints {
-  /** Busy enough during start-up to be compiled, though too briefly to gain by it. */
-  private static final List<String> LATE =
+  /** Hot during start-up, but too briefly to gain from being compiled. */
+  static final List<String> LATE =
       List.of(
           "org.apache.felix.*",
           "org.osgi.*",
@@ -31,8 +34,8 @@ final class CompilerHints {
           "java.math.*",
           "java.util.*");
 
-  /** The path of a round trip over a network, which takes seconds to count as hot otherwise. */
-  private static final List<String> EARLY =
+  /** The path of a round trip over a network, which otherwise takes seconds to count as hot. */
+  static final List<String> EARLY =
       List.of(
           "io.jshmem.p2p.*",
           "io.jshmem.runtime.route.*",
@@ -41,8 +44,8 @@ final class CompilerHints {
           "io.jshmem.spml.tcp.*",
           "sun.nio.ch.*");
 
-  /** Large, and next to a system call: compiled once, and not again into every caller. */
-  private static final List<String> APART =
+  /** Large methods next to a system call. They are compiled once, not again into every caller. */
+  static final List<String> NOT_INLINED =
       List.of(
           "io.jshmem.spml.tcp.TcpConnection::*",
           "io.jshmem.spml.tcp.Reactor::*",
@@ -56,7 +59,7 @@ final class CompilerHints {
             Stream.of("quiet"),
             LATE.stream().map(classes -> "CompileThresholdScaling," + classes + "::*,10.0"),
             EARLY.stream().map(classes -> "CompileThresholdScaling," + classes + "::*,0.1"),
-            APART.stream().map(methods -> "dontinline," + methods))
+            NOT_INLINED.stream().map(methods -> "dontinline," + methods))
         .flatMap(Function.identity())
         .map(command -> "-XX:CompileCommand=" + command)
         .toList();

@@ -3,7 +3,7 @@ package io.jshmem.launcher.run;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.jshmem.launcher.limits.LimitDiagnosis;
-import io.jshmem.launcher.output.Sink;
+import io.jshmem.launcher.output.OutputSink;
 import java.io.FileDescriptor;
 import java.io.IOException;
 import java.util.Optional;
@@ -20,51 +20,52 @@ public final class Supervisor {
 
   private static final String OWN_FAILURE = "the launcher failed: ";
 
-  private final Crew crew;
-  private final Verdict verdict;
-  private final Sink out;
-  private final Sink err;
+  private final ProcessGroup group;
+  private final TerminationPolicy policy;
+  private final OutputSink out;
+  private final OutputSink err;
   private final CountDownLatch cleanedUp = new CountDownLatch(1);
   private final CountDownLatch finished = new CountDownLatch(1);
   private volatile boolean signalled;
 
   /** Supervises a whole job on this host. */
-  public Supervisor(Launch launch) {
-    this(launch, Share.of(0, launch.pes(), launch.pes()));
+  public Supervisor(LaunchSpec launch) {
+    this(launch, HostAssignment.of(0, launch.pes(), launch.pes()));
   }
 
   /** Supervises some PEs of a job. */
-  public Supervisor(Launch launch, Share share) {
-    this(new LocalCrew(launch, share), new Verdict(launch.threads(), share.first(), share.count()));
+  public Supervisor(LaunchSpec launch, HostAssignment assignment) {
+    this(new LocalProcessGroup(launch, assignment), new TerminationPolicy(launch.threads(), assignment.first(), assignment.count()));
   }
 
-  /** Supervises a whole job of processes, wherever the crew starts them. */
-  public Supervisor(Crew crew, int pes) {
-    this(crew, new Verdict(false, 0, pes));
+  /** Supervises a whole job of processes, wherever the group starts them. */
+  public Supervisor(ProcessGroup group, int pes) {
+    this(group, new TerminationPolicy(false, 0, pes));
   }
 
-  private Supervisor(Crew crew, Verdict verdict) {
-    this.crew = crew;
-    this.verdict = verdict;
-    this.out = new Sink(FileDescriptor.out, () -> verdict.decide(BROKEN_PIPE, ""));
-    this.err = new Sink(FileDescriptor.err, () -> {});
+  private Supervisor(ProcessGroup group, TerminationPolicy policy) {
+    this.group = group;
+    this.policy = policy;
+    this.out = new OutputSink(FileDescriptor.out, () -> policy.decide(BROKEN_PIPE, ""));
+    this.err = new OutputSink(FileDescriptor.err, () -> {});
   }
 
   /** Runs the job, and returns its exit status. */
   public int run() throws IOException, InterruptedException {
     Runtime.getRuntime().addShutdownHook(new Thread(this::onSignal, "jshmem-signal"));
-    // Without one of its threads the launcher could wait for good.
+    // If one of its threads died silently, the launcher could wait forever.
     Thread.setDefaultUncaughtExceptionHandler(
-        (_, failure) -> verdict.decide(1, OWN_FAILURE + failure));
+        (_, failure) -> policy.decide(1, OWN_FAILURE + failure));
     try {
-      Verdict.Outcome outcome = supervise();
-      crew.drain();
+      TerminationPolicy.Outcome outcome = supervise();
+      group.drain();
       Optional<IOException> lost = out.fault();
       if (lost.isPresent() && outcome.message().isEmpty()) {
-        outcome = new Verdict.Outcome(1, "cannot write the output: " + lost.get().getMessage());
+        outcome = new TerminationPolicy.Outcome(1, "cannot write the output: " + lost.get().getMessage());
       }
-      // Only now, as the launcher may have had no file left with which to read its limits.
-      say(
+      // Diagnosed only now, because earlier there may have been no descriptor left to read the
+      // limits.
+      report(
           outcome.message().startsWith(OWN_FAILURE) || lost.isPresent()
               ? new LimitDiagnosis().explain(outcome.message())
               : outcome.message());
@@ -75,17 +76,17 @@ public final class Supervisor {
     }
   }
 
-  private Verdict.Outcome supervise() throws IOException, InterruptedException {
+  private TerminationPolicy.Outcome supervise() throws IOException, InterruptedException {
     try {
-      crew.start(notice -> verdict.heard(notice, this::say), out, err);
-      return verdict.await();
+      group.start(message -> policy.onMessage(message, this::report), out, err);
+      return policy.outcome().join();
     } finally {
-      crew.stop();
+      group.stop();
       cleanedUp.countDown();
     }
   }
 
-  private void say(String message) {
+  private void report(String message) {
     if (!message.isEmpty() && !signalled) {
       byte[] line = ("jshmem: " + message + "\n").getBytes(UTF_8);
       err.write(this, line, line.length);
@@ -97,8 +98,8 @@ public final class Supervisor {
    */
   private void onSignal() {
     signalled = true;
-    crew.cancel();
-    verdict.decide(1, "");
+    group.cancel();
+    policy.decide(1, "");
     try {
       if (cleanedUp.await(10, TimeUnit.SECONDS)) {
         var _ = finished.await(1, TimeUnit.SECONDS);

@@ -7,9 +7,12 @@ import io.jshmem.SymmetricLongs;
 import java.lang.foreign.MemorySegment;
 import java.time.Duration;
 
-/** What bin/jshmem runs once, so that the JVM records the classes that most jobs load. */
-public final class Rehearsal {
-  private Rehearsal() {}
+/**
+ * The job that bin/jshmem runs once, so that the JVM's AOT cache has the classes that most jobs
+ * load.
+ */
+public final class TrainingRun {
+  private TrainingRun() {}
 
   public static void main(String[] args) {
     try (Shmem shmem = Shmem.init()) {

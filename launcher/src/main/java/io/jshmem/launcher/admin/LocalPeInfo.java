@@ -1,4 +1,4 @@
-package io.jshmem.launcher.operate;
+package io.jshmem.launcher.admin;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
@@ -22,18 +22,15 @@ import java.util.function.BooleanSupplier;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
-/**
- * A PE that runs on this host as this user, and the file through which its {@link AdminMailbox} is
- * reached.
- */
-record Sighting(long pid, Path heap, AdminMailbox.JobIdentity identity) {
+/** A PE that this user runs on this host, and the heap file that holds its {@link AdminMailbox}. */
+record LocalPeInfo(long pid, Path heap, AdminMailbox.JobIdentity identity) {
   private static final Pattern HEAP =
       Pattern.compile("/jshmem-\\d+-\\p{XDigit}+\\.heap( \\(deleted\\))?$");
 
-  private static final Duration LONGEST_TOP = Duration.ofSeconds(15);
+  private static final Duration TOP_TIMEOUT = Duration.ofSeconds(15);
 
-  /** Returns them all. The processes of other users are passed over, even by root. */
-  static List<Sighting> all() {
+  /** Returns every such PE. Other users' processes are skipped, even for root. */
+  static List<LocalPeInfo> all() {
     Optional<String> user = ProcessHandle.current().info().user();
     return ProcessHandle.allProcesses()
         .filter(process -> process.info().user().equals(user))
@@ -42,7 +39,7 @@ record Sighting(long pid, Path heap, AdminMailbox.JobIdentity identity) {
   }
 
   /** Returns whether the PE is still in its job. */
-  boolean isThere() {
+  boolean isRunning() {
     return at(pid, heap).equals(Optional.of(this));
   }
 
@@ -50,7 +47,7 @@ record Sighting(long pid, Path heap, AdminMailbox.JobIdentity identity) {
   boolean isStopped() {
     try {
       String status = Files.readString(Path.of("/proc/" + pid + "/stat"), ISO_8859_1);
-      // The state follows the command's name, which may hold anything.
+      // The state follows the kind's name, which may hold anything.
       return "Tt".indexOf(status.charAt(status.lastIndexOf(')') + 2)) >= 0;
     } catch (IOException gone) {
       return false;
@@ -58,18 +55,18 @@ record Sighting(long pid, Path heap, AdminMailbox.JobIdentity identity) {
   }
 
   /**
-   * Returns the PE's answer, or nothing if it has gone first. A {@code top} is also given up if the
-   * PE is paused; the others are not, since they would still take effect.
+   * Returns the PE's response, or nothing if it ends first. A {@code top} also gives up on a paused
+   * PE. The other commands keep waiting, since they would still take effect later.
    */
-  Optional<AdminMailbox.Response> ask(List<String> words) throws IOException {
-    AdminMailbox.Kind command =
+  Optional<AdminMailbox.Response> call(List<String> words) throws IOException {
+    AdminMailbox.Kind kind =
         AdminMailbox.Kind.valueOf(words.getFirst().toUpperCase(Locale.ROOT));
     long start = System.nanoTime();
-    BooleanSupplier isWorthWaiting =
+    BooleanSupplier keepWaiting =
         () ->
             Files.exists(heap)
-                && (command != AdminMailbox.Kind.TOP
-                    || (!isStopped() && System.nanoTime() - start < LONGEST_TOP.toNanos()));
+                && (kind != AdminMailbox.Kind.TOP
+                    || (!isStopped() && System.nanoTime() - start < TOP_TIMEOUT.toNanos()));
     try (FileChannel file =
             FileChannel.open(heap, StandardOpenOption.READ, StandardOpenOption.WRITE);
         Arena arena = Arena.ofConfined()) {
@@ -79,16 +76,16 @@ record Sighting(long pid, Path heap, AdminMailbox.JobIdentity identity) {
       }
       AdminMailbox mailbox =
           new AdminMailbox(
-              file.map(FileChannel.MapMode.READ_WRITE, 0, AdminMailbox.BYTES, arena), command);
-      // A command that was killed has no heap open, and nor has the next process with its number.
+              file.map(FileChannel.MapMode.READ_WRITE, 0, AdminMailbox.BYTES, arena), kind);
+      // A live owner has a heap open. A process that merely reuses a dead owner's id does not.
       while (!mailbox.tryLock(owner -> in(owner).findAny().isPresent())) {
-        if (!isWorthWaiting.getAsBoolean()) {
+        if (!keepWaiting.getAsBoolean()) {
           return Optional.empty();
         }
         LockSupport.parkNanos(10_000_000);
       }
       try {
-        return mailbox.call(words, isWorthWaiting);
+        return mailbox.call(words, keepWaiting);
       } finally {
         mailbox.unlock();
       }
@@ -97,27 +94,27 @@ record Sighting(long pid, Path heap, AdminMailbox.JobIdentity identity) {
     }
   }
 
-  private static Stream<Sighting> in(long pid) {
+  private static Stream<LocalPeInfo> in(long pid) {
     File[] descriptors = new File("/proc/" + pid + "/fd").listFiles();
     return Stream.ofNullable(descriptors)
         .flatMap(Arrays::stream)
         .flatMap(descriptor -> at(pid, descriptor.toPath()).stream());
   }
 
-  private static Optional<Sighting> at(long pid, Path descriptor) {
+  private static Optional<LocalPeInfo> at(long pid, Path descriptor) {
     try {
       if (!HEAP.matcher(Files.readSymbolicLink(descriptor).toString()).find()) {
         return Optional.empty();
       }
       try (FileChannel file = FileChannel.open(descriptor)) {
-        return identityOf(file).map(identity -> new Sighting(pid, descriptor, identity));
+        return identityOf(file).map(identity -> new LocalPeInfo(pid, descriptor, identity));
       }
     } catch (IOException closedMeanwhile) {
       return Optional.empty();
     }
   }
 
-  /** From a copy, as touching a mapping of a page that is not there yet could crash. */
+  /** Reads a copy, because touching a mapped page that does not exist yet could crash the JVM. */
   private static Optional<AdminMailbox.JobIdentity> identityOf(FileChannel file)
       throws IOException {
     MemorySegment copy = Arena.ofAuto().allocate(AdminMailbox.BYTES, Long.BYTES);

@@ -7,16 +7,16 @@ import java.util.logging.LogRecord;
 import java.util.logging.Logger;
 
 /**
- * Hears of each {@code System.exit} before it takes effect, on the thread that calls it. The JDK
- * offers that in one way only: {@link Runtime#exit} first logs the call and its status.
+ * Calls a listener at each {@code System.exit}, on the exiting thread and before the exit takes
+ * effect. The JDK's only hook for this is the log record that {@link Runtime#exit} writes first.
  */
-public final class ExitCalls extends Handler {
-  /** Held, because a logger that is collected forgets its handlers. */
+public final class ExitInterceptor extends Handler {
+  /** A strong reference, because a logger that is collected loses its handlers. */
   private static final Logger LOGGER = Logger.getLogger(Runtime.class.getName());
 
   private final IntConsumer listener;
 
-  private ExitCalls(IntConsumer listener) {
+  private ExitInterceptor(IntConsumer listener) {
     this.listener = listener;
   }
 
@@ -24,7 +24,7 @@ public final class ExitCalls extends Handler {
   public static void listen(IntConsumer listener) {
     LOGGER.setUseParentHandlers(false);
     LOGGER.setLevel(Level.FINE);
-    LOGGER.addHandler(new ExitCalls(listener));
+    LOGGER.addHandler(new ExitInterceptor(listener));
   }
 
   @Override

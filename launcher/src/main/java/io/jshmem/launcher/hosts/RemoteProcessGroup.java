@@ -1,11 +1,12 @@
 package io.jshmem.launcher.hosts;
 
-import io.jshmem.launcher.control.Notice;
 import io.jshmem.launcher.embed.ProcessHost;
-import io.jshmem.launcher.output.Sink;
-import io.jshmem.launcher.run.Crew;
-import io.jshmem.launcher.run.Launch;
+import io.jshmem.launcher.output.OutputSink;
+import io.jshmem.launcher.protocol.LauncherMessage;
+import io.jshmem.launcher.protocol.LauncherMessage.Kind;
 import io.jshmem.launcher.run.LaunchException;
+import io.jshmem.launcher.run.LaunchSpec;
+import io.jshmem.launcher.run.ProcessGroup;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.security.SecureRandom;
@@ -20,8 +21,11 @@ import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
 import java.util.stream.Collectors;
 
-/** The PEs of {@code jshmem run --hosts}: an agent on each host, and how they find each other. */
-public final class RemoteCrew implements Crew {
+/**
+ * The processes of {@code jshmem run --hosts}, started by an agent on each host. It also chooses
+ * the job's secret and the address at which the PEs meet.
+ */
+public final class RemoteProcessGroup implements ProcessGroup {
   private static final String SECRET = "JSHMEM_JOB_SECRET";
 
   /** How text is encoded, which a JVM fixes as it starts and ssh does not always pass on. */
@@ -31,14 +35,19 @@ public final class RemoteCrew implements Crew {
   private static final String START_AGENT =
       "if [[ -z $TMPDIR && -w $1 ]]; then export TMPDIR=$1; fi; exec bash \"$0\" agent";
 
-  private final Launch launch;
+  private final LaunchSpec launch;
   private final List<Placement> placements;
   private final String ssh;
   private final boolean membersGiven;
   private final List<RemoteHost> hosts = new ArrayList<>();
 
-  /** Takes ssh's command as a shell would read it, and whether the user has chosen the members. */
-  public RemoteCrew(Launch launch, List<Placement> placements, String ssh, boolean membersGiven) {
+  /**
+   * Creates the group, and starts nothing yet.
+   *
+   * @param ssh the command, as a shell would read it
+   * @param membersGiven whether the user has set {@code bootstrap.hazelcast.members}
+   */
+  public RemoteProcessGroup(LaunchSpec launch, List<Placement> placements, String ssh, boolean membersGiven) {
     if (ssh.isBlank()) {
       throw new LaunchException("--ssh takes a command, such as 'ssh -p 2222'");
     }
@@ -49,7 +58,7 @@ public final class RemoteCrew implements Crew {
   }
 
   @Override
-  public void start(Consumer<Notice> listener, Sink out, Sink err) throws IOException {
+  public void start(Consumer<LauncherMessage> listener, OutputSink out, OutputSink err) throws IOException {
     for (Placement placement : placements) {
       // The terminal sends Ctrl-C to ssh too, which must stay to bring the PEs' last output.
       String script = "trap '' INT QUIT; exec " + ssh + " \"$@\"";
@@ -62,13 +71,13 @@ public final class RemoteCrew implements Crew {
     var _ =
         CompletableFuture.allOf(
                 hosts.stream().map(RemoteHost::address).toArray(CompletableFuture<?>[]::new))
-            .thenRunAsync(() -> order(listener));
+            .thenRunAsync(() -> launchOnAllHosts(listener));
   }
 
   @Override
   public void stop() throws InterruptedException {
     long now = System.nanoTime();
-    hosts.forEach(RemoteHost::hangUp);
+    hosts.forEach(RemoteHost::disconnect);
     for (RemoteHost host : hosts) {
       host.awaitEnd(now);
     }
@@ -79,7 +88,7 @@ public final class RemoteCrew implements Crew {
     // An agent ends only after its last output.
   }
 
-  private void order(Consumer<Notice> listener) {
+  private void launchOnAllHosts(Consumer<LauncherMessage> listener) {
     Map<String, String> environment = new TreeMap<>(System.getenv());
     environment.keySet().removeIf(name -> !name.matches("(?i)J?SHMEM_.*"));
     if (environment.getOrDefault(SECRET, "").isBlank()) {
@@ -88,28 +97,28 @@ public final class RemoteCrew implements Crew {
       environment.put(SECRET, HexFormat.of().formatHex(secret));
     }
     if (hosts.size() > 1 && !membersGiven) {
-      Optional<String> member = member();
+      Optional<String> member = hazelcastMember();
       if (member.isEmpty()) {
         listener.accept(
-            new Notice(
-                Notice.Kind.FAILED,
+            new LauncherMessage(
+                Kind.FAILED,
                 0,
                 "no host knows an address of its own by the name in --hosts; give one with -p bootstrap.hazelcast.members"));
         return;
       }
       environment.put("JSHMEM_BOOTSTRAP_HAZELCAST_MEMBERS", member.get());
-      // Or a cluster that a config file names would be sought at this address.
+      // Otherwise the PEs would look there for a cluster that a config file names.
       environment.put("JSHMEM_BOOTSTRAP_HAZELCAST_CLUSTER", "");
     }
-    hosts.forEach(host -> host.order(launch, environment));
+    hosts.forEach(host -> host.launch(launch, environment));
   }
 
-  /** One member, so no cluster has to form: on the first host that the others can reach. */
-  private Optional<String> member() {
+  /** Chooses one member, so that no cluster has to form: the first host that others can reach. */
+  private Optional<String> hazelcastMember() {
     return hosts.stream()
         .map(host -> host.address().join())
         .filter(address -> !address.isEmpty())
-        .min(Comparator.comparing(RemoteCrew::isLoopback));
+        .min(Comparator.comparing(RemoteProcessGroup::isLoopback));
   }
 
   private static boolean isLoopback(String address) {
@@ -136,7 +145,7 @@ public final class RemoteCrew implements Crew {
     return "cd "
         + quote(System.getProperty("user.dir"))
         + " && exec env "
-        + words.stream().map(RemoteCrew::quote).collect(Collectors.joining(" "));
+        + words.stream().map(RemoteProcessGroup::quote).collect(Collectors.joining(" "));
   }
 
   private static String quote(String word) {

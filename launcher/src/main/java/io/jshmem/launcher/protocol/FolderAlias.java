@@ -1,4 +1,4 @@
-package io.jshmem.launcher.control;
+package io.jshmem.launcher.protocol;
 
 import java.io.Closeable;
 import java.io.IOException;
@@ -9,15 +9,15 @@ import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 
 /**
- * A folder that is held open, and so has a short and plain second name in /proc. Its own may be too
- * long for a Unix socket, whose path has 107 bytes, or have a colon, which a class path cannot.
+ * Holds a folder open, which gives it a short second path in /proc. Its own path may be too long
+ * for a Unix socket, which allows 107 bytes, or contain a colon, which a class path does not allow.
  */
-public final class OpenFolder implements Closeable {
+public final class FolderAlias implements Closeable {
   private final FileChannel descriptor;
   private final Path alias;
 
   /** Takes a folder that no other thread has open. */
-  public OpenFolder(Path folder) throws IOException {
+  public FolderAlias(Path folder) throws IOException {
     descriptor = FileChannel.open(folder);
     try {
       alias = aliasOf(folder);
@@ -27,7 +27,7 @@ public final class OpenFolder implements Closeable {
     }
   }
 
-  /** Returns the second name. It holds for this user's other processes too. */
+  /** Returns the second path. This user's other processes can use it too. */
   public Path alias() {
     return alias;
   }
@@ -37,7 +37,7 @@ public final class OpenFolder implements Closeable {
     descriptor.close();
   }
 
-  /** The JDK does not tell a descriptor's number. */
+  /** Searches /proc, because the JDK does not reveal a descriptor's number. */
   private static Path aliasOf(Path folder) throws IOException {
     Path target = folder.toRealPath();
     try (DirectoryStream<Path> links =

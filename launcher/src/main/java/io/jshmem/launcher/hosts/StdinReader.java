@@ -1,5 +1,7 @@
 package io.jshmem.launcher.hosts;
 
+import io.jshmem.launcher.protocol.LauncherMessage;
+import io.jshmem.launcher.protocol.LauncherMessage.Kind;
 import java.io.FileDescriptor;
 import java.io.FileInputStream;
 import java.io.IOException;
@@ -9,25 +11,26 @@ import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.LinkedBlockingQueue;
 
 /**
- * The launcher's standard input, read for PE 0 when its {@link InputFeed} asks and never before. A
- * read ahead would take the input of the next command, and stop a job in a terminal's background.
+ * The launcher's half of remote input. It reads standard input only when PE 0's {@link StdinWriter}
+ * asks. Reading ahead would take the next command's input, and would stop a job that runs in a
+ * terminal's background.
  */
-final class InputSource {
+final class StdinReader {
   /** Not {@code System.in}, whose buffer reads ahead. */
   private final InputStream in = new FileInputStream(FileDescriptor.in);
 
   private final BlockingQueue<Integer> requests = new LinkedBlockingQueue<>();
-  private final Line line;
+  private final AgentConnection connection;
 
-  InputSource(Line line) {
-    this.line = line;
+  StdinReader(AgentConnection connection) {
+    this.connection = connection;
   }
 
   void start() {
     Thread.ofPlatform().name("jshmem-input").daemon().start(this::serve);
   }
 
-  /** Has up to so many bytes sent, once there are any. */
+  /** Sends up to this many bytes as soon as there are any. */
   void request(int bytes) {
     requests.add(bytes);
   }
@@ -39,7 +42,7 @@ final class InputSource {
     } catch (IOException e) {
       bytes = 0;
     }
-    line.send(Line.Kind.AVAILABLE, bytes);
+    connection.send(new LauncherMessage(Kind.AVAILABLE, bytes));
   }
 
   private void serve() {
@@ -50,11 +53,11 @@ final class InputSource {
         if (length < 0) {
           break;
         }
-        line.send(Line.Kind.INPUT, Arrays.copyOf(buffer, length));
+        connection.send(new LauncherMessage(Kind.INPUT, 0, Arrays.copyOf(buffer, length)));
       }
     } catch (IOException | InterruptedException e) {
       // Input that cannot be read has ended.
     }
-    line.send(Line.Kind.INPUT, new byte[0]);
+    connection.send(new LauncherMessage(Kind.INPUT, 0));
   }
 }

@@ -2,9 +2,11 @@ package io.jshmem.launcher.hosts;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.jshmem.launcher.run.Launch;
-import io.jshmem.launcher.run.Probe;
-import io.jshmem.launcher.run.Share;
+import io.jshmem.launcher.protocol.LauncherMessage;
+import io.jshmem.launcher.run.HostAssignment;
+import io.jshmem.launcher.run.LaunchSpec;
+import io.jshmem.launcher.run.PeJvmOption;
+import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.DataInputStream;
 import java.io.DataOutputStream;
@@ -17,14 +19,15 @@ import java.util.List;
 import java.util.Map;
 
 /**
- * What an agent is to start. It travels as data, so no shell reads it and no {@code ps} shows it.
+ * What an agent is to start. It is sent as a message, so no shell interprets it and {@code ps} does
+ * not show it.
  */
-record Order(Launch launch, Share share) {
-  /** Returns the order for one host. Only PE 0 has input. */
-  static Order of(Launch launch, int first, int count, Map<String, String> environment) {
-    return new Order(
+record LaunchRequest(LaunchSpec launch, HostAssignment assignment) {
+  /** Returns the request for one host. Only PE 0 has input. */
+  static LaunchRequest of(LaunchSpec launch, int first, int count, Map<String, String> environment) {
+    return new LaunchRequest(
         launch,
-        new Share(
+        new HostAssignment(
             first,
             count,
             count,
@@ -43,24 +46,25 @@ record Order(Launch launch, Share share) {
       write(out, launch.classPath().stream().toList());
       write(out, launch.properties());
       write(out, launch.jvmOptions());
-      out.writeInt(launch.probes().size());
-      for (Probe probe : launch.probes()) {
-        out.writeInt(probe.pe());
-        out.writeUTF(probe.jvmOption());
+      out.writeInt(launch.peJvmOptions().size());
+      for (PeJvmOption option : launch.peJvmOptions()) {
+        out.writeInt(option.pe());
+        out.writeUTF(option.jvmOption());
       }
       out.writeBoolean(launch.tagOutput());
-      out.writeInt(share.first());
-      out.writeInt(share.count());
-      write(out, share.environment());
+      out.writeInt(assignment.first());
+      out.writeInt(assignment.count());
+      write(out, assignment.environment());
     } catch (IOException e) {
-      throw new AssertionError("an array takes all that is written", e);
+      throw new AssertionError("writing to an array cannot fail", e);
     }
     return bytes.toByteArray();
   }
 
-  static Order decode(DataInputStream in) throws IOException {
+  static LaunchRequest decode(byte[] payload) throws IOException {
+    DataInputStream in = new DataInputStream(new ByteArrayInputStream(payload));
     return of(
-        new Launch(
+        new LaunchSpec(
             in.readInt(),
             false,
             readList(in).getFirst(),
@@ -68,7 +72,7 @@ record Order(Launch launch, Share share) {
             readList(in).stream().findFirst(),
             readMap(in),
             readList(in),
-            readProbes(in),
+            readPeJvmOptions(in),
             in.readBoolean()),
         in.readInt(),
         in.readInt(),
@@ -83,18 +87,16 @@ record Order(Launch launch, Share share) {
   private static void write(DataOutputStream out, List<String> texts) throws IOException {
     out.writeInt(texts.size());
     for (String text : texts) {
-      byte[] bytes = text.getBytes(UTF_8);
-      out.writeInt(bytes.length);
-      out.write(bytes);
+      LauncherMessage.writeBytes(out, text.getBytes(UTF_8));
     }
   }
 
-  private static List<Probe> readProbes(DataInputStream in) throws IOException {
-    List<Probe> probes = new ArrayList<>();
+  private static List<PeJvmOption> readPeJvmOptions(DataInputStream in) throws IOException {
+    List<PeJvmOption> options = new ArrayList<>();
     for (int count = in.readInt(); count > 0; count--) {
-      probes.add(new Probe(in.readInt(), in.readUTF()));
+      options.add(new PeJvmOption(in.readInt(), in.readUTF()));
     }
-    return probes;
+    return options;
   }
 
   private static Map<String, String> readMap(DataInputStream in) throws IOException {
@@ -108,7 +110,7 @@ record Order(Launch launch, Share share) {
   private static List<String> readList(DataInputStream in) throws IOException {
     List<String> texts = new ArrayList<>();
     for (int count = in.readInt(); count > 0; count--) {
-      texts.add(new String(in.readNBytes(in.readInt()), UTF_8));
+      texts.add(new String(LauncherMessage.readBytes(in), UTF_8));
     }
     return texts;
   }

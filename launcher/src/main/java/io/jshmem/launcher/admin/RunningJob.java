@@ -1,4 +1,4 @@
-package io.jshmem.launcher.operate;
+package io.jshmem.launcher.admin;
 
 import io.jshmem.internal.AdminMailbox;
 import io.jshmem.launcher.run.LaunchException;
@@ -11,14 +11,14 @@ import java.util.stream.Collectors;
 
 /** A job of this user's that has PEs on this host. */
 public final class RunningJob {
-  private final List<Sighting> pes;
+  private final List<LocalPeInfo> pes;
 
-  private RunningJob(List<Sighting> pes) {
+  private RunningJob(List<LocalPeInfo> pes) {
     this.pes = pes;
   }
 
   public static List<RunningJob> all() {
-    return Sighting.all().stream()
+    return LocalPeInfo.all().stream()
         .sorted(Comparator.comparingInt(pe -> pe.identity().pe()))
         .collect(Collectors.groupingBy(pe -> pe.identity().id(), TreeMap::new, Collectors.toList()))
         .values()
@@ -72,12 +72,12 @@ public final class RunningJob {
 
   /** Returns the processes on this host, in the order of their PEs. */
   public List<Long> pids() {
-    return pes.stream().map(Sighting::pid).distinct().toList();
+    return pes.stream().map(LocalPeInfo::pid).distinct().toList();
   }
 
-  /** Returns the job as its other PEs on this host see it. */
+  /** Returns the job without one PE, so that requests go to the others. */
   public RunningJob without(int number) {
-    List<Sighting> others = pes.stream().filter(pe -> pe.identity().pe() != number).toList();
+    List<LocalPeInfo> others = pes.stream().filter(pe -> pe.identity().pe() != number).toList();
     if (others.isEmpty()) {
       throw new LaunchException(
           "PE "
@@ -87,17 +87,17 @@ public final class RunningJob {
     return new RunningJob(others);
   }
 
-  /** Returns a command's output, or nothing if the job has ended. Throws if the job refuses. */
-  public Optional<String> ask(List<String> words) throws IOException {
-    for (Sighting pe : pes) {
-      Optional<AdminMailbox.Response> answer = pe.isStopped() ? Optional.empty() : pe.ask(words);
-      if (answer.isPresent() && !answer.get().succeeded()) {
-        throw new LaunchException(answer.get().text());
-      } else if (answer.isPresent()) {
-        return Optional.of(answer.get().text());
+  /** Returns a kind's output, or nothing if the job has ended. Throws if the job refuses. */
+  public Optional<String> call(List<String> words) throws IOException {
+    for (LocalPeInfo pe : pes) {
+      Optional<AdminMailbox.Response> response = pe.isStopped() ? Optional.empty() : pe.call(words);
+      if (response.isPresent() && !response.get().succeeded()) {
+        throw new LaunchException(response.get().text());
+      } else if (response.isPresent()) {
+        return Optional.of(response.get().text());
       }
     }
-    if (pes.stream().anyMatch(Sighting::isThere)) {
+    if (pes.stream().anyMatch(LocalPeInfo::isRunning)) {
       throw new LaunchException("no PE of the job answers on this host; they seem to be paused");
     }
     return Optional.empty();

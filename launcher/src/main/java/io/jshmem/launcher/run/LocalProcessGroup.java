@@ -1,12 +1,13 @@
 package io.jshmem.launcher.run;
 
-import io.jshmem.launcher.control.Notice;
-import io.jshmem.launcher.control.OpenFolder;
 import io.jshmem.launcher.embed.Folders;
 import io.jshmem.launcher.limits.LimitDiagnosis;
 import io.jshmem.launcher.output.LineBuffer;
-import io.jshmem.launcher.output.Pump;
-import io.jshmem.launcher.output.Sink;
+import io.jshmem.launcher.output.OutputForwarder;
+import io.jshmem.launcher.output.OutputSink;
+import io.jshmem.launcher.protocol.FolderAlias;
+import io.jshmem.launcher.protocol.LauncherMessage;
+import io.jshmem.launcher.protocol.LauncherMessage.Kind;
 import java.io.Closeable;
 import java.io.File;
 import java.io.FileInputStream;
@@ -24,53 +25,53 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** The processes of a job's PEs on this host, with their private folder. */
-public final class LocalCrew implements Crew {
+public final class LocalProcessGroup implements ProcessGroup {
   /** How long a PE gets for its shutdown hooks before it is killed. */
-  private static final Duration GRACE = Duration.ofMillis(700);
+  private static final Duration SHUTDOWN_GRACE = Duration.ofMillis(700);
 
-  /** Held back for the end: to find and signal processes takes files, which may have run out. */
+  /** Kept open until the end, because stopping processes needs descriptors, which may run out. */
   private static final int SPARE_DESCRIPTORS = 3;
 
   /** With less heap than this for each PE, the launcher may be the largest process of a job. */
   private static final long SCARCE_HEAP_BYTES = 128 << 20;
 
-  private final Launch launch;
-  private final Share share;
+  private final LaunchSpec launch;
+  private final HostAssignment assignment;
   private final Program program;
   private final List<Process> processes = new CopyOnWriteArrayList<>();
   private final List<Thread> reapers = new ArrayList<>();
-  private final List<Pump> pumps = new ArrayList<>();
+  private final List<OutputForwarder> forwarders = new ArrayList<>();
   private final Set<Path> temporaries = ConcurrentHashMap.newKeySet();
   private final List<Closeable> spareDescriptors = new ArrayList<>();
-  private @Nullable OpenFolder openFolder;
+  private @Nullable FolderAlias folderAlias;
   private @Nullable ControlServer control;
   private volatile boolean cancelled;
   private volatile boolean stopping;
 
-  public LocalCrew(Launch launch, Share share) {
+  public LocalProcessGroup(LaunchSpec launch, HostAssignment assignment) {
     this.launch = launch;
-    this.share = share;
+    this.assignment = assignment;
     this.program = new Program(launch.program(), launch.classPath());
   }
 
   @Override
-  public void start(Consumer<Notice> listener, Sink out, Sink err) throws IOException {
+  public void start(Consumer<LauncherMessage> listener, OutputSink out, OutputSink err) throws IOException {
     Path folder = Folders.createPrivate();
     temporaries.add(folder);
-    OpenFolder open = new OpenFolder(folder);
-    openFolder = open;
+    FolderAlias open = new FolderAlias(folder);
+    folderAlias = open;
     while (spareDescriptors.size() < SPARE_DESCRIPTORS) {
       spareDescriptors.add(new FileInputStream("/dev/null"));
     }
     ControlServer server =
         new ControlServer(
             open.alias(),
-            share.count(),
-            notice -> {
-              if (notice.kind() == Notice.Kind.TEMPORARY) {
-                temporaries.add(Path.of(notice.text()));
+            assignment.count(),
+            message -> {
+              if (message.kind() == Kind.TEMPORARY_FILE) {
+                temporaries.add(Path.of(message.text()));
               } else {
-                listener.accept(notice);
+                listener.accept(message);
               }
             });
     control = server;
@@ -79,34 +80,34 @@ public final class LocalCrew implements Crew {
         Files.createDirectory((fitsClassPath ? folder : open.alias()).resolve("classes"));
 
     // Before compiling: the JVMs start meanwhile, and clean up should this process be killed.
-    for (int index = 0; index < (launch.threads() ? 1 : share.count()) && !cancelled; index++) {
-      int pe = share.first() + index;
+    for (int index = 0; index < (launch.threads() ? 1 : assignment.count()) && !cancelled; index++) {
+      int pe = assignment.first() + index;
       Process process =
-          spawn(pe, launch.command(folder, pe, share.neighbours(), program.classPath(classes)));
+          spawn(pe, JvmCommand.of(launch, folder, pe, assignment.pesOnHost(), program.classPath(classes)));
       String tag = launch.tagOutput() && !launch.threads() ? LineBuffer.tag(pe) : "";
-      List<Pump> own =
+      List<OutputForwarder> own =
           List.of(
-              new Pump(process.getInputStream(), new LineBuffer(out, tag)),
-              new Pump(process.getErrorStream(), new LineBuffer(err, tag)));
-      pumps.addAll(own);
+              new OutputForwarder(process.getInputStream(), new LineBuffer(out, tag)),
+              new OutputForwarder(process.getErrorStream(), new LineBuffer(err, tag)));
+      forwarders.addAll(own);
       reapers.add(
           Thread.ofPlatform()
               .name("jshmem-reaper")
               .daemon()
               .start(() -> reap(pe, process, own, server, listener)));
     }
-    server.go(program.prepare(classes, Launch.ownClassPath()));
+    server.start(program.prepare(classes, JvmCommand.ownClassPath()));
   }
 
-  /** Returns the first PE's process, whose standard input is a pipe if the share asks for one. */
+  /** Returns the first PE's process, whose standard input is a pipe if the assignment asks for one. */
   public Process firstProcess() {
     return processes.getFirst();
   }
 
-  /** Answers the first PE's question. */
-  public void answerFirst(int number) {
+  /** Tells the first PE, which has asked, how many bytes of input can be read at once. */
+  public void replyToFirst(int availableBytes) {
     if (control != null) {
-      control.answer(share.first(), number);
+      control.replyAvailable(assignment.first(), availableBytes);
     }
   }
 
@@ -118,7 +119,7 @@ public final class LocalCrew implements Crew {
   @Override
   public void stop() throws IOException, InterruptedException {
     stopping = true;
-    try (var _ = openFolder;
+    try (var _ = folderAlias;
         var _ = control) {
       for (Closeable spare : spareDescriptors) {
         spare.close();
@@ -131,9 +132,9 @@ public final class LocalCrew implements Crew {
 
   @Override
   public void drain() throws InterruptedException {
-    pumps.forEach(Pump::end);
-    for (Pump pump : pumps) {
-      pump.drain();
+    forwarders.forEach(OutputForwarder::end);
+    for (OutputForwarder forwarder : forwarders) {
+      forwarder.drain();
     }
   }
 
@@ -141,21 +142,21 @@ public final class LocalCrew implements Crew {
     ProcessBuilder builder =
         new ProcessBuilder(command)
             .redirectInput(
-                pe == share.first()
-                    ? share.firstInput()
+                pe == assignment.first()
+                    ? assignment.firstInput()
                     : ProcessBuilder.Redirect.from(new File("/dev/null")));
-    if (!share.environment().isEmpty()) {
-      builder.environment().putAll(share.environment());
+    if (!assignment.environment().isEmpty()) {
+      builder.environment().putAll(assignment.environment());
     }
     Process process = builder.start();
     processes.add(process);
-    if (Runtime.getRuntime().maxMemory() / share.count() < SCARCE_HEAP_BYTES) {
+    if (Runtime.getRuntime().maxMemory() / assignment.count() < SCARCE_HEAP_BYTES) {
       killBeforeLauncher(process);
     }
     return process;
   }
 
-  /** When memory runs out the kernel kills the largest process, but the launcher must say why. */
+  /** Makes the OOM killer choose this process, so that the launcher survives to report it. */
   private static void killBeforeLauncher(Process process) {
     try {
       Files.writeString(Path.of("/proc/" + process.pid() + "/oom_score_adj"), "1000");
@@ -165,34 +166,33 @@ public final class LocalCrew implements Crew {
   }
 
   private void reap(
-      int pe, Process process, List<Pump> output, ControlServer server, Consumer<Notice> listener) {
+      int pe, Process process, List<OutputForwarder> output, ControlServer server, Consumer<LauncherMessage> listener) {
     try {
       int status = process.waitFor();
       server.drain(pe);
       if (status != 0 && !stopping) {
         String last = output.getFirst().tail() + output.getLast().tail();
         listener.accept(
-            new Notice(Notice.Kind.LIMITED, pe, new LimitDiagnosis().ofProcess(status, last)));
+            new LauncherMessage(Kind.LIMITS, pe, new LimitDiagnosis().ofProcess(status, last)));
       }
-      listener.accept(new Notice(Notice.Kind.REAPED, pe, Integer.toString(status)));
+      listener.accept(new LauncherMessage(Kind.PROCESS_ENDED, pe, Integer.toString(status)));
     } catch (InterruptedException e) {
       throw new AssertionError("nobody interrupts a reaper", e);
     }
   }
 
   /**
-   * Through their handles, because {@link Process#destroy} would also drop the output still in the
-   * pipes.
+   * Uses handles, because {@link Process#destroy} would also drop the output still in the pipes.
    */
   private void stopProcesses() throws InterruptedException {
     if (processes.stream().anyMatch(Process::isAlive)) {
-      List<ProcessHandle> family = ProcessHandle.current().descendants().toList();
-      family.forEach(ProcessHandle::destroy);
-      long deadline = System.nanoTime() + GRACE.toNanos();
+      List<ProcessHandle> descendants = ProcessHandle.current().descendants().toList();
+      descendants.forEach(ProcessHandle::destroy);
+      long deadline = System.nanoTime() + SHUTDOWN_GRACE.toNanos();
       for (Process process : processes) {
         process.waitFor(deadline - System.nanoTime(), TimeUnit.NANOSECONDS);
       }
-      family.forEach(ProcessHandle::destroyForcibly);
+      descendants.forEach(ProcessHandle::destroyForcibly);
     }
     for (Thread reaper : reapers) {
       reaper.join();

@@ -9,7 +9,7 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** The launcher's standard output or error, to which PEs write whole lines. Thread-safe. */
-public final class Sink {
+public final class OutputSink {
   /** One lock for both, as they often lead to the same terminal or file. */
   private static final Object LOCK = new Object();
 
@@ -18,11 +18,11 @@ public final class Sink {
   private @Nullable Object unfinishedBy;
   private volatile @Nullable IOException fault;
 
-  public Sink(FileDescriptor descriptor, Runnable onBroken) {
+  public OutputSink(FileDescriptor descriptor, Runnable onBroken) {
     this(new FileOutputStream(descriptor), onBroken);
   }
 
-  public Sink(OutputStream out, Runnable onBroken) {
+  public OutputSink(OutputStream out, Runnable onBroken) {
     this.out = out;
     this.onBroken = onBroken;
   }
@@ -32,9 +32,7 @@ public final class Sink {
     return Optional.ofNullable(fault).filter(cause -> !Errno.EPIPE.isIn(cause.toString()));
   }
 
-  /**
-   * Writes bytes that normally end a line. If they do not, nobody else's text is joined to them.
-   */
+  /** Writes bytes. If another writer has left a line unfinished, that line is ended first. */
   public void write(Object writer, byte[] bytes, int length) {
     synchronized (LOCK) {
       if (fault != null || length == 0) {

@@ -1,7 +1,7 @@
 package io.jshmem.launcher.cli;
 
 import io.jshmem.launcher.run.LaunchException;
-import io.jshmem.launcher.run.Probe;
+import io.jshmem.launcher.run.PeJvmOption;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.regex.Matcher;
@@ -9,8 +9,8 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
-/** The options that attach a tool to one PE. */
-final class ProbeOptions {
+/** The options that attach a debugger or the Flight Recorder to one PE. */
+final class DiagnosticOptions {
   private static final String USUAL_PORT = "5005";
 
   @Option(
@@ -31,8 +31,8 @@ final class ProbeOptions {
   }
 
   /** Takes the job's size, or 0 if that is not known. */
-  List<Probe> probes(int pes) {
-    List<Probe> probes = new ArrayList<>();
+  List<PeJvmOption> peJvmOptions(int pes) {
+    List<PeJvmOption> options = new ArrayList<>();
     if (debugged != null) {
       Matcher parts = Pattern.compile("(\\d{1,9})(?::(\\d{1,5}))?").matcher(debugged.strip());
       int port =
@@ -43,12 +43,12 @@ final class ProbeOptions {
         throw new LaunchException(
             "--debug takes PE or PE:PORT, with a port up to 65535, not '" + debugged + "'");
       }
-      probes.add(Probe.debugger(existing(Integer.parseInt(parts.group(1)), pes), port));
+      options.add(PeJvmOption.debugger(existing(Integer.parseInt(parts.group(1)), pes), port));
     }
     if (recorded != null) {
-      probes.addAll(Probe.recording(existing(recorded, pes)));
+      options.addAll(PeJvmOption.recording(existing(recorded, pes)));
     }
-    return probes;
+    return options;
   }
 
   private static int existing(int pe, int pes) {

@@ -7,12 +7,12 @@ import java.io.InputStream;
 import java.time.Duration;
 
 /**
- * Copies one stream of a process to the launcher's. A child of that process may hold the pipe open
- * and go on writing, so the copy ends with what was in the pipe when the process had ended.
+ * Copies one output stream of a process to the launcher's. A child of that process may keep the
+ * pipe open and go on writing, so the copy stops after what was in the pipe when the process ended.
  */
-public final class Pump {
+public final class OutputForwarder {
   /** How long a read may block, once the process has ended, before the pipe counts as empty. */
-  private static final Duration PATIENCE = Duration.ofMillis(300);
+  private static final Duration READ_TIMEOUT = Duration.ofMillis(300);
 
   private final LineBuffer lines;
   private final Thread thread;
@@ -21,13 +21,13 @@ public final class Pump {
   private volatile boolean ended;
   private volatile long endedAt;
 
-  public Pump(InputStream in, LineBuffer lines) {
+  public OutputForwarder(InputStream in, LineBuffer lines) {
     this.lines = lines;
     this.thread = Thread.ofPlatform().name("jshmem-output").daemon().unstarted(() -> copy(in));
     thread.start();
   }
 
-  /** Learns that the process has ended. */
+  /** Called when the process has ended. */
   public void end() {
     if (!ended) {
       endedAt = System.nanoTime();
@@ -41,7 +41,7 @@ public final class Pump {
   public void drain() throws InterruptedException {
     end();
     while (!thread.join(Duration.ofMillis(20))) {
-      if (reading && System.nanoTime() - endedAt > PATIENCE.toNanos()) {
+      if (reading && System.nanoTime() - endedAt > READ_TIMEOUT.toNanos()) {
         break;
       }
     }

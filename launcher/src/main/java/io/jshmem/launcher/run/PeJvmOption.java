@@ -1,0 +1,24 @@
+package io.jshmem.launcher.run;
+
+import java.util.List;
+import java.util.stream.Stream;
+
+/** A JVM option for one PE alone, which attaches a debugger or the Flight Recorder. */
+public record PeJvmOption(int pe, String jvmOption) {
+  /** Makes the JVM wait for a debugger. It listens on loopback, as a debugger can run any code. */
+  public static PeJvmOption debugger(int pe, int port) {
+    return new PeJvmOption(
+        pe, "-agentlib:jdwp=transport=dt_socket,server=y,suspend=y,address=127.0.0.1:" + port);
+  }
+
+  /** Makes the JVM write a flight recording, named by process id so that it overwrites no other. */
+  public static List<PeJvmOption> recording(int pe) {
+    return Stream.of(
+            "-XX:StartFlightRecording=settings=profile,filename=pe-" + pe + "-%p.jfr",
+            // JFR's start-up message names the file. Keep it out of the program's output.
+            "-Xlog:jfr+startup=off",
+            "-Xlog:jfr+startup=info:stderr:none")
+        .map(option -> new PeJvmOption(pe, option))
+        .toList();
+  }
+}
