@@ -2,13 +2,10 @@ package io.jshmem.spi.support;
 
 import java.lang.foreign.MemorySegment;
 
-/**
- * Checks of the program's segments, made before anything has happened that could not be undone.
- * Stateless, so thread-safe; nothing here blocks or is collective.
- */
+/** Checks the segments that a program passes in, before a call has had any effect. */
 public final class Buffers {
   /** Never started, and so never the owner of a segment. */
-  private static final Thread STRANGER =
+  private static final Thread OTHER_THREAD =
       Thread.ofVirtual().inheritInheritableThreadLocals(false).unstarted(() -> {});
 
   private Buffers() {}
@@ -26,7 +23,7 @@ public final class Buffers {
 
   /** Returns whether only one thread may use the segment. */
   public static boolean isConfined(MemorySegment segment) {
-    return !segment.isAccessibleBy(STRANGER);
+    return !segment.isAccessibleBy(OTHER_THREAD);
   }
 
   /** Returns the segment, if it is alive and the calling thread may write it. */

@@ -10,7 +10,11 @@ import java.util.Map;
 import java.util.TreeMap;
 import java.util.function.Supplier;
 
-/** Reads what an {@link Encoder} has written. */
+/**
+ * Reads what an {@link Encoder} has written. The bytes need not be trusted: if they are truncated
+ * or malformed, a method throws an {@link IllegalArgumentException}, and no length in them makes it
+ * allocate or loop for more than there are bytes left.
+ */
 public final class Decoder {
   private final ByteBuffer buffer;
 
@@ -19,24 +23,33 @@ public final class Decoder {
   }
 
   public int getInt() {
-    return buffer.getInt();
+    return require(Integer.BYTES).getInt();
   }
 
   public long getLong() {
-    return buffer.getLong();
+    return require(Long.BYTES).getLong();
+  }
+
+  public byte getByte() {
+    return require(1).get();
   }
 
   public boolean getBoolean() {
-    return buffer.get() != 0;
+    return getByte() != 0;
   }
 
   /** Takes the enum's {@code values()}. */
   public <E extends Enum<E>> E getEnum(E[] values) {
-    return values[buffer.get()];
+    int ordinal = getByte();
+    if (ordinal < 0 || ordinal >= values.length) {
+      throw new IllegalArgumentException(
+          values.getClass().getComponentType().getSimpleName() + " has no constant " + ordinal);
+    }
+    return values[ordinal];
   }
 
   public byte[] getBytes() {
-    byte[] bytes = new byte[buffer.getInt()];
+    byte[] bytes = new byte[getCount()];
     buffer.get(bytes);
     return bytes;
   }
@@ -52,9 +65,9 @@ public final class Decoder {
     return Collections.unmodifiableList(values);
   }
 
-  /** Reads a count, and runs the reader so often. */
+  /** Reads a count, and runs the reader so often. Each run must read at least one byte. */
   public void repeat(Runnable reader) {
-    for (int left = getInt(); left > 0; left--) {
+    for (int left = getCount(); left > 0; left--) {
       reader.run();
     }
   }
@@ -63,5 +76,24 @@ public final class Decoder {
     Map<String, String> values = new TreeMap<>();
     repeat(() -> values.put(getText(), getText()));
     return Collections.unmodifiableMap(values);
+  }
+
+  private int getCount() {
+    int count = getInt();
+    require(count);
+    return count;
+  }
+
+  private ByteBuffer require(int bytes) {
+    if (bytes < 0 || bytes > buffer.remaining()) {
+      throw new IllegalArgumentException(
+          "cannot read "
+              + bytes
+              + " bytes at offset "
+              + buffer.position()
+              + " of "
+              + buffer.limit());
+    }
+    return buffer;
   }
 }

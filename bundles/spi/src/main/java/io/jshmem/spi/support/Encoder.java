@@ -9,7 +9,7 @@ import java.util.Map;
 import java.util.TreeMap;
 import java.util.function.Consumer;
 
-/** Writes commands and snapshots, which a {@link Decoder} reads in the same order. */
+/** Writes the fields of a command, snapshot or message, which a {@link Decoder} reads in order. */
 public final class Encoder {
   private ByteBuffer buffer = ByteBuffer.allocate(128);
 
@@ -23,15 +23,19 @@ public final class Encoder {
     return this;
   }
 
-  public Encoder putBoolean(boolean value) {
-    room(1).put((byte) (value ? 1 : 0));
+  /** Writes the lowest eight bits. */
+  public Encoder putByte(int value) {
+    room(1).put((byte) value);
     return this;
+  }
+
+  public Encoder putBoolean(boolean value) {
+    return putByte(value ? 1 : 0);
   }
 
   @SuppressWarnings("EnumOrdinal") // The bytes never leave a job, whose PEs have one protocol.
   public Encoder putEnum(Enum<?> value) {
-    room(1).put((byte) value.ordinal());
-    return this;
+    return putByte(value.ordinal());
   }
 
   public Encoder putBytes(byte[] value) {

@@ -12,8 +12,7 @@ import java.util.TreeSet;
 
 /**
  * The free ranges of an {@link Allocator}, merged where they touch. Each method takes logarithmic
- * time, except that the first search with an alignment sorts the ranges for it. Not thread-safe;
- * nothing here blocks or is collective.
+ * time, except that the first search with an alignment sorts the ranges for it. Not thread-safe.
  */
 public final class FreeRanges {
   /** What is left of a range from its first aligned offset on. */
@@ -30,13 +29,18 @@ public final class FreeRanges {
   /** The end of each range, by its start. */
   private final NavigableMap<Long, Long> ends = new TreeMap<>();
 
-  /** One order for each alignment, or a search would visit every range that padding has left. */
+  /**
+   * The ranges by their usable size, for each alignment. With one order for all alignments, a
+   * search would visit every small range that padding has left.
+   */
   private final Map<Long, NavigableSet<Fit>> byAlignment = new HashMap<>();
 
   /** Creates one in which nothing is free. */
   public FreeRanges() {}
 
-  /** Returns the aligned offset with the least room that is enough, the lowest among equals. */
+  /**
+   * Returns the first aligned offset in the smallest range that fits; of equal ranges, the lowest.
+   */
   public OptionalLong bestFit(long bytes, long alignment) {
     Fit fit = byAlignment.computeIfAbsent(alignment, this::sort).ceiling(new Fit(bytes, 0));
     return fit == null ? OptionalLong.empty() : OptionalLong.of(fit.offset);

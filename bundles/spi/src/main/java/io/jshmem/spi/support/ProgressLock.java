@@ -6,12 +6,12 @@ import java.util.concurrent.locks.LockSupport;
 import java.util.concurrent.locks.ReentrantLock;
 
 /**
- * A re-entrant lock for state that any thread may need in order to get on. Thread-safe and not
- * collective; {@link #lock} blocks, and an interrupt ends no wait and stays set.
+ * A re-entrant lock for state that every thread needs in order to make progress. An interrupt ends
+ * no wait, and stays set.
  *
  * <p>The JDK's locks and monitors wake only their first waiter. If that is a virtual thread for
- * which no carrier is free, all behind it wait too. So here a virtual thread never queues, and
- * tries again instead. While it has the lock it must do nothing that parks, such as logging or
+ * which no carrier is free, all threads behind it wait too. So here a virtual thread never queues,
+ * and retries instead. While it holds the lock it must do nothing that parks, such as logging or
  * taking another lock.
  */
 public final class ProgressLock {
@@ -24,7 +24,7 @@ public final class ProgressLock {
   /** Whether a virtual thread has found it taken. */
   private volatile boolean missed;
 
-  /** Creates one, whose waiters spin at first if that can pay. */
+  /** Creates a lock. Its waiters spin at first only if {@code maySpin} is set. */
   public ProgressLock(boolean maySpin) {
     this.spins = maySpin ? SPINS : 0;
   }
@@ -58,7 +58,7 @@ public final class ProgressLock {
     return lock.hasQueuedThreads();
   }
 
-  /** Returns a new place to wait for a change of what this lock guards. */
+  /** Returns a new set of threads that wait for a change of what this lock guards. */
   public WaitSet newWaitSet() {
     return new WaitSet();
   }
@@ -89,10 +89,7 @@ public final class ProgressLock {
     }
   }
 
-  /**
-   * What a {@code Condition} is to other locks. Its methods need the lock, held once, so it is
-   * thread-safe; it is not collective, and {@link #await} blocks.
-   */
+  /** This lock's counterpart of a {@code Condition}. Its methods need the lock, held once. */
   public final class WaitSet {
     private final List<Thread> waiters = new ArrayList<>(0);
     private long signals;

@@ -10,8 +10,8 @@ import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.LongSupplier;
 
 /**
- * Runs tasks one at a time and in order, on a thread of {@link Pe#executor}. Thread-safe and not
- * collective; only {@link #call} blocks, and nothing here takes a lock.
+ * Runs tasks one at a time and in order, on a thread of {@link Pe#executor}. It is thread-safe and
+ * takes no lock.
  */
 public final class SerialExecutor implements Executor {
   private final Executor threads;

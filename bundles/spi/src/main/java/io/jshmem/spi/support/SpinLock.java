@@ -8,9 +8,9 @@ import io.jshmem.spi.Window;
 import java.util.function.BooleanSupplier;
 
 /**
- * A test-and-set lock on one word, for a few steps that rarely run. It is neither fair nor
- * re-entrant, and one thread of a PE uses it at a time: it is not thread-safe. It is not
- * collective; {@link #guard} blocks.
+ * A test-and-set lock on one word of a PE, for short critical sections that rarely run. It is
+ * neither fair nor re-entrant. It excludes other PEs only, so one thread of a PE may use it at a
+ * time.
  */
 public final class SpinLock {
   private final Waits waits;
@@ -18,7 +18,7 @@ public final class SpinLock {
   private final long offset;
   private final Wait open;
 
-  /** Creates a latch on a word of a lock's home. */
+  /** Creates a spin lock on a word of a lock's home PE. */
   public SpinLock(LockSite site, long offset) {
     Window home = site.pe().window(site.home());
     this.waits = site.pe().waits();
@@ -27,9 +27,7 @@ public final class SpinLock {
     this.open = site.waitFor(() -> home.load(offset) == 0);
   }
 
-  /**
-   * Blocks until no other PE runs steps under this latch, then runs these and returns their result.
-   */
+  /** Takes the lock, runs the steps, completes their puts, and returns their result. */
   public boolean guard(BooleanSupplier steps) {
     while (window.compareSwap(offset, 0, 1) != 0) {
       waits.await(open, Deadline.NEVER);

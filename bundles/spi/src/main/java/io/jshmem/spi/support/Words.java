@@ -9,10 +9,7 @@ import io.jshmem.spi.AtomicOperation;
 import java.lang.foreign.MemorySegment;
 import java.lang.invoke.VarHandle;
 
-/**
- * The processor's own access to words in native memory, for whoever has that memory mapped.
- * Stateless, so thread-safe; nothing here blocks or is collective.
- */
+/** Loads, stores and atomics on words of native memory that this process has mapped. */
 public final class Words {
   private static final VarHandle BYTE = JAVA_BYTE.varHandle();
   private static final VarHandle SHORT = JAVA_SHORT.varHandle();

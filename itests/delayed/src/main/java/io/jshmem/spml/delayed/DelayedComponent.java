@@ -10,8 +10,8 @@ import java.util.Optional;
 import org.osgi.service.component.annotations.Component;
 
 /**
- * A transport for tests, as hostile as the contract allows: operations take effect late and out of
- * order. Code that works on mapped memory only by luck fails on it.
+ * A transport for tests, on which operations take effect as late and as far out of order as the
+ * contract allows. Code that lacks a fence or a quiet may work on mapped memory, but fails here.
  */
 @Component
 public final class DelayedComponent implements SpmlComponent {
@@ -35,7 +35,7 @@ public final class DelayedComponent implements SpmlComponent {
 
   @Override
   public Transport open(Region region) {
-    DelayedNetwork wire = new DelayedNetwork(region.job().pe());
+    DelayedNetwork network = new DelayedNetwork(region.job().pe());
     return new Transport() {
       @Override
       public String address() {
@@ -46,12 +46,14 @@ public final class DelayedComponent implements SpmlComponent {
       public Optional<Route> connect(int pe, String address) {
         return region
             .mapping(pe)
-            .map(memory -> new DelayedEndpoint(memory, wire.newLane(), region.job().get(ATOMICS)));
+            .map(
+                memory ->
+                    new DelayedEndpoint(memory, network.newQueue(), region.job().get(ATOMICS)));
       }
 
       @Override
       public void close() {
-        wire.close();
+        network.close();
       }
     };
   }

@@ -9,8 +9,8 @@ import java.lang.foreign.MemorySegment;
 import java.util.function.LongConsumer;
 import org.jspecify.annotations.Nullable;
 
-/** A route to mapped memory on which writes wait in a lane, and reads overtake them. */
-record DelayedEndpoint(MemorySegment memory, DelayedNetwork.Lane lane, boolean hasAtomics)
+/** A route to mapped memory on which writes wait in a queue, and reads overtake them. */
+record DelayedEndpoint(MemorySegment memory, DelayedNetwork.TargetQueue queue, boolean hasAtomics)
     implements Endpoint {
   @Override
   public void put(long offset, MemorySegment source) {
@@ -19,7 +19,7 @@ record DelayedEndpoint(MemorySegment memory, DelayedNetwork.Lane lane, boolean h
 
   @Override
   public void startPut(long offset, MemorySegment source) {
-    lane.add(() -> MemorySegment.copy(source, 0, memory, offset, source.byteSize()));
+    queue.add(() -> MemorySegment.copy(source, 0, memory, offset, source.byteSize()));
   }
 
   @Override
@@ -29,12 +29,12 @@ record DelayedEndpoint(MemorySegment memory, DelayedNetwork.Lane lane, boolean h
 
   @Override
   public void startGet(long offset, MemorySegment into) {
-    lane.add(() -> get(offset, into));
+    queue.add(() -> get(offset, into));
   }
 
   @Override
   public void store(long offset, int width, long bits) {
-    lane.add(() -> Words.store(memory, offset, width, bits));
+    queue.add(() -> Words.store(memory, offset, width, bits));
   }
 
   @Override
@@ -45,7 +45,7 @@ record DelayedEndpoint(MemorySegment memory, DelayedNetwork.Lane lane, boolean h
   @Override
   public long atomic(
       AtomicOperation operation, long offset, int width, long operand, long expected) {
-    lane.applyFenced();
+    queue.applyFenced();
     return apply(operation, offset, width, operand, expected);
   }
 
@@ -57,7 +57,7 @@ record DelayedEndpoint(MemorySegment memory, DelayedNetwork.Lane lane, boolean h
       long operand,
       long expected,
       @Nullable LongConsumer result) {
-    lane.add(
+    queue.add(
         () -> {
           long before = apply(operation, offset, width, operand, expected);
           if (result != null) {
@@ -68,15 +68,15 @@ record DelayedEndpoint(MemorySegment memory, DelayedNetwork.Lane lane, boolean h
 
   @Override
   public void fence() {
-    lane.fence();
+    queue.fence();
   }
 
   @Override
   public void quiet() {
-    lane.applyAll();
+    queue.applyAll();
   }
 
-  /** Does nothing, so that every wait is also shown to end without a doorbell. */
+  /** Does nothing, so that the tests show that every wait also ends without a wake-up. */
   @Override
   public void wake(boolean insist) {}
 

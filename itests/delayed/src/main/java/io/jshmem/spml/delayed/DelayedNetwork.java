@@ -1,5 +1,6 @@
 package io.jshmem.spml.delayed;
 
+import io.jshmem.spi.support.ServiceThreads;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -9,15 +10,15 @@ import java.util.Random;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.locks.LockSupport;
 
-/** Holds operations back, and lets a thread of its own apply them a little later. */
+/** Holds operations back, and applies them a little later on its own thread. */
 final class DelayedNetwork {
   /**
-   * The operations for one target: runs that are in order, within each of which the order is
-   * random.
+   * The operations for one target. Fences divide them into batches. The batches are applied in
+   * order, and the operations within each in random order.
    */
-  final class Lane {
+  final class TargetQueue {
     private final Deque<List<Runnable>> fenced = new ArrayDeque<>();
-    private final Random random = new Random(seed + lanes.size());
+    private final Random random = new Random(seed + queues.size());
     private List<Runnable> open = new ArrayList<>();
 
     synchronized void add(Runnable operation) {
@@ -34,9 +35,9 @@ final class DelayedNetwork {
 
     /** Applies what came before the last fence. */
     synchronized void applyFenced() {
-      for (List<Runnable> run = fenced.poll(); run != null; run = fenced.poll()) {
-        Collections.shuffle(run, random);
-        run.forEach(Runnable::run);
+      for (List<Runnable> batch = fenced.poll(); batch != null; batch = fenced.poll()) {
+        Collections.shuffle(batch, random);
+        batch.forEach(Runnable::run);
       }
     }
 
@@ -47,9 +48,8 @@ final class DelayedNetwork {
   }
 
   private final long seed;
-  private final List<Lane> lanes = new CopyOnWriteArrayList<>();
-  private final Thread thread =
-      Thread.ofPlatform().name("delayed-wire").daemon().unstarted(this::run);
+  private final List<TargetQueue> queues = new CopyOnWriteArrayList<>();
+  private final Thread thread = ServiceThreads.create("jshmem-delayed", this::run);
   private volatile boolean closed;
 
   DelayedNetwork(long seed) {
@@ -57,25 +57,23 @@ final class DelayedNetwork {
     thread.start();
   }
 
-  Lane newLane() {
-    Lane lane = new Lane();
-    lanes.add(lane);
-    return lane;
+  TargetQueue newQueue() {
+    TargetQueue queue = new TargetQueue();
+    queues.add(queue);
+    return queue;
   }
 
   void close() {
     closed = true;
     LockSupport.unpark(thread);
-    while (thread.isAlive()) {
-      Thread.yield();
-    }
+    ServiceThreads.join(thread);
   }
 
   private void run() {
     while (!closed) {
       LockSupport.park();
       Thread.yield();
-      lanes.forEach(Lane::applyAll);
+      queues.forEach(TargetQueue::applyAll);
     }
   }
 }

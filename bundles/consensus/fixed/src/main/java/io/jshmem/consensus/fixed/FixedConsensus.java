@@ -6,9 +6,9 @@ import io.jshmem.spi.Consensus;
 import io.jshmem.spi.ConsensusComponent.Context;
 import io.jshmem.spi.ControlChannel;
 import io.jshmem.spi.StateMachine;
-import java.nio.ByteBuffer;
+import io.jshmem.spi.support.Decoder;
+import io.jshmem.spi.support.Encoder;
 import java.util.ArrayDeque;
-import java.util.Arrays;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
@@ -65,7 +65,8 @@ final class FixedConsensus implements Consensus {
   public boolean poll() {
     ControlChannel channel = context.channel();
     int before = leader;
-    // Before receiving, so that a PE which takes over reads all that its predecessors have sent.
+    // Find the leader before receiving, so that a new one reads all that its predecessors have
+    // sent.
     while (leader < me && !channel.isListening(leader)) {
       leader++;
     }
@@ -100,11 +101,11 @@ final class FixedConsensus implements Consensus {
     for (Optional<ControlChannel.Received> next = channel.receive();
         next.isPresent();
         next = channel.receive()) {
-      byte[] message = next.get().message();
-      long index = ByteBuffer.wrap(message).getLong();
-      byte[] command = Arrays.copyOfRange(message, Long.BYTES, message.length);
+      Decoder message = new Decoder(next.get().message());
+      long index = message.getLong();
+      byte[] command = message.getBytes();
       if (index == PROPOSAL) {
-        // Kept by a follower too: the sender has seen the leader go before this PE has.
+        // A follower keeps it too: the sender has noticed before this PE that the leader has left.
         proposals.add(command);
       } else {
         unapplied.put(index, command);
@@ -132,6 +133,6 @@ final class FixedConsensus implements Consensus {
   }
 
   private static byte[] message(long index, byte[] command) {
-    return ByteBuffer.allocate(Long.BYTES + command.length).putLong(index).put(command).array();
+    return new Encoder().putLong(index).putBytes(command).toBytes();
   }
 }

@@ -17,11 +17,11 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * The log as a chain of {@linkplain Segment segments} in shared memory, with no leader and no lock.
- * Whoever finds a segment full offers a successor, which begins with a snapshot.
+ * A PE that finds a segment full creates a successor, which begins with a snapshot.
  *
- * <p>A segment has a name only until every member has mapped it, so a job that is killed seldom
- * leaves one. If a name is needed again, by a PE that joins or because somebody removed it too
- * early, any running PE rolls the log over into a new segment.
+ * <p>A segment keeps its file name only until every member has mapped it, so a killed job seldom
+ * leaves a file behind. If a named segment is needed again, because a PE joins or the file was
+ * removed too early, any running PE rolls the log over into a new segment.
  */
 final class HostConsensus implements Consensus {
   static final long SEGMENT_ROOM = 1 << 20;
@@ -59,15 +59,15 @@ final class HostConsensus implements Consensus {
     this.nameCheckAt = retryAt;
   }
 
-  /** Opens a founder's end. PE 0 makes the first segment. */
+  /** Opens the log for one of the job's initial members. PE 0 creates the first segment. */
   static HostConsensus create(Context context, SegmentStore store, LongSupplier clock)
       throws IOException {
-    HostConsensus end = new HostConsensus(context, store, clock, List.of());
-    if (end.job.pe() == 0) {
-      SegmentName first = new SegmentName(end.id, 0, end.id);
-      end.chain.enter(Segment.create(store, first, end.job.size(), 0, new byte[0], SEGMENT_ROOM));
+    HostConsensus node = new HostConsensus(context, store, clock, List.of());
+    if (node.job.pe() == 0) {
+      SegmentName first = new SegmentName(node.id, 0, node.id);
+      node.chain.enter(Segment.create(store, first, node.job.size(), 0, new byte[0], SEGMENT_ROOM));
     }
-    return end;
+    return node;
   }
 
   @Override
@@ -84,7 +84,7 @@ final class HostConsensus implements Consensus {
     }
     if (chain.current() != null) {
       try {
-        // The job has formed, so these are left from a killed one of the same name.
+        // The job has started, so these files are left from a killed job of the same name.
         chain.unlinkAll(name -> name.log() != id);
         store.setRequested(false);
       } catch (IOException e) {
@@ -128,7 +128,7 @@ final class HostConsensus implements Consensus {
     return worked;
   }
 
-  /** Counts the times that proposals were dropped, as for lack of room. */
+  /** Counts how often proposals were dropped, for example for lack of room. */
   @Override
   public long leaderChanges() {
     return losses;
@@ -147,7 +147,7 @@ final class HostConsensus implements Consensus {
   @Override
   public void close() {
     try {
-      store.setRequested(false); // Whoever still needs it asks again.
+      store.setRequested(false); // A PE that still needs the name will ask for it again.
       unlinkUnneeded();
     } catch (IOException e) {
       job.log(System.Logger.Level.WARNING, "cannot remove the job's log: " + e);
@@ -180,7 +180,7 @@ final class HostConsensus implements Consensus {
     return pending.size() < before;
   }
 
-  /** Enters the segment after a sealed one, or this end's first. */
+  /** Enters the successor of a sealed segment, or this PE's first segment. */
   private boolean moveOn(@Nullable Segment sealed, long now) throws IOException {
     if (sealed != null && sealed.hasUnread()) {
       return true; // Appended just before the seal.
@@ -223,21 +223,22 @@ final class HostConsensus implements Consensus {
   private void rollOver(Segment segment) throws IOException {
     byte[] snapshot = machine().snapshot();
     byte[] first = pending.peek();
-    // No less room than the snapshot takes, so that copying that costs a constant for each byte.
+    // At least as much room as the snapshot takes, so that snapshots cost O(1) per appended
+    // byte.
     long room =
         Math.max(SEGMENT_ROOM, snapshot.length) + (first == null ? 0 : Segment.bytesFor(first));
     SegmentName name = segment.name().successor(randomId());
     Segment next = Segment.create(store, name, job.size(), applied, snapshot, room);
     machine().members().forEach(member -> next.expect(member.pe(), idOf(member.address())));
     if (first != null) {
-      next.append(first); // Before the others can take its room.
+      next.append(first); // Before other PEs' commands can fill the segment.
     }
     if (segment.seal(next)) {
       pending.poll();
       hasWarned = false;
       chain.enter(next);
     } else {
-      // Or busy writers could outdate every snapshot.
+      // Another PE got in first. Stop appends, or busy writers could outdate every snapshot.
       segment.refuseAppends();
       next.close();
       store.unlink(name);
@@ -246,7 +247,7 @@ final class HostConsensus implements Consensus {
 
   private void unlinkUnneeded() throws IOException {
     Segment read = chain.current();
-    // Those who closed earlier may have left a segment for this PE alone.
+    // PEs that closed earlier may have left a segment that only this PE still needs.
     if (read == null && applied >= 0 && machine != null) {
       chain.enterNewest(this::isOfThisJob);
     }
@@ -261,14 +262,17 @@ final class HostConsensus implements Consensus {
     boolean knowsMembers = machine != null && applied >= last.baseIndex();
     if (machine == null
         || (knowsMembers && machine.members().stream().allMatch(m -> idOf(m.address()) == id))) {
-      // With the offers of PEs that were killed while they made them.
+      // This also removes the successors that killed PEs have left unfinished.
       chain.unlinkAll(name -> name.log() == log);
     } else if (knowsMembers ? !isAwaited(last) : !last.expectsAny()) {
       store.unlink(last.name());
     }
   }
 
-  /** Drops what waits, as the caller repeats it and the queue would grow without end. */
+  /**
+   * Waits before the next attempt. It drops the pending commands, as their callers repeat them and
+   * the queue would otherwise grow without limit.
+   */
   private void backOff(long now) {
     retryAt = now + RETRY_NANOS;
     if (!pending.isEmpty()) {

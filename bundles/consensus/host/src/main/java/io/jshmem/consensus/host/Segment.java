@@ -13,12 +13,12 @@ import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One PE's view of a stretch of the log: a snapshot, and a linked list of the entries after it.
+ * One PE's view of a part of the log: a snapshot, and a linked list of the entries after it.
  *
- * <p>A writer reserves room, fills it, and only then links it to the list's end by one
- * compare-and-swap. So one that stops at any point has either appended or wasted some room. Room is
- * never reused, so one that wakes late overwrites nothing. The same compare-and-swap seals the
- * segment, by linking to its successor in place of an entry.
+ * <p>A writer reserves room, fills it, and only then links it to the list's end with one
+ * compare-and-swap. So a writer that stops at any point has either appended its entry or wasted
+ * some room. Room is never reused, so a writer that resumes late overwrites nothing. The same
+ * compare-and-swap seals the segment, by linking to its successor instead of an entry.
  */
 final class Segment implements AutoCloseable {
   private static final VarHandle WORD = JAVA_LONG.varHandle();
@@ -30,7 +30,10 @@ final class Segment implements AutoCloseable {
   private static final long FIRST_LINK = 24;
   private static final long RESERVED_UP_TO = 64;
 
-  /** A word for each PE: its end's id once it has attached, and until then a member's, negated. */
+  /**
+   * A word for each PE: its instance's id once it has attached. Until then the word holds the
+   * negated id of the member that is expected, if any.
+   */
   private static final long READERS = 128;
 
   // An entry. Its link is 0 at the end, the next one's offset, or the successor's id, negated.
@@ -161,35 +164,37 @@ final class Segment implements AutoCloseable {
     return WORD.compareAndSet(memory, cursor, 0L, -successor.name.id());
   }
 
-  /** Lets only the appends finish that are under way. */
+  /** Refuses new appends. Those that have reserved their room may still finish. */
   void refuseAppends() {
     WORD.setVolatile(memory, RESERVED_UP_TO, memory.byteSize());
   }
 
   /** Notes a member that will need this segment. */
-  void expect(int pe, long end) {
-    WORD.setVolatile(memory, reader(pe), -end);
+  void expect(int pe, long readerId) {
+    WORD.setVolatile(memory, reader(pe), -readerId);
   }
 
-  /** Notes that an end needs the name no more, and knows this segment to be part of the log. */
-  void attach(int pe, long end) {
-    WORD.setVolatile(memory, reader(pe), end);
+  /**
+   * Notes that a reader has mapped this segment as part of the log, and no longer needs its name.
+   */
+  void attach(int pe, long readerId) {
+    WORD.setVolatile(memory, reader(pe), readerId);
   }
 
-  boolean isAttached(int pe, long end) {
-    return word(reader(pe)) == end;
+  boolean isAttached(int pe, long readerId) {
+    return word(reader(pe)) == readerId;
   }
 
   boolean isAttachedByAny() {
-    return anyReader(end -> end > 0);
+    return anyReader(readerId -> readerId > 0);
   }
 
   boolean expectsAny() {
-    return anyReader(end -> end < 0);
+    return anyReader(readerId -> readerId < 0);
   }
 
   boolean mentions(long wanted) {
-    return anyReader(end -> Math.abs(end) == wanted);
+    return anyReader(readerId -> Math.abs(readerId) == wanted);
   }
 
   @Override

@@ -8,21 +8,21 @@ import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Moves one PE from segment to segment, and removes the names of those behind it. A PE maps only
- * one, so a paused PE keeps one alive however far the log goes on.
+ * Moves one PE from segment to segment, and removes the names of the older ones. A PE maps only one
+ * segment, so a paused PE keeps only one alive, however far the log advances.
  */
 final class SegmentChain {
   private final SegmentStore store;
   private final int pes;
   private final int me;
-  private final long end;
+  private final long readerId;
   private @Nullable Segment current;
 
-  SegmentChain(SegmentStore store, int pes, int me, long end) {
+  SegmentChain(SegmentStore store, int pes, int me, long readerId) {
     this.store = store;
     this.pes = pes;
     this.me = me;
-    this.end = end;
+    this.readerId = readerId;
   }
 
   @Nullable Segment current() {
@@ -33,8 +33,8 @@ final class SegmentChain {
   void enter(Segment next) throws IOException {
     release();
     current = next;
-    // First, so that whoever misses the older names can tell that this one won.
-    next.attach(me, end);
+    // Attach first, so that a PE which finds the older names gone can tell that this one won.
+    next.attach(me, readerId);
     SegmentName name = next.name();
     unlinkAll(
         other ->
@@ -43,7 +43,9 @@ final class SegmentChain {
                 && other.id() != name.id());
   }
 
-  /** Leaves a sealed segment for its successor, or else for the newest. False if none is named. */
+  /**
+   * Moves from a sealed segment to its successor, or else to the newest. False if none has a name.
+   */
   boolean advance(Segment sealed) throws IOException {
     SegmentName name = sealed.successor();
     Optional<Segment> successor = Segment.open(store, name, pes);
@@ -66,7 +68,7 @@ final class SegmentChain {
       if (found == null) {
         continue;
       }
-      // One that nobody has attached may be an offer that loses.
+      // A segment that no PE has attached may be a successor that loses the race for the seal.
       if (found.isAttachedByAny() && fits.test(found)) {
         enter(found);
         store.setRequested(false);

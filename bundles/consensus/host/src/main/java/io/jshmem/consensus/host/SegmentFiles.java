@@ -32,8 +32,8 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Segments as files in the folder where the PEs meet, which may be all that their containers share.
- * Other users may write there, so only this user's private files count.
+ * Keeps segments as files in the folder where the PEs meet, which may be all that their containers
+ * share. Other users may write there, so it accepts only this user's private files.
  */
 final class SegmentFiles implements SegmentStore {
   private static final Parameter<Optional<Path>> MEETING_FOLDER =
@@ -52,7 +52,7 @@ final class SegmentFiles implements SegmentStore {
 
   private final Path request;
 
-  /** Where it is, once this PE has seen it. It stays there, where all PEs have found it. */
+  /** The folder of the log, once this PE has seen it. The log never moves to another. */
   private @Nullable Path folder;
 
   SegmentFiles(Job job) throws IOException {
@@ -81,7 +81,7 @@ final class SegmentFiles implements SegmentStore {
           folders.stream().filter(f -> hasRoom(f, bytes)).findFirst().orElse(folders.getFirst());
     }
     Path file = folder.resolve(fileName(name));
-    // A launcher removes the folder that it chose, and need not remember an endless row of names.
+    // The launcher removes its own folder whole, so files in that need not be announced.
     if (!chosen.equals(Optional.of(folder))) {
       job.temporary(file);
     }
@@ -90,7 +90,7 @@ final class SegmentFiles implements SegmentStore {
       if (keyIfPrivate(file).isEmpty()) {
         throw new NoSuchFileException(file.toString());
       }
-      // Through the file, where a full file system is an error and not a fault in a mapping.
+      // Write through the file, so that a full file system gives an exception and not a crash.
       ByteBuffer zeros = ByteBuffer.allocate(ZEROS);
       for (long left = bytes; left > 0; ) {
         left -= channel.write(zeros.clear().limit((int) Math.min(left, ZEROS)));
@@ -111,7 +111,7 @@ final class SegmentFiles implements SegmentStore {
         continue;
       }
       try (FileChannel channel = FileChannel.open(file, READ, WRITE, NOFOLLOW_LINKS)) {
-        // Again, as another user may have taken the name in between.
+        // Check again, as another user may have taken the name in between.
         if (key.equals(keyIfPrivate(file))) {
           folder = candidate;
           return Optional.of(channel.map(FileChannel.MapMode.READ_WRITE, 0, channel.size(), arena));
@@ -184,7 +184,7 @@ final class SegmentFiles implements SegmentStore {
     job.temporary(probe);
     createPrivate(probe);
     try {
-      // If it is gone, somebody is emptying the folder, which says nothing against that.
+      // If the probe is gone, somebody is emptying the folder, which does not make it unsafe.
       return keyIfPrivate(probe).isPresent() || Files.notExists(probe);
     } finally {
       Files.deleteIfExists(probe);
@@ -197,7 +197,10 @@ final class SegmentFiles implements SegmentStore {
     }
   }
 
-  /** With a second link it could be any file of this user, which another has linked here. */
+  /**
+   * Returns a file's identity, if it is private. A file with a second hard link is refused, since
+   * another user could have linked any file of this user here.
+   */
   private Optional<Object> keyIfPrivate(Path file) throws IOException {
     try {
       Map<String, Object> found =

@@ -14,7 +14,7 @@ interface SegmentStore {
   /** Returns new memory, all zero. No access to it fails for lack of room. */
   MemorySegment create(SegmentName name, long bytes, Arena arena) throws IOException;
 
-  /** Maps as much as there is, which is less than all while the creator is at work. */
+  /** Maps a segment, which is shorter than its full size while its creator is still writing it. */
   Optional<MemorySegment> open(SegmentName name, Arena arena) throws IOException;
 
   boolean exists(SegmentName name) throws IOException;
@@ -23,7 +23,7 @@ interface SegmentStore {
 
   void unlink(SegmentName name) throws IOException;
 
-  /** Raises or lowers the one flag by which a PE that has no segment asks for a named one. */
+  /** Sets or clears the flag by which a PE that has no segment asks for a named one. */
   void setRequested(boolean requested) throws IOException;
 
   boolean isRequested();

@@ -1,5 +1,6 @@
 package io.jshmem.consensus.raft;
 
+import io.jshmem.spi.support.Sockets;
 import java.io.IOException;
 import java.nio.channels.SelectionKey;
 import java.nio.channels.Selector;
@@ -17,12 +18,12 @@ import java.util.function.Predicate;
  * The listening socket and the connections that it accepted. Used by the network's thread alone.
  */
 final class Acceptor {
-  /** When more wait to prove themselves, the oldest makes room. */
-  static final int MAX_UNPROVEN = 256;
+  /** If more connections are unauthenticated than this, the oldest is closed. */
+  static final int MAX_UNAUTHENTICATED = 256;
 
-  private static final int PROOF_TIMEOUT_MILLIS = 5000;
+  private static final int HANDSHAKE_TIMEOUT_MILLIS = 5000;
 
-  /** Long, since the connection of an end that is paused shows when that end dies. */
+  /** Long, because a paused node's connection must stay open to reveal that node's death later. */
   private static final int SILENCE_MILLIS = 600_000;
 
   private final ServerSocketChannel listener;
@@ -30,8 +31,8 @@ final class Acceptor {
   private final RaftHandshake handshake;
   private final Function<String, RaftLink> links;
   private final Consumer<Network.Packet> inbox;
-  private final SequencedSet<InboundConnection> unproven = new LinkedHashSet<>();
-  private final Map<String, InboundConnection> proven = new HashMap<>();
+  private final SequencedSet<InboundConnection> unauthenticated = new LinkedHashSet<>();
+  private final Map<String, InboundConnection> authenticated = new HashMap<>();
 
   Acceptor(
       ServerSocketChannel listener,
@@ -55,7 +56,7 @@ final class Acceptor {
         InboundConnection connection = new InboundConnection(channel, handshake, now);
         channel.configureBlocking(false);
         channel.register(listening.selector(), SelectionKey.OP_READ, connection);
-        unproven.add(connection);
+        unauthenticated.add(connection);
       }
     } catch (IOException _) {
       // Out of descriptors, most likely. Trying again at once would only spin.
@@ -64,8 +65,8 @@ final class Acceptor {
         Connections.reset(channel);
       }
     }
-    if (unproven.size() > MAX_UNPROVEN) {
-      Connections.reset(unproven.removeFirst().channel);
+    if (unauthenticated.size() > MAX_UNAUTHENTICATED) {
+      Connections.reset(unauthenticated.removeFirst().channel);
     }
   }
 
@@ -76,35 +77,35 @@ final class Acceptor {
       isOpen = connection.read(inbox, now);
       isClean = !isOpen;
     } catch (IOException _) {
-      // Anybody on the way can cause this, so it says nothing about the sender.
+      // Anybody on the network path can cause this, so it says nothing about the sender.
     }
     String sender = connection.sender();
-    if (sender != null && unproven.remove(connection)) {
-      InboundConnection replaced = proven.put(sender, connection);
+    if (sender != null && unauthenticated.remove(connection)) {
+      InboundConnection replaced = authenticated.put(sender, connection);
       if (replaced != null) {
         Connections.reset(replaced.channel);
       }
-      links.apply(sender).called(now);
+      links.apply(sender).onPeerConnected(now);
     }
     if (isOpen) {
       return;
     }
-    unproven.remove(connection);
+    unauthenticated.remove(connection);
     if (isClean) {
-      // To a caller with another key, this tells that the end it wants is not here.
-      Connections.close(connection.channel);
+      // A clean close tells a caller with another key that the node it wants is not here.
+      Sockets.closeQuietly(connection.channel);
     } else {
       Connections.reset(connection.channel);
     }
-    if (sender != null && proven.remove(sender, connection) && isClean) {
-      links.apply(sender).hungUp(now);
+    if (sender != null && authenticated.remove(sender, connection) && isClean) {
+      links.apply(sender).onPeerClosed(now);
     }
   }
 
   void dropSilent(long now) {
     listening.interestOps(SelectionKey.OP_ACCEPT);
-    unproven.removeIf(resetIfOlder(now - PROOF_TIMEOUT_MILLIS));
-    proven.values().removeIf(resetIfOlder(now - SILENCE_MILLIS));
+    unauthenticated.removeIf(resetIfOlder(now - HANDSHAKE_TIMEOUT_MILLIS));
+    authenticated.values().removeIf(resetIfOlder(now - SILENCE_MILLIS));
   }
 
   private static Predicate<InboundConnection> resetIfOlder(long time) {

@@ -7,7 +7,7 @@ import io.jshmem.consensus.raft.NodeMessage.SnapshotChunk;
 import io.jshmem.consensus.raft.NodeMessage.Status;
 import org.jspecify.annotations.Nullable;
 
-/** Gets the committed entries that no Raft leader gives this end, or else a snapshot. */
+/** Fetches committed entries, or a snapshot, when no Raft leader sends them to this node. */
 final class CatchUpClient {
   static final int TRANSFER_TIMEOUT_MILLIS = 3000;
   private static final int RETRY_MILLIS = 400;
@@ -39,7 +39,7 @@ final class CatchUpClient {
   /**
    * Sends the requests that are due.
    *
-   * @param feeder the end at which a request should always wait, so that entries come promptly
+   * @param feeder a node that should always hold a request, so that new entries arrive at once
    */
   void flush(@Nullable RaftPeer feeder, long now) {
     Position position = history.position();
@@ -122,7 +122,10 @@ final class CatchUpClient {
     }
   }
 
-  /** An end that is no member takes no part in a recovery, so its history may be a dropped one. */
+  /**
+   * Only members are trusted: a non-member takes no part in a recovery, so it may have entries that
+   * the recovery has dropped.
+   */
   private boolean givesSnapshots(RaftPeer peer) {
     boolean isMember =
         (peer.status != null && peer.status.isMember()) || history.isMember(peer.address);

@@ -8,8 +8,8 @@ import java.util.Arrays;
 import java.util.List;
 
 /**
- * Gives other ends what this one has applied. Each request gets one answer, as soon as there is
- * one, so nothing piles up for an end that has stopped.
+ * Sends other nodes what this one has applied. Each request gets one response, as soon as there is
+ * something to send, so nothing piles up for a paused node.
  */
 final class CatchUpServer {
   private final History history;
@@ -41,7 +41,7 @@ final class CatchUpServer {
     }
   }
 
-  /** Sends the next entries after a position, if this end still has them. */
+  /** Sends the next entries after a position, if this node still has them. */
   boolean sendEntries(RaftPeer peer, Position after, long now) {
     List<RaftEntry> entries = history.entriesAfter(after, NodeMessage.BATCH_BYTES);
     if (entries == null) {
@@ -68,7 +68,7 @@ final class CatchUpServer {
         new SnapshotChunk(snapshot.position(), snapshot.base(), state.length, from, bytes));
   }
 
-  /** Ends that ask at the same position share one copy. */
+  /** Nodes that ask at the same position share one copy. */
   private Snapshot latestSnapshot() {
     for (RaftPeer peer : peers.all()) {
       if (peer.snapshot != null && peer.snapshot.position().equals(history.position())) {

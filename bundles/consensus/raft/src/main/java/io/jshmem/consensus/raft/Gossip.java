@@ -9,8 +9,8 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The exchange of {@link Status} messages, between each end and each voter. From them an end knows
- * who is ahead of it, who is lost, and its way to the leader, which may lead over other ends.
+ * Exchanges {@link Status} messages between each node and each voter. From them a node learns who
+ * is ahead of it, who is lost, and its route to the leader, which may pass through other nodes.
  */
 final class Gossip {
   private static final int PERIOD_MILLIS = 400;
@@ -35,7 +35,7 @@ final class Gossip {
     toldBase = history.base();
   }
 
-  /** Returns the end that is next on the way to the leader, unless there is none or this leads. */
+  /** Returns the next node on the route to the leader, or null if this leads or has no route. */
   @Nullable RaftPeer nextHop() {
     return nextHop;
   }
@@ -96,7 +96,7 @@ final class Gossip {
     return hasChanged;
   }
 
-  /** Tells every member where this end is, and asks each to say the same at once. */
+  /** Sends every member this node's status, and asks for theirs at once. */
   void askMembers(long now) {
     for (Member member : history.members()) {
       if (!member.address().equals(peers.self())) {
@@ -110,7 +110,7 @@ final class Gossip {
     if (joiningAs >= 0 && history.isMember(peers.self())) {
       joiningAs = -1;
     }
-    vouchForReplaced(now);
+    markReplacedAsLost(now);
     if (now >= dueAt || !toldBase.equals(history.base()) || toldLosses != peers.losses()) {
       dueAt = now + PERIOD_MILLIS;
       toldBase = history.base();
@@ -124,8 +124,8 @@ final class Gossip {
     }
   }
 
-  /** A PE that starts again stands witness for its last incarnation, if that does not answer. */
-  private void vouchForReplaced(long now) {
+  /** Marks a member as lost if its PE has restarted and its old address no longer answers. */
+  private void markReplacedAsLost(long now) {
     List<String> replaced = new ArrayList<>(0);
     for (RaftPeer peer : peers.all()) {
       Status status = peer.status;
@@ -152,7 +152,7 @@ final class Gossip {
       history.members().forEach(member -> wanted.add(member.address()));
     }
     if (history.voters().contains(peers.self())) {
-      // One that was cut off for long may find none of the members that it knows.
+      // Keep telling expelled nodes: one that was cut off for long may know no present member.
       history.expelled().stream().filter(address -> !peers.isGone(address)).forEach(wanted::add);
     }
     if (isStalled && joiningAs >= 0) {
@@ -164,7 +164,8 @@ final class Gossip {
     wanted.remove(peers.self());
     wanted.forEach(peers::get);
     for (RaftPeer peer : peers.all()) {
-      // An end that is far behind may know none of today's members, so it asks whoever calls.
+      // A node that is far behind may know no present member, so it asks any node that contacts
+      // it.
       boolean isWanted = wanted.contains(peer.address) || (!route.exists() && peer.isHeard(now));
       if (isWanted || now - peer.subscribedAt < RaftPeer.SILENCE_MILLIS) {
         send(peer, isWanted, false, now);
@@ -183,15 +184,16 @@ final class Gossip {
       lost = new ArrayList<>(lost);
       lost.add(peer.address);
     }
-    // While the job has a leader it needs no witness, and a member that it expelled unawares must
-    // not be led to go on alone.
-    boolean isWitness = now - routedAt >= PERIOD_MILLIS;
+    // Say which PE this replaces only while no leader is known. A job with a leader does not
+    // need that, and a member that does not know yet that it was expelled must not take it as
+    // a reason to go on alone.
+    boolean isLeaderless = now - routedAt >= PERIOD_MILLIS;
     peers.send(
         peer.address,
         new Status(
             history.position(),
             route,
-            isWitness ? joiningAs : -1,
+            isLeaderless ? joiningAs : -1,
             history.isMember(peers.self()),
             peer.isHeard(now),
             subscribes,

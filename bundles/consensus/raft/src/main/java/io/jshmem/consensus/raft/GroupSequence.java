@@ -5,7 +5,7 @@ import java.util.List;
 import java.util.Random;
 import org.jspecify.annotations.Nullable;
 
-/** Keeps this end in the {@link RaftGroup} that its history calls for, and applies its entries. */
+/** Keeps this node in the {@link RaftGroup} that its history calls for, and applies its entries. */
 final class GroupSequence {
   private static final int MAX_EARLY_MESSAGES = 16;
 
@@ -14,7 +14,9 @@ final class GroupSequence {
   private final QuorumRecovery recovery;
   private final Random random;
 
-  /** Messages of a group that others began first. Without them its election would need a retry. */
+  /**
+   * Messages of a group that this node has not begun yet. Dropping them would delay the election.
+   */
   private final ArrayDeque<NodeMessage.Raft> early = new ArrayDeque<>();
 
   private @Nullable Position base;
@@ -27,12 +29,12 @@ final class GroupSequence {
     this.random = random;
   }
 
-  /** Returns this end's node in the present group, if it is a voter. */
+  /** Returns the present group, if this node is a voter in it. */
   @Nullable RaftGroup current() {
     return group;
   }
 
-  /** Returns the same, unless the node must not act any more. */
+  /** Returns the present group, unless this node must no longer act in it. */
   @Nullable RaftGroup running() {
     return recovery.isNeeded() || peers.isLost(peers.self()) ? null : group;
   }

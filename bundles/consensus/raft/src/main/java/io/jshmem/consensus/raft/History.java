@@ -8,11 +8,11 @@ import java.util.Iterator;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** What this end has applied: the state machine, its latest entries, and who orders the next. */
+/** What this node has applied: the state machine, the latest entries, and the present voters. */
 final class History {
   private static final int WINDOW_BYTES = 8 << 20;
 
-  /** The whole state at a position, and where the group that was in office then began. */
+  /** The whole state at a position, and the position at which the group of that time began. */
   @SuppressWarnings("ArrayRecordComponent")
   record Snapshot(Position position, Position base, byte[] state) {}
 
@@ -35,7 +35,7 @@ final class History {
     }
   }
 
-  /** Returns whether this end still waits for its first snapshot. */
+  /** Returns whether this node still waits for its first snapshot. */
   boolean isEmpty() {
     return position.index() < 0;
   }
@@ -44,7 +44,7 @@ final class History {
     return position;
   }
 
-  /** Returns the position at which the present group began, which is its name. */
+  /** Returns the position at which the present group began, which identifies that group. */
   Position base() {
     return base;
   }
@@ -75,7 +75,7 @@ final class History {
     return machine.removal(member);
   }
 
-  /** Applies the next entry. One that changes the voters ends the group, whatever it says. */
+  /** Applies the next entry. If it changes the voters it ends the group, whatever its flag says. */
   void apply(RaftEntry entry) {
     machine.apply(position.index() + 1, entry.command());
     RaftEntry applied = readMembers() ? new RaftEntry(entry.command(), true, entry.forks()) : entry;

@@ -9,8 +9,8 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A connection that another end has opened to send on. Its stream is of messages, each after its
- * length, and the first is the sender's address. Nothing but the welcome is ever written to it.
+ * A connection on which another node sends to this one. It carries messages, each after its length;
+ * the first is the sender's address. This node writes only the welcome to it.
  */
 final class InboundConnection {
   /** So that one busy sender does not hold up the others. */
@@ -33,7 +33,7 @@ final class InboundConnection {
     activeAt = now;
   }
 
-  /** Returns the sender's address, once that has proved to know the key. */
+  /** Returns the sender's address, or null until the sender is authenticated. */
   @Nullable String sender() {
     return sender;
   }
@@ -43,7 +43,9 @@ final class InboundConnection {
     return activeAt;
   }
 
-  /** Reads what has come. Returns false at the stream's clean end, and for a stranger. */
+  /**
+   * Reads what has arrived. Returns false at a clean end of the stream, or if the hello is wrong.
+   */
   boolean read(Consumer<Network.Packet> inbox, long now) throws IOException {
     RecordCipher records = cipher;
     if (records == null) {

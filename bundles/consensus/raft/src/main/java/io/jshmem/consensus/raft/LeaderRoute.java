@@ -1,7 +1,7 @@
 package io.jshmem.consensus.raft;
 
 /**
- * Which leader an end can reach, and over how many others.
+ * Which leader a node can reach, and over how many others.
  *
  * @param group the index at which the leader's group began
  * @param hops 0 for the leader itself

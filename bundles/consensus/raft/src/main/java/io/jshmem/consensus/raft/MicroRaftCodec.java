@@ -1,5 +1,7 @@
 package io.jshmem.consensus.raft;
 
+import io.jshmem.spi.support.Decoder;
+import io.jshmem.spi.support.Encoder;
 import io.microraft.model.RaftModelFactory;
 import io.microraft.model.impl.DefaultRaftModelFactory;
 import io.microraft.model.log.LogEntry;
@@ -30,7 +32,7 @@ final class MicroRaftCodec {
 
   private MicroRaftCodec() {}
 
-  static void encode(RaftMessage message, WireWriter out) {
+  static void encode(RaftMessage message, Encoder out) {
     out.putInt(message.getTerm());
     switch (message) {
       case AppendEntriesRequest m -> {
@@ -53,17 +55,17 @@ final class MicroRaftCodec {
       }
       case PreVoteRequest m ->
           out.putByte(PRE_VOTE_REQUEST).putInt(m.getLastLogTerm()).putLong(m.getLastLogIndex());
-      case PreVoteResponse m -> out.putByte(PRE_VOTE_RESPONSE).putFlag(m.isGranted());
+      case PreVoteResponse m -> out.putByte(PRE_VOTE_RESPONSE).putBoolean(m.isGranted());
       case VoteRequest m -> {
         out.putByte(VOTE_REQUEST).putInt(m.getLastLogTerm()).putLong(m.getLastLogIndex());
-        out.putFlag(m.isSticky());
+        out.putBoolean(m.isSticky());
       }
-      case VoteResponse m -> out.putByte(VOTE_RESPONSE).putFlag(m.isGranted());
+      case VoteResponse m -> out.putByte(VOTE_RESPONSE).putBoolean(m.isGranted());
       default -> throw new IllegalArgumentException("no group sends " + message);
     }
   }
 
-  static NodeMessage.@Nullable Raft decode(Position base, String address, WireReader in) {
+  static NodeMessage.@Nullable Raft decode(Position base, String address, Decoder in) {
     Voter sender = new Voter(address);
     int term = in.getInt();
     RaftMessage message =
@@ -78,7 +80,7 @@ final class MicroRaftCodec {
                   .setPreviousLogIndex(in.getLong())
                   .setCommitIndex(in.getLong())
                   .setFlowControlSequenceNumber(in.getLong())
-                  .setLogEntries(in.getList(MicroRaftCodec::logEntry))
+                  .setLogEntries(in.getAll(() -> logEntry(in)))
                   .build();
           case APPEND_SUCCESS ->
               MODELS
@@ -113,7 +115,7 @@ final class MicroRaftCodec {
                   .setGroupId(base)
                   .setSender(sender)
                   .setTerm(term)
-                  .setGranted(in.getFlag())
+                  .setGranted(in.getBoolean())
                   .build();
           case VOTE_REQUEST ->
               MODELS
@@ -123,7 +125,7 @@ final class MicroRaftCodec {
                   .setTerm(term)
                   .setLastLogTerm(in.getInt())
                   .setLastLogIndex(in.getLong())
-                  .setSticky(in.getFlag())
+                  .setSticky(in.getBoolean())
                   .build();
           case VOTE_RESPONSE ->
               MODELS
@@ -131,14 +133,14 @@ final class MicroRaftCodec {
                   .setGroupId(base)
                   .setSender(sender)
                   .setTerm(term)
-                  .setGranted(in.getFlag())
+                  .setGranted(in.getBoolean())
                   .build();
           default -> null;
         };
     return message == null ? null : new NodeMessage.Raft(base, message);
   }
 
-  private static LogEntry logEntry(WireReader in) {
+  private static LogEntry logEntry(Decoder in) {
     return MODELS
         .createLogEntryBuilder()
         .setIndex(in.getLong())

@@ -3,16 +3,16 @@ package io.jshmem.consensus.raft;
 import org.jspecify.annotations.Nullable;
 
 /**
- * How the ends of a {@link RaftLog} reach each other. A message may be lost, delayed, overtaken or
- * repeated, but is never changed or forged. One thread calls it, and nothing here blocks. It asks
- * for a poll by itself when a message arrives.
+ * How the nodes of a {@link RaftLog} reach each other. A message may be lost, delayed, reordered or
+ * duplicated, but is never changed or forged. One thread calls it, and nothing here blocks. The
+ * implementation asks for a poll when a message arrives.
  */
 public interface Network extends AutoCloseable {
-  /** A message, and the address of the end that sent it. */
+  /** A message, and the address of the node that sent it. */
   @SuppressWarnings("ArrayRecordComponent")
   record Packet(String sender, byte[] bytes) {}
 
-  /** Returns this end's address. No other end ever has the same. */
+  /** Returns this node's address. No other node ever has the same. */
   String address();
 
   /** Sends a message, or drops it. Neither side changes the array afterwards. */
@@ -21,16 +21,16 @@ public interface Network extends AutoCloseable {
   /** Returns the next message that has arrived, if any. */
   @Nullable Packet receive();
 
-  /** Returns true only if the end at an address is closed for certain. */
+  /** Returns true only if the node at an address is closed for certain. */
   boolean hasEnded(String address);
 
   /**
-   * Returns whether the latest attempt to send to an address was refused, or met a stranger. That
-   * is so for an end that is closed on a host that is up, but a firewall can cause it too.
+   * Returns whether the latest connection to an address was refused, or reached another program. A
+   * closed node on a running host causes that, but so can a firewall.
    */
   boolean refuses(String address);
 
-  /** Learns that what was sent to an address lately does not seem to arrive. */
+  /** Called when recent messages to an address do not seem to arrive. */
   default void reconnect(String address) {}
 
   @Override

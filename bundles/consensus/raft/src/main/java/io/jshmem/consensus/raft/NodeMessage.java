@@ -3,7 +3,7 @@ package io.jshmem.consensus.raft;
 import io.microraft.model.message.RaftMessage;
 import java.util.List;
 
-/** What the ends of the log say to each other. {@link NodeMessageCodec} has the bytes. */
+/** The messages between the nodes of the log. {@link NodeMessageCodec} encodes them. */
 @SuppressWarnings("ArrayRecordComponent")
 sealed interface NodeMessage {
   /** A message carries no further entry or command once it has this many bytes of them. */
@@ -51,7 +51,7 @@ sealed interface NodeMessage {
   record Raft(Position base, RaftMessage message) implements NodeMessage {}
 
   /**
-   * Asks an end to stop its group for a {@link QuorumRecovery}, and to report if it is at a
+   * Asks a node to stop its group for a {@link QuorumRecovery}, and to report if it is at a
    * position.
    */
   record RecoveryRequest(long round, Position position, List<String> lost) implements NodeMessage {}

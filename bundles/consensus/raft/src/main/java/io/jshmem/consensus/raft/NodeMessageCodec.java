@@ -8,7 +8,9 @@ import io.jshmem.consensus.raft.NodeMessage.RecoveryReport;
 import io.jshmem.consensus.raft.NodeMessage.RecoveryRequest;
 import io.jshmem.consensus.raft.NodeMessage.SnapshotChunk;
 import io.jshmem.consensus.raft.NodeMessage.Status;
-import java.nio.BufferUnderflowException;
+import io.jshmem.spi.support.Decoder;
+import io.jshmem.spi.support.Encoder;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** The bytes of a {@link NodeMessage}: its type, and then its fields in their order. */
@@ -25,70 +27,74 @@ final class NodeMessageCodec {
   private NodeMessageCodec() {}
 
   static byte[] encode(NodeMessage message) {
-    WireWriter out = new WireWriter();
+    Encoder out = new Encoder();
     switch (message) {
-      case Raft m -> MicroRaftCodec.encode(m.message(), out.putByte(RAFT).putPosition(m.base()));
+      case Raft m -> MicroRaftCodec.encode(m.message(), m.base().write(out.putByte(RAFT)));
       case Status m -> {
-        out.putByte(STATUS).putPosition(m.position());
+        m.position().write(out.putByte(STATUS));
         out.putLong(m.route().group()).putInt(m.route().term()).putByte(m.route().hops());
-        out.putInt(m.joiningAs()).putFlag(m.isMember()).putFlag(m.hearsYou());
-        out.putFlag(m.subscribes()).putFlag(m.wantsReply()).putTexts(m.lost());
+        out.putInt(m.joiningAs()).putBoolean(m.isMember()).putBoolean(m.hearsYou());
+        out.putBoolean(m.subscribes()).putBoolean(m.wantsReply()).putAll(m.lost(), out::putText);
       }
-      case Proposals m -> {
-        out.putByte(PROPOSALS).putByte(m.hopsLeft()).putInt(m.commands().size());
-        m.commands().forEach(out::putBytes);
-      }
+      case Proposals m ->
+          out.putByte(PROPOSALS).putByte(m.hopsLeft()).putAll(m.commands(), out::putBytes);
       case Fetch m ->
-          out.putByte(FETCH)
-              .putPosition(m.position())
-              .putLong(m.snapshotIndex())
-              .putInt(m.offset());
-      case Entries m -> out.putByte(ENTRIES).putPosition(m.after()).putEntries(m.entries());
+          m.position().write(out.putByte(FETCH)).putLong(m.snapshotIndex()).putInt(m.offset());
+      case Entries m -> putEntries(m.after().write(out.putByte(ENTRIES)), m.entries());
       case SnapshotChunk m -> {
-        out.putByte(SNAPSHOT_CHUNK).putPosition(m.position()).putPosition(m.base());
-        out.putInt(m.size()).putInt(m.offset()).putBytes(m.bytes());
+        m.position().write(out.putByte(SNAPSHOT_CHUNK));
+        m.base().write(out).putInt(m.size()).putInt(m.offset()).putBytes(m.bytes());
       }
       case RecoveryRequest m -> {
         out.putByte(RECOVERY_REQUEST).putLong(m.round());
-        out.putPosition(m.position()).putTexts(m.lost());
+        m.position().write(out).putAll(m.lost(), out::putText);
       }
       case RecoveryReport m -> {
         out.putByte(RECOVERY_REPORT).putLong(m.round());
-        out.putInt(m.lastTerm()).putLong(m.lastIndex()).putEntries(m.tail());
+        putEntries(out.putInt(m.lastTerm()).putLong(m.lastIndex()), m.tail());
       }
     }
     return out.toBytes();
   }
 
-  /** Returns null for what is no message of this version. */
+  /** Returns null if the packet is not a well-formed message of this version. */
   static @Nullable NodeMessage decode(Network.Packet packet) {
-    WireReader in = new WireReader(packet.bytes());
+    Decoder in = new Decoder(packet.bytes());
     try {
       return switch (in.getByte()) {
-        case RAFT -> MicroRaftCodec.decode(in.getPosition(), packet.sender(), in);
+        case RAFT -> MicroRaftCodec.decode(Position.read(in), packet.sender(), in);
         case STATUS ->
             new Status(
-                in.getPosition(),
+                Position.read(in),
                 new LeaderRoute(in.getLong(), in.getInt(), in.getByte()),
                 in.getInt(),
-                in.getFlag(),
-                in.getFlag(),
-                in.getFlag(),
-                in.getFlag(),
-                in.getTexts());
-        case PROPOSALS -> new Proposals(in.getByte(), in.getList(WireReader::getBytes));
-        case FETCH -> new Fetch(in.getPosition(), in.getLong(), in.getInt());
-        case ENTRIES -> new Entries(in.getPosition(), in.getEntries());
+                in.getBoolean(),
+                in.getBoolean(),
+                in.getBoolean(),
+                in.getBoolean(),
+                in.getAll(in::getText));
+        case PROPOSALS -> new Proposals(in.getByte(), in.getAll(in::getBytes));
+        case FETCH -> new Fetch(Position.read(in), in.getLong(), in.getInt());
+        case ENTRIES -> new Entries(Position.read(in), getEntries(in));
         case SNAPSHOT_CHUNK ->
             new SnapshotChunk(
-                in.getPosition(), in.getPosition(), in.getInt(), in.getInt(), in.getBytes());
-        case RECOVERY_REQUEST -> new RecoveryRequest(in.getLong(), in.getPosition(), in.getTexts());
+                Position.read(in), Position.read(in), in.getInt(), in.getInt(), in.getBytes());
+        case RECOVERY_REQUEST ->
+            new RecoveryRequest(in.getLong(), Position.read(in), in.getAll(in::getText));
         case RECOVERY_REPORT ->
-            new RecoveryReport(in.getLong(), in.getInt(), in.getLong(), in.getEntries());
+            new RecoveryReport(in.getLong(), in.getInt(), in.getLong(), getEntries(in));
         default -> null;
       };
-    } catch (BufferUnderflowException _) {
+    } catch (IllegalArgumentException _) {
       return null;
     }
+  }
+
+  private static void putEntries(Encoder out, List<RaftEntry> entries) {
+    out.putAll(entries, entry -> out.putBytes(entry.command()).putByte(entry.flags()));
+  }
+
+  private static List<RaftEntry> getEntries(Decoder in) {
+    return in.getAll(() -> RaftEntry.of(in.getBytes(), in.getByte()));
   }
 }

@@ -2,10 +2,10 @@ package io.jshmem.consensus.raft;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.jshmem.spi.support.Sockets;
 import java.io.IOException;
 import java.net.ConnectException;
 import java.net.InetSocketAddress;
-import java.net.StandardSocketOptions;
 import java.nio.ByteBuffer;
 import java.nio.channels.SelectionKey;
 import java.nio.channels.Selector;
@@ -13,7 +13,7 @@ import java.nio.channels.SocketChannel;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** A connection that this end opens to send on: the other side of an {@link InboundConnection}. */
+/** A connection that this node opens to send on: the other side of an {@link InboundConnection}. */
 final class OutboundConnection {
   private static final int CONNECT_TIMEOUT_MILLIS = 1000;
   private static final int HANDSHAKE_TIMEOUT_MILLIS = 2000;
@@ -46,14 +46,13 @@ final class OutboundConnection {
     hello = handshake.hello();
     message = ByteBuffer.wrap(self.getBytes(UTF_8));
     plain.putInt(message.remaining());
-    channel.configureBlocking(false);
-    channel.setOption(StandardSocketOptions.TCP_NODELAY, true);
+    Sockets.prepare(channel);
     key = channel.register(selector, SelectionKey.OP_CONNECT, this);
   }
 
   void connect(InetSocketAddress socket) throws IOException {
     if (channel.connect(socket)) {
-      sayHello();
+      sendHello();
     }
   }
 
@@ -62,14 +61,14 @@ final class OutboundConnection {
   }
 
   /**
-   * Takes the handshake further, and returns whether it is done.
+   * Advances the handshake, and returns whether it is done.
    *
-   * @throws ConnectException if nobody listens, or somebody else does
+   * @throws ConnectException if nothing listens at the address, or another program does
    */
-  boolean shakeHands() throws IOException {
+  boolean advanceHandshake() throws IOException {
     if (!isConnected) {
       if (channel.finishConnect()) {
-        sayHello();
+        sendHello();
       }
       return false;
     }
@@ -77,7 +76,7 @@ final class OutboundConnection {
       return false;
     }
     if (!handshake.isWelcome(welcome.array(), hello)) {
-      throw new ConnectException("a stranger listens there");
+      throw new ConnectException("another program listens there");
     }
     cipher = handshake.cipher(hello, welcome.array());
     return true;
@@ -122,7 +121,7 @@ final class OutboundConnection {
     return true;
   }
 
-  private void sayHello() throws IOException {
+  private void sendHello() throws IOException {
     isConnected = true;
     key.interestOps(SelectionKey.OP_READ);
     if (channel.write(ByteBuffer.wrap(hello)) < hello.length) {

@@ -1,5 +1,7 @@
 package io.jshmem.consensus.raft;
 
+import io.jshmem.spi.support.Decoder;
+import io.jshmem.spi.support.Encoder;
 import java.util.zip.CRC32C;
 
 /**
@@ -11,6 +13,14 @@ import java.util.zip.CRC32C;
  *     0
  */
 record Position(long index, long checksum, long fork) {
+  static Position read(Decoder in) {
+    return new Position(in.getLong(), in.getLong(), in.getLong());
+  }
+
+  Encoder write(Encoder out) {
+    return out.putLong(index).putLong(checksum).putLong(fork);
+  }
+
   Position after(RaftEntry entry) {
     CRC32C crc = new CRC32C();
     crc.update(entry.command());
@@ -18,7 +28,7 @@ record Position(long index, long checksum, long fork) {
     return new Position(index + 1, mixed ^ (mixed >>> 29), entry.forks() ? index + 1 : fork);
   }
 
-  /** Returns whether this is further on, and not on a history that the other has given up. */
+  /** Returns whether this is further on, and not on a history that a recovery has dropped. */
   boolean isAheadOf(Position other) {
     return index > other.index && fork >= other.fork;
   }

@@ -25,7 +25,7 @@ final class ProposalQueue {
     }
   }
 
-  /** Learns that what was sent on may be lost, so that its repeats are wanted. */
+  /** Called when forwarded commands may have been lost, so that their repeats are let through. */
   void leaderChanged() {
     repeats.clear();
   }
@@ -36,7 +36,7 @@ final class ProposalQueue {
     }
   }
 
-  /** Gives a leader as many as it takes. */
+  /** Appends as many commands as the leading group accepts. */
   void appendTo(RaftGroup group) {
     while (!queue.isEmpty() && group.append(queue.element().command())) {
       remove();

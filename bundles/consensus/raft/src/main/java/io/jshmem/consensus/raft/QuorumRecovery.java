@@ -13,16 +13,18 @@ import org.jspecify.annotations.Nullable;
 /**
  * Ends a group that has lost so many voters that the rest are no majority.
  *
- * <p>The participants are the voters that are left, and also the other members if the lost voters
- * were a majority and so could commit alone. An end that knows of the loss stops its Raft node and
- * takes entries only from members that are not lost. The first participant coordinates. Once every
- * participant has reported from the coordinator's own position, none can get any further. The
- * coordinator then applies the rest of the best Raft log, and removes a lost voter, which ends the
- * group. The others catch up with it as usual. If the next group has no majority either, the same
- * happens again.
+ * <p>The participants are the remaining voters. If the lost voters were a majority, they could have
+ * committed entries alone, so the non-voters take part too. A node that knows of the loss stops its
+ * group, and accepts entries only from members that are not lost.
  *
- * <p>There are no ballots, because a coordinator is replaced only when it is lost itself. That
- * makes the lost voters a majority, so whoever has applied its decision takes part in the next.
+ * <p>The first participant coordinates. Once every participant has reported that it is at the
+ * coordinator's position, none can advance any more. The coordinator then applies the rest of the
+ * most complete Raft log and removes a lost voter, which nodes the group. The others catch up with
+ * it as usual. If the next group has no majority either, this repeats.
+ *
+ * <p>No ballots are needed, because a coordinator is replaced only when it is lost itself. The lost
+ * voters are then a majority, so every node that has applied its decision takes part in the next
+ * recovery.
  */
 final class QuorumRecovery {
   private static final int RETRY_MILLIS = 100;
@@ -67,9 +69,10 @@ final class QuorumRecovery {
     }
   }
 
-  /** Does the coordinator's part, if that is this end's, and returns whether the group ended. */
+  /** Coordinates, if this node is the first participant. Returns whether the group has ended. */
   boolean coordinate(@Nullable RaftGroup group, long now) {
-    // Once one voter is vouched for, another that has certainly ended must not keep the job down.
+    // Once one voter is confirmed lost, also count those that have certainly closed. Otherwise
+    // they could keep the rest from being a majority for ever.
     if (lostVoters() > 0 && !isNeeded()) {
       history.voters().stream().filter(peers::hasEnded).forEach(peers::addLost);
     }

@@ -5,10 +5,10 @@ import java.net.InetSocketAddress;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Where an end listens, written {@code HOST/PORT/TOKEN}.
+ * Where a node listens, written {@code HOST/PORT/TOKEN}.
  *
- * @param token random, and part of the end's key. So it tells ends on one port apart, and keeps
- *     strangers out of a job that has no secret. It never crosses a connection in the clear
+ * @param token a random part of the node's key. It tells successive nodes on one port apart, and
+ *     keeps outsiders out of a job that has no secret. It never crosses a connection in the clear
  */
 record RaftAddress(InetSocketAddress socket, String token) {
   /** Returns null for a text that is no such address. */

@@ -5,6 +5,7 @@ import io.jshmem.spi.Consensus;
 import io.jshmem.spi.ConsensusComponent;
 import io.jshmem.spi.Job;
 import io.jshmem.spi.Parameter;
+import io.jshmem.spi.support.PortRange;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.util.List;

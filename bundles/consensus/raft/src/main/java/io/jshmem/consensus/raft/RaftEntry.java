@@ -4,8 +4,8 @@ package io.jshmem.consensus.raft;
  * An entry of the job's log.
  *
  * @param endsGroup whether the next entry comes from a new {@link RaftGroup}
- * @param forks whether it is the first after a majority of the voters was lost. They may have
- *     committed another entry in its place
+ * @param forks whether it is the first entry after a majority of the voters was lost. Those voters
+ *     may have committed another entry at this index
  */
 @SuppressWarnings("ArrayRecordComponent")
 record RaftEntry(byte[] command, boolean endsGroup, boolean forks) {

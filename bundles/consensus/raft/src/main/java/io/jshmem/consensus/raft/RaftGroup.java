@@ -26,9 +26,9 @@ import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
- * This voter's node in one MicroRaft group. A group has fixed voters and lives in memory. It ends
- * with the entry that changes the voters or fills it, so it needs neither MicroRaft's membership
- * changes nor its snapshots. Its entry {@code i} is the job's entry {@code base + i}.
+ * This voter's part in one MicroRaft group. A group has fixed voters and lives in memory. It ends
+ * with the entry that changes the voters or fills its log, so it needs neither MicroRaft's
+ * membership changes nor its snapshots. Its entry {@code i} is the job's entry {@code base + i}.
  */
 final class RaftGroup {
   static final int MAX_ENTRIES = 2048;
@@ -39,7 +39,10 @@ final class RaftGroup {
   /** Voters stand for election this far apart, so that they seldom split the vote. */
   private static final int STAGGER_MILLIS = 50;
 
-  /** The others may learn of a leader's end a little later, and refuse their votes until then. */
+  /**
+   * How often to retry an election, since the others refuse until they too know that the leader
+   * died.
+   */
   private static final int EARLY_CAMPAIGNS = 3;
 
   private static final byte[] NO_OP = {};
@@ -73,8 +76,9 @@ final class RaftGroup {
     List<RaftEndpoint> endpoints = new ArrayList<>();
     voters.forEach(address -> endpoints.add(new Voter(address)));
     if (voters.size() % 2 == 0) {
-      // MicroRaft lets half of an even number commit. One more that never answers restores the
-      // majority, so the leader's half of an even split stops too.
+      // With an even number of voters, MicroRaft commits with half of them. An extra voter that
+      // never answers makes it need a true majority, so the leader's side of an even split stops
+      // too.
       endpoints.add(new Voter(""));
     }
     Callbacks callbacks = new Callbacks();
@@ -178,9 +182,9 @@ final class RaftGroup {
         follower.nextIndex(next);
       }
     }
-    // MicroRaft ignores the later term in a refused pre-vote. If the voter that has that term has a
-    // shorter log, each would then refuse the other for ever. A refusal may also name the next
-    // term.
+    // MicroRaft ignores a later term in a refused pre-vote. If the voter with that term has
+    // the shorter log, the two would refuse each other for ever. A refusal may also just echo
+    // the proposed term, which is this term plus one.
     if (message instanceof PreVoteResponse refusal
         && !refusal.isGranted()
         && refusal.getTerm() > term() + 1

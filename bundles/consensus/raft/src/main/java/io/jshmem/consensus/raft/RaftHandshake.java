@@ -11,9 +11,9 @@ import javax.crypto.Mac;
 import javax.crypto.spec.SecretKeySpec;
 
 /**
- * How a connection to one end begins. The caller sends a hello and the end answers with a welcome,
- * each a fresh nonce and a proof of the end's key. Both nonces make the connection's own key, so a
- * recording of one is of no use.
+ * The handshake of a connection to one node. The caller sends a hello and the node replies with a
+ * welcome, each a fresh nonce and a proof of the node's key. The connection's key is derived from
+ * both nonces, so a recorded connection cannot be replayed.
  */
 final class RaftHandshake {
   /** The length of a hello, and of a welcome. */

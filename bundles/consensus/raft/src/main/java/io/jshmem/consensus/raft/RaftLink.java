@@ -1,5 +1,6 @@
 package io.jshmem.consensus.raft;
 
+import io.jshmem.spi.support.Sockets;
 import java.io.IOException;
 import java.net.ConnectException;
 import java.nio.channels.SocketChannel;
@@ -9,14 +10,15 @@ import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The way to one other end: the messages that wait, the connection, and whether that end is gone.
- * The network's thread does the work; the other thread only offers messages and asks.
+ * The link to one other node: the queued messages, the connection, and whether that node has
+ * closed. The network's thread does the I/O; the control thread only queues messages and reads
+ * flags.
  */
 final class RaftLink {
   private static final int MAX_QUEUED_BYTES = 8 << 20;
   private static final int RETRY_MILLIS = 100;
 
-  /** A connection has this long to prove itself, and so has one that is moving a backlog. */
+  /** A connection is not replaced for this long after it has opened or has made progress. */
   private static final int REPLACE_MILLIS = 1000;
 
   private static final int IDLE_MILLIS = 60_000;
@@ -31,13 +33,13 @@ final class RaftLink {
   private final Connector connector;
   private final Queue<byte[]> queue = new ConcurrentLinkedQueue<>();
   private final AtomicLong queuedBytes = new AtomicLong();
-  private volatile boolean isDoubted;
+  private volatile boolean wantsReconnect;
   private volatile boolean refuses;
   private volatile boolean hasEnded;
   private volatile long usedAt;
   private @Nullable OutboundConnection current;
   private @Nullable OutboundConnection attempt;
-  private boolean hasHungUp;
+  private boolean hasPeerClosed;
   private long retryAt;
   private long trustedUntil;
 
@@ -71,22 +73,22 @@ final class RaftLink {
     }
   }
 
-  /** Asks for a new connection. The old one serves until then: the other may only be paused. */
-  void doubt() {
-    isDoubted = true;
+  /** Asks for a new connection. The old one is used until then, as the peer may only be paused. */
+  void requestReconnect() {
+    wantsReconnect = true;
   }
 
-  /** Learns that the other's connection to this end has come to a clean end, and tries its port. */
-  void hungUp(long now) {
-    hasHungUp = true;
+  /** Called when the peer's connection to this node has ended cleanly. Probes the peer's port. */
+  void onPeerClosed(long now) {
+    hasPeerClosed = true;
     usedAt = now;
     retryAt = now;
     reset();
   }
 
-  /** Learns that the other has opened a connection to this end, so it listens too. */
-  void called(long now) {
-    hasHungUp = false;
+  /** Called when the peer has opened a connection to this node, which shows that it is alive. */
+  void onPeerConnected(long now) {
+    hasPeerClosed = false;
     refuses = address == null;
     retryAt = now;
   }
@@ -105,8 +107,8 @@ final class RaftLink {
     if (attempt != null && attempt.isOverdue(now)) {
       fail(attempt, false, now);
     }
-    boolean replaces = isDoubted && now >= trustedUntil;
-    isDoubted = false;
+    boolean replaces = wantsReconnect && now >= trustedUntil;
+    wantsReconnect = false;
     if (attempt == null && now >= retryAt && (current == null ? wantsConnection() : replaces)) {
       connect(now);
     }
@@ -124,14 +126,14 @@ final class RaftLink {
   void ready(OutboundConnection connection, long now) {
     try {
       if (connection == attempt) {
-        if (!connection.shakeHands()) {
+        if (!connection.advanceHandshake()) {
           return;
         }
         attempt = null;
         reset();
         current = connection;
         refuses = false;
-        hasHungUp = false;
+        hasPeerClosed = false;
       } else if (connection.isBroken()) {
         fail(connection, false, now);
         return;
@@ -155,7 +157,7 @@ final class RaftLink {
   }
 
   private boolean wantsConnection() {
-    return address != null && !hasEnded && (hasHungUp || !queue.isEmpty());
+    return address != null && !hasEnded && (hasPeerClosed || !queue.isEmpty());
   }
 
   private void connect(long now) {
@@ -165,7 +167,7 @@ final class RaftLink {
     }
     SocketChannel channel = null;
     try {
-      channel = SocketChannel.open(Connections.family(target.socket().getAddress()));
+      channel = SocketChannel.open(Sockets.family(target.socket().getAddress()));
       OutboundConnection opened = connector.open(this, channel, target, now);
       attempt = opened;
       opened.connect(target.socket());
@@ -189,13 +191,13 @@ final class RaftLink {
   private void attemptFailed(boolean isRefused, long now) {
     attempt = null;
     // A dying process may close its port a moment after its connections.
-    retryAt = now + (hasHungUp ? RETRY_MILLIS / 4 : RETRY_MILLIS);
+    retryAt = now + (hasPeerClosed ? RETRY_MILLIS / 4 : RETRY_MILLIS);
     refuses = isRefused;
-    if (isRefused && hasHungUp) {
+    if (isRefused && hasPeerClosed) {
       hasEnded = true;
     }
     while (current == null && take() != null) {
-      // What has waited is out of date, and its senders repeat what still matters.
+      // Drop the queued messages. They are stale, and their senders repeat what still matters.
     }
   }
 

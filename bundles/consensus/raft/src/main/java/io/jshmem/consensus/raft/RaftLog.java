@@ -10,11 +10,11 @@ import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One PE's end of a log that a majority of voters orders. It has no thread, socket or clock of its
+ * One PE's node of a log that a majority of voters orders. It has no thread, socket or clock of its
  * own, so a simulation can run a whole job of them from one seed.
  */
 public final class RaftLog implements Consensus {
-  /** How often time-outs, and what the network knows of ends, are looked at while nothing comes. */
+  /** How often time-outs and closed peers are checked while no message arrives. */
   private static final int TICK_MILLIS = 40;
 
   private static final int MAX_MESSAGES_PER_POLL = 1024;
@@ -33,7 +33,7 @@ public final class RaftLog implements Consensus {
   private long tickAt;
 
   /**
-   * Opens an end, which closes the network when it is closed.
+   * Opens a node, which closes the network when it is closed.
    *
    * @param contacts the addresses of recent members if this PE rejoins, and else none
    * @param wake asks for an early {@link #poll}
@@ -147,7 +147,7 @@ public final class RaftLog implements Consensus {
     }
   }
 
-  /** Returns the milliseconds since this end opened. */
+  /** Returns the milliseconds since this node opened. */
   private long now() {
     return (nanoClock.getAsLong() - openedAt) / 1_000_000;
   }

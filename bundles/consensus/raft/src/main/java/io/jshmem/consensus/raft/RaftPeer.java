@@ -4,9 +4,9 @@ import io.jshmem.consensus.raft.NodeMessage.Fetch;
 import io.jshmem.consensus.raft.NodeMessage.Status;
 import org.jspecify.annotations.Nullable;
 
-/** What this end knows of another. Times are milliseconds since this end opened. */
+/** What this node knows of another. Times are milliseconds since this node opened. */
 final class RaftPeer {
-  /** A time long before this end opened. */
+  /** A time long before this node opened. */
   static final long NEVER = Long.MIN_VALUE / 2;
 
   /** A link counts as cut after two statuses in a row are missing. */
@@ -20,16 +20,16 @@ final class RaftPeer {
 
   long subscribedAt = NEVER;
 
-  /** Whether it is to get this end's status in this poll. */
+  /** Whether it is to get this node's status in this poll. */
   boolean isOwedStatus;
 
-  /** Its request that waits for the next entry. */
+  /** Its fetch, which this node answers when it has the next entry. */
   @Nullable Fetch waiting;
 
   /** The snapshot that it is being sent. */
   History.@Nullable Snapshot snapshot;
 
-  /** This end's latest request to it. */
+  /** This node's latest request to it. */
   @Nullable Fetch asked;
 
   long askedAt = NEVER;

@@ -7,7 +7,9 @@ import java.util.List;
 import java.util.Map;
 import java.util.SequencedSet;
 
-/** The other ends that this one deals with, and which ends are lost: will never act again. */
+/**
+ * The other nodes that this one talks to, and the set of lost nodes, which will never act again.
+ */
 final class RaftPeers {
   private static final int FORGET_MILLIS = 10_000;
 
@@ -52,7 +54,7 @@ final class RaftPeers {
     }
   }
 
-  /** Returns a number that rises with each end that is lost. */
+  /** Returns a number that rises with each node that is lost. */
   long losses() {
     return losses;
   }
@@ -76,7 +78,7 @@ final class RaftPeers {
     return isLost(address) || hasEnded(address);
   }
 
-  /** Returns whether nothing is at an address any more, or else a firewall says so. */
+  /** Returns whether an address seems to have no node any more. A firewall can fake that. */
   boolean isVacant(String address, long now) {
     return hasEnded(address) || (network.refuses(address) && !get(address).isHeard(now));
   }

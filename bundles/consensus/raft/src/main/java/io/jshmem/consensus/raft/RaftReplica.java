@@ -12,12 +12,15 @@ import io.jshmem.spi.StateMachine.Member;
 import java.util.List;
 import java.util.Random;
 
-/** An end of the log that has its state machine: it gives each protocol its messages and turn. */
+/**
+ * A started node. It passes each message to the part of the protocol that handles it, and runs
+ * those parts in order.
+ */
 final class RaftReplica {
   /** How long the runtime has to propose the removal of a lost member, before the leader does. */
   private static final int REMOVAL_DELAY_MILLIS = 1000;
 
-  /** How long a member may be silent before an end that leaves stops waiting for it. */
+  /** How long a member may be silent before a node that leaves stops waiting for it. */
   private static final int HAND_OVER_SILENCE_MILLIS = 3000;
 
   private static final int HAND_OVER_RETRY_MILLIS = 20;
@@ -66,7 +69,7 @@ final class RaftReplica {
   void receive(String sender, NodeMessage message, long now) {
     groups.advance(now);
     RaftPeer peer = peers.get(sender);
-    // It learns at once that its messages arrive again.
+    // After a silence, tell the peer at once that its messages arrive again.
     peer.isOwedStatus |= !peer.isHeard(now);
     peer.heardAt = now;
     switch (message) {
@@ -100,7 +103,7 @@ final class RaftReplica {
     }
     server.flush(now);
     gossip.flush(now);
-    // An end that has left stands still, so that the others can reach its position.
+    // A node that has left fetches nothing more, so that the others can reach its position.
     if (handOverAskedAt == RaftPeer.NEVER || history.isMember(peers.self())) {
       boolean isFedByRaft =
           group != null && nextHop != null && nextHop.address.equals(group.leader());
@@ -108,7 +111,7 @@ final class RaftReplica {
     }
   }
 
-  /** Returns whether the members that can be reached have applied what this end has. */
+  /** Returns whether the members that can be reached have applied what this node has. */
   boolean handOver(long now) {
     boolean asks = now - handOverAskedAt >= HAND_OVER_RETRY_MILLIS;
     boolean isDone = true;
@@ -124,7 +127,7 @@ final class RaftReplica {
       if (isReachable && (status == null || history.position().isAheadOf(status.position()))) {
         isDone = false;
         if (asks && status != null && handOverAskedAt == RaftPeer.NEVER) {
-          // Unasked, so that a member which is paused finds them when it wakes.
+          // Send them unrequested, so that a paused member finds them when it resumes.
           server.sendEntries(peer, status.position(), now);
         }
       }
@@ -136,7 +139,7 @@ final class RaftReplica {
     return isDone;
   }
 
-  /** Runs the Raft node, and gives it the waiting commands if it leads. */
+  /** Runs the Raft group, and appends the waiting commands if this node leads. */
   private void lead(long now) {
     RaftGroup group = groups.running();
     if (group != null) {
@@ -154,7 +157,7 @@ final class RaftReplica {
     }
   }
 
-  /** A lost member's vote is ignored, so it must not stay even if nobody else asks it to go. */
+  /** Proposes to remove lost members if the runtime has not, since their votes are ignored. */
   private void proposeRemovals(boolean isLeader, long now) {
     if (!isLeader || peers.lostMembers(history).isEmpty()) {
       removalAt = now + REMOVAL_DELAY_MILLIS;

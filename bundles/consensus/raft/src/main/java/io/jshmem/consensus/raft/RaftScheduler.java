@@ -30,7 +30,7 @@ final class RaftScheduler extends Clock implements RaftNodeExecutor {
   private long sequence;
   private long now;
 
-  /** MicroRaft takes time 0 for that of the last heartbeat until one comes: it must be long ago. */
+  /** Until the first heartbeat, MicroRaft assumes one at time 0. The offset makes that long ago. */
   private long offset = TimeUnit.HOURS.toMillis(1);
 
   /** Sets the time, in our milliseconds. */

@@ -8,9 +8,10 @@ import javax.crypto.spec.IvParameterSpec;
 import javax.crypto.spec.SecretKeySpec;
 
 /**
- * One side of a connection's records: each is its length in two bytes, and then a part of the
- * stream under ChaCha20-Poly1305. A record's number is its nonce, so none can be dropped or moved
- * unseen. This code is seldom hot, and until it is, the JDK's AES-GCM is several times slower.
+ * Encrypts or decrypts the records of one connection. A record is its length in two bytes, and then
+ * a part of the stream under ChaCha20-Poly1305. Its number is its nonce, so dropping or reordering
+ * records is detected. The JDK's AES-GCM would be several times slower until the JIT has compiled
+ * it, and this code is seldom hot.
  */
 final class RecordCipher {
   static final int MAX_PLAIN_BYTES = 16 << 10;

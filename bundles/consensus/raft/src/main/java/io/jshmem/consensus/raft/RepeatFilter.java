@@ -4,13 +4,13 @@ import java.util.HashMap;
 import java.util.Map;
 
 /**
- * Holds back the repeats of something large while its first copy may still be under way. Retries
+ * Suppresses the repeats of a large message while its first copy may still be under way. Retries
  * are timed for small messages; large ones would queue behind each other and cause more retries.
  */
 final class RepeatFilter {
   private static final int LARGE_BYTES = 2 * NodeMessage.BATCH_BYTES;
 
-  /** What a slow network or a busy, cold JVM still moves. */
+  /** A rate that even a slow network or a busy, cold JVM achieves. */
   private static final int BYTES_PER_MILLI = 2000;
 
   private final Map<Object, Long> heldUntil = new HashMap<>();

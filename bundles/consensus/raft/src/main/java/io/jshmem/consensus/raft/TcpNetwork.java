@@ -1,6 +1,9 @@
 package io.jshmem.consensus.raft;
 
 import io.jshmem.ShmemException;
+import io.jshmem.spi.support.PortRange;
+import io.jshmem.spi.support.ServiceThreads;
+import io.jshmem.spi.support.Sockets;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
@@ -22,9 +25,9 @@ import org.jspecify.annotations.Nullable;
  * The log's own connections, authenticated and encrypted, and served by one thread.
  *
  * <p>A connection carries messages one way only. Its sender never has unread data, so the kernel
- * ends it cleanly when the sender dies, while an end that lives always resets a connection that it
- * drops. A firewall can reset and refuse, but does not end a stream cleanly. So an end is closed
- * for certain when its stream has ended cleanly and its port refuses afterwards.
+ * closes it cleanly when the sender dies, whereas a live node always resets a connection that it
+ * drops. A firewall can reset and refuse connections, but does not close one cleanly. So a node has
+ * certainly closed if its stream has ended cleanly and its port then refuses connections.
  */
 final class TcpNetwork implements Network {
   private static final int TOKEN_BYTES = 16;
@@ -68,15 +71,15 @@ final class TcpNetwork implements Network {
     Selector selector = Selector.open();
     ServerSocketChannel listener = null;
     try {
-      listener = ports.listen(local, Acceptor.MAX_UNPROVEN);
+      listener = ports.listen(local, Acceptor.MAX_UNAUTHENTICATED, "consensus.raft.ports");
       TcpNetwork network = new TcpNetwork(listener, selector, jobKey, wake);
       network.thread.start();
       return network;
     } catch (IOException | RuntimeException | Error e) {
       if (listener != null) {
-        Connections.close(listener);
+        Sockets.closeQuietly(listener);
       }
-      Connections.close(selector);
+      Sockets.closeQuietly(selector);
       throw e;
     }
   }
@@ -120,7 +123,7 @@ final class TcpNetwork implements Network {
 
   @Override
   public void reconnect(String other) {
-    link(other).doubt();
+    link(other).requestReconnect();
     selector.wakeup();
   }
 
@@ -128,17 +131,7 @@ final class TcpNetwork implements Network {
   public void close() {
     closesAt = Math.min(closesAt, now() + LINGER_MILLIS);
     selector.wakeup();
-    boolean isInterrupted = false;
-    while (thread.isAlive()) {
-      try {
-        thread.join();
-      } catch (InterruptedException _) {
-        isInterrupted = true;
-      }
-    }
-    if (isInterrupted) {
-      Thread.currentThread().interrupt();
-    }
+    ServiceThreads.join(thread);
   }
 
   private void run() {
@@ -153,9 +146,9 @@ final class TcpNetwork implements Network {
         if (failure != null && key.channel() instanceof SocketChannel connection) {
           Connections.reset(connection);
         }
-        Connections.close(key.channel());
+        Sockets.closeQuietly(key.channel());
       }
-      Connections.close(selector);
+      Sockets.closeQuietly(selector);
     }
   }
 

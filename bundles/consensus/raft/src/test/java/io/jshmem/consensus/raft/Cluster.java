@@ -14,11 +14,11 @@ import java.util.Random;
 import java.util.Set;
 import java.util.function.BooleanSupplier;
 
-/** Ends of a log on one thread, with a clock and a network that follow from a seed. */
+/** Nodes of a log on one thread, with a clock and a network that follow from a seed. */
 final class Cluster {
-  private record Delivery(long due, long sequence, End to, Network.Packet packet) {}
+  private record Delivery(long due, long sequence, Node to, Network.Packet packet) {}
 
-  final List<End> ends = new ArrayList<>();
+  final List<Node> nodes = new ArrayList<>();
   final Random random;
   double loss;
   int maxDelayMillis = 1;
@@ -27,15 +27,15 @@ final class Cluster {
   long bytesSent;
   int bytesPerMilli = Integer.MAX_VALUE;
   private final long seed;
-  private final Set<List<End>> cuts = new HashSet<>();
+  private final Set<List<Node>> cuts = new HashSet<>();
   private final PriorityQueue<Delivery> underWay =
       new PriorityQueue<>(
           Comparator.comparingLong(Delivery::due).thenComparingLong(Delivery::sequence));
   private int commands;
 
-  final class End implements Network {
+  final class Node implements Network {
     final int pe;
-    final String address = "e" + ends.size();
+    final String address = "e" + nodes.size();
     final RaftLog log;
     ListMachine machine;
     boolean isPaused;
@@ -45,10 +45,10 @@ final class Cluster {
     private boolean isWoken;
     private long polledAt;
 
-    End(int pe, List<String> contacts) {
+    Node(int pe, List<String> contacts) {
       this.pe = pe;
       log = new RaftLog(pe, contacts, this, () -> now * 1_000_000, random, () -> isWoken = true);
-      ends.add(this);
+      nodes.add(this);
     }
 
     Member member() {
@@ -81,7 +81,7 @@ final class Cluster {
 
     @Override
     public void send(String to, byte[] message) {
-      End target = find(to);
+      Node target = find(to);
       messages++;
       bytesSent += message.length;
       if (!cuts.contains(List.of(this, target)) && random.nextDouble() >= loss) {
@@ -111,37 +111,37 @@ final class Cluster {
     random = new Random(seed * 0x9E3779B97F4A7C15L);
     List<Member> founders = new ArrayList<>();
     for (int pe = 0; pe < voters + nonVoters; pe++) {
-      founders.add(new Member(pe, 0, new End(pe, List.of()).address, pe < voters));
+      founders.add(new Member(pe, 0, new Node(pe, List.of()).address, pe < voters));
     }
-    for (End end : ends) {
-      end.machine = new ListMachine(founders);
-      end.log.start(end.machine);
+    for (Node node : nodes) {
+      node.machine = new ListMachine(founders);
+      node.log.start(node.machine);
     }
   }
 
-  End end(int number) {
-    return ends.get(number);
+  Node node(int number) {
+    return nodes.get(number);
   }
 
-  List<End> living() {
-    return ends.stream().filter(end -> !end.isDead).toList();
+  List<Node> living() {
+    return nodes.stream().filter(node -> !node.isDead).toList();
   }
 
-  End join(int pe, End... contacts) {
-    End end = new End(pe, List.of(contacts).stream().map(End::address).toList());
-    end.machine = new ListMachine(List.of());
-    end.log.start(end.machine);
-    return end;
+  Node join(int pe, Node... contacts) {
+    Node node = new Node(pe, List.of(contacts).stream().map(Node::address).toList());
+    node.machine = new ListMachine(List.of());
+    node.log.start(node.machine);
+    return node;
   }
 
-  void cutOneWay(End from, End to) {
+  void cutOneWay(Node from, Node to) {
     cuts.add(List.of(from, to));
   }
 
-  /** Cuts each of the first ends from each of the others. */
-  void cut(List<End> side, List<End> others) {
-    for (End a : side) {
-      for (End b : others) {
+  /** Cuts each of the first nodes from each of the others. */
+  void cut(List<Node> side, List<Node> others) {
+    for (Node a : side) {
+      for (Node b : others) {
         cutOneWay(a, b);
         cutOneWay(b, a);
       }
@@ -152,7 +152,7 @@ final class Cluster {
     cuts.clear();
     loss = 0;
     maxDelayMillis = 1;
-    ends.forEach(end -> end.isPaused = false);
+    nodes.forEach(node -> node.isPaused = false);
   }
 
   void run(long millis) {
@@ -163,11 +163,11 @@ final class Cluster {
         delivery.to().inbox.add(delivery.packet());
         delivery.to().isWoken = true;
       }
-      for (End end : ends) {
-        if (!end.isDead && !end.isPaused && (end.isWoken || now - end.polledAt >= 20)) {
-          end.isWoken = false;
-          end.polledAt = now;
-          end.log.poll();
+      for (Node node : nodes) {
+        if (!node.isDead && !node.isPaused && (node.isWoken || now - node.polledAt >= 20)) {
+          node.isWoken = false;
+          node.polledAt = now;
+          node.log.poll();
         }
       }
     }
@@ -184,7 +184,7 @@ final class Cluster {
   }
 
   /** Proposes a command as the runtime does, until its proposer has applied it. */
-  long commit(End proposer, String command) {
+  long commit(Node proposer, String command) {
     long[] last = {Long.MIN_VALUE / 2, 0};
     return await(
         proposer.address + " applies " + command,
@@ -201,7 +201,7 @@ final class Cluster {
         });
   }
 
-  long commit(End proposer) {
+  long commit(Node proposer) {
     return commit(proposer, nextCommand());
   }
 
@@ -209,36 +209,36 @@ final class Cluster {
     return "c" + commands++;
   }
 
-  /** Checks that each of some ends can commit, and that they then have the same entries. */
-  void assertWorking(List<End> group) {
+  /** Checks that each of some nodes can commit, and that they then have the same entries. */
+  void assertWorking(List<Node> group) {
     group.forEach(this::commit);
     await(
         "all have the same entries",
-        () -> group.stream().map(end -> end.machine.applied).distinct().count() == 1);
+        () -> group.stream().map(node -> node.machine.applied).distinct().count() == 1);
   }
 
-  void assertStalled(List<End> group) {
+  void assertStalled(List<Node> group) {
     String command = nextCommand();
     for (int i = 0; i < 12; i++) {
-      group.forEach(end -> end.propose(command));
+      group.forEach(node -> node.propose(command));
       run(500);
     }
-    assertThat(group).as("seed %d", seed).noneMatch(end -> end.machine.has(command));
+    assertThat(group).as("seed %d", seed).noneMatch(node -> node.machine.has(command));
   }
 
-  /** Checks that of any two of some ends, one's entries begin with the other's. */
-  void assertOneHistory(List<End> group) {
+  /** Checks that of any two of some nodes, one's entries begin with the other's. */
+  void assertOneHistory(List<Node> group) {
     List<String> longest =
         group.stream().map(e -> e.machine.applied).max(Comparator.comparingInt(List::size)).get();
-    for (End end : group) {
-      List<String> own = end.machine.applied;
+    for (Node node : group) {
+      List<String> own = node.machine.applied;
       assertThat(own)
-          .as("seed %d, %s", seed, end.address)
+          .as("seed %d, %s", seed, node.address)
           .isEqualTo(longest.subList(0, own.size()));
     }
   }
 
-  private End find(String address) {
-    return ends.get(Integer.parseInt(address.substring(1)));
+  private Node find(String address) {
+    return nodes.get(Integer.parseInt(address.substring(1)));
   }
 }

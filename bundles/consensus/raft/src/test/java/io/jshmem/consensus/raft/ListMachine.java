@@ -3,6 +3,8 @@ package io.jshmem.consensus.raft;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.jshmem.spi.StateMachine;
+import io.jshmem.spi.support.Decoder;
+import io.jshmem.spi.support.Encoder;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
@@ -67,14 +69,15 @@ final class ListMachine implements StateMachine {
 
   @Override
   public byte[] snapshot() {
-    WireWriter out = new WireWriter().putLong(index).putTexts(applied).putInt(members.size());
-    members.forEach(m -> out.putInt(m.pe()).putTexts(List.of(m.address())).putFlag(m.isVoter()));
+    Encoder out = new Encoder().putLong(index);
+    out.putAll(applied, out::putText);
+    out.putAll(members, m -> out.putInt(m.pe()).putText(m.address()).putBoolean(m.isVoter()));
     return out.putBytes(new byte[snapshotPadding]).toBytes();
   }
 
   @Override
   public void restore(byte[] snapshot) {
-    WireReader in = new WireReader(snapshot);
+    Decoder in = new Decoder(snapshot);
     long next = in.getLong();
     if (next <= index) {
       throw new AssertionError("a snapshot of " + next + " came after " + index);
@@ -82,8 +85,8 @@ final class ListMachine implements StateMachine {
     index = next;
     restores++;
     applied.clear();
-    applied.addAll(in.getTexts());
-    members = in.getList(m -> new Member(m.getInt(), 0, m.getTexts().getFirst(), m.getFlag()));
+    applied.addAll(in.getAll(in::getText));
+    members = in.getAll(() -> new Member(in.getInt(), 0, in.getText(), in.getBoolean()));
     snapshotPadding = in.getBytes().length;
   }
 

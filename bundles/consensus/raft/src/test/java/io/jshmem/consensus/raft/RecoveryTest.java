@@ -2,38 +2,38 @@ package io.jshmem.consensus.raft;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.jshmem.consensus.raft.Cluster.End;
+import io.jshmem.consensus.raft.Cluster.Node;
 import java.util.ArrayList;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 
-/** The log after its majority is lost. End 0 leads at first. */
+/** The log after its majority is lost. Node 0 leads at first. */
 @Timeout(120)
 class RecoveryTest {
   private static Cluster working(long seed, int voters, int nonVoters) {
     Cluster cluster = new Cluster(seed, voters, nonVoters);
-    cluster.assertWorking(cluster.ends);
+    cluster.assertWorking(cluster.nodes);
     return cluster;
   }
 
   @Test
   void oneOfTwoVotersGoesOnOnlyWhenAMemberVouchesForTheOther() {
     Cluster cluster = working(1, 2, 1);
-    cluster.end(0).close();
+    cluster.node(0).close();
     cluster.assertStalled(cluster.living());
-    cluster.end(2).log.vouchEnded(cluster.end(0).member());
+    cluster.node(2).log.vouchEnded(cluster.node(0).member());
     cluster.assertWorking(cluster.living());
-    assertThat(cluster.end(2).machine.has("remove e0")).isTrue();
+    assertThat(cluster.node(2).machine.has("remove e0")).isTrue();
   }
 
   @Test
   void aPeThatStartsAgainVouchesForItsLastIncarnationUnlessThatMayLive() {
     Cluster cluster = working(1, 2, 0);
-    cluster.cut(List.of(cluster.end(0)), List.of(cluster.end(1)));
-    End again = cluster.join(0, cluster.end(1));
-    cluster.assertStalled(List.of(cluster.end(1), again));
-    cluster.end(0).close();
+    cluster.cut(List.of(cluster.node(0)), List.of(cluster.node(1)));
+    Node again = cluster.join(0, cluster.node(1));
+    cluster.assertStalled(List.of(cluster.node(1), again));
+    cluster.node(0).close();
     cluster.heal();
     cluster.commit(again, "add 0 " + again.address);
     cluster.assertWorking(cluster.living());
@@ -43,18 +43,18 @@ class RecoveryTest {
   @Test
   void aJoinerThatFindsALeaderDoesNotLeadAnExpelledMemberToGoOnAlone() {
     Cluster cluster = working(1, 3, 0);
-    End expelled = cluster.end(2);
-    End heir = cluster.join(3, cluster.end(0));
-    cluster.cut(List.of(expelled), cluster.ends);
+    Node expelled = cluster.node(2);
+    Node heir = cluster.join(3, cluster.node(0));
+    cluster.cut(List.of(expelled), cluster.nodes);
     cluster.commit(heir, "add 3 e3");
     for (String change : List.of("remove e2", "promote e3", "remove e0", "remove e1")) {
       cluster.commit(heir, change);
     }
-    cluster.end(0).close();
-    cluster.end(1).close();
+    cluster.node(0).close();
+    cluster.node(1).close();
     cluster.heal();
     cluster.cut(List.of(expelled), List.of(heir));
-    End first = cluster.join(0, expelled, heir);
+    Node first = cluster.join(0, expelled, heir);
     cluster.join(1, expelled, heir);
     cluster.run(3000);
     cluster.assertOneHistory(cluster.living());
@@ -64,37 +64,37 @@ class RecoveryTest {
   @Test
   void whatOnlyTheLostLeaderKnewToBeCommittedSurvives() {
     Cluster cluster = working(1, 2, 0);
-    cluster.end(0).propose("last");
+    cluster.node(0).propose("last");
     cluster.run(2);
-    cluster.cutOneWay(cluster.end(0), cluster.end(1));
+    cluster.cutOneWay(cluster.node(0), cluster.node(1));
     cluster.run(100);
-    assertThat(cluster.end(0).machine.has("last")).isTrue();
-    assertThat(cluster.end(1).machine.has("last")).isFalse();
-    cluster.end(0).vanish();
-    cluster.end(1).log.vouchEnded(cluster.end(0).member());
+    assertThat(cluster.node(0).machine.has("last")).isTrue();
+    assertThat(cluster.node(1).machine.has("last")).isFalse();
+    cluster.node(0).vanish();
+    cluster.node(1).log.vouchEnded(cluster.node(0).member());
     cluster.assertWorking(cluster.living());
-    cluster.assertOneHistory(cluster.ends);
+    cluster.assertOneHistory(cluster.nodes);
   }
 
   @Test
   void theLastOfThreeVotersWaitsUntilBothOthersAreVouchedFor() {
     Cluster cluster = working(1, 3, 0);
-    cluster.end(0).vanish();
-    cluster.end(1).vanish();
-    cluster.end(2).log.vouchEnded(cluster.end(0).member());
+    cluster.node(0).vanish();
+    cluster.node(1).vanish();
+    cluster.node(2).log.vouchEnded(cluster.node(0).member());
     cluster.assertStalled(cluster.living());
-    cluster.end(2).log.vouchEnded(cluster.end(1).member());
+    cluster.node(2).log.vouchEnded(cluster.node(1).member());
     cluster.assertWorking(cluster.living());
-    assertThat(cluster.end(2).machine.members()).hasSize(1);
+    assertThat(cluster.node(2).machine.members()).hasSize(1);
   }
 
   @Test
   void oneOfTwoKilledVotersThatStartsAgainGetsTheJobGoing() {
     Cluster cluster = working(1, 3, 0);
-    cluster.end(0).close();
-    cluster.end(1).close();
+    cluster.node(0).close();
+    cluster.node(1).close();
     cluster.assertStalled(cluster.living());
-    End again = cluster.join(1, cluster.end(2));
+    Node again = cluster.join(1, cluster.node(2));
     cluster.commit(again, "add 1 " + again.address);
     cluster.assertWorking(cluster.living());
   }
@@ -102,30 +102,30 @@ class RecoveryTest {
   @Test
   void nonVotersGoOnWithAllThatAnyOfThemHasApplied() {
     Cluster cluster = working(1, 1, 3);
-    cluster.cut(List.of(cluster.end(1), cluster.end(2)), cluster.ends);
-    cluster.commit(cluster.end(3), "last");
-    cluster.end(0).close();
+    cluster.cut(List.of(cluster.node(1), cluster.node(2)), cluster.nodes);
+    cluster.commit(cluster.node(3), "last");
+    cluster.node(0).close();
     cluster.heal();
-    cluster.end(3).isPaused = true;
-    cluster.end(2).log.vouchEnded(cluster.end(0).member());
-    cluster.assertStalled(List.of(cluster.end(1), cluster.end(2)));
+    cluster.node(3).isPaused = true;
+    cluster.node(2).log.vouchEnded(cluster.node(0).member());
+    cluster.assertStalled(List.of(cluster.node(1), cluster.node(2)));
     cluster.heal();
     cluster.assertWorking(cluster.living());
-    assertThat(cluster.end(1).machine.has("last")).isTrue();
+    assertThat(cluster.node(1).machine.has("last")).isTrue();
   }
 
   @Test
   void aJoinerThatFollowedADroppedHistoryTakesTheMembersOne() {
     Cluster cluster = working(1, 1, 1);
-    End joiner = cluster.join(2, cluster.end(0));
+    Node joiner = cluster.join(2, cluster.node(0));
     cluster.commit(joiner);
-    cluster.cut(List.of(cluster.end(1)), cluster.ends);
+    cluster.cut(List.of(cluster.node(1)), cluster.nodes);
     cluster.commit(joiner, "add 2 " + joiner.address);
-    cluster.end(0).vanish();
-    cluster.end(1).log.vouchEnded(cluster.end(0).member());
-    cluster.commit(cluster.end(1));
+    cluster.node(0).vanish();
+    cluster.node(1).log.vouchEnded(cluster.node(0).member());
+    cluster.commit(cluster.node(1));
     cluster.heal();
-    cluster.assertWorking(List.of(cluster.end(1), joiner));
+    cluster.assertWorking(List.of(cluster.node(1), joiner));
     assertThat(joiner.isMember()).isFalse();
   }
 
@@ -133,10 +133,10 @@ class RecoveryTest {
   void aVoterThatIsEvictedWhileItLivesLearnsOfItsRemoval() {
     for (int voters = 2; voters <= 3; voters++) {
       Cluster cluster = working(1, voters, 0);
-      cluster.end(1).log.vouchEnded(cluster.end(0).member());
-      cluster.await("it sees its removal", () -> !cluster.end(0).isMember());
-      cluster.assertWorking(cluster.ends.subList(1, voters));
-      cluster.assertOneHistory(cluster.ends);
+      cluster.node(1).log.vouchEnded(cluster.node(0).member());
+      cluster.await("it sees its removal", () -> !cluster.node(0).isMember());
+      cluster.assertWorking(cluster.nodes.subList(1, voters));
+      cluster.assertOneHistory(cluster.nodes);
     }
   }
 
@@ -147,14 +147,14 @@ class RecoveryTest {
       cluster.loss = cluster.random.nextInt(3) * 0.1;
       cluster.maxDelayMillis = 1 + cluster.random.nextInt(150);
       cluster.run(2000);
-      List<End> dead = new ArrayList<>();
+      List<Node> dead = new ArrayList<>();
       for (int step = 0; step < 100; step++) {
-        List<End> living = cluster.living();
-        End any = living.get(cluster.random.nextInt(living.size()));
+        List<Node> living = cluster.living();
+        Node any = living.get(cluster.random.nextInt(living.size()));
         switch (cluster.random.nextInt(24)) {
           case 0, 1 -> {
             // The first is the likeliest to lead, or to coordinate.
-            End victim = cluster.random.nextBoolean() ? living.getFirst() : any;
+            Node victim = cluster.random.nextBoolean() ? living.getFirst() : any;
             if (living.size() > 2) {
               if (cluster.random.nextBoolean()) {
                 victim.close();
@@ -164,7 +164,7 @@ class RecoveryTest {
               dead.add(victim);
             }
           }
-          case 2, 3, 4, 5 -> dead.forEach(end -> any.log.vouchEnded(end.member()));
+          case 2, 3, 4, 5 -> dead.forEach(node -> any.log.vouchEnded(node.member()));
           case 6 -> any.propose("promote " + any.address);
           default -> any.propose(cluster.nextCommand());
         }
@@ -172,9 +172,9 @@ class RecoveryTest {
         cluster.assertOneHistory(cluster.living());
       }
       cluster.heal();
-      dead.forEach(end -> cluster.living().getLast().log.vouchEnded(end.member()));
+      dead.forEach(node -> cluster.living().getLast().log.vouchEnded(node.member()));
       cluster.assertWorking(cluster.living());
-      assertThat(cluster.living()).allMatch(End::isMember).allMatch(e -> e.machine.restores == 0);
+      assertThat(cluster.living()).allMatch(Node::isMember).allMatch(e -> e.machine.restores == 0);
     }
   }
 }

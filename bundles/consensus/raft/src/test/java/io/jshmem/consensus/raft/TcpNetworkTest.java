@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.jshmem.spi.support.PortRange;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.net.InetAddress;
@@ -105,7 +106,7 @@ class TcpNetworkTest {
   void strangersGetNothingAndHoldNobodyUp() throws IOException {
     Network a = open();
     Network b = open();
-    for (int i = 0; i < Acceptor.MAX_UNPROVEN + 20; i++) {
+    for (int i = 0; i < Acceptor.MAX_UNAUTHENTICATED + 20; i++) {
       connect(socket(b));
     }
     Socket talker = connect(socket(b));
@@ -200,7 +201,7 @@ class TcpNetworkTest {
     return text.getBytes(ISO_8859_1);
   }
 
-  /** Stands between a sender and an end. It resets its connections when it is closed. */
+  /** Stands between a sender and a node. It resets its connections when it is closed. */
   private final class Proxy implements AutoCloseable {
     final String address;
     final ByteArrayOutputStream recording = new ByteArrayOutputStream();

@@ -9,11 +9,11 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The operations of a PE, with buffers in a few sizes. Memory is registered a slab at a time as the
- * need arises, since registering takes longer than copying. Used under the engine's lock.
+ * The pool of a PE's operations, with buffers in a few sizes. It registers memory a slab at a time
+ * and reuses it, since registering takes longer than copying. Guarded by the engine's lock.
  */
 final class OperationPool {
-  /** The largest buffer, and so the piece in which larger transfers move. */
+  /** The size of the largest buffer. Larger transfers are split into chunks of this size. */
   static final int CHUNK = 256 * 1024;
 
   private static final int[] SIZES = {0, 256, 8 * 1024, CHUNK};
@@ -24,7 +24,7 @@ final class OperationPool {
   private final List<OperationQueue> free =
       Arrays.stream(SIZES).mapToObj(_ -> new OperationQueue()).toList();
 
-  /** A slab whose registration has failed, so that trying again and again takes no more memory. */
+  /** A slab whose registration has failed. It is kept so that retries allocate no more memory. */
   private @Nullable MemorySegment spare;
 
   OperationPool(UcpContext context, Arena arena) {

@@ -4,8 +4,8 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Operations, each in one queue at a time. They are linked, so that moving one cannot run out of
- * memory and lose it. Used under the engine's lock.
+ * A queue of operations, each of which is in one queue at a time. It is linked so that moving an
+ * operation allocates nothing, and so cannot fail and lose it. Guarded by the engine's lock.
  */
 final class OperationQueue {
   private @Nullable RdmaOperation first;

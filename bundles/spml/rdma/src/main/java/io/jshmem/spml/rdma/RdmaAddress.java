@@ -14,7 +14,7 @@ import java.util.Optional;
 record RdmaAddress(String worker, String key, long base, long registered, long bytes) {
   private static final String FORMAT = "ucx2";
 
-  /** Returns nothing for the text of a version of this bundle that has another format. */
+  /** Parses an address. Returns nothing if another version of this bundle has written it. */
   static Optional<RdmaAddress> parse(String text) {
     String[] parts = text.split(":", -1);
     return parts.length == 6 && parts[0].equals(FORMAT)

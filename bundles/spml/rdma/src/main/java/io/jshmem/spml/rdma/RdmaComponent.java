@@ -65,7 +65,7 @@ public final class RdmaComponent implements SpmlComponent {
               + " UCX offers");
     }
     try {
-      Ucp ucp = Ucp.load(job.get(LIBRARY));
+      Ucp ucp = UcpLibrary.load(job.get(LIBRARY));
       if (needsCard) {
         UcxSettings.requireCards(ucp, job);
       }

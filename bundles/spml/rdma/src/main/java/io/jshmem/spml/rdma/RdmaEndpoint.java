@@ -5,62 +5,52 @@ import io.jshmem.spi.AtomicOperation;
 import io.jshmem.spi.Endpoint;
 import io.jshmem.spi.ReroutedException;
 import io.jshmem.spi.support.Buffers;
-import io.jshmem.spi.support.ProgressLock;
+import io.jshmem.spi.support.NetworkEndpoint;
 import io.jshmem.spi.support.Words;
 import io.jshmem.spml.rdma.RdmaOperation.Kind;
 import java.lang.foreign.MemorySegment;
 import java.util.Objects;
 import java.util.function.LongConsumer;
-import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** The route to one PE: turns calls into operations of a pipeline, and waits for them. */
-final class RdmaEndpoint implements Endpoint {
+final class RdmaEndpoint extends NetworkEndpoint {
   private final RdmaEngine engine;
-  private final ProgressLock lock;
+
   private final int pe;
   private final long regionBytes;
   private final RdmaPipeline pipeline;
 
   /** Whether a hand-over has begun, so that calls wait for its outcome. */
-  private boolean leaving;
+  private boolean handingOver;
 
   private boolean handedOver;
 
-  /** What calls throw once the route has been given up. */
-  private volatile @Nullable Supplier<RuntimeException> ending;
-
   RdmaEndpoint(RdmaEngine engine, int pe, RdmaAddress address) {
+    super(engine.lock);
     this.engine = engine;
-    this.lock = engine.lock;
     this.pe = pe;
     this.regionBytes = address.bytes();
     this.pipeline = new RdmaPipeline(engine, pe, address);
   }
 
   @Override
-  public void put(long offset, MemorySegment source) {
-    long size = source.byteSize();
-    Objects.checkFromIndexSize(offset, size, regionBytes);
-    for (long done = 0; done < size; done += OperationPool.CHUNK) {
-      lock.lock();
-      try {
-        admit();
-        RdmaOperation put = engine.pool.take(Kind.PUT, offset + done, chunk(size - done));
-        try {
-          MemorySegment.copy(source, done, put.buffer, 0, put.bytes);
-        } catch (RuntimeException | Error e) {
-          engine.pool.release(put);
-          throw e;
-        }
-        pipeline.submit(put);
-      } finally {
-        lock.unlock();
-      }
+  protected int putChunk(long offset, MemorySegment source, long done) {
+    Objects.checkFromIndexSize(offset, source.byteSize(), regionBytes);
+    awaitRoom();
+    int bytes = chunk(source.byteSize() - done);
+    RdmaOperation put = engine.pool.take(Kind.PUT, offset + done, bytes);
+    try {
+      MemorySegment.copy(source, done, put.buffer, 0, bytes);
+    } catch (RuntimeException | Error e) {
+      engine.pool.release(put);
+      throw e;
     }
+    pipeline.submit(put);
+    return bytes;
   }
 
-  /** Copies on the calling thread, which may own the segment, while the next chunk is under way. */
+  /** Copies each chunk on the calling thread, which may own the segment, while the next arrives. */
   @Override
   public void get(long offset, MemorySegment into) {
     long size = into.byteSize();
@@ -89,99 +79,63 @@ final class RdmaEndpoint implements Endpoint {
   }
 
   @Override
-  public void startGet(long offset, MemorySegment into) {
-    if (Buffers.isConfined(into)) {
-      get(offset, into);
-      return;
-    }
-    long size = into.byteSize();
-    Objects.checkFromIndexSize(offset, size, regionBytes);
-    for (long done = 0; done < size; done += OperationPool.CHUNK) {
-      lock.lock();
-      try {
-        admit();
-        RdmaOperation get = engine.pool.take(Kind.GET, offset + done, chunk(size - done));
-        get.into = into;
-        get.intoOffset = done;
-        get.asker = Thread.currentThread();
-        pipeline.submit(get);
-      } finally {
-        lock.unlock();
-      }
-    }
+  protected int startGetChunk(long offset, MemorySegment into, long done) {
+    Objects.checkFromIndexSize(offset, into.byteSize(), regionBytes);
+    awaitRoom();
+    int bytes = chunk(into.byteSize() - done);
+    RdmaOperation get = engine.pool.take(Kind.GET, offset + done, bytes);
+    get.into = into;
+    get.intoOffset = done;
+    get.caller = Thread.currentThread();
+    pipeline.submit(get);
+    return bytes;
   }
 
   @Override
-  public void store(long offset, int width, long bits) {
+  protected void storeLocked(long offset, int width, long bits) {
     Objects.checkFromIndexSize(offset, width, regionBytes);
-    lock.lock();
-    try {
-      admit();
-      RdmaOperation store = engine.pool.take(Kind.STORE, offset, width);
-      store.operand = bits;
-      Words.store(store.buffer, 0, width, bits);
-      pipeline.submit(store);
-    } finally {
-      lock.unlock();
-    }
+    awaitRoom();
+    RdmaOperation store = engine.pool.take(Kind.STORE, offset, width);
+    store.operand = bits;
+    Words.store(store.buffer, 0, width, bits);
+    pipeline.submit(store);
   }
 
   /** Reads the whole long around the word, since a smaller one may be read in parts. */
   @Override
-  public long load(long offset, int width) {
+  protected long loadLocked(long offset, int width) {
     Objects.checkFromIndexSize(offset, width, regionBytes);
-    lock.lock();
-    try {
-      long within = offset % Long.BYTES;
-      RdmaOperation get = submitGet(offset - within, Long.BYTES);
-      long word = Words.load(awaitBuffer(get), within, width);
-      engine.pool.release(get);
-      return word;
-    } finally {
-      lock.unlock();
-    }
-  }
-
-  /** The target's processor performs them, never its card. */
-  @Override
-  public boolean hasAtomics() {
-    return true;
+    long within = offset % Long.BYTES;
+    RdmaOperation get = submitGet(offset - within, Long.BYTES);
+    long word = Words.load(awaitBuffer(get), within, width);
+    engine.pool.release(get);
+    return word;
   }
 
   @Override
-  public long atomic(
+  protected long atomicLocked(
       AtomicOperation operation, long offset, int width, long operand, long expected) {
-    lock.lock();
-    try {
-      RdmaOperation atomic = prepareAtomic(operation, offset, width, operand, expected);
-      atomic.awaited = true;
-      pipeline.submit(atomic);
-      await(atomic);
-      long found = atomic.found;
-      engine.pool.release(atomic);
-      return found;
-    } finally {
-      lock.unlock();
-    }
+    RdmaOperation atomic = prepareAtomic(operation, offset, width, operand, expected);
+    atomic.awaited = true;
+    pipeline.submit(atomic);
+    await(atomic);
+    long fetched = atomic.fetched;
+    engine.pool.release(atomic);
+    return fetched;
   }
 
   @Override
-  public void startAtomic(
+  protected void startAtomicLocked(
       AtomicOperation operation,
       long offset,
       int width,
       long operand,
       long expected,
       @Nullable LongConsumer result) {
-    lock.lock();
-    try {
-      RdmaOperation atomic = prepareAtomic(operation, offset, width, operand, expected);
-      atomic.result = result;
-      atomic.asker = Thread.currentThread();
-      pipeline.submit(atomic);
-    } finally {
-      lock.unlock();
-    }
+    RdmaOperation atomic = prepareAtomic(operation, offset, width, operand, expected);
+    atomic.result = result;
+    atomic.caller = Thread.currentThread();
+    pipeline.submit(atomic);
   }
 
   @Override
@@ -198,106 +152,78 @@ final class RdmaEndpoint implements Endpoint {
     lock.lock();
     try {
       requireUsable();
-      long last = pipeline.settle();
+      long last = pipeline.flush();
       for (int step = 0; !pipeline.hasRetired(last); step = engine.pause(step)) {
         requireUsable();
       }
-      pipeline.requireDelivered();
+      pipeline.reportUndelivered();
     } finally {
       lock.unlock();
     }
   }
 
   @Override
-  public void wake(boolean insist) {
-    lock.lock();
-    try {
-      for (int step = 0; leaving; step = engine.pause(step)) {
-        requireUsable();
-      }
+  protected void wakeLocked(boolean insist) {
+    for (int step = 0; handingOver; step = engine.pause(step)) {
       requireUsable();
-      pipeline.wake(insist);
-    } finally {
-      lock.unlock();
     }
+    requireUsable();
+    pipeline.wake(insist);
   }
 
   @Override
-  public Health health() {
-    // Nobody blocks while holding the lock, so this does not either.
-    lock.lock();
-    try {
-      if (engine.isClosing()) {
-        return Health.BROKEN;
-      }
-      pipeline.probe();
-      return pipeline.health();
-    } finally {
-      lock.unlock();
+  protected Health healthLocked() {
+    if (engine.isClosing()) {
+      return Health.BROKEN;
     }
+    pipeline.probe();
+    return pipeline.health();
   }
 
   @Override
   public void handOver(Endpoint next) {
-    RdmaPipeline.Remains remains;
+    RdmaPipeline.Unfinished unfinished;
     lock.lock();
     try {
-      leaving = true;
-      // A route that still works finishes its own operations, which leaves none in doubt.
+      handingOver = true;
+      // A route that still works completes its own operations first, so that none is in doubt.
       for (int step = 0; pipeline.isBusy() && !engine.isStopped(); ) {
         step = engine.pause(step);
       }
       requireUsable();
-      remains = pipeline.giveUp();
+      unfinished = pipeline.giveUp();
       handedOver = true;
     } finally {
       lock.unlock();
     }
     try {
-      finishOn(next, remains);
+      finishOn(next, unfinished);
     } catch (RuntimeException | Error e) {
       // A quiet must not succeed on the new route, as if nothing had been lost.
-      end(() -> new ShmemException(String.valueOf(e.getMessage()), e));
+      abandon(() -> new ShmemException(String.valueOf(e.getMessage()), e));
       throw e;
     }
-    end(ReroutedException::new);
+    abandon(ReroutedException::new);
   }
 
   @Override
-  public void abandon(Supplier<RuntimeException> cause) {
-    lock.lock();
-    try {
-      if (!engine.isStopped()) {
-        pipeline.giveUp();
-      }
-      end(cause);
-    } finally {
-      lock.unlock();
+  protected void release() {
+    if (!engine.isStopped() && !handedOver) {
+      pipeline.giveUp();
     }
+    engine.signalWaiters();
   }
 
-  private void finishOn(Endpoint next, RdmaPipeline.Remains remains) {
-    if (remains.hasUnflushedPuts()
-        || remains.operations().stream().anyMatch(each -> each.isInDoubt() && !each.awaited)) {
-      throw unknownFate("a put or an atomic that no quiet had completed");
+  private void finishOn(Endpoint next, RdmaPipeline.Unfinished unfinished) {
+    if (unfinished.hasUnflushedPuts()
+        || unfinished.operations().stream().anyMatch(each -> each.isInDoubt() && !each.awaited)) {
+      throw unknownOutcome("a put or an atomic that no quiet had completed");
     }
-    remains.operations().forEach(operation -> operation.repeatOn(next));
+    unfinished.operations().forEach(operation -> operation.repeatOn(next));
     next.quiet();
   }
 
-  private void end(Supplier<RuntimeException> cause) {
-    lock.lock();
-    try {
-      if (ending == null) {
-        ending = cause;
-      }
-      engine.announce();
-    } finally {
-      lock.unlock();
-    }
-  }
-
-  /** Lets the buffer of a get whose call has failed go back to the pool. */
+  /** Returns the operation of a failed get to the pool, now or when it retires. */
   private void stopAwaiting(@Nullable RdmaOperation get) {
     if (get != null && pipeline.hasRetired(get.number)) {
       engine.pool.release(get);
@@ -309,7 +235,7 @@ final class RdmaEndpoint implements Endpoint {
   private RdmaOperation prepareAtomic(
       AtomicOperation operation, long offset, int width, long operand, long expected) {
     Objects.checkFromIndexSize(offset, width, regionBytes);
-    admit();
+    awaitRoom();
     RdmaOperation atomic = engine.pool.take(Kind.ATOMIC, offset, width);
     atomic.atomic = operation;
     atomic.operand = operation == AtomicOperation.FETCH ? 0 : operand;
@@ -318,7 +244,7 @@ final class RdmaEndpoint implements Endpoint {
   }
 
   private RdmaOperation submitGet(long offset, int bytes) {
-    admit();
+    awaitRoom();
     RdmaOperation get = engine.pool.take(Kind.GET, offset, bytes);
     get.awaited = true;
     pipeline.submit(get);
@@ -326,13 +252,13 @@ final class RdmaEndpoint implements Endpoint {
   }
 
   /** Waits until an operation may be submitted. A call that throws here has done nothing. */
-  private void admit() {
+  private void awaitRoom() {
     for (int step = 0; ; step = engine.pause(step)) {
       requireNotEnded();
       if (engine.isClosing()) {
         throw closed();
       }
-      if (!leaving && pipeline.admits()) {
+      if (!handingOver && pipeline.hasRoom()) {
         return;
       }
     }
@@ -349,7 +275,7 @@ final class RdmaEndpoint implements Endpoint {
   private void await(RdmaOperation operation) {
     for (int step = 0; !pipeline.hasRetired(operation.number); step = engine.pause(step)) {
       if (handedOver && operation.isInDoubt()) {
-        throw unknownFate("an atomic");
+        throw unknownOutcome("an atomic");
       }
       requireUsable();
     }
@@ -362,18 +288,11 @@ final class RdmaEndpoint implements Endpoint {
     }
   }
 
-  private void requireNotEnded() {
-    Supplier<RuntimeException> cause = ending;
-    if (cause != null) {
-      throw cause.get();
-    }
-  }
-
   private ShmemException closed() {
     return new ShmemException("the rdma transport was closed during an operation on PE " + pe);
   }
 
-  private ShmemException unknownFate(String what) {
+  private ShmemException unknownOutcome(String what) {
     return new ShmemException(
         "the rdma route to PE "
             + pe

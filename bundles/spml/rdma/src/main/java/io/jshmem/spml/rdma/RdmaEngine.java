@@ -1,26 +1,30 @@
 package io.jshmem.spml.rdma;
 
 import io.jshmem.spi.Region;
+import io.jshmem.spi.support.Backoff;
 import io.jshmem.spi.support.ProgressLock;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 
 /**
- * Drives a PE's worker and its pipelines, on whichever thread holds the one lock that guards them.
+ * Drives a PE's worker and pipelines, on whichever thread holds the lock that guards them all.
  * Every method needs that lock unless it says otherwise.
  */
 final class RdmaEngine {
   /** The bound on the buffers in use, over all routes. */
-  private static final long MOST_BYTES = 64L * OperationPool.CHUNK;
+  private static final long MAX_BYTES = 64L * OperationPool.CHUNK;
 
-  private static final int SPINS = 200;
-  private static final int YIELDS = 200;
+  // A blocked call never parks by these: past them it sleeps until it is signalled.
+  private static final Backoff SPIN_AND_YIELD = new Backoff(200, 200, 0, 0);
+  private static final Backoff YIELD = new Backoff(0, 200, 0, 0);
 
-  /** A thread that has polled as lately as this is taken to be polling still. */
+  /** A thread that has polled within this time counts as still polling. */
   private static final long POLLING_NANOS = 30_000;
 
-  /** A longer gap between two looks was a pause of this process, and counts against no peer. */
+  /**
+   * A longer gap between two checks means that this process was paused, which is no peer's fault.
+   */
   private static final long LONGEST_GAP_NANOS = 100_000_000;
 
   final ProgressLock lock;
@@ -34,11 +38,11 @@ final class RdmaEngine {
   private final ProgressLock.WaitSet changed;
   private final List<RdmaPipeline> busy = new ArrayList<>();
   private long bytes;
-  private long tendedAt = System.nanoTime();
-  private volatile long polledAt = tendedAt - POLLING_NANOS;
+  private long maintainedAt = System.nanoTime();
+  private volatile long polledAt = maintainedAt - POLLING_NANOS;
 
-  /** Whether the progress thread sleeps with no thought of the pipelines. */
-  private boolean dormant;
+  /** Whether the progress thread is in a long sleep, from which new work must wake it. */
+  private boolean sleepsLong;
 
   private volatile boolean closing;
   private boolean stopped;
@@ -54,7 +58,7 @@ final class RdmaEngine {
     this.changed = lock.newWaitSet();
   }
 
-  /** Advances for a thread of the program, unless another is doing so. Needs no lock. */
+  /** Advances on a thread of the program, unless another thread holds the lock. Needs no lock. */
   boolean poll() {
     if (lock.isWanted() || !lock.tryLock()) {
       return false;
@@ -86,14 +90,17 @@ final class RdmaEngine {
     return responder.advance() || worked;
   }
 
-  /** See {@link RdmaPipeline#tend}. Not for the program's threads, as a report may park. */
-  void tend() {
+  /**
+   * Calls {@link RdmaPipeline#maintain}, and reports broken routes. A report may park, so only the
+   * progress thread and a closing thread call this.
+   */
+  void maintain() {
     long now = System.nanoTime();
-    long elapsed = Math.min(now - tendedAt, LONGEST_GAP_NANOS);
-    tendedAt = now;
+    long elapsed = Math.min(now - maintainedAt, LONGEST_GAP_NANOS);
+    maintainedAt = now;
     for (int i = 0; i < busy.size(); i++) {
       RdmaPipeline pipeline = busy.get(i);
-      pipeline.tend(elapsed);
+      pipeline.maintain(elapsed);
       if (pipeline.unreported) {
         reportTrouble(pipeline);
       }
@@ -101,23 +108,20 @@ final class RdmaEngine {
   }
 
   /**
-   * Takes one step of a blocked call's wait, during which others may get the lock. The call first
-   * drives the worker itself, and later leaves that to the progress thread. Returns the next step.
+   * Takes one step of a blocked call's wait, and returns the number of the next. Other threads may
+   * get the lock meanwhile. At first the caller drives the worker itself; later it sleeps, and
+   * leaves that to the progress thread.
    */
   int pause(int step) {
-    int spins = maySpin ? SPINS : 0;
-    if (step >= spins + YIELDS) {
+    Backoff backoff = maySpin ? SPIN_AND_YIELD : YIELD;
+    if (backoff.parks(step)) {
       changed.await();
       return step;
     }
     if (!advanceForProgram()) {
       lock.unlock();
       try {
-        if (step < spins) {
-          Thread.onSpinWait();
-        } else {
-          Thread.yield();
-        }
+        backoff.idle(step);
       } finally {
         lock.lock();
       }
@@ -125,17 +129,17 @@ final class RdmaEngine {
     return step + 1;
   }
 
-  /** Wakes the blocked calls, so that they look again. */
-  void announce() {
+  /** Wakes the blocked calls, so that they check their conditions again. */
+  void signalWaiters() {
     changed.signalAll();
   }
 
   /** Makes sure that a pipeline is advanced even if its program makes no further call. */
-  void enlist(RdmaPipeline pipeline) {
+  void markBusy(RdmaPipeline pipeline) {
     if (!pipeline.listed) {
       busy.add(pipeline);
       pipeline.listed = true;
-      rouse();
+      wakeProgressThread();
     }
   }
 
@@ -144,15 +148,15 @@ final class RdmaEngine {
   }
 
   boolean hasRoom() {
-    return bytes < MOST_BYTES;
+    return bytes < MAX_BYTES;
   }
 
-  void charge(long more) {
+  void addBytesInUse(long more) {
     bytes += more;
   }
 
-  void setDormant() {
-    dormant = true;
+  void beginLongSleep() {
+    sleepsLong = true;
   }
 
   /** Admits no more calls, and reports no more trouble. */
@@ -167,7 +171,7 @@ final class RdmaEngine {
   /** Ends all use of the worker. */
   void stop() {
     stopped = true;
-    announce();
+    signalWaiters();
   }
 
   boolean isStopped() {
@@ -193,19 +197,19 @@ final class RdmaEngine {
       if (!advance()) {
         return false;
       }
-      rouse(); // What was done may have used up the event that the sleeper had armed.
+      wakeProgressThread(); // This may have consumed the event on which the progress thread sleeps.
       return true;
     } catch (RuntimeException | Error _) {
-      // It is not that of this thread's call, which must still learn its outcome. What is left
-      // undone, the progress thread does or reports.
-      rouse();
+      // The error does not belong to this thread's call, which must still get its result. The
+      // progress thread retries or reports it.
+      wakeProgressThread();
       return false;
     }
   }
 
-  private void rouse() {
-    if (dormant) {
-      dormant = false;
+  private void wakeProgressThread() {
+    if (sleepsLong) {
+      sleepsLong = false;
       worker.signal();
     }
   }

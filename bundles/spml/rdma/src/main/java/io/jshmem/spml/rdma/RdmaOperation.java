@@ -2,15 +2,16 @@ package io.jshmem.spml.rdma;
 
 import io.jshmem.spi.AtomicOperation;
 import io.jshmem.spi.Endpoint;
+import io.jshmem.spi.support.NetworkEndpoint;
 import io.jshmem.spi.support.Words;
 import java.lang.foreign.MemorySegment;
 import java.util.function.LongConsumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One request to UCX, with the registered buffer that its data passes through. UCX never sees the
- * program's memory, so a request that outlives its route cannot touch it. Pooled, and used under
- * the engine's lock.
+ * One request to UCX, with the registered buffer that its data pass through. UCX never sees the
+ * program's memory, so a request that outlives its route cannot touch that. Operations are pooled,
+ * and guarded by the engine's lock.
  */
 final class RdmaOperation {
   /** What UCX is asked to do. */
@@ -33,7 +34,7 @@ final class RdmaOperation {
   /** The {@link RequestHeader}, and the buffer after it. */
   final MemorySegment message;
 
-  /** Holds a put's data, or from its start whatever comes back. */
+  /** Holds a put's data, or the result of a get or an atomic. */
   final MemorySegment buffer;
 
   final long registration;
@@ -53,25 +54,27 @@ final class RdmaOperation {
   /** The next in its {@link OperationQueue}. */
   @Nullable RdmaOperation next;
 
-  /** Whether a blocked call takes the outcome from the buffer, and then releases it. */
+  /** Whether a blocked call waits for it. That call then reads the result, and releases it. */
   boolean awaited;
 
-  /** What an awaited atomic has found. Its caller may wake only after the buffer has gone. */
-  long found;
+  /**
+   * The result of an awaited atomic, kept here as the buffer may be freed before its caller wakes.
+   */
+  long fetched;
 
-  // Where the outcome goes if no call waits for it.
+  // Where the result goes if no call waits for it.
   @Nullable MemorySegment into;
   long intoOffset;
   @Nullable LongConsumer result;
 
-  /** The thread that made a non-blocking call for an outcome. */
-  @Nullable Thread asker;
+  /** The thread that made the non-blocking call. */
+  @Nullable Thread caller;
 
-  /** Its place in its pipeline, from 1. */
+  /** Its sequence number in its pipeline, from 1. */
   long number;
 
   /** The number of the operation that must be complete before this one starts, or 0. */
-  long gate;
+  long notBefore;
 
   boolean started;
 
@@ -103,7 +106,7 @@ final class RdmaOperation {
     return kind == Kind.GET || kind == Kind.ATOMIC ? bytes : 0;
   }
 
-  /** Gives the outcome of a non-blocking call to where that call asked for it. */
+  /** Writes the result of a non-blocking call to that call's segment or consumer. */
   void deliver() {
     if (into != null) {
       MemorySegment.copy(buffer, 0, into, intoOffset, bytes);
@@ -112,9 +115,9 @@ final class RdmaOperation {
     }
   }
 
-  /** Completes it over another route instead, unless its caller still waits and will do that. */
+  /** Issues it again on another route, unless its caller is still blocked and will do that. */
   void repeatOn(Endpoint route) {
-    if (gate != 0) {
+    if (notBefore != 0) {
       route.fence();
     }
     if (awaited) {
@@ -123,7 +126,11 @@ final class RdmaOperation {
     switch (kind) {
       case PUT -> route.put(offset, buffer.asSlice(0, bytes));
       case STORE -> route.store(offset, bytes, operand);
-      case GET -> getOver(route);
+      case GET -> {
+        if (into != null) {
+          NetworkEndpoint.repeatGet(route, offset, into.asSlice(intoOffset, bytes));
+        }
+      }
       case ATOMIC -> route.startAtomic(atomic, offset, bytes, operand, expected, result);
       case WAKE -> route.wake(operand == UcpTags.INSISTENT_WAKE);
       case FLUSH, PING, HELLO -> {}
@@ -134,23 +141,9 @@ final class RdmaOperation {
     awaited = false;
     into = null;
     result = null;
-    asker = null;
-    gate = 0;
+    caller = null;
+    notBefore = 0;
     started = false;
     oneSided = false;
-  }
-
-  private void getOver(Endpoint route) {
-    MemorySegment destination = into;
-    if (destination != null) {
-      try {
-        route.get(offset, destination.asSlice(intoOffset, bytes));
-      } catch (IllegalStateException e) {
-        // Nobody can miss bytes whose arena the program has closed, so they cost no route.
-        if (destination.scope().isAlive()) {
-          throw e;
-        }
-      }
-    }
   }
 }

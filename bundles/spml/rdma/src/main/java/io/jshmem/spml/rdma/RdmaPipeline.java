@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.jshmem.ShmemException;
 import io.jshmem.spi.Endpoint;
+import io.jshmem.spi.support.DeliveryFailure;
 import io.jshmem.spi.support.Words;
 import io.jshmem.spml.rdma.RdmaOperation.Kind;
 import java.lang.foreign.MemorySegment;
@@ -14,34 +15,34 @@ import java.util.concurrent.ThreadLocalRandom;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The operations on one route, which start and retire in the order of their numbers. Used under the
- * engine's lock, except where a method says otherwise.
+ * The operations on one route, which start and retire in the order of their numbers. Guarded by the
+ * engine's lock, unless a method says otherwise.
  *
- * <p>A fence holds the next write back until a flush has shown the earlier ones complete.
- * ucp_worker_fence will not do: old versions let a message overtake a put on another lane, and new
- * ones block inside UCX for as long as any peer is silent.
+ * <p>A fence holds the next write back until a flush has shown that the earlier ones are complete.
+ * It cannot use ucp_worker_fence: old versions of UCX let a message overtake a put on another lane,
+ * and new ones block for as long as any peer is silent.
  */
 final class RdmaPipeline {
-  private static final int MOST_OPERATIONS = 512;
-  private static final long MOST_BYTES = 8L * OperationPool.CHUNK;
+  private static final int MAX_OPERATIONS = 512;
+  private static final long MAX_BYTES = 8L * OperationPool.CHUNK;
   private static final long PING_NANOS = 500_000_000;
 
-  /** What is left of a pipeline that was given up. */
-  record Remains(List<RdmaOperation> operations, boolean hasUnflushedPuts) {}
+  /** The incomplete operations of a pipeline that was given up. */
+  record Unfinished(List<RdmaOperation> operations, boolean hasUnflushedPuts) {}
 
   final int pe;
   private final RdmaEngine engine;
   private final RdmaAddress address;
   private final long requestTag =
       UcpTags.REQUEST | ThreadLocalRandom.current().nextLong(UcpTags.REQUEST);
-  private final OperationQueue held = new OperationQueue();
-  private final OperationQueue flying = new OperationQueue();
+  private final OperationQueue queued = new OperationQueue();
+  private final OperationQueue inFlight = new OperationQueue();
   private final WakeRequests wakes = new WakeRequests();
   private @Nullable UcpEndpoint connection;
   private long bytes;
 
-  // Numbers of operations. All up to "retired" are complete, a one-sided put only as far as its
-  // buffer goes.
+  // These are numbers of operations. All up to "retired" are complete, except that a retired
+  // one-sided put has only left its buffer, and still needs a flush.
   private long submitted;
   private long retired;
   private long lastPut;
@@ -52,18 +53,17 @@ final class RdmaPipeline {
   private long lastGet;
   private long lastWake;
 
-  private long retiredAtLastLook;
+  private long retiredAtLastCheck;
   private long silentNanos;
   private long pingedAt;
-  private @Nullable Throwable undelivered;
-  private @Nullable Thread undeliveredAsker;
+  private final DeliveryFailure undelivered = new DeliveryFailure();
   private String fault = "";
 
   private volatile Endpoint.Health health = Endpoint.Health.UNKNOWN;
   private volatile boolean fenced;
   private volatile boolean complete = true;
 
-  /** Whether the engine has it among those that it advances. */
+  /** Whether it is in the engine's list of busy pipelines. */
   boolean listed;
 
   /** Whether it has broken, and the runtime has yet to learn that. */
@@ -94,8 +94,8 @@ final class RdmaPipeline {
   }
 
   /**
-   * Needs no lock: whichever write takes the mark up waits for all writes before it, and holds up
-   * all after it.
+   * Marks a fence. It needs no lock: the next write clears the mark, waits for all earlier writes,
+   * and so holds up all later ones.
    */
   void fence() {
     if (!complete) {
@@ -104,11 +104,11 @@ final class RdmaPipeline {
   }
 
   /** Connects on first use, and returns whether another operation may be submitted now. */
-  boolean admits() {
+  boolean hasRoom() {
     connect();
     return !isBroken()
-        && submitted - retired < MOST_OPERATIONS
-        && bytes < MOST_BYTES
+        && submitted - retired < MAX_OPERATIONS
+        && bytes < MAX_BYTES
         && engine.hasRoom();
   }
 
@@ -118,12 +118,12 @@ final class RdmaPipeline {
 
   /** Takes an operation of the program, and starts it if nothing holds it back. */
   void submit(RdmaOperation operation) {
-    engine.enlist(this);
+    engine.markBusy(this);
     if (complete) {
       complete = false;
     }
     if (operation.kind != Kind.GET && fenced) {
-      operation.gate = settleWrites();
+      operation.notBefore = flushWrites();
       fenced = false;
     }
     append(operation);
@@ -137,36 +137,25 @@ final class RdmaPipeline {
     proceed();
   }
 
-  /** Returns the number whose retirement shows that all operations so far are complete. */
-  long settle() {
-    long number = Math.max(settleWrites(), lastGet);
+  /** Flushes, and returns the number of the operation with which all so far will be complete. */
+  long flush() {
+    long number = Math.max(flushWrites(), lastGet);
     proceed();
     return number;
   }
 
-  /**
-   * Throws, once, what kept the outcome of a non-blocking call from its destination. Only the
-   * thread that made the call is told: another may be in the middle of a lock's release, or of a
-   * swap.
-   */
-  void requireDelivered() {
-    Throwable failure = Thread.currentThread().equals(undeliveredAsker) ? undelivered : null;
-    undelivered = null;
-    undeliveredAsker = null;
-    if (failure instanceof RuntimeException exception) {
-      throw exception;
-    } else if (failure instanceof Error error) {
-      throw error;
-    }
+  /** See {@link DeliveryFailure#report}. */
+  void reportUndelivered() {
+    undelivered.report();
   }
 
   void wake(boolean insist) {
     connect();
-    wakes.add(settleWrites(), insist);
+    wakes.add(flushWrites(), insist);
     proceed();
   }
 
-  /** Asks the peer for a sign of life, unless something is under way or that was done lately. */
+  /** Pings the peer, unless an operation is under way or it was pinged lately. */
   void probe() {
     connect();
     if (!isBroken() && retired == submitted && System.nanoTime() - pingedAt > PING_NANOS) {
@@ -188,10 +177,10 @@ final class RdmaPipeline {
       }
     } finally {
       if (retired != before) {
-        if (!complete && undelivered == null && retired >= lastNeeded()) {
+        if (!complete && !undelivered.isSet() && retired >= lastNeeded()) {
           complete = true;
         }
-        engine.announce();
+        engine.signalWaiters();
       }
     }
     if (retired < submitted && connection != null && connection.hasFailed()) {
@@ -201,16 +190,16 @@ final class RdmaPipeline {
   }
 
   /**
-   * Does what no call asks for: flushes puts, so that their fate does not stay unknown, and notices
-   * silence.
+   * Does the background work: flushes puts, so that it is known whether they arrived, and detects a
+   * silent peer.
    */
-  void tend(long elapsedNanos) {
+  void maintain(long elapsedNanos) {
     if (retired >= lastFlush && !isBroken()) {
-      settleWrites();
+      flushWrites();
       advance();
     }
-    if (retired != retiredAtLastLook || retired == submitted) {
-      retiredAtLastLook = retired;
+    if (retired != retiredAtLastCheck || retired == submitted) {
+      retiredAtLastCheck = retired;
       silentNanos = 0;
       return;
     }
@@ -220,7 +209,7 @@ final class RdmaPipeline {
     }
   }
 
-  /** Returns whether anything is under way that may still end well. */
+  /** Returns whether it works and has anything under way. */
   boolean isBusy() {
     return !isBroken() && (retired < submitted || lastPut > lastFlush || wakes.isPending());
   }
@@ -229,25 +218,25 @@ final class RdmaPipeline {
    * Stops for good, and returns what was not complete. Those operations never return to the pool,
    * since UCX may yet use their buffers.
    */
-  Remains giveUp() {
+  Unfinished giveUp() {
     retire();
     health = Endpoint.Health.BROKEN;
     complete = false;
     List<RdmaOperation> operations = new ArrayList<>();
-    flying.drainTo(operations);
-    operations.forEach(operation -> engine.worker.forget(operation.request));
-    held.drainTo(operations);
+    inFlight.drainTo(operations);
+    operations.forEach(operation -> engine.worker.freeRequest(operation.request));
+    queued.drainTo(operations);
     if (wakes.isPending()) {
       operations.add(takeWake(Long.MAX_VALUE));
     }
-    charge(-bytes);
-    return new Remains(operations, lastStartedPut > lastRetiredFlush);
+    addBytesInUse(-bytes);
+    return new Unfinished(operations, lastStartedPut > lastRetiredFlush);
   }
 
   private void connect() {
     if (connection == null && !isBroken()) {
       try {
-        engine.enlist(this);
+        engine.markBusy(this);
         UcpEndpoint shared = engine.worker.connect(address.worker());
         shared.useRegion(address);
         byte[] own = engine.worker.address().getBytes(US_ASCII);
@@ -269,16 +258,17 @@ final class RdmaPipeline {
 
   private void proceed() {
     if (isBusy()) {
-      engine.enlist(this);
+      engine.markBusy(this);
     }
     advance();
   }
 
   /**
-   * UCX's flush shows only that the peer's card has the puts. A read through that card is answered
-   * once they are in memory.
+   * Flushes the one-sided puts, and returns the number of the operation with which all writes will
+   * be complete. UCX's flush only shows that the peer's card has the puts. So a read follows, which
+   * that card answers once they are in memory.
    */
-  private long settleWrites() {
+  private long flushWrites() {
     if (lastPut > lastFlush) {
       RdmaOperation flush = engine.pool.take(Kind.FLUSH, 0, 0);
       RdmaOperation read = takePing();
@@ -298,13 +288,13 @@ final class RdmaPipeline {
   private void append(RdmaOperation operation) {
     operation.oneSided = requireNonNull(connection).isOneSided(operation);
     operation.number = ++submitted;
-    held.addLast(operation);
-    charge(operation.buffer.byteSize());
+    queued.addLast(operation);
+    addBytesInUse(operation.buffer.byteSize());
   }
 
-  private void charge(long more) {
+  private void addBytesInUse(long more) {
     bytes += more;
-    engine.charge(more);
+    engine.addBytesInUse(more);
   }
 
   private RdmaOperation takeWake(long upTo) {
@@ -321,21 +311,21 @@ final class RdmaPipeline {
       append(takeWake(retired));
       lastWake = submitted;
     }
-    RdmaOperation next = held.peek();
-    UcpEndpoint link = connection;
-    // Only the hello goes to a peer that has not answered, so that if it never does, all else
-    // is known to be undone and can take another route.
+    RdmaOperation next = queued.peek();
+    UcpEndpoint endpoint = connection;
+    // Until the peer has answered, only the hello is sent. If it never answers, all other
+    // operations are known to have had no effect, and can take another route.
     if (next == null
-        || link == null
-        || retired < next.gate
+        || endpoint == null
+        || retired < next.notBefore
         || (retired == 0 && next.kind != Kind.HELLO)
-        || link.hasFailed()) {
+        || endpoint.hasFailed()) {
       return false;
     }
-    next.request = link.start(next, requestTag);
+    next.request = endpoint.start(next, requestTag);
     next.started = true;
-    held.poll();
-    flying.addLast(next);
+    queued.poll();
+    inFlight.addLast(next);
     if (next.oneSided && (next.kind == Kind.PUT || next.kind == Kind.STORE)) {
       lastStartedPut = next.number;
     }
@@ -343,12 +333,12 @@ final class RdmaPipeline {
   }
 
   private void retire() {
-    for (RdmaOperation operation = flying.peek();
+    for (RdmaOperation operation = inFlight.peek();
         operation != null && hasSucceeded(operation);
-        operation = flying.peek()) {
-      flying.poll();
+        operation = inFlight.peek()) {
+      inFlight.poll();
       retired = operation.number;
-      charge(-operation.buffer.byteSize());
+      addBytesInUse(-operation.buffer.byteSize());
       if (operation.kind == Kind.FLUSH) {
         lastRetiredFlush = retired;
       } else if (operation.kind == Kind.HELLO && !isBroken()) {
@@ -357,7 +347,7 @@ final class RdmaPipeline {
       if (!operation.awaited) {
         deliver(operation);
       } else if (operation.kind == Kind.ATOMIC) {
-        operation.found = Words.load(operation.buffer, 0, operation.bytes);
+        operation.fetched = Words.load(operation.buffer, 0, operation.bytes);
       }
     }
   }
@@ -366,33 +356,33 @@ final class RdmaPipeline {
     if (!engine.worker.hasEnded(operation)) {
       return false;
     }
-    if (operation.request != Ucp.OK) {
-      fail("UCX reports: " + engine.worker.ucp.describe((int) operation.request));
+    if (operation.request != Ucp.UCS_OK) {
+      fail("UCX reports: " + engine.worker.ucp.describe((byte) operation.request));
     }
-    return operation.request == Ucp.OK;
+    return operation.request == Ucp.UCS_OK;
   }
 
   private void deliver(RdmaOperation operation) {
     try {
       operation.deliver();
     } catch (RuntimeException | Error e) {
-      // The program closed the destination's arena too early. That is no fault of this thread.
-      undelivered = e;
-      undeliveredAsker = operation.asker;
+      // The program has closed the destination's arena. The error belongs to the operation's
+      // caller.
+      undelivered.set(e, operation.caller);
     }
     engine.pool.release(operation);
   }
 
   private void fail(String cause) {
     if (!isBroken()) {
-      engine.enlist(this);
+      engine.markBusy(this);
       unreported = true;
       fault = cause;
       health = Endpoint.Health.BROKEN;
       if (connection != null) {
         connection.discard();
       }
-      engine.announce();
+      engine.signalWaiters();
     }
   }
 }

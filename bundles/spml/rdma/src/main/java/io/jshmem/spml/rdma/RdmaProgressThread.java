@@ -1,25 +1,26 @@
 package io.jshmem.spml.rdma;
 
 import io.jshmem.spi.Job;
+import io.jshmem.spi.support.ServiceThreads;
 import java.util.concurrent.locks.LockSupport;
 
 /**
- * Serves peers and finishes operations while the program does not. Atomics need that on every
- * device, and so do puts and gets wherever no card performs them.
+ * Serves the peers' requests and completes this PE's operations while the program does not. Atomics
+ * always need it, and puts and gets do wherever no card performs them.
  */
 final class RdmaProgressThread {
-  /** While the program polls, sleeping on UCX's events would cost a wake-up for each packet. */
+  /**
+   * How long it parks while the program polls. Sleeping on UCX's events would wake it per packet.
+   */
   private static final long STAND_BY_NANOS = 500_000;
 
   /** How long to look for the next request of a peer before sleeping. */
-  private static final long KEEN_NANOS = 20_000;
+  private static final long SPIN_NANOS = 20_000;
 
-  /** Not all that lets an operation go on is an event, such as room in a peer's queue. */
+  /** Short, because UCX raises no event for some changes, such as new room in a peer's queue. */
   private static final int BUSY_SLEEP_MILLIS = 1;
 
   private static final int IDLE_SLEEP_MILLIS = 1000;
-
-  private static final long RETRY_NANOS = 100_000_000;
 
   private final RdmaEngine engine;
   private final Job job;
@@ -30,12 +31,7 @@ final class RdmaProgressThread {
   RdmaProgressThread(RdmaEngine engine, Job job) {
     this.engine = engine;
     this.job = job;
-    thread =
-        Thread.ofPlatform()
-            .name("jshmem-rdma-" + job.pe())
-            .daemon()
-            .inheritInheritableThreadLocals(false)
-            .unstarted(this::run);
+    thread = ServiceThreads.create("jshmem-rdma-" + job.pe(), this::run);
   }
 
   void start() {
@@ -52,40 +48,21 @@ final class RdmaProgressThread {
     } finally {
       engine.lock.unlock();
     }
-    boolean interrupted = false;
-    while (thread.isAlive()) {
-      try {
-        thread.join();
-      } catch (InterruptedException e) {
-        interrupted = true;
-      }
-    }
-    if (interrupted) {
-      Thread.currentThread().interrupt();
-    }
+    ServiceThreads.join(thread);
   }
 
   private void run() {
     while (!stopping) {
       try {
-        turn();
+        runOnce();
       } catch (RuntimeException | Error e) {
-        // Without this thread no route times out, and a blocked call would sleep for ever.
-        warn(e);
-        LockSupport.parkNanos(RETRY_NANOS);
+
+        ServiceThreads.recover(job, "rdma", e);
       }
     }
   }
 
-  private void warn(Throwable fault) {
-    try {
-      job.log(System.Logger.Level.WARNING, "rdma failed to serve, and tries again: " + fault);
-    } catch (RuntimeException | Error _) {
-      // There is no memory for the message either. The thread matters more.
-    }
-  }
-
-  private void turn() {
+  private void runOnce() {
     // An interrupt would keep this thread from sleeping.
     Thread.interrupted();
     if (engine.isPolled()) {
@@ -103,7 +80,7 @@ final class RdmaProgressThread {
   private void standBy() {
     if (engine.lock.tryLock()) {
       try {
-        engine.tend();
+        engine.maintain();
       } finally {
         engine.lock.unlock();
       }
@@ -111,24 +88,24 @@ final class RdmaProgressThread {
     LockSupport.parkNanos(STAND_BY_NANOS);
   }
 
-  /** Returns how long the thread may then sleep. */
+  /** Does one round of work, and returns for how many milliseconds the thread may then sleep. */
   private int serve() {
     engine.lock.lock();
     try {
-      engine.tend();
+      engine.maintain();
       if (engine.advance()) {
         workedAt = System.nanoTime();
         return 0;
       }
       if (stopping
-          || (engine.maySpin && System.nanoTime() - workedAt < KEEN_NANOS)
+          || (engine.maySpin && System.nanoTime() - workedAt < SPIN_NANOS)
           || !engine.worker.arm()) {
         return 0;
       }
       if (engine.isBusy()) {
         return BUSY_SLEEP_MILLIS;
       }
-      engine.setDormant();
+      engine.beginLongSleep();
       return IDLE_SLEEP_MILLIS;
     } finally {
       engine.lock.unlock();

@@ -5,24 +5,24 @@ import io.jshmem.spi.Job;
 import io.jshmem.spi.Region;
 import io.jshmem.spi.Route;
 import io.jshmem.spi.Transport;
+import io.jshmem.spi.support.Backoff;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.util.Base64;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicBoolean;
-import java.util.concurrent.locks.LockSupport;
 
-/** UCX on one PE, from its start to its end. */
+/** Starts and stops UCX on one PE, and makes its routes. */
 final class RdmaTransport implements Transport {
-  /** Leaves room in the PE's card for the other transports. */
+  /** Leaves room for the other transports' addresses in what a PE publishes. */
   private static final int LONGEST_ADDRESS = 24_000;
 
   private static final long LONGEST_CLOSE_NANOS = 2_000_000_000L;
 
-  /** Peers that have asked for nothing for so long are taken to have their answers. */
-  private static final long CALM_NANOS = 10_000_000;
+  /** A close ends once the peers have sent no request for this long. */
+  private static final long IDLE_NANOS = 10_000_000;
 
-  private static final long CLOSING_NAP_NANOS = 100_000;
+  private static final long CLOSING_PARK_NANOS = 100_000;
 
   private final Arena arena;
   private final UcpContext context;
@@ -63,7 +63,7 @@ final class RdmaTransport implements Transport {
   @SuppressWarnings("MustBeClosedChecker") // The transport closes the arena.
   static RdmaTransport open(Region region) {
     Job job = region.job();
-    Ucp ucp = Ucp.load(job.get(RdmaComponent.LIBRARY));
+    Ucp ucp = UcpLibrary.load(job.get(RdmaComponent.LIBRARY));
     UcpContext context =
         new UcpContext(ucp, UcxSettings.of(ucp, job, region.networkAddress()), job.size());
     Arena arena = Arena.ofShared();
@@ -126,12 +126,12 @@ final class RdmaTransport implements Transport {
     long start = System.nanoTime();
     long workedAt = start;
     for (long now = start;
-        now - workedAt < CALM_NANOS && now - start < LONGEST_CLOSE_NANOS;
+        now - workedAt < IDLE_NANOS && now - start < LONGEST_CLOSE_NANOS;
         now = System.nanoTime()) {
       boolean worked;
       engine.lock.lock();
       try {
-        engine.tend();
+        engine.maintain();
         worked = engine.advance();
         if (worked || engine.isBusy()) {
           workedAt = System.nanoTime();
@@ -140,7 +140,7 @@ final class RdmaTransport implements Transport {
         engine.lock.unlock();
       }
       if (!worked) {
-        LockSupport.parkNanos(CLOSING_NAP_NANOS);
+        Backoff.park(CLOSING_PARK_NANOS);
       }
     }
   }

@@ -5,7 +5,7 @@ import static java.lang.foreign.ValueLayout.JAVA_LONG;
 import io.jshmem.spi.AtomicOperation;
 import java.lang.foreign.MemorySegment;
 
-/** The layout of what a request says before its payload. Hosts must agree on the byte order. */
+/** The layout of the header that precedes a request's payload. Hosts must have one byte order. */
 @SuppressWarnings("EnumOrdinal") // The format of the address covers the order.
 final class RequestHeader {
   /** A cache line, so that the payload starts on one. */

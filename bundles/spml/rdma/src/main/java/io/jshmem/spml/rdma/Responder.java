@@ -16,19 +16,21 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Performs the peers' requests: all atomics, and the puts and gets that no card does by itself. UCX
- * could emulate those, but it aborts the process when its reply to a dead peer fails. Each step
- * takes what it needs before it changes anything, so it can be tried again after an error. Used
- * under the engine's lock.
+ * Performs the peers' requests: all atomics, and the puts and gets that no card performs. UCX could
+ * emulate those, but it aborts the process when its reply to a dead peer fails. Each step allocates
+ * what it needs before it changes anything, so it can be retried after an error. Guarded by the
+ * engine's lock.
  */
 final class Responder {
-  /** What is stuck for so long is for a peer that is dead or paused, and needs no close watch. */
+  /**
+   * A message that is stuck for this long is for a dead or paused peer, and is polled less often.
+   */
   private static final long WATCH_NANOS = 1_000_000_000;
 
-  /** The far end of one route. Its queues are its own, as it may die in the middle of a message. */
+  /** The source of one route. It has its own queues, as it may die in the middle of a message. */
   private static final class Requester {
-    final OperationQueue arriving = new OperationQueue();
-    final OperationQueue leaving = new OperationQueue();
+    final OperationQueue requests = new OperationQueue();
+    final OperationQueue replies = new OperationQueue();
     @Nullable UcpEndpoint connection;
     boolean listed;
   }
@@ -51,7 +53,7 @@ final class Responder {
     this.pool = pool;
   }
 
-  /** Returns whether a message is half-way in or out. */
+  /** Returns whether a message is partly received or partly sent. */
   boolean isBusy() {
     return !busy.isEmpty() && System.nanoTime() - workedAt < WATCH_NANOS;
   }
@@ -79,7 +81,7 @@ final class Responder {
     for (int i = busy.size() - 1; i >= 0; i--) {
       Requester requester = busy.get(i);
       worked |= serve(requester);
-      if (requester.arriving.peek() == null && requester.leaving.peek() == null) {
+      if (requester.requests.peek() == null && requester.replies.peek() == null) {
         requester.listed = false;
         busy.set(i, busy.getLast());
         busy.removeLast();
@@ -92,7 +94,7 @@ final class Responder {
     if ((tag & UcpTags.REQUEST) == 0
         || length < RequestHeader.BYTES
         || length > RequestHeader.BYTES + OperationPool.CHUNK) {
-      worker.forget(worker.receiveProbed(message, MemorySegment.NULL));
+      worker.freeRequest(worker.receiveProbed(message, MemorySegment.NULL));
       message = 0;
       region.wake(tag == UcpTags.INSISTENT_WAKE);
       return;
@@ -106,32 +108,32 @@ final class Responder {
         pool.take(Kind.PUT, 0, Math.max(Long.BYTES, (int) length - RequestHeader.BYTES));
     request.request = worker.receiveProbed(message, request.message);
     message = 0;
-    requester.arriving.addLast(request);
+    requester.requests.addLast(request);
   }
 
   private boolean serve(Requester requester) {
     boolean worked = false;
-    for (RdmaOperation request = requester.arriving.peek();
+    for (RdmaOperation request = requester.requests.peek();
         request != null && worker.hasEnded(request);
-        request = requester.arriving.peek()) {
-      RdmaOperation reply = request.request == Ucp.OK ? perform(requester, request) : null;
-      requester.arriving.poll();
+        request = requester.requests.peek()) {
+      RdmaOperation reply = request.request == Ucp.UCS_OK ? perform(requester, request) : null;
+      requester.requests.poll();
       UcpEndpoint connection = requester.connection;
       if (reply != request) {
         pool.release(request);
       }
       if (reply != null && connection != null && !connection.hasFailed()) {
         reply.request = connection.reply(reply);
-        requester.leaving.addLast(reply);
+        requester.replies.addLast(reply);
       } else if (reply != null) {
         pool.release(reply);
       }
       worked = true;
     }
-    for (RdmaOperation reply = requester.leaving.peek();
+    for (RdmaOperation reply = requester.replies.peek();
         reply != null && worker.hasEnded(reply);
-        reply = requester.leaving.peek()) {
-      requester.leaving.poll();
+        reply = requester.replies.peek()) {
+      requester.replies.poll();
       pool.release(reply);
       worked = true;
     }
@@ -152,7 +154,7 @@ final class Responder {
       VarHandle.fullFence();
       return reply;
     } catch (IndexOutOfBoundsException | IllegalArgumentException _) {
-      // No PE of this version asks for that. Its route times out.
+      // No PE of this version sends such a request. It gets no reply, so its route times out.
       if (reply != request) {
         pool.release(reply);
       }
@@ -166,7 +168,7 @@ final class Responder {
     int bytes = request.bytes;
     switch (request.kind) {
       case HELLO ->
-          greet(requester, new String(buffer.asSlice(0, bytes).toArray(JAVA_BYTE), US_ASCII));
+          connectBack(requester, new String(buffer.asSlice(0, bytes).toArray(JAVA_BYTE), US_ASCII));
       case PUT -> MemorySegment.copy(buffer, 0, memory, offset, bytes);
       case STORE -> Words.store(memory, offset, bytes, request.operand);
       case GET -> {
@@ -187,7 +189,7 @@ final class Responder {
     }
   }
 
-  private void greet(Requester requester, String address) {
+  private void connectBack(Requester requester, String address) {
     try {
       requester.connection = worker.connect(address);
     } catch (ShmemException _) {

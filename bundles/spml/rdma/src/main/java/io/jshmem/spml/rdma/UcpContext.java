@@ -1,9 +1,10 @@
 package io.jshmem.spml.rdma;
 
 import static java.lang.foreign.ValueLayout.JAVA_BYTE;
-import static java.lang.foreign.ValueLayout.JAVA_INT;
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
 
+import io.jshmem.spml.rdma.UcpStructs.ContextParams;
+import io.jshmem.spml.rdma.UcpStructs.MemMapParams;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.util.ArrayList;
@@ -16,20 +17,7 @@ final class UcpContext implements AutoCloseable {
   private static final int API_MAJOR = 1;
   private static final int API_MINOR = 13;
 
-  // ucp_params_t
-  private static final long FEATURES = 8;
-  private static final long ESTIMATED_ENDPOINTS = 56;
-  private static final long HAS_FEATURES_AND_ESTIMATE = 1 | 1 << 6;
-  private static final long TAG_RMA_WAKEUP = 0b10011;
-
-  // ucp_mem_map_params_t
-  private static final long MAP_ADDRESS = 8;
-  private static final long MAP_LENGTH = 16;
-  private static final long MAP_FLAGS = 24;
-  private static final long HAS_ADDRESS_LENGTH_AND_FLAGS = 0b111;
-  private static final int MAP_NONBLOCK = 1;
-
-  /** A transport on a card, as ucp_context_print_info shows it, unless it only sets others up. */
+  /** Matches a card's transport in the output of ucp_context_print_info, unless it is auxiliary. */
   private static final Pattern CARD =
       Pattern.compile("resource .* flags -. (?:(?:rc|dc|ud)_\\w+|srd)/(\\S+)");
 
@@ -37,13 +25,13 @@ final class UcpContext implements AutoCloseable {
   final long handle;
   private final List<Long> registrations = new ArrayList<>();
 
-  /** Creates one whose settings, named without "UCX_", override those of the environment. */
+  /** Creates a context. The settings are named without "UCX_", and override the environment. */
   UcpContext(Ucp ucp, Map<String, String> settings, int peers) {
     this.ucp = ucp;
     try (Arena arena = Arena.ofConfined()) {
       MemorySegment out = arena.allocate(JAVA_LONG);
       ucp.check(
-          Native.call(ucp.configRead, 0, 0, out.address()),
+          ucp.configRead(0, 0, out.address()),
           "read its settings",
           "check the UCX_ variables of the environment");
       long config = out.get(JAVA_LONG, 0);
@@ -51,34 +39,28 @@ final class UcpContext implements AutoCloseable {
         settings.forEach(
             (name, value) ->
                 ucp.check(
-                    Native.call(
-                        ucp.configModify,
+                    ucp.configModify(
                         config,
                         arena.allocateFrom(name).address(),
                         arena.allocateFrom(value).address()),
                     "set UCX_" + name + "=" + value,
                     "see ucx_info -f for what it takes"));
-        MemorySegment params = arena.allocate(Ucp.STRUCT_BYTES, Long.BYTES);
-        params.set(JAVA_LONG, 0, HAS_FEATURES_AND_ESTIMATE);
-        params.set(JAVA_LONG, FEATURES, TAG_RMA_WAKEUP);
-        params.set(JAVA_LONG, ESTIMATED_ENDPOINTS, peers);
+        MemorySegment params = ContextParams.of(arena, peers);
         ucp.check(
-            Native.call(
-                ucp.initVersion, API_MAJOR, API_MINOR, params.address(), config, out.address()),
+            ucp.initVersion(API_MAJOR, API_MINOR, params.address(), config, out.address()),
             "start",
             "compare spml.rdma.transports and spml.rdma.devices, or UCX_TLS and UCX_NET_DEVICES,"
                 + " with ucx_info -d");
         handle = out.get(JAVA_LONG, 0);
       } finally {
-        Native.call(ucp.configRelease, config);
+        ucp.configRelease(config);
       }
     }
   }
 
   /** Returns the RDMA ports that UCX has opened and may use. */
   List<String> cards() {
-    return CARD.matcher(
-            UcxLibc.printed(stream -> Native.call(ucp.contextPrintInfo, handle, stream)))
+    return CARD.matcher(UcxLibc.printed(stream -> ucp.contextPrintInfo(handle, stream)))
         .results()
         .map(resource -> resource.group(1))
         .distinct()
@@ -92,15 +74,11 @@ final class UcpContext implements AutoCloseable {
    */
   long register(MemorySegment memory, boolean onDemand) {
     try (Arena arena = Arena.ofConfined()) {
-      MemorySegment params = arena.allocate(Ucp.STRUCT_BYTES, Long.BYTES);
-      params.set(JAVA_LONG, 0, HAS_ADDRESS_LENGTH_AND_FLAGS);
-      params.set(JAVA_LONG, MAP_ADDRESS, memory.address());
-      params.set(JAVA_LONG, MAP_LENGTH, memory.byteSize());
-      params.set(JAVA_INT, MAP_FLAGS, onDemand ? MAP_NONBLOCK : 0);
+      MemorySegment params = MemMapParams.of(arena, memory, onDemand);
       MemorySegment out = arena.allocate(JAVA_LONG);
       long limit = UcxLibc.lockedMemoryLimit();
       ucp.check(
-          Native.call(ucp.memMap, handle, params.address(), out.address()),
+          ucp.memMap(handle, params.address(), out.address()),
           "register " + memory.byteSize() + " bytes",
           (limit < 0
                   ? "ulimit -l is unlimited, so free some memory"
@@ -114,21 +92,22 @@ final class UcpContext implements AutoCloseable {
   /** Returns the key with which a peer reaches registered memory. */
   byte[] key(long registration) {
     try (Arena arena = Arena.ofConfined()) {
-      MemorySegment out = arena.allocate(JAVA_LONG, 2);
+      MemorySegment buffer = arena.allocate(JAVA_LONG);
+      MemorySegment size = arena.allocate(JAVA_LONG);
       ucp.check(
-          Native.call(ucp.rkeyPack, handle, registration, out.address(), out.address() + 8, 0),
+          ucp.rkeyPack(handle, registration, buffer.address(), size.address()),
           "pack the heap's key",
           "name fewer devices in spml.rdma.devices");
-      long packed = out.get(JAVA_LONG, 0);
-      byte[] key = Native.view(packed, out.get(JAVA_LONG, 8)).toArray(JAVA_BYTE);
-      Native.call(ucp.rkeyBufferRelease, packed);
+      long packed = buffer.get(JAVA_LONG, 0);
+      byte[] key = CFunction.view(packed, size.get(JAVA_LONG, 0)).toArray(JAVA_BYTE);
+      ucp.rkeyBufferRelease(packed);
       return key;
     }
   }
 
   @Override
   public void close() {
-    registrations.forEach(registration -> Native.call(ucp.memUnmap, handle, registration));
-    Native.call(ucp.cleanup, handle);
+    registrations.forEach(registration -> ucp.memUnmap(handle, registration));
+    ucp.cleanup(handle);
   }
 }

@@ -4,6 +4,9 @@ import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 import static java.lang.foreign.ValueLayout.JAVA_INT;
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
 
+import io.jshmem.spml.rdma.UcpStructs.RequestParams;
+import io.jshmem.spml.rdma.UcpStructs.TagInfo;
+import io.jshmem.spml.rdma.UcpStructs.WorkerParams;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.util.ArrayList;
@@ -15,22 +18,15 @@ import org.jspecify.annotations.Nullable;
 
 /** A UCP worker and its connections. One thread at a time, except where a method says otherwise. */
 final class UcpWorker implements AutoCloseable {
-  // ucp_worker_params_t
-  private static final long THREAD_MODE = 8;
-  private static final long HAS_THREAD_MODE = 1;
-  private static final int SERIALIZED = 1;
-
-  // ucp_tag_recv_info_t
-  private static final long SENDER_TAG = 0;
-  private static final long LENGTH = 8;
-
   final Ucp ucp;
   final long handle;
 
   /** A {@code ucp_request_param_t} that sets nothing. */
   final MemorySegment plainParams;
 
-  /** A {@code ucp_request_param_t} to be filled for each call, which UCX does not keep. */
+  /**
+   * A {@code ucp_request_param_t} for registered buffers. UCX does not keep it, so it is reused.
+   */
   final MemorySegment params;
 
   private final Arena arena;
@@ -41,24 +37,22 @@ final class UcpWorker implements AutoCloseable {
   private @Nullable String address;
   private long replies;
 
-  /** Creates one, whose arena must outlive it. */
+  /** Creates a worker. The arena must outlive it. */
   UcpWorker(UcpContext context, Arena arena) {
     this.ucp = context.ucp;
     this.arena = arena;
-    plainParams = arena.allocate(Ucp.STRUCT_BYTES, Long.BYTES);
-    params = arena.allocate(Ucp.STRUCT_BYTES, Long.BYTES);
-    tagInfo = arena.allocate(Ucp.STRUCT_BYTES, Long.BYTES);
-    MemorySegment settings = arena.allocate(Ucp.STRUCT_BYTES, Long.BYTES);
-    settings.set(JAVA_LONG, 0, HAS_THREAD_MODE);
-    settings.set(JAVA_INT, THREAD_MODE, SERIALIZED);
+    plainParams = UcpStructs.allocate(arena);
+    params = RequestParams.forRegisteredMemory(arena);
+    tagInfo = UcpStructs.allocate(arena);
+    MemorySegment settings = WorkerParams.serialized(arena);
     MemorySegment out = arena.allocate(JAVA_LONG);
     ucp.check(
-        Native.call(ucp.workerCreate, context.handle, settings.address(), out.address()),
+        ucp.workerCreate(context.handle, settings.address(), out.address()),
         "open its devices",
         "raise ulimit -l and -n, or name working ones in spml.rdma.devices");
     handle = out.get(JAVA_LONG, 0);
-    long status = Native.call(ucp.workerGetEfd, handle, out.address());
-    if ((byte) status != Ucp.OK) {
+    byte status = ucp.workerGetEfd(handle, out.address());
+    if (status != Ucp.UCS_OK) {
       close();
     }
     ucp.check(status, "offer a way to sleep", "choose others in spml.rdma.transports");
@@ -74,8 +68,8 @@ final class UcpWorker implements AutoCloseable {
   }
 
   /**
-   * Returns the connection to an address. Routes share it, because UCX keeps an endpoint that a
-   * peer has answered on for as long as the worker, even if it is closed.
+   * Returns the endpoint for a peer's address. Routes share it, because once a peer has answered on
+   * an endpoint, UCX keeps that for as long as the worker, even if it is closed.
    */
   UcpEndpoint connect(String peer) {
     UcpEndpoint connection = current.get(peer);
@@ -89,26 +83,25 @@ final class UcpWorker implements AutoCloseable {
 
   /** Takes in messages and completes requests. Returns whether there was anything to do. */
   boolean progress() {
-    return (int) Native.call(ucp.workerProgress, handle) != 0;
+    return ucp.workerProgress(handle) != 0;
   }
 
-  /** Takes the next message that is no reply out of UCX's queue, or returns 0. */
+  /** Takes the next request or wake out of UCX's queue, or returns 0 if there is none. */
   long probe() {
-    return Native.call(ucp.tagProbe, handle, 0, UcpTags.REPLY, 1, tagInfo.address());
+    return ucp.tagProbe(handle, 0, UcpTags.REPLY, 1, tagInfo.address());
   }
 
   long probedTag() {
-    return tagInfo.get(JAVA_LONG, SENDER_TAG);
+    return TagInfo.tag(tagInfo);
   }
 
   long probedLength() {
-    return tagInfo.get(JAVA_LONG, LENGTH);
+    return TagInfo.length(tagInfo);
   }
 
   /** Starts to receive what {@link #probe} gave, and returns the {@code ucs_status_ptr_t}. */
   long receiveProbed(long message, MemorySegment into) {
-    return Native.call(
-        ucp.tagMsgRecv, handle, into.address(), into.byteSize(), message, plainParams.address());
+    return ucp.tagMsgRecv(handle, into.address(), into.byteSize(), message, plainParams.address());
   }
 
   long nextReplyTag() {
@@ -117,34 +110,33 @@ final class UcpWorker implements AutoCloseable {
 
   /** Posts a receive for just this tag, and returns the {@code ucs_status_ptr_t}. */
   long receive(long tag, MemorySegment into, int bytes) {
-    return Native.call(
-        ucp.tagRecv, handle, into.address(), bytes, tag, -1, plainParams.address(), 0);
+    return ucp.tagRecv(handle, into.address(), bytes, tag, -1, plainParams.address());
   }
 
-  /** Returns whether UCX is through with an operation, whose request is then its status. */
+  /** Returns whether UCX has finished an operation. If so, its {@code request} holds the status. */
   boolean hasEnded(RdmaOperation operation) {
     long request = operation.request;
     if (Ucp.isRequest(request)) {
-      int status = (byte) Native.call(ucp.requestCheckStatus, request);
-      if (status == Ucp.IN_PROGRESS) {
+      int status = ucp.requestCheckStatus(request);
+      if (status == Ucp.UCS_INPROGRESS) {
         return false;
       }
       operation.request = status;
-      forget(request);
+      freeRequest(request);
     }
     return true;
   }
 
-  /** Gives a {@code ucs_status_ptr_t} back if it is a request. One that is in progress goes on. */
-  void forget(long result) {
+  /** Frees a {@code ucs_status_ptr_t} if it is a request. A request in progress still completes. */
+  void freeRequest(long result) {
     if (Ucp.isRequest(result)) {
-      Native.call(ucp.requestFree, result);
+      ucp.requestFree(result);
     }
   }
 
   /** Makes the next event end a {@link #sleep}. Returns false if one has come already. */
   boolean arm() {
-    return (byte) Native.call(ucp.workerArm, handle) == Ucp.OK;
+    return ucp.workerArm(handle) == Ucp.UCS_OK;
   }
 
   /** Sleeps until an event or a {@link #signal}. Other threads may use the worker meanwhile. */
@@ -153,25 +145,26 @@ final class UcpWorker implements AutoCloseable {
   }
 
   void signal() {
-    Native.call(ucp.workerSignal, handle);
+    ucp.workerSignal(handle);
   }
 
-  /** Destroys it with its endpoints, and waits for no peer. */
+  /** Destroys the worker and its endpoints, without waiting for any peer. */
   @Override
   public void close() {
     connections.forEach(UcpEndpoint::destroyKey);
-    Native.call(ucp.workerDestroy, handle);
+    ucp.workerDestroy(handle);
   }
 
   private byte[] packAddress() {
-    MemorySegment out = arena.allocate(JAVA_LONG, 2);
+    MemorySegment buffer = arena.allocate(JAVA_LONG);
+    MemorySegment size = arena.allocate(JAVA_LONG);
     ucp.check(
-        Native.call(ucp.workerGetAddress, handle, out.address(), out.address() + 8),
+        ucp.workerGetAddress(handle, buffer.address(), size.address()),
         "pack its address",
         "name fewer devices in spml.rdma.devices");
-    long packed = out.get(JAVA_LONG, 0);
-    byte[] bytes = Native.view(packed, out.get(JAVA_LONG, 8)).toArray(JAVA_BYTE);
-    Native.call(ucp.workerReleaseAddress, handle, packed);
+    long packed = buffer.get(JAVA_LONG, 0);
+    byte[] bytes = CFunction.view(packed, size.get(JAVA_LONG, 0)).toArray(JAVA_BYTE);
+    ucp.workerReleaseAddress(handle, packed);
     return bytes;
   }
 }

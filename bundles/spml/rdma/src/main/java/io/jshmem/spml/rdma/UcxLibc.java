@@ -1,78 +1,116 @@
 package io.jshmem.spml.rdma;
 
+import static io.jshmem.spml.rdma.CFunction.INT;
+import static io.jshmem.spml.rdma.CFunction.POINTER;
+import static io.jshmem.spml.rdma.CFunction.SIZE;
+import static io.jshmem.spml.rdma.CFunction.UINT64;
+import static io.jshmem.spml.rdma.CFunction.unchecked;
+import static java.lang.foreign.MemoryLayout.PathElement.groupElement;
 import static java.lang.foreign.ValueLayout.JAVA_INT;
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
+import static java.lang.foreign.ValueLayout.JAVA_SHORT;
 
 import io.jshmem.ShmemException;
 import java.lang.foreign.Arena;
 import java.lang.foreign.Linker;
+import java.lang.foreign.MemoryLayout;
 import java.lang.foreign.MemorySegment;
-import java.lang.foreign.ValueLayout;
+import java.lang.foreign.StructLayout;
 import java.util.function.LongConsumer;
 
-/** The few functions of the C library that UCX needs around it. */
+/** The functions of the C library that are needed to use UCX. */
 final class UcxLibc {
-  private static final MemorySegment SETENV = find("setenv");
-  private static final MemorySegment GETRLIMIT = find("getrlimit");
-  private static final MemorySegment POLL = find("poll");
-  private static final MemorySegment FMEMOPEN = find("fmemopen");
-  private static final MemorySegment FCLOSE = find("fclose");
-
   /**
-   * A callback that makes the long at its first argument non-zero: time(2). Unlike an upcall it
-   * attaches no thread of UCX to the JVM, and holds on to no class of this bundle.
+   * The address of time(2), which serves as a callback that makes the long at its first argument
+   * non-zero. Unlike an upcall it attaches no thread of UCX to the JVM, and keeps no class of this
+   * bundle alive.
    */
   static final long RAISE_FLAG = find("time").address();
 
+  private static final CFunction SETENV = CFunction.of("setenv", INT, POINTER, POINTER, INT);
+  private static final CFunction GETRLIMIT = CFunction.of("getrlimit", INT, INT, POINTER);
+  private static final CFunction POLL = CFunction.of("poll", INT, POINTER, SIZE, INT);
+  private static final CFunction FMEMOPEN =
+      CFunction.of("fmemopen", POINTER, POINTER, SIZE, POINTER);
+  private static final CFunction FCLOSE = CFunction.of("fclose", INT, POINTER);
+  private static final MemorySegment POLL_ADDRESS = find(POLL.name());
+
+  private static final StructLayout RLIMIT =
+      MemoryLayout.structLayout(UINT64.withName("rlim_cur"), UINT64.withName("rlim_max"))
+          .withName("struct rlimit");
+  private static final StructLayout POLLFD =
+      MemoryLayout.structLayout(
+              INT.withName("fd"), JAVA_SHORT.withName("events"), JAVA_SHORT.withName("revents"))
+          .withName("struct pollfd");
   private static final int RLIMIT_MEMLOCK = 8;
-  private static final int POLLIN = 1;
-  private static final int PRINTED_BYTES = 64 * 1024;
+  private static final short POLLIN = 1;
+
+  private static final long PRINTED_BYTES = 64 * 1024;
 
   private UcxLibc() {}
 
   static void setenv(String name, String value, boolean overwrite) {
     try (Arena arena = Arena.ofConfined()) {
+      long key = arena.allocateFrom(name).address();
       long text = arena.allocateFrom(value).address();
-      if ((int) Native.call(SETENV, arena.allocateFrom(name).address(), text, overwrite ? 1 : 0)
+      if ((int) SETENV.handle().invokeExact(find(SETENV.name()), key, text, overwrite ? 1 : 0)
           != 0) {
         throw new ShmemException("no memory is left to set " + name + " for UCX");
       }
+    } catch (Throwable t) {
+      throw unchecked(t);
     }
   }
 
   /** Returns how many bytes this process may pin, or a negative number for no limit. */
   static long lockedMemoryLimit() {
     try (Arena arena = Arena.ofConfined()) {
-      MemorySegment limits = arena.allocate(JAVA_LONG, 2);
-      Native.call(GETRLIMIT, RLIMIT_MEMLOCK, limits.address());
-      return limits.get(JAVA_LONG, 0);
+      MemorySegment limits = arena.allocate(RLIMIT);
+      int _ =
+          (int)
+              GETRLIMIT
+                  .handle()
+                  .invokeExact(find(GETRLIMIT.name()), RLIMIT_MEMLOCK, limits.address());
+      return limits.get(JAVA_LONG, RLIMIT.byteOffset(groupElement("rlim_cur")));
+    } catch (Throwable t) {
+      throw unchecked(t);
     }
   }
 
   /** Returns a {@code struct pollfd} that waits for a descriptor to be readable. */
   static MemorySegment pollfd(Arena arena, int descriptor) {
-    MemorySegment pollfd = arena.allocate(JAVA_LONG);
-    pollfd.set(JAVA_INT, 0, descriptor);
-    pollfd.set(ValueLayout.JAVA_SHORT, 4, (short) POLLIN);
+    MemorySegment pollfd = arena.allocate(POLLFD);
+    pollfd.set(JAVA_INT, POLLFD.byteOffset(groupElement("fd")), descriptor);
+    pollfd.set(JAVA_SHORT, POLLFD.byteOffset(groupElement("events")), POLLIN);
     return pollfd;
   }
 
   /** Sleeps until the descriptor is ready, a signal comes, or the time is over. */
   static void poll(MemorySegment pollfd, int millis) {
-    Native.call(POLL, pollfd.address(), 1, millis);
+    try {
+      int _ = (int) POLL.handle().invokeExact(POLL_ADDRESS, pollfd.address(), 1L, millis);
+    } catch (Throwable t) {
+      throw unchecked(t);
+    }
   }
 
-  /** Returns the start of what a function prints to the {@code FILE *} that it is given. */
+  /** Returns the first 64 KiB that a function prints to the {@code FILE *} that it is given. */
   static String printed(LongConsumer printer) {
     try (Arena arena = Arena.ofConfined()) {
       MemorySegment text = arena.allocate(PRINTED_BYTES + 1);
+      long mode = arena.allocateFrom("w").address();
       long stream =
-          Native.call(FMEMOPEN, text.address(), PRINTED_BYTES, arena.allocateFrom("w").address());
+          (long)
+              FMEMOPEN
+                  .handle()
+                  .invokeExact(find(FMEMOPEN.name()), text.address(), PRINTED_BYTES, mode);
       if (stream != 0) {
         printer.accept(stream);
-        Native.call(FCLOSE, stream);
+        int _ = (int) FCLOSE.handle().invokeExact(find(FCLOSE.name()), stream);
       }
       return text.getString(0);
+    } catch (Throwable t) {
+      throw unchecked(t);
     }
   }
 

@@ -8,13 +8,14 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 
-/** What UCX may use in a job, as settings that are named without "UCX_". */
+/** Chooses the transports and devices that UCX may use. Settings are named without "UCX_". */
 final class UcxSettings {
   private UcxSettings() {}
 
   /**
-   * Returns whether only a card will do. Without one UCX takes its own tcp, which cannot encrypt.
-   * That is for users who have left no other network, or have told UCX what to use.
+   * Returns whether the transport may start only with an RDMA card. Without a card UCX falls back
+   * to its own tcp, which cannot encrypt. That is allowed only if the user has named rdma in {@code
+   * spml}, and has either left tcp out or chosen UCX's transports.
    */
   static boolean needCard(Job job) {
     boolean choseTransports =
@@ -42,16 +43,16 @@ final class UcxSettings {
     }
   }
 
-  /** Returns those of a PE that meets the others at this address. */
+  /** Returns the settings of a PE that has this address in the rendezvous. */
   static Map<String, String> of(Ucp ucp, Job job, Optional<InetAddress> address) {
     Map<String, String> settings = chosen(job);
     if (needCard(job)) {
-      // With no interface among them, a peer that no card reaches is not reached.
+      // List no network interface, so that UCX cannot fall back to tcp for any peer.
       settings.put("NET_DEVICES", String.join(",", requireCards(ucp, job)));
     } else if (!settings.containsKey("NET_DEVICES") && System.getenv("UCX_NET_DEVICES") == null) {
       settings.put("NET_DEVICES", RdmaDevices.confinedTo(address));
     }
-    // A rendezvous has replies of UCX's own, whose failure it may not survive.
+    // In its rendezvous protocol UCX sends replies of its own, and may abort if one fails.
     settings.put("RNDV_THRESH", "inf");
     // The read that completes a flush pushes only the writes of its own card to memory.
     settings.put("MAX_RMA_RAILS", "1");

@@ -1,9 +1,9 @@
 package io.jshmem.spml.rdma;
 
 /**
- * The wakes that a route owes its peer, each due once an operation has retired. However many are
- * asked for, only the oldest and the newest are kept: the oldest so that a stream of signals cannot
- * put it off for ever, and the newest because it stands for all in between.
+ * The wakes that a route has yet to send, each due once a certain operation has retired. Only the
+ * oldest and the newest are kept: the oldest so that a stream of signals cannot delay a wake for
+ * ever, and the newest because it covers all those in between.
  */
 final class WakeRequests {
   private static final long NONE = -1;

@@ -41,7 +41,8 @@ public final class ShmComponent implements SpmlComponent {
         return region.mapping(pe).map(Route.Mapped::new);
       }
 
-      // It serves nobody: the runtime waits for whoever has the region mapped.
+      // There is nothing to do here: the runtime itself waits for the PEs that have mapped the
+      // region.
       @Override
       public boolean shutOutRefused() {
         return true;

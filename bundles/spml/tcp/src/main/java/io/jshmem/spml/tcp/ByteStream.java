@@ -3,11 +3,13 @@ package io.jshmem.spml.tcp;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 
-/** A stream of bytes over a non-blocking socket, plain or encrypted. Under the reactor's lock. */
+/**
+ * A stream of bytes over a non-blocking socket, plain or encrypted. Guarded by the reactor's lock.
+ */
 interface ByteStream {
   /**
-   * Reads what has arrived, and returns how much, or -1 at the end. It keeps nothing back unless it
-   * has filled the buffer.
+   * Reads what has arrived, and returns the number of bytes, or -1 at the end. It holds bytes back
+   * only if the buffer is full.
    */
   int read(ByteBuffer into) throws IOException;
 

@@ -12,66 +12,66 @@ final class ClientConnection extends TcpConnection {
     FRAMES
   }
 
-  private final Reconnector link;
-  private final RetransmitQueue backlog;
+  private final Reconnector reconnector;
+  private final RetransmitQueue queue;
   private final TcpHandshake handshake;
   private Stage stage = Stage.CHALLENGE;
 
   ClientConnection(
-      Reconnector link,
-      RetransmitQueue backlog,
+      Reconnector reconnector,
+      RetransmitQueue queue,
       Reactor reactor,
       SocketChannel channel,
-      ByteStream wire,
+      ByteStream stream,
       TcpHandshake handshake) {
-    super(reactor, channel, wire);
-    this.link = link;
-    this.backlog = backlog;
+    super(reactor, channel, stream);
+    this.reconnector = reconnector;
+    this.queue = queue;
     this.handshake = handshake;
   }
 
-  boolean isWelcome() {
+  boolean isEstablished() {
     return stage == Stage.FRAMES;
   }
 
   @Override
   boolean consume() throws IOException {
     if (stage == Stage.CHALLENGE && in.has(TcpHandshake.CHALLENGE_BYTES)) {
-      out.add(handshake.hello(in.take(TcpHandshake.CHALLENGE_BYTES), link.hello()));
+      out.add(handshake.hello(in.take(TcpHandshake.CHALLENGE_BYTES), reconnector.hello()));
       stage = Stage.WELCOME;
     }
     if (stage == Stage.WELCOME && in.has(TcpHandshake.WELCOME_BYTES)) {
-      link.welcomed(handshake.readWelcome(in.take(TcpHandshake.WELCOME_BYTES)));
+      reconnector.onWelcome(handshake.readWelcome(in.take(TcpHandshake.WELCOME_BYTES)));
       stage = Stage.FRAMES;
     }
-    while (isWelcome() && !isClosed() && in.has(Response.HEADER_BYTES)) {
-      if (in.longAt(Response.LENGTH) == Response.FAREWELL) {
-        backlog.confirm(in.longAt(Response.SEQUENCE));
-        backlog.dropCourtesies();
+    while (isEstablished() && !isClosed() && in.has(Response.HEADER_BYTES)) {
+      if (in.longAt(Response.LENGTH) == Response.CLOSING) {
+        queue.acknowledge(in.longAt(Response.SEQUENCE));
+        queue.dropWakesAndSyncs();
         throw new EOFException("the PE has closed its transport");
       }
-      if (!backlog.deliver(in)) {
+      if (!queue.deliver(in)) {
         break;
       }
-      link.heard();
+      reconnector.onProgress();
     }
     return true;
   }
 
   @Override
   void send() throws IOException {
-    if (out.flush() && isWelcome()) {
-      backlog.log.writeTo(wire);
+    if (out.flush() && isEstablished()) {
+      queue.buffer.writeTo(stream);
     }
   }
 
   @Override
-  void failed(Throwable cause) {
-    link.lost(this, cause);
+  void onFailure(Throwable cause) {
+    reconnector.onLost(this, cause);
   }
 
   @Override
   boolean expectsInput() {
-    return backlog.awaitsAnswer() || !isWelcome() || wire.isBlocked();
+    return queue.awaitsResponse() || !isEstablished() || stream.isBlocked();
   }
 }

@@ -2,42 +2,44 @@ package io.jshmem.spml.tcp;
 
 import io.jshmem.ShmemException;
 import io.jshmem.spi.Endpoint;
-import java.lang.foreign.MemorySegment;
+import io.jshmem.spi.support.NetworkEndpoint;
 import java.time.Duration;
 import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.Map;
 
 /**
- * Finishes a stopped session's backlog over another route. It runs without the reactor's lock, as
- * that route may need it; nothing else touches the backlog meanwhile.
+ * Completes a stopped session's unacknowledged frames over another route. It runs without the
+ * reactor's lock, which that route may need; nothing else touches the queue meanwhile.
  */
 final class FailoverReplay {
-  private final SendBuffer log;
-  private final Iterator<PendingRequest> questions;
-  private final long ledger;
+  private final SendBuffer buffer;
+  private final Iterator<PendingRequest> requests;
+  private final long stateOffset;
   private final Endpoint next;
 
-  /** The words that were found, which the caller delivers under the lock. */
+  /** The results of the fetching atomics, which the caller delivers under the lock. */
   private final Map<PendingRequest, Long> words = new LinkedHashMap<>();
 
-  FailoverReplay(RetransmitQueue backlog, long ledger, Endpoint next) {
-    this.log = backlog.log;
-    this.questions = backlog.questions().iterator();
-    this.ledger = ledger;
+  FailoverReplay(RetransmitQueue queue, long stateOffset, Endpoint next) {
+    this.buffer = queue.buffer;
+    this.requests = queue.requests().iterator();
+    this.stateOffset = stateOffset;
     this.next = next;
   }
 
-  /** Returns the answers to the atomics. A blocking read is left to its caller to repeat. */
+  /**
+   * Returns the results of the atomics. A blocking read is skipped, since its caller repeats it.
+   */
   Map<PendingRequest, Long> finish(Duration timeout) {
-    long applied = ledger < 0 ? 0 : SessionState.seal(next, ledger, timeout);
-    for (long at = log.start(); at < log.end(); at += Frame.bytes(log.longAt(at))) {
-      boolean done = log.longAt(at + Frame.SEQUENCE) <= applied;
-      if (Frame.kind(log.longAt(at)) >= Frame.GET) {
-        ask(at, questions.next(), done);
+    long applied = stateOffset < 0 ? 0 : SessionState.seal(next, stateOffset, timeout);
+    for (long at = buffer.start(); at < buffer.end(); at += Frame.bytes(buffer.longAt(at))) {
+      boolean done = buffer.longAt(at + Frame.SEQUENCE) <= applied;
+      if (Frame.kind(buffer.longAt(at)) >= Frame.GET) {
+        replayRequest(at, requests.next(), done);
       } else if (!done) {
-        write(at);
-        // Fences are not logged, so any frame may have had one after it.
+        replayWrite(at);
+        // Fences are not recorded, so assume one after every frame.
         next.fence();
       }
     }
@@ -45,54 +47,46 @@ final class FailoverReplay {
     return words;
   }
 
-  private void write(long at) {
-    long head = log.longAt(at);
-    long offset = log.longAt(at + Frame.OFFSET);
+  private void replayWrite(long at) {
+    long head = buffer.longAt(at);
+    long offset = buffer.longAt(at + Frame.OFFSET);
     switch (Frame.kind(head)) {
-      case Frame.PUT -> next.put(offset, log.copyOf(at + Frame.HEADER_BYTES, Frame.length(head)));
-      case Frame.STORE -> next.store(offset, Frame.width(head), log.longAt(at + Frame.OPERAND));
+      case Frame.PUT ->
+          next.put(offset, buffer.copyOf(at + Frame.HEADER_BYTES, Frame.length(head)));
+      case Frame.STORE -> next.store(offset, Frame.width(head), buffer.longAt(at + Frame.OPERAND));
       case Frame.UPDATE -> {
         requireAtomics();
         next.startAtomic(
             Frame.operation(head),
             offset,
             Frame.width(head),
-            log.longAt(at + Frame.OPERAND),
-            log.longAt(at + Frame.EXPECTED),
+            buffer.longAt(at + Frame.OPERAND),
+            buffer.longAt(at + Frame.EXPECTED),
             null);
       }
       default -> next.wake(Frame.width(head) != 0);
     }
   }
 
-  private void ask(long at, PendingRequest question, boolean done) {
-    long head = log.longAt(at);
-    long offset = log.longAt(at + Frame.OFFSET);
+  private void replayRequest(long at, PendingRequest request, boolean done) {
+    long head = buffer.longAt(at);
+    long offset = buffer.longAt(at + Frame.OFFSET);
     if (Frame.kind(head) == Frame.FETCH && done) {
-      words.put(question, next.load(SessionState.answerAt(ledger, Frame.slot(head)), Long.BYTES));
+      words.put(
+          request, next.load(SessionState.resultAt(stateOffset, Frame.slot(head)), Long.BYTES));
     } else if (Frame.kind(head) == Frame.FETCH) {
       requireAtomics();
       words.put(
-          question,
+          request,
           next.atomic(
               Frame.operation(head),
               offset,
               Frame.width(head),
-              log.longAt(at + Frame.OPERAND),
-              log.longAt(at + Frame.EXPECTED)));
-    } else if (question.into != null && !question.blocking) {
-      getAgain(offset, question.into.asSlice(question.intoOffset, question.length));
-    }
-  }
-
-  private void getAgain(long offset, MemorySegment into) {
-    try {
-      next.get(offset, into);
-    } catch (IllegalStateException e) {
-      // Nobody can miss bytes whose arena the program has closed, so they cost no route.
-      if (into.scope().isAlive()) {
-        throw e;
-      }
+              buffer.longAt(at + Frame.OPERAND),
+              buffer.longAt(at + Frame.EXPECTED)));
+    } else if (request.into != null && !request.blocking) {
+      NetworkEndpoint.repeatGet(
+          next, offset, request.into.asSlice(request.intoOffset, request.length));
     }
   }
 

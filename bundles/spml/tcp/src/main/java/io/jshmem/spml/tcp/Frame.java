@@ -5,8 +5,8 @@ import java.net.ProtocolException;
 import java.util.Locale;
 
 /**
- * The layout of what a source sends: a header, and a body whose size is a multiple of 8.
- * Little-endian.
+ * The layout of a frame, which carries one operation from a source to a target: a header, and a
+ * body whose size is a multiple of 8. Little-endian.
  */
 final class Frame {
   /** The word that {@link #head} packs. */
@@ -20,18 +20,18 @@ final class Frame {
   static final int OPERAND = 24;
   static final int EXPECTED = 32;
 
-  static final int MOST_PAYLOAD = 128 << 10;
+  static final int MAX_PAYLOAD = 128 << 10;
 
   static final int PUT = 1;
   static final int STORE = 2;
 
-  /** An atomic whose result nobody wants. */
+  /** An atomic that returns no result. */
   static final int UPDATE = 3;
 
-  /** Its width is 1 if it insists. */
+  /** Wakes the target. The width holds the argument {@code insist}, as 0 or 1. */
   static final int WAKE = 4;
 
-  // These are answered, and an answer acknowledges every frame up to its own.
+  // These kinds get a response, which also acknowledges every earlier frame.
   static final int GET = 5;
   static final int LOAD = 6;
   static final int FETCH = 7;
@@ -41,7 +41,7 @@ final class Frame {
 
   private Frame() {}
 
-  /** Packs a byte each of kind, width, operation and answer slot, and four bytes of length. */
+  /** Packs one byte each of kind, width, operation and result slot, and four bytes of length. */
   static long head(int kind, int width, int operation, int slot, int length) {
     return kind
         | (long) width << 8
@@ -90,7 +90,7 @@ final class Frame {
 
   /** Returns how much of a transfer goes in its next frame. No aligned word spans two frames. */
   static int chunk(long offset, long left) {
-    return (int) Math.min(left, MOST_PAYLOAD - (offset & 7));
+    return (int) Math.min(left, MAX_PAYLOAD - (offset & 7));
   }
 
   /** Checks a header from the wire against a region of this size. */
@@ -100,7 +100,7 @@ final class Frame {
     boolean isWord = Integer.bitCount(width) == 1 && width <= 8 && (offset & (width - 1)) == 0;
     boolean valid =
         switch (kind(head)) {
-          case PUT, GET -> length >= 0 && length <= MOST_PAYLOAD && offset <= regionBytes - length;
+          case PUT, GET -> length >= 0 && length <= MAX_PAYLOAD && offset <= regionBytes - length;
           case STORE, LOAD -> isWord && offset <= regionBytes - width;
           case UPDATE, FETCH ->
               isWord

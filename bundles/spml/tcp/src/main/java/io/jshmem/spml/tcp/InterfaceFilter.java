@@ -49,9 +49,9 @@ final class InterfaceFilter {
           : List.of(loopback, ofRendezvous.get());
     }
     List<Local> all = new ArrayList<>();
-    for (NetworkInterface card : NetworkInterface.networkInterfaces().toList()) {
-      if (card.isUp()) {
-        card.inetAddresses().forEach(address -> all.add(new Local(card.getName(), address)));
+    for (NetworkInterface nic : NetworkInterface.networkInterfaces().toList()) {
+      if (nic.isUp()) {
+        nic.inetAddresses().forEach(address -> all.add(new Local(nic.getName(), address)));
       }
     }
     return among(all);
@@ -60,7 +60,7 @@ final class InterfaceFilter {
   List<InetAddress> among(List<Local> all) throws IOException {
     List<InetAddress> chosen =
         all.stream()
-            // A link-local IPv6 address means nothing without a scope, which is each host's own.
+            // A link-local IPv6 address needs a scope, which differs from host to host.
             .filter(l -> l.address instanceof Inet4Address || !l.address.isLinkLocalAddress())
             .filter(local -> rank(local) >= 0)
             .filter(local -> excluded.stream().noneMatch(rule -> rule.test(local)))

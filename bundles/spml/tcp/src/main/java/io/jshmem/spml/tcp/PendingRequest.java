@@ -4,17 +4,19 @@ import java.lang.foreign.MemorySegment;
 import java.util.function.LongConsumer;
 import org.jspecify.annotations.Nullable;
 
-/** A frame that awaits its answer. Under the reactor's lock. */
+/** A frame that awaits its response. Guarded by the reactor's lock. */
 final class PendingRequest {
-  /** The size of the answer. It is zero for a sync, which only asks for an acknowledgement. */
+  /**
+   * The size of the response's body. It is zero for a sync, which only asks for an acknowledgement.
+   */
   final int length;
 
-  /** Whether the call that asked is still waiting. */
+  /** Whether its caller blocks until the response has come. */
   final boolean blocking;
 
-  final Thread asker = Thread.currentThread();
+  final Thread caller = Thread.currentThread();
 
-  /** Where the bytes of a get go, until its call gives up. */
+  /** Where the bytes of a get go. It is cleared if the call fails first. */
   @Nullable MemorySegment into;
 
   final long intoOffset;
@@ -23,13 +25,13 @@ final class PendingRequest {
   /** The number of its frame. */
   long sequence;
 
-  /** The next in the backlog. */
+  /** The next request in the {@link RetransmitQueue}. */
   @Nullable PendingRequest next;
 
   long word;
-  boolean answered;
+  boolean done;
 
-  /** What kept the answer from its place. */
+  /** The error that occurred when the response was delivered. */
   @Nullable Throwable failure;
 
   private PendingRequest(
@@ -49,12 +51,12 @@ final class PendingRequest {
     return new PendingRequest(0, false, null, 0, null);
   }
 
-  /** Asks for a word, which goes to the consumer, or without one to the waiting caller. */
+  /** Requests a word, which goes to the consumer, or to the blocked caller if that is null. */
   static PendingRequest word(@Nullable LongConsumer consumer) {
     return new PendingRequest(Long.BYTES, consumer == null, null, 0, consumer);
   }
 
-  /** Asks for bytes, which go to a segment that any thread may write. */
+  /** Requests bytes for a segment, which every thread must be allowed to write. */
   static PendingRequest bytes(MemorySegment into, long at, int length, boolean blocking) {
     return new PendingRequest(length, blocking, into, at, null);
   }
@@ -63,20 +65,11 @@ final class PendingRequest {
     return length == 0;
   }
 
-  void answer(long value) {
+  void complete(long value) {
     word = value;
-    answered = true;
+    done = true;
     if (consumer != null) {
       consumer.accept(value);
-    }
-  }
-
-  /** Throws what kept the answer from its place, if anything did. */
-  void requireDelivered() {
-    if (failure instanceof RuntimeException exception) {
-      throw exception;
-    } else if (failure instanceof Error error) {
-      throw error;
     }
   }
 }

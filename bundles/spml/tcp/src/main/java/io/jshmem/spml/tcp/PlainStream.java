@@ -4,7 +4,7 @@ import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.channels.SocketChannel;
 
-/** A socket as it is. */
+/** An unencrypted stream. */
 final class PlainStream implements ByteStream {
   private final SocketChannel channel;
   private boolean blocked;

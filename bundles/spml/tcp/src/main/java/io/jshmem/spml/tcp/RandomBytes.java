@@ -5,11 +5,11 @@ import java.io.FileInputStream;
 import java.io.IOException;
 import java.security.SecureRandom;
 
-/** Unpredictable bytes. */
+/** Makes the random bytes of tokens and nonces. */
 final class RandomBytes {
   private RandomBytes() {}
 
-  /** Asks the kernel first: every job needs a token, and few need the JDK's security providers. */
+  /** Reads the kernel's generator if it can, because loading the JDK's providers slows a start. */
   static byte[] bytes(int count) {
     byte[] bytes = new byte[count];
     try (DataInputStream kernel = new DataInputStream(new FileInputStream("/dev/urandom"))) {

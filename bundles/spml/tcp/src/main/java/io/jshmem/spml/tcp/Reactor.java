@@ -1,7 +1,10 @@
 package io.jshmem.spml.tcp;
 
 import io.jshmem.spi.Region;
+import io.jshmem.spi.support.Backoff;
 import io.jshmem.spi.support.ProgressLock;
+import io.jshmem.spi.support.ServiceThreads;
+import io.jshmem.spi.support.Sockets;
 import java.io.IOException;
 import java.nio.channels.SelectableChannel;
 import java.nio.channels.SelectionKey;
@@ -15,27 +18,28 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A transport's lock, selector and thread. Whichever thread waits does the work: a caller that is
- * blocked, one that polls, and the background thread only when the program does neither.
+ * A transport's event loop, with its lock, selector and background thread. A thread of the program
+ * that blocks or polls does the I/O itself, which saves a thread switch. The background thread does
+ * it only while no such thread does.
  *
  * <p>A virtual thread only adds frames and waits. Sockets, TLS and logging take locks of their own,
- * at which it could lose its carrier while it has this one.
+ * at which it could lose its carrier while it holds this lock.
  *
  * <p>Methods need the lock unless they say otherwise.
  */
 final class Reactor {
-  /** How often timers run. Time-outs count these ticks, so a pause of this JVM ends none. */
+  /** How often timers run. Time-outs count these ticks, so a pause of this JVM triggers none. */
   static final Duration TICK = Duration.ofMillis(100);
 
   private static final long TICK_NANOS = TICK.toNanos();
 
   /** Up to so many connections, reading each is cheaper than asking the selector first. */
-  private static final int FEW = 4;
+  private static final int FEW_CONNECTIONS = 4;
 
-  /** How often the selector is asked all the same, for new and lost connections. */
+  /** How often the selector is asked even then, to find new and lost connections. */
   private static final long SELECT_NANOS = 200_000;
 
-  /** Polls this close together mean that the program is spinning, and need no help. */
+  /** Polls this close together show that the program is spinning, and does the I/O itself. */
   private static final long DENSE_NANOS = 150_000;
 
   private static final int DENSE_POLLS = 3;
@@ -45,24 +49,24 @@ final class Reactor {
 
   private enum Sleep {
     NONE,
-    /** In the selector for a millisecond, after which it looks for chores by itself. */
+    /** In the selector for a millisecond, after which it looks for deferred tasks by itself. */
     LIGHT,
     /** In the selector until the next tick. */
     DEEP
   }
 
-  private final ProgressLock lock;
+  final ProgressLock lock;
   private final Region region;
   private final Selector selector;
-  private final SelectorWakeup waker;
+  private final SelectorWakeup wakeup;
   private final Thread thread;
   private final List<TcpConnection> connections = new ArrayList<>();
   private final Consumer<SelectionKey> serve = this::serve;
 
   private Runnable timers = () -> {};
-  private @Nullable Task firstChore;
-  private @Nullable Task lastChore;
-  private int chores;
+  private @Nullable Task firstTask;
+  private @Nullable Task lastTask;
+  private int tasks;
   private long selectedAt = System.nanoTime();
   private long tickedAt = selectedAt;
   private long polls;
@@ -71,17 +75,20 @@ final class Reactor {
   private boolean usedSinceTick;
   private boolean wakeUpSent;
 
-  // Threads race on these two, which can only misjudge who should do the work.
+  // Threads race on these two. At worst, the wrong thread does the I/O for a moment.
   private long polledAt = selectedAt - DENSE_NANOS;
   private int densePolls;
 
   private volatile long drivenAt = polledAt;
 
-  /** Leaves NONE only under the lock, so whoever sees NONE there may use the selector. */
+  /**
+   * The background thread's state. It leaves NONE only under the lock, so a thread that holds the
+   * lock and sees NONE may use the selector.
+   */
   private volatile Sleep sleep = Sleep.NONE;
 
   /** Whether there was traffic lately. Without any, a poll makes no system call. */
-  private volatile boolean warm;
+  private volatile boolean active;
 
   private volatile boolean stopped;
 
@@ -90,17 +97,12 @@ final class Reactor {
     lock = new ProgressLock(region.maySpin());
     selector = Selector.open();
     try {
-      waker = new SelectorWakeup(selector);
+      wakeup = new SelectorWakeup(selector);
     } catch (IOException | RuntimeException | Error e) {
-      Sockets.discard(selector);
+      Sockets.closeQuietly(selector);
       throw e;
     }
-    thread =
-        Thread.ofPlatform()
-            .name("jshmem-tcp-" + region.job().pe())
-            .daemon()
-            .inheritInheritableThreadLocals(false)
-            .unstarted(this::work);
+    thread = ServiceThreads.create("jshmem-tcp-" + region.job().pe(), this::work);
   }
 
   static long ticks(Duration time) {
@@ -118,56 +120,33 @@ final class Reactor {
     thread.start();
   }
 
-  /** Ends the thread, and closes every socket. Must not have the lock. */
+  /** Ends the thread, and closes every socket. The caller must not hold the lock. */
   void stop() {
     stopped = true;
     selector.wakeup();
-    boolean interrupted = false;
-    while (thread.isAlive()) {
-      try {
-        thread.join();
-      } catch (InterruptedException _) {
-        interrupted = true;
-      }
-    }
+    ServiceThreads.join(thread);
     lock.lock();
     try {
-      warm = false;
+      active = false;
       List.copyOf(connections).forEach(TcpConnection::close);
-      selector.keys().forEach(key -> Sockets.discard(key.channel()));
-      Sockets.discard(selector);
-      waker.close();
+      selector.keys().forEach(key -> Sockets.closeQuietly(key.channel()));
+      Sockets.closeQuietly(selector);
+      wakeup.close();
     } finally {
       lock.unlock();
     }
-    if (interrupted) {
-      Thread.currentThread().interrupt();
-    }
   }
 
-  void lock() {
-    lock.lock();
-  }
-
-  void unlock() {
-    lock.unlock();
-  }
-
-  /** Needs no lock. */
-  ProgressLock.WaitSet newWaitSet() {
-    return lock.newWaitSet();
-  }
-
-  SelectionKey register(SelectableChannel channel, int interest, Task chore) throws IOException {
-    SelectionKey key = channel.register(selector, interest, chore);
-    rouse();
+  SelectionKey register(SelectableChannel channel, int interest, Task task) throws IOException {
+    SelectionKey key = channel.register(selector, interest, task);
+    wakeSelector();
     return key;
   }
 
   void watch(SelectionKey key, int interest) {
     if (key.interestOps() != interest) {
       key.interestOps(interest);
-      rouse();
+      wakeSelector();
     }
   }
 
@@ -178,32 +157,32 @@ final class Reactor {
   /** Forgets a closed connection, whose socket is released when the selector next runs. */
   void remove(TcpConnection connection) {
     connections.remove(connection);
-    rouse();
+    wakeSelector();
   }
 
-  /** Has the chore run by the next thread that waits, or by the background thread shortly. */
-  void defer(Task chore) {
-    if (!chore.queued) {
-      chore.queued = true;
-      if (lastChore == null) {
-        firstChore = chore;
+  /** Queues a task for the next thread that waits, or else for the background thread. */
+  void defer(Task task) {
+    if (!task.queued) {
+      task.queued = true;
+      if (lastTask == null) {
+        firstTask = task;
       } else {
-        lastChore.next = chore;
+        lastTask.next = task;
       }
-      lastChore = chore;
-      chores++;
+      lastTask = task;
+      tasks++;
       deferredLately = true;
       noteUse();
       if (sleep == Sleep.DEEP) {
-        rouse();
+        wakeSelector();
       }
     }
   }
 
-  /** Has another thread run the chore at once. */
-  void expedite(Task chore) {
-    defer(chore);
-    summon();
+  /** Queues a task, and wakes the background thread for it. */
+  void deferAndWake(Task task) {
+    defer(task);
+    wakeThread();
   }
 
   /** Returns a number that changes whenever the program waits. */
@@ -211,14 +190,14 @@ final class Reactor {
     return polls;
   }
 
-  /** Does what can be done now, unless another thread is at it. Needs no lock. */
+  /** Does the I/O that is ready, unless another thread holds the lock. Needs no lock. */
   boolean poll() {
-    if (!warm || !mayDrive()) {
+    if (!active || !mayDrive()) {
       return false;
     }
     long now = System.nanoTime();
     boolean spinning = notePoll(now);
-    // Barging in at every turn of a spin would starve a thread that has something to send.
+    // Taking the lock at every turn of a spin would starve a thread that wants to send.
     if (lock.isWanted() || !lock.tryLock()) {
       return false;
     }
@@ -230,24 +209,24 @@ final class Reactor {
   }
 
   /**
-   * Takes one step of a wait, in which the lock may be released. At first the caller does the work
-   * itself; when it has waited for long, it sleeps until the condition is signalled.
+   * Takes one step of a wait, and may release the lock meanwhile. At first the caller does the I/O
+   * itself. After a long wait it sleeps until {@code changed} is signalled.
    */
   void pause(long since, ProgressLock.WaitSet changed) {
     long now = System.nanoTime();
     boolean maySpin = region.maySpin();
     if (!mayDrive()) {
       polls++;
-      if (chores > 0) {
-        summon();
+      if (tasks > 0) {
+        wakeThread();
       }
       changed.await();
     } else if (drive(now, notePoll(now))) {
       if (lock.isWanted()) {
-        stepAside();
+        yieldLock();
       }
     } else if (now - since < (maySpin ? YIELD_NANOS : SPIN_NANOS)) {
-      stepAside();
+      yieldLock();
     } else {
       drivenAt = now - DENSE_NANOS;
       LockSupport.unpark(thread);
@@ -255,23 +234,26 @@ final class Reactor {
     }
   }
 
-  /** Does the work until the condition holds, but no longer than this. */
-  void linger(BooleanSupplier done, Duration most) {
+  /** Does the I/O until the condition holds, or the time is over. */
+  void driveUntil(BooleanSupplier done, Duration most) {
     long start = System.nanoTime();
     while (!done.getAsBoolean() && System.nanoTime() - start < most.toNanos()) {
       if (!mayDrive() || !drive(System.nanoTime(), false)) {
         lock.unlock();
-        LockSupport.parkNanos(SPIN_NANOS);
+        Backoff.park(SPIN_NANOS);
         lock.lock();
       }
     }
   }
 
-  /** Never spins: a yield costs little beside a round trip, and the peer may need this core. */
-  private void stepAside() {
+  /**
+   * Yields without spinning first: that is cheap beside a round trip, and the peer may need the
+   * core.
+   */
+  private void yieldLock() {
     lock.unlock();
     Thread.yield();
-    lock();
+    lock.lock();
   }
 
   /** Returns whether the program is spinning. */
@@ -288,30 +270,30 @@ final class Reactor {
   /** Notes traffic, after which polls look at the sockets for a while. */
   void noteUse() {
     usedSinceTick = true;
-    if (!warm) {
-      warm = true;
+    if (!active) {
+      active = true;
     }
   }
 
   /** Gets the background thread out of the selector. */
-  private void rouse() {
+  private void wakeSelector() {
     if (sleep != Sleep.NONE && !wakeUpSent) {
-      waker.wake();
+      wakeup.wake();
       wakeUpSent = true;
     }
   }
 
-  /** Makes the background thread look, unless the program's threads are doing the work. */
-  private void summon() {
-    rouse();
+  /** Wakes the background thread, unless threads of the program are doing the I/O. */
+  private void wakeThread() {
+    wakeSelector();
     if (System.nanoTime() - drivenAt >= DENSE_NANOS) {
       LockSupport.unpark(thread);
     }
   }
 
   /**
-   * Does the work on a thread of the program. An error here is not that of its call, which must
-   * still learn its outcome; what is left undone, the background thread does or reports.
+   * Does the I/O on a thread of the program. It swallows errors, because they do not belong to that
+   * thread's call, which must still get its result. The background thread retries or reports them.
    */
   private boolean drive(long now, boolean spinning) {
     try {
@@ -324,10 +306,10 @@ final class Reactor {
   private boolean driveOnce(long now, boolean spinning) throws IOException {
     polls++;
     if (spinning) {
-      rouse();
+      wakeSelector();
     }
-    boolean worked = runChores();
-    boolean few = connections.size() <= FEW;
+    boolean worked = runTasks();
+    boolean few = connections.size() <= FEW_CONNECTIONS;
     if (sleep == Sleep.NONE && (!few || now - selectedAt >= SELECT_NANOS)) {
       worked |= select(now);
     } else if (few) {
@@ -344,18 +326,18 @@ final class Reactor {
     return worked;
   }
 
-  private boolean runChores() {
+  private boolean runTasks() {
     boolean worked = false;
-    for (int left = chores; left > 0 && firstChore != null; left--) {
-      Task chore = firstChore;
-      firstChore = chore.next;
-      if (firstChore == null) {
-        lastChore = null;
+    for (int left = tasks; left > 0 && firstTask != null; left--) {
+      Task task = firstTask;
+      firstTask = task.next;
+      if (firstTask == null) {
+        lastTask = null;
       }
-      chores--;
-      chore.next = null;
-      chore.queued = false;
-      worked |= chore.run();
+      tasks--;
+      task.next = null;
+      task.queued = false;
+      worked |= task.run();
     }
     return worked;
   }
@@ -375,7 +357,7 @@ final class Reactor {
     selector.selectNow(serve);
     if (now - tickedAt >= TICK_NANOS) {
       tickedAt = now;
-      warm = usedSinceTick;
+      active = usedSinceTick;
       usedSinceTick = false;
       timers.run();
     }
@@ -397,41 +379,30 @@ final class Reactor {
         continue;
       }
       try {
-        if (turn(now, now - servedAt < SPIN_NANOS)) {
+        if (serveOnce(now, now - servedAt < SPIN_NANOS)) {
           servedAt = System.nanoTime();
           if (lock.isWanted()) {
             Thread.yield();
           }
         }
       } catch (IOException | RuntimeException | Error e) {
-        warn(e);
-        LockSupport.parkNanos(TICK_NANOS);
+        ServiceThreads.recover(region.job(), "tcp", e);
       }
     }
   }
 
-  private void warn(Throwable fault) {
-    try {
-      region
-          .job()
-          .log(System.Logger.Level.WARNING, "tcp failed to serve, and tries again: " + fault);
-    } catch (RuntimeException | Error _) {
-      // There is no memory for the message either. The thread matters more.
-    }
-  }
-
   /** Serves the sockets, and returns whether there was anything. If not, it yields or sleeps. */
-  private boolean turn(long now, boolean servedLately) throws IOException {
+  private boolean serveOnce(long now, boolean servedLately) throws IOException {
     lock.lock();
     try {
-      runChores();
+      runTasks();
       if (select(now)) {
         noteUse();
         return true;
       }
       // Spinning would take the lock from a program that is sending.
       boolean spin = servedLately && !deferredLately && region.maySpin();
-      if (!spin && chores == 0) {
+      if (!spin && tasks == 0) {
         sleep = deferredLately ? Sleep.LIGHT : Sleep.DEEP;
         deferredLately = false;
         wakeUpSent = false;

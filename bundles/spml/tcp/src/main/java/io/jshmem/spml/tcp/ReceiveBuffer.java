@@ -7,14 +7,14 @@ import java.nio.ByteOrder;
 
 /** The bytes that have arrived on a connection. It starts small, and grows with the traffic. */
 final class ReceiveBuffer {
-  private static final int MOST_AT_ONCE = 64 << 10;
-  private static final int MOST_BYTES = Frame.MOST_PAYLOAD + 2 * Frame.HEADER_BYTES;
+  private static final int MAX_READ_BYTES = 64 << 10;
+  private static final int MAX_BYTES = Frame.MAX_PAYLOAD + 2 * Frame.HEADER_BYTES;
 
-  /** Beyond this size a message is read up to its end, so that little of the next must be moved. */
+  /** For a larger message a read stops at its end, so that few bytes of the next must be moved. */
   private static final int LARGE = 16 << 10;
 
-  private int atOnce = 512;
-  private ByteBuffer buffer = allocate(atOnce);
+  private int readBytes = 512;
+  private ByteBuffer buffer = allocate(readBytes);
   private MemorySegment view = MemorySegment.ofBuffer(buffer);
   private int start;
   private int end;
@@ -24,12 +24,14 @@ final class ReceiveBuffer {
     return ByteBuffer.allocateDirect(bytes).order(ByteOrder.LITTLE_ENDIAN);
   }
 
-  /** Reads once, after {@link #has} has said no. Returns the number of bytes, or -1 at the end. */
-  int fill(ByteStream wire) throws IOException {
-    int limit = needed > LARGE ? needed + Frame.HEADER_BYTES : Math.max(needed, atOnce);
+  /**
+   * Reads once, after {@link #has} returned false. Returns the number of bytes, or -1 at the end.
+   */
+  int fill(ByteStream stream) throws IOException {
+    int limit = needed > LARGE ? needed + Frame.HEADER_BYTES : Math.max(needed, readBytes);
     MemorySegment old = view;
     if (limit > buffer.capacity()) {
-      buffer = allocate(Math.min(2 * limit, MOST_BYTES));
+      buffer = allocate(Math.min(2 * limit, MAX_BYTES));
       view = MemorySegment.ofBuffer(buffer);
     }
     if (start < end && (start > 0 || !view.equals(old))) {
@@ -37,20 +39,20 @@ final class ReceiveBuffer {
     }
     end -= start;
     start = 0;
-    int count = wire.read(buffer.limit(limit).position(end));
+    int count = stream.read(buffer.limit(limit).position(end));
     end = buffer.position();
     if (wasFilled()) {
-      atOnce = Math.min(2 * atOnce, MOST_AT_ONCE);
+      readBytes = Math.min(2 * readBytes, MAX_READ_BYTES);
     }
     return count;
   }
 
-  /** Returns whether the last read took all that it could, so that more may be waiting. */
+  /** Returns whether the last read filled the buffer, so that more bytes may be waiting. */
   boolean wasFilled() {
     return !buffer.hasRemaining();
   }
 
-  /** Returns whether so many bytes are here. If not, the next read makes room for them. */
+  /** Returns whether this many bytes have arrived. If not, the next read makes room for them. */
   boolean has(int bytes) {
     needed = bytes;
     return end - start >= bytes;

@@ -1,6 +1,7 @@
 package io.jshmem.spml.tcp;
 
 import io.jshmem.spi.Endpoint.Health;
+import io.jshmem.spi.support.Sockets;
 import java.io.IOException;
 import java.net.ConnectException;
 import java.net.InetSocketAddress;
@@ -11,59 +12,60 @@ import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Keeps a session connected while it has frames to deliver, and judges the target's health. As a
- * chore it sends what is unsent. Under the reactor's lock.
+ * Keeps a session connected while it has frames to deliver, and tracks the target's health. It
+ * tries the target's addresses in rounds. When it runs as a task, it sends the unsent frames.
+ * Guarded by the reactor's lock.
  */
 final class Reconnector extends Task {
   private static final long CONNECT_TICKS = Reactor.ticks(Duration.ofSeconds(1));
 
-  /** So many rounds over the addresses follow each other at once; later ones wait for a tick. */
-  private static final int EAGER_ROUNDS = 8;
+  /** This many rounds follow each other at once; each later round waits for a tick. */
+  private static final int IMMEDIATE_ROUNDS = 8;
 
   private final TcpClient client;
   private final TcpPeer target;
-  private final RetransmitQueue backlog;
+  private final RetransmitQueue queue;
   private final TcpHandshake.Hello hello;
   private final long timeoutTicks;
 
   private @Nullable ClientConnection connection;
   private Health health = Health.UNKNOWN;
   private boolean stopped;
-  private long ledger = -1;
+  private long stateOffset = -1;
 
   /** The index of the socket that last worked, where each round starts. */
-  private int favourite;
+  private int preferred;
 
   // The current round.
   private int tried;
   private int refused;
-  private boolean favouriteRefused;
+  private boolean preferredRefused;
 
-  // Since the target last got further.
+  // These count from the last response or acknowledgement.
   private int rounds;
   private long overdueTicks;
   private long quietTicks;
 
-  /** How long the current connection has brought nothing. */
+  /** How long the current connection has been silent. */
   private long waitedTicks;
 
-  private boolean resting;
+  private boolean waitsForTick;
   private @Nullable Throwable lastFailure;
 
   /** Whether the runtime has yet to learn that the link was given up. */
   private boolean unreported;
 
-  Reconnector(TcpClient client, TcpPeer target, RetransmitQueue backlog, TcpHandshake.Hello hello) {
+  Reconnector(TcpClient client, TcpPeer target, RetransmitQueue queue, TcpHandshake.Hello hello) {
     this.client = client;
     this.target = target;
-    this.backlog = backlog;
+    this.queue = queue;
     this.hello = hello;
     this.timeoutTicks = Reactor.ticks(client.timeout);
   }
 
-  /** Returns the offset of the session's ledger, or -1 if no frame can have been sent. */
-  long ledger() {
-    return ledger;
+  /** Returns the offset of the {@link SessionState}, or -1 if no frame can have been sent. */
+  long stateOffset() {
+    return stateOffset;
   }
 
   Health health() {
@@ -76,29 +78,29 @@ final class Reconnector extends Task {
 
   @Override
   boolean run() {
-    if (stopped || !backlog.log.hasUnsent()) {
+    if (stopped || !queue.buffer.hasUnsent()) {
       return false;
     }
     if (!Reactor.mayDrive()) {
-      client.reactor.expedite(this);
+      client.reactor.deferAndWake(this);
       return false;
     }
-    if (connection == null && !resting) {
-      dial();
+    if (connection == null && !waitsForTick) {
+      connect();
       return true;
     }
-    if (connection != null && connection.isWelcome() && !connection.wire.isBlocked()) {
+    if (connection != null && connection.isEstablished() && !connection.stream.isBlocked()) {
       connection.flush();
       return true;
     }
     return false;
   }
 
-  /** Asks for a sign of life, unless the target was heard lately or owes one already. */
+  /** Sends a sync, unless the target has responded lately or a response is due anyway. */
   void probe() {
     boolean heardLately = connection != null && quietTicks < Math.min(CONNECT_TICKS, timeoutTicks);
-    if (!stopped && !heardLately && !backlog.awaitsAnswer()) {
-      backlog.sync();
+    if (!stopped && !heardLately && !queue.awaitsResponse()) {
+      queue.sync();
       run();
     }
   }
@@ -109,44 +111,44 @@ final class Reconnector extends Task {
       connection.close();
       connection = null;
     }
-    backlog.log.rewind();
+    queue.buffer.rewind();
   }
 
   TcpHandshake.Hello hello() {
     return hello;
   }
 
-  void welcomed(TcpHandshake.Welcome welcome) throws ProtocolException {
+  void onWelcome(TcpHandshake.Welcome welcome) throws ProtocolException {
     if (welcome.equals(TcpHandshake.Welcome.REFUSED)) {
       giveUp(Health.REFUSED, "has declared this PE dead");
       return;
     }
-    if (welcome.ledger() < 0) {
+    if (welcome.stateOffset() < 0) {
       giveUp(Health.BROKEN, "has ended this route's session");
       return;
     }
-    ledger = welcome.ledger();
+    stateOffset = welcome.stateOffset();
     health = Health.WELL;
-    favourite = (favourite + tried) % target.sockets().size();
+    preferred = (preferred + tried) % target.sockets().size();
     startRound();
-    long before = backlog.log.released();
-    backlog.confirm(welcome.applied());
-    if (backlog.log.released() > before) {
-      heard();
+    long before = queue.buffer.released();
+    queue.acknowledge(welcome.applied());
+    if (queue.buffer.released() > before) {
+      onProgress();
     }
   }
 
-  void heard() {
+  void onProgress() {
     rounds = 0;
     overdueTicks = 0;
     quietTicks = 0;
     waitedTicks = 0;
   }
 
-  void lost(ClientConnection lost, Throwable cause) {
+  void onLost(ClientConnection lost, Throwable cause) {
     connection = null;
-    backlog.log.rewind();
-    attemptFailed(lost.isWelcome(), cause);
+    queue.buffer.rewind();
+    attemptFailed(lost.isEstablished(), cause);
   }
 
   void tick() {
@@ -154,16 +156,16 @@ final class Reconnector extends Task {
     if (unreported) {
       report();
     }
-    if (stopped || backlog.log.isEmpty()) {
+    if (stopped || queue.buffer.isEmpty()) {
       return;
     }
     if (connection != null && connection.isClosed()) {
-      lost(connection, new IOException("an error came while its connection was closed"));
+      onLost(connection, new IOException("an error came while its connection was closed"));
     }
-    // Only a question shows that a link has gone silent under a lone put.
-    backlog.sync();
-    // A neighbour's silence is a pause, for as long as its kernel takes connections.
-    boolean mayBePaused = target.neighbour() && connection != null && connection.isConnected();
+    // A put gets no response, so only a sync can reveal that the connection is dead.
+    queue.sync();
+    // A silent PE on this host is only paused, as long as its port accepts connections.
+    boolean mayBePaused = target.sameHost() && connection != null && connection.isConnected();
     if (!mayBePaused && ++overdueTicks > timeoutTicks) {
       giveUp(
           Health.BROKEN,
@@ -174,26 +176,26 @@ final class Reconnector extends Task {
       return;
     }
 
-    resting = false;
-    if (connection != null && ++waitedTicks > deadline(connection)) {
+    waitsForTick = false;
+    if (connection != null && ++waitedTicks > silenceLimit(connection)) {
       connection.fail(new SocketTimeoutException("it does not answer"));
     }
     run();
   }
 
-  /** Returns after how many silent ticks another connection is the better bet. */
-  private long deadline(ClientConnection current) {
+  /** Returns after how many silent ticks the connection is replaced. */
+  private long silenceLimit(ClientConnection current) {
     if (!current.isConnected()) {
       return CONNECT_TICKS;
     }
-    // A neighbour whose kernel has taken a new connection is only paused.
-    return target.neighbour() && !current.isWelcome()
+    // If the port of a PE on this host has accepted the connection, that PE is only paused.
+    return target.sameHost() && !current.isEstablished()
         ? Long.MAX_VALUE
         : Math.max(CONNECT_TICKS, timeoutTicks / 3);
   }
 
-  private void dial() {
-    InetSocketAddress socket = target.sockets().get((favourite + tried) % target.sockets().size());
+  private void connect() {
+    InetSocketAddress socket = target.sockets().get((preferred + tried) % target.sockets().size());
     TcpAddress address = target.address();
     SocketChannel channel = null;
     ClientConnection opened = null;
@@ -202,39 +204,39 @@ final class Reconnector extends Task {
       channel = SocketChannel.open(Sockets.family(socket.getAddress()));
       Sockets.prepare(channel);
       channel.connect(socket);
-      ByteStream wire =
+      ByteStream stream =
           address.usesTls()
               ? Tls.connect(channel, address.fingerprint())
               : new PlainStream(channel);
       TcpHandshake handshake = new TcpHandshake(client.region.job(), address.token());
-      opened = new ClientConnection(this, backlog, client.reactor, channel, wire, handshake);
+      opened = new ClientConnection(this, queue, client.reactor, channel, stream, handshake);
       opened.open();
       connection = opened;
     } catch (IOException | RuntimeException | Error e) {
       if (opened != null) {
         opened.close();
       } else if (channel != null) {
-        Sockets.discard(channel);
+        Sockets.closeQuietly(channel);
       }
       attemptFailed(false, e);
     }
   }
 
-  private void attemptFailed(boolean wasWelcome, Throwable cause) {
+  private void attemptFailed(boolean wasEstablished, Throwable cause) {
     lastFailure = cause;
 
-    // The kernel's own time-out, which has the same class, comes long after ours.
+    // This means a refusal. The kernel's time-out has the same class, but ours comes first.
     if (cause instanceof ConnectException) {
       refused++;
-      favouriteRefused |= tried == 0 && health == Health.WELL;
+      preferredRefused |= tried == 0 && health == Health.WELL;
     }
-    if (wasWelcome || ++tried == target.sockets().size()) {
-      if (favouriteRefused || refused == target.sockets().size()) {
+    if (wasEstablished || ++tried == target.sockets().size()) {
+      if (preferredRefused || refused == target.sockets().size()) {
         giveUp(Health.DEAD, "refuses connections at " + target.sockets());
         return;
       }
       startRound();
-      resting = !backlog.log.isEmpty() && ++rounds > EAGER_ROUNDS;
+      waitsForTick = !queue.buffer.isEmpty() && ++rounds > IMMEDIATE_ROUNDS;
     }
     client.reactor.defer(this);
   }
@@ -242,18 +244,18 @@ final class Reconnector extends Task {
   private void startRound() {
     tried = 0;
     refused = 0;
-    favouriteRefused = false;
+    preferredRefused = false;
   }
 
-  private void giveUp(Health verdict, String what) {
-    health = verdict;
+  private void giveUp(Health outcome, String what) {
+    health = outcome;
     unreported = true;
     stop();
     report();
     client.region.job().log(System.Logger.Level.DEBUG, "tcp: PE " + target.pe() + " " + what);
   }
 
-  /** If this fails the next tick tries again, as the calls wait until the runtime has decided. */
+  /** If this throws, the next tick tries again, because calls block until the runtime has acted. */
   private void report() {
     client.reportTrouble(target.pe());
     unreported = false;

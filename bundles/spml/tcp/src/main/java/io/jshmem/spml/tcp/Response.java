@@ -1,17 +1,17 @@
 package io.jshmem.spml.tcp;
 
-/** The layout of what a target sends back: a header, and the bytes that were asked for. */
+/** The layout of a target's response to a frame: a header, and then the requested bytes. */
 final class Response {
-  /** The number of bytes that follow the header, or {@link #FAREWELL}. */
+  /** The number of bytes that follow the header, or {@link #CLOSING}. */
   static final int LENGTH = 0;
 
-  /** The number of the frame that is answered. */
+  /** The sequence number of the frame that this responds to. */
   static final int SEQUENCE = 8;
 
   static final int HEADER_BYTES = 16;
 
-  /** The target's transport closes, having applied the frames up to this number. */
-  static final long FAREWELL = -1;
+  /** Says that the target's transport is closing, and has applied the frames up to this number. */
+  static final long CLOSING = -1;
 
   private Response() {}
 }

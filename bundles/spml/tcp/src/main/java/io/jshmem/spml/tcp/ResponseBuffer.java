@@ -4,21 +4,23 @@ import java.io.IOException;
 import java.lang.foreign.MemorySegment;
 import java.nio.ByteBuffer;
 
-/** The handshake's messages and the answers that are still to be written to a connection. */
+/** The handshake messages and responses that have yet to be written to a connection. */
 final class ResponseBuffer {
-  /** Larger answers go to the socket straight from the region. */
-  private static final int MOST_COPIED = 8 << 10;
+  /** Larger responses go to the socket straight from the region. */
+  private static final int MAX_COPIED_BYTES = 8 << 10;
 
   private static final int FULL = 32 << 10;
 
-  private final ByteStream wire;
+  private final ByteStream stream;
   private ByteBuffer buffer = ReceiveBuffer.allocate(256);
 
-  ResponseBuffer(ByteStream wire) {
-    this.wire = wire;
+  ResponseBuffer(ByteStream stream) {
+    this.stream = stream;
   }
 
-  /** Returns whether no more should be added for now, having tried to make room. */
+  /**
+   * Returns whether the buffer is full even after a flush, so that nothing more should be added.
+   */
   boolean isFull() throws IOException {
     return buffer.position() >= FULL && !flush();
   }
@@ -28,37 +30,37 @@ final class ResponseBuffer {
     buffer.put(message);
   }
 
-  void answer(long sequence) {
+  void respond(long sequence) {
     header(0, sequence);
   }
 
-  void answer(long sequence, long word) {
+  void respond(long sequence, long word) {
     header(Long.BYTES, sequence);
     buffer.putLong(word);
   }
 
-  void answer(long sequence, MemorySegment data) throws IOException {
+  void respond(long sequence, MemorySegment data) throws IOException {
     ByteBuffer payload = data.asByteBuffer();
     header(data.byteSize(), sequence);
-    if (payload.remaining() > MOST_COPIED) {
-      wire.write(buffer.flip(), payload);
+    if (payload.remaining() > MAX_COPIED_BYTES) {
+      stream.write(buffer.flip(), payload);
       buffer.compact();
     }
     makeRoom(payload.remaining());
     buffer.put(payload);
   }
 
-  void farewell(long applied) {
-    header(Response.FAREWELL, applied);
+  void announceClose(long applied) {
+    header(Response.CLOSING, applied);
   }
 
   /** Writes what the socket takes, and returns whether that was all. */
   boolean flush() throws IOException {
     if (buffer.position() == 0) {
-      wire.flush();
+      stream.flush();
       return true;
     }
-    wire.write(buffer.flip());
+    stream.write(buffer.flip());
     return buffer.compact().position() == 0;
   }
 

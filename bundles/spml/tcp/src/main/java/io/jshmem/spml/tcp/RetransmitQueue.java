@@ -1,5 +1,6 @@
 package io.jshmem.spml.tcp;
 
+import io.jshmem.spi.support.DeliveryFailure;
 import io.jshmem.spi.support.ProgressLock;
 import java.net.ProtocolException;
 import java.util.ArrayList;
@@ -7,40 +8,40 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What a source has issued and the target has not confirmed: the frames, and the questions among
- * them. Whatever a change needs is allocated before it, so that no error leaves a frame without its
- * question. Under the reactor's lock.
+ * The frames that a source has issued and the target has not acknowledged, and the requests among
+ * them that await a response. Each method allocates what it needs before it changes anything, so an
+ * error never leaves a frame without its request. Guarded by the reactor's lock.
  */
 final class RetransmitQueue {
-  /** How many bytes may follow the last question, so that the log drains before it is full. */
-  private static final int ASK_EVERY = 256 << 10;
+  /** After this many bytes without a request, a sync is added so that the buffer drains in time. */
+  private static final int SYNC_INTERVAL_BYTES = 256 << 10;
 
-  private static final int MOST_QUESTIONS = 1024;
+  private static final int MAX_REQUESTS = 1024;
 
-  final SendBuffer log = new SendBuffer();
+  final SendBuffer buffer = new SendBuffer();
   private final ProgressLock.WaitSet changed;
   private @Nullable PendingRequest oldest;
   private @Nullable PendingRequest newest;
-  private int questions;
+  private int requests;
 
-  /** The log's end after the last question. */
-  private long askedAt;
+  /** The buffer's end position just after the last request. */
+  private long requestedAt;
 
-  /** The number of the last frame that is more than a sync. */
+  /** The sequence number of the last frame that is not a sync. */
   private long lastOperation;
 
   private int nextSlot;
-  private @Nullable PendingRequest undelivered;
+  private final DeliveryFailure undelivered = new DeliveryFailure();
 
   /** False only if a quiet would have nothing to do. Read without the lock. */
-  private volatile boolean unsettled;
+  private volatile boolean needsQuiet;
 
   RetransmitQueue(ProgressLock.WaitSet changed) {
     this.changed = changed;
   }
 
-  boolean isUnsettled() {
-    return unsettled;
+  boolean needsQuiet() {
+    return needsQuiet;
   }
 
   long lastOperation() {
@@ -48,106 +49,108 @@ final class RetransmitQueue {
   }
 
   boolean isComplete() {
-    return log.released() >= lastOperation;
+    return buffer.released() >= lastOperation;
   }
 
-  boolean awaitsAnswer() {
+  boolean awaitsResponse() {
     return oldest != null;
   }
 
-  List<PendingRequest> questions() {
+  List<PendingRequest> requests() {
     List<PendingRequest> all = new ArrayList<>();
-    for (PendingRequest question = oldest; question != null; question = question.next) {
-      all.add(question);
+    for (PendingRequest request = oldest; request != null; request = request.next) {
+      all.add(request);
     }
     return all;
   }
 
-  /** Returns whether a frame may be added now. A sync always fits after it. */
+  /** Returns whether a frame may be added now. It always leaves room for a sync. */
   boolean hasRoom(long head) {
     int kind = Frame.kind(head);
     return (kind < Frame.GET
-            || questions < (kind == Frame.FETCH ? SessionState.SLOTS : MOST_QUESTIONS))
-        && log.hasRoom(Frame.bytes(head) + Frame.HEADER_BYTES);
+            || requests < (kind == Frame.FETCH ? SessionState.SLOTS : MAX_REQUESTS))
+        && buffer.hasRoom(Frame.bytes(head) + Frame.HEADER_BYTES);
   }
 
-  /** Returns the size to which the log should grow for a frame, or 0. */
+  /** Returns the size to which the buffer should grow for a frame, or 0. */
   int growthFor(long head) {
-    return log.growthFor(Frame.bytes(head) + Frame.HEADER_BYTES);
+    return buffer.growthFor(Frame.bytes(head) + Frame.HEADER_BYTES);
   }
 
-  /** Returns a slot of the ledger whose last answer has arrived, given that there is room. */
+  /** Returns an unused result slot of the {@link SessionState}. Call {@link #hasRoom} first. */
   int freeSlot() {
     return nextSlot;
   }
 
-  /** Adds a frame that has no answer, and whose body is in the log already. */
+  /** Adds a frame that gets no response. Its body is in the buffer already. */
   void add(long head, long offset) {
     PendingRequest sync =
-        log.end() + Frame.bytes(head) - askedAt >= ASK_EVERY ? PendingRequest.sync() : null;
-    unsettle();
-    lastOperation = log.append(head, offset);
+        buffer.end() + Frame.bytes(head) - requestedAt >= SYNC_INTERVAL_BYTES
+            ? PendingRequest.sync()
+            : null;
+    markIncomplete();
+    lastOperation = buffer.append(head, offset);
     if (sync != null) {
       append(Frame.head(Frame.SYNC, 0), 0, sync);
     }
   }
 
-  /** Adds a frame that has an answer, and whose body is in the log already. */
-  PendingRequest ask(long head, long offset, PendingRequest question) {
+  /** Adds a frame that gets a response. Its body is in the buffer already. */
+  PendingRequest addRequest(long head, long offset, PendingRequest request) {
     boolean takesSlot = Frame.kind(head) == Frame.FETCH;
-    unsettle();
-    append(head, offset, question);
-    lastOperation = question.sequence;
+    markIncomplete();
+    append(head, offset, request);
+    lastOperation = request.sequence;
     if (takesSlot) {
       nextSlot = (nextSlot + 1) % SessionState.SLOTS;
     }
-    return question;
+    return request;
   }
 
-  /** Makes sure that an answer will acknowledge all frames so far, or bring a sign of life. */
+  /** Makes sure that a response will come which acknowledges all frames so far. */
   void sync() {
-    if (oldest == null || askedAt != log.end()) {
+    if (oldest == null || requestedAt != buffer.end()) {
       append(Frame.head(Frame.SYNC, 0), 0, PendingRequest.sync());
     }
   }
 
-  /** Delivers the answer whose header is here, and returns false if the rest of it is missing. */
+  /** Delivers the response whose header has arrived. Returns false if its body is still missing. */
   boolean deliver(ReceiveBuffer in) throws ProtocolException {
-    PendingRequest question = oldest;
+    PendingRequest request = oldest;
     long sequence = in.longAt(Response.SEQUENCE);
     long length = in.longAt(Response.LENGTH);
-    if (question == null || sequence != question.sequence || length != question.length) {
+    if (request == null || sequence != request.sequence || length != request.length) {
       throw new ProtocolException(
-          "an answer of " + length + " bytes to frame " + sequence + " was not asked for");
+          "a response of " + length + " bytes to frame " + sequence + " was not requested");
     }
-    if (!in.has(Response.HEADER_BYTES + question.length)) {
+    if (!in.has(Response.HEADER_BYTES + request.length)) {
       return false;
     }
     changed.signalAll();
     try {
-      if (question.into != null) {
-        in.copy(Response.HEADER_BYTES, question.into, question.intoOffset, question.length);
-      } else if (question.length == Long.BYTES) {
-        question.answer(in.longAt(Response.HEADER_BYTES));
+      if (request.into != null) {
+        in.copy(Response.HEADER_BYTES, request.into, request.intoOffset, request.length);
+      } else if (request.length == Long.BYTES) {
+        request.complete(in.longAt(Response.HEADER_BYTES));
       }
     } catch (RuntimeException | Error e) {
-      // The program has closed the arena, most likely. That is no fault of this thread.
-      question.failure = e;
-      if (!question.blocking) {
-        undelivered = question;
+      // Most likely the program has closed the arena. The error belongs to the request's caller.
+      request.failure = e;
+      if (!request.blocking) {
+        undelivered.set(e, request.caller);
       }
     }
-    question.answered = true;
-    in.skip(Response.HEADER_BYTES + question.length);
+    request.done = true;
+    in.skip(Response.HEADER_BYTES + request.length);
     release(sequence);
-    dropOldest(question);
+    dropOldest(request);
     return true;
   }
 
-  /** Drops the frames that the target says it has applied, up to the first that needs an answer. */
-  void confirm(long applied) throws ProtocolException {
-    if (applied < 0 || applied > log.last()) {
-      throw new ProtocolException("frame " + applied + " was confirmed, but never sent");
+  /** Drops the frames that the target has applied, up to the first that still needs a response. */
+  void acknowledge(long applied) throws ProtocolException {
+    if (applied < 0 || applied > buffer.last()) {
+      throw new ProtocolException("frame " + applied + " was acknowledged, but never sent");
     }
     changed.signalAll();
     while (oldest != null && oldest.isSync() && oldest.sequence <= applied) {
@@ -156,73 +159,66 @@ final class RetransmitQueue {
     release(oldest == null ? applied : Math.min(applied, oldest.sequence - 1));
   }
 
-  /** Keeps late answers out of the segment of a blocking get that this thread has given up. */
+  /** After a blocking get of this thread has failed, keeps late responses out of its segment. */
   void cancelBlockingGets() {
-    for (PendingRequest question = oldest; question != null; question = question.next) {
-      if (question.blocking && question.asker.equals(Thread.currentThread())) {
-        question.into = null;
+    for (PendingRequest request = oldest; request != null; request = request.next) {
+      if (request.blocking && request.caller.equals(Thread.currentThread())) {
+        request.into = null;
       }
     }
   }
 
-  /** Drops all frames if they only wake or ask for a sign of life, which a closed PE can spare. */
-  void dropCourtesies() throws ProtocolException {
-    for (long at = log.start(); at < log.end(); at += Frame.bytes(log.longAt(at))) {
-      int kind = Frame.kind(log.longAt(at));
+  /** Drops all frames if they are only wakes and syncs, which a closed PE does not need. */
+  void dropWakesAndSyncs() throws ProtocolException {
+    for (long at = buffer.start(); at < buffer.end(); at += Frame.bytes(buffer.longAt(at))) {
+      int kind = Frame.kind(buffer.longAt(at));
       if (kind != Frame.WAKE && kind != Frame.SYNC) {
         return;
       }
     }
-    confirm(log.last());
+    acknowledge(buffer.last());
   }
 
-  /**
-   * Throws, once, what kept the answer to a non-blocking call from its place. Only the thread that
-   * made the call is told: another may be in the middle of a lock's release, or of a swap.
-   */
+  /** See {@link DeliveryFailure#report}. */
   void reportUndelivered() {
-    PendingRequest question = undelivered;
-    if (question != null) {
-      undelivered = null;
-      unsettled = !isComplete();
-      if (question.asker.equals(Thread.currentThread())) {
-        question.requireDelivered();
-      }
+    if (undelivered.isSet()) {
+      needsQuiet = !isComplete();
+      undelivered.report();
     }
   }
 
-  private void unsettle() {
-    if (!unsettled) {
-      unsettled = true;
+  private void markIncomplete() {
+    if (!needsQuiet) {
+      needsQuiet = true;
     }
   }
 
-  private void append(long head, long offset, PendingRequest question) {
-    long end = log.end() + Frame.bytes(head);
-    question.sequence = log.append(head, offset);
+  private void append(long head, long offset, PendingRequest request) {
+    long end = buffer.end() + Frame.bytes(head);
+    request.sequence = buffer.append(head, offset);
     if (newest == null) {
-      oldest = question;
+      oldest = request;
     } else {
-      newest.next = question;
+      newest.next = request;
     }
-    newest = question;
-    questions++;
-    askedAt = end;
+    newest = request;
+    requests++;
+    requestedAt = end;
   }
 
-  private void dropOldest(PendingRequest question) {
-    oldest = question.next;
+  private void dropOldest(PendingRequest request) {
+    oldest = request.next;
     if (oldest == null) {
       newest = null;
     }
-    question.next = null;
-    questions--;
+    request.next = null;
+    requests--;
   }
 
   private void release(long sequence) {
-    log.release(sequence);
-    if (isComplete() && undelivered == null) {
-      unsettled = false;
+    buffer.release(sequence);
+    if (isComplete() && !undelivered.isSet()) {
+      needsQuiet = false;
     }
   }
 }

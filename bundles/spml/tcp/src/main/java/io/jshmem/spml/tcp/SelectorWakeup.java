@@ -1,5 +1,6 @@
 package io.jshmem.spml.tcp;
 
+import io.jshmem.spi.support.Sockets;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.channels.Pipe;
@@ -7,9 +8,9 @@ import java.nio.channels.SelectionKey;
 import java.nio.channels.Selector;
 
 /**
- * Gets a thread out of a selector through a pipe. {@link Selector#wakeup} takes a monitor of that
- * thread's, at which a virtual thread could lose its carrier while it has the reactor's lock. Under
- * that lock.
+ * Wakes a thread that sleeps in a selector, through a pipe. {@link Selector#wakeup} takes a
+ * monitor, at which a virtual thread could lose its carrier while it holds the reactor's lock.
+ * Guarded by that lock.
  */
 final class SelectorWakeup extends Task {
   private final ByteBuffer bytes = ReceiveBuffer.allocate(64);
@@ -44,7 +45,7 @@ final class SelectorWakeup extends Task {
   }
 
   void close() {
-    Sockets.discard(pipe.sink());
-    Sockets.discard(pipe.source());
+    Sockets.closeQuietly(pipe.sink());
+    Sockets.closeQuietly(pipe.source());
   }
 }

@@ -6,19 +6,19 @@ import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 
 /**
- * The frames of a session that are not acknowledged yet, in a ring that grows up to a bound. It is
- * the send buffer too. Positions count the session's bytes, and never wrap.
+ * The bytes of a session's unacknowledged frames, in a ring that grows up to a limit. The socket is
+ * written straight from it. Positions count all bytes of the session, and never wrap.
  */
 final class SendBuffer {
-  private static final int LEAST_BYTES = 1 << 10;
-  private static final int MOST_BYTES = 1 << 20;
+  private static final int MIN_BYTES = 1 << 10;
+  private static final int MAX_BYTES = 1 << 20;
 
-  /** At first it holds just a sync, which is all that many sessions ever send. */
+  /** At first it has room for one sync, which is all that many sessions ever send. */
   private ByteBuffer ring = ByteBuffer.allocate(32).order(ByteOrder.LITTLE_ENDIAN);
 
   private MemorySegment view = MemorySegment.ofBuffer(ring);
 
-  /** The ring again, with the position and limit of a write. */
+  /** A duplicate of the ring, whose position and limit mark the next write to the socket. */
   private ByteBuffer window = ring.duplicate();
 
   private int capacity = ring.capacity();
@@ -63,15 +63,17 @@ final class SendBuffer {
     return end - start + bytes <= capacity;
   }
 
-  /** Returns the size of a ring in which so many more bytes fit, or 0 if growing is no help. */
+  /**
+   * Returns the ring size at which this many more bytes fit, or 0 if it need not or cannot grow.
+   */
   int growthFor(int bytes) {
     long needed = end - start + bytes;
-    return needed > capacity && needed <= MOST_BYTES
-        ? Math.max(LEAST_BYTES, Integer.highestOneBit((int) needed - 1) << 1)
+    return needed > capacity && needed <= MAX_BYTES
+        ? Math.max(MIN_BYTES, Integer.highestOneBit((int) needed - 1) << 1)
         : 0;
   }
 
-  /** Moves to another ring, unless it has moved to one as large meanwhile. */
+  /** Moves to a larger ring, unless another thread has grown it as far meanwhile. */
   void growInto(ByteBuffer larger) {
     int size = larger.capacity();
     if (size > capacity) {
@@ -125,7 +127,7 @@ final class SendBuffer {
     if (sequence == last) {
       released = last;
       start = end;
-      // Starting over keeps a session that waits for each answer on the same cache lines.
+      // Restart at the ring's first byte, so that round trips stay on the same cache lines.
       origin = end;
     }
     for (; released < sequence; released++) {
@@ -139,10 +141,10 @@ final class SendBuffer {
     sent = start;
   }
 
-  void writeTo(ByteStream wire) throws IOException {
+  void writeTo(ByteStream stream) throws IOException {
     while (sent < end) {
       int at = index(sent);
-      wire.write(window.limit((int) Math.min(capacity, at + end - sent)).position(at));
+      stream.write(window.limit((int) Math.min(capacity, at + end - sent)).position(at));
       sent += window.position() - at;
       if (window.hasRemaining()) {
         return;

@@ -11,16 +11,16 @@ final class ServerConnection extends TcpConnection {
   private final TcpHandshake handshake;
   private @Nullable ServerSession session;
 
-  /** Whether all has been said, and only the source's close is awaited. */
+  /** Whether the last message has been sent, so that it only waits for the source to close. */
   private boolean finished;
 
   ServerConnection(
       TcpServer server,
       Reactor reactor,
       SocketChannel channel,
-      ByteStream wire,
+      ByteStream stream,
       TcpHandshake handshake) {
-    super(reactor, channel, wire);
+    super(reactor, channel, stream);
     this.server = server;
     this.handshake = handshake;
     out.add(handshake.challenge());
@@ -29,7 +29,7 @@ final class ServerConnection extends TcpConnection {
   @Override
   boolean consume() throws IOException {
     if (session == null && !finished && in.has(TcpHandshake.HELLO_BYTES)) {
-      greet();
+      authenticate();
     }
     if (finished) {
       in.discard();
@@ -39,7 +39,7 @@ final class ServerConnection extends TcpConnection {
   }
 
   @Override
-  void failed(Throwable cause) {
+  void onFailure(Throwable cause) {
     server.forget(this, cause);
   }
 
@@ -48,27 +48,27 @@ final class ServerConnection extends TcpConnection {
     return session != null;
   }
 
-  void sayFarewell() {
+  void announceClose() {
     run();
     if (session != null && !isClosed()) {
       finished = true;
-      out.farewell(session.applied());
+      out.announceClose(session.applied());
       run();
     }
   }
 
-  private void greet() throws ProtocolException {
+  private void authenticate() throws ProtocolException {
     TcpHandshake.Hello hello = handshake.readHello(in.take(TcpHandshake.HELLO_BYTES));
     session = server.admit(this, hello);
     finished = session == null;
     TcpHandshake.Welcome refusal =
-        server.sessions.refuses(hello.lane())
+        server.sessions.refuses(hello.slot())
             ? TcpHandshake.Welcome.REFUSED
             : TcpHandshake.Welcome.STALE;
     out.add(
         handshake.welcome(
             session == null
                 ? refusal
-                : new TcpHandshake.Welcome(session.ledger().offset(), session.applied())));
+                : new TcpHandshake.Welcome(session.state().offset(), session.applied())));
   }
 }

@@ -9,40 +9,40 @@ import java.net.ProtocolException;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The target's side of one endpoint. It outlives connections, and applies each frame exactly once
- * and in order. Under the reactor's lock.
+ * The target's side of one route. It outlives connections, and applies each frame exactly once and
+ * in order. Guarded by the reactor's lock.
  */
 final class ServerSession {
   private final Region region;
   private final MemorySegment memory;
   private final long number;
-  private final SessionState ledger;
-  private final SequenceTracker seen = new SequenceTracker();
+  private final SessionState state;
+  private final SequenceTracker received = new SequenceTracker();
   private @Nullable TcpConnection connection;
   private long applied;
   private boolean wakes;
   private boolean insists;
 
-  ServerSession(Region region, long number, long ledgerOffset) {
+  ServerSession(Region region, long number, long stateOffset) {
     this.number = number;
     this.region = region;
     this.memory = region.memory();
-    this.ledger = new SessionState(memory, ledgerOffset);
+    this.state = new SessionState(memory, stateOffset);
   }
 
   long number() {
     return number;
   }
 
-  SessionState ledger() {
-    return ledger;
+  SessionState state() {
+    return state;
   }
 
   long applied() {
     return applied;
   }
 
-  /** Moves the session to a connection, or to none, and drops the one that it had. */
+  /** Moves the session to another connection, or to none, and closes its present one. */
   void attach(@Nullable TcpConnection next) {
     if (connection != null) {
       connection.fail(new IOException("the source has given this connection up"));
@@ -50,15 +50,15 @@ final class ServerSession {
     connection = next;
   }
 
-  /** Applies the whole frames that are here. Returns false if the answers have no more room. */
+  /** Applies the complete frames that have arrived. Returns false if the responses have no room. */
   boolean serve(ReceiveBuffer in, ResponseBuffer out) throws IOException {
     try {
-      if (!ledger.begin()) {
+      if (!state.begin()) {
         throw new IOException("the source has moved to another route");
       }
       return applyAll(in, out);
     } finally {
-      ledger.commit(applied);
+      state.commit(applied);
       if (wakes) {
         region.wake(insists);
         wakes = false;
@@ -76,28 +76,28 @@ final class ServerSession {
       if (!in.has(bytes)) {
         break;
       }
-      boolean answered = Frame.kind(head) >= Frame.GET;
-      if (answered && out.isFull()) {
+      boolean hasResponse = Frame.kind(head) >= Frame.GET;
+      if (hasResponse && out.isFull()) {
         return false;
       }
       long sequence = in.longAt(Frame.SEQUENCE);
-      if (!seen.isDuplicate(sequence)) {
+      if (!received.isDuplicate(sequence)) {
         if (sequence != applied + 1) {
           throw new ProtocolException("frame " + sequence + " came after frame " + applied);
         }
         write(head, offset, in);
-        seen.insert(sequence);
+        received.insert(sequence);
         applied = sequence;
       }
-      if (answered) {
-        answer(head, offset, sequence, out);
+      if (hasResponse) {
+        respond(head, offset, sequence, out);
       }
       in.skip(bytes);
     }
     return true;
   }
 
-  /** Does the part of a frame that must not be repeated. */
+  /** Does the part of a frame that a retransmission must not repeat. */
   private void write(long head, long offset, ReceiveBuffer in) {
     switch (Frame.kind(head)) {
       case Frame.PUT -> {
@@ -107,7 +107,7 @@ final class ServerSession {
       }
       case Frame.STORE -> Words.store(memory, offset, Frame.width(head), in.longAt(Frame.OPERAND));
       case Frame.UPDATE -> atomic(head, offset, in);
-      case Frame.FETCH -> ledger.keepAnswer(Frame.slot(head), atomic(head, offset, in));
+      case Frame.FETCH -> state.keepResult(Frame.slot(head), atomic(head, offset, in));
       case Frame.WAKE -> {
         wakes = true;
         insists |= Frame.width(head) != 0;
@@ -117,18 +117,19 @@ final class ServerSession {
   }
 
   /**
-   * A replayed read is made again, and may see writes that were issued after it. Its call had not
-   * returned or been completed by then, and a fence orders no read before a write.
+   * Responds to a frame. A retransmitted read is performed again, and may see writes that were
+   * issued after it. That is allowed: the read was not complete then, and a fence orders only
+   * writes.
    */
-  private void answer(long head, long offset, long sequence, ResponseBuffer out)
+  private void respond(long head, long offset, long sequence, ResponseBuffer out)
       throws IOException {
     // An acknowledgement promises that all PEs see the writes, and a read must not pass them.
     VarHandle.fullFence();
     switch (Frame.kind(head)) {
-      case Frame.GET -> out.answer(sequence, memory.asSlice(offset, Frame.length(head)));
-      case Frame.LOAD -> out.answer(sequence, Words.load(memory, offset, Frame.width(head)));
-      case Frame.FETCH -> out.answer(sequence, ledger.answer(Frame.slot(head)));
-      default -> out.answer(sequence);
+      case Frame.GET -> out.respond(sequence, memory.asSlice(offset, Frame.length(head)));
+      case Frame.LOAD -> out.respond(sequence, Words.load(memory, offset, Frame.width(head)));
+      case Frame.FETCH -> out.respond(sequence, state.result(Frame.slot(head)));
+      default -> out.respond(sequence);
     }
   }
 

@@ -1,8 +1,9 @@
 package io.jshmem.spml.tcp;
 
 /**
- * A place at a target for one session at a time. A source has as many as it has live routes there.
+ * Identifies a slot at a target, which holds one session at a time. A source uses one slot for each
+ * of its live routes to that target.
  *
- * @param start is random, and tells one start of the source's transport from the others
+ * @param start a random value that tells the starts of the source's transport apart
  */
 record SessionSlot(int source, int incarnation, long start, int index) {}

@@ -3,37 +3,38 @@ package io.jshmem.spml.tcp;
 import io.jshmem.ShmemException;
 import io.jshmem.spi.AtomicOperation;
 import io.jshmem.spi.Endpoint;
+import io.jshmem.spi.support.Backoff;
 import io.jshmem.spi.support.Words;
 import java.lang.foreign.MemorySegment;
 import java.lang.invoke.VarHandle;
 import java.time.Duration;
-import java.util.concurrent.locks.LockSupport;
 
 /**
- * A session's record in the target's region: how far its frames are applied, and what its fetching
- * atomics found. It lies there so that the source can close and read it over another transport.
+ * A session's progress: the last frame applied, and the results of its fetching atomics. It lies in
+ * the target's region, so that after a failure the source can seal and read it over another
+ * transport.
  *
  * <p>The target marks the state busy and then reads the seal; the source writes the seal and then
- * reads the state. So one of them sees the other, and no frame is applied that the source does not
- * learn of. That needs no atomics of the other transport.
+ * reads the state. As in Dekker's algorithm, at least one sees the other's write, so the source
+ * learns of every frame that is applied. The other transport needs no atomics for that.
  */
 final class SessionState {
-  /** How many fetching atomics may be unanswered. */
+  /** How many fetching atomics may await their response at once. */
   static final int SLOTS = 64;
 
   /** Twice the number of the last frame applied, plus {@link #BUSY}. */
   private static final long STATE = 0;
 
   private static final long SEAL = 8;
-  private static final long ANSWERS = 64;
-  static final long BYTES = ANSWERS + SLOTS * Long.BYTES;
+  private static final long RESULTS = 64;
+  static final long BYTES = RESULTS + SLOTS * Long.BYTES;
 
   private static final long BUSY = 1;
 
   private final MemorySegment memory;
   private final long offset;
 
-  /** Starts an empty ledger at this place of the own region. */
+  /** Creates an empty state at this offset of this PE's region. */
   SessionState(MemorySegment memory, long offset) {
     this.memory = memory;
     this.offset = offset;
@@ -49,7 +50,9 @@ final class SessionState {
     return Words.atomic(memory, AtomicOperation.FETCH, offset + SEAL, Long.BYTES, 0, 0) != 0;
   }
 
-  /** Returns whether frames may be applied until {@link #commit}, which must follow either way. */
+  /**
+   * Marks the state busy, and returns whether frames may be applied. Always call {@link #commit}.
+   */
   boolean begin() {
     Words.atomic(memory, AtomicOperation.ADD, offset + STATE, Long.BYTES, BUSY, 0);
     return !isSealed();
@@ -59,26 +62,28 @@ final class SessionState {
     Words.store(memory, offset + STATE, Long.BYTES, applied << 1);
   }
 
-  void keepAnswer(int slot, long answer) {
-    Words.store(memory, answerAt(offset, slot), Long.BYTES, answer);
+  void keepResult(int slot, long result) {
+    Words.store(memory, resultAt(offset, slot), Long.BYTES, result);
   }
 
-  long answer(int slot) {
-    return Words.load(memory, answerAt(offset, slot), Long.BYTES);
+  long result(int slot) {
+    return Words.load(memory, resultAt(offset, slot), Long.BYTES);
   }
 
-  static long answerAt(long ledger, int slot) {
-    return ledger + ANSWERS + (long) slot * Long.BYTES;
+  static long resultAt(long stateOffset, int slot) {
+    return stateOffset + RESULTS + (long) slot * Long.BYTES;
   }
 
-  /** Seals a peer's ledger, and returns the number of the last frame that will ever be applied. */
-  static long seal(Endpoint route, long ledger, Duration timeout) {
-    route.store(ledger + SEAL, Long.BYTES, 1);
+  /**
+   * Seals a session at a peer, and returns the number of the last frame that it will ever apply.
+   */
+  static long seal(Endpoint route, long stateOffset, Duration timeout) {
+    route.store(stateOffset + SEAL, Long.BYTES, 1);
     route.quiet();
     VarHandle.fullFence();
     long start = System.nanoTime();
     while (true) {
-      long state = route.load(ledger + STATE, Long.BYTES);
+      long state = route.load(stateOffset + STATE, Long.BYTES);
       if ((state & BUSY) == 0) {
         return state >>> 1;
       }
@@ -86,7 +91,7 @@ final class SessionState {
         throw new ShmemException(
             "it stopped while applying them, for longer than spml.tcp.timeout");
       }
-      LockSupport.parkNanos(50_000);
+      Backoff.park(50_000);
     }
   }
 }

@@ -10,50 +10,53 @@ import java.util.Queue;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The sessions that this PE serves, one in each lane. A lane's ledger is reused when its source
- * starts a later session there, since until then it may come to seal it. Under the reactor's lock.
+ * The sessions that this PE serves, one in each slot. The memory of a {@link SessionState} is
+ * reused only when the source starts a later session in the same slot, because until then the
+ * source may still seal it. Guarded by the reactor's lock.
  */
 final class SessionTable {
   private final Region region;
   private final Map<SessionSlot, ServerSession> sessions = new HashMap<>();
-  private final Queue<Long> spareLedgers = new ArrayDeque<>();
+  private final Queue<Long> freeStateOffsets = new ArrayDeque<>();
 
   SessionTable(Region region) {
     this.region = region;
   }
 
-  /** Returns the session that a hello names, or null if that is over. */
+  /** Returns the session that a hello names, or null if that session has ended. */
   @Nullable ServerSession admit(TcpHandshake.Hello hello) {
-    if (refuses(hello.lane())) {
+    if (refuses(hello.slot())) {
       return null;
     }
-    ServerSession last = sessions.get(hello.lane());
+    ServerSession last = sessions.get(hello.slot());
     if (last != null && hello.session() <= last.number()) {
-      return hello.session() < last.number() || last.ledger().isSealed() ? null : last;
+      return hello.session() < last.number() || last.state().isSealed() ? null : last;
     }
     if (last != null) {
       last.attach(null);
     }
-    long ledger = last != null ? last.ledger().offset() : freeLedger();
-    ServerSession session = new ServerSession(region, hello.session(), ledger);
-    sessions.put(hello.lane(), session);
+    long stateOffset = last != null ? last.state().offset() : allocateState();
+    ServerSession session = new ServerSession(region, hello.session(), stateOffset);
+    sessions.put(hello.slot(), session);
     return session;
   }
 
-  boolean refuses(SessionSlot lane) {
-    return region.refuses(lane.source(), lane.incarnation());
+  boolean refuses(SessionSlot slot) {
+    return region.refuses(slot.source(), slot.incarnation());
   }
 
-  /** Ends the sessions of the dead, with the frames that have arrived and were not applied. */
+  /** Ends the sessions of PEs that were declared dead, and discards their unapplied frames. */
   void endRefused() {
-    for (SessionSlot lane : sessions.keySet().stream().filter(this::refuses).toList()) {
-      ServerSession ended = requireNonNull(sessions.remove(lane));
+    for (SessionSlot slot : sessions.keySet().stream().filter(this::refuses).toList()) {
+      ServerSession ended = requireNonNull(sessions.remove(slot));
       ended.attach(null);
-      spareLedgers.add(ended.ledger().offset());
+      freeStateOffsets.add(ended.state().offset());
     }
   }
 
-  private long freeLedger() {
-    return spareLedgers.isEmpty() ? region.reserve(SessionState.BYTES) : spareLedgers.remove();
+  private long allocateState() {
+    return freeStateOffsets.isEmpty()
+        ? region.reserve(SessionState.BYTES)
+        : freeStateOffsets.remove();
   }
 }

@@ -16,16 +16,16 @@ import java.util.Optional;
 /**
  * What a peer needs to reach a PE.
  *
- * @param token random, and the source of the handshake's key
- * @param host names the kernel and its network namespace, or is {@link #NONE}
- * @param fingerprint of the certificate, or {@link #NONE} without TLS
+ * @param token a random value from which the handshake's key is derived
+ * @param host identifies the kernel and its network namespace, or is {@link #NONE}
+ * @param fingerprint the hash of the TLS certificate, or {@link #NONE} without TLS
  */
 record TcpAddress(String token, String host, String fingerprint, List<InetSocketAddress> sockets) {
   static final String NONE = "-";
 
   private static final String VERSION = "tcp1";
 
-  /** Returns the address in a text, or nothing if it belongs to another version of the protocol. */
+  /** Parses an address. Returns nothing if it is malformed, or of another protocol version. */
   static Optional<TcpAddress> parse(String text) {
     String[] fields = text.split(" ", -1);
     if (fields.length < 5 || !fields[0].equals(VERSION)) {
@@ -34,15 +34,19 @@ record TcpAddress(String token, String host, String fingerprint, List<InetSocket
     List<InetSocketAddress> sockets = new ArrayList<>();
     for (int i = 4; i < fields.length; i++) {
       int colon = fields[i].lastIndexOf(':');
-      sockets.add(
-          new InetSocketAddress(
-              InetAddress.ofLiteral(fields[i].substring(0, colon)),
-              Integer.parseInt(fields[i].substring(colon + 1))));
+      try {
+        sockets.add(
+            new InetSocketAddress(
+                InetAddress.ofLiteral(fields[i].substring(0, colon)),
+                Integer.parseInt(fields[i].substring(colon + 1))));
+      } catch (IllegalArgumentException | IndexOutOfBoundsException _) {
+        return Optional.empty();
+      }
     }
     return Optional.of(new TcpAddress(fields[1], fields[2], fields[3], List.copyOf(sockets)));
   }
 
-  /** Returns what is equal for two processes exactly if they share a loopback interface. */
+  /** Returns a text that is equal for two processes exactly if they share a loopback interface. */
   static String thisHost() {
     // A stream, since an interrupt would close a channel.
     try (InputStream boot = new FileInputStream("/proc/sys/kernel/random/boot_id")) {

@@ -13,14 +13,14 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 
-/** What the endpoints of a transport share. Under the reactor's lock. */
+/** The state that a transport's endpoints share. Guarded by the reactor's lock. */
 final class TcpClient {
   final Region region;
   final Reactor reactor;
   final Duration timeout;
 
   private final Set<TcpEndpoint> used = new LinkedHashSet<>();
-  private final Map<Integer, BitSet> lanes = new HashMap<>();
+  private final Map<Integer, BitSet> slots = new HashMap<>();
   private final long start = ByteBuffer.wrap(RandomBytes.bytes(Long.BYTES)).getLong();
   private long lastSession;
   private boolean closing;
@@ -36,22 +36,22 @@ final class TcpClient {
     return new ShmemException("the transport tcp was closed, so its routes cannot be used");
   }
 
-  /** Returns a new session in the first free lane to a PE. */
+  /** Returns the hello of a new session, in the first free slot at a PE. */
   TcpHandshake.Hello nextHello(int pe) {
-    int index = lanes.computeIfAbsent(pe, _ -> new BitSet()).nextClearBit(0);
+    int index = slots.computeIfAbsent(pe, _ -> new BitSet()).nextClearBit(0);
     return new TcpHandshake.Hello(
         new SessionSlot(region.job().pe(), region.incarnation(), start, index), pe, ++lastSession);
   }
 
-  /** Notes an endpoint's first use, which takes its lane. */
-  void enlist(TcpEndpoint endpoint, TcpHandshake.Hello hello) {
-    requireNonNull(lanes.get(hello.target())).set(hello.lane().index());
+  /** Registers an endpoint at its first use, and takes its session slot. */
+  void register(TcpEndpoint endpoint, TcpHandshake.Hello hello) {
+    requireNonNull(slots.get(hello.target())).set(hello.slot().index());
     used.add(endpoint);
   }
 
-  void discharge(TcpEndpoint endpoint, TcpHandshake.Hello hello) {
+  void unregister(TcpEndpoint endpoint, TcpHandshake.Hello hello) {
     used.remove(endpoint);
-    requireNonNull(lanes.get(hello.target())).clear(hello.lane().index());
+    requireNonNull(slots.get(hello.target())).clear(hello.slot().index());
   }
 
   void reportTrouble(int pe) {
@@ -68,11 +68,11 @@ final class TcpClient {
     return closed;
   }
 
-  /** Gives what is outstanding this long to arrive, and then ends every endpoint. */
+  /** Waits at most this long for outstanding frames to arrive, and then ends every endpoint. */
   void close(Duration grace) {
     closing = true;
-    used.forEach(TcpEndpoint::hurry);
-    reactor.linger(() -> used.stream().noneMatch(TcpEndpoint::isDelivering), grace);
+    used.forEach(TcpEndpoint::requestAcknowledgement);
+    reactor.driveUntil(() -> used.stream().noneMatch(TcpEndpoint::isDelivering), grace);
     closed = true;
     List.copyOf(used).forEach(endpoint -> endpoint.abandon(TcpClient::closedTransport));
   }

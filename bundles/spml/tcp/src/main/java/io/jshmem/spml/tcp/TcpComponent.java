@@ -5,13 +5,14 @@ import io.jshmem.spi.Parameter;
 import io.jshmem.spi.Region;
 import io.jshmem.spi.SpmlComponent;
 import io.jshmem.spi.Transport;
+import io.jshmem.spi.support.PortRange;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 import org.osgi.service.component.annotations.Component;
 
-/** The transport that reaches every PE to which there is a network, and so the last resort. */
+/** Offers the transport over TCP. It works on any network, and has the lowest priority. */
 @Component
 public final class TcpComponent implements SpmlComponent {
   static final Parameter<InterfaceFilter> INTERFACES =
@@ -21,13 +22,13 @@ public final class TcpComponent implements SpmlComponent {
           "",
           "Where to listen: names or subnets such as eth0,10.1.0.0/16, each with ^ to exclude it. Unset, loopback and the address that the rendezvous uses.",
           InterfaceFilter::parse);
-  static final Parameter<Ports> PORTS =
+  static final Parameter<PortRange> PORTS =
       Parameter.of(
           "spml.tcp.ports",
           "range",
           "",
           "The ports to listen on, such as 7000-7063; each PE of a host needs one. Unset, any free port.",
-          Ports::parse);
+          PortRange::parse);
   static final Parameter<Duration> TIMEOUT =
       Parameter.duration(
           "spml.tcp.timeout",

@@ -2,6 +2,7 @@ package io.jshmem.spml.tcp;
 
 import static java.util.Objects.requireNonNull;
 
+import io.jshmem.spi.support.Sockets;
 import java.io.EOFException;
 import java.io.IOException;
 import java.net.ConnectException;
@@ -10,17 +11,17 @@ import java.nio.channels.SocketChannel;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One socket with its buffers, on either side. Any exception or error may leave a message half
- * written or half read, so it ends the connection; the session then goes on over a new one. Under
- * the reactor's lock.
+ * One socket with its buffers, on the client's or the server's side. An exception or error may
+ * leave a message half written or half read, so it closes the connection; the session then
+ * continues on a new one. Guarded by the reactor's lock.
  */
 abstract class TcpConnection extends Task {
-  /** How often it reads before the others get their turn. */
-  private static final int MOST_READS = 4;
+  /** How often it reads before other connections get their turn. */
+  private static final int MAX_READS = 4;
 
   final ReceiveBuffer in = new ReceiveBuffer();
   final ResponseBuffer out;
-  final ByteStream wire;
+  final ByteStream stream;
 
   private final Reactor reactor;
   private final SocketChannel channel;
@@ -29,24 +30,26 @@ abstract class TcpConnection extends Task {
   private boolean stalled;
   private boolean closed;
 
-  /** Set before anything is called, since closing can fail for the same lack of memory or stack. */
+  /**
+   * Set before the connection is closed, as closing may fail for the same lack of memory or stack.
+   */
   private @Nullable Throwable failure;
 
-  TcpConnection(Reactor reactor, SocketChannel channel, ByteStream wire) {
+  TcpConnection(Reactor reactor, SocketChannel channel, ByteStream stream) {
     this.reactor = reactor;
     this.channel = channel;
-    this.wire = wire;
-    this.out = new ResponseBuffer(wire);
+    this.stream = stream;
+    this.out = new ResponseBuffer(stream);
   }
 
   /**
-   * Acts on what has arrived. Returns false if it must leave a whole message for later; then
-   * nothing more is read, which holds the sender back.
+   * Processes the bytes that have arrived. Returns false if it must leave a complete message for
+   * later. Reading then stops, which slows the sender down.
    */
   abstract boolean consume() throws IOException;
 
-  /** Learns that the connection has failed, and is closed. */
-  abstract void failed(Throwable cause);
+  /** Called once the connection has failed and is closed. */
+  abstract void onFailure(Throwable cause);
 
   /** Returns whether a read is likely to find something soon. */
   abstract boolean expectsInput();
@@ -100,7 +103,7 @@ abstract class TcpConnection extends Task {
         watch();
         return;
       } catch (IOException e) {
-        // What the peer said last, a farewell perhaps, can still be read.
+        // The last bytes that the peer sent can still be read, and may say that it is closing.
         run();
         failure = e;
       } catch (RuntimeException | Error e) {
@@ -114,7 +117,7 @@ abstract class TcpConnection extends Task {
     if (!closed) {
       failure = cause;
       close();
-      failed(cause);
+      onFailure(cause);
     }
   }
 
@@ -124,7 +127,7 @@ abstract class TcpConnection extends Task {
       if (key != null) {
         key.cancel();
       }
-      Sockets.discard(channel);
+      Sockets.closeQuietly(channel);
       reactor.remove(this);
       closed = true;
     }
@@ -132,7 +135,7 @@ abstract class TcpConnection extends Task {
 
   private boolean finishConnect() throws IOException {
     connected = channel.finishConnect();
-    // A socket that dials a free port of its own host may be given that very port.
+    // A socket that connects to an unused local port may be given that port, and reach itself.
     if (connected && channel.getLocalAddress().equals(channel.getRemoteAddress())) {
       throw new ConnectException("nothing listens there");
     }
@@ -146,7 +149,7 @@ abstract class TcpConnection extends Task {
       worked = !stalled;
     }
     for (int reads = 1; !stalled && !closed; reads++) {
-      int count = in.fill(wire);
+      int count = in.fill(stream);
       if (count < 0) {
         throw new EOFException("the other side closed the connection");
       }
@@ -158,17 +161,17 @@ abstract class TcpConnection extends Task {
       if (!in.wasFilled()) {
         break;
       }
-      if (reads == MOST_READS) {
+      if (reads == MAX_READS) {
         // The selector knows nothing of bytes that TLS has taken from the socket already.
         reactor.defer(this);
         break;
       }
     }
     if (!closed) {
-      boolean wasBlocked = wire.isBlocked();
+      boolean wasBlocked = stream.isBlocked();
       send();
-      if (stalled && wasBlocked && !wire.isBlocked()) {
-        // The room that it waited for has come, and no event of the socket will say so.
+      if (stalled && wasBlocked && !stream.isBlocked()) {
+        // The socket has room again, and the selector will not report that.
         reactor.defer(this);
       }
     }
@@ -179,7 +182,7 @@ abstract class TcpConnection extends Task {
     if (!closed) {
       reactor.watch(
           requireNonNull(key),
-          (stalled ? 0 : SelectionKey.OP_READ) | (wire.isBlocked() ? SelectionKey.OP_WRITE : 0));
+          (stalled ? 0 : SelectionKey.OP_READ) | (stream.isBlocked() ? SelectionKey.OP_WRITE : 0));
     }
   }
 }

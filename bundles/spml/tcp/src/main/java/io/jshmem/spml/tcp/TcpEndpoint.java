@@ -7,6 +7,8 @@ import io.jshmem.spi.AtomicOperation;
 import io.jshmem.spi.Endpoint;
 import io.jshmem.spi.ReroutedException;
 import io.jshmem.spi.support.Buffers;
+import io.jshmem.spi.support.DeliveryFailure;
+import io.jshmem.spi.support.NetworkEndpoint;
 import io.jshmem.spi.support.ProgressLock;
 import java.lang.foreign.MemorySegment;
 import java.lang.invoke.VarHandle;
@@ -17,18 +19,18 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The route to one PE: a session, whose frames take effect in the order of their calls. It costs a
- * few words until it is used.
+ * The route to one PE: the source's side of a session, whose frames take effect in the order of
+ * their calls. Its buffers and connection are made at the first use.
  */
-final class TcpEndpoint implements Endpoint {
-  /** So many unsent bytes are worth a system call. */
+final class TcpEndpoint extends NetworkEndpoint {
+  /** This many unsent bytes are sent at once; fewer wait for a batch. */
   private static final int BATCH_BYTES = 32 << 10;
 
-  /** Wakes this close together, with no wait between them, travel together. */
+  /** Wakes that come this close together, with no wait between them, are sent in one batch. */
   private static final long BURST_NANOS = 20_000;
 
   /** A get into a confined segment passes through an array of at most this size. */
-  private static final int STAGED_BYTES = 2 * Frame.MOST_PAYLOAD;
+  private static final int STAGED_BYTES = 2 * Frame.MAX_PAYLOAD;
 
   private final TcpClient client;
   private final Reactor reactor;
@@ -36,8 +38,8 @@ final class TcpEndpoint implements Endpoint {
   private final ProgressLock.WaitSet changed;
 
   // Made at the first use, and dropped at the end.
-  private @Nullable RetransmitQueue backlog;
-  private @Nullable Reconnector link;
+  private @Nullable RetransmitQueue queue;
+  private @Nullable Reconnector reconnector;
 
   private Health lastHealth = Health.UNKNOWN;
   private boolean handingOver;
@@ -45,32 +47,23 @@ final class TcpEndpoint implements Endpoint {
   private long wokenAt;
   private long pollsAtWake = -1;
 
-  /** What calls throw once the route is given up. */
-  private volatile @Nullable Supplier<RuntimeException> ending;
-
   TcpEndpoint(TcpClient client, TcpPeer target) {
+    super(client.reactor.lock);
     this.client = client;
     this.reactor = client.reactor;
     this.target = target;
-    this.changed = reactor.newWaitSet();
+    this.changed = lock.newWaitSet();
   }
 
   @Override
-  public void put(long offset, MemorySegment source) {
-    for (long done = 0, size = source.byteSize(); done < size; ) {
-      int length = Frame.chunk(offset + done, size - done);
-      long head = Frame.head(Frame.PUT, 0, 0, 0, length);
-      reactor.lock();
-      try {
-        RetransmitQueue frames = roomFor(head);
-        frames.log.setPayload(source, done, length);
-        frames.add(head, offset + done);
-        sendSoon(frames);
-      } finally {
-        reactor.unlock();
-      }
-      done += length;
-    }
+  protected int putChunk(long offset, MemorySegment source, long done) {
+    int length = Frame.chunk(offset + done, source.byteSize() - done);
+    long head = Frame.head(Frame.PUT, 0, 0, 0, length);
+    RetransmitQueue frames = roomFor(head);
+    frames.buffer.setPayload(source, done, length);
+    frames.add(head, offset + done);
+    sendSoon(frames);
+    return length;
   }
 
   @Override
@@ -84,67 +77,42 @@ final class TcpEndpoint implements Endpoint {
 
   @Override
   public void startGet(long offset, MemorySegment into) {
-    if (Buffers.isConfined(Buffers.requireWritable(into))) {
-      readConfined(offset, into);
-      return;
-    }
-    reactor.lock();
-    try {
-      for (long done = 0; done < into.byteSize(); ) {
-        done += askFor(offset, into, done, false).length;
-        reactor.defer(requireNonNull(link));
-      }
-    } finally {
-      reactor.unlock();
-    }
+    super.startGet(offset, Buffers.requireWritable(into));
   }
 
   @Override
-  public void store(long offset, int width, long bits) {
+  protected int startGetChunk(long offset, MemorySegment into, long done) {
+    int length = requestChunk(offset, into, done, false).length;
+    reactor.defer(requireNonNull(reconnector));
+    return length;
+  }
+
+  @Override
+  protected void storeLocked(long offset, int width, long bits) {
     long head = Frame.head(Frame.STORE, width);
-    reactor.lock();
-    try {
-      RetransmitQueue frames = roomFor(head);
-      frames.log.setBody(Frame.OPERAND, bits);
-      frames.add(head, offset);
-      sendSoon(frames);
-    } finally {
-      reactor.unlock();
-    }
+    RetransmitQueue frames = roomFor(head);
+    frames.buffer.setBody(Frame.OPERAND, bits);
+    frames.add(head, offset);
+    sendSoon(frames);
   }
 
   @Override
-  public long load(long offset, int width) {
+  protected long loadLocked(long offset, int width) {
     long head = Frame.head(Frame.LOAD, width);
-    reactor.lock();
-    try {
-      RetransmitQueue frames = roomFor(head);
-      return await(frames, frames.ask(head, offset, PendingRequest.word(null)));
-    } finally {
-      reactor.unlock();
-    }
+    RetransmitQueue frames = roomFor(head);
+    return await(frames, frames.addRequest(head, offset, PendingRequest.word(null)));
   }
 
   @Override
-  public boolean hasAtomics() {
-    return true;
-  }
-
-  @Override
-  public long atomic(
+  protected long atomicLocked(
       AtomicOperation operation, long offset, int width, long operand, long expected) {
-    reactor.lock();
-    try {
-      RetransmitQueue frames = roomFor(Frame.head(Frame.FETCH, width));
-      long head = prepareAtomic(frames, Frame.FETCH, operation, width, operand, expected);
-      return await(frames, frames.ask(head, offset, PendingRequest.word(null)));
-    } finally {
-      reactor.unlock();
-    }
+    RetransmitQueue frames = roomFor(Frame.head(Frame.FETCH, width));
+    long head = prepareAtomic(frames, Frame.FETCH, operation, width, operand, expected);
+    return await(frames, frames.addRequest(head, offset, PendingRequest.word(null)));
   }
 
   @Override
-  public void startAtomic(
+  protected void startAtomicLocked(
       AtomicOperation operation,
       long offset,
       int width,
@@ -152,22 +120,17 @@ final class TcpEndpoint implements Endpoint {
       long expected,
       @Nullable LongConsumer result) {
     int kind = result == null ? Frame.UPDATE : Frame.FETCH;
-    reactor.lock();
-    try {
-      RetransmitQueue frames = roomFor(Frame.head(kind, width));
-      long head = prepareAtomic(frames, kind, operation, width, operand, expected);
-      if (result == null) {
-        frames.add(head, offset);
-      } else {
-        frames.ask(head, offset, PendingRequest.word(result));
-      }
-      sendSoon(frames);
-    } finally {
-      reactor.unlock();
+    RetransmitQueue frames = roomFor(Frame.head(kind, width));
+    long head = prepareAtomic(frames, kind, operation, width, operand, expected);
+    if (result == null) {
+      frames.add(head, offset);
+    } else {
+      frames.addRequest(head, offset, PendingRequest.word(result));
     }
+    sendSoon(frames);
   }
 
-  /** One stream keeps the order by itself. */
+  /** Sends nothing, because the target applies the frames in order anyway. */
   @Override
   public void fence() {
     requireUsable();
@@ -175,86 +138,77 @@ final class TcpEndpoint implements Endpoint {
 
   @Override
   public void quiet() {
-    // Whoever must see an operation completed has seen its call return, and so sees the backlog.
-    RetransmitQueue frames = backlog;
-    if (frames == null || !frames.isUnsettled()) {
-      // The end sets its cause before it drops the backlog.
+    // No lock is needed: a thread can only expect an operation to be completed if it has seen
+    // that call return, and then it sees the queue too.
+    RetransmitQueue frames = queue;
+    if (frames == null || !frames.needsQuiet()) {
+      // Pairs with the fence in abandon, which sets the cause before the queue is dropped.
       VarHandle.acquireFence();
       requireUsable();
       return;
     }
-    reactor.lock();
+    lock.lock();
     try {
       long last = frames.lastOperation();
-      if (frames.log.released() < last) {
-        hurry();
-        for (long since = System.nanoTime(); frames.log.released() < last; ) {
+      if (frames.buffer.released() < last) {
+        requestAcknowledgement();
+        for (long since = System.nanoTime(); frames.buffer.released() < last; ) {
           since = pause(frames, since);
         }
       }
       frames.reportUndelivered();
     } finally {
-      reactor.unlock();
+      lock.unlock();
     }
   }
 
   @Override
-  public void wake(boolean insist) {
+  protected void wakeLocked(boolean insist) {
     long head = Frame.head(Frame.WAKE, insist ? 1 : 0);
-    reactor.lock();
-    try {
-      RetransmitQueue frames = roomFor(head);
-      frames.add(head, 0);
-      long now = System.nanoTime();
-      if (pollsAtWake == reactor.polls() && now - wokenAt < BURST_NANOS) {
-        sendSoon(frames);
-        wokenAt = now;
-      } else {
-        sendNow(frames);
-        wokenAt = System.nanoTime();
-      }
-      pollsAtWake = reactor.polls();
-    } finally {
-      reactor.unlock();
+    RetransmitQueue frames = roomFor(head);
+    frames.add(head, 0);
+    long now = System.nanoTime();
+    if (pollsAtWake == reactor.polls() && now - wokenAt < BURST_NANOS) {
+      sendSoon(frames);
+      wokenAt = now;
+    } else {
+      sendNow(frames);
+      wokenAt = System.nanoTime();
     }
+    pollsAtWake = reactor.polls();
   }
 
   @Override
-  public Health health() {
-    reactor.lock();
-    try {
-      if (ending != null || client.isClosed()) {
-        return lastHealth == Health.DEAD ? Health.DEAD : Health.BROKEN;
-      }
-      begin();
-      Reconnector current = requireNonNull(link);
-      current.probe();
-      return current.health();
-    } finally {
-      reactor.unlock();
+  protected Health healthLocked() {
+    if (hasEnded() || client.isClosed()) {
+      return lastHealth == Health.DEAD ? Health.DEAD : Health.BROKEN;
     }
+    openSession();
+    Reconnector current = requireNonNull(reconnector);
+    current.probe();
+    return current.health();
   }
 
   @Override
   public void handOver(Endpoint next) {
-    FailoverReplay handover;
-    reactor.lock();
+    FailoverReplay replay;
+    lock.lock();
     try {
-      if (backlog == null || link == null || backlog.isComplete()) {
-        end(ReroutedException::new);
+      if (queue == null || reconnector == null || queue.isComplete()) {
+        abandon(ReroutedException::new);
         return;
       }
       if (handingOver) {
         throw new IllegalStateException("the route is being handed over already");
       }
-      link.stop();
-      handover = new FailoverReplay(backlog, link.ledger(), next);
+      reconnector.stop();
+      replay = new FailoverReplay(queue, reconnector.stateOffset(), next);
       handingOver = true;
     } finally {
-      reactor.unlock();
+      lock.unlock();
     }
     try {
-      settle(handover.finish(client.timeout));
+      completeHandOver(replay.finish(client.timeout));
     } catch (RuntimeException | Error e) {
       Supplier<RuntimeException> unknown =
           () ->
@@ -269,60 +223,50 @@ final class TcpEndpoint implements Endpoint {
     }
   }
 
-  @Override
-  public void abandon(Supplier<RuntimeException> cause) {
-    reactor.lock();
-    try {
-      end(cause);
-    } finally {
-      reactor.unlock();
-    }
-  }
-
-  /** Under the lock, like all that follows. */
+  /** Needs the lock, as do the methods below unless they say otherwise. */
   void tick() {
-    requireNonNull(link).tick();
+    requireNonNull(reconnector).tick();
   }
 
   /** Sends what is outstanding, and asks for its acknowledgement. */
-  void hurry() {
-    if (backlog != null && isDelivering()) {
-      backlog.sync();
-      sendNow(backlog);
+  void requestAcknowledgement() {
+    if (queue != null && isDelivering()) {
+      queue.sync();
+      sendNow(queue);
     }
   }
 
   boolean isDelivering() {
-    return backlog != null && link != null && !link.isStopped() && !backlog.isComplete();
+    return queue != null && reconnector != null && !reconnector.isStopped() && !queue.isComplete();
   }
 
   /** Reads into a segment that any thread may write. Takes the lock. */
   private void read(long offset, MemorySegment into) {
-    reactor.lock();
+    lock.lock();
     try {
       for (long done = 0, size = into.byteSize(); done < size; ) {
-        PendingRequest question = askFor(offset, into, done, true);
-        done += question.length;
+        PendingRequest request = requestChunk(offset, into, done, true);
+        done += request.length;
         if (done < size) {
-          reactor.defer(requireNonNull(link));
+          reactor.defer(requireNonNull(reconnector));
         } else {
-          // What keeps an earlier answer from the segment keeps the last one from it too.
-          await(requireNonNull(backlog), question);
+          // If an earlier chunk could not be written to the segment, the last one fails too.
+          await(requireNonNull(queue), request);
         }
       }
     } catch (RuntimeException | Error e) {
-      if (backlog != null) {
-        backlog.cancelBlockingGets();
+      if (queue != null) {
+        queue.cancelBlockingGets();
       }
       throw e;
     } finally {
-      reactor.unlock();
+      lock.unlock();
     }
   }
 
   /**
-   * Only its owner may write a confined segment. An answer that waited for that thread would hold
-   * up those behind it, so it goes to an array first. Takes the lock.
+   * Reads into a confined segment, through an array. Only the owner may write that segment, and a
+   * response that waited for it would hold up all later responses. Takes the lock.
    */
   private void readConfined(long offset, MemorySegment into) {
     long size = into.byteSize();
@@ -336,12 +280,13 @@ final class TcpEndpoint implements Endpoint {
     }
   }
 
-  /** Asks for the next frame's worth of a get. */
-  private PendingRequest askFor(long offset, MemorySegment into, long done, boolean blocking) {
+  /** Requests the next chunk of a get. */
+  private PendingRequest requestChunk(
+      long offset, MemorySegment into, long done, boolean blocking) {
     int length = Frame.chunk(offset + done, into.byteSize() - done);
     long head = Frame.head(Frame.GET, 0, 0, 0, length);
     return roomFor(head)
-        .ask(head, offset + done, PendingRequest.bytes(into, done, length, blocking));
+        .addRequest(head, offset + done, PendingRequest.bytes(into, done, length, blocking));
   }
 
   /** Writes an atomic's body, and returns its head. */
@@ -353,21 +298,21 @@ final class TcpEndpoint implements Endpoint {
       int width,
       long operand,
       long expected) {
-    frames.log.setBody(Frame.OPERAND, operand);
-    frames.log.setBody(Frame.EXPECTED, expected);
+    frames.buffer.setBody(Frame.OPERAND, operand);
+    frames.buffer.setBody(Frame.EXPECTED, expected);
     int slot = kind == Frame.FETCH ? frames.freeSlot() : 0;
     return Frame.head(kind, width, operation.ordinal(), slot, 0);
   }
 
-  /** Returns the backlog, once it can take this frame. */
+  /** Returns the queue, once it has room for this frame. */
   private RetransmitQueue roomFor(long head) {
-    RetransmitQueue frames = backlog;
+    RetransmitQueue frames = queue;
     return frames != null && !handingOver && frames.hasRoom(head) ? frames : awaitRoom(head);
   }
 
   private RetransmitQueue awaitRoom(long head) {
     requireUsable();
-    RetransmitQueue frames = begin();
+    RetransmitQueue frames = openSession();
     for (long since = System.nanoTime(); handingOver || !frames.hasRoom(head); ) {
       int size = frames.growthFor(head);
       if (size > 0 && !handingOver) {
@@ -383,91 +328,85 @@ final class TcpEndpoint implements Endpoint {
   /** Allocating a direct buffer may sleep, so it is done without the lock. */
   private void grow(RetransmitQueue frames, int size) {
     ByteBuffer larger;
-    reactor.unlock();
+    lock.unlock();
     try {
       larger = ReceiveBuffer.allocate(size);
     } finally {
-      reactor.lock();
+      lock.lock();
     }
     if (!handingOver) {
-      frames.log.growInto(larger);
+      frames.buffer.growInto(larger);
     }
   }
 
-  private RetransmitQueue begin() {
-    if (backlog == null) {
+  private RetransmitQueue openSession() {
+    if (queue == null) {
       RetransmitQueue frames = new RetransmitQueue(changed);
       Reconnector made = new Reconnector(client, target, frames, client.nextHello(target.pe()));
-      link = made;
-      client.enlist(this, made.hello());
-      backlog = frames;
+      reconnector = made;
+      client.register(this, made.hello());
+      queue = frames;
     }
-    return backlog;
+    return queue;
   }
 
   private void sendSoon(RetransmitQueue frames) {
-    if (frames.log.end() - flushedAt < BATCH_BYTES) {
-      reactor.defer(requireNonNull(link));
+    if (frames.buffer.end() - flushedAt < BATCH_BYTES) {
+      reactor.defer(requireNonNull(reconnector));
     } else {
       sendNow(frames);
     }
   }
 
   private void sendNow(RetransmitQueue frames) {
-    flushedAt = frames.log.end();
-    requireNonNull(link).run();
+    flushedAt = frames.buffer.end();
+    requireNonNull(reconnector).run();
     reactor.noteUse();
   }
 
-  private long await(RetransmitQueue frames, PendingRequest question) {
+  private long await(RetransmitQueue frames, PendingRequest request) {
     sendNow(frames);
-    for (long since = System.nanoTime(); !question.answered; ) {
+    for (long since = System.nanoTime(); !request.done; ) {
       since = pause(frames, since);
     }
-    question.requireDelivered();
-    return question.word;
+    DeliveryFailure.rethrow(request.failure);
+    return request.word;
   }
 
-  /** Takes a step of a wait, and returns since when this route has got no further. */
+  /** Takes one step of a wait, and returns the time of the last progress on this route. */
   private long pause(RetransmitQueue frames, long since) {
     requireUsable();
-    long released = frames.log.released();
+    long released = frames.buffer.released();
     reactor.pause(since, changed);
-    return frames.log.released() == released ? since : System.nanoTime();
+    return frames.buffer.released() == released ? since : System.nanoTime();
   }
 
   private void requireUsable() {
-    Supplier<RuntimeException> cause = ending;
-    if (cause != null) {
-      throw cause.get();
-    }
+    requireNotEnded();
     if (client.isClosed()) {
       throw TcpClient.closedTransport();
     }
   }
 
-  private void settle(Map<PendingRequest, Long> words) {
-    reactor.lock();
+  private void completeHandOver(Map<PendingRequest, Long> words) {
+    lock.lock();
     try {
-      words.forEach(PendingRequest::answer);
-      end(ReroutedException::new);
+      words.forEach(PendingRequest::complete);
+      abandon(ReroutedException::new);
     } finally {
-      reactor.unlock();
+      lock.unlock();
     }
   }
 
-  private void end(Supplier<RuntimeException> cause) {
-    if (ending == null) {
-      ending = cause;
-      VarHandle.releaseFence();
+  @Override
+  protected void release() {
+    if (reconnector != null) {
+      lastHealth = reconnector.health();
+      reconnector.stop();
+      client.unregister(this, reconnector.hello());
     }
-    if (link != null) {
-      lastHealth = link.health();
-      link.stop();
-      client.discharge(this, link.hello());
-    }
-    link = null;
-    backlog = null;
+    reconnector = null;
+    queue = null;
     changed.signalAll();
   }
 }

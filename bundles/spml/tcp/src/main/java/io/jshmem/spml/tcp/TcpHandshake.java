@@ -10,17 +10,17 @@ import javax.crypto.Mac;
 import javax.crypto.spec.SecretKeySpec;
 
 /**
- * The three messages that open a connection, in which each side proves that it knows the target's
- * key: the target's challenge, the source's hello and the target's welcome. Each proof covers all
- * that was said before it, so none can be replayed. One object serves one side of one connection.
+ * The three messages that open a connection: the target's challenge, the source's hello and the
+ * target's welcome. Each side proves that it knows the target's key, by an HMAC of all earlier
+ * messages, so no message can be replayed. One instance serves one side of one connection.
  */
 final class TcpHandshake {
-  /** A source's claim. The earlier sessions of its lane are over. */
-  record Hello(SessionSlot lane, int target, long session) {}
+  /** A source's request to open or resume a session. It ends the earlier sessions in its slot. */
+  record Hello(SessionSlot slot, int target, long session) {}
 
-  /** The target's consent: where the session's ledger is, and how far its frames are applied. */
-  record Welcome(long ledger, long applied) {
-    /** The session is over. */
+  /** The target's reply: the offset of the {@link SessionState}, and the last frame applied. */
+  record Welcome(long stateOffset, long applied) {
+    /** The session has ended. */
     static final Welcome STALE = new Welcome(-1, 0);
 
     /** The source was declared dead. */
@@ -40,7 +40,7 @@ final class TcpHandshake {
 
   private final Job job;
   private final String token;
-  private final ByteBuffer said =
+  private final ByteBuffer transcript =
       ByteBuffer.allocate(CHALLENGE_BYTES + HELLO_BYTES + WELCOME_BYTES);
 
   /** Starts a handshake for the target whose address has this token. */
@@ -50,38 +50,39 @@ final class TcpHandshake {
   }
 
   byte[] challenge() {
-    said.putLong(MAGIC).put(RandomBytes.bytes(NONCE_BYTES));
+    transcript.putLong(MAGIC).put(RandomBytes.bytes(NONCE_BYTES));
     return last(CHALLENGE_BYTES);
   }
 
   byte[] hello(byte[] challenge, Hello hello) throws ProtocolException {
-    if (said.put(challenge).getLong(0) != MAGIC) {
+    if (transcript.put(challenge).getLong(0) != MAGIC) {
       throw new ProtocolException("what listens there is no PE of this version of jshmem");
     }
-    said.putInt(hello.lane.source())
-        .putInt(hello.lane.incarnation())
-        .putLong(hello.lane.start())
-        .putInt(hello.lane.index());
-    said.putInt(hello.target).putLong(hello.session);
-    said.put(RandomBytes.bytes(NONCE_BYTES));
-    said.put(proof());
+    transcript
+        .putInt(hello.slot.source())
+        .putInt(hello.slot.incarnation())
+        .putLong(hello.slot.start())
+        .putInt(hello.slot.index());
+    transcript.putInt(hello.target).putLong(hello.session);
+    transcript.put(RandomBytes.bytes(NONCE_BYTES));
+    transcript.put(proof());
     return last(HELLO_BYTES);
   }
 
   Hello readHello(byte[] message) throws ProtocolException {
     ByteBuffer fields = verify(message);
-    SessionSlot lane =
+    SessionSlot slot =
         new SessionSlot(fields.getInt(), fields.getInt(), fields.getLong(), fields.getInt());
-    Hello hello = new Hello(lane, fields.getInt(), fields.getLong());
-    if (hello.target != job.pe() || lane.source() < 0 || lane.source() >= job.size()) {
+    Hello hello = new Hello(slot, fields.getInt(), fields.getLong());
+    if (hello.target != job.pe() || slot.source() < 0 || slot.source() >= job.size()) {
       throw new ProtocolException(hello + " is not from a PE of this job to PE " + job.pe());
     }
     return hello;
   }
 
   byte[] welcome(Welcome welcome) {
-    said.putLong(welcome.ledger).putLong(welcome.applied);
-    said.put(proof());
+    transcript.putLong(welcome.stateOffset).putLong(welcome.applied);
+    transcript.put(proof());
     return last(WELCOME_BYTES);
   }
 
@@ -92,13 +93,13 @@ final class TcpHandshake {
 
   private ByteBuffer verify(byte[] message) throws ProtocolException {
     int fields = message.length - PROOF_BYTES;
-    said.put(message, 0, fields);
+    transcript.put(message, 0, fields);
     byte[] proof = proof();
     if (!MessageDigest.isEqual(proof, Arrays.copyOfRange(message, fields, message.length))) {
       throw new ProtocolException(
           "the other side belongs to another job, or has another job.secret");
     }
-    said.put(proof);
+    transcript.put(proof);
     return ByteBuffer.wrap(message);
   }
 
@@ -106,7 +107,7 @@ final class TcpHandshake {
     try {
       Mac mac = Mac.getInstance(ALGORITHM);
       mac.init(new SecretKeySpec(job.deriveKey("spml.tcp " + token), ALGORITHM));
-      return mac.doFinal(last(said.position()));
+      return mac.doFinal(last(transcript.position()));
     } catch (GeneralSecurityException e) {
       throw new IllegalStateException("every JVM has " + ALGORITHM, e);
     }
@@ -114,7 +115,7 @@ final class TcpHandshake {
 
   private byte[] last(int count) {
     byte[] bytes = new byte[count];
-    said.get(said.position() - count, bytes);
+    transcript.get(transcript.position() - count, bytes);
     return bytes;
   }
 }

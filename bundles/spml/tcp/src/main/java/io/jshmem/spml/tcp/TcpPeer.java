@@ -6,7 +6,7 @@ import java.util.List;
 /**
  * A PE to connect to.
  *
- * @param sockets those of its address that mean something here, in the order to try them
- * @param neighbour whether it shares this kernel and network namespace
+ * @param sockets those of its sockets that this PE can use, in the order in which to try them
+ * @param sameHost whether it shares this kernel and network namespace
  */
-record TcpPeer(int pe, TcpAddress address, List<InetSocketAddress> sockets, boolean neighbour) {}
+record TcpPeer(int pe, TcpAddress address, List<InetSocketAddress> sockets, boolean sameHost) {}

@@ -2,6 +2,7 @@ package io.jshmem.spml.tcp;
 
 import io.jshmem.ShmemException;
 import io.jshmem.spi.Region;
+import io.jshmem.spi.support.Sockets;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
@@ -18,10 +19,10 @@ import java.util.SequencedMap;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** Listens, and keeps the connections that come in. Under the reactor's lock. */
+/** Listens, and keeps the accepted connections. Guarded by the reactor's lock. */
 final class TcpServer {
-  /** How many connections may be unproven, beyond one for each PE. */
-  static final int MOST_STRANGERS = 64;
+  /** How many connections may be unauthenticated at once, beyond one for each PE. */
+  static final int MAX_UNAUTHENTICATED = 64;
 
   private static final Duration LONGEST_HANDSHAKE = Duration.ofSeconds(10);
 
@@ -35,8 +36,8 @@ final class TcpServer {
   private final List<SelectionKey> listeners = new ArrayList<>();
   final SessionTable sessions;
 
-  /** The connections that have proved nothing yet, the oldest first, and when each came. */
-  private final SequencedMap<ServerConnection, Long> strangers = new LinkedHashMap<>();
+  /** The connections still in their handshake, oldest first, with the tick at which each came. */
+  private final SequencedMap<ServerConnection, Long> unauthenticated = new LinkedHashMap<>();
 
   private final Set<ServerConnection> peers = new HashSet<>();
   private long ticks;
@@ -59,7 +60,10 @@ final class TcpServer {
 
   InetSocketAddress listen(InetAddress address) throws IOException {
     ServerSocketChannel channel =
-        region.job().get(TcpComponent.PORTS).listen(address, 2 * mostStrangers());
+        region
+            .job()
+            .get(TcpComponent.PORTS)
+            .listen(address, 2 * maxUnauthenticated(), "spml.tcp.ports and spml.tcp.interfaces");
     Task accepting =
         new Task() {
           @Override
@@ -71,11 +75,11 @@ final class TcpServer {
     return (InetSocketAddress) channel.getLocalAddress();
   }
 
-  /** Returns the session of a connection that has proved itself, or null if that is over. */
+  /** Returns the session of an authenticated connection, or null if that session has ended. */
   @Nullable ServerSession admit(ServerConnection connection, TcpHandshake.Hello hello) {
     ServerSession session = sessions.admit(hello);
     if (session != null) {
-      strangers.remove(connection);
+      unauthenticated.remove(connection);
       peers.add(connection);
       session.attach(connection);
     }
@@ -83,42 +87,46 @@ final class TcpServer {
   }
 
   void forget(ServerConnection connection, Throwable cause) {
-    strangers.remove(connection);
-    boolean proven = peers.remove(connection);
-    // Strangers must not be able to fill the log, and a lost connection mends itself.
+    unauthenticated.remove(connection);
+    boolean authenticated = peers.remove(connection);
+    // Outsiders must not be able to fill the log, and a source reconnects by itself.
     boolean serious =
         cause instanceof ShmemException
-            || (proven && (cause instanceof ProtocolException || !(cause instanceof IOException)));
+            || (authenticated
+                && (cause instanceof ProtocolException || !(cause instanceof IOException)));
     region
         .job()
         .log(
             serious ? System.Logger.Level.WARNING : System.Logger.Level.DEBUG,
-            "tcp dropped a connection from " + (proven ? "a PE: " : "a stranger: ") + cause);
+            "tcp dropped a connection from "
+                + (authenticated ? "a PE: " : "an unauthenticated client: ")
+                + cause);
   }
 
   void tick() {
     ticks++;
-    while (!strangers.isEmpty() && ticks - strangers.firstEntry().getValue() > handshakeTicks) {
-      dropOldestStranger("it did not prove itself in time");
+    while (!unauthenticated.isEmpty()
+        && ticks - unauthenticated.firstEntry().getValue() > handshakeTicks) {
+      dropOldestUnauthenticated("it did not authenticate in time");
     }
     watchListeners(SelectionKey.OP_ACCEPT);
   }
 
-  /** Stops listening and applying, and tells each peer how far its frames got. */
-  void sayFarewell() {
+  /** Stops listening and applying frames, and tells each peer the last frame that was applied. */
+  void announceClose() {
     stopListening();
-    while (!strangers.isEmpty()) {
-      dropOldestStranger("the transport closes");
+    while (!unauthenticated.isEmpty()) {
+      dropOldestUnauthenticated("the transport closes");
     }
-    List.copyOf(peers).forEach(ServerConnection::sayFarewell);
+    List.copyOf(peers).forEach(ServerConnection::announceClose);
   }
 
-  boolean isDeserted() {
+  boolean hasNoPeers() {
     return peers.isEmpty();
   }
 
-  private int mostStrangers() {
-    return MOST_STRANGERS + region.job().size();
+  private int maxUnauthenticated() {
+    return MAX_UNAUTHENTICATED + region.job().size();
   }
 
   private boolean accept(ServerSocketChannel listener) {
@@ -137,18 +145,19 @@ final class TcpServer {
     }
     ServerConnection connection = null;
     try {
-      if (strangers.size() >= mostStrangers()) {
-        dropOldestStranger("too many connections are unproven");
+      if (unauthenticated.size() >= maxUnauthenticated()) {
+        dropOldestUnauthenticated("too many connections are unauthenticated");
       }
       Sockets.prepare(channel);
-      ByteStream wire = tls == null ? new PlainStream(channel) : tls.accept(channel);
+      ByteStream stream = tls == null ? new PlainStream(channel) : tls.accept(channel);
       connection =
-          new ServerConnection(this, reactor, channel, wire, new TcpHandshake(region.job(), token));
+          new ServerConnection(
+              this, reactor, channel, stream, new TcpHandshake(region.job(), token));
       connection.open();
-      strangers.put(connection, ticks);
+      unauthenticated.put(connection, ticks);
     } catch (IOException | RuntimeException | Error e) {
       // Left open, it would keep its source waiting for the challenge.
-      Sockets.discard(channel);
+      Sockets.closeQuietly(channel);
       if (connection != null) {
         connection.fail(e);
       }
@@ -165,7 +174,7 @@ final class TcpServer {
       stopListening();
       region.job().log(System.Logger.Level.ERROR, "tcp gives up accepting a connection" + reason);
     } else if (!hasFailedToAccept) {
-      // Once is enough, or strangers could fill the log.
+      // Warn only once, or outsiders could fill the log.
       hasFailedToAccept = true;
       region
           .job()
@@ -176,7 +185,7 @@ final class TcpServer {
   }
 
   private void stopListening() {
-    listeners.forEach(key -> Sockets.discard(key.channel()));
+    listeners.forEach(key -> Sockets.closeQuietly(key.channel()));
     listeners.clear();
   }
 
@@ -186,7 +195,7 @@ final class TcpServer {
     }
   }
 
-  private void dropOldestStranger(String why) {
-    strangers.pollFirstEntry().getKey().fail(new IOException(why));
+  private void dropOldestUnauthenticated(String why) {
+    unauthenticated.pollFirstEntry().getKey().fail(new IOException(why));
   }
 }

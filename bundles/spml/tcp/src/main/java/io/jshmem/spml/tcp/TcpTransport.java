@@ -16,7 +16,7 @@ import java.util.concurrent.atomic.AtomicBoolean;
 
 /** One PE's listening sockets, and its routes to the others. */
 final class TcpTransport implements Transport {
-  /** How long a close waits for its own frames to arrive, and then for the peers to hang up. */
+  /** How long a close waits for its own frames to arrive, and then for the peers to disconnect. */
   private static final Duration GRACE = Duration.ofSeconds(1);
 
   private static final int TOKEN_BYTES = 16;
@@ -72,12 +72,12 @@ final class TcpTransport implements Transport {
     if (theirs == null) {
       return outOfReach(pe, "it speaks another version of the protocol; use one jshmem on all PEs");
     }
-    boolean neighbour =
+    boolean sameHost =
         theirs.host().equals(address.host())
             && (!address.host().equals(TcpAddress.NONE) || region.mapping(pe).isPresent());
     List<InetSocketAddress> sockets = new ArrayList<>();
     for (InetSocketAddress socket : theirs.sockets()) {
-      if (neighbour || !socket.getAddress().isLoopbackAddress()) {
+      if (sameHost || !socket.getAddress().isLoopbackAddress()) {
         sockets.add(socket);
       }
     }
@@ -91,7 +91,7 @@ final class TcpTransport implements Transport {
       return outOfReach(
           pe, "this PE needs TLS and that one has none; set spml.tcp.tls alike on all PEs");
     }
-    return Optional.of(new TcpEndpoint(client, new TcpPeer(pe, theirs, sockets, neighbour)));
+    return Optional.of(new TcpEndpoint(client, new TcpPeer(pe, theirs, sockets, sameHost)));
   }
 
   @Override
@@ -101,12 +101,12 @@ final class TcpTransport implements Transport {
 
   @Override
   public boolean shutOutRefused() {
-    reactor.lock();
+    reactor.lock.lock();
     try {
       server.sessions.endRefused();
       return true;
     } finally {
-      reactor.unlock();
+      reactor.lock.unlock();
     }
   }
 
@@ -115,14 +115,14 @@ final class TcpTransport implements Transport {
     if (closed.getAndSet(true)) {
       return;
     }
-    reactor.lock();
+    reactor.lock.lock();
     try {
       client.close(GRACE);
-      server.sayFarewell();
-      // Closing first could reset a connection, and lose the answers that are on their way.
-      reactor.linger(server::isDeserted, GRACE);
+      server.announceClose();
+      // Closing first could reset a connection, and lose the responses that are on their way.
+      reactor.driveUntil(server::hasNoPeers, GRACE);
     } finally {
-      reactor.unlock();
+      reactor.lock.unlock();
       reactor.stop();
     }
   }

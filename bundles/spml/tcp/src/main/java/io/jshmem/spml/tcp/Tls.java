@@ -24,8 +24,9 @@ import javax.net.ssl.X509TrustManager;
 import org.jspecify.annotations.Nullable;
 
 /**
- * TLS 1.3 with a key that lives as long as the transport. A source trusts the one certificate whose
- * fingerprint is in the target's address; it proves itself afterwards, in the {@link TcpHandshake}.
+ * TLS 1.3 with a key that lives as long as the transport. A source trusts only the certificate
+ * whose fingerprint is in the target's address. The source itself is authenticated afterwards, by
+ * the {@link TcpHandshake}.
  */
 final class Tls {
   private static final String PROTOCOL = "TLSv1.3";
@@ -42,11 +43,13 @@ final class Tls {
       fingerprint = fingerprintOf(certificate);
       serving = SSLContext.getInstance(PROTOCOL);
       serving.init(
-          new KeyManager[] {new OwnKey(keys.getPrivate(), certificate)}, new TrustManager[0], null);
+          new KeyManager[] {new SingleKeyManager(keys.getPrivate(), certificate)},
+          new TrustManager[0],
+          null);
     } catch (GeneralSecurityException e) {
       throw unavailable(e);
     }
-    rehearse();
+    warmUp();
   }
 
   String fingerprint() {
@@ -62,20 +65,20 @@ final class Tls {
   }
 
   /**
-   * Makes one handshake in memory. A JVM's first takes up to seconds, which on a connection would
-   * count as the PE's silence.
+   * Performs one handshake in memory. A JVM's first handshake can take seconds, and on a real
+   * connection the peer would count them against its time-out.
    */
-  private void rehearse() throws IOException {
+  private void warmUp() throws IOException {
     SSLEngine source = connecting(fingerprint);
     SSLEngine target = engine(serving, false);
     int size = 2 * source.getSession().getPacketBufferSize();
-    ByteBuffer there = ByteBuffer.allocate(size);
-    ByteBuffer back = ByteBuffer.allocate(size);
+    ByteBuffer toTarget = ByteBuffer.allocate(size);
+    ByteBuffer toSource = ByteBuffer.allocate(size);
     source.beginHandshake();
     target.beginHandshake();
     boolean moved = true;
     while (moved) {
-      moved = step(source, back, there) || step(target, there, back);
+      moved = step(source, toSource, toTarget) || step(target, toTarget, toSource);
     }
   }
 
@@ -99,7 +102,8 @@ final class Tls {
   private static SSLEngine connecting(String fingerprint) throws IOException {
     try {
       SSLContext context = SSLContext.getInstance(PROTOCOL);
-      context.init(new KeyManager[0], new TrustManager[] {new Pin(fingerprint)}, null);
+      context.init(
+          new KeyManager[0], new TrustManager[] {new PinningTrustManager(fingerprint)}, null);
       return engine(context, true);
     } catch (GeneralSecurityException e) {
       throw unavailable(e);
@@ -129,10 +133,10 @@ final class Tls {
     }
   }
 
-  private static final class Pin implements X509TrustManager {
+  private static final class PinningTrustManager implements X509TrustManager {
     private final String fingerprint;
 
-    Pin(String fingerprint) {
+    PinningTrustManager(String fingerprint) {
       this.fingerprint = fingerprint;
     }
 
@@ -156,13 +160,13 @@ final class Tls {
     }
   }
 
-  private static final class OwnKey extends X509ExtendedKeyManager {
+  private static final class SingleKeyManager extends X509ExtendedKeyManager {
     private static final String ALIAS = "pe";
 
     private final PrivateKey key;
     private final X509Certificate certificate;
 
-    OwnKey(PrivateKey key, X509Certificate certificate) {
+    SingleKeyManager(PrivateKey key, X509Certificate certificate) {
       this.key = key;
       this.certificate = certificate;
     }

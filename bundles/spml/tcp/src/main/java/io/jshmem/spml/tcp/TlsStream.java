@@ -8,7 +8,7 @@ import javax.net.ssl.SSLEngineResult;
 import javax.net.ssl.SSLEngineResult.Status;
 import javax.net.ssl.SSLException;
 
-/** TLS over a socket. Reads and writes move its handshake on, and carry nothing until it ends. */
+/** A stream encrypted with TLS. Reads and writes drive the TLS handshake before they carry data. */
 final class TlsStream implements ByteStream {
   private final SocketChannel channel;
   private final SSLEngine engine;
@@ -84,7 +84,7 @@ final class TlsStream implements ByteStream {
     return encrypted.hasRemaining();
   }
 
-  /** Makes one record, and returns whether it could. */
+  /** Encrypts one record, and returns whether it could. */
   private boolean encrypt(ByteBuffer from) throws IOException {
     SSLEngineResult result = engine.wrap(from, encrypted.clear());
     encrypted.flip();
@@ -94,7 +94,7 @@ final class TlsStream implements ByteStream {
     return result.bytesProduced() > 0;
   }
 
-  /** Opens one record or reads more of it, and returns whether it got further. */
+  /** Decrypts one record or reads more of it, and returns whether it made progress. */
   private boolean decrypt() throws IOException {
     flush();
     SSLEngineResult result = engine.unwrap(received, decrypted.clear());

@@ -22,12 +22,15 @@ import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** Whatever arrives on a PE's port, it touches no memory unproved, and the PE serves on. */
+/**
+ * Whatever arrives on a PE's port, it touches no memory before authentication, and the PE serves
+ * on.
+ */
 @Timeout(120)
 final class AuthenticationTest {
-  private static final Map<String, String> IMPATIENT = Map.of("spml.tcp.timeout", "1s");
+  private static final Map<String, String> SHORT_TIMEOUT = Map.of("spml.tcp.timeout", "1s");
 
-  private final TcpTestPe target = new TcpTestPe(1, "secret", IMPATIENT);
+  private final TcpTestPe target = new TcpTestPe(1, "secret", SHORT_TIMEOUT);
   private final TcpTestPe source = new TcpTestPe(0);
 
   @AfterEach
@@ -57,7 +60,7 @@ final class AuthenticationTest {
   @Test
   void silentConnectionsAreDroppedAndKeepNoPeerOut() throws IOException {
     List<Socket> silent = new ArrayList<>();
-    for (int count = 0; count < 2 * TcpServer.MOST_STRANGERS; count++) {
+    for (int count = 0; count < 2 * TcpServer.MAX_UNAUTHENTICATED; count++) {
       silent.add(connect());
     }
     assertThat(source.to(target).load(0, 8)).isZero();
@@ -70,8 +73,8 @@ final class AuthenticationTest {
 
   @Test
   void anotherSecretGetsNowhere() {
-    try (TcpTestPe stranger = new TcpTestPe(0, "guess", IMPATIENT)) {
-      Endpoint route = stranger.to(target);
+    try (TcpTestPe outsider = new TcpTestPe(0, "guess", SHORT_TIMEOUT)) {
+      Endpoint route = outsider.to(target);
       route.store(0, 8, 1);
       TcpTestPe.await(() -> route.health() == Endpoint.Health.BROKEN);
       assertUntouched();
@@ -82,7 +85,7 @@ final class AuthenticationTest {
   void aRecordedHelloIsWorthNothing() throws IOException {
     byte[] hello;
     try (Socket socket = connect()) {
-      hello = greet(socket, 1);
+      hello = authenticate(socket, 1);
     }
     try (Socket socket = connect()) {
       socket
@@ -111,8 +114,8 @@ final class AuthenticationTest {
       Endpoint route = near.to(far, tap.socket());
       route.put(0, MemorySegment.ofArray("a payload".getBytes(UTF_8)));
       route.quiet();
-      assertThat(tap.overheard()).doesNotContain("sesame", far.address().token());
-      assertThat(tap.overheard().contains("a payload")).isEqualTo(!tls);
+      assertThat(tap.recorded()).doesNotContain("sesame", far.address().token());
+      assertThat(tap.recorded().contains("a payload")).isEqualTo(!tls);
     }
   }
 
@@ -123,7 +126,7 @@ final class AuthenticationTest {
     long size = target.memory().byteSize();
     long[] offsets = {0, 1, 8, 4096, -1, -8, size - 4, size, Long.MAX_VALUE - 7, Long.MIN_VALUE};
     int[] lengths = {
-      0, 1, 8, 100, -1, -8, Frame.MOST_PAYLOAD + 1, Integer.MAX_VALUE, Integer.MIN_VALUE
+      0, 1, 8, 100, -1, -8, Frame.MAX_PAYLOAD + 1, Integer.MAX_VALUE, Integer.MIN_VALUE
     };
     for (int session = 1; session <= 1000; session++) {
       ByteBuffer frames = ByteBuffer.allocate(4096).order(ByteOrder.LITTLE_ENDIAN);
@@ -144,7 +147,7 @@ final class AuthenticationTest {
             .position(end);
       }
       try (Socket socket = connect()) {
-        greet(socket, session);
+        authenticate(socket, session);
         socket.getOutputStream().write(frames.array());
         awaitDrop(socket);
       }
@@ -161,7 +164,7 @@ final class AuthenticationTest {
   }
 
   /** Proves a connection as PE 0's, and returns what that took. */
-  private byte[] greet(Socket socket, long session) throws IOException {
+  private byte[] authenticate(Socket socket, long session) throws IOException {
     TcpHandshake handshake = new TcpHandshake(source, target.address().token());
     byte[] hello =
         handshake.hello(
@@ -171,7 +174,7 @@ final class AuthenticationTest {
     assertThat(
             handshake
                 .readWelcome(socket.getInputStream().readNBytes(TcpHandshake.WELCOME_BYTES))
-                .ledger())
+                .stateOffset())
         .isPositive();
     return hello;
   }

@@ -24,7 +24,7 @@ final class CuttingProxy implements AutoCloseable {
   private final LongSupplier budgets;
   private final Set<Socket> sockets = ConcurrentHashMap.newKeySet();
   private final ExecutorService threads = Executors.newCachedThreadPool();
-  private final ByteArrayOutputStream overheard = new ByteArrayOutputStream();
+  private final ByteArrayOutputStream recorded = new ByteArrayOutputStream();
 
   CuttingProxy(InetSocketAddress target, LongSupplier budgets) throws IOException {
     this.target = target;
@@ -38,8 +38,8 @@ final class CuttingProxy implements AutoCloseable {
   }
 
   /** Returns the first bytes that have passed, a character each. */
-  String overheard() {
-    return overheard.toString(java.nio.charset.StandardCharsets.ISO_8859_1);
+  String recorded() {
+    return recorded.toString(java.nio.charset.StandardCharsets.ISO_8859_1);
   }
 
   @Override
@@ -73,8 +73,8 @@ final class CuttingProxy implements AutoCloseable {
       to.setTcpNoDelay(true);
       for (int count; !listener.isClosed() && (count = from.getInputStream().read(bytes)) > 0; ) {
         long left = budget.getAndAdd(-count);
-        if (overheard.size() < bytes.length) {
-          overheard.write(bytes, 0, count);
+        if (recorded.size() < bytes.length) {
+          recorded.write(bytes, 0, count);
         }
         to.getOutputStream().write(bytes, 0, Math.clamp(left, 0, count));
         if (left < count) {

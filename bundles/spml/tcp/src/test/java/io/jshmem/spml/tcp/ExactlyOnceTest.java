@@ -38,15 +38,15 @@ final class ExactlyOnceTest {
     Random budgets = new Random(1);
     try (TcpTestPe target = new TcpTestPe(1, "secret", parameters);
         TcpTestPe source = new TcpTestPe(0, "secret", parameters);
-        CuttingProxy cutter =
+        CuttingProxy proxy =
             new CuttingProxy(
                 target.socket(), () -> budgets.nextInt(budgets.nextInt(4) == 0 ? 400 : 30_000));
         ExecutorService threads = Executors.newCachedThreadPool()) {
-      Endpoint route = source.to(target, cutter.socket());
+      Endpoint route = source.to(target, proxy.socket());
       List<Future<Long>> loads = new ArrayList<>();
       for (int thread = 0; thread < 3; thread++) {
         long base = thread * 8192L;
-        loads.add(threads.submit(() -> load(route, base, () -> cutter.cuts.get() < cuts)));
+        loads.add(threads.submit(() -> load(route, base, () -> proxy.cuts.get() < cuts)));
       }
       for (int thread = 0; thread < loads.size(); thread++) {
         long rounds = loads.get(thread).get();
@@ -65,14 +65,14 @@ final class ExactlyOnceTest {
       for (int bytes = 100; bytes < 1500; bytes += 13) {
         target.memory().asSlice(0, 64).fill((byte) 0);
         AtomicLong budget = new AtomicLong(bytes);
-        try (CuttingProxy cutter = new CuttingProxy(target.socket(), () -> budget.getAndSet(0))) {
-          Endpoint broken = source.to(target, cutter.socket());
+        try (CuttingProxy proxy = new CuttingProxy(target.socket(), () -> budget.getAndSet(0))) {
+          Endpoint broken = source.to(target, proxy.socket());
           List<Long> tickets = new CopyOnWriteArrayList<>();
           for (int round = 0; round < 20; round++) {
             broken.startAtomic(AtomicOperation.ADD, ADDS, 8, 1, 0, null);
             broken.startAtomic(AtomicOperation.ADD, TICKETS, 8, 1, 0, tickets::add);
           }
-          TcpTestPe.await(() -> cutter.cuts.get() > 0);
+          TcpTestPe.await(() -> proxy.cuts.get() > 0);
           broken.handOver(next);
           assertThat(tickets).containsExactlyElementsOf(LongStream.range(0, 20).boxed().toList());
           assertThat(List.of(target.word(ADDS), target.word(TICKETS))).containsOnly(20L);

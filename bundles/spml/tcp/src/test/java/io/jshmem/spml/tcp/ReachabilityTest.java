@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.jshmem.spi.Endpoint;
+import io.jshmem.spi.support.Sockets;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
@@ -100,7 +101,7 @@ final class ReachabilityTest {
       assertThat(route.load(0, 8)).isZero();
       assertThat(source.troubles).hasValue(0);
     } finally {
-      fillers.forEach(Sockets::discard);
+      fillers.forEach(Sockets::closeQuietly);
     }
   }
 

@@ -30,7 +30,7 @@ import java.util.function.BooleanSupplier;
 final class TcpTestPe implements Region, Job, AutoCloseable {
   final Set<Integer> refused = ConcurrentHashMap.newKeySet();
 
-  /** The bytes that tests may use. The ledgers lie beyond them. */
+  /** The bytes that tests may use. The session states lie beyond them. */
   static final long DATA = 1 << 20;
 
   final Transport transport;

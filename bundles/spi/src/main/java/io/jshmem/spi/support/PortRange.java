@@ -1,4 +1,4 @@
-package io.jshmem.consensus.raft;
+package io.jshmem.spi.support;
 
 import java.io.IOException;
 import java.net.InetAddress;
@@ -7,11 +7,12 @@ import java.nio.channels.ServerSocketChannel;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/** A range of ports to listen on. Zero stands for any free one. */
-record PortRange(int first, int last) {
+/** The ports on which a component may listen. Port 0 stands for any free port. */
+public record PortRange(int first, int last) {
   private static final int HIGHEST = 65_535;
 
-  static PortRange parse(String text) {
+  /** Parses a port, a range such as {@code 7000-7063}, or a blank text for any free port. */
+  public static PortRange parse(String text) {
     if (text.isBlank()) {
       return new PortRange(0, 0);
     }
@@ -27,10 +28,15 @@ record PortRange(int first, int last) {
         "expected a port or a range such as 7000-7063, from 1 to " + HIGHEST);
   }
 
-  /** Returns a channel that listens on the first free port of the range. */
-  ServerSocketChannel listen(InetAddress address, int backlog) throws IOException {
+  /**
+   * Returns a non-blocking channel that listens on the first free port of the range.
+   *
+   * @param parameters names the settings that the user should check if no port can be bound
+   */
+  public ServerSocketChannel listen(InetAddress address, int backlog, String parameters)
+      throws IOException {
     for (int port = first; ; port++) {
-      ServerSocketChannel channel = ServerSocketChannel.open(Connections.family(address));
+      ServerSocketChannel channel = ServerSocketChannel.open(Sockets.family(address));
       try {
         channel.bind(new InetSocketAddress(address, port), backlog).configureBlocking(false);
         return channel;
@@ -43,7 +49,8 @@ record PortRange(int first, int last) {
                   + (first == 0 ? "" : " from " + first + " to " + last)
                   + " can be bound ("
                   + e.getMessage()
-                  + "); check consensus.raft.ports",
+                  + "); check "
+                  + parameters,
               e);
         }
       }

@@ -1,0 +1,210 @@
+package io.jshmem.spi.support;
+
+import io.jshmem.spi.AtomicOperation;
+import io.jshmem.spi.Endpoint;
+import java.lang.foreign.MemorySegment;
+import java.lang.invoke.VarHandle;
+import java.util.function.LongConsumer;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The base of an endpoint whose transport keeps its state under one {@link ProgressLock}. This
+ * class takes the lock for each call, splits transfers into chunks, and remembers why the route has
+ * ended. The subclass turns the calls into its own requests.
+ *
+ * <p>Every abstract method is called with the lock held once, and may release it while it waits.
+ */
+public abstract class NetworkEndpoint implements Endpoint {
+  /** The transport's lock. */
+  protected final ProgressLock lock;
+
+  /** Supplies what calls throw once the route has ended. */
+  private volatile @Nullable Supplier<RuntimeException> endCause;
+
+  /** Creates an endpoint of the transport that has this lock. */
+  protected NetworkEndpoint(ProgressLock lock) {
+    this.lock = lock;
+  }
+
+  /** Sends the next chunk of a put of which {@code done} bytes are sent, and returns its size. */
+  protected abstract int putChunk(long offset, MemorySegment source, long done);
+
+  /** Requests the next chunk of a non-blocking get, and returns its size. */
+  protected abstract int startGetChunk(long offset, MemorySegment into, long done);
+
+  /** Implements {@link #store}. */
+  protected abstract void storeLocked(long offset, int width, long bits);
+
+  /** Implements {@link #load}. */
+  protected abstract long loadLocked(long offset, int width);
+
+  /** Implements {@link #atomic}. */
+  protected abstract long atomicLocked(
+      AtomicOperation operation, long offset, int width, long operand, long expected);
+
+  /** Implements {@link #startAtomic}. */
+  protected abstract void startAtomicLocked(
+      AtomicOperation operation,
+      long offset,
+      int width,
+      long operand,
+      long expected,
+      @Nullable LongConsumer result);
+
+  /** Implements {@link #wake}. */
+  protected abstract void wakeLocked(boolean insist);
+
+  /** Implements {@link #health}, and must not wait. */
+  protected abstract Health healthLocked();
+
+  /** Frees what the ended route holds, and wakes its blocked calls. It may be called repeatedly. */
+  protected abstract void release();
+
+  /** Releases the lock between chunks, so that a large copy does not hold up other threads. */
+  @Override
+  public final void put(long offset, MemorySegment source) {
+    for (long done = 0, size = source.byteSize(); done < size; ) {
+      lock.lock();
+      try {
+        done += putChunk(offset, source, done);
+      } finally {
+        lock.unlock();
+      }
+    }
+  }
+
+  /** Blocks if the segment is confined, because no other thread could write the result to it. */
+  @Override
+  public void startGet(long offset, MemorySegment into) {
+    if (Buffers.isConfined(into)) {
+      get(offset, into);
+      return;
+    }
+    lock.lock();
+    try {
+      for (long done = 0, size = into.byteSize(); done < size; ) {
+        done += startGetChunk(offset, into, done);
+      }
+    } finally {
+      lock.unlock();
+    }
+  }
+
+  @Override
+  public final void store(long offset, int width, long bits) {
+    lock.lock();
+    try {
+      storeLocked(offset, width, bits);
+    } finally {
+      lock.unlock();
+    }
+  }
+
+  @Override
+  public final long load(long offset, int width) {
+    lock.lock();
+    try {
+      return loadLocked(offset, width);
+    } finally {
+      lock.unlock();
+    }
+  }
+
+  @Override
+  public final long atomic(
+      AtomicOperation operation, long offset, int width, long operand, long expected) {
+    lock.lock();
+    try {
+      return atomicLocked(operation, offset, width, operand, expected);
+    } finally {
+      lock.unlock();
+    }
+  }
+
+  @Override
+  public final void startAtomic(
+      AtomicOperation operation,
+      long offset,
+      int width,
+      long operand,
+      long expected,
+      @Nullable LongConsumer result) {
+    lock.lock();
+    try {
+      startAtomicLocked(operation, offset, width, operand, expected, result);
+    } finally {
+      lock.unlock();
+    }
+  }
+
+  @Override
+  public final void wake(boolean insist) {
+    lock.lock();
+    try {
+      wakeLocked(insist);
+    } finally {
+      lock.unlock();
+    }
+  }
+
+  @Override
+  public final Health health() {
+    lock.lock();
+    try {
+      return healthLocked();
+    } finally {
+      lock.unlock();
+    }
+  }
+
+  /** Returns true: the target's processor performs the atomics. */
+  @Override
+  public final boolean hasAtomics() {
+    return true;
+  }
+
+  /** If the route has ended already, its calls go on throwing the first cause. */
+  @Override
+  public final void abandon(Supplier<RuntimeException> cause) {
+    lock.lock();
+    try {
+      if (endCause == null) {
+        endCause = cause;
+        // A call that looks without the lock, and finds the state released, must see the cause too.
+        VarHandle.releaseFence();
+      }
+      release();
+    } finally {
+      lock.unlock();
+    }
+  }
+
+  /** Returns whether the route was abandoned or handed over. Needs no lock. */
+  protected final boolean hasEnded() {
+    return endCause != null;
+  }
+
+  /** Throws the cause if the route has ended. Needs no lock. */
+  protected final void requireNotEnded() {
+    Supplier<RuntimeException> cause = endCause;
+    if (cause != null) {
+      throw cause.get();
+    }
+  }
+
+  /**
+   * Repeats an unfinished non-blocking get on the route that takes over. If the program has closed
+   * the destination's arena, it cannot want the bytes any more, so that does not fail the
+   * hand-over.
+   */
+  public static void repeatGet(Endpoint next, long offset, MemorySegment into) {
+    try {
+      next.get(offset, into);
+    } catch (IllegalStateException e) {
+      if (into.scope().isAlive()) {
+        throw e;
+      }
+    }
+  }
+}
