@@ -41,6 +41,7 @@ final class CompilerHints {
           "io.jshmem.runtime.route.*",
           "io.jshmem.runtime.team.*",
           "io.jshmem.runtime.wait.*",
+          "io.jshmem.spi.support.NetworkEndpoint",
           "io.jshmem.spml.tcp.*",
           "sun.nio.ch.*");
 
