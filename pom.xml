@@ -98,6 +98,16 @@
         <artifactId>jshmem-names</artifactId>
         <version>${project.version}</version>
       </dependency>
+      <dependency>
+        <groupId>io.jshmem</groupId>
+        <artifactId>jshmem-runtime</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.jshmem</groupId>
+        <artifactId>jshmem-management</artifactId>
+        <version>${project.version}</version>
+      </dependency>
     </dependencies>
   </dependencyManagement>
 

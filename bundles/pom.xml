@@ -12,9 +12,11 @@
   <modules>
     <module>api</module>
     <module>spi</module>
+    <module>runtime</module>
     <module>control</module>
     <module>names</module>
-    <module>runtime</module>
+    <module>management</module>
+    <module>job</module>
     <module>memheap/bestfit</module>
     <module>memheap/buddy</module>
     <module>spml/shm</module>

@@ -12,7 +12,7 @@
   <dependencies>
     <dependency>
       <groupId>io.jshmem</groupId>
-      <artifactId>jshmem-spi</artifactId>
+      <artifactId>jshmem-runtime</artifactId>
     </dependency>
     <dependency>
       <groupId>org.junit.jupiter</groupId>

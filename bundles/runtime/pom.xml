@@ -7,31 +7,12 @@
     <version>0.1.0</version>
   </parent>
   <artifactId>jshmem-runtime</artifactId>
-  <description>Selection, parameters, routes and job control; implements the API</description>
+  <description>The data plane: heap, routes, waiting, locks, teams and selection</description>
 
   <dependencies>
     <dependency>
       <groupId>io.jshmem</groupId>
       <artifactId>jshmem-spi</artifactId>
-    </dependency>
-    <dependency>
-      <groupId>io.jshmem</groupId>
-      <artifactId>jshmem-control</artifactId>
-    </dependency>
-    <dependency>
-      <groupId>io.jshmem</groupId>
-      <artifactId>jshmem-names</artifactId>
-    </dependency>
-    <dependency>
-      <groupId>org.osgi</groupId>
-      <artifactId>osgi.core</artifactId>
-      <scope>provided</scope>
-    </dependency>
-    <dependency>
-      <groupId>org.osgi</groupId>
-      <artifactId>org.osgi.service.log</artifactId>
-      <version>1.4.0</version>
-      <scope>provided</scope>
     </dependency>
     <dependency>
       <groupId>org.junit.jupiter</groupId>
@@ -54,18 +35,6 @@
       <plugin>
         <groupId>org.codehaus.mojo</groupId>
         <artifactId>build-helper-maven-plugin</artifactId>
-      </plugin>
-      <plugin>
-        <groupId>biz.aQute.bnd</groupId>
-        <artifactId>bnd-maven-plugin</artifactId>
-        <executions>
-          <execution>
-            <id>jar</id>
-            <configuration>
-              <bndfile>bnd.bnd</bndfile>
-            </configuration>
-          </execution>
-        </executions>
       </plugin>
     </plugins>
   </build>

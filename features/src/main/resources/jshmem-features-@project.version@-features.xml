@@ -18,8 +18,10 @@
     <bundle start-level="70">mvn:io.jshmem/jshmem-atomic-hardware/${project.version}</bundle>
     <bundle start-level="70">mvn:io.jshmem/jshmem-bootstrap-local/${project.version}</bundle>
     <bundle start-level="70">mvn:io.jshmem/jshmem-consensus-fixed/${project.version}</bundle>
+    <bundle start-level="70">mvn:io.jshmem/jshmem-runtime/${project.version}</bundle>
     <bundle start-level="70">mvn:io.jshmem/jshmem-control/${project.version}</bundle>
     <bundle start-level="70">mvn:io.jshmem/jshmem-names/${project.version}</bundle>
+    <bundle start-level="70">mvn:io.jshmem/jshmem-management/${project.version}</bundle>
     <bundle start-level="70">mvn:io.jshmem/jshmem-consensus-host/${project.version}</bundle>
     <bundle start-level="70">mvn:io.jshmem/jshmem-lock-queue/${project.version}</bundle>
     <bundle start-level="70">mvn:io.jshmem/jshmem-lock-ticket/${project.version}</bundle>
@@ -29,7 +31,7 @@
     <bundle start-level="70">mvn:io.jshmem/jshmem-scoll-basic/${project.version}</bundle>
     <bundle start-level="70">mvn:io.jshmem/jshmem-spml-shm/${project.version}</bundle>
     <!-- It starts after all components and stops before them. -->
-    <bundle start-level="75">mvn:io.jshmem/jshmem-runtime/${project.version}</bundle>
+    <bundle start-level="75">mvn:io.jshmem/jshmem-job/${project.version}</bundle>
   </feature>
 
   <feature name="jshmem-named" version="${project.version}" description="Named arrays and locks">

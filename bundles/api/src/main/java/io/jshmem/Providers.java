@@ -50,7 +50,7 @@ final class Providers {
                   () ->
                       new StartupException(
                           "no jshmem runtime was found; put jshmem-launcher.jar on the class path, or its folder on the module path,"
-                              + " or in an OSGi container start the bundle io.jshmem.runtime"));
+                              + " or in an OSGi container start the bundles io.jshmem.runtime and io.jshmem.job"));
       installed = provider;
     }
     return provider;

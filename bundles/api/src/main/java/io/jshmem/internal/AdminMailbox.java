@@ -135,8 +135,7 @@ public final class AdminMailbox {
     }
     Request request =
         new Request(
-            number,
-            List.of(read(region, kind.request, kind.requestEnd).split(SEPARATOR, -1)));
+            number, List.of(read(region, kind.request, kind.requestEnd).split(SEPARATOR, -1)));
     if (request.words.equals(List.of(MORE))) {
       respond(request, true, unread);
       return Optional.empty();

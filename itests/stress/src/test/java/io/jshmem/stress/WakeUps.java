@@ -5,8 +5,9 @@ import static org.openjdk.jcstress.annotations.Expect.ACCEPTABLE;
 import static org.openjdk.jcstress.annotations.Expect.FORBIDDEN;
 
 import io.jshmem.runtime.memory.RegionLayout;
+import io.jshmem.runtime.util.EventRecorder;
 import io.jshmem.runtime.wait.Doorbell;
-import io.jshmem.runtime.wait.Waiting;
+import io.jshmem.runtime.wait.WaitEngine;
 import io.jshmem.spi.Deadline;
 import io.jshmem.spi.Progress;
 import io.jshmem.spi.Wait;
@@ -63,19 +64,20 @@ public final class WakeUps {
   public static class TheDriverHandsItsDutyOn implements Progress {
     private static final Doorbell DOORBELL =
         new Doorbell(Arena.global().allocate(RegionLayout.DOORBELL + 64, 8));
-    private final Waiting waiting = new Waiting(DOORBELL, true, Duration.ofHours(1), _ -> {});
+    private final WaitEngine waits =
+        new WaitEngine(DOORBELL, true, Duration.ofHours(1), _ -> {}, new EventRecorder() {});
     private final AtomicInteger steps = new AtomicInteger();
 
     @SuppressWarnings(
         "this-escape") // jcstress needs the class to be open, and nothing is driven yet.
     public TheDriverHandsItsDutyOn() {
-      waiting.drive(this);
+      waits.drive(this);
     }
 
     /** Moves only for a thread that has gone past the brief stage and has the duty. */
     @Override
     public boolean advance() {
-      return waiting.hasWaiters() && steps.incrementAndGet() > 0;
+      return waits.hasWaiters() && steps.incrementAndGet() > 0;
     }
 
     @Override
@@ -106,7 +108,7 @@ public final class WakeUps {
               return count + " steps";
             }
           };
-      return waiting.await(enough, Deadline.after(Duration.ofSeconds(10)));
+      return waits.await(enough, Deadline.after(Duration.ofSeconds(10)));
     }
   }
 }

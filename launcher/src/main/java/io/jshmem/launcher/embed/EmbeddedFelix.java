@@ -168,7 +168,7 @@ public final class EmbeddedFelix {
     bundles.sort(
         Comparator.comparingInt(
             bundle ->
-                bundle.getSymbolicName().equals("io.jshmem.runtime")
+                bundle.getSymbolicName().equals("io.jshmem.job")
                     ? 2
                     : bundle.getSymbolicName().endsWith(".scr") ? 1 : 0));
     return bundles;

@@ -6,7 +6,6 @@ import java.io.RandomAccessFile;
 import java.nio.channels.ReadableByteChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.attribute.BasicFileAttributes;
 import java.util.Optional;
 import java.util.zip.Checksum;
 
@@ -41,11 +40,6 @@ public final class DataFile implements Closeable {
         file.close();
       }
     }
-  }
-
-  /** Returns what is equal for two paths exactly if they lead to one file of this host. */
-  public static String identity(Path path) throws IOException {
-    return String.valueOf(Files.readAttributes(path, BasicFileAttributes.class).fileKey());
   }
 
   public Path path() {

@@ -68,6 +68,11 @@ public final class ConfiguredJob implements Job {
         || host.identity().containsKey(Parameters.JOB_SIZE.name());
   }
 
+  /** Returns whether the job goes on after a death. A PE that is alone has nobody to outlive. */
+  public boolean survivesFailures() {
+    return size > 1 && settings.get(Parameters.ON_FAILURE).equals("continue");
+  }
+
   public Settings settings() {
     return settings;
   }

@@ -15,11 +15,12 @@ public final class Spelling {
   private Spelling() {}
 
   /**
-   * Returns the choices that share the most letters and pairs of letters with a text, best first.
+   * Returns the components that share the most letters and pairs of letters with a text, best
+   * first.
    */
-  public static String nearest(String text, List<String> choices, int count) {
+  public static String nearest(String text, List<String> components, int count) {
     Set<String> typed = fragments(shorten(text));
-    return choices.stream()
+    return components.stream()
         .sorted(Comparator.comparingDouble(choice -> -overlap(typed, fragments(choice))))
         .limit(count)
         .collect(Collectors.joining(", "));

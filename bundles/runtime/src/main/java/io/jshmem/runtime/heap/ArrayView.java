@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.jshmem.Context;
 import io.jshmem.Shmem;
 import io.jshmem.SymmetricArray;
-import io.jshmem.runtime.route.Peer;
+import io.jshmem.runtime.route.PeerWindow;
 import io.jshmem.runtime.team.TeamContext;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
@@ -16,21 +16,21 @@ import org.jspecify.annotations.Nullable;
  * @param <P> the typed view of a part
  */
 abstract class ArrayView<P extends PartView> implements SymmetricArray {
-  final Block block;
+  final Allocation allocation;
   final TeamContext context;
   final Runnable revocation;
 
   /** Filled on first use. A race makes two views, which are alike. */
   private final @Nullable PartView[] parts;
 
-  ArrayView(Block block, TeamContext context) {
-    this.block = block;
+  ArrayView(Allocation allocation, TeamContext context) {
+    this.allocation = allocation;
     this.context = context;
-    this.revocation = () -> block.unbind(context);
+    this.revocation = () -> allocation.unbind(context);
     this.parts = new PartView[context.members().size()];
   }
 
-  abstract P newPart(Peer peer);
+  abstract P newPart(PeerWindow peer);
 
   @SuppressWarnings("unchecked")
   final P part(int pe) {
@@ -43,32 +43,32 @@ abstract class ArrayView<P extends PartView> implements SymmetricArray {
   final ArrayView<?> alias(Context other, Function<TeamContext, ArrayView<?>> maker) {
     Context resolved =
         requireNonNull(other) instanceof Shmem shmem
-                && shmem.team().equals(block.heap.defaultContext().team())
-            ? block.heap.defaultContext()
+                && shmem.team().equals(allocation.heap.defaultContext().team())
+            ? allocation.heap.defaultContext()
             : other;
     if (!(resolved instanceof TeamContext chosen) || !chosen.pe().equals(context.pe())) {
       throw new IllegalArgumentException("the context is not one of this PE's");
     }
-    return block.alias(chosen, () -> maker.apply(chosen));
+    return allocation.alias(chosen, () -> maker.apply(chosen));
   }
 
-  final Peer self() {
+  final PeerWindow self() {
     return context.pe().window(context.pe().job().pe());
   }
 
   @Override
   public final long length() {
-    return block.length;
+    return allocation.length;
   }
 
   @Override
   public final void free() {
-    block.heap.free(block);
+    allocation.heap.free(allocation);
   }
 
   @Override
   public final String toString() {
-    return block.toString();
+    return allocation.toString();
   }
 
   private PartView firstUse(int pe) {

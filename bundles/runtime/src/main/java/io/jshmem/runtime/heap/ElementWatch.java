@@ -12,7 +12,7 @@ import java.util.stream.IntStream;
 
 /** A condition on each of a run of local elements. */
 final class ElementWatch implements Watch {
-  private final Lookout lookout;
+  private final ElementWaits waits;
   private final int count;
   private final IntPredicate holds;
   private final IntPredicate watched;
@@ -24,17 +24,17 @@ final class ElementWatch implements Watch {
    */
   private volatile int cursor;
 
-  ElementWatch(Lookout lookout, int count, IntPredicate holds, Supplier<String> description) {
-    this(lookout, count, holds, _ -> true, description);
+  ElementWatch(ElementWaits waits, int count, IntPredicate holds, Supplier<String> description) {
+    this(waits, count, holds, _ -> true, description);
   }
 
   private ElementWatch(
-      Lookout lookout,
+      ElementWaits waits,
       int count,
       IntPredicate holds,
       IntPredicate watched,
       Supplier<String> description) {
-    this.lookout = lookout;
+    this.waits = waits;
     this.count = count;
     this.holds = holds;
     this.watched = watched;
@@ -48,7 +48,7 @@ final class ElementWatch implements Watch {
       throw new IllegalArgumentException(
           "the mask has " + mask.length + " entries, but the watch has " + count + " elements");
     }
-    return new ElementWatch(lookout, count, holds, watched.and(i -> !mask[i]), description);
+    return new ElementWatch(waits, count, holds, watched.and(i -> !mask[i]), description);
   }
 
   @Override
@@ -86,7 +86,7 @@ final class ElementWatch implements Watch {
         .allMatch(
             i ->
                 holds.test(i)
-                    || lookout.await(
+                    || waits.await(
                         () -> holds.test(i),
                         () -> "all of " + description.get() + "; number " + i + " is not",
                         deadline));
@@ -117,14 +117,14 @@ final class ElementWatch implements Watch {
     // An element may change back between the wait's look and this thread's.
     while (!isFound.test(found)
         && elements().findAny().isPresent()
-        && lookout.await(() -> search(0) >= 0, () -> "any of " + description.get(), deadline)) {
+        && waits.await(() -> search(0) >= 0, () -> "any of " + description.get(), deadline)) {
       found = test.get();
     }
     return found;
   }
 
   private int search(int start) {
-    lookout.segment();
+    waits.segment();
     for (int step = 0; step < count; step++) {
       int i = step < count - start ? start + step : step - (count - start);
       if (watched.test(i) && holds.test(i)) {
@@ -135,7 +135,7 @@ final class ElementWatch implements Watch {
   }
 
   private IntStream elements() {
-    lookout.segment();
+    waits.segment();
     return IntStream.range(0, count).filter(watched);
   }
 }

@@ -6,8 +6,10 @@ import io.jshmem.Longs;
 import io.jshmem.Part;
 import io.jshmem.Signal;
 import io.jshmem.SymmetricLongs;
-import io.jshmem.runtime.memory.Copies;
-import io.jshmem.runtime.route.Peer;
+import io.jshmem.runtime.memory.BulkCopy;
+import io.jshmem.runtime.pe.MembershipView;
+import io.jshmem.runtime.route.PeerWindow;
+import io.jshmem.runtime.route.Routes;
 import io.jshmem.runtime.team.TeamContext;
 import io.jshmem.spi.AtomicOperation;
 import io.jshmem.spi.support.Buffers;
@@ -30,17 +32,21 @@ abstract class PartView implements Part {
   volatile @Nullable MemorySegment atomicMemory;
 
   final long length;
-  final Block block;
+  final Allocation allocation;
   final TeamContext context;
-  final Peer peer;
+  final PeerWindow peer;
+  private final Routes routes;
+  private final MembershipView members;
   private final int width;
 
-  PartView(Block block, TeamContext context, Peer peer) {
-    this.length = block.length;
-    this.block = block;
+  PartView(Allocation allocation, TeamContext context, PeerWindow peer) {
+    this.length = allocation.length;
+    this.allocation = allocation;
     this.context = context;
     this.peer = peer;
-    this.width = block.element.width();
+    this.routes = allocation.heap.routes;
+    this.members = allocation.heap.members;
+    this.width = allocation.element.width();
   }
 
   final void setMemory(MemorySegment segment, boolean inlinesAtomics) {
@@ -54,17 +60,17 @@ abstract class PartView implements Part {
   }
 
   final boolean mayKeepMemory() {
-    return peer.mapped() != null && context.pe().updater().hasMajority();
+    return peer.mapped() != null && members.hasMajority();
   }
 
   final void requireUsable() {
-    context.pe().updater().requireMember();
-    block.requireLive();
+    members.requireMember();
+    allocation.requireLive();
     context.requireOpen();
-    if (block.isCollective()) {
-      context.pe().members().requireFounder(peer.pe(), block);
+    if (allocation.isCollective()) {
+      members.requireFirstIncarnation(peer.pe(), allocation);
     } else {
-      block.requireIntact.accept(peer.pe());
+      allocation.requireIntact.accept(peer.pe());
     }
   }
 
@@ -82,13 +88,13 @@ abstract class PartView implements Part {
       peer.requireRoute();
       return null;
     }
-    return block.bind(this, region);
+    return allocation.bind(this, region);
   }
 
   /** No view has a segment while this PE has no majority, so every write comes by here. */
   final @Nullable MemorySegment resolveToWrite() {
     if (memory == null) {
-      context.pe().updater().requireMajority();
+      members.requireMajority();
     }
     return resolve();
   }
@@ -99,11 +105,11 @@ abstract class PartView implements Part {
     if (mapped != null) {
       return Words.load(mapped, offset, width);
     }
-    block.beginCall();
+    allocation.beginCall();
     try {
-      return peer.load(block.offset + offset, width);
+      return peer.load(allocation.offset + offset, width);
     } finally {
-      block.endCall();
+      allocation.endCall();
     }
   }
 
@@ -113,12 +119,12 @@ abstract class PartView implements Part {
     if (mapped != null) {
       Words.store(mapped, offset, width, bits);
     } else {
-      block.beginCall();
+      allocation.beginCall();
       try {
-        peer.store(block.offset + offset, width, bits);
-        peer.noteDebt();
+        peer.store(allocation.offset + offset, width, bits);
+        peer.noteUnconfirmedWrite();
       } finally {
-        block.endCall();
+        allocation.endCall();
       }
     }
   }
@@ -130,15 +136,13 @@ abstract class PartView implements Part {
     if (mapped != null) {
       return Words.atomic(mapped, operation, offset, width, operand, expected);
     }
-    block.beginCall();
+    allocation.beginCall();
     try {
-      return context
-          .pe()
-          .routes()
+      return routes
           .atomics()
-          .apply(peer.pe(), operation, block.offset + offset, width, operand, expected);
+          .apply(peer.pe(), operation, allocation.offset + offset, width, operand, expected);
     } finally {
-      block.endCall();
+      allocation.endCall();
     }
   }
 
@@ -155,33 +159,31 @@ abstract class PartView implements Part {
       }
       return;
     }
-    block.beginCall();
+    allocation.beginCall();
     try {
-      context
-          .pe()
-          .routes()
+      routes
           .atomics()
           .start(
               peer.pe(),
               operation,
-              block.offset + offset(index, 1),
+              allocation.offset + offset(index, 1),
               width,
               operand,
               expected,
               result);
-      peer.noteDebt();
+      peer.noteUnconfirmedWrite();
     } finally {
-      block.endCall();
+      allocation.endCall();
     }
   }
 
   @Override
   public final void get(long index, MemorySegment into) {
     MemorySegment mapped = resolve();
-    long offset = offset(index, block.element.count(into));
+    long offset = offset(index, allocation.element.count(into));
     Buffers.requireWritable(into);
     if (mapped != null) {
-      Copies.get(mapped, offset, into, 0, into.byteSize());
+      BulkCopy.get(mapped, offset, into, 0, into.byteSize());
     } else {
       getRouted(offset, into, 0, into.byteSize());
     }
@@ -190,10 +192,10 @@ abstract class PartView implements Part {
   @Override
   public final void put(long index, MemorySegment values) {
     MemorySegment mapped = resolveToWrite();
-    long offset = offset(index, block.element.count(values));
+    long offset = offset(index, allocation.element.count(values));
     Buffers.requireReadable(values);
     if (mapped != null) {
-      Copies.put(values, 0, mapped, offset, values.byteSize());
+      BulkCopy.put(values, 0, mapped, offset, values.byteSize());
     } else {
       putRouted(offset, values, 0, values.byteSize());
     }
@@ -205,13 +207,14 @@ abstract class PartView implements Part {
     if (resolve() != null) {
       get(index, into);
     } else {
-      block.beginCall();
+      allocation.beginCall();
       try {
         peer.startGet(
-            block.offset + offset(index, block.element.count(into)), Buffers.requireWritable(into));
-        peer.noteDebt();
+            allocation.offset + offset(index, allocation.element.count(into)),
+            Buffers.requireWritable(into));
+        peer.noteUnconfirmedWrite();
       } finally {
-        block.endCall();
+        allocation.endCall();
       }
     }
   }
@@ -222,14 +225,14 @@ abstract class PartView implements Part {
     if (resolveToWrite() != null) {
       put(index, values);
     } else {
-      block.beginCall();
+      allocation.beginCall();
       try {
         peer.startPut(
-            block.offset + offset(index, block.element.count(values)),
+            allocation.offset + offset(index, allocation.element.count(values)),
             Buffers.requireReadable(values));
-        peer.noteDebt();
+        peer.noteUnconfirmedWrite();
       } finally {
-        block.endCall();
+        allocation.endCall();
       }
     }
   }
@@ -306,7 +309,7 @@ abstract class PartView implements Part {
 
   @Override
   public final String toString() {
-    return block + " on PE " + peer.pe();
+    return allocation + " on PE " + peer.pe();
   }
 
   /** Returns the byte offset of a run of elements within the part, if all of it is there. */
@@ -321,13 +324,13 @@ abstract class PartView implements Part {
   private Longs signalTarget(SymmetricLongs signals, long signalIndex, Signal signal) {
     requireNonNull(signal, "signal");
     if (!(requireNonNull(signals) instanceof LongsArray array)
-        || !array.block.heap.equals(block.heap)) {
+        || !array.allocation.heap.equals(allocation.heap)) {
       throw new IllegalArgumentException("the signals are not an array of this PE's heap");
     }
     LongsArray inWorld =
-        array.context.equals(block.heap.defaultContext())
+        array.context.equals(allocation.heap.defaultContext())
             ? array
-            : array.on(block.heap.defaultContext());
+            : array.on(allocation.heap.defaultContext());
     LongsPart target = inWorld.part(peer.pe());
     target.resolveToWrite();
     Objects.checkIndex(signalIndex, target.length);
@@ -335,21 +338,21 @@ abstract class PartView implements Part {
   }
 
   private void getRouted(long offset, MemorySegment into, long intoOffset, long bytes) {
-    block.beginCall();
+    allocation.beginCall();
     try {
-      peer.get(block.offset + offset, into, intoOffset, bytes);
+      peer.get(allocation.offset + offset, into, intoOffset, bytes);
     } finally {
-      block.endCall();
+      allocation.endCall();
     }
   }
 
   private void putRouted(long offset, MemorySegment values, long valuesOffset, long bytes) {
-    block.beginCall();
+    allocation.beginCall();
     try {
-      peer.put(block.offset + offset, values, valuesOffset, bytes);
-      peer.noteDebt();
+      peer.put(allocation.offset + offset, values, valuesOffset, bytes);
+      peer.noteUnconfirmedWrite();
     } finally {
-      block.endCall();
+      allocation.endCall();
     }
   }
 
@@ -376,7 +379,7 @@ abstract class PartView implements Part {
     }
     offset(index, span(stride, blockLength, blocks));
     Objects.checkFromIndexSize(
-        0, span(bufferStride, blockLength, blocks), block.element.count(buffer));
+        0, span(bufferStride, blockLength, blocks), allocation.element.count(buffer));
   }
 
   private static long span(long stride, long blockLength, long blocks) {

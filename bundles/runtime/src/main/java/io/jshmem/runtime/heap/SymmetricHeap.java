@@ -6,12 +6,15 @@ import io.jshmem.Heap;
 import io.jshmem.SymmetricLock;
 import io.jshmem.runtime.lock.JobLock;
 import io.jshmem.runtime.lock.Locks;
-import io.jshmem.runtime.memory.Space;
-import io.jshmem.runtime.named.Names;
+import io.jshmem.runtime.memory.HeapSpace;
+import io.jshmem.runtime.memory.PrivateLayout;
 import io.jshmem.runtime.pe.LocalPe;
-import io.jshmem.runtime.team.Call;
-import io.jshmem.runtime.team.Crew;
+import io.jshmem.runtime.pe.MembershipView;
+import io.jshmem.runtime.pe.Presence;
+import io.jshmem.runtime.route.Routes;
+import io.jshmem.runtime.team.CollectiveCall;
 import io.jshmem.runtime.team.TeamContext;
+import io.jshmem.runtime.team.TeamState;
 import io.jshmem.runtime.type.Element;
 import io.jshmem.spi.Allocator;
 import io.jshmem.spi.Collectives;
@@ -28,26 +31,37 @@ import java.util.function.Function;
  * afterwards that it worked on all, so that their allocators stay alike whatever fails.
  */
 public final class SymmetricHeap {
+  // What the views of the arrays need beside their memory.
+  final Routes routes;
+  final MembershipView members;
+  final Presence presence;
+
   private final LocalPe pe;
-  private final Crew world;
+  private final TeamState world;
   private final TeamContext defaultContext;
-  private final Space space;
+  private final HeapSpace space;
   private final Locks locks;
   private final MessageEngine messageEngine;
-  private final Set<Block> blocks = ConcurrentHashMap.newKeySet();
+  private final Set<Allocation> allocations = ConcurrentHashMap.newKeySet();
 
   // Changed only inside a collective on the world, which is one thread at a time.
-  private long allocations;
+  private long lastSerial;
   private long lockCount;
 
   public SymmetricHeap(
-      Crew world,
+      TeamState world,
       TeamContext defaultContext,
-      Space space,
+      Routes routes,
+      MembershipView members,
+      Presence presence,
+      HeapSpace space,
       Locks locks,
       MessageEngine messageEngine) {
     this.pe = world.pe();
     this.world = world;
+    this.routes = routes;
+    this.members = members;
+    this.presence = presence;
     this.defaultContext = defaultContext;
     this.space = space;
     this.locks = locks;
@@ -55,20 +69,23 @@ public final class SymmetricHeap {
   }
 
   /** Returns this heap as the program sees it. */
-  public Heap typed(Names names) {
-    return new TypedHeap(this, new NamedObjects(this, names, locks), Allocator.GRANULE);
+  public Heap typed(NameService names) {
+    return new TypedHeap(this, new NamedHandles(this, names, locks), Allocator.GRANULE);
   }
 
   /**
    * Makes every array throw. Returns false if I/O still pins one, so that nothing may be unmapped.
    */
   public boolean close() {
-    return blocks.stream().filter(block -> !block.revoke("its Shmem is closed")).count() == 0;
+    return allocations.stream()
+            .filter(allocation -> !allocation.revoke("its Shmem is closed"))
+            .count()
+        == 0;
   }
 
   /** Takes their mappings from the views whose routes have become calls. */
   public void unbindUnmapped() {
-    blocks.forEach(block -> block.unbind(view -> !view.mayKeepMemory()));
+    allocations.forEach(allocation -> allocation.unbind(view -> !view.mayKeepMemory()));
   }
 
   void onSegmentsClosed() {
@@ -77,111 +94,114 @@ public final class SymmetricHeap {
     }
   }
 
-  LocalPe pe() {
-    return pe;
-  }
-
   TeamContext defaultContext() {
     return defaultContext;
   }
 
-  Space space() {
+  HeapSpace space() {
     pe.requireOpen();
     return space;
   }
 
-  Block allocate(Element element, long length, long alignment) {
+  Allocation allocate(Element element, long length, long alignment) {
     return change(
-        Call.ALLOCATE.on(element, (int) alignment),
+        CollectiveCall.ALLOCATE.on(element, (int) alignment),
         length,
-        lent -> {
+        collectives -> {
           long offset =
-              place(lent, element.bytes(length), alignment, length + " " + element.plural());
-          return register(new Block(this, ++allocations, element, length, offset, alignment));
+              place(collectives, element.bytes(length), alignment, length + " " + element.plural());
+          return register(new Allocation(this, ++lastSerial, element, length, offset, alignment));
         });
   }
 
   SymmetricLock allocateLock() {
     return change(
-        Call.ALLOCATE_LOCK.plain(),
+        CollectiveCall.ALLOCATE_LOCK.plain(),
         0,
-        lent -> {
-          long offset = place(lent, locks.bytes(), LocalPe.HOT_ALIGNMENT, "a lock");
+        collectives -> {
+          long offset = place(collectives, locks.bytes(), PrivateLayout.ALIGNMENT, "a lock");
           // In turn, so that locks spread evenly whatever their offsets have in common.
           int home = (int) (lockCount++ % world.size());
-          long serial = ++allocations;
+          long serial = ++lastSerial;
           return locks.collective(
               "the lock of allocation " + serial, offset, home, lock -> free(lock, serial));
         });
   }
 
-  void free(Block block) {
-    block.requireCollective();
+  void free(Allocation allocation) {
+    allocation.requireCollective();
     change(
-        Call.FREE.plain(),
-        block.serial,
-        lent -> {
-          revoke(lent, block, "it was freed");
-          forget(block);
-          space.free(block.offset, block.bytes());
+        CollectiveCall.FREE.plain(),
+        allocation.serial,
+        collectives -> {
+          revoke(collectives, allocation, "it was freed");
+          forget(allocation);
+          space.free(allocation.offset, allocation.bytes());
           return true;
         });
   }
 
-  Block resize(Block block, long length) {
-    block.requireCollective();
-    Element element = block.element;
+  Allocation resize(Allocation allocation, long length) {
+    allocation.requireCollective();
+    Element element = allocation.element;
     return change(
-        Call.RESIZE.on(element, (int) block.serial),
+        CollectiveCall.RESIZE.on(element, (int) allocation.serial),
         length,
-        lent -> {
+        collectives -> {
           long bytes = element.bytes(length);
           String what = length + " " + element.plural();
           String reason = "it was resized; use the array that resize returned";
-          long offset = block.offset;
-          if (bytes <= block.bytes()) {
-            revoke(lent, block, reason);
-            space.resize(offset, block.bytes(), bytes);
-          } else if (space.resize(offset, block.bytes(), bytes)) {
+          long offset = allocation.offset;
+          if (bytes <= allocation.bytes()) {
+            revoke(collectives, allocation, reason);
+            space.resize(offset, allocation.bytes(), bytes);
+          } else if (space.resize(offset, allocation.bytes(), bytes)) {
             undoing(
-                () -> space.resize(block.offset, bytes, block.bytes()),
+                () -> space.resize(allocation.offset, bytes, allocation.bytes()),
                 () -> {
-                  commit(lent, block.offset + block.bytes(), bytes - block.bytes(), what);
-                  revoke(lent, block, reason);
+                  commit(
+                      collectives,
+                      allocation.offset + allocation.bytes(),
+                      bytes - allocation.bytes(),
+                      what);
+                  revoke(collectives, allocation, reason);
                 });
           } else {
-            offset = move(lent, block, bytes, what, reason);
+            offset = move(collectives, allocation, bytes, what, reason);
           }
-          forget(block);
-          return register(new Block(this, block.serial, element, length, offset, block.alignment));
+          forget(allocation);
+          return register(
+              new Allocation(
+                  this, allocation.serial, element, length, offset, allocation.alignment));
         });
   }
 
-  private long move(Collectives lent, Block block, long bytes, String what, String reason) {
-    long offset = place(lent, bytes, block.alignment, what);
+  private long move(
+      Collectives collectives, Allocation allocation, long bytes, String what, String reason) {
+    long offset = place(collectives, bytes, allocation.alignment, what);
     undoing(
         () -> space.free(offset, bytes),
         () -> {
           // Before the copy, which would miss a write that another thread has under way.
-          revoke(lent, block, reason);
+          revoke(collectives, allocation, reason);
           MemorySegment region = requireNonNull(pe.window(pe.job().pe()).mapped());
-          MemorySegment.copy(region, block.offset, region, offset, block.bytes());
+          MemorySegment.copy(region, allocation.offset, region, offset, allocation.bytes());
           // Keeps every PE from the new array until all have copied.
-          undoing(block::restore, () -> world.firstFailing(lent, 0, false));
+          undoing(allocation::restore, () -> world.firstFailing(collectives, 0, false));
         });
-    space.free(block.offset, block.bytes());
+    space.free(allocation.offset, allocation.bytes());
     return offset;
   }
 
   private void free(JobLock lock, long serial) {
     change(
-        Call.FREE.plain(),
+        CollectiveCall.FREE.plain(),
         serial,
-        lent -> {
+        collectives -> {
           boolean retired = lock.retire();
           OptionalInt user = OptionalInt.of(pe.job().pe());
           try {
-            user = world.firstFailing(lent, 0, !retired);
+            user = world.firstFailing(collectives, 0, !retired);
           } finally {
             if (retired) {
               lock.settle(user.isEmpty() ? "freed" : null);
@@ -203,59 +223,59 @@ public final class SymmetricHeap {
   /** Runs the rest of a change after a barrier in which the PEs compare their requests. */
   private <T> T change(long call, long count, Function<Collectives, T> rest) {
     return world.call(
-        lent -> {
-          pe.routes().quietDistant();
+        collectives -> {
+          routes.quietUnmapped();
           VarHandle.fullFence();
-          lent.combine(call, count, 0, Long::sum);
-          return rest.apply(lent);
+          collectives.combine(call, count, 0, Long::sum);
+          return rest.apply(collectives);
         });
   }
 
-  private long place(Collectives lent, long bytes, long alignment, String what) {
+  private long place(Collectives collectives, long bytes, long alignment, String what) {
     long offset = space.allocate(bytes, alignment, what);
-    undoing(() -> space.free(offset, bytes), () -> commit(lent, offset, bytes, what));
+    undoing(() -> space.free(offset, bytes), () -> commit(collectives, offset, bytes, what));
     return offset;
   }
 
-  private void commit(Collectives lent, long offset, long bytes, String what) {
-    OptionalInt full = world.firstFailing(lent, offset, !space.zero(offset, bytes));
+  private void commit(Collectives collectives, long offset, long bytes, String what) {
+    OptionalInt full = world.firstFailing(collectives, offset, !space.zero(offset, bytes));
     if (full.isPresent()) {
       space.discard(offset, bytes);
       // Nobody tries again before all have given their pages back.
-      world.firstFailing(lent, 0, false);
+      world.firstFailing(collectives, 0, false);
       throw space.folderFull(full.getAsInt(), bytes, what);
     }
   }
 
-  private void revoke(Collectives lent, Block block, String reason) {
+  private void revoke(Collectives collectives, Allocation allocation, String reason) {
     undoing(
-        block::restore,
+        allocation::restore,
         () -> {
-          boolean revoked = block.revoke(reason);
+          boolean revoked = allocation.revoke(reason);
           // A put that another thread has issued since the barrier would land in the next array.
-          pe.routes().quietDistant();
-          OptionalInt pinned = world.firstFailing(lent, 0, !revoked);
+          routes.quietUnmapped();
+          OptionalInt pinned = world.firstFailing(collectives, 0, !revoked);
           if (pinned.isPresent()) {
             throw new IllegalStateException(
                 "I/O on PE "
                     + pinned.getAsInt()
                     + " still uses a segment of "
-                    + block
+                    + allocation
                     + ", so it stays as it is; try again when that is over");
           }
         });
   }
 
-  Block register(Block block) {
-    blocks.add(block);
-    // A close on another thread has either seen this block, or is seen here.
+  Allocation register(Allocation allocation) {
+    allocations.add(allocation);
+    // A close on another thread has either seen this allocation, or is seen here.
     pe.requireOpen();
-    return block;
+    return allocation;
   }
 
-  void forget(Block block) {
-    blocks.remove(block);
-    block.retire();
+  void forget(Allocation allocation) {
+    allocations.remove(allocation);
+    allocation.retire();
   }
 
   private static void undoing(Runnable undo, Runnable steps) {

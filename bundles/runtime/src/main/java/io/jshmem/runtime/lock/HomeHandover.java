@@ -1,10 +1,12 @@
 package io.jshmem.runtime.lock;
 
 import io.jshmem.PeerFailedException;
-import io.jshmem.runtime.failure.FencingTable;
 import io.jshmem.runtime.lock.LockHome.Placement;
-import io.jshmem.runtime.pe.LocalPe;
-import io.jshmem.runtime.route.Peer;
+import io.jshmem.runtime.pe.FencingTable;
+import io.jshmem.runtime.pe.MembershipView;
+import io.jshmem.runtime.route.PeerWindow;
+import io.jshmem.runtime.route.Routes;
+import io.jshmem.spi.Job;
 
 /**
  * What a lock's next home learns from the PEs, as the failed home can tell it nothing. Each PE
@@ -13,18 +15,28 @@ import io.jshmem.runtime.route.Peer;
  * earlier home shows that home's epoch. models/lock-move.pml checks it. Thread-safe.
  */
 final class HomeHandover {
-  private final LocalPe pe;
+  private final Job job;
+  private final Routes routes;
+  private final MembershipView membership;
   private final FencingTable fencing;
   private final LockLayout layout;
   private final Placement placement;
-  private final Peer own;
+  private final PeerWindow own;
 
-  HomeHandover(LocalPe pe, FencingTable fencing, LockLayout layout, Placement placement) {
-    this.pe = pe;
+  HomeHandover(
+      Job job,
+      Routes routes,
+      MembershipView membership,
+      FencingTable fencing,
+      LockLayout layout,
+      Placement placement) {
+    this.job = job;
+    this.routes = routes;
+    this.membership = membership;
     this.fencing = fencing;
     this.layout = layout;
     this.placement = placement;
-    this.own = pe.window(pe.job().pe());
+    this.own = routes.to(job.pe());
   }
 
   /** The atomic operation by which this PE then arrives at the home makes the word visible. */
@@ -44,7 +56,7 @@ final class HomeHandover {
 
   /** Returns whether no PE holds the lock from an earlier home, or still stands in its queue. */
   boolean isComplete() {
-    return pe.members().pes().allMatch(this::hasLeftEarlierEpochs);
+    return membership.pes().allMatch(this::hasLeftEarlierEpochs);
   }
 
   /**
@@ -53,8 +65,8 @@ final class HomeHandover {
    */
   boolean takeReleaseNote() {
     boolean released = false;
-    for (int other = 0; other < pe.job().size(); other++) {
-      Peer window = pe.window(other);
+    for (int other = 0; other < job.size(); other++) {
+      PeerWindow window = routes.to(other);
       try {
         if (window.load(layout.releasedWithoutHome()) != 0) {
           window.store(layout.releasedWithoutHome(), 0);
@@ -70,10 +82,10 @@ final class HomeHandover {
 
   private boolean hasLeftEarlierEpochs(int other) {
     try {
-      long inUse = pe.window(other).load(layout.epochInUse());
+      long inUse = routes.to(other).load(layout.epochInUse());
       return inUse == 0 || inUse == placement.epoch() + 1;
     } catch (PeerFailedException _) {
-      return fencing.holdAt(placement.pe(), other, pe.members().of(other).incarnation());
+      return fencing.isFencedAt(placement.pe(), other, membership.of(other).incarnation());
     }
   }
 }

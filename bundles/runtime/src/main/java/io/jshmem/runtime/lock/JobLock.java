@@ -5,8 +5,9 @@ import io.jshmem.ShmemException;
 import io.jshmem.SymmetricLock;
 import io.jshmem.runtime.config.Parameters;
 import io.jshmem.runtime.pe.LocalPe;
-import io.jshmem.runtime.route.Peer;
-import io.jshmem.runtime.wait.Threads;
+import io.jshmem.runtime.route.PeerWindow;
+import io.jshmem.runtime.route.Routes;
+import io.jshmem.runtime.util.Threads;
 import io.jshmem.spi.Deadline;
 import io.jshmem.spi.support.SerialExecutor;
 import java.lang.invoke.VarHandle;
@@ -19,7 +20,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * A lock across the job. A PE's threads queue here, and the first of them stands in the component's
  * line. Where it must keep a time or is virtual, a helper does that for it, in an {@link
- * Acquisition}.
+ * AsyncAcquisition}.
  */
 public final class JobLock implements SymmetricLock {
   /** How often a lock on mapped memory is tried, before a helper is woken to stand in its line. */
@@ -29,15 +30,16 @@ public final class JobLock implements SymmetricLock {
   private static final Duration LEAVING = Duration.ofSeconds(2);
 
   private final LocalPe pe;
+  private final Routes routes;
   private final String title;
   private final LockLayout layout;
-  private final Peer own;
+  private final PeerWindow own;
   private final long intent;
   private final PeLock lock;
   private final boolean recursive;
   private final Consumer<JobLock> freeing;
   private final ThreadQueue threads;
-  private volatile @Nullable String fate;
+  private volatile @Nullable String endReason;
 
   /** Whether a helper has this PE's place in the line, for a caller that has gone. */
   private volatile boolean abandoned;
@@ -45,8 +47,15 @@ public final class JobLock implements SymmetricLock {
   /** That of the present hold, or 0 until it is asked for. */
   private long token;
 
-  JobLock(LocalPe pe, String title, LockLayout layout, PeLock lock, Consumer<JobLock> freeing) {
+  JobLock(
+      LocalPe pe,
+      Routes routes,
+      String title,
+      LockLayout layout,
+      PeLock lock,
+      Consumer<JobLock> freeing) {
     this.pe = pe;
+    this.routes = routes;
     this.title = title;
     this.layout = layout;
     this.own = pe.window(pe.job().pe());
@@ -104,7 +113,7 @@ public final class JobLock implements SymmetricLock {
     try {
       pe.requireOpen();
       try {
-        pe.routes().quietDistant();
+        routes.quietUnmapped();
         VarHandle.fullFence();
       } finally {
         // Even if puts are lost: this thread is the owner no more, so nobody else could release.
@@ -114,12 +123,12 @@ public final class JobLock implements SymmetricLock {
       }
     } catch (PeerFailedException e) {
       // Or this failure would be thrown again by a later quiet, perhaps under another lock.
-      pe.routes().settleDebts(other -> other == e.pe());
+      routes.reportLostWrites(other -> other == e.pe());
       throw e;
     } finally {
       threads.unlock();
     }
-    pe.routes().settleDebts(_ -> true);
+    routes.reportLostWrites(_ -> true);
   }
 
   @Override
@@ -172,8 +181,8 @@ public final class JobLock implements SymmetricLock {
   }
 
   /** Lets them in again, to find that it was "freed" or the like, or with null, that it works. */
-  public void settle(@Nullable String newFate) {
-    fate = newFate;
+  public void settle(@Nullable String reason) {
+    endReason = reason;
     threads.unlock();
   }
 
@@ -208,7 +217,7 @@ public final class JobLock implements SymmetricLock {
     if (!needsHelper(deadline, queues)) {
       return join(deadline, queues);
     }
-    if (!pe.routes().mayBlock()) {
+    if (!routes.mayBlock()) {
       for (int tries = queues && pe.waits().maySpin() ? TRIES : 1; tries > 0; tries--) {
         if (join(deadline, false)) {
           return true;
@@ -219,7 +228,8 @@ public final class JobLock implements SymmetricLock {
         return false;
       }
     }
-    Acquisition acquisition = new Acquisition(() -> join(deadline, queues), new Abandoned());
+    AsyncAcquisition acquisition =
+        new AsyncAcquisition(() -> join(deadline, queues), new Abandoned());
     pe.executor().execute(acquisition);
     return acquisition.await(deadline) && acquisition.result();
   }
@@ -230,7 +240,7 @@ public final class JobLock implements SymmetricLock {
    */
   private boolean needsHelper(Deadline deadline, boolean queues) {
     if (!deadline.isInterruptible()) {
-      return queues && Thread.currentThread().isVirtual() && pe.routes().mayBlock();
+      return queues && Thread.currentThread().isVirtual() && routes.mayBlock();
     }
     return deadline.nanosLeft() != Long.MAX_VALUE || Thread.currentThread().isVirtual();
   }
@@ -252,7 +262,7 @@ public final class JobLock implements SymmetricLock {
   }
 
   private void release() {
-    if (Thread.currentThread().isVirtual() && pe.routes().mayBlock()) {
+    if (Thread.currentThread().isVirtual() && routes.mayBlock()) {
       var _ =
           new SerialExecutor(pe.executor())
               .call(
@@ -287,13 +297,13 @@ public final class JobLock implements SymmetricLock {
 
   private void requireUsable() {
     pe.requireOpen();
-    if (fate != null) {
-      throw new IllegalStateException(title + " was " + fate);
+    if (endReason != null) {
+      throw new IllegalStateException(title + " was " + endReason);
     }
   }
 
   /** Keeps this PE's threads out of the line until the helper has left it. */
-  private final class Abandoned implements Acquisition.Cleanup {
+  private final class Abandoned implements AsyncAcquisition.Cleanup {
     @Override
     public void abandon() {
       abandoned = true;

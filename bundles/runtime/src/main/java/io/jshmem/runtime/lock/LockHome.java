@@ -7,7 +7,7 @@ package io.jshmem.runtime.lock;
  * <ul>
  *   <li>A home moves only after its incarnation was expelled, and only to a living member. So an
  *       incarnation is the home of a lock at most once, and its bytes are still zero then.
- *   <li>It moves only after every living member has marked the old home as failed and severed its
+ *   <li>It moves only after every living member has marked the old home as failed and failed its
  *       route there. Until then {@link #current} names the failed home.
  * </ul>
  *

@@ -1,6 +1,6 @@
 package io.jshmem.runtime.lock;
 
-import io.jshmem.runtime.pe.LocalPe;
+import io.jshmem.runtime.memory.PrivateLayout;
 
 /**
  * The runtime's words of one lock, which have the same offsets on every PE and start as zero. A
@@ -8,7 +8,7 @@ import io.jshmem.runtime.pe.LocalPe;
  * bytes.
  */
 record LockLayout(long start) {
-  static final long HEADER_BYTES = LocalPe.HOT_ALIGNMENT;
+  static final long HEADER_BYTES = PrivateLayout.ALIGNMENT;
 
   /** On each PE: whether it waits for the lock or holds it; see {@link LockUsers}. */
   long intent() {

@@ -1,9 +1,12 @@
 package io.jshmem.runtime.lock;
 
+import io.jshmem.runtime.memory.PrivateLayout;
 import io.jshmem.runtime.memory.RegionLayout;
-import io.jshmem.runtime.pe.LocalPe;
-import io.jshmem.runtime.route.Peer;
+import io.jshmem.runtime.pe.MembershipView;
+import io.jshmem.runtime.route.PeerWindow;
+import io.jshmem.runtime.route.Routes;
 import io.jshmem.spi.AtomicOperation;
+import io.jshmem.spi.Job;
 
 /**
  * What a lock's home keeps so that the lock can outlive its users: the generation of the
@@ -62,18 +65,22 @@ final class LockRecoveryState {
 
   private static final long ONE_PLACE = 1L << Slot.PLACE_SHIFT;
 
-  private final LocalPe pe;
-  private final Peer home;
+  private final Job job;
+  private final Routes routes;
+  private final MembershipView membership;
+  private final PeerWindow home;
   private final long base;
 
-  LockRecoveryState(LocalPe pe, int home, long base) {
-    this.pe = pe;
-    this.home = pe.window(home);
+  LockRecoveryState(Job job, Routes routes, MembershipView membership, int home, long base) {
+    this.job = job;
+    this.routes = routes;
+    this.membership = membership;
+    this.home = routes.to(home);
     this.base = base;
   }
 
   static long bytes(int pes) {
-    return RegionLayout.roundUp(SLOTS + 2L * Long.BYTES * pes, LocalPe.HOT_ALIGNMENT);
+    return RegionLayout.roundUp(SLOTS + 2L * Long.BYTES * pes, PrivateLayout.ALIGNMENT);
   }
 
   static int generation(long ticket) {
@@ -99,7 +106,7 @@ final class LockRecoveryState {
   }
 
   void record(Phase phase, long ticket) {
-    home.publish(slotAt(pe.job().pe()), Slot.word(phase, pe.incarnation(), ticket));
+    home.publish(slotAt(job.pe()), Slot.word(phase, membership.ownIncarnation(), ticket));
   }
 
   long nextTicket() {
@@ -107,7 +114,7 @@ final class LockRecoveryState {
   }
 
   void beginRecovery() {
-    pe.routes().atomics().apply(home.pe(), AtomicOperation.OR, base + TICKET, Long.BYTES, 1, 0);
+    routes.atomics().apply(home.pe(), AtomicOperation.OR, base + TICKET, Long.BYTES, 1, 0);
   }
 
   /** Begins a recovery if nobody has arrived at this home yet. */

@@ -1,6 +1,8 @@
 package io.jshmem.runtime.lock;
 
 import io.jshmem.runtime.pe.LocalPe;
+import io.jshmem.runtime.pe.MembershipView;
+import io.jshmem.runtime.route.Routes;
 import io.jshmem.spi.Wait;
 import java.util.OptionalInt;
 import java.util.function.BooleanSupplier;
@@ -12,14 +14,15 @@ import java.util.function.IntToLongFunction;
  *
  * @param intents reads the intent of a PE
  */
-record LockUsers(LocalPe pe, String title, IntToLongFunction intents) {
+record LockUsers(
+    LocalPe pe, Routes routes, MembershipView membership, String title, IntToLongFunction intents) {
   static final long AWAY = 0;
   static final long WAITING = 1;
   static final long HOLDING = 2;
 
   String describe() {
     return title
-        + pe.members()
+        + membership
             .pes()
             .filter(other -> intents.applyAsLong(other) == HOLDING)
             .mapToObj(holder -> ", which PE " + holder + " holds")
@@ -37,7 +40,7 @@ record LockUsers(LocalPe pe, String title, IntToLongFunction intents) {
 
       @Override
       public boolean mayBlock() {
-        return pe.routes().mayBlock();
+        return routes.mayBlock();
       }
 
       @Override
@@ -50,7 +53,7 @@ record LockUsers(LocalPe pe, String title, IntToLongFunction intents) {
         furtherCheck.run();
         // Asked after it is known to be gone, as a PE may release the lock and then leave.
         OptionalInt gone =
-            pe.members()
+            membership
                 .pes()
                 .filter(other -> pe.isGone(other) && intents.applyAsLong(other) != AWAY)
                 .findFirst();

@@ -2,7 +2,8 @@ package io.jshmem.runtime.lock;
 
 import io.jshmem.PeerFailedException;
 import io.jshmem.runtime.lock.LockHome.Placement;
-import io.jshmem.runtime.pe.LocalPe;
+import io.jshmem.runtime.pe.MembershipView;
+import io.jshmem.runtime.wait.WaitEngine;
 import io.jshmem.spi.Deadline;
 import io.jshmem.spi.Wait;
 import java.time.Duration;
@@ -19,9 +20,10 @@ final class MovableLock implements PeLock {
   /** How long {@code tryLock()} waits for a new home. */
   private static final Duration MOVE_GRACE = Duration.ofMillis(500);
 
-  private final LocalPe pe;
+  private final WaitEngine waits;
+  private final MembershipView membership;
   private final LockHome home;
-  private final Majority majority;
+  private final MajorityCheck majority;
   private final LockUsers users;
   private final FencingTokens tokens;
   private final Function<Placement, RecoverableLock> opener;
@@ -30,13 +32,15 @@ final class MovableLock implements PeLock {
   private RecoverableLock lock;
 
   MovableLock(
-      LocalPe pe,
+      WaitEngine waits,
+      MembershipView membership,
       LockHome home,
-      Majority majority,
+      MajorityCheck majority,
       LockUsers users,
       FencingTokens tokens,
       Function<Placement, RecoverableLock> opener) {
-    this.pe = pe;
+    this.waits = waits;
+    this.membership = membership;
     this.home = home;
     this.majority = majority;
     this.users = users;
@@ -122,7 +126,7 @@ final class MovableLock implements PeLock {
           rethrowUnlessHomeFailed(e);
         }
       }
-      pe.updater().requireMember();
+      membership.requireMember();
       majority.require();
     } while (awaitMove(
         () -> isLiving(home.current()), deadline == null ? Deadline.after(grace) : deadline));
@@ -130,14 +134,14 @@ final class MovableLock implements PeLock {
   }
 
   private void rethrowUnlessHomeFailed(PeerFailedException failure) {
-    pe.updater().requireMember();
+    membership.requireMember();
     if (isLiving(lock.placement())) {
       throw failure;
     }
   }
 
   private boolean isLiving(Placement placement) {
-    return pe.members().of(placement.pe()).isLiving(placement.incarnation());
+    return membership.of(placement.pe()).isLiving(placement.incarnation());
   }
 
   private boolean awaitMove(BooleanSupplier hasMoved, Deadline deadline) {
@@ -160,6 +164,6 @@ final class MovableLock implements PeLock {
           }
         };
     // A wait spins before it first looks at the time.
-    return move.isOver() || (!deadline.hasExpired() && pe.waits().await(move, deadline));
+    return move.isOver() || (!deadline.hasExpired() && waits.await(move, deadline));
   }
 }

@@ -1,6 +1,8 @@
 package io.jshmem.runtime.lock;
 
 import io.jshmem.runtime.pe.LocalPe;
+import io.jshmem.runtime.pe.MembershipView;
+import io.jshmem.runtime.route.Routes;
 import io.jshmem.spi.Deadline;
 import io.jshmem.spi.LockAlgorithm;
 import io.jshmem.spi.LockComponent;
@@ -20,6 +22,8 @@ final class PlainLock implements PeLock, LockSite {
 
   PlainLock(
       LocalPe pe,
+      Routes routes,
+      MembershipView membership,
       LockComponent component,
       String title,
       LockLayout layout,
@@ -28,7 +32,9 @@ final class PlainLock implements PeLock, LockSite {
     this.pe = pe;
     this.layout = layout;
     this.home = home;
-    this.users = new LockUsers(pe, title, other -> pe.window(other).load(layout.intent()));
+    this.users =
+        new LockUsers(
+            pe, routes, membership, title, other -> pe.window(other).load(layout.intent()));
     this.tokens = tokens;
     this.line = component.open(this);
   }

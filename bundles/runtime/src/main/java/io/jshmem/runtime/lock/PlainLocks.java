@@ -1,12 +1,24 @@
 package io.jshmem.runtime.lock;
 
 import io.jshmem.runtime.pe.LocalPe;
+import io.jshmem.runtime.pe.MembershipView;
+import io.jshmem.runtime.route.Routes;
 import io.jshmem.spi.LockComponent;
 import java.util.function.Consumer;
 import java.util.function.LongSupplier;
 
-/** The locks of a job that any death aborts, where no home ever moves. */
-record PlainLocks(LocalPe pe, LockComponent component, LongSupplier tokenRanges) implements Locks {
+/**
+ * The locks of a job that any death aborts, where no home ever moves.
+ *
+ * @param tokenRanges blocks, and returns the first token of a range above all earlier ones
+ */
+public record PlainLocks(
+    LocalPe pe,
+    Routes routes,
+    MembershipView membership,
+    LockComponent component,
+    LongSupplier tokenRanges)
+    implements Locks {
   @Override
   public long bytes() {
     return LockLayout.HEADER_BYTES + component.bytes(pe.job().size());
@@ -17,7 +29,12 @@ record PlainLocks(LocalPe pe, LockComponent component, LongSupplier tokenRanges)
     LockLayout layout = new LockLayout(offset);
     FencingTokens tokens = new FencingTokens(tokenRanges, layout);
     return new JobLock(
-        pe, title, layout, new PlainLock(pe, component, title, layout, home, tokens), freeing);
+        pe,
+        routes,
+        title,
+        layout,
+        new PlainLock(pe, routes, membership, component, title, layout, home, tokens),
+        freeing);
   }
 
   @Override

@@ -4,16 +4,18 @@ import static io.jshmem.runtime.lock.LockRecoveryState.generation;
 import static io.jshmem.runtime.lock.LockRecoveryState.isRecovering;
 
 import io.jshmem.PeerFailedException;
-import io.jshmem.runtime.failure.FencingTable;
 import io.jshmem.runtime.lock.LockHome.Placement;
 import io.jshmem.runtime.lock.LockRecoveryState.Phase;
 import io.jshmem.runtime.lock.LockRecoveryState.Slot;
+import io.jshmem.runtime.pe.FencingTable;
 import io.jshmem.runtime.pe.Incarnation;
 import io.jshmem.runtime.pe.LocalPe;
 import io.jshmem.runtime.pe.MembershipView;
-import io.jshmem.runtime.route.Peer;
+import io.jshmem.runtime.route.PeerWindow;
+import io.jshmem.runtime.route.Routes;
 import io.jshmem.spi.Deadline;
 import io.jshmem.spi.LockAlgorithm;
+import io.jshmem.spi.LockComponent;
 import io.jshmem.spi.LockSite;
 import io.jshmem.spi.Pe;
 import io.jshmem.spi.Wait;
@@ -46,10 +48,12 @@ final class RecoverableLock implements PeLock, LockSite {
   }
 
   private final LocalPe pe;
-  private final MembershipView members;
+  private final Routes routes;
+  private final MembershipView membership;
+
   private final int me;
   private final FencingTable fencing;
-  private final Majority majority;
+  private final MajorityCheck majority;
   private final LockUsers users;
   private final FencingTokens tokens;
   private final Placement placement;
@@ -72,25 +76,31 @@ final class RecoverableLock implements PeLock, LockSite {
   private boolean owesRecovery;
 
   RecoverableLock(
-      RecoverableLocks locks,
+      LocalPe pe,
+      Routes routes,
+      MembershipView membership,
+      LockComponent component,
+      FencingTable fencing,
+      MajorityCheck majority,
       LockLayout layout,
       LockUsers users,
       FencingTokens tokens,
       Placement placement) {
-    this.pe = locks.pe();
-    this.members = pe.members();
+    this.pe = pe;
+    this.routes = routes;
+    this.membership = membership;
     this.me = pe.job().pe();
-    this.fencing = locks.fencing();
-    this.majority = locks.majority();
+    this.fencing = fencing;
+    this.majority = majority;
     this.users = users;
     this.tokens = tokens;
     this.placement = placement;
     this.home = placement.pe();
-    this.state = new LockRecoveryState(pe, home, layout.afterHeader());
-    this.handover = new HomeHandover(pe, fencing, layout, placement);
+    this.state = new LockRecoveryState(pe.job(), routes, membership, home, layout.afterHeader());
+    this.handover = new HomeHandover(pe.job(), routes, membership, fencing, layout, placement);
     this.queueOffset = layout.afterHeader() + LockRecoveryState.bytes(pe.job().size());
-    this.queueBytes = locks.component().bytes(pe.job().size());
-    this.queue = locks.component().open(this);
+    this.queueBytes = component.bytes(pe.job().size());
+    this.queue = component.open(this);
   }
 
   Placement placement() {
@@ -120,10 +130,10 @@ final class RecoverableLock implements PeLock, LockSite {
   @Override
   public long drawToken() {
     try {
-      requireHome(members.engage(home));
+      requireHome(membership.pin(home));
       return tokens.draw(pe.window(home));
     } finally {
-      members.disengage(home);
+      membership.unpin(home);
     }
   }
 
@@ -186,7 +196,7 @@ final class RecoverableLock implements PeLock, LockSite {
   private boolean askHome(@Nullable Deadline deadline) {
     boolean held = false;
     try {
-      requireHome(members.engage(home));
+      requireHome(membership.pin(home));
       handover.beginUse();
       prepareFirstArrival();
       if (owesRecovery) {
@@ -204,7 +214,7 @@ final class RecoverableLock implements PeLock, LockSite {
       if (!held) {
         handover.endUse();
       }
-      members.disengage(home);
+      membership.unpin(home);
     }
   }
 
@@ -216,7 +226,7 @@ final class RecoverableLock implements PeLock, LockSite {
       state.beginRecoveryIfUnused();
     }
     // An earlier incarnation of this PE may have died here, and its slot is about to be reused.
-    if (pe.incarnation() > 0) {
+    if (membership.ownIncarnation() > 0) {
       Slot slot = state.slot(me);
       if (state.isOpen(me, slot)) {
         beginRecovery();
@@ -281,7 +291,7 @@ final class RecoverableLock implements PeLock, LockSite {
     boolean isLastHolder = true;
     releasing = true;
     try {
-      requireHome(members.engage(home));
+      requireHome(membership.pin(home));
       if (passesDeathOn) {
         state.restoreHolderDied();
       }
@@ -292,11 +302,13 @@ final class RecoverableLock implements PeLock, LockSite {
       isLastHolder = false;
       passOn();
     } finally {
-      if (isLastHolder && !passesDeathOn && !members.of(home).isLiving(placement.incarnation())) {
+      if (isLastHolder
+          && !passesDeathOn
+          && !membership.of(home).isLiving(placement.incarnation())) {
         handover.noteRelease();
       }
       handover.endUse();
-      members.disengage(home);
+      membership.unpin(home);
       releasing = false;
     }
   }
@@ -321,7 +333,7 @@ final class RecoverableLock implements PeLock, LockSite {
 
   /** What this PE has put into the queue must land first, or it could land in the next one. */
   private void stepOut(Phase phase, long ticket) {
-    pe.routes().quietDistant();
+    routes.quietUnmapped();
     // The slot then stays open, so that the others recover once this PE has failed.
     if (!owesRecovery) {
       state.record(phase, ticket);
@@ -337,14 +349,14 @@ final class RecoverableLock implements PeLock, LockSite {
 
   private void requireHome(Incarnation incarnation) {
     if (!incarnation.isLiving(placement.incarnation())) {
-      pe.updater().requireMember();
+      membership.requireMember();
       throw new PeerFailedException(
           home, "PE " + home + " has failed, and is the home of " + users.title());
     }
   }
 
   private void requireHomeAndMajority() {
-    requireHome(members.of(home));
+    requireHome(membership.of(home));
     try {
       majority.require();
     } catch (RuntimeException e) {
@@ -358,18 +370,18 @@ final class RecoverableLock implements PeLock, LockSite {
         || (e instanceof PeerFailedException failure
             && failure.pe() != home
             && failure.pe() != me
-            && !members.of(failure.pe()).isLiving(0));
+            && !membership.of(failure.pe()).isLiving(0));
   }
 
   /** Returns whether a PE has died while it used the lock, and nobody has cleared up after it. */
   private boolean hasDeadUser() {
-    return members.changes() > 0
+    return membership.changes() > 0
         && others()
-            .filter(other -> !members.of(other).isLiving(0))
+            .filter(other -> !membership.of(other).isLiving(0))
             .anyMatch(
                 other -> {
                   Slot slot = state.slot(other);
-                  return members.of(other).outlived(slot.incarnation())
+                  return membership.of(other).outlived(slot.incarnation())
                       && state.isOpen(other, slot);
                 });
   }
@@ -381,7 +393,7 @@ final class RecoverableLock implements PeLock, LockSite {
                   Slot slot = state.slot(other);
                   return slot.phase() == Phase.AWAY
                       || (slot.phase() == Phase.PARKED && slot.isBehind(ticket))
-                      || fencing.holdAt(home, other, slot.incarnation());
+                      || fencing.isFencedAt(home, other, slot.incarnation());
                 })
         && (!awaitsHandover() || handover.isComplete());
   }
@@ -411,7 +423,7 @@ final class RecoverableLock implements PeLock, LockSite {
 
   private void settleIfFenced(int other) {
     Slot slot = state.slot(other);
-    if (fencing.holdAt(home, other, slot.incarnation())) {
+    if (fencing.isFencedAt(home, other, slot.incarnation())) {
       // Read again, because its last write may have landed just before it was fenced.
       Slot last = state.slot(other);
       if (last.incarnation() == slot.incarnation() && state.isOpen(other, last)) {
@@ -425,16 +437,16 @@ final class RecoverableLock implements PeLock, LockSite {
    * the lock of an earlier generation here.
    */
   private boolean isOwnPartSafe() {
-    return fencing.includeThoseAt(home);
+    return fencing.coversThoseAt(home);
   }
 
-  private void zeroQueue(Peer where) {
+  private void zeroQueue(PeerWindow where) {
     where.put(
         queueOffset, MemorySegment.ofArray(new byte[Math.toIntExact(queueBytes)]), 0, queueBytes);
     where.quiet();
   }
 
   private IntStream others() {
-    return members.pes().filter(other -> other != me);
+    return membership.pes().filter(other -> other != me);
   }
 }

@@ -1,20 +1,28 @@
 package io.jshmem.runtime.lock;
 
 import io.jshmem.PeerFailedException;
-import io.jshmem.runtime.failure.FencingTable;
 import io.jshmem.runtime.lock.LockHome.Placement;
+import io.jshmem.runtime.pe.FencingTable;
 import io.jshmem.runtime.pe.LocalPe;
+import io.jshmem.runtime.pe.MembershipView;
+import io.jshmem.runtime.route.Routes;
 import io.jshmem.spi.LockComponent;
 import java.util.function.Consumer;
 import java.util.function.LongSupplier;
 
-/** The locks of a job that goes on after a death. */
-record RecoverableLocks(
+/**
+ * The locks of a job that goes on after a death.
+ *
+ * @param tokenRanges as for {@link PlainLocks}, and it gives none to a PE that was expelled
+ */
+public record RecoverableLocks(
     LocalPe pe,
+    Routes routes,
+    MembershipView membership,
     LockComponent component,
     LongSupplier tokenRanges,
     FencingTable fencing,
-    Majority majority)
+    MajorityCheck majority)
     implements Locks {
   @Override
   public long bytes() {
@@ -29,36 +37,59 @@ record RecoverableLocks(
     LockUsers users =
         new LockUsers(
             pe,
+            routes,
+            membership,
             title,
-            other -> pe.members().of(other).isLiving(0) ? intent(layout, other) : LockUsers.AWAY);
+            other -> membership.of(other).isLiving(0) ? intent(layout, other) : LockUsers.AWAY);
     FencingTokens tokens = new FencingTokens(tokenRanges, layout);
-    PeLock lock = new RecoverableLock(this, layout, users, tokens, new Placement(home, 0, 0));
-    return new JobLock(pe, title, layout, lock, freeing);
+    PeLock lock =
+        new RecoverableLock(
+            pe,
+            routes,
+            membership,
+            component,
+            fencing,
+            majority,
+            layout,
+            users,
+            tokens,
+            new Placement(home, 0, 0));
+    return new JobLock(pe, routes, title, layout, lock, freeing);
   }
 
   @Override
   public JobLock named(String title, long offset, LockHome home, Consumer<JobLock> freeing) {
     LockLayout layout = new LockLayout(offset);
-    LockUsers users = new LockUsers(pe, title, other -> intent(layout, other));
+    LockUsers users = new LockUsers(pe, routes, membership, title, other -> intent(layout, other));
     FencingTokens tokens = new FencingTokens(tokenRanges, layout);
     PeLock lock =
         new MovableLock(
-            pe,
+            pe.waits(),
+            membership,
             home,
             majority,
             users,
             tokens,
-            placement -> new RecoverableLock(this, layout, users, tokens, placement));
-    return new JobLock(pe, title, layout, lock, freeing);
+            placement ->
+                new RecoverableLock(
+                    pe,
+                    routes,
+                    membership,
+                    component,
+                    fencing,
+                    majority,
+                    layout,
+                    users,
+                    tokens,
+                    placement));
+    return new JobLock(pe, routes, title, layout, lock, freeing);
   }
 
   private long intent(LockLayout layout, int other) {
     // What a failed PE was doing is in the recovery state. Its route is cut only after it is
     // marked.
     try {
-      return pe.members().hasFailed(other)
-          ? LockUsers.AWAY
-          : pe.window(other).load(layout.intent());
+      return membership.hasFailed(other) ? LockUsers.AWAY : pe.window(other).load(layout.intent());
     } catch (PeerFailedException _) {
       return LockUsers.AWAY;
     }

@@ -1,6 +1,6 @@
 package io.jshmem.runtime.lock;
 
-import io.jshmem.runtime.wait.Waiting;
+import io.jshmem.runtime.wait.WaitEngine;
 import io.jshmem.spi.Deadline;
 import io.jshmem.spi.Wait;
 import io.jshmem.spi.support.ProgressLock;
@@ -45,7 +45,7 @@ final class ThreadQueue {
     }
   }
 
-  private final Waiting waits;
+  private final WaitEngine waits;
   private final String title;
   private final Supplier<String> description;
   private final AtomicInteger state = new AtomicInteger(FREE);
@@ -56,7 +56,7 @@ final class ThreadQueue {
   private @Nullable Thread owner;
   private int holds;
 
-  ThreadQueue(Waiting waits, String title, Supplier<String> description) {
+  ThreadQueue(WaitEngine waits, String title, Supplier<String> description) {
     this.waits = waits;
     this.title = title;
     this.description = description;

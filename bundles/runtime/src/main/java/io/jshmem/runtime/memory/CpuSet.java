@@ -24,15 +24,15 @@ record CpuSet(BigInteger mask) {
         .orElse(ALL);
   }
 
-  static CpuSet of(Map<String, String> card) {
-    return card.containsKey(KEY) ? parse(card.get(KEY)) : ALL;
+  static CpuSet of(Map<String, String> info) {
+    return info.containsKey(KEY) ? parse(info.get(KEY)) : ALL;
   }
 
   static CpuSet parse(String hex) {
     return new CpuSet(new BigInteger(hex.strip().replace(",", ""), 16));
   }
 
-  Map<String, String> card() {
+  Map<String, String> info() {
     return Map.of(KEY, mask.toString(16));
   }
 

@@ -21,9 +21,9 @@ import java.nio.file.Path;
  * nor maps to a given address.
  */
 @SuppressWarnings("restricted")
-final class Descriptors {
+public final class Descriptors {
   /** How an attempt to lock has ended. */
-  enum Locking {
+  public enum Locking {
     DONE,
     BUSY,
     /** The file system has no such locks. */
@@ -50,7 +50,7 @@ final class Descriptors {
 
   private Descriptors() {}
 
-  static int open(Path path) throws IOException {
+  public static int open(Path path) throws IOException {
     try (Arena arena = Arena.ofConfined()) {
       long descriptor = call(OPEN, arena.allocateFrom(path.toString()).address(), O_RDWR_CLOEXEC);
       if (descriptor < 0) {
@@ -60,7 +60,7 @@ final class Descriptors {
     }
   }
 
-  static Locking tryLock(int descriptor) {
+  public static Locking tryLock(int descriptor) {
     return flock(descriptor, LOCK_EX_NB);
   }
 
@@ -69,7 +69,7 @@ final class Descriptors {
     return flock(descriptor, LOCK_SH_NB) != Locking.DONE;
   }
 
-  static void close(int descriptor) {
+  public static void close(int descriptor) {
     call(CLOSE, descriptor);
   }
 
@@ -103,13 +103,13 @@ final class Descriptors {
     }
   }
 
-  static MethodHandle link(String name, ValueLayout result, ValueLayout... arguments) {
+  public static MethodHandle link(String name, ValueLayout result, ValueLayout... arguments) {
     Linker linker = Linker.nativeLinker();
     return linker.downcallHandle(
         linker.defaultLookup().findOrThrow(name), FunctionDescriptor.of(result, arguments));
   }
 
-  static long call(MethodHandle function, Object... arguments) {
+  public static long call(MethodHandle function, Object... arguments) {
     try {
       return ((Number) function.invokeWithArguments(arguments)).longValue();
     } catch (Throwable e) {

@@ -1,6 +1,6 @@
 package io.jshmem.runtime.memory;
 
-import io.jshmem.runtime.pe.Cards;
+import io.jshmem.runtime.util.Sections;
 import java.io.Closeable;
 import java.io.FileNotFoundException;
 import java.io.IOException;
@@ -16,18 +16,20 @@ import java.util.function.IntPredicate;
 /**
  * Keeps the heaps of failed PEs within reach, so that one that returns with no store finds its
  * named arrays. A heap's file has no name, and lasts for as long as a neighbour has it open. A PE
- * that joins opens those that its neighbours hold, so the heaps last while any member on their host
- * does. Thread-safe.
+ * that joins opens those that its sameHostPes hold, so the heaps last while any member on their
+ * host does. Thread-safe.
  */
 public final class OrphanedHeaps implements Closeable {
   private static final String INCARNATION = "incarnation";
 
   private final RegionLayout layout;
 
-  /** The card of each PE's last heap, near or far, as if this process had made it. */
-  private final Map<Integer, Map<String, String>> cards = new HashMap<>();
+  /** The info of each PE's last heap, near or far, as if this process had made it. */
+  private final Map<Integer, Map<String, String>> infos = new HashMap<>();
 
-  /** Those of PEs that had failed before this one joined. The lifelines hold the others open. */
+  /**
+   * Those of PEs that had failed before this one joined. The livenessLocks hold the others open.
+   */
   private final Map<Integer, RandomAccessFile> adopted = new HashMap<>();
 
   OrphanedHeaps(RegionLayout layout) {
@@ -35,43 +37,44 @@ public final class OrphanedHeaps implements Closeable {
   }
 
   /** Learns of a PE's present heap, and lets go of its last. */
-  synchronized void note(int pe, int incarnation, Map<String, String> card) throws IOException {
-    cards.put(
+  synchronized void note(int pe, int incarnation, Map<String, String> info) throws IOException {
+    infos.put(
         pe,
-        Cards.join(PeerFiles.heldHere(card), Map.of(INCARNATION, Integer.toString(incarnation))));
+        Sections.join(
+            PeerFiles.heldHere(info), Map.of(INCARNATION, Integer.toString(incarnation))));
     try (var _ = adopted.remove(pe)) {}
   }
 
   /** Returns what this PE knows of the heaps of those that have failed. */
-  public synchronized Map<String, String> card(IntPredicate hasFailed) {
-    Map<String, String> card = new HashMap<>();
-    cards.forEach(
+  public synchronized Map<String, String> info(IntPredicate hasFailed) {
+    Map<String, String> info = new HashMap<>();
+    infos.forEach(
         (pe, theirs) ->
-            card.putAll(Cards.nest(section(pe), hasFailed.test(pe) ? theirs : Map.of())));
-    return card;
+            info.putAll(Sections.nest(section(pe), hasFailed.test(pe) ? theirs : Map.of())));
+    return info;
   }
 
   /** Returns the heaps of failed PEs that this process holds. */
   synchronized List<Path> held(IntPredicate hasFailed) {
-    return cards.entrySet().stream()
+    return infos.entrySet().stream()
         .filter(heap -> hasFailed.test(heap.getKey()))
         .flatMap(heap -> PeerFiles.ownDescriptor(heap.getValue()).stream())
         .toList();
   }
 
-  /** Holds a failed PE's last heap open, if it is in sight, given the members' cards. */
+  /** Holds a failed PE's last heap open, if it is in sight, given the members' infos. */
   public synchronized void adopt(int pe, Collection<Map<String, String>> members)
       throws IOException {
     List<Map<String, String>> known =
         members.stream()
-            .map(card -> Cards.section(section(pe), card))
-            .filter(card -> !card.isEmpty())
+            .map(info -> Sections.section(section(pe), info))
+            .filter(info -> !info.isEmpty())
             .toList();
     int last = known.stream().mapToInt(OrphanedHeaps::incarnation).max().orElse(0);
-    for (Map<String, String> card : known) {
-      if (incarnation(card) == last && !adopted.containsKey(pe)) {
-        note(pe, last, card);
-        open(card).ifPresent(file -> adopted.put(pe, file));
+    for (Map<String, String> info : known) {
+      if (incarnation(info) == last && !adopted.containsKey(pe)) {
+        note(pe, last, info);
+        open(info).ifPresent(file -> adopted.put(pe, file));
       }
     }
   }
@@ -90,7 +93,7 @@ public final class OrphanedHeaps implements Closeable {
 
   /** Lets go of a heap that is no longer needed. */
   public synchronized void release(int pe) throws IOException {
-    cards.remove(pe);
+    infos.remove(pe);
     try (var _ = adopted.remove(pe)) {}
   }
 
@@ -101,8 +104,8 @@ public final class OrphanedHeaps implements Closeable {
     }
   }
 
-  private Optional<RandomAccessFile> open(Map<String, String> card) throws IOException {
-    Optional<PeerFiles> files = PeerFiles.find(card, layout, true);
+  private Optional<RandomAccessFile> open(Map<String, String> info) throws IOException {
+    Optional<PeerFiles> files = PeerFiles.find(info, layout, true);
     try {
       return files.isEmpty()
           ? Optional.empty()
@@ -112,8 +115,8 @@ public final class OrphanedHeaps implements Closeable {
     }
   }
 
-  private static int incarnation(Map<String, String> card) {
-    return Integer.parseInt(card.get(INCARNATION));
+  private static int incarnation(Map<String, String> info) {
+    return Integer.parseInt(info.get(INCARNATION));
   }
 
   private static String section(int pe) {

@@ -2,7 +2,6 @@ package io.jshmem.runtime.memory;
 
 import static java.util.Objects.requireNonNull;
 
-import io.jshmem.names.store.DataFile;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.lang.foreign.Arena;
@@ -18,6 +17,7 @@ import java.nio.file.LinkOption;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
+import java.nio.file.attribute.BasicFileAttributes;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
@@ -29,26 +29,26 @@ import java.util.stream.StreamSupport;
  * @param data that of its named part, if there is a store
  */
 record PeerFiles(Path heap, Optional<Path> data) {
-  /** Returns the card by which neighbours find a PE's files. */
-  static Map<String, String> card(RegionFile region, Optional<Path> data) throws IOException {
-    Map<String, String> card = new HashMap<>();
-    card.put("path", region.path().toString());
-    card.put("token", Long.toString(region.token()));
-    card.put("pid", Long.toString(ProcessHandle.current().pid()));
+  /** Returns the info by which sameHostPes find a PE's files. */
+  static Map<String, String> info(RegionFile region, Optional<Path> data) throws IOException {
+    Map<String, String> info = new HashMap<>();
+    info.put("path", region.path().toString());
+    info.put("token", Long.toString(region.token()));
+    info.put("pid", Long.toString(ProcessHandle.current().pid()));
     if (data.isPresent()) {
-      card.put("data", data.get().toString());
-      card.put("data file", DataFile.identity(data.get()));
+      info.put("data", data.get().toString());
+      info.put("data file", identity(data.get()));
     }
-    return card;
+    return info;
   }
 
-  /** Returns the card of a heap for those who seek it among this process's descriptors. */
-  static Map<String, String> heldHere(Map<String, String> card) {
+  /** Returns the info of a heap for those who seek it among this process's descriptors. */
+  static Map<String, String> heldHere(Map<String, String> info) {
     return Map.of(
         "path",
-        requireNonNull(card.get("path")),
+        requireNonNull(info.get("path")),
         "token",
-        requireNonNull(card.get("token")),
+        requireNonNull(info.get("token")),
         "pid",
         Long.toString(ProcessHandle.current().pid()));
   }
@@ -60,22 +60,22 @@ record PeerFiles(Path heap, Optional<Path> data) {
    * @param isUnlinked whether the heap has lost its name, and must be sought among the descriptors
    *     of its process
    */
-  static Optional<PeerFiles> find(Map<String, String> card, RegionLayout layout, boolean isUnlinked)
+  static Optional<PeerFiles> find(Map<String, String> info, RegionLayout layout, boolean isUnlinked)
       throws IOException {
-    Path named = Path.of(card.get("path"));
-    Optional<Path> data = Optional.ofNullable(card.get("data")).map(Path::of);
+    Path named = Path.of(info.get("path"));
+    Optional<Path> data = Optional.ofNullable(info.get("data")).map(Path::of);
     try {
       Optional<Path> heap =
           isUnlinked
-              ? descriptorOf(requireNonNull(card.get("pid")), named).or(() -> ownDescriptor(card))
+              ? descriptorOf(requireNonNull(info.get("pid")), named).or(() -> ownDescriptor(info))
               : Optional.of(named)
                   .filter(path -> Files.isRegularFile(path, LinkOption.NOFOLLOW_LINKS));
       boolean isInSight =
           heap.isPresent()
-              && holdsToken(heap.get(), Long.parseLong(card.get("token")), layout)
+              && holdsToken(heap.get(), Long.parseLong(info.get("token")), layout)
               && (data.isEmpty()
                   || (Files.isWritable(data.get())
-                      && DataFile.identity(data.get()).equals(card.get("data file"))));
+                      && identity(data.get()).equals(info.get("data file"))));
       return heap.filter(_ -> isInSight).map(path -> new PeerFiles(path, data));
     } catch (NoSuchFileException | AccessDeniedException e) {
       return Optional.empty();
@@ -106,6 +106,11 @@ record PeerFiles(Path heap, Optional<Path> data) {
     }
   }
 
+  /** Returns what is equal for two paths exactly if they lead to one file of this host. */
+  private static String identity(Path path) throws IOException {
+    return String.valueOf(Files.readAttributes(path, BasicFileAttributes.class).fileKey());
+  }
+
   private static boolean holdsToken(Path path, long token, RegionLayout layout) throws IOException {
     try (FileChannel channel =
         FileChannel.open(path, StandardOpenOption.READ, StandardOpenOption.WRITE)) {
@@ -115,9 +120,9 @@ record PeerFiles(Path heap, Optional<Path> data) {
     }
   }
 
-  /** Returns this process's descriptor of a heap, such as a {@link HeapExchange} gives it. */
-  static Optional<Path> ownDescriptor(Map<String, String> card) {
-    return descriptorOf("self", Path.of(card.get("path")));
+  /** Returns this process's descriptor of a heap, which another process may have passed to it. */
+  static Optional<Path> ownDescriptor(Map<String, String> info) {
+    return descriptorOf("self", Path.of(info.get("path")));
   }
 
   private static Optional<Path> descriptorOf(String pid, Path file) {

@@ -4,6 +4,7 @@ import static java.lang.foreign.ValueLayout.JAVA_LONG;
 
 import io.jshmem.StartupException;
 import io.jshmem.runtime.config.Parameters;
+import io.jshmem.runtime.util.Sizes;
 import io.jshmem.spi.Job;
 import java.io.Closeable;
 import java.io.IOException;

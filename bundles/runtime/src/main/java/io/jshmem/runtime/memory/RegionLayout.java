@@ -7,7 +7,7 @@ package io.jshmem.runtime.memory;
  */
 public record RegionLayout(long privateBytes, long collectiveBytes, long namedBytes) {
   /** Raised whenever PEs of two builds could no longer work together. */
-  public static final long VERSION = 3;
+  public static final long VERSION = 4;
 
   /** The largest page of the usual machines, and the unit in which memory is committed. */
   public static final long PAGE = 64 * 1024;
@@ -27,7 +27,7 @@ public record RegionLayout(long privateBytes, long collectiveBytes, long namedBy
   /** One more than the first PE that another has given up. */
   public static final long FIRST_LOSS = 520;
 
-  // From 1024 on, the header is the command line's; see {@code Desk}.
+  // From 1024 on, the header is the command line's; see {@code AdminMailbox}.
 
   /** "jshmem" and two zeros, read as a little-endian word. */
   static final long MAGIC_VALUE = 0x6d656d68736aL;

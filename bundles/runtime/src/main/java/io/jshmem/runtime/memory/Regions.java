@@ -2,11 +2,10 @@ package io.jshmem.runtime.memory;
 
 import static java.util.Objects.requireNonNull;
 
-import io.jshmem.ShmemException;
 import io.jshmem.StartupException;
-import io.jshmem.names.store.DataFile;
 import io.jshmem.runtime.config.Parameters;
-import io.jshmem.runtime.pe.Cards;
+import io.jshmem.runtime.util.Sections;
+import io.jshmem.runtime.util.Sizes;
 import io.jshmem.spi.Allocator;
 import io.jshmem.spi.Job;
 import io.jshmem.spi.MemheapComponent;
@@ -28,38 +27,37 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * This PE's region and its mappings of those of its neighbours. They are mapped whichever transport
- * is selected, so that the files can lose their names at once and no kill can leave them behind.
+ * This PE's region and its mappings of those of its sameHostPes. They are mapped whichever
+ * transport is selected, so that the files can lose their names at once and no kill can leave them
+ * behind.
  */
 public final class Regions implements Closeable {
   private final Job job;
   private final RegionLayout layout;
   private final Arena arena = Arena.ofShared();
   private final Map<Integer, MemorySegment> mappings = new ConcurrentHashMap<>();
-  private final Set<Integer> neighbours = ConcurrentHashMap.newKeySet();
+  private final Set<Integer> sameHostPes = ConcurrentHashMap.newKeySet();
   private final Map<Integer, CpuSet> cpus = new ConcurrentHashMap<>();
-  private final @Nullable Lifelines lifelines;
+  private final @Nullable LivenessLocks livenessLocks;
   private final OrphanedHeaps orphans;
-  private final NamedSpace named;
-  private final @Nullable DataFile data;
-  private Map<String, String> card = Map.of();
+  private final Optional<Path> storeFile;
+  private final Map<Integer, Path> namedFiles = new ConcurrentHashMap<>();
+  private Map<String, String> info = Map.of();
   private @Nullable RegionFile file;
   private volatile boolean pinned;
 
-  /** With the PE that was last invited to return. */
-  private @Nullable HeapExchange invited;
+  private volatile boolean hasPinnedPages;
 
   /**
    * Takes the file that holds this PE's named part, if that is to outlast the job, and the
-   * lifelines, if the job is to outlast a neighbour.
+   * livenessLocks, if the job is to outlast a neighbour.
    */
-  public Regions(Job job, @Nullable DataFile data, Optional<Lifelines> lifelines) {
-    this.lifelines = lifelines.orElse(null);
+  public Regions(Job job, Optional<Path> storeFile, Optional<LivenessLocks> livenessLocks) {
+    this.livenessLocks = livenessLocks.orElse(null);
     this.job = job;
-    this.data = data;
+    this.storeFile = storeFile;
     this.layout = layoutFor(job);
     this.orphans = new OrphanedHeaps(layout);
-    this.named = new NamedSpace(job.pe(), layout, data);
   }
 
   public static RegionLayout layoutFor(Job job) {
@@ -76,33 +74,32 @@ public final class Regions implements Closeable {
     RegionFile created = RegionFile.create(job, layout, pesOnHost, arena);
     file = created;
     mappings.put(job.pe(), plain(created.memory()));
-    neighbours.add(job.pe());
-    Optional<Path> store = Optional.ofNullable(data).map(DataFile::path);
-    named.map(job.pe(), memory(), store.orElse(created.path()));
+    sameHostPes.add(job.pe());
+    namedFiles.put(job.pe(), storeFile.orElse(created.path()));
     try {
-      new PeerFiles(created.path(), store).mapData(created.memory(), layout);
+      new PeerFiles(created.path(), storeFile).mapData(created.memory(), layout);
       CpuSet own = CpuSet.ofThisProcess();
       cpus.put(job.pe(), own);
-      card =
-          Cards.join(
-              PeerFiles.card(created, store),
-              own.card(),
-              lifelines != null ? lifelines.hold(job.pe(), created.path()) : Map.of());
+      info =
+          Sections.join(
+              PeerFiles.info(created, storeFile),
+              own.info(),
+              livenessLocks != null ? livenessLocks.hold(job.pe(), created.path()) : Map.of());
     } catch (IOException e) {
       throw new StartupException("cannot set up the heap: " + e, e);
     }
   }
 
-  /** Returns the card by which neighbours find this PE's region. */
-  public Map<String, String> card() {
-    return card;
+  /** Returns the info by which sameHostPes find this PE's region. */
+  public Map<String, String> info() {
+    return info;
   }
 
-  /** Maps the neighbours of a job that is starting. */
-  public void mapPeers(List<Map<String, String>> cards) {
-    IntStream.range(0, cards.size())
+  /** Maps the sameHostPes of a job that is starting. */
+  public void mapPeers(List<Map<String, String>> infos) {
+    IntStream.range(0, infos.size())
         .filter(pe -> pe != job.pe())
-        .forEach(pe -> map(pe, 0, cards.get(pe), false));
+        .forEach(pe -> map(pe, 0, infos.get(pe), false));
   }
 
   /** Maps a PE of a running job if it is a neighbour, in place of any earlier incarnation. */
@@ -110,26 +107,10 @@ public final class Regions implements Closeable {
     map(pe, incarnation, theirs, true);
   }
 
-  /** Gives a PE that is invited to return this heap, and those of the failed that it holds. */
-  public synchronized void invite(String ticket, IntPredicate hasFailed) {
-    endInvitation();
-    invited = HeapExchange.connect(ticket);
-    send(invited, orphans.held(hasFailed));
-  }
-
-  /** Gives the members this heap, when this PE returns. */
-  public void answer(HeapExchange members) {
-    send(members, List.of());
-  }
-
-  /** Maps the PE that was invited. */
-  public synchronized void admit(int pe, int incarnation, Map<String, String> theirs) {
-    try {
-      Optional.ofNullable(invited).ifPresent(HeapExchange::receive);
-      mapLate(pe, incarnation, theirs);
-    } finally {
-      endInvitation();
-    }
+  /** Returns the heaps that this process holds open: its own, and those of these failed PEs. */
+  public List<Path> openHeaps(IntPredicate hasFailed) {
+    return Stream.concat(PeerFiles.ownDescriptor(info).stream(), orphans.held(hasFailed).stream())
+        .toList();
   }
 
   public OrphanedHeaps orphans() {
@@ -137,10 +118,11 @@ public final class Regions implements Closeable {
   }
 
   /**
-   * Returns whether a PE is a neighbour that can still touch mapped memory. Only with lifelines.
+   * Returns whether a PE is a neighbour that can still touch mapped memory. Only with
+   * livenessLocks.
    */
   public boolean isMappedBy(int pe) {
-    return lifelines != null && lifelines.isHeldBy(pe);
+    return livenessLocks != null && livenessLocks.isHeldBy(pe);
   }
 
   public void unlink() {
@@ -151,8 +133,8 @@ public final class Regions implements Closeable {
     }
   }
 
-  public IntStream neighbours() {
-    return IntStream.range(0, job.size()).filter(neighbours::contains);
+  public IntStream sameHostPes() {
+    return IntStream.range(0, job.size()).filter(sameHostPes::contains);
   }
 
   /** Returns whether more PEs may run on this PE's cores than it has. */
@@ -161,8 +143,8 @@ public final class Regions implements Closeable {
         > Runtime.getRuntime().availableProcessors();
   }
 
-  public Space privateSpace(MemheapComponent allocators) {
-    return new Space(
+  public HeapSpace privateSpace(MemheapComponent allocators) {
+    return new HeapSpace(
         file().pages(),
         heapFolder(),
         layout.privateStart(),
@@ -171,8 +153,8 @@ public final class Regions implements Closeable {
         allocators);
   }
 
-  public Space collectiveSpace(MemheapComponent allocators) {
-    return new Space(
+  public HeapSpace collectiveSpace(MemheapComponent allocators) {
+    return new HeapSpace(
         file().pages(),
         heapFolder(),
         layout.collectiveStart(),
@@ -181,8 +163,13 @@ public final class Regions implements Closeable {
         allocators);
   }
 
-  public NamedSpace namedSpace() {
-    return named;
+  public RegionLayout layout() {
+    return layout;
+  }
+
+  /** Returns the file behind the named part of a PE that is mapped. */
+  public Optional<Path> namedFile(int pe) {
+    return Optional.ofNullable(namedFiles.get(pe));
   }
 
   /** Returns the size of the named part, in whole pages. */
@@ -199,14 +186,14 @@ public final class Regions implements Closeable {
     return pinned;
   }
 
-  /** Returns what tells a job from others of its name, given all PEs' cards. */
-  public static String jobId(List<Map<String, String>> cards) {
-    return HexFormat.of().toHexDigits((int) token(cards));
+  /** Returns what tells a job from others of its name, given all PEs' infos. */
+  public static String jobId(List<Map<String, String>> infos) {
+    return HexFormat.of().toHexDigits((int) token(infos));
   }
 
-  /** Returns a random number that all PEs have, given their cards. */
-  public static long token(List<Map<String, String>> cards) {
-    return Long.parseLong(cards.getFirst().get("token"));
+  /** Returns a random number that all PEs have, given their infos. */
+  public static long token(List<Map<String, String>> infos) {
+    return Long.parseLong(infos.getFirst().get("token"));
   }
 
   public MemorySegment memory() {
@@ -214,18 +201,29 @@ public final class Regions implements Closeable {
   }
 
   public Optional<MemorySegment> mapping(int pe) {
-    return Optional.ofNullable(mappings.get(pe)).filter(_ -> neighbours.contains(pe));
+    return Optional.ofNullable(mappings.get(pe)).filter(_ -> sameHostPes.contains(pe));
   }
 
-  public void pinPages() {
+  /** Gives no page back to the file system from now on, as a device is about to use them. */
+  public synchronized void pinPages() {
     file().pages().pin();
-    named.pin();
+    hasPinnedPages = true;
+  }
+
+  public boolean hasPinnedPages() {
+    return hasPinnedPages;
+  }
+
+  /** Gives whole pages of this PE's named part back to the file system, unless they are pinned. */
+  public synchronized void discardNamedPages(long offset, long bytes) {
+    if (!hasPinnedPages) {
+      Linux.removePages(memory().asSlice(layout.namedStart() + offset, bytes));
+    }
   }
 
   @Override
   public void close() throws IOException {
-    endInvitation();
-    try (var _ = lifelines;
+    try (var _ = livenessLocks;
         orphans;
         var _ = file) {
       if (!pinned) {
@@ -235,12 +233,12 @@ public final class Regions implements Closeable {
   }
 
   private void map(int pe, int incarnation, Map<String, String> theirs, boolean isUnlinked) {
-    neighbours.remove(pe);
-    named.forget(pe);
+    sameHostPes.remove(pe);
+    namedFiles.remove(pe);
     cpus.remove(pe);
-    Optional.ofNullable(lifelines).ifPresent(lines -> lines.forget(pe));
+    Optional.ofNullable(livenessLocks).ifPresent(lines -> lines.forget(pe));
     try {
-      if (data == null && lifelines != null) {
+      if (storeFile.isEmpty() && livenessLocks != null) {
         orphans.note(pe, incarnation, theirs);
       }
       PeerFiles files = PeerFiles.find(theirs, layout, isUnlinked).orElse(null);
@@ -253,13 +251,12 @@ public final class Regions implements Closeable {
       } else {
         files.mapOver(earlier, layout);
       }
-      if (lifelines != null) {
-        lifelines.follow(pe, files.heap(), theirs);
+      if (livenessLocks != null) {
+        livenessLocks.follow(pe, files.heap(), theirs);
       }
       cpus.put(pe, CpuSet.of(theirs));
-      named.map(
-          pe, requireNonNull(mappings.get(pe)), files.data().orElse(Path.of(theirs.get("path"))));
-      neighbours.add(pe);
+      sameHostPes.add(pe);
+      namedFiles.put(pe, files.data().orElse(Path.of(theirs.get("path"))));
     } catch (IOException e) {
       // That is how the JDK reports a process that is out of addresses or of mappings.
       String cure =
@@ -273,22 +270,8 @@ public final class Regions implements Closeable {
     }
   }
 
-  private void send(HeapExchange exchange, List<Path> more) {
-    try {
-      exchange.send(Stream.concat(PeerFiles.ownDescriptor(card).stream(), more.stream()).toList());
-    } catch (IOException e) {
-      throw new ShmemException("cannot hand a heap over: " + e, e);
-    }
-  }
-
-  private synchronized void endInvitation() {
-    try (var _ = invited) {
-      invited = null;
-    }
-  }
-
-  private Space.Folder heapFolder() {
-    return Space.Folder.of(file().path(), Parameters.HEAP_DIRECTORY);
+  private HeapSpace.Folder heapFolder() {
+    return HeapSpace.Folder.of(file().path(), Parameters.HEAP_DIRECTORY);
   }
 
   private RegionFile file() {

@@ -15,18 +15,17 @@ public final class SharedMemory {
   private SharedMemory() {}
 
   /** Names the running kernel and the mount, as containers of one host may each have their own. */
-  public static Map<String, String> card() {
+  public static Map<String, String> info() {
     try {
-      String kernel = Files.readString(Path.of("/proc/sys/kernel/random/boot_id")).strip();
-      return Map.of(KEY, kernel + " " + Files.getAttribute(FOLDER, "unix:dev"));
+      return Map.of(KEY, Linux.boot() + " " + Files.getAttribute(FOLDER, "unix:dev"));
     } catch (IOException e) {
       // All who cannot tell count each other, which errs on the side of room.
       return Map.of(KEY, "unknown");
     }
   }
 
-  /** Returns how many PEs have the same as this one, itself included, given all their cards. */
-  public static int users(List<Map<String, String>> cards, int pe) {
-    return (int) cards.stream().filter(cards.get(pe)::equals).count();
+  /** Returns how many PEs have the same as this one, itself included, given all their infos. */
+  public static int users(List<Map<String, String>> infos, int pe) {
+    return (int) infos.stream().filter(infos.get(pe)::equals).count();
   }
 }

@@ -5,8 +5,8 @@ import io.jshmem.ShmemException;
 import io.jshmem.runtime.config.Parameters;
 import io.jshmem.runtime.memory.RegionLayout;
 import io.jshmem.runtime.route.Routes;
-import io.jshmem.runtime.wait.Threads;
-import io.jshmem.runtime.wait.Waiting;
+import io.jshmem.runtime.util.Threads;
+import io.jshmem.runtime.wait.WaitEngine;
 import io.jshmem.spi.Endpoint;
 import io.jshmem.spi.Job;
 import io.jshmem.spi.Rendezvous;
@@ -19,24 +19,24 @@ public final class AbortPolicy implements FailurePolicy {
 
   private final Job job;
   private final Routes routes;
-  private final Waiting waiting;
-  private final Presence presence;
+  private final WaitEngine waits;
+  private final DepartureFlags departures;
   private final Rendezvous rendezvous;
   private long lastDeathCheck = System.nanoTime();
   private volatile boolean failed;
 
   public AbortPolicy(
-      Job job, Routes routes, Waiting waiting, Presence presence, Rendezvous rendezvous) {
+      Job job, Routes routes, WaitEngine waits, DepartureFlags departures, Rendezvous rendezvous) {
     this.job = job;
     this.routes = routes;
-    this.waiting = waiting;
-    this.presence = presence;
+    this.waits = waits;
+    this.departures = departures;
     this.rendezvous = rendezvous;
   }
 
   @Override
   public boolean isLost(int pe) {
-    return routes.to(pe).junction().isLost() || !rendezvous.isAlive(pe);
+    return routes.to(pe).switcher().isLost() || !rendezvous.isAlive(pe);
   }
 
   @Override
@@ -51,7 +51,7 @@ public final class AbortPolicy implements FailurePolicy {
 
   @Override
   public void giveUp(int pe, String cause) {
-    boolean left = presence.hasLeft(pe);
+    boolean left = departures.hasLeft(pe);
     String message =
         "PE "
             + pe
@@ -63,20 +63,21 @@ public final class AbortPolicy implements FailurePolicy {
     boolean isNews = !left && !failed;
     if (!left) {
       failed = true;
-      waiting.fail(failure);
+      waits.fail(failure);
     }
     if (pe != job.pe()) {
-      routes.to(pe).junction().abandon(failure);
+      routes.to(pe).switcher().abandon(failure);
     }
     // What the rendezvous shows, each PE sees for itself.
     if (isNews && rendezvous.isAlive(pe)) {
-      Threads.named("jshmem-loss").start(() -> presence.tellAll(RegionLayout.FIRST_LOSS, pe + 1L));
+      Threads.named("jshmem-loss")
+          .start(() -> routes.storeOnAllPeers(RegionLayout.FIRST_LOSS, pe + 1L));
     }
   }
 
   @Override
   public void onBrokenRoute(int pe, Endpoint.Health health, boolean isOverdue) {
-    if (presence.hasLeft(pe)
+    if (departures.hasLeft(pe)
         || (rendezvous.seesDeaths() ? !rendezvous.isAlive(pe) : health == Endpoint.Health.DEAD)) {
       giveUp(pe, describeLoss());
     } else if (isOverdue) {
@@ -91,8 +92,9 @@ public final class AbortPolicy implements FailurePolicy {
   }
 
   @Override
-  public void loseThread(String name, Throwable fault) {
-    waiting.fail(() -> new ShmemException("the thread " + name + " failed", fault));
+  public void onThreadFailure(Throwable fault) {
+    String name = Thread.currentThread().getName();
+    waits.fail(() -> new ShmemException("the thread " + name + " failed", fault));
   }
 
   @Override
@@ -107,11 +109,11 @@ public final class AbortPolicy implements FailurePolicy {
       failed = true;
       giveUp((int) reported - 1, describeLoss() + ", or cannot be reached");
     }
-    if ((waiting.hasWaiters() || !routes.areAllMapped())
+    if ((waits.hasWaiters() || !routes.areAllMapped())
         && System.nanoTime() - lastDeathCheck > DEATH_CHECK_NANOS) {
       lastDeathCheck = System.nanoTime();
       IntStream.range(0, job.size())
-          .filter(pe -> !routes.to(pe).junction().isLost() && !rendezvous.isAlive(pe))
+          .filter(pe -> !routes.to(pe).switcher().isLost() && !rendezvous.isAlive(pe))
           .forEach(pe -> giveUp(pe, describeLoss()));
     }
   }

@@ -16,7 +16,7 @@ public record ContinuePolicy(MembershipView members, MembershipUpdater updater)
 
   @Override
   public boolean isOver() {
-    return updater.isExpelled();
+    return members.isExpelled();
   }
 
   @Override
@@ -38,8 +38,8 @@ public record ContinuePolicy(MembershipView members, MembershipUpdater updater)
   }
 
   @Override
-  public void loseThread(String name, Throwable fault) {
-    updater.expel("has lost its thread " + name + " (" + fault + ")");
+  public void onThreadFailure(Throwable fault) {
+    updater.expel("has lost its thread " + Thread.currentThread().getName() + " (" + fault + ")");
   }
 
   @Override

@@ -24,8 +24,8 @@ public interface FailurePolicy {
    */
   void onBrokenRoute(int pe, Endpoint.Health health, boolean isOverdue);
 
-  /** Gives up, because a thread of the runtime that others rely on is about to end. */
-  void loseThread(String name, Throwable fault);
+  /** Gives up, because the calling thread, on which others rely, is about to end with a fault. */
+  void onThreadFailure(Throwable fault);
 
   /** Throws a peer's failure, unless the job goes on without that peer. */
   void tolerate(PeerFailedException failure);

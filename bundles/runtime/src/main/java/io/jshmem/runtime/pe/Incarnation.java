@@ -1,7 +1,7 @@
 package io.jshmem.runtime.pe;
 
 /**
- * One life of a PE, as another knows it.
+ * One incarnation of a PE, as another knows it.
  *
  * @param incarnation 0 for the PEs that started the job, and then counts the rejoins of all
  */

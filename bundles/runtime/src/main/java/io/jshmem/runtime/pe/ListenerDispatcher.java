@@ -3,7 +3,7 @@ package io.jshmem.runtime.pe;
 import static java.util.Objects.requireNonNull;
 
 import io.jshmem.MembershipListener;
-import io.jshmem.runtime.wait.Threads;
+import io.jshmem.runtime.util.Threads;
 import io.jshmem.spi.Job;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
@@ -17,11 +17,11 @@ import java.util.function.Consumer;
 public final class ListenerDispatcher implements AutoCloseable {
   private final Job job;
   private final List<MembershipListener> listeners = new CopyOnWriteArrayList<>();
-  private final ExecutorService teller;
+  private final ExecutorService dispatcher;
 
   ListenerDispatcher(Job job) {
     this.job = job;
-    this.teller =
+    this.dispatcher =
         new ThreadPoolExecutor(
             0,
             1,
@@ -42,7 +42,7 @@ public final class ListenerDispatcher implements AutoCloseable {
 
   void tell(Consumer<MembershipListener> event) {
     for (MembershipListener listener : listeners) {
-      teller.execute(
+      dispatcher.execute(
           () -> {
             try {
               event.accept(listener);
@@ -56,6 +56,6 @@ public final class ListenerDispatcher implements AutoCloseable {
   /** What has happened so far is still told. */
   @Override
   public void close() {
-    teller.shutdown();
+    dispatcher.shutdown();
   }
 }

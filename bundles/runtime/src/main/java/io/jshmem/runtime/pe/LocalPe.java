@@ -1,110 +1,64 @@
 package io.jshmem.runtime.pe;
 
 import io.jshmem.PeerFailedException;
-import io.jshmem.runtime.config.ConfiguredJob;
-import io.jshmem.runtime.memory.Space;
-import io.jshmem.runtime.route.Peer;
+import io.jshmem.runtime.memory.HeapSpace;
+import io.jshmem.runtime.route.PeerWindow;
 import io.jshmem.runtime.route.Routes;
 import io.jshmem.runtime.wait.HelperThreads;
-import io.jshmem.runtime.wait.Waiting;
+import io.jshmem.runtime.wait.WaitEngine;
 import io.jshmem.spi.FailureListener;
+import io.jshmem.spi.Job;
 import io.jshmem.spi.Pe;
-import java.util.List;
-import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.Executor;
-import java.util.function.Function;
 
-/** What everything above the transports stands on: routes, waiting, private memory and presence. */
+/** This PE as the SPI shows it to components, and whether its program has closed. Thread-safe. */
 public final class LocalPe implements Pe {
-  /** Two cache lines, as processors fetch them in pairs. */
-  public static final long HOT_ALIGNMENT = 128;
-
-  private final ConfiguredJob job;
+  private final Job job;
   private final Routes routes;
-  private final Waiting waiting;
-  private final HelperThreads helpers;
-  private final Space privateSpace;
-  private final Presence presence;
-  private final FailurePolicy policy;
+  private final WaitEngine waits;
+  private final HeapSpace privateSpace;
   private final MembershipView members;
-  private final MembershipUpdater updater;
-  private final List<FailureListener> listeners = new CopyOnWriteArrayList<>();
+  private final Presence presence;
+  private final FencingTable fencing;
+  private final HelperThreads helpers;
   private volatile boolean closed;
 
   public LocalPe(
-      ConfiguredJob job,
+      Job job,
       Routes routes,
-      Waiting waiting,
-      Space privateSpace,
+      WaitEngine waits,
+      HeapSpace privateSpace,
       MembershipView members,
-      Function<LocalPe, FailurePolicy> policyMaker) {
-    this.members = members;
-    this.updater = new MembershipUpdater(job, members, routes, waiting);
+      Presence presence,
+      FencingTable fencing) {
     this.job = job;
     this.routes = routes;
-    this.waiting = waiting;
-    this.helpers = new HelperThreads("jshmem-helper" + job.pe());
+    this.waits = waits;
     this.privateSpace = privateSpace;
-    this.presence =
-        new Presence(
-            job,
-            routes,
-            this::policy,
-            waiting,
-            members,
-            updater,
-            reserve(Presence.bytes(job.size())));
-    this.policy = policyMaker.apply(this);
-    routes.whenStranded(
-        pe -> policy.giveUp(pe, "had no transport from PE " + job.pe() + " within route.timeout"));
+    this.members = members;
+    this.presence = presence;
+    this.fencing = fencing;
+    this.helpers = new HelperThreads("jshmem-helper" + job.pe());
   }
 
   @Override
-  public ConfiguredJob job() {
+  public Job job() {
     return job;
-  }
-
-  public Routes routes() {
-    return routes;
-  }
-
-  public MembershipView members() {
-    return members;
-  }
-
-  public MembershipUpdater updater() {
-    return updater;
-  }
-
-  public int incarnation() {
-    return members.of(job.pe()).incarnation();
   }
 
   @Override
   public void addListener(FailureListener listener) {
-    listeners.add(listener);
-  }
-
-  public List<FailureListener> listeners() {
-    return listeners;
-  }
-
-  public FailurePolicy policy() {
-    return policy;
-  }
-
-  public Presence presence() {
-    return presence;
+    fencing.addListener(listener);
   }
 
   @Override
-  public Peer window(int pe) {
+  public PeerWindow window(int pe) {
     return routes.to(pe);
   }
 
   @Override
-  public Waiting waits() {
-    return waiting;
+  public WaitEngine waits() {
+    return waits;
   }
 
   @Override
@@ -114,8 +68,7 @@ public final class LocalPe implements Pe {
 
   @Override
   public long reserve(long bytes) {
-    return privateSpace.reserve(
-        job.pe(), bytes, HOT_ALIGNMENT, "the runtime's buffers on PE " + job.pe());
+    return privateSpace.reserve(job.pe(), bytes);
   }
 
   @Override
@@ -142,21 +95,15 @@ public final class LocalPe implements Pe {
 
   public void requireOpen() {
     if (closed) {
-      updater.requireMember();
+      members.requireMember();
       throw closedError();
     }
-  }
-
-  /** Gives up, as the calling thread of the runtime is about to end with this fault. */
-  public void loseThread(Throwable fault) {
-    policy.loseThread(Thread.currentThread().getName(), fault);
   }
 
   /** From now on calls throw, and so do those that wait. */
   public void close() {
     closed = true;
-    updater.mute();
-    waiting.fail(this::closedError);
+    waits.fail(this::closedError);
     helpers.close();
   }
 

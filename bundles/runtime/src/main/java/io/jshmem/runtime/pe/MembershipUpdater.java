@@ -1,20 +1,16 @@
 package io.jshmem.runtime.pe;
 
 import io.jshmem.MembershipListener;
-import io.jshmem.NoMajorityException;
 import io.jshmem.PeerFailedException;
-import io.jshmem.runtime.route.Leg;
+import io.jshmem.runtime.route.RouteEpoch;
 import io.jshmem.runtime.route.Routes;
-import io.jshmem.runtime.wait.Waiting;
+import io.jshmem.runtime.wait.WaitEngine;
 import io.jshmem.spi.Job;
 import java.lang.foreign.MemorySegment;
 import java.util.Collections;
 import java.util.Optional;
-import java.util.Set;
 import java.util.SortedSet;
 import java.util.TreeSet;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
@@ -28,20 +24,20 @@ public final class MembershipUpdater {
   private final Job job;
   private final MembershipView members;
   private final Routes routes;
-  private final Waiting waiting;
+  private final WaitEngine waits;
   private final ListenerDispatcher listeners;
-  private final CompletableFuture<String> expulsion = new CompletableFuture<>();
-  private final Set<Integer> disconnected = ConcurrentHashMap.newKeySet();
-  private volatile @Nullable String noMajority;
   private volatile boolean muted;
 
-  MembershipUpdater(Job job, MembershipView members, Routes routes, Waiting waiting) {
+  public MembershipUpdater(Job job, MembershipView members, Routes routes, WaitEngine waits) {
     this.job = job;
     this.members = members;
     this.routes = routes;
-    this.waiting = waiting;
+    this.waits = waits;
     this.listeners = new ListenerDispatcher(job);
-    members.pes().filter(members::hasFailed).forEach(pe -> routes.sever(pe, () -> failure(pe)));
+    members
+        .pes()
+        .filter(members::hasFailed)
+        .forEach(pe -> routes.markFailed(pe, () -> members.failure(pe)));
   }
 
   public ListenerDispatcher listeners() {
@@ -64,7 +60,7 @@ public final class MembershipUpdater {
   /** Takes the log's word that an incarnation has failed. The cause follows the PE's number. */
   public synchronized void fail(int pe, int incarnation, String cause) {
     if (incarnation >= members.of(pe).incarnation()) {
-      disconnected.remove(pe);
+      members.disconnected.remove(pe);
       stopUsing(pe, incarnation, "PE " + pe + " " + cause + "; the job goes on without it");
     }
   }
@@ -74,46 +70,28 @@ public final class MembershipUpdater {
     if (pe == job.pe()) {
       expel(cause);
     } else if (!members.hasFailed(pe)) {
-      disconnected.add(pe);
+      members.disconnected.add(pe);
       stopUsing(pe, members.of(pe).incarnation(), "PE " + pe + " " + cause + ", and is given up");
     }
   }
 
-  /** Returns whether this PE has given one up that the log has not expelled. */
-  public boolean hasDisconnected() {
-    return !disconnected.isEmpty();
-  }
-
   /** Learns why this PE has no majority, or with null that it has one again. */
   public synchronized void setMajority(@Nullable String lack) {
-    noMajority = lack;
+    members.noMajority = lack;
     if (lack != null) {
       routes.unbindViews();
-      waiting.stir();
+      waits.recheckAll();
     }
-    if (!muted && !isExpelled()) {
+    if (!muted && !members.isExpelled()) {
       job.log(
           lack == null ? System.Logger.Level.INFO : System.Logger.Level.WARNING,
           lack == null ? "has a majority again" : lack);
     }
   }
 
-  public boolean hasMajority() {
-    return noMajority == null;
-  }
-
   /** For the program. Under the lock, so that once it is false every view refuses to write. */
   public synchronized boolean isInMajority() {
-    return hasMajority() && !isExpelled();
-  }
-
-  /** Throws if this PE is known to have no majority. It does not wait for a lease. */
-  public void requireMajority() {
-    String lack = noMajority;
-    if (lack != null) {
-      requireMember();
-      throw new NoMajorityException(lack);
-    }
+    return members.hasMajority() && !members.isExpelled();
   }
 
   /**
@@ -121,11 +99,11 @@ public final class MembershipUpdater {
    * Returns whether it did.
    */
   public synchronized boolean admit(
-      int pe, int incarnation, Optional<MemorySegment> mapping, Leg leg) {
-    if (members.of(pe).outlived(incarnation) || isExpelled()) {
+      int pe, int incarnation, Optional<MemorySegment> mapping, RouteEpoch epoch) {
+    if (members.of(pe).outlived(incarnation) || members.isExpelled()) {
       return false;
     }
-    routes.reconnect(pe, mapping, leg);
+    routes.reconnect(pe, mapping, epoch);
     members.set(pe, new Incarnation(incarnation, false));
     report(
         System.Logger.Level.INFO, "PE " + pe + " has returned", listener -> listener.onReturn(pe));
@@ -135,38 +113,20 @@ public final class MembershipUpdater {
   /** Puts this PE out of the job, as far as it is concerned itself. */
   public synchronized void expel(String reason) {
     int me = job.pe();
-    if (!isExpelled()) {
+    if (!members.isExpelled()) {
       String message = "PE " + me + " " + reason + ", and is out of the job";
       Supplier<RuntimeException> cause = () -> new PeerFailedException(me, message);
       members.set(me, new Incarnation(members.of(me).incarnation(), true));
-      waiting.fail(cause);
-      members.pes().filter(pe -> pe != me).forEach(pe -> routes.sever(pe, cause));
+      waits.fail(cause);
+      members.pes().filter(pe -> pe != me).forEach(pe -> routes.markFailed(pe, cause));
       report(System.Logger.Level.ERROR, message, listener -> listener.onFailure(me));
-      expulsion.complete(message);
+      members.expulsion.complete(message);
     }
-  }
-
-  public boolean isExpelled() {
-    return members.changes() > 0 && members.hasFailed(job.pe());
   }
 
   /** Runs an action, which must not block, once this PE is expelled. */
   public void whenExpelled(Runnable action) {
-    var _ = expulsion.thenRun(action);
-  }
-
-  /** Throws if this PE is expelled. */
-  public void requireMember() {
-    if (isExpelled()) {
-      throw failure(job.pe());
-    }
-  }
-
-  public PeerFailedException failure(int pe) {
-    return isExpelled()
-        ? new PeerFailedException(
-            job.pe(), expulsion.getNow("PE " + job.pe() + " was declared dead"))
-        : new PeerFailedException(pe, "PE " + pe + describe(pe));
+    var _ = members.expulsion.thenRun(action);
   }
 
   /** Reports nothing from now on: once the program has closed, the others' ends are no news. */
@@ -175,22 +135,15 @@ public final class MembershipUpdater {
     listeners.close();
   }
 
-  private String describe(int pe) {
-    String lack = noMajority;
-    return lack != null && disconnected.contains(pe)
-        ? " cannot be reached; " + lack
-        : " has failed";
-  }
-
   private void stopUsing(int pe, int incarnation, String message) {
     Incarnation known = members.of(pe);
-    if (known.outlived(incarnation) || isExpelled()) {
+    if (known.outlived(incarnation) || members.isExpelled()) {
       return;
     }
     members.set(pe, new Incarnation(incarnation, true));
     if (!known.hasFailed()) {
-      routes.sever(pe, () -> failure(pe));
-      waiting.stir();
+      routes.markFailed(pe, () -> members.failure(pe));
+      waits.recheckAll();
       report(System.Logger.Level.WARNING, message, listener -> listener.onFailure(pe));
     }
   }

@@ -1,69 +1,119 @@
 package io.jshmem.runtime.pe;
 
+import io.jshmem.NoMajorityException;
 import io.jshmem.PeerFailedException;
-import io.jshmem.control.Member;
-import io.jshmem.control.MemberId;
+import io.jshmem.spi.Job;
 import java.util.Collections;
 import java.util.List;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicIntegerArray;
 import java.util.concurrent.atomic.AtomicReferenceArray;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /**
- * Which incarnation of each PE this one uses, and which it has stopped using. It follows the job's
- * log, and changes only under the lock of the {@link MembershipUpdater}. Thread-safe, and never
- * blocks.
+ * What this PE knows of the job's members: the incarnation of each that it uses, which have failed,
+ * and whether it has a majority itself. Only the {@link MembershipUpdater} changes it, under its
+ * lock. Thread-safe, and never blocks.
  */
 public final class MembershipView {
-  private final AtomicReferenceArray<Incarnation> lives;
-  private final AtomicIntegerArray engagements;
+  private final int me;
+  private final AtomicReferenceArray<Incarnation> incarnations;
+  private final AtomicIntegerArray pins;
   private final AtomicInteger changes = new AtomicInteger();
 
-  private MembershipView(List<Incarnation> known) {
-    lives = new AtomicReferenceArray<>(known.toArray(Incarnation[]::new));
-    engagements = new AtomicIntegerArray(known.size());
-    changes.set(known.stream().allMatch(life -> life.isLiving(0)) ? 0 : 1);
+  /** The PEs that this one has given up, and that the log has not expelled. */
+  final Set<Integer> disconnected = ConcurrentHashMap.newKeySet();
+
+  /** Completes with the message that says why this PE is out of the job. */
+  final CompletableFuture<String> expulsion = new CompletableFuture<>();
+
+  /** Why this PE has no majority, or null while it has one. */
+  volatile @Nullable String noMajority;
+
+  /** Takes this PE's number, and the present incarnation of every PE. */
+  public MembershipView(int me, List<Incarnation> known) {
+    this.me = me;
+    incarnations = new AtomicReferenceArray<>(known.toArray(Incarnation[]::new));
+    pins = new AtomicIntegerArray(known.size());
+    changes.set(known.stream().allMatch(incarnation -> incarnation.isLiving(0)) ? 0 : 1);
   }
 
-  /** Returns that of a job that starts. */
-  public static MembershipView ofFounders(int pes) {
-    return new MembershipView(Collections.nCopies(pes, new Incarnation(0, false)));
-  }
-
-  /** Returns that of a PE that is about to take its place among these members. */
-  public static MembershipView ofRejoin(List<Member> members, MemberId own) {
-    return new MembershipView(
-        members.stream()
-            .map(
-                member ->
-                    member.pe() == own.pe()
-                        ? new Incarnation(own.incarnation(), false)
-                        : new Incarnation(member.id().incarnation(), member.hasFailed()))
-            .toList());
+  /** Returns the view of a job that starts. */
+  public static MembershipView atStart(Job job) {
+    return new MembershipView(job.pe(), Collections.nCopies(job.size(), new Incarnation(0, false)));
   }
 
   public Incarnation of(int pe) {
-    return lives.get(pe);
+    return incarnations.get(pe);
+  }
+
+  public int ownIncarnation() {
+    return of(me).incarnation();
   }
 
   public boolean hasFailed(int pe) {
     return of(pe).hasFailed();
   }
 
-  /** Returns a number that rises with each failure and return, and is 0 before the first. */
+  /** Returns a number that rises with each failure and rejoin, and is 0 before the first. */
   public int changes() {
     return changes.get();
   }
 
   public IntStream pes() {
-    return IntStream.range(0, lives.length());
+    return IntStream.range(0, incarnations.length());
   }
 
-  /**
-   * Throws if a PE has returned, and so has no part of something that was allocated collectively.
-   */
-  public void requireFounder(int pe, Object allocation) {
+  /** Returns whether this PE has given up a peer that the log has not expelled. */
+  public boolean hasDisconnected() {
+    return !disconnected.isEmpty();
+  }
+
+  public boolean hasMajority() {
+    return noMajority == null;
+  }
+
+  /** Throws if this PE is known to have no majority. It does not wait for a lease. */
+  public void requireMajority() {
+    String reason = noMajority;
+    if (reason != null) {
+      requireMember();
+      throw new NoMajorityException(reason);
+    }
+  }
+
+  public boolean isExpelled() {
+    return changes() > 0 && hasFailed(me);
+  }
+
+  /** Throws if this PE is expelled. */
+  public void requireMember() {
+    if (isExpelled()) {
+      throw failure(me);
+    }
+  }
+
+  /** Returns the exception for a call to a failed PE. Once this PE is expelled, it says that. */
+  public PeerFailedException failure(int pe) {
+    if (isExpelled()) {
+      return new PeerFailedException(me, expulsion.getNow("PE " + me + " was declared dead"));
+    }
+    String reason = noMajority;
+    return new PeerFailedException(
+        pe,
+        "PE "
+            + pe
+            + (reason != null && disconnected.contains(pe)
+                ? " cannot be reached; " + reason
+                : " has failed"));
+  }
+
+  /** Throws if a PE has rejoined, as it then has no part of a collective allocation. */
+  public void requireFirstIncarnation(int pe, Object allocation) {
     if (changes() > 0 && of(pe).incarnation() != 0) {
       throw new PeerFailedException(
           pe,
@@ -76,24 +126,24 @@ public final class MembershipView {
   }
 
   /**
-   * Keeps a PE from returning until {@link #disengage}, so that all steps in between deal with the
-   * life that this returns.
+   * Keeps a PE from rejoining until {@link #unpin}, so that all steps in between deal with the
+   * incarnation that this returns.
    */
-  public Incarnation engage(int pe) {
-    engagements.incrementAndGet(pe);
+  public Incarnation pin(int pe) {
+    pins.incrementAndGet(pe);
     return of(pe);
   }
 
-  public void disengage(int pe) {
-    engagements.decrementAndGet(pe);
+  public void unpin(int pe) {
+    pins.decrementAndGet(pe);
   }
 
-  public boolean isEngaged(int pe) {
-    return engagements.get(pe) > 0;
+  public boolean isPinned(int pe) {
+    return pins.get(pe) > 0;
   }
 
-  void set(int pe, Incarnation life) {
-    lives.set(pe, life);
+  void set(int pe, Incarnation incarnation) {
+    incarnations.set(pe, incarnation);
     changes.incrementAndGet();
   }
 }

@@ -2,8 +2,10 @@ package io.jshmem.runtime.route;
 
 import static java.util.Objects.requireNonNull;
 
+import io.jshmem.ShmemException;
 import io.jshmem.runtime.config.Parameters;
 import io.jshmem.spi.Atomics;
+import io.jshmem.spi.Endpoint;
 import io.jshmem.spi.Job;
 import io.jshmem.spi.Route;
 import java.lang.foreign.MemorySegment;
@@ -12,6 +14,7 @@ import java.time.Duration;
 import java.util.Arrays;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Consumer;
 import java.util.function.IntConsumer;
 import java.util.function.IntFunction;
 import java.util.function.IntPredicate;
@@ -21,38 +24,46 @@ import org.jspecify.annotations.Nullable;
 
 /** The routes to all PEs, and who performs atomics on them. Thread-safe. */
 public final class Routes {
-  private final Peer[] peers;
+  private final Job job;
+  private final PeerWindow[] peers;
 
   /** Null where no job is left after a failure that a quiet could report. */
-  private final @Nullable Debts debts;
+  private final @Nullable UnconfirmedWrites unconfirmedWrites;
 
   /** The peers that are not mapped. Where there is none, a fence or a quiet is one instruction. */
-  private volatile Peer[] distant;
+  private volatile PeerWindow[] unmapped;
 
-  private volatile boolean hasSevered;
+  private volatile boolean hasFailedPeer;
   private volatile Runnable unbindViews = () -> {};
-  private volatile IntConsumer onStranded = _ -> {};
+  private volatile IntConsumer onUnreachable = _ -> {};
 
   // Set once, before the program has any thread here; the component needs the routes to open.
   private @Nullable Atomics atomics;
   private boolean inlinesAtomics;
 
   /** Creates them with no route but that of this PE to itself. */
-  public Routes(Job job, IntFunction<Optional<MemorySegment>> mappings, Optional<Debts> debts) {
-    this.debts = debts.orElse(null);
+  public Routes(
+      Job job,
+      IntFunction<Optional<MemorySegment>> mappings,
+      Optional<UnconfirmedWrites> unconfirmedWrites) {
+    this.job = job;
+    this.unconfirmedWrites = unconfirmedWrites.orElse(null);
     Duration deadline = job.get(Parameters.ROUTE_TIMEOUT);
-    peers = new Peer[job.size()];
+    peers = new PeerWindow[job.size()];
     Arrays.setAll(
         peers,
         pe ->
-            new Peer(
+            new PeerWindow(
                 pe,
                 this,
-                new Gate(pe, deadline, other -> onStranded.accept(other)),
+                new SwitchableEndpoint(pe, deadline, other -> onUnreachable.accept(other)),
                 mappings.apply(pe)));
-    distant = peers;
-    Leg.Origin own = new Leg.Origin("self", 0, "", false);
-    swap(Map.of(job.pe(), new Leg(own, new Route.Mapped(mappings.apply(job.pe()).orElseThrow()))));
+    unmapped = peers;
+    RouteEpoch.Origin own = new RouteEpoch.Origin("self", 0, "", false);
+    swap(
+        Map.of(
+            job.pe(),
+            new RouteEpoch(own, new Route.Mapped(mappings.apply(job.pe()).orElseThrow()))));
   }
 
   public void use(Atomics component) {
@@ -71,8 +82,8 @@ public final class Routes {
   }
 
   /** Sets who is told of a PE to which a call has waited in vain for a transport. */
-  public void whenStranded(IntConsumer action) {
-    onStranded = action;
+  public void whenUnreachable(IntConsumer action) {
+    onUnreachable = action;
   }
 
   public Atomics atomics() {
@@ -83,96 +94,118 @@ public final class Routes {
     return inlinesAtomics;
   }
 
-  public Peer to(int pe) {
+  public PeerWindow to(int pe) {
     return peers[pe];
   }
 
-  public Stream<Peer> all() {
+  public Stream<PeerWindow> all() {
     return Arrays.stream(peers);
   }
 
   public boolean areAllMapped() {
-    return distant.length == 0;
+    return unmapped.length == 0;
   }
 
   /**
    * Returns whether an access or an atomic may have to wait for another PE, which may be paused.
    */
   public boolean mayBlock() {
-    for (Peer peer : distant) {
-      if (!peer.isSevered()) {
+    for (PeerWindow peer : unmapped) {
+      if (!peer.hasFailed()) {
         return true;
       }
     }
     return !inlinesAtomics;
   }
 
-  /** Gives these PEs new legs. For one thread at a time. */
-  public void swap(Map<Integer, Leg> legs) {
+  /** Gives these PEs new epochs. For one thread at a time. */
+  public void swap(Map<Integer, RouteEpoch> epochs) {
     // No call may take a new endpoint while a later one could still overtake it through a mapping.
     boolean unmapped = false;
-    for (Map.Entry<Integer, Leg> next : legs.entrySet()) {
+    for (Map.Entry<Integer, RouteEpoch> next : epochs.entrySet()) {
       unmapped |= next.getValue().direct == null && peers[next.getKey()].unmap();
     }
     if (unmapped) {
-      findDistant();
+      findUnmapped();
       unbindViews.run();
     }
-    legs.forEach((pe, leg) -> peers[pe].junction().swapTo(leg));
-    findDistant();
+    epochs.forEach((pe, epoch) -> peers[pe].switcher().swapTo(epoch));
+    findUnmapped();
   }
 
   /** Makes all calls to a failed PE throw, blocked ones and those through views too. */
-  public void sever(int pe, Supplier<RuntimeException> cause) {
-    hasSevered = true;
-    peers[pe].sever(cause);
-    findDistant();
+  public void markFailed(int pe, Supplier<RuntimeException> cause) {
+    hasFailedPeer = true;
+    peers[pe].markFailed(cause);
+    findUnmapped();
     unbindViews.run();
   }
 
-  /** Undoes {@link #sever}, for a PE that has returned. */
-  public void reconnect(int pe, Optional<MemorySegment> mapping, Leg leg) {
-    peers[pe].reconnect(mapping, leg);
-    findDistant();
+  /** Undoes {@link #markFailed}, for a PE that has returned. */
+  public void reconnect(int pe, Optional<MemorySegment> mapping, RouteEpoch epoch) {
+    peers[pe].reconnect(mapping, epoch);
+    findUnmapped();
   }
 
   /** After a quiet of some PEs: throws if one of them has failed with operations of this thread. */
-  public void settleDebts(IntPredicate pes) {
-    if (debts != null) {
-      debts.settle(pes);
+  public void reportLostWrites(IntPredicate pes) {
+    if (unconfirmedWrites != null) {
+      unconfirmedWrites.settle(pes);
     }
   }
 
-  boolean hasSevered() {
-    return hasSevered;
+  boolean hasFailedPeer() {
+    return hasFailedPeer;
   }
 
-  void noteDebt(Gate gate) {
-    if (debts != null) {
-      gate.noteDebt(debts);
+  void noteUnconfirmedWrite(SwitchableEndpoint endpoint) {
+    if (unconfirmedWrites != null) {
+      endpoint.noteUnconfirmedWrite(unconfirmedWrites);
     }
   }
 
   public void fence() {
     VarHandle.releaseFence();
-    for (Peer peer : distant) {
+    for (PeerWindow peer : unmapped) {
       peer.fenceUnlessFailed();
     }
   }
 
   public void quiet() {
-    quietDistant();
+    quietUnmapped();
     VarHandle.fullFence();
-    settleDebts(_ -> true);
+    reportLostWrites(_ -> true);
   }
 
-  public void quietDistant() {
-    for (Peer peer : distant) {
+  public void quietUnmapped() {
+    for (PeerWindow peer : unmapped) {
       peer.quietUnlessFailed();
     }
   }
 
-  private synchronized void findDistant() {
-    distant = all().filter(peer -> peer.mapped() == null).toArray(Peer[]::new);
+  /** Puts a word of the runtime's on every peer that can be reached, and wakes that peer. */
+  public void storeOnAllPeers(long offset, long value) {
+    forEachPeer(
+        endpoint -> {
+          endpoint.store(offset, Long.BYTES, value);
+          endpoint.wake(false);
+        });
+    forEachPeer(Endpoint::quiet);
+  }
+
+  private void forEachPeer(Consumer<Endpoint> action) {
+    for (PeerWindow peer : peers) {
+      try {
+        if (peer.pe() != job.pe()) {
+          peer.switcher().controlEndpoint().ifPresent(action);
+        }
+      } catch (ShmemException | IllegalStateException e) {
+        job.log(System.Logger.Level.DEBUG, "cannot tell PE " + peer.pe() + ": " + e.getMessage());
+      }
+    }
+  }
+
+  private synchronized void findUnmapped() {
+    unmapped = all().filter(peer -> peer.mapped() == null).toArray(PeerWindow[]::new);
   }
 }

@@ -13,26 +13,26 @@ import org.jspecify.annotations.Nullable;
  * every PE first waits out its atomics in flight, which takes a mark for each.
  */
 public final class SwappableAtomics implements Atomics {
-  private record Term(Atomics atomics, Turnstile turnstile) {}
+  private record Term(Atomics atomics, InFlightCounter inFlight) {}
 
   private volatile Term term;
 
   public SwappableAtomics(Atomics first) {
-    term = new Term(first, new Turnstile());
+    term = new Term(first, new InFlightCounter());
   }
 
   /** Holds new atomics back until {@link #resume}, and returns once those begun have returned. */
   public void hold(Duration timeout) {
-    term.turnstile.shut();
-    if (!term.turnstile.drain(Deadline.after(timeout))) {
+    term.inFlight.shut();
+    if (!term.inFlight.drain(Deadline.after(timeout))) {
       throw new ShmemException("an atomic did not end in time (route.timeout)");
     }
   }
 
   public void resume(Atomics next) {
     Term last = term;
-    term = new Term(next, new Turnstile());
-    last.turnstile.markReplaced();
+    term = new Term(next, new InFlightCounter());
+    last.inFlight.markReplaced();
   }
 
   @Override
@@ -47,7 +47,7 @@ public final class SwappableAtomics implements Atomics {
     try {
       return used.atomics.apply(pe, operation, offset, width, operand, expected);
     } finally {
-      used.turnstile.leave();
+      used.inFlight.leave();
     }
   }
 
@@ -64,14 +64,14 @@ public final class SwappableAtomics implements Atomics {
     try {
       used.atomics.start(pe, operation, offset, width, operand, expected, result);
     } finally {
-      used.turnstile.leave();
+      used.inFlight.leave();
     }
   }
 
   private Term enter() {
     Term present = term;
-    while (!present.turnstile.enter()) {
-      present.turnstile.awaitReplacement(Long.MAX_VALUE);
+    while (!present.inFlight.enter()) {
+      present.inFlight.awaitReplacement(Long.MAX_VALUE);
       present = term;
     }
     return present;

@@ -18,11 +18,11 @@ import java.util.stream.Collectors;
 public final class Catalog {
   private static final Pattern NAME = Pattern.compile("[a-z0-9][a-z0-9-]*");
 
-  private final List<Component> candidates;
+  private final List<Component> components;
 
-  public Catalog(Collection<? extends Component> candidates) {
-    this.candidates =
-        candidates.stream()
+  public Catalog(Collection<? extends Component> components) {
+    this.components =
+        components.stream()
             .distinct()
             .sorted(Comparator.comparing(Component::name))
             .collect(Collectors.toUnmodifiableList());
@@ -31,14 +31,14 @@ public final class Catalog {
 
   /** Returns a framework's components, by name. */
   public <C extends Component> List<C> of(Framework<C> framework) {
-    return candidates.stream()
+    return components.stream()
         .filter(framework.type()::isInstance)
         .map(framework.type()::cast)
         .toList();
   }
 
   public List<Component> all() {
-    return candidates;
+    return components;
   }
 
   /** Returns every parameter, by name. */
@@ -46,16 +46,16 @@ public final class Catalog {
     List<Parameter<?>> parameters = new ArrayList<>(Parameters.ALL);
     for (Framework<?> framework : Framework.ALL) {
       parameters.add(filter(framework));
-      for (Component candidate : of(framework)) {
-        parameters.add(priority(framework, candidate));
-        parameters.addAll(candidate.parameters());
+      for (Component component : of(framework)) {
+        parameters.add(priority(framework, component));
+        parameters.addAll(component.parameters());
       }
     }
     parameters.sort(Comparator.comparing(Parameter::name));
     return parameters;
   }
 
-  Parameter<Filter> filter(Framework<?> framework) {
+  Parameter<ComponentFilter> filter(Framework<?> framework) {
     List<String> names = of(framework).stream().map(Component::name).toList();
     return Parameter.of(
         framework.name(),
@@ -64,35 +64,35 @@ public final class Catalog {
         "Which "
             + framework.name()
             + " components may be selected: a,b for only these, ^a,b for all but these.",
-        text -> Filter.parse(text, names));
+        text -> ComponentFilter.parse(text, names));
   }
 
-  static Parameter<Integer> priority(Framework<?> framework, Component candidate) {
+  static Parameter<Integer> priority(Framework<?> framework, Component component) {
     return Parameter.number(
-        framework.name() + "." + candidate.name() + ".priority",
-        candidate.priority(),
+        framework.name() + "." + component.name() + ".priority",
+        component.priority(),
         -1_000_000,
         1_000_000,
-        "The priority of " + framework.name() + "/" + candidate.name() + "; the highest wins.");
+        "The priority of " + framework.name() + "/" + component.name() + "; the highest wins.");
   }
 
   private void requireProperNames(Framework<?> framework) {
     Map<String, Component> seen = new HashMap<>();
-    for (Component candidate : of(framework)) {
-      String what = "the " + framework.name() + " component " + candidate.getClass().getName();
-      if (!NAME.matcher(candidate.name()).matches()) {
+    for (Component component : of(framework)) {
+      String what = "the " + framework.name() + " component " + component.getClass().getName();
+      if (!NAME.matcher(component.name()).matches()) {
         throw new StartupException(
             what
                 + " is named "
-                + Spelling.quote(candidate.name())
+                + Spelling.quote(component.name())
                 + "; use lower-case letters, digits and hyphens");
       }
-      Component other = seen.put(candidate.name(), candidate);
+      Component other = seen.put(component.name(), component);
       if (other != null) {
         throw new StartupException(
             what
                 + " has the name '"
-                + candidate.name()
+                + component.name()
                 + "', as has "
                 + other.getClass().getName()
                 + "; remove one");

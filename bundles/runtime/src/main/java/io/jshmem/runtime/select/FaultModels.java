@@ -8,11 +8,11 @@ import io.jshmem.spi.ConsensusComponent.FaultModel;
 import java.util.Optional;
 
 /** Matches the faults that a consensus component is made for with those that a job must survive. */
-final class FaultModels {
+public final class FaultModels {
   private FaultModels() {}
 
   /** Returns why a component does not suit a job of several PEs, and what would. */
-  static Optional<String> mismatch(Component component, Catalog catalog, ConfiguredJob job) {
+  public static Optional<String> mismatch(Component component, Catalog catalog, ConfiguredJob job) {
     if (!(component instanceof ConsensusComponent consensus)) {
       return Optional.empty();
     }

@@ -17,15 +17,16 @@ import java.util.stream.Collectors;
  */
 public final class Selection<C extends Component> {
   /** A component's priority, and why it is out of the running, if it is. */
-  record Verdict<C extends Component>(C component, int priority, Optional<String> objection) {}
+  public record Verdict<C extends Component>(
+      C component, int priority, Optional<String> objection) {}
 
   private final Framework<C> framework;
   private final List<Verdict<C>> verdicts = new ArrayList<>();
 
   public Selection(Framework<C> framework, Catalog catalog, ConfiguredJob job) {
     this.framework = framework;
-    Parameter<Filter> parameter = catalog.filter(framework);
-    Filter filter = job.get(parameter);
+    Parameter<ComponentFilter> parameter = catalog.filter(framework);
+    ComponentFilter filter = job.get(parameter);
     for (C component : catalog.of(framework)) {
       Optional<String> objection =
           filter.allows(component.name())
@@ -70,7 +71,7 @@ public final class Selection<C extends Component> {
     return usable().getFirst();
   }
 
-  List<Verdict<C>> verdicts() {
+  public List<Verdict<C>> verdicts() {
     return verdicts;
   }
 

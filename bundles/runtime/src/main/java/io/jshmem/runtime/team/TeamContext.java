@@ -3,8 +3,8 @@ package io.jshmem.runtime.team;
 import io.jshmem.Context;
 import io.jshmem.Team;
 import io.jshmem.runtime.pe.LocalPe;
-import io.jshmem.runtime.pe.Members;
-import io.jshmem.runtime.route.Peer;
+import io.jshmem.runtime.route.PeerWindow;
+import io.jshmem.runtime.route.Routes;
 import io.jshmem.spi.support.ProgressLock;
 import java.lang.invoke.VarHandle;
 import java.util.HashSet;
@@ -19,26 +19,28 @@ import java.util.stream.IntStream;
  */
 public final class TeamContext implements Context {
   private final UntypedTeam team;
-  private final Members members;
+  private final TeamMembers members;
   private final LocalPe pe;
+  private final Routes routes;
   private final Consumer<TeamContext> onClose;
-  private final Peer[] peers;
+  private final PeerWindow[] peers;
   private final ProgressLock lock = new ProgressLock(false);
   private final Set<Runnable> revocations = new HashSet<>();
   private volatile boolean closed;
 
-  TeamContext(UntypedTeam team, Consumer<TeamContext> onClose) {
+  TeamContext(UntypedTeam team, LocalPe pe, Routes routes, Consumer<TeamContext> onClose) {
     this.team = team;
-    this.members = team.crew.members();
-    this.pe = team.crew.pe();
+    this.members = team.state.members();
+    this.pe = pe;
+    this.routes = routes;
     this.onClose = onClose;
     this.peers =
         IntStream.range(0, members.size())
             .mapToObj(member -> pe.window(members.worldPe(member)))
-            .toArray(Peer[]::new);
+            .toArray(PeerWindow[]::new);
   }
 
-  public Members members() {
+  public TeamMembers members() {
     return members;
   }
 
@@ -83,14 +85,14 @@ public final class TeamContext implements Context {
   @Override
   public void fence() {
     requireOpen();
-    pe.routes().fence();
+    routes.fence();
   }
 
   @Override
   public void quiet() {
     requireOpen();
     complete();
-    pe.routes().settleDebts(other -> members.memberOf(other).isPresent());
+    routes.reportLostWrites(other -> members.memberOf(other).isPresent());
   }
 
   @Override
@@ -99,7 +101,7 @@ public final class TeamContext implements Context {
     for (int member : pes) {
       int other = members.worldPe(member);
       pe.window(other).quietUnlessFailed();
-      pe.routes().settleDebts(candidate -> candidate == other);
+      routes.reportLostWrites(component -> component == other);
     }
   }
 
@@ -129,7 +131,7 @@ public final class TeamContext implements Context {
   }
 
   private void complete() {
-    for (Peer peer : peers) {
+    for (PeerWindow peer : peers) {
       if (peer.mapped() == null) {
         peer.quietUnlessFailed();
       }

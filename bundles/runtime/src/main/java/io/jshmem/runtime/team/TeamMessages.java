@@ -21,18 +21,18 @@ import org.jspecify.annotations.Nullable;
  * does the rest.
  */
 abstract class TeamMessages implements Messages {
-  private final Crew crew;
+  private final TeamState state;
   private final Mailbox mailbox;
 
-  private final MembershipView roll;
+  private final MembershipView membership;
 
   /** Whether a PE that returns is a member again, as in the world alone. */
   private final boolean takesReturned;
 
-  TeamMessages(Crew crew, Mailbox mailbox, boolean takesReturned) {
-    this.roll = crew.pe().members();
+  TeamMessages(TeamState state, MembershipView membership, Mailbox mailbox, boolean takesReturned) {
+    this.membership = membership;
     this.takesReturned = takesReturned;
-    this.crew = crew;
+    this.state = state;
     this.mailbox = mailbox;
   }
 
@@ -153,10 +153,10 @@ abstract class TeamMessages implements Messages {
 
   private void requireAddress(int to, int tag) {
     requireValid(to, tag);
-    if (roll.changes() > 0) {
+    if (membership.changes() > 0) {
       requireNotReplaced(to);
-      if (roll.hasFailed(crew.worldPe(to))) {
-        throw crew.pe().updater().failure(crew.worldPe(to));
+      if (membership.hasFailed(state.worldPe(to))) {
+        throw membership.failure(state.worldPe(to));
       }
     }
   }
@@ -166,27 +166,27 @@ abstract class TeamMessages implements Messages {
    * team.
    */
   private void requireNotReplaced(int member) {
-    crew.pe().updater().requireMember();
+    membership.requireMember();
     if (!takesReturned) {
-      crew.requireLiving(crew.rank());
+      state.requireLiving(state.rank());
       if (member == ANY_SOURCE) {
-        if (IntStream.range(0, crew.size())
-            .allMatch(other -> other == crew.rank() || isReplaced(other))) {
-          crew.requireIntact();
+        if (IntStream.range(0, state.size())
+            .allMatch(other -> other == state.rank() || isReplaced(other))) {
+          state.requireIntact();
         }
       } else if (isReplaced(member)) {
-        crew.requireLiving(member);
+        state.requireLiving(member);
       }
     }
   }
 
   private boolean isReplaced(int member) {
-    return roll.of(crew.worldPe(member)).incarnation() != crew.incarnation(member);
+    return membership.of(state.worldPe(member)).incarnation() != state.incarnation(member);
   }
 
   private void requireValid(int to, int tag) {
-    crew.requireAlive();
-    crew.worldPe(to);
+    state.requireAlive();
+    state.worldPe(to);
     if (tag < 0) {
       throw new IllegalArgumentException("a message's tag is 0 or more, not " + tag);
     }
@@ -194,7 +194,7 @@ abstract class TeamMessages implements Messages {
 
   private void requirePattern(int from, int tag) {
     requireValid(from == ANY_SOURCE ? 0 : from, tag == ANY_TAG ? 0 : tag);
-    if (roll.changes() > 0) {
+    if (membership.changes() > 0) {
       requireNotReplaced(from);
     }
   }

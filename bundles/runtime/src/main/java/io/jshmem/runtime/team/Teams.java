@@ -4,9 +4,10 @@ import io.jshmem.HeapExhaustedException;
 import io.jshmem.Membership;
 import io.jshmem.PeerFailedException;
 import io.jshmem.Team;
-import io.jshmem.control.Decision;
+import io.jshmem.runtime.pe.FailurePolicy;
 import io.jshmem.runtime.pe.LocalPe;
-import io.jshmem.runtime.pe.Members;
+import io.jshmem.runtime.pe.MembershipView;
+import io.jshmem.runtime.route.Routes;
 import io.jshmem.spi.Collectives;
 import io.jshmem.spi.MessageEngine;
 import io.jshmem.spi.ScollComponent;
@@ -19,6 +20,7 @@ import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Consumer;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
@@ -30,32 +32,43 @@ public final class Teams {
   private static final long NO_ROOM = -1;
   private static final long NOT_A_MEMBER = 0;
 
+  /** The size of a room that is part of the fixed layout, and so is never given back. */
+  private static final long NOT_RESERVED = 0;
+
   private final LocalPe pe;
+  private final Routes routes;
+  private final MembershipView membership;
+  private final FailurePolicy policy;
   private final ScollComponent component;
   private final MessageEngine messageEngine;
-  private final Agreements agreements;
+  private final TeamAgreements agreements;
   private final AtomicInteger lastContext = new AtomicInteger();
   private final AtomicBoolean gathering = new AtomicBoolean();
 
   /** The teams that still have their room, and its size. */
-  private final Map<Crew, Long> rooms = new ConcurrentHashMap<>();
+  private final Map<TeamState, Long> rooms = new ConcurrentHashMap<>();
 
   public Teams(
-      LocalPe pe, ScollComponent component, MessageEngine messageEngine, Agreements agreements) {
+      LocalPe pe,
+      Routes routes,
+      MembershipView membership,
+      FailurePolicy policy,
+      ScollComponent component,
+      MessageEngine messageEngine,
+      TeamAgreements agreements) {
     this.pe = pe;
+    this.routes = routes;
+    this.membership = membership;
+    this.policy = policy;
     this.messageEngine = messageEngine;
     this.component = component;
     this.agreements = agreements;
   }
 
-  /**
-   * Forms a team of the job's founders, for which every PE reserves the same room at the same
-   * offset.
-   */
-  public TypedTeam predefined(Members members, UntypedTeam.Kind kind) {
-    long bytes = component.bytes(pe.job().size());
-    Berth berth = new Berth(0, pe.reserve(bytes), lastContext.incrementAndGet());
-    return team(members, Collections.nCopies(members.size(), berth), bytes, kind);
+  /** Forms a team of the PEs that started the job, whose room is at one offset on all of them. */
+  public TypedTeam predefined(TeamMembers members, UntypedTeam.Kind kind, long offset) {
+    TeamSlot slot = new TeamSlot(0, offset, lastContext.incrementAndGet());
+    return team(members, Collections.nCopies(members.size(), slot), NOT_RESERVED, kind);
   }
 
   /** See {@link Membership#livingTeam}. */
@@ -66,23 +79,24 @@ public final class Teams {
     }
     try {
       long bytes = component.bytes(pe.job().size());
-      List<Decision.Ballot> votes =
+      List<TeamAgreements.Vote> votes =
           agreements.ofTheLiving(() -> tryReserve(bytes) + "," + lastContext.incrementAndGet());
-      List<Berth> berths =
+      List<TeamSlot> slots =
           votes.stream()
               .map(
                   vote -> {
                     String[] fields = vote.value().split(",", -1);
-                    return new Berth(
+                    return new TeamSlot(
                         vote.voter().incarnation(),
                         Long.parseLong(fields[0]),
                         Integer.parseInt(fields[1]));
                   })
               .toList();
-      Members members = Members.of(votes.stream().mapToInt(vote -> vote.voter().pe()).toArray());
-      long offset = berths.get(members.memberOf(pe.job().pe()).orElseThrow()).offset();
-      requireRoom(members, berths, offset, bytes);
-      return team(members, berths, bytes, UntypedTeam.Kind.FORMED);
+      TeamMembers members =
+          TeamMembers.of(votes.stream().mapToInt(vote -> vote.voter().pe()).toArray());
+      long offset = slots.get(members.memberOf(pe.job().pe()).orElseThrow()).offset();
+      requireRoom(members, slots, offset, bytes);
+      return team(members, slots, bytes, UntypedTeam.Kind.FORMED);
     } finally {
       gathering.set(false);
     }
@@ -90,7 +104,7 @@ public final class Teams {
 
   /** Returns whether a thread is still in a collective with a PE. */
   public boolean areBusyWith(int other) {
-    return teamsOf(other).anyMatch(Crew::isBusy);
+    return teamsOf(other).anyMatch(TeamState::isBusy);
   }
 
   /**
@@ -105,72 +119,84 @@ public final class Teams {
    * A stage of a split, on all of the parent. Each PE passes the parent's members that form its own
    * new team, or none.
    */
-  Optional<TypedTeam> form(Crew parent, Collectives lent, int[] ranks) {
+  Optional<TypedTeam> form(TeamState parent, Collectives collectives, int[] ranks) {
     long bytes = ranks.length == 0 ? 0 : component.bytes(ranks.length);
     long offset = ranks.length == 0 ? NOT_A_MEMBER : tryReserve(bytes);
     long[] pairs = new long[2 * parent.size()];
     try {
-      new Transfers(parent)
+      new BufferCollectives(parent)
           .gather(
-              lent,
-              Call.SETTLE.plain(),
+              collectives,
+              CollectiveCall.SETTLE.plain(),
               MemorySegment.ofArray(new long[] {offset, lastContext.incrementAndGet()}),
               MemorySegment.ofArray(pairs));
       parent.agree();
     } catch (PeerFailedException e) {
       // Without an agreement another member may have the team, and write to this room.
-      pe.policy().tolerate(e);
+      policy.tolerate(e);
       unreserve(offset, bytes);
       throw e;
     }
-    List<Berth> berths =
+    List<TeamSlot> slots =
         IntStream.range(0, parent.size())
             .mapToObj(
                 rank ->
-                    new Berth(parent.incarnation(rank), pairs[2 * rank], (int) pairs[2 * rank + 1]))
+                    new TeamSlot(
+                        parent.incarnation(rank), pairs[2 * rank], (int) pairs[2 * rank + 1]))
             .toList();
-    requireRoom(parent.members(), berths, offset, bytes);
+    requireRoom(parent.members(), slots, offset, bytes);
     return ranks.length == 0
         ? Optional.empty()
         : Optional.of(
             team(
-                Members.of(Arrays.stream(ranks).map(parent::worldPe).toArray()),
-                Arrays.stream(ranks).mapToObj(berths::get).toList(),
+                TeamMembers.of(Arrays.stream(ranks).map(parent::worldPe).toArray()),
+                Arrays.stream(ranks).mapToObj(slots::get).toList(),
                 bytes,
                 UntypedTeam.Kind.FORMED));
   }
 
-  TeamMessages messages(Crew crew, boolean takesReturned) {
-    return new TypedMessages(crew, messageEngine.mailbox(crew), takesReturned);
+  TeamMessages messages(TeamState state, boolean takesReturned) {
+    return new TypedMessages(state, membership, messageEngine.mailbox(state), takesReturned);
+  }
+
+  TeamContext context(UntypedTeam team, Consumer<TeamContext> onClose) {
+    return new TeamContext(team, pe, routes, onClose);
+  }
+
+  /** Throws a member's failure, unless the job goes on without that member. */
+  void tolerate(PeerFailedException failure) {
+    policy.tolerate(failure);
   }
 
   /** Completes this PE's operations on the routes that are no mappings, its messages' too. */
-  void completeDistant() {
-    if (!pe.routes().areAllMapped()) {
+  void completeUnmapped() {
+    if (!routes.areAllMapped()) {
       messageEngine.flush();
-      pe.routes().quietDistant();
+      routes.quietUnmapped();
     }
   }
 
   /** Gives back the room of a team that no member uses any more. */
-  void dissolve(Crew crew) {
-    crew.markDestroyed();
-    release(crew);
+  void dissolve(TeamState state) {
+    state.markDestroyed();
+    release(state);
   }
 
-  private TypedTeam team(Members members, List<Berth> berths, long bytes, UntypedTeam.Kind kind) {
-    Crew crew = new Crew(pe, component, agreements, members, berths);
-    rooms.put(crew, bytes);
-    return new TypedTeam(this, crew, kind);
+  private TypedTeam team(
+      TeamMembers members, List<TeamSlot> slots, long bytes, UntypedTeam.Kind kind) {
+    TeamState state = new TeamState(pe, membership, component, agreements, members, slots);
+    rooms.put(state, bytes);
+    return new TypedTeam(this, state, kind);
   }
 
-  private Stream<Crew> teamsOf(int other) {
-    return rooms.keySet().stream().filter(crew -> crew.members().memberOf(other).isPresent());
+  private Stream<TeamState> teamsOf(int other) {
+    return rooms.keySet().stream().filter(state -> state.members().memberOf(other).isPresent());
   }
 
-  private void release(Crew crew) {
-    Optional.ofNullable(rooms.remove(crew))
-        .ifPresent(bytes -> pe.release(crew.offset(crew.rank()), bytes));
+  private void release(TeamState state) {
+    Optional.ofNullable(rooms.remove(state))
+        .filter(bytes -> bytes != NOT_RESERVED)
+        .ifPresent(bytes -> pe.release(state.offset(state.rank()), bytes));
   }
 
   private long tryReserve(long bytes) {
@@ -187,9 +213,9 @@ public final class Teams {
     }
   }
 
-  private void requireRoom(Members members, List<Berth> berths, long offset, long bytes) {
-    for (int member = 0; member < berths.size(); member++) {
-      if (berths.get(member).offset() == NO_ROOM) {
+  private void requireRoom(TeamMembers members, List<TeamSlot> slots, long offset, long bytes) {
+    for (int member = 0; member < slots.size(); member++) {
+      if (slots.get(member).offset() == NO_ROOM) {
         unreserve(offset, bytes);
         throw new HeapExhaustedException(
             "PE "

@@ -34,67 +34,68 @@ public abstract class UntypedTeam implements Team {
 
   private record Axes(Team row, Team column) implements Grid {}
 
-  final Crew crew;
-  final Transfers transfers;
+  final TeamState state;
+  final BufferCollectives transfers;
   private final Teams teams;
   private final boolean predefined;
   private final TeamMessages messages;
   private final Set<TeamContext> contexts = ConcurrentHashMap.newKeySet();
 
-  UntypedTeam(Teams teams, Crew crew, Kind kind) {
+  UntypedTeam(Teams teams, TeamState state, Kind kind) {
     this.teams = teams;
-    this.crew = crew;
+    this.state = state;
     this.predefined = kind != Kind.FORMED;
-    this.transfers = new Transfers(crew);
-    this.messages = teams.messages(crew, kind == Kind.WORLD);
+    this.transfers = new BufferCollectives(state);
+    this.messages = teams.messages(state, kind == Kind.WORLD);
   }
 
-  public Crew crew() {
-    return crew;
+  public TeamState state() {
+    return state;
   }
 
   @Override
   public int myPe() {
-    crew.requireAlive();
-    return crew.rank();
+    state.requireAlive();
+    return state.rank();
   }
 
   @Override
   public int size() {
-    crew.requireAlive();
-    return crew.size();
+    state.requireAlive();
+    return state.size();
   }
 
   @Override
   public Messages messages() {
-    crew.requireAlive();
+    state.requireAlive();
     return messages;
   }
 
   @Override
   public OptionalInt translate(int pe, Team other) {
-    crew.requireAlive();
-    if (!(requireNonNull(other) instanceof UntypedTeam team) || !team.crew.pe().equals(crew.pe())) {
+    state.requireAlive();
+    if (!(requireNonNull(other) instanceof UntypedTeam team)
+        || !team.state.pe().equals(state.pe())) {
       throw new IllegalArgumentException("the other team is not one of this PE's");
     }
-    team.crew.requireAlive();
-    return team.crew.members().memberOf(crew.worldPe(pe));
+    team.state.requireAlive();
+    return team.state.members().memberOf(state.worldPe(pe));
   }
 
   @Override
   public TeamContext newContext() {
-    crew.requireAlive();
-    TeamContext context = new TeamContext(this, contexts::remove);
+    state.requireAlive();
+    TeamContext context = teams.context(this, contexts::remove);
     contexts.add(context);
     return context;
   }
 
   @Override
   public Optional<Team> splitStrided(int start, int stride, int size) {
-    return crew.call(
-        lent -> {
-          lent.combine(
-              Call.SPLIT_STRIDED.with(start),
+    return state.call(
+        collectives -> {
+          collectives.combine(
+              CollectiveCall.SPLIT_STRIDED.with(start),
               (long) stride << 32 | Integer.toUnsignedLong(size),
               0,
               Long::sum);
@@ -102,7 +103,7 @@ public abstract class UntypedTeam implements Team {
           if (size < 1
               || (stride == 0 && size > 1)
               || Math.min(start, last) < 0
-              || Math.max(start, last) >= crew.size()) {
+              || Math.max(start, last) >= state.size()) {
             throw new IllegalArgumentException(
                 "splitStrided("
                     + start
@@ -111,35 +112,39 @@ public abstract class UntypedTeam implements Team {
                     + ", "
                     + size
                     + ") must name one or more different PEs from 0 to "
-                    + (crew.size() - 1)
+                    + (state.size() - 1)
                     + ", without wrapping around");
           }
           int[] ranks = IntStream.range(0, size).map(index -> start + index * stride).toArray();
-          boolean member = Arrays.stream(ranks).anyMatch(rank -> rank == crew.rank());
-          return teams.form(crew, lent, member ? ranks : new int[0]).map(Team.class::cast);
+          boolean member = Arrays.stream(ranks).anyMatch(rank -> rank == state.rank());
+          return teams.form(state, collectives, member ? ranks : new int[0]).map(Team.class::cast);
         });
   }
 
   @Override
   public Grid split2d(int width) {
-    return crew.call(
-        lent -> {
-          lent.combine(Call.SPLIT_2D.with(width), 0, 0, Long::sum);
+    return state.call(
+        collectives -> {
+          collectives.combine(CollectiveCall.SPLIT_2D.with(width), 0, 0, Long::sum);
           if (width < 1) {
             throw new IllegalArgumentException("split2d needs a width of at least 1, not " + width);
           }
           TypedTeam row =
               teams
-                  .form(crew, lent, ranksWhere(rank -> rank / width == crew.rank() / width))
+                  .form(
+                      state, collectives, ranksWhere(rank -> rank / width == state.rank() / width))
                   .orElseThrow();
           try {
             return new Axes(
                 row,
                 teams
-                    .form(crew, lent, ranksWhere(rank -> rank % width == crew.rank() % width))
+                    .form(
+                        state,
+                        collectives,
+                        ranksWhere(rank -> rank % width == state.rank() % width))
                     .orElseThrow());
           } catch (HeapExhaustedException e) {
-            teams.dissolve(row.crew);
+            teams.dissolve(row.state);
             throw e;
           }
         });
@@ -149,17 +154,17 @@ public abstract class UntypedTeam implements Team {
   public void destroy() {
     if (predefined) {
       throw new IllegalArgumentException(
-          crew.members() + " is predefined, and cannot be destroyed");
+          state.members() + " is predefined, and cannot be destroyed");
     }
-    crew.requireAlive();
-    teams.completeDistant();
+    state.requireAlive();
+    teams.completeUnmapped();
     try {
-      crew.combine(Call.DESTROY.plain(), 0, Long::sum);
-      teams.dissolve(crew);
+      state.combine(CollectiveCall.DESTROY.plain(), 0, Long::sum);
+      teams.dissolve(state);
     } catch (PeerFailedException e) {
-      crew.pe().policy().tolerate(e);
+      teams.tolerate(e);
       // Others may still be in a collective, so the room stays until the PE returns.
-      crew.markDestroyed();
+      state.markDestroyed();
     }
     try {
       messages.close();
@@ -170,16 +175,16 @@ public abstract class UntypedTeam implements Team {
 
   @Override
   public void barrier() {
-    crew.pe().requireOpen();
+    state.pe().requireOpen();
     // On mapped memory the release and acquire of the collective itself are all the order that is
     // needed.
-    teams.completeDistant();
-    crew.combine(Call.BARRIER.plain(), 0, Long::sum);
+    teams.completeUnmapped();
+    state.combine(CollectiveCall.BARRIER.plain(), 0, Long::sum);
   }
 
   @Override
   public void sync() {
-    crew.combine(Call.SYNC.plain(), 0, Long::sum);
+    state.combine(CollectiveCall.SYNC.plain(), 0, Long::sum);
   }
 
   @Override
@@ -219,31 +224,33 @@ public abstract class UntypedTeam implements Team {
   @Override
   public void reduce(
       Reduction operation, ValueLayout element, MemorySegment source, MemorySegment into) {
-    transfers.combine(Call.REDUCE, elementOf(element), operation, source, into);
+    transfers.combine(CollectiveCall.REDUCE, elementOf(element), operation, source, into);
   }
 
   @Override
   public void inclusiveScan(
       Reduction operation, ValueLayout element, MemorySegment source, MemorySegment into) {
-    transfers.combine(Call.INCLUSIVE_SCAN, elementOf(element), operation, source, into);
+    transfers.combine(CollectiveCall.INCLUSIVE_SCAN, elementOf(element), operation, source, into);
   }
 
   @Override
   public void exclusiveScan(
       Reduction operation, ValueLayout element, MemorySegment source, MemorySegment into) {
-    transfers.combine(Call.EXCLUSIVE_SCAN, elementOf(element), operation, source, into);
+    transfers.combine(CollectiveCall.EXCLUSIVE_SCAN, elementOf(element), operation, source, into);
   }
 
   @Override
   public String toString() {
-    return crew.members().toString();
+    return state.members().toString();
   }
 
   final long broadcastBits(Element element, int root, long bits) {
     long result =
-        crew.combine(
-            Call.BROADCAST_ONE.on(element, root), root == crew.rank() ? bits : 0, Long::sum);
-    crew.worldPe(root);
+        state.combine(
+            CollectiveCall.BROADCAST_ONE.on(element, root),
+            root == state.rank() ? bits : 0,
+            Long::sum);
+    state.worldPe(root);
     return result;
   }
 
@@ -252,7 +259,7 @@ public abstract class UntypedTeam implements Team {
     if (element.isFloating()) {
       transfers.checked(() -> Kernel.requireDefined(element, operation));
     }
-    return crew.combine(Call.REDUCE_ONE.on(element, operation), bits, operator);
+    return state.combine(CollectiveCall.REDUCE_ONE.on(element, operation), bits, operator);
   }
 
   /**
@@ -261,7 +268,7 @@ public abstract class UntypedTeam implements Team {
    */
   final int stridedCount(
       int sourceLength, int sourceStride, int intoLength, int intoStride, int count) {
-    long total = (long) count * crew.size();
+    long total = (long) count * state.size();
     transfers.checked(
         () -> {
           if (sourceStride < 1 || intoStride < 1 || count < 0) {
@@ -285,11 +292,11 @@ public abstract class UntypedTeam implements Team {
     try {
       return Element.of(layout);
     } catch (RuntimeException e) {
-      throw crew.refuse(e);
+      throw state.refuse(e);
     }
   }
 
   private int[] ranksWhere(IntPredicate condition) {
-    return IntStream.range(0, crew.size()).filter(condition).toArray();
+    return IntStream.range(0, state.size()).filter(condition).toArray();
   }
 }

@@ -1,5 +1,6 @@
 package io.jshmem.runtime.wait;
 
+import io.jshmem.runtime.util.Threads;
 import io.jshmem.spi.Deadline;
 import java.time.Duration;
 import java.util.Queue;

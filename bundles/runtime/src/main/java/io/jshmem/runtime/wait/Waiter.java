@@ -21,7 +21,7 @@ final class Waiter {
   volatile long droveAt;
 
   /** Set if it lost the driver's duty for not getting on, until it runs again. */
-  volatile boolean relieved;
+  volatile boolean demoted;
 
   Waiter(Wait wait, boolean mayDrive) {
     this.wait = wait;
@@ -29,18 +29,18 @@ final class Waiter {
   }
 
   /** Called by another thread, so the wait may have ended meanwhile, and what it names be gone. */
-  Waiting.Vigil vigil() {
+  WaitEngine.WaitInfo describe() {
     String subject;
     try {
       subject = wait.describe();
     } catch (RuntimeException e) {
       subject = "something that has just ended";
     }
-    return vigil(subject);
+    return describe(subject);
   }
 
-  Waiting.Vigil vigil(String subject) {
-    return new Waiting.Vigil(
+  WaitEngine.WaitInfo describe(String subject) {
+    return new WaitEngine.WaitInfo(
         thread.getName().isEmpty() ? "#" + thread.threadId() : thread.getName(),
         (System.nanoTime() - since) / 1e9,
         subject);

@@ -20,19 +20,19 @@ final class HostSharingTest {
   }
 
   @Test
-  void aPeersCardGivesItsCores() throws IOException {
+  void aPeersInfoGivesItsCores() throws IOException {
     CpuSet own = CpuSet.ofThisProcess();
-    assertThat(CpuSet.of(own.card())).isEqualTo(own);
+    assertThat(CpuSet.of(own.info())).isEqualTo(own);
     assertThat(own.mask().bitCount())
         .isGreaterThanOrEqualTo(Runtime.getRuntime().availableProcessors());
   }
 
   @Test
   void pesOfOtherHostsNeedNoRoomHere() {
-    Map<String, String> here = SharedMemory.card();
-    List<Map<String, String>> cards =
-        List.of(here, Map.of("shared memory", "another 25"), SharedMemory.card());
-    assertThat(SharedMemory.users(cards, 0)).isEqualTo(2);
-    assertThat(SharedMemory.users(cards, 1)).isEqualTo(1);
+    Map<String, String> here = SharedMemory.info();
+    List<Map<String, String>> infos =
+        List.of(here, Map.of("shared memory", "another 25"), SharedMemory.info());
+    assertThat(SharedMemory.users(infos, 0)).isEqualTo(2);
+    assertThat(SharedMemory.users(infos, 1)).isEqualTo(1);
   }
 }

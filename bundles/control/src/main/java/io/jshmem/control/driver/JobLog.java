@@ -1,0 +1,31 @@
+package io.jshmem.control.driver;
+
+import io.jshmem.NoMajorityException;
+import io.jshmem.control.JobState;
+import io.jshmem.control.Proposer;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Consumer;
+import java.util.function.Function;
+
+/** The job's log, for the parts of the runtime that keep their state in it. Thread-safe. */
+public interface JobLog {
+  Proposer proposer();
+
+  /**
+   * Has the control thread call a follower after each poll, and so at least every 20 ms. It may
+   * read the state, and must not block.
+   */
+  void follow(Consumer<JobState> follower);
+
+  /** Reads the state on the control thread. The result fails if that has stopped. */
+  <T> CompletableFuture<T> read(Function<JobState, T> reader);
+
+  /** Asks for an early poll. */
+  void wake();
+
+  /**
+   * Returns at once while this PE may change what is shared. Otherwise it waits for that, or throws
+   * a {@link NoMajorityException}.
+   */
+  void requireMajority();
+}

@@ -1,0 +1,135 @@
+package io.jshmem.control.plane;
+
+import io.jshmem.control.driver.ControlThread;
+import io.jshmem.control.driver.RegionChannel;
+import io.jshmem.control.failure.Heartbeats;
+import io.jshmem.control.failure.PeerMonitor;
+import io.jshmem.control.failure.PeerWatch;
+import io.jshmem.control.rejoin.AdmissionSteps;
+import io.jshmem.control.rejoin.RejoinInfo;
+import io.jshmem.control.routing.Transports;
+import io.jshmem.control.swap.Installation;
+import io.jshmem.control.swap.LiveCatalog;
+import io.jshmem.control.swap.LiveSettings;
+import io.jshmem.control.swap.Reconfigurations;
+import io.jshmem.control.swap.SwapSteps;
+import io.jshmem.runtime.DataPlane;
+import io.jshmem.runtime.select.Catalog;
+import io.jshmem.runtime.team.Teams;
+import io.jshmem.spi.Rendezvous;
+import java.util.Map;
+import java.util.function.Supplier;
+
+/** Puts together the parts of one PE's control plane, on top of its data plane. */
+public final class ControlParts {
+  private final DataPlane data;
+  private final ControlThread log;
+  private final RegionChannel channel;
+  private final Transports transports;
+
+  /** Creates the parts that the others stand on. No transport runs yet. */
+  public ControlParts(DataPlane data, ControlThread log, Rendezvous rendezvous) {
+    this.data = data;
+    this.log = log;
+    this.channel =
+        new RegionChannel(data.pe(), data.layout(), data.members(), data.presence(), data.policy());
+    this.transports =
+        new Transports(
+            data.pe(),
+            data.routes(),
+            data.members(),
+            data.policy(),
+            data.events(),
+            data.regions(),
+            rendezvous);
+  }
+
+  public RegionChannel channel() {
+    return channel;
+  }
+
+  public Transports transports() {
+    return transports;
+  }
+
+  /** Returns what watches the peers in a job that goes on after a death. */
+  public PeerWatch peerMonitor(Rendezvous rendezvous) {
+    return new PeerMonitor(
+        data.pe(),
+        data.routes(),
+        data.members(),
+        data.updater(),
+        data.departures(),
+        data.presence(),
+        data.policy(),
+        data.regions(),
+        rendezvous,
+        transports,
+        data.fencing(),
+        new Heartbeats(data.job(), data.routes(), data.layout(), data.departures()),
+        log.address());
+  }
+
+  /** Takes what gives this member's answer to a PE that rejoins. */
+  public AdmissionSteps admissions(Teams teams, Supplier<RejoinInfo> own) {
+    return new AdmissionSteps(
+        data.job(),
+        data.routes(),
+        data.members(),
+        data.updater(),
+        data.departures(),
+        channel,
+        data.regions(),
+        transports,
+        teams,
+        data.fencing(),
+        own);
+  }
+
+  /** Takes the components that were installed when the PE started, and those that it selected. */
+  public Reconfigurations reconfigurations(
+      Installation installation,
+      Catalog catalog,
+      Map<String, String> selected,
+      AdmissionSteps admissions) {
+    LiveCatalog catalogs = new LiveCatalog(installation, catalog);
+    LiveSettings settings = new LiveSettings(data.job(), selected, installation);
+    SwapSteps steps =
+        new SwapSteps(
+            data.job(),
+            data.members(),
+            data.events(),
+            transports,
+            data.atomics(),
+            settings,
+            catalogs);
+    return new Reconfigurations(
+        data.pe(),
+        data.members(),
+        data.presence(),
+        data.policy(),
+        log,
+        channel,
+        transports,
+        catalogs,
+        settings,
+        steps,
+        admissions::perform);
+  }
+
+  /** Connects the PE to its end of the job's log. */
+  public ControlPlane connect(PeerWatch peers, Reconfigurations reconfigurations) {
+    return new ControlPlane(
+        data.job(),
+        data.members(),
+        data.updater(),
+        data.departures(),
+        data.presence(),
+        data.policy(),
+        log,
+        channel,
+        transports,
+        peers,
+        reconfigurations);
+  }
+}

@@ -1,0 +1,132 @@
+package io.jshmem.control.rejoin;
+
+import io.jshmem.ShmemException;
+import io.jshmem.control.Command;
+import io.jshmem.control.Round;
+import io.jshmem.control.driver.RegionChannel;
+import io.jshmem.control.routing.Transports;
+import io.jshmem.runtime.memory.Regions;
+import io.jshmem.runtime.pe.DepartureFlags;
+import io.jshmem.runtime.pe.FencingTable;
+import io.jshmem.runtime.pe.Incarnation;
+import io.jshmem.runtime.pe.MembershipUpdater;
+import io.jshmem.runtime.pe.MembershipView;
+import io.jshmem.runtime.route.RouteEpoch;
+import io.jshmem.runtime.route.Routes;
+import io.jshmem.runtime.team.Teams;
+import io.jshmem.spi.Job;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** A member's steps in the round that lets a PE rejoin. They may block. */
+public final class AdmissionSteps implements AutoCloseable {
+  private final Job job;
+  private final Routes routes;
+  private final MembershipView membership;
+  private final MembershipUpdater updater;
+  private final DepartureFlags departures;
+  private final RegionChannel channel;
+  private final Regions regions;
+  private final Transports transports;
+  private final Teams teams;
+  private final FencingTable fencing;
+  private final Supplier<RejoinInfo> own;
+
+  /** With the PE that was last invited to rejoin. */
+  private @Nullable HeapExchange heaps;
+
+  /** Takes what gives this member's answer to a PE that rejoins. */
+  public AdmissionSteps(
+      Job job,
+      Routes routes,
+      MembershipView membership,
+      MembershipUpdater updater,
+      DepartureFlags departures,
+      RegionChannel channel,
+      Regions regions,
+      Transports transports,
+      Teams teams,
+      FencingTable fencing,
+      Supplier<RejoinInfo> own) {
+    this.job = job;
+    this.routes = routes;
+    this.membership = membership;
+    this.updater = updater;
+    this.departures = departures;
+    this.channel = channel;
+    this.regions = regions;
+    this.transports = transports;
+    this.teams = teams;
+    this.fencing = fencing;
+    this.own = own;
+  }
+
+  /** Does a step, and returns the report. */
+  public Map<String, String> perform(Round round) {
+    Command.Join join = (Command.Join) round.subject();
+    if (round.stage() == Round.Stage.ADMIT) {
+      admit(join.pe(), RejoinInfo.of(join.report()));
+      return Map.of();
+    }
+    // The round ends and is asked for again, as another may be needed first to replace a transport.
+    if (!isOver(join.pe())) {
+      throw new ShmemException("its last incarnation is still in use");
+    }
+    // What this PE has put for the broken teams must land before their room is used again.
+    routes.quietUnmapped();
+    sendHeaps(join.ticket());
+    return own.get().report();
+  }
+
+  @Override
+  public synchronized void close() {
+    try (var _ = heaps) {
+      heaps = null;
+    }
+  }
+
+  private synchronized void sendHeaps(String ticket) {
+    close();
+    heaps = HeapExchange.connect(ticket);
+    heaps.send(regions.openHeaps(membership::hasFailed));
+  }
+
+  private synchronized void mapHeap(int other, int incarnation, Map<String, String> theirs) {
+    try {
+      Optional.ofNullable(heaps).ifPresent(HeapExchange::receive);
+      regions.mapLate(other, incarnation, theirs);
+    } finally {
+      close();
+    }
+  }
+
+  /**
+   * Returns whether a PE's last incarnation can do nothing more here, and no thread still deals
+   * with it.
+   */
+  private boolean isOver(int other) {
+    Incarnation last = membership.of(other);
+    return last.hasFailed()
+        && fencing.isFencedAt(job.pe(), other, last.incarnation())
+        && !membership.isPinned(other)
+        && !teams.areBusyWith(other);
+  }
+
+  private void admit(int other, RejoinInfo theirs) {
+    int incarnation = Integer.parseInt(theirs.terms().get(RejoinInfo.INCARNATION));
+    if (membership.of(other).outlived(incarnation)) {
+      return;
+    }
+    mapHeap(other, incarnation, theirs.heap());
+    RouteEpoch epoch = transports.connectRejoined(other, theirs.transports());
+    channel.forget(other);
+    departures.forget(other);
+    teams.releaseTeamsOf(other);
+    fencing.beforeRejoin(other);
+    if (!updater.admit(other, incarnation, regions.mapping(other), epoch)) {
+      epoch.discard();
+    }
+  }
+}

@@ -1,0 +1,241 @@
+package io.jshmem.control.routing;
+
+import static java.util.Objects.requireNonNull;
+
+import io.jshmem.ShmemException;
+import io.jshmem.control.Round;
+import io.jshmem.runtime.config.Parameters;
+import io.jshmem.runtime.memory.Regions;
+import io.jshmem.runtime.pe.FailurePolicy;
+import io.jshmem.runtime.pe.MembershipView;
+import io.jshmem.runtime.route.RouteEpoch;
+import io.jshmem.runtime.route.Routes;
+import io.jshmem.spi.Job;
+import io.jshmem.spi.Rendezvous;
+import io.jshmem.spi.SpmlComponent;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
+
+/**
+ * One change of this PE's transports and routes, in steps between which the PEs confer. Until
+ * {@link #commit} the program notices nothing. For one thread.
+ */
+public final class RoutePlan {
+  private final Routes routes;
+  private final MembershipView membership;
+  private final FailurePolicy policy;
+  private final Transports owner;
+  private final Regions regions;
+  private final Rendezvous rendezvous;
+  private final Job job;
+  private final List<SpmlComponent> components;
+  private final NetworkPolicy network;
+  private final Map<String, String> withheld;
+  private final boolean strict;
+  private final TransportTable before;
+  private final List<RunningTransport> transports = new ArrayList<>();
+  private final List<String> refusals = new ArrayList<>();
+  private final Map<Integer, RouteEpoch> epochs = new HashMap<>();
+  private TransportTable after = TransportTable.EMPTY;
+  private int tried;
+  private boolean committed;
+
+  /**
+   * Takes the components that may run, the best first.
+   *
+   * @param strict whether a peer that is left with no route, or with a worse one than was chosen,
+   *     is an error
+   */
+  RoutePlan(
+      Routes routes,
+      MembershipView membership,
+      FailurePolicy policy,
+      Transports owner,
+      Regions regions,
+      Rendezvous rendezvous,
+      Job job,
+      List<SpmlComponent> components,
+      boolean strict) {
+    this.routes = routes;
+    this.membership = membership;
+    this.policy = policy;
+    this.owner = owner;
+    this.regions = regions;
+    this.rendezvous = rendezvous;
+    this.job = job;
+    this.network =
+        new NetworkPolicy(job, rendezvous.networkAddress().isPresent() || !areAllMapped());
+    this.components = components.stream().filter(network::allows).toList();
+    this.withheld = network.info(components);
+    withheld.values().forEach(name -> refusals.add(NetworkPolicy.refusal(name)));
+    this.strict = strict;
+    this.before = owner.table();
+  }
+
+  /**
+   * Starts what this PE is likely to need, and returns its info. Where mappings reach everybody, no
+   * network is started.
+   */
+  public Map<String, String> start() {
+    if (!components.isEmpty()
+        && components.getFirst().givesMappings()
+        && rendezvous.seesDeaths()
+        && areAllMapped()) {
+      startNext();
+      if (!transports.isEmpty()) {
+        Map<String, String> info = info();
+        info.put(Round.LEAN, transports.getFirst().name());
+        return info;
+      }
+    }
+    return startAll();
+  }
+
+  /** Starts every transport that will, and returns the info. */
+  public Map<String, String> startAll() {
+    while (tried < components.size()) {
+      startNext();
+    }
+    if (strict && transports.isEmpty()) {
+      throw new ShmemException("no spml component is left: " + String.join("; ", refusals));
+    }
+    return info();
+  }
+
+  /** Chooses a route to each PE that has a info, and does not try any. */
+  public void connect(List<Map<String, String>> infos, boolean needsAtomics) {
+    after =
+        new TransportTable(
+            List.copyOf(transports), infos, needsAtomics, job.get(Parameters.COUNT_MAPPED));
+    for (int other = 0; other < infos.size(); other++) {
+      if (other != job.pe() && !infos.get(other).isEmpty() && !membership.hasFailed(other)) {
+        choose(other, _ -> true);
+      }
+    }
+    if (before.equals(TransportTable.EMPTY) && membership.ownIncarnation() == 0) {
+      network
+          .notice(infos, other -> regions.mapping(other).isPresent())
+          .ifPresent(notice -> job.log(System.Logger.Level.WARNING, notice));
+    }
+  }
+
+  /** Waits until every new route has been answered. */
+  public void probe(Duration deadline) {
+    Map<Integer, Set<String>> failed = new HashMap<>();
+    for (Map<Integer, RouteEpoch> bad =
+            RouteProbes.failing(epochs, deadline, membership::hasFailed);
+        !bad.isEmpty();
+        bad = RouteProbes.failing(epochs, deadline, membership::hasFailed)) {
+      bad.forEach(
+          (other, epoch) -> {
+            if (strict) {
+              throw new ShmemException(epoch.origin().transport() + " does not reach PE " + other);
+            }
+            requireNonNull(epochs.remove(other)).discard();
+            Set<String> names = failed.computeIfAbsent(other, _ -> new HashSet<>());
+            names.add(epoch.origin().transport());
+            choose(other, running -> !names.contains(running.name()));
+          });
+    }
+  }
+
+  /** Moves the program to the new routes, and returns how many there are. */
+  public int commit() {
+    committed = true;
+
+    // The old transports too, until they are retired: what they have outstanding needs driving.
+    owner.adopt(
+        after.with(
+            Stream.concat(transports.stream(), before.transports().stream()).distinct().toList()));
+    routes.swap(epochs);
+    routes
+        .all()
+        .filter(
+            peer -> after.infos().get(peer.pe()).isEmpty() && !peer.switcher().epoch().isMapping())
+        .forEach(peer -> policy.giveUp(peer.pe(), "was missing from a change of the transports"));
+    owner.adopt(after);
+    return epochs.size();
+  }
+
+  /** Stops what is not in use: the old transports after a commit, and else the new. */
+  public void finish() {
+    if (committed) {
+      epochs.keySet().forEach(other -> routes.to(other).switcher().retire());
+    } else {
+      epochs.values().forEach(RouteEpoch::discard);
+    }
+    Stream.concat(before.transports().stream(), transports.stream())
+        .distinct()
+        .filter(running -> !owner.table().transports().contains(running))
+        .forEach(owner::stop);
+  }
+
+  List<RunningTransport> transports() {
+    return transports;
+  }
+
+  private boolean areAllMapped() {
+    return membership
+        .pes()
+        .allMatch(other -> regions.mapping(other).isPresent() || membership.hasFailed(other));
+  }
+
+  private void startNext() {
+    SpmlComponent component = components.get(tried++);
+    try {
+      transports.add(
+          before.transports().stream()
+              .filter(running -> running.isStartOf(component, job) && !owner.isUnfenced(running))
+              .findFirst()
+              .orElseGet(() -> owner.start(component, job)));
+    } catch (RuntimeException | LinkageError e) {
+      refusals.add(
+          component.name()
+              + " did not start: "
+              + (e instanceof ShmemException ? e.getMessage() : e));
+      // A job that is starting takes the next best. One that runs has been asked for this one.
+      if (strict && tried == 1 && !before.equals(TransportTable.EMPTY)) {
+        throw new ShmemException(refusals.getLast(), e);
+      }
+      job.log(System.Logger.Level.DEBUG, refusals.getLast());
+    }
+  }
+
+  private Map<String, String> info() {
+    Map<String, String> info = new LinkedHashMap<>();
+    info.put("pe", Integer.toString(job.pe()));
+    info.putAll(withheld);
+    transports.forEach(running -> info.put(running.key(), running.address()));
+    return info;
+  }
+
+  private void choose(int other, Predicate<RunningTransport> passes) {
+    RouteEpoch present = routes.to(other).switcher().epoch();
+    List<String> remarks = new ArrayList<>(refusals);
+    Optional<RouteEpoch> epoch = after.choose(other, present, passes, remarks);
+    if (epoch.isEmpty() && strict) {
+      if (regions.mapping(other).isEmpty()) {
+        remarks.add("its heap's file cannot be opened here (see memheap.directory)");
+      }
+      remarks.addFirst(
+          "this PE has "
+              + RunningTransport.namesOn(info())
+              + " and that one "
+              + RunningTransport.namesOn(after.infos().get(other)));
+      throw new ShmemException(
+          "no transport reaches PE " + other + ": " + String.join("; ", remarks));
+    }
+    if (epoch.isPresent() ? !epoch.get().equals(present) : !present.isNone()) {
+      epochs.put(other, epoch.orElseGet(RouteEpoch::none));
+    }
+  }
+}

@@ -1,0 +1,77 @@
+package io.jshmem.control.routing;
+
+import io.jshmem.runtime.memory.Regions;
+import io.jshmem.runtime.pe.LocalPe;
+import io.jshmem.runtime.pe.MembershipView;
+import io.jshmem.runtime.wait.Doorbell;
+import io.jshmem.spi.Job;
+import io.jshmem.spi.Region;
+import java.lang.foreign.MemorySegment;
+import java.net.InetAddress;
+import java.util.Optional;
+import java.util.function.IntConsumer;
+
+/** This PE's region as one transport sees it, with the settings under which that was started. */
+record TransportRegion(
+    LocalPe pe,
+    MembershipView membership,
+    Job job,
+    Regions regions,
+    PinnableMemory pinnable,
+    Optional<InetAddress> networkAddress,
+    IntConsumer troubles)
+    implements Region {
+  @Override
+  public MemorySegment memory() {
+    return regions.memory();
+  }
+
+  @Override
+  public Optional<MemorySegment> mapping(int other) {
+    return regions.mapping(other);
+  }
+
+  @Override
+  public void wake(boolean insist) {
+    if (insist) {
+      Doorbell.requestProgress(memory());
+    } else {
+      Doorbell.ring(memory());
+    }
+  }
+
+  @Override
+  public void pinPages() {
+    regions.pinPages();
+  }
+
+  @Override
+  public long pinnableBytes() {
+    return pinnable.bytes();
+  }
+
+  @Override
+  public int incarnation() {
+    return membership.ownIncarnation();
+  }
+
+  @Override
+  public boolean refuses(int other, int incarnation) {
+    return membership.of(other).outlived(incarnation);
+  }
+
+  @Override
+  public boolean maySpin() {
+    return pe.waits().maySpin();
+  }
+
+  @Override
+  public void reportTrouble(int other) {
+    troubles.accept(other);
+  }
+
+  @Override
+  public long reserve(long bytes) {
+    return pe.reserve(bytes);
+  }
+}

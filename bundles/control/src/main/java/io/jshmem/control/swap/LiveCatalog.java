@@ -1,0 +1,83 @@
+package io.jshmem.control.swap;
+
+import io.jshmem.control.driver.RoundWorker;
+import io.jshmem.runtime.select.Catalog;
+import io.jshmem.runtime.select.Framework;
+import io.jshmem.spi.Component;
+import io.jshmem.spi.Job;
+import io.jshmem.spi.Parameter;
+import io.jshmem.spi.Region;
+import io.jshmem.spi.SpmlComponent;
+import io.jshmem.spi.Transport;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/**
+ * The components that a running PE selects from. Transports come and go with their bundles; those
+ * of the other frameworks stay as they were at start-up. For the {@link RoundWorker}.
+ */
+public final class LiveCatalog {
+  /**
+   * Stands in for a transport that has gone, so that the settings which name it stay valid. It
+   * holds nothing of the bundle, whose classes must be free to go.
+   */
+  private record Absent(String name, int priority, List<Parameter<?>> parameters)
+      implements SpmlComponent {
+    static Absent of(SpmlComponent gone) {
+      return new Absent(
+          gone.name(),
+          gone.priority(),
+          gone.parameters().stream()
+              .<Parameter<?>>map(
+                  parameter ->
+                      Parameter.of(
+                          parameter.name(),
+                          parameter.type(),
+                          parameter.defaultText(),
+                          parameter.help(),
+                          text -> text))
+              .toList());
+    }
+
+    @Override
+    public Optional<String> obstacle(Job job) {
+      return Optional.of("its bundle is not running");
+    }
+
+    @Override
+    public Transport open(Region region) {
+      throw new IllegalStateException(name + " was selected although it cannot run");
+    }
+  }
+
+  private final Installation installation;
+  private final List<Component> others;
+  private final Map<String, SpmlComponent> transports = new HashMap<>();
+
+  public LiveCatalog(Installation installation, Catalog first) {
+    this.installation = installation;
+    this.others =
+        first.all().stream().filter(component -> !(component instanceof SpmlComponent)).toList();
+    first.of(Framework.SPML).forEach(component -> transports.put(component.name(), component));
+  }
+
+  /** Takes note of the transports that are there now, and returns whether they have changed. */
+  boolean refresh() {
+    Map<String, SpmlComponent> present = new HashMap<>();
+    // While two versions of a bundle run, the later one counts.
+    installation.transports().forEach(component -> present.put(component.name(), component));
+    transports.forEach(
+        (name, known) ->
+            present.computeIfAbsent(name, _ -> known instanceof Absent ? known : Absent.of(known)));
+    boolean changed = !present.equals(transports);
+    transports.putAll(present);
+    return changed;
+  }
+
+  Catalog catalog() {
+    return new Catalog(Stream.concat(others.stream(), transports.values().stream()).toList());
+  }
+}

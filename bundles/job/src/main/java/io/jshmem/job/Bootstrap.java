@@ -1,0 +1,179 @@
+package io.jshmem.job;
+
+import static java.util.Objects.requireNonNull;
+
+import io.jshmem.PeerFailedException;
+import io.jshmem.ShmemException;
+import io.jshmem.StartupException;
+import io.jshmem.control.JobState;
+import io.jshmem.control.Member;
+import io.jshmem.control.Round;
+import io.jshmem.control.driver.ControlThread;
+import io.jshmem.control.routing.RoutePlan;
+import io.jshmem.control.swap.Installation;
+import io.jshmem.names.Holdings;
+import io.jshmem.names.store.StoreComparison;
+import io.jshmem.runtime.config.ConfiguredJob;
+import io.jshmem.runtime.memory.Regions;
+import io.jshmem.runtime.memory.SharedMemory;
+import io.jshmem.runtime.pe.MembershipView;
+import io.jshmem.runtime.select.JobSetup;
+import io.jshmem.runtime.select.SelectedComponents;
+import io.jshmem.runtime.util.Sections;
+import io.jshmem.runtime.util.Teardown;
+import io.jshmem.spi.Rendezvous;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Supplier;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Forms a new job with the other PEs. After each step that can fail they exchange the outcome, so
+ * that all end with the cause and none waits for one that has given up.
+ */
+final class Bootstrap {
+  private static final String ERROR = "error";
+  private static final String HOST = "host";
+  private static final String LOG = "log";
+
+  private final JobSetup setup;
+  private final ConfiguredJob job;
+  private final SelectedComponents components;
+  private final Rendezvous rendezvous;
+  private final Teardown teardown;
+  private @Nullable PeResources resources;
+  private @Nullable JoinedPe joined;
+  private @Nullable RoutePlan plan;
+  private @Nullable Holdings holdings;
+
+  Bootstrap(
+      JobSetup setup, SelectedComponents components, Rendezvous rendezvous, Teardown teardown) {
+    this.setup = setup;
+    this.job = setup.job();
+    this.components = components;
+    this.rendezvous = rendezvous;
+    this.teardown = teardown;
+  }
+
+  JoinedPe run(Installation installation) {
+    int pesOnHost = SharedMemory.users(step(SharedMemory::info), job.pe());
+    List<Map<String, String>> heaps = step(() -> createRegion(installation, pesOnHost));
+    PeResources resources = requireNonNull(this.resources);
+    try {
+      connect(resources, step(() -> build(resources, heaps)));
+    } catch (RuntimeException | Error e) {
+      Optional.ofNullable(plan).ifPresent(RoutePlan::finish);
+      throw e;
+    }
+    JoinedPe pe = requireNonNull(joined);
+    resources.log().start();
+    pe.peers.start();
+    if (resources.store() != null) {
+      step(
+          () -> {
+            pe.objects
+                .names
+                .persistence()
+                .recover(requireNonNull(holdings), new StoreComparison(heaps, job.size()));
+            pe.objects.names.persistence().start();
+            return Map.of();
+          });
+      pe.objects.names.persistence().noteStart();
+    }
+    // From its first heartbeat on, the others hold this PE to job.failure-timeout.
+    resources.log().requireMajority();
+    pe.mode.onJoined(job.host());
+    try {
+      // Tells each PE that all are through with the rendezvous.
+      pe.objects.world.barrier();
+    } catch (PeerFailedException e) {
+      pe.data.policy().tolerate(e);
+    }
+    return pe;
+  }
+
+  private Map<String, String> createRegion(Installation installation, int pesOnHost) {
+    ControlThread log =
+        teardown.add(new ControlThread(job, components.consensus(), rendezvous, List.of()));
+    PeResources prepared =
+        PeResources.prepare(
+            setup,
+            components,
+            installation,
+            rendezvous,
+            log,
+            PeResources.emptyNames(job),
+            pesOnHost,
+            teardown);
+    resources = prepared;
+    return Sections.join(
+        prepared.regions().info(),
+        prepared.store() == null ? Map.of() : prepared.store().card(),
+        Map.of(HOST, PeResources.host(rendezvous), LOG, log.address()));
+  }
+
+  /** Builds the PE, and after its reservations starts the transports, whose info it returns. */
+  private Map<String, String> build(PeResources resources, List<Map<String, String>> heaps) {
+    if (resources.store() != null) {
+      holdings =
+          resources
+              .store()
+              .admit(
+                  new StoreComparison(heaps, job.size()),
+                  Regions.token(heaps),
+                  resources.regions().namedFileBytes());
+    }
+    resources.regions().mapPeers(heaps);
+    List<Member> founders =
+        IntStream.range(0, job.size())
+            .mapToObj(
+                pe ->
+                    Member.founder(
+                        pe,
+                        requireNonNull(heaps.get(pe).get(HOST)),
+                        requireNonNull(heaps.get(pe).get(LOG))))
+            .toList();
+    resources.log().load(new JobState(resources.names(), founders));
+    joined = new JoinedPe(resources, Regions.jobId(heaps), MembershipView.atStart(job), teardown);
+    plan = joined.transports.plan(job, components.transports(), true);
+    return plan.start();
+  }
+
+  private void connect(PeResources resources, List<Map<String, String>> lean) {
+    RoutePlan routes = requireNonNull(plan);
+    List<Map<String, String>> addresses = Round.areTooLean(lean) ? step(routes::startAll) : lean;
+    step(
+        () -> {
+          resources.regions().unlink();
+          routes.connect(addresses, requireNonNull(joined).needsTransportsAtomics());
+          routes.commit();
+          return Map.of();
+        });
+  }
+
+  /** Runs a step that gives a info, and returns every PE's, unless it failed on any. */
+  private List<Map<String, String>> step(Supplier<Map<String, String>> step) {
+    Map<String, String> info;
+    try {
+      info = step.get();
+    } catch (RuntimeException e) {
+      String cause =
+          "PE "
+              + job.pe()
+              + " cannot start: "
+              + (e instanceof ShmemException ? e.getMessage() : e.toString());
+      rendezvous.exchange(Map.of(ERROR, cause));
+      throw new StartupException(cause, e);
+    }
+    List<Map<String, String>> infos = rendezvous.exchange(info);
+    for (Map<String, String> other : infos) {
+      String cause = other.get(ERROR);
+      if (cause != null) {
+        throw new StartupException(cause);
+      }
+    }
+    return infos;
+  }
+}

@@ -1,0 +1,180 @@
+package io.jshmem.job;
+
+import io.jshmem.Components;
+import io.jshmem.ShmemException;
+import io.jshmem.control.failure.PeerWatch;
+import io.jshmem.control.plane.ControlParts;
+import io.jshmem.control.plane.ControlPlane;
+import io.jshmem.control.rejoin.AdmissionSteps;
+import io.jshmem.control.rejoin.RejoinInfo;
+import io.jshmem.control.routing.Transports;
+import io.jshmem.control.swap.Installation;
+import io.jshmem.control.swap.Reconfigurations;
+import io.jshmem.management.FlightRecorderEvents;
+import io.jshmem.management.Management;
+import io.jshmem.runtime.DataPlane;
+import io.jshmem.runtime.config.ConfiguredJob;
+import io.jshmem.runtime.pe.MembershipView;
+import io.jshmem.runtime.select.Catalog;
+import io.jshmem.runtime.select.Framework;
+import io.jshmem.runtime.select.Selection;
+import io.jshmem.runtime.util.Sections;
+import io.jshmem.runtime.util.Teardown;
+import io.jshmem.spi.DirectoryComponent;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Supplier;
+
+/** A PE in a job. It joins the data plane, the control plane, the names and the management. */
+final class JoinedPe {
+  final DataPlane data;
+  final ProgramObjects objects;
+  final Components components;
+  final Transports transports;
+  final PeerWatch peers;
+  final Management management;
+  final JobMode mode;
+
+  private final ControlPlane control;
+  private final Departure departure;
+
+  /**
+   * Adds the parts to the teardown, which closes them in reverse. What the program uses closes
+   * first, and what the other PEs use may go on serving them for a while.
+   */
+  JoinedPe(PeResources resources, String jobId, MembershipView members, Teardown teardown) {
+    ConfiguredJob job = resources.job();
+    Installation installation = resources.installation();
+    Map<String, String> selected = resources.components().names();
+    mode = JobMode.of(job);
+    data =
+        installation
+            .dataPlanes()
+            .create(
+                job,
+                resources.components(),
+                resources.regions(),
+                members,
+                resources.rendezvous(),
+                new FlightRecorderEvents());
+    // It is selected at its first use, so that a container can do without one, or get it later. It
+    // must not hold on to the resources, whose catalog would keep replaced bundles loaded.
+    Supplier<DirectoryComponent> directory =
+        () ->
+            new Selection<>(Framework.DIRECTORY, new Catalog(installation.components()), job)
+                .best();
+    objects = new ProgramObjects(data, resources, directory);
+    teardown.add(objects.names);
+
+    ControlParts parts = new ControlParts(data, resources.log(), resources.rendezvous());
+    transports = teardown.add(parts.transports());
+    teardown.add(objects.names.persistence());
+    peers = mode.peerWatch(parts, resources.rendezvous());
+    Map<String, String> shared = SharedSettings.info(job, resources.components());
+    AdmissionSteps admissions =
+        teardown.add(parts.admissions(objects.teams, () -> rejoinInfo(jobId, shared)));
+    Reconfigurations reconfigurations =
+        parts.reconfigurations(installation, resources.catalog(), selected, admissions);
+    control = teardown.add(parts.connect(peers, reconfigurations));
+    // The names must stop before the log is told that this PE will do nothing more.
+    teardown.add(objects.names::stop);
+    teardown.add(peers);
+    teardown.add(installation.admit(reconfigurations));
+    management =
+        teardown.add(
+            new Management(data, parts, resources.log(), control, reconfigurations, jobId));
+    components =
+        new RunningComponents(
+            data.pe(),
+            objects.world.state().members(),
+            selected,
+            transports,
+            data.atomics(),
+            directory,
+            reconfigurations);
+
+    Teardown program = new Teardown(job);
+    teardown.add(program::run);
+    program.add(this::closeArrays);
+    program.add(data.startProgressThread());
+    program.add(data::closeForProgram);
+    departure = new Departure(job, data.presence(), data.policy(), program, teardown);
+  }
+
+  boolean needsTransportsAtomics() {
+    return data.atomics().needsTransports(data.atomics().name());
+  }
+
+  /** Lets the job be changed and looked into. */
+  void open() {
+    control.open(management);
+  }
+
+  /** Returns the addresses by which this PE could rejoin. */
+  List<String> contacts() {
+    return control.contacts();
+  }
+
+  /** Completes this PE's operations and says that it has left. The result may still be serving. */
+  Departure leave() {
+    boolean serving = false;
+    try {
+      serving = finish();
+      objects.names.leave(serving);
+      data.updater().mute();
+      data.departures().announce(serving);
+    } finally {
+      departure.begin(serving);
+    }
+    return departure;
+  }
+
+  /**
+   * Completes this PE's operations and takes its memory away, so that the others go on as after a
+   * failure.
+   */
+  Departure resign() {
+    try {
+      data.updater().mute();
+      var _ = finish();
+    } finally {
+      departure.begin(false);
+    }
+    return departure;
+  }
+
+  /** Returns whether others may need this PE's threads to reach its memory. */
+  private boolean finish() {
+    if (!data.members().isExpelled()) {
+      attempt("some messages were not delivered", data.messageEngine()::close);
+      attempt("some operations were not completed", data.routes()::quiet);
+    }
+    // In a job that survives failures, a PE that has closed stays a member until all have.
+    return control.leave(data.job().survivesFailures() || objects.names.outlastsProgram());
+  }
+
+  private RejoinInfo rejoinInfo(String jobId, Map<String, String> shared) {
+    return new RejoinInfo(
+        Sections.join(
+            SharedSettings.withAtomic(shared, data.atomics().name()),
+            Map.of(RejoinInfo.JOB_ID, jobId)),
+        data.regions().info(),
+        objects.names.persistence().info(),
+        transports.info());
+  }
+
+  private void closeArrays() {
+    if (!objects.closeArrays()) {
+      data.regions().pin();
+    }
+  }
+
+  /** The job may have failed already, and this PE should still leave in good order. */
+  private void attempt(String loss, Runnable step) {
+    try {
+      step.run();
+    } catch (ShmemException e) {
+      data.job().log(System.Logger.Level.WARNING, loss + ": " + e.getMessage());
+    }
+  }
+}

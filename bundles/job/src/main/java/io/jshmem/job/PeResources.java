@@ -1,0 +1,73 @@
+package io.jshmem.job;
+
+import io.jshmem.control.driver.ControlThread;
+import io.jshmem.control.swap.Installation;
+import io.jshmem.names.NameTable;
+import io.jshmem.names.local.LocalStoreEnvironment;
+import io.jshmem.names.store.Store;
+import io.jshmem.runtime.config.ConfiguredJob;
+import io.jshmem.runtime.config.Parameters;
+import io.jshmem.runtime.memory.Regions;
+import io.jshmem.runtime.memory.SharedMemory;
+import io.jshmem.runtime.select.Catalog;
+import io.jshmem.runtime.select.JobSetup;
+import io.jshmem.runtime.select.SelectedComponents;
+import io.jshmem.runtime.util.Teardown;
+import io.jshmem.spi.Job;
+import io.jshmem.spi.Rendezvous;
+import java.net.InetAddress;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** What a PE is built on. */
+record PeResources(
+    ConfiguredJob job,
+    SelectedComponents components,
+    Installation installation,
+    Catalog catalog,
+    Rendezvous rendezvous,
+    ControlThread log,
+    NameTable names,
+    Regions regions,
+    @Nullable Store store) {
+  /** Opens the store, if there is one, and creates the region. */
+  static PeResources prepare(
+      JobSetup setup,
+      SelectedComponents components,
+      Installation installation,
+      Rendezvous rendezvous,
+      ControlThread log,
+      NameTable names,
+      int pesOnHost,
+      Teardown teardown) {
+    ConfiguredJob job = setup.job();
+    Store store =
+        job.get(Parameters.STORE)
+            .map(
+                folder ->
+                    teardown.add(
+                        Store.open(job, folder, job.givenName(), new LocalStoreEnvironment(job))))
+            .orElse(null);
+    Regions regions =
+        teardown.add(
+            new Regions(
+                job,
+                Optional.ofNullable(store).map(opened -> opened.data().path()),
+                JobMode.of(job).livenessLocks()));
+    regions.create(pesOnHost);
+    return new PeResources(
+        job, components, installation, setup.catalog(), rendezvous, log, names, regions, store);
+  }
+
+  static NameTable emptyNames(Job job) {
+    return new NameTable(Regions.layoutFor(job).namedBytes());
+  }
+
+  /** Returns what is the same for the PEs that no network separates. */
+  static String host(Rendezvous rendezvous) {
+    return rendezvous.seesDeaths()
+        ? ""
+        : SharedMemory.info().values()
+            + rendezvous.networkAddress().map(InetAddress::getHostAddress).orElse("");
+  }
+}

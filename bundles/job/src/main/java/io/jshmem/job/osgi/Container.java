@@ -1,0 +1,107 @@
+package io.jshmem.job.osgi;
+
+import io.jshmem.control.swap.Installation;
+import io.jshmem.internal.Host;
+import io.jshmem.runtime.DataPlaneFactory;
+import io.jshmem.runtime.config.ConfiguredJob;
+import io.jshmem.runtime.config.Parameters;
+import io.jshmem.runtime.config.Setting;
+import io.jshmem.runtime.config.Settings;
+import io.jshmem.runtime.config.Sources;
+import io.jshmem.runtime.select.Catalog;
+import io.jshmem.runtime.select.JobSetup;
+import io.jshmem.spi.Component;
+import io.jshmem.spi.SpmlComponent;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.function.Supplier;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.osgi.framework.BundleContext;
+
+/** The components and the configuration that the OSGi container has for its PEs. Thread-safe. */
+final class Container implements Installation {
+  private final BundleContext context;
+  private final DataPlaneFactory dataPlanes;
+  private final Supplier<List<Component>> others;
+  private final List<SpmlComponent> transports = new CopyOnWriteArrayList<>();
+  private final List<TransportUser> users = new CopyOnWriteArrayList<>();
+  private volatile Map<String, ?> configuration;
+
+  /** Takes the components of all frameworks but {@code spml}. */
+  Container(
+      BundleContext context,
+      DataPlaneFactory dataPlanes,
+      Map<String, ?> configuration,
+      Supplier<List<Component>> others) {
+    this.context = context;
+    this.dataPlanes = dataPlanes;
+    this.configuration = configuration;
+    this.others = others;
+  }
+
+  @Override
+  public List<Component> components() {
+    return Stream.concat(others.get().stream(), transports.stream()).toList();
+  }
+
+  @Override
+  public DataPlaneFactory dataPlanes() {
+    return dataPlanes;
+  }
+
+  void add(SpmlComponent transport) {
+    transports.add(transport);
+  }
+
+  /** Returns once no PE uses it. */
+  void remove(SpmlComponent transport) {
+    transports.remove(transport);
+    users.stream().map(user -> user.release(transport)).toList().forEach(CompletableFuture::join);
+  }
+
+  /** Takes new properties, and returns the names of the parameters that differ. */
+  Set<String> configure(Map<String, ?> next) {
+    List<Setting> before = Sources.ofConfiguration(configuration);
+    List<Setting> after = Sources.ofConfiguration(next);
+    configuration = next;
+    return Stream.concat(before.stream(), after.stream())
+        .filter(setting -> !before.contains(setting) || !after.contains(setting))
+        .map(Setting::name)
+        .collect(Collectors.toSet());
+  }
+
+  @Override
+  public JobSetup setup(Host host) {
+    Settings settings = new Settings(Sources.gather(host, configuration));
+    // Before the settings are checked, as these components have parameters too.
+    synchronized (this) {
+      host.componentFolders().forEach(folder -> ComponentFolder.install(context, folder));
+      settings
+          .get(Parameters.COMPONENT_PATH)
+          .ifPresent(folder -> ComponentFolder.install(context, folder));
+    }
+    Catalog catalog = new Catalog(components());
+    settings.requireValid(catalog.parameters());
+    return new JobSetup(catalog, new ConfiguredJob(settings, host));
+  }
+
+  @Override
+  public List<SpmlComponent> transports() {
+    return List.copyOf(transports);
+  }
+
+  @Override
+  public Map<String, ?> configuration() {
+    return configuration;
+  }
+
+  @Override
+  public AutoCloseable admit(TransportUser user) {
+    users.add(user);
+    return () -> users.remove(user);
+  }
+}

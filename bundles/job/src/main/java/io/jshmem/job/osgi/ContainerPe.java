@@ -1,0 +1,193 @@
+package io.jshmem.job.osgi;
+
+import io.jshmem.Components;
+import io.jshmem.PeBody;
+import io.jshmem.Shmem;
+import io.jshmem.ShmemException;
+import io.jshmem.ShmemProvider;
+import io.jshmem.StartupException;
+import io.jshmem.control.swap.Installation;
+import io.jshmem.internal.AdminMailbox;
+import io.jshmem.internal.Host;
+import io.jshmem.internal.JoinLoop;
+import io.jshmem.job.PeLifecycle;
+import io.jshmem.management.AdminCommands;
+import io.jshmem.management.ShellCommands;
+import io.jshmem.runtime.select.Framework;
+import io.jshmem.runtime.util.Threads;
+import io.jshmem.spi.Component;
+import java.time.Duration;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.Future;
+import java.util.function.Supplier;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+import org.osgi.framework.Bundle;
+import org.osgi.framework.BundleContext;
+import org.osgi.framework.FrameworkUtil;
+import org.osgi.framework.ServiceRegistration;
+
+/**
+ * The PE of a container that jshmem does not own. It joins on a thread of its own, so that
+ * activation never blocks, keeps trying until it has, and then offers the {@link Shmem} service. If
+ * the others declare it dead, it withdraws that and joins again.
+ */
+final class ContainerPe implements ShmemProvider, JoinLoop.Server {
+  private static final Duration SETTLE = Duration.ofMillis(100);
+
+  private static final Pattern IDENTITY = Pattern.compile("job\\.(name|size|pe)");
+
+  /** How many looks an installed component gets to start, before selection goes on without it. */
+  private static final int MOST_POLLS = 50;
+
+  private final BundleContext context;
+  private final Supplier<List<Component>> components;
+  private final Host host;
+  private final PeLifecycle lifecycle;
+  private final Thread thread = Threads.named("jshmem-join").unstarted(this::run);
+
+  private final JoinLoop loop = new JoinLoop();
+
+  private final List<ServiceRegistration<?>> registrations = new CopyOnWriteArrayList<>();
+  private @Nullable ServiceRegistration<?> service;
+
+  ContainerPe(
+      BundleContext context, Supplier<List<Component>> components, Installation installation) {
+    this.context = context;
+    this.components = components;
+    this.host = new ContainerHost(context, loop::expelled);
+    this.lifecycle = new PeLifecycle(host, installation);
+  }
+
+  void start() {
+    ShmemProvider.install(this);
+    registrations.add(
+        context.registerService(
+            Object.class,
+            new ShellCommands(this::commands),
+            FrameworkUtil.asDictionary(ShellCommands.PROPERTIES)));
+    thread.start();
+  }
+
+  void stop() {
+    ShmemProvider.install(null);
+    loop.stop();
+    Threads.join(thread, Duration.ofSeconds(5));
+    loop.fail(new StartupException("the jshmem runtime was stopped"));
+    registrations.forEach(ServiceRegistration::unregister);
+    registrations.clear();
+    lifecycle.leaveAtOnce();
+  }
+
+  /**
+   * Returns whether a change of these parameters is one for the running job to weigh. If not, this
+   * PE joins anew: it is to be in another job, or is alone and has nobody to agree with.
+   */
+  boolean staysFor(Set<String> changed) {
+    if (!lifecycle.isInitialized()) {
+      return false;
+    }
+    return changed.stream()
+        .noneMatch(
+            lifecycle.commands().identity().size() == 1
+                ? name -> !name.matches("(spml|monitor)(\\..*)?")
+                : IDENTITY.asMatchPredicate());
+  }
+
+  /** Returns whether the PE has selected a component, or may be about to. */
+  boolean needs(Component component) {
+    CompletableFuture<Shmem> outcome = loop.outcome();
+    if (outcome.state() != Future.State.SUCCESS) {
+      return true;
+    }
+    Components components = outcome.resultNow().components();
+    try {
+      return Framework.ALL.stream()
+          .filter(framework -> framework.type().isInstance(component))
+          .anyMatch(framework -> components.selected(framework.name()).equals(component.name()));
+    } catch (ShmemException noneIsSelected) {
+      return false;
+    }
+  }
+
+  @Override
+  public Shmem init() {
+    return loop.await();
+  }
+
+  @Override
+  public boolean isInitialized() {
+    return lifecycle.isInitialized();
+  }
+
+  @Override
+  public void runThreads(int pes, Map<String, String> parameters, PeBody body) {
+    lifecycle.runThreads(pes, parameters, body);
+  }
+
+  @Override
+  public Shmem join() throws InterruptedException {
+    awaitComponents();
+    JvmOptions.require();
+    return lifecycle.initForGuests();
+  }
+
+  @Override
+  public void onJoined(Shmem shmem, boolean isRejoin) {
+    AdminMailbox.JobIdentity identity = lifecycle.commands().identity();
+    host.log(
+        System.Logger.Level.INFO,
+        "joined the job " + identity.name() + " as PE " + identity.pe() + " of " + identity.size());
+    service = context.registerService(Shmem.class, shmem, null);
+    registrations.add(service);
+  }
+
+  @Override
+  public void onExpelled() {
+    if (service != null && registrations.remove(service)) {
+      service.unregister();
+    }
+  }
+
+  private void run() {
+    try {
+      loop.run(host, this);
+    } catch (InterruptedException e) {
+      loop.fail(e);
+    }
+  }
+
+  private AdminCommands commands() {
+    CompletableFuture<Shmem> outcome = loop.outcome();
+    return switch (outcome.state()) {
+      case SUCCESS -> lifecycle.commands();
+      case FAILED ->
+          throw new IllegalStateException("not in a job: " + outcome.exceptionNow().getMessage());
+      default -> throw new IllegalStateException("not in a job yet: waiting for the other PEs");
+    };
+  }
+
+  /** A container starts bundles in any order, and selection should see them all. */
+  private void awaitComponents() throws InterruptedException {
+    List<Component> before;
+    int looks = 0;
+    do {
+      before = components.get();
+      Thread.sleep(SETTLE);
+    } while (!before.equals(components.get())
+        || (looks++ < MOST_POLLS
+            && Arrays.stream(context.getBundles()).anyMatch(ContainerPe::isLateComponent)));
+  }
+
+  private static boolean isLateComponent(Bundle bundle) {
+    String capabilities = bundle.getHeaders("").get("Provide-Capability");
+    return capabilities != null
+        && capabilities.contains(Component.class.getPackageName() + ".")
+        && bundle.getState() != Bundle.ACTIVE;
+  }
+}

@@ -1,0 +1,85 @@
+package io.jshmem.management;
+
+import io.jshmem.control.plane.ControlPlane;
+import io.jshmem.control.swap.Reconfigurations;
+import io.jshmem.internal.AdminMailbox;
+import io.jshmem.runtime.config.Spelling;
+import io.jshmem.runtime.pe.Presence;
+import io.jshmem.spi.Deadline;
+import java.time.Duration;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.locks.LockSupport;
+import java.util.stream.IntStream;
+
+/** The operator's commands on a job, whichever shell they come from. Thread-safe; calls block. */
+public final class AdminCommands {
+  private static final Duration LONGEST_ANSWER = Duration.ofSeconds(3);
+  private static final long POLL_NANOS = 1_000_000;
+
+  private final Presence presence;
+  private final StatusRequests statuses;
+  private final Reconfigurations reconfigurations;
+  private final ControlPlane control;
+  private final AdminMailbox.JobIdentity identity;
+
+  AdminCommands(
+      Presence presence,
+      StatusRequests statuses,
+      ControlPlane control,
+      Reconfigurations reconfigurations,
+      AdminMailbox.JobIdentity identity) {
+    this.presence = presence;
+    this.statuses = statuses;
+    this.reconfigurations = reconfigurations;
+    this.control = control;
+    this.identity = identity;
+  }
+
+  public AdminMailbox.JobIdentity identity() {
+    return identity;
+  }
+
+  /** Returns every PE's status. */
+  public String top(boolean json) {
+    List<CompletableFuture<StatusReply>> answers =
+        IntStream.range(0, identity.size()).mapToObj(this::ask).toList();
+    Deadline deadline = Deadline.after(LONGEST_ANSWER);
+    while (!answers.stream().allMatch(CompletableFuture::isDone) && !deadline.hasExpired()) {
+      LockSupport.parkNanos(POLL_NANOS);
+    }
+    for (int other = 0; other < identity.size(); other++) {
+      answers.get(other).complete(new StatusReply.Silence(other, "does not answer"));
+    }
+    List<StatusReply> replies = answers.stream().map(CompletableFuture::join).toList();
+    return json ? TopJson.of(identity, replies) : TopText.of(identity, replies);
+  }
+
+  /** Takes the operator's word that a PE is gone for good, and returns once it is out. */
+  public void evict(int other) {
+    control.evict(other);
+  }
+
+  /** Sets parameters, each given as NAME=VALUE. */
+  public void set(List<String> assignments) {
+    Map<String, String> changes = new LinkedHashMap<>();
+    for (String assignment : assignments) {
+      String[] sides = assignment.split("=", 2);
+      if (sides.length < 2) {
+        throw new IllegalArgumentException(
+            "set takes NAME=VALUE, not " + Spelling.quote(assignment));
+      }
+      changes.put(sides[0], sides[1]);
+    }
+    reconfigurations.set(changes);
+  }
+
+  private CompletableFuture<StatusReply> ask(int other) {
+    return presence.isListening(other)
+        ? statuses.ask(other)
+        : CompletableFuture.completedFuture(
+            new StatusReply.Silence(other, presence.hasLeft(other) ? "has left" : "is gone"));
+  }
+}

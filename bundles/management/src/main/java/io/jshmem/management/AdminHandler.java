@@ -1,0 +1,80 @@
+package io.jshmem.management;
+
+import io.jshmem.internal.AdminMailbox;
+import io.jshmem.runtime.util.Threads;
+import java.lang.foreign.MemorySegment;
+import java.util.EnumMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+
+/** Answers what the command line leaves at this PE's {@link AdminMailbox}s. */
+final class AdminHandler implements AutoCloseable {
+  private final Map<AdminMailbox.Kind, AdminMailbox> mailboxes =
+      new EnumMap<>(AdminMailbox.Kind.class);
+  private final Set<AdminMailbox> busy = new HashSet<>();
+  private final MemorySegment region;
+  private final AdminCommands commands;
+  private boolean closed;
+
+  AdminHandler(MemorySegment region, AdminCommands commands) {
+    this.commands = commands;
+    this.region = region;
+    for (AdminMailbox.Kind command : AdminMailbox.Kind.values()) {
+      mailboxes.put(command, new AdminMailbox(region, command));
+    }
+    AdminMailbox.open(region, commands.identity());
+  }
+
+  /** Takes up the requests that are waiting. Does not block. */
+  synchronized void poll() {
+    mailboxes.forEach(
+        (command, mailbox) -> {
+          if (!closed && !busy.contains(mailbox)) {
+            mailbox
+                .poll()
+                .ifPresent(
+                    request -> {
+                      Threads.named("jshmem-admin").start(() -> serve(command, mailbox, request));
+                      busy.add(mailbox);
+                    });
+          }
+        });
+  }
+
+  /** The region may be unmapped afterwards. */
+  @Override
+  public synchronized void close() {
+    closed = true;
+    AdminMailbox.close(region);
+  }
+
+  private void serve(
+      AdminMailbox.Kind command, AdminMailbox mailbox, AdminMailbox.Request request) {
+    List<String> words = request.words();
+    try {
+      switch (command) {
+        case TOP -> answer(mailbox, request, true, commands.top(words.contains(AdminMailbox.JSON)));
+        case SET -> {
+          commands.set(words.subList(1, words.size()));
+          answer(mailbox, request, true, "");
+        }
+        case EVICT -> {
+          commands.evict(Integer.parseInt(words.get(1)));
+          answer(mailbox, request, true, "");
+        }
+      }
+    } catch (RuntimeException e) {
+      answer(mailbox, request, false, String.valueOf(e.getMessage()));
+    }
+  }
+
+  private synchronized void answer(
+      AdminMailbox mailbox, AdminMailbox.Request request, boolean done, String text) {
+    busy.remove(mailbox);
+    if (!closed) {
+      mailbox.respond(request, done, text);
+    }
+  }
+}

@@ -1,0 +1,164 @@
+package io.jshmem.names.local;
+
+import io.jshmem.names.Changes;
+import io.jshmem.names.Entry;
+import io.jshmem.runtime.config.Spelling;
+import io.jshmem.runtime.heap.NamedHandle;
+import io.jshmem.spi.Directory;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** The names that this PE shows to its program, and their handles. Thread-safe. */
+final class NameReplica implements AutoCloseable {
+  private final Supplier<Directory> opener;
+
+  /** Opening takes about a second, and must not hold up the changes. */
+  private final Object opening = new Object();
+
+  private final Map<Long, NamedHandle> handles = new HashMap<>();
+
+  /** The serials of the objects that are about to be removed. */
+  private final Set<Long> hidden = new HashSet<>();
+
+  /** Holds the entries until this PE's first use of a name opens the directory. */
+  private Map<String, Entry> unopened = new HashMap<>();
+
+  private volatile @Nullable Directory directory;
+  private long version;
+  private long size;
+  private boolean closed;
+
+  NameReplica(Supplier<Directory> opener) {
+    this.opener = opener;
+  }
+
+  /** Takes what a PE that joins has found, before its program runs. */
+  synchronized void restore(List<Entry> entries, long newVersion) {
+    entries.forEach(entry -> unopened.put(entry.name(), entry));
+    version = newVersion;
+    size = entries.size();
+  }
+
+  synchronized long version() {
+    return version;
+  }
+
+  synchronized long size() {
+    return size;
+  }
+
+  /** Returns this PE's one handle of an object, or nothing if that is absent or being removed. */
+  Optional<NamedHandle> handle(Entry wanted, Function<Entry, NamedHandle> maker) {
+    Directory opened = open();
+    synchronized (this) {
+      requireOpen();
+      return Optional.ofNullable(opened.get(wanted.name()))
+          .map(fields -> Entry.of(wanted.name(), fields))
+          .filter(entry -> !hidden.contains(entry.serial()))
+          .map(entry -> requireAlike(entry, wanted))
+          .map(entry -> handles.computeIfAbsent(entry.serial(), _ -> maker.apply(entry)));
+    }
+  }
+
+  /** Returns all entries, the oldest first. */
+  synchronized List<Entry> entries() {
+    requireOpen();
+    List<Entry> entries = new ArrayList<>(unopened.values());
+    Optional.ofNullable(directory)
+        .ifPresent(opened -> opened.forEach((name, fields) -> entries.add(Entry.of(name, fields))));
+    entries.sort(Comparator.comparingLong(Entry::serial));
+    return entries;
+  }
+
+  /** Hides an object until {@link #unhide}, and returns its handle if this PE has one. */
+  synchronized Optional<NamedHandle> hide(Entry entry) {
+    hidden.add(entry.serial());
+    return Optional.ofNullable(handles.get(entry.serial()));
+  }
+
+  synchronized void unhide(Entry entry) {
+    hidden.remove(entry.serial());
+  }
+
+  synchronized void apply(Changes.Change change) {
+    requireOpen();
+    Entry entry = change.entry();
+    Directory opened = directory;
+    if (change.isRemoval()) {
+      if (opened == null) {
+        unopened.remove(entry.name());
+      } else {
+        opened.remove(entry.name());
+      }
+      handles.remove(entry.serial());
+      size--;
+    } else {
+      if (opened == null) {
+        unopened.put(entry.name(), entry);
+      } else {
+        opened.put(entry.name(), entry.fields());
+      }
+      size++;
+    }
+    version = change.version();
+  }
+
+  @Override
+  public void close() {
+    synchronized (opening) {
+      synchronized (this) {
+        if (!closed) {
+          Optional.ofNullable(directory).ifPresent(Directory::close);
+        }
+        closed = true;
+      }
+    }
+  }
+
+  /** Opens the directory, or throws with what that lacks. */
+  private Directory open() {
+    synchronized (opening) {
+      Directory present = directory;
+      if (present != null) {
+        return present;
+      }
+      requireOpen();
+      Directory opened = opener.get();
+      synchronized (this) {
+        unopened.forEach((name, entry) -> opened.put(name, entry.fields()));
+        unopened = new HashMap<>();
+        directory = opened;
+      }
+      return opened;
+    }
+  }
+
+  private synchronized void requireOpen() {
+    if (closed) {
+      throw new IllegalStateException("this Shmem is closed");
+    }
+  }
+
+  private static Entry requireAlike(Entry entry, Entry wanted) {
+    if (entry.type() != wanted.type() || entry.length() != wanted.length()) {
+      throw new IllegalArgumentException(
+          "the name "
+              + Spelling.quote(entry.name())
+              + " stands for "
+              + ObjectTitles.shape(entry)
+              + ", not for "
+              + ObjectTitles.shape(wanted)
+              + "; ask for the same everywhere, or remove it first");
+    }
+    return entry;
+  }
+}

@@ -1,0 +1,297 @@
+package io.jshmem.names.local;
+
+import io.jshmem.HeapExhaustedException;
+import io.jshmem.NoMajorityException;
+import io.jshmem.PartLostException;
+import io.jshmem.ShmemException;
+import io.jshmem.WaitInterruptedException;
+import io.jshmem.control.driver.JobLog;
+import io.jshmem.names.Entry;
+import io.jshmem.names.EntryType;
+import io.jshmem.names.NameDriver;
+import io.jshmem.names.NameTable;
+import io.jshmem.names.Outcome;
+import io.jshmem.names.store.Store;
+import io.jshmem.runtime.DataPlane;
+import io.jshmem.runtime.config.Spelling;
+import io.jshmem.runtime.heap.NameService;
+import io.jshmem.runtime.heap.NamedHandle;
+import io.jshmem.runtime.lock.Locks;
+import io.jshmem.runtime.memory.Regions;
+import io.jshmem.runtime.pe.LocalPe;
+import io.jshmem.runtime.pe.MembershipView;
+import io.jshmem.runtime.pe.Presence;
+import io.jshmem.runtime.route.Routes;
+import io.jshmem.runtime.type.Element;
+import io.jshmem.spi.Deadline;
+import io.jshmem.spi.Directory;
+import java.time.Duration;
+import java.util.Collections;
+import java.util.Optional;
+import java.util.SortedSet;
+import java.util.TreeSet;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The named objects, as the program's threads use them. A name that this PE knows is found without
+ * a word to any other. Thread-safe.
+ */
+public final class Names implements NameService, AutoCloseable {
+  /** A PE that closes waits so long for the others' journals to have its changes. */
+  private static final Duration LONGEST_FLUSH = Duration.ofSeconds(5);
+
+  private final LocalPe pe;
+  private final Routes routes;
+  private final MembershipView membership;
+  private final Presence presence;
+  private final JobLog log;
+  private final NameTable table;
+  private final NamedSpace space;
+  private final long lockBytes;
+  private final boolean isStored;
+  private final NameReplica replica;
+  private final LocalNameEffects effects;
+  private final NameDriver driver;
+  private final Persistence persistence;
+  private volatile boolean hasChanged;
+
+  public Names(
+      DataPlane data,
+      JobLog log,
+      NameTable table,
+      long lockBytes,
+      @Nullable Store store,
+      Supplier<Directory> directory) {
+    this.pe = data.pe();
+    this.routes = data.routes();
+    this.membership = data.members();
+    this.presence = data.presence();
+    Regions regions = data.regions();
+    int me = pe.job().pe();
+    StoreWriter writer =
+        store == null
+            ? null
+            : new StoreWriter(
+                pe.job(),
+                store,
+                new StoreClock(pe.job(), routes, data.layout(), membership, presence, store));
+    this.log = log;
+    this.table = table;
+    this.space = new NamedSpace(me, regions, store == null ? null : store.data());
+    this.lockBytes = lockBytes;
+    this.isStored = store != null;
+    this.replica = new NameReplica(directory);
+    this.effects = new LocalNameEffects(pe, routes, log, space, lockBytes, replica, writer);
+    this.driver = new NameDriver(table, me, lockBytes, log.proposer(), effects);
+    this.persistence =
+        new Persistence(
+            pe,
+            membership,
+            presence,
+            regions,
+            writer,
+            driver,
+            effects,
+            new PartRecovery(pe.job(), routes, store, space, regions.orphans(), lockBytes, replica),
+            () -> log.read(_ -> table.basisOfRejoin(me)));
+    if (store == null && membership.of(me).incarnation() == 0) {
+      var _ = driver.start(0);
+    }
+    NameDriver followed = driver;
+    log.follow(state -> followed.follow(state, System.nanoTime()));
+  }
+
+  /** Returns how these names come to a PE that joins. */
+  public Persistence persistence() {
+    return persistence;
+  }
+
+  /** A journal must learn of every change, also of those after its program has closed. */
+  public boolean outlastsProgram() {
+    return isStored;
+  }
+
+  /** Throws if a PE's part of an array is lost. */
+  private void requireIntact(Entry array, int other) {
+    if (table.isLost(array.serial(), other)) {
+      // No reset helps while that PE is away.
+      throw membership.hasFailed(other)
+          ? membership.failure(other)
+          : new PartLostException(
+              array.name(),
+              other,
+              "PE "
+                  + other
+                  + " has lost its part of "
+                  + ObjectTitles.of(array)
+                  + "; call heap().resetLost(name) to start that part from zero");
+    }
+  }
+
+  @Override
+  public NamedHandle openArray(String name, Element element, long length, ArrayFactory factory) {
+    return open(
+        Entry.wanted(name, EntryType.valueOf(element.name()), length),
+        entry ->
+            factory.create(
+                ObjectTitles.of(entry),
+                space.start() + entry.offset(),
+                other -> requireIntact(entry, other)));
+  }
+
+  @Override
+  public NamedHandle openLock(String name, LockFactory factory) {
+    return open(
+        Entry.wanted(name, EntryType.LOCK, 0),
+        entry ->
+            factory.create(
+                ObjectTitles.of(entry), space.start() + entry.offset(), effects.homeOf(entry)));
+  }
+
+  private NamedHandle open(Entry wanted, Function<Entry, NamedHandle> maker) {
+    requireProper(wanted.name());
+    while (true) {
+      pe.requireOpen();
+      Optional<NamedHandle> handle = replica.handle(wanted, maker);
+      if (handle.isPresent()) {
+        return handle.get();
+      }
+      Outcome outcome =
+          change(() -> driver.create(wanted), "the creation of " + ObjectTitles.of(wanted));
+      if (outcome.status() == Outcome.Status.NO_ROOM) {
+        throw ObjectTitles.noRoom(wanted, lockBytes, outcome.value(), space.size());
+      }
+    }
+  }
+
+  @Override
+  public boolean remove(String name) {
+    requireProper(name);
+    return change(() -> driver.remove(name), "the removal of " + Spelling.quote(name)).status()
+        == Outcome.Status.DONE;
+  }
+
+  @Override
+  public void resetLost(String name) {
+    requireProper(name);
+    var _ = change(() -> driver.reset(name), "the reset of " + Spelling.quote(name));
+  }
+
+  /** Without a majority, it lists what this PE knows. */
+  @Override
+  public SortedSet<String> list() {
+    pe.requireOpen();
+    try {
+      log.requireMajority();
+      var _ = await(driver.read(), "the list of names");
+    } catch (NoMajorityException e) {
+      pe.job().log(System.Logger.Level.DEBUG, "the list of names may be old: " + e.getMessage());
+    }
+    return Collections.unmodifiableSortedSet(
+        replica.entries().stream().map(Entry::name).collect(Collectors.toCollection(TreeSet::new)));
+  }
+
+  @Override
+  public void force() {
+    pe.requireOpen();
+    routes.quiet();
+    if (isStored) {
+      var _ = change(driver::force, "the store to be forced to the disks");
+    }
+  }
+
+  /** Returns the first of {@link Locks#TOKEN_RANGE} fencing tokens above all earlier ones. */
+  public long reserveTokens() {
+    log.requireMajority();
+    hasChanged = true;
+    CompletableFuture<Outcome> range = driver.reserveTokens(Persistence.wallClockNanos());
+    return requireSuccess(
+            LogReplies.await(
+                    pe.waits(), range, "a range of fencing tokens", Deadline.NEVER, pe::requireOpen)
+                .orElseThrow())
+        .value();
+  }
+
+  /**
+   * Learns that the program has closed.
+   *
+   * @param isServing whether this PE goes on taking part in the changes of names
+   */
+  public void leave(boolean isServing) {
+    if (isStored && hasChanged && !presence.isJobOver()) {
+      flush();
+    }
+    persistence.leave();
+    if (!isServing) {
+      effects.stopWriting();
+    }
+  }
+
+  /** Ends this PE's part in the changes of names, and waits for what it has begun. */
+  public void stop() {
+    effects.close();
+  }
+
+  @Override
+  public void close() {
+    stop();
+    replica.close();
+  }
+
+  /** Or a journal would miss this PE's last change, if its own PE ended at once. */
+  private void flush() {
+    try {
+      var _ =
+          LogReplies.await(
+              pe.waits(),
+              driver.flush(),
+              "the other PEs' journals",
+              Deadline.after(LONGEST_FLUSH),
+              () -> {});
+    } catch (ShmemException e) {
+      pe.job().log(System.Logger.Level.DEBUG, "some journals may be behind: " + e.getMessage());
+    }
+  }
+
+  private Outcome change(Supplier<CompletableFuture<Outcome>> request, String what) {
+    pe.requireOpen();
+    log.requireMajority();
+    hasChanged = true;
+    return await(request.get(), what);
+  }
+
+  private Outcome await(CompletableFuture<Outcome> outcome, String what) {
+    return requireSuccess(
+        LogReplies.await(pe.waits(), outcome, what, Deadline.ON_INTERRUPT, pe::requireOpen)
+            .orElseThrow(
+                () ->
+                    new WaitInterruptedException(
+                        "interrupted while waiting for " + what + ", which may still happen")));
+  }
+
+  /** A lack of room is left to the caller, who knows what was asked. */
+  private static Outcome requireSuccess(Outcome outcome) {
+    return switch (outcome.status()) {
+      case DONE, NOTHING, NO_ROOM -> outcome;
+      case FOLDER_FULL -> throw new HeapExhaustedException(outcome.message());
+      case IN_USE -> throw new IllegalStateException(outcome.message());
+      case BEHIND, FAILED -> throw new ShmemException(outcome.message());
+    };
+  }
+
+  private static void requireProper(String name) {
+    int length = name.codePointCount(0, name.length());
+    if (length < 1 || length > Directory.LONGEST_NAME) {
+      throw new IllegalArgumentException(
+          "a name has 1 to " + Directory.LONGEST_NAME + " characters, not " + length);
+    }
+    if (name.codePoints().anyMatch(point -> Character.getType(point) == Character.SURROGATE)) {
+      throw new IllegalArgumentException(
+          "a name must be Unicode text, but this one has half of a surrogate pair");
+    }
+  }
+}

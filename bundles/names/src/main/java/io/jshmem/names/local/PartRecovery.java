@@ -1,0 +1,94 @@
+package io.jshmem.names.local;
+
+import io.jshmem.names.Entry;
+import io.jshmem.names.Takeover;
+import io.jshmem.names.store.Store;
+import io.jshmem.runtime.memory.OrphanedHeaps;
+import io.jshmem.runtime.memory.RegionLayout;
+import io.jshmem.runtime.route.Routes;
+import io.jshmem.spi.Job;
+import java.io.IOException;
+import java.lang.foreign.MemorySegment;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Fills a PE's replica and its named part when it joins, as a {@link Takeover} has decided. */
+final class PartRecovery {
+  private final Job job;
+  private final Routes routes;
+  private final int me;
+  private final @Nullable Store store;
+  private final NamedSpace space;
+  private final OrphanedHeaps orphans;
+  private final long lockBytes;
+  private final NameReplica replica;
+
+  PartRecovery(
+      Job job,
+      Routes routes,
+      @Nullable Store store,
+      NamedSpace space,
+      OrphanedHeaps orphans,
+      long lockBytes,
+      NameReplica replica) {
+    this.job = job;
+    this.routes = routes;
+    this.me = job.pe();
+    this.store = store;
+    this.space = space;
+    this.orphans = orphans;
+    this.lockBytes = lockBytes;
+    this.replica = replica;
+  }
+
+  /** Takes the version that the entries amount to, and whether the journal lacks that. */
+  void takeOver(Takeover takeover, long version, boolean isBehind) throws IOException {
+    Takeover.Basis basis = takeover.basis();
+    if (basis.unplaced().isPresent()) {
+      Entry entry = basis.unplaced().get();
+      long used = basis.entries().stream().mapToLong(any -> any.footprint(lockBytes)).sum();
+      throw ObjectTitles.noRoom(entry, lockBytes, space.size() - used, space.size());
+    }
+    for (Entry entry : basis.entries()) {
+      if (store != null && takeover.keeps(entry)) {
+        space.keep(entry.offset(), entry.bytes(0), ObjectTitles.of(entry));
+      } else {
+        space.zero(List.of(me), entry.offset(), entry.bytes(lockBytes), ObjectTitles.of(entry));
+        if (store == null && takeover.holds(entry)) {
+          copyFromLastHeap(entry);
+        }
+      }
+    }
+    orphans.release(me);
+    if (store != null && isBehind) {
+      // The journal must not name an array before its zeros are on the disk.
+      store.data().force();
+      store.rewrite(basis.entries(), takeover.lost(), basis.absences(), version);
+    }
+    replica.restore(basis.entries(), version);
+    warnOfLosses(takeover);
+  }
+
+  private void warnOfLosses(Takeover takeover) {
+    long lost = takeover.basis().entries().stream().filter(takeover::hasLost).count();
+    if (lost > 0) {
+      job.log(
+          System.Logger.Level.WARNING,
+          "has lost its part of "
+              + (lost == 1 ? "1 named array" : lost + " named arrays")
+              + (takeover.lost().isEmpty()
+                  ? ", and starts from zero"
+                  : "; a lost part throws until the program calls heap().resetLost(name)"));
+    }
+  }
+
+  private void copyFromLastHeap(Entry array) throws IOException {
+    byte[] page = new byte[(int) Math.min(RegionLayout.PAGE, array.bytes(0))];
+    long start = space.start() + array.offset();
+    for (long done = 0; done < array.bytes(0); done += page.length) {
+      int bytes = (int) Math.min(page.length, array.bytes(0) - done);
+      orphans.read(me, start + done, page, bytes);
+      routes.to(me).put(start + done, MemorySegment.ofArray(page), 0, bytes);
+    }
+  }
+}

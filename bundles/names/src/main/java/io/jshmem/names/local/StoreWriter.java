@@ -1,0 +1,86 @@
+package io.jshmem.names.local;
+
+import io.jshmem.ShmemException;
+import io.jshmem.names.Absences;
+import io.jshmem.names.Changes;
+import io.jshmem.names.Entry;
+import io.jshmem.names.store.Store;
+import io.jshmem.spi.Job;
+import java.io.IOException;
+
+/** Writes to the store of a running job, and says what has failed. For one thread at a time. */
+final class StoreWriter {
+  private interface Write {
+    void run() throws IOException;
+  }
+
+  final Store store;
+  final StoreClock clock;
+  private final Job job;
+
+  StoreWriter(Job job, Store store, StoreClock clock) {
+    this.job = job;
+    this.store = store;
+    this.clock = clock;
+  }
+
+  void tryRecord(Entry entry) {
+    attempt("record a change of " + ObjectTitles.of(entry), () -> store.tryRecord(entry));
+  }
+
+  void record(Changes.Change change, Absences absences) {
+    attempt(
+        "record a change of " + ObjectTitles.of(change.entry()),
+        () -> store.record(change, absences));
+  }
+
+  /** Ends some changes, all of which the replica has. */
+  void advanceTo(long version, NameReplica replica) {
+    attempt("record the version of the names", () -> store.advanceTo(version));
+    try {
+      if (store.isWasteful(replica.size())) {
+        store.compact(replica.entries());
+      }
+    } catch (IOException e) {
+      job.log(System.Logger.Level.DEBUG, "the journal stays as long as it is: " + e);
+    }
+  }
+
+  void recordReset(Entry array) {
+    attempt("record the reset of " + ObjectTitles.of(array), () -> store.recordReset(array));
+  }
+
+  void forceJournal() {
+    attempt("force its journal to the disk", store::forceJournal);
+  }
+
+  void force() {
+    attempt(
+        "force its files to the disk",
+        () -> {
+          store.force();
+          clock.advance(true);
+        });
+  }
+
+  void noteClocks() {
+    attempt("note the other PEs' clocks", clock::note);
+  }
+
+  private void attempt(String what, Write write) {
+    try {
+      write.run();
+    } catch (IOException e) {
+      throw new ShmemException(
+          "PE "
+              + job.pe()
+              + " cannot "
+              + what
+              + " in "
+              + store.data().path().getParent()
+              + ": "
+              + e.getMessage(),
+          e);
+    }
+  }
+}

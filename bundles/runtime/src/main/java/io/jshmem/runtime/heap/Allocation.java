@@ -1,0 +1,219 @@
+package io.jshmem.runtime.heap;
+
+import io.jshmem.runtime.team.TeamContext;
+import io.jshmem.runtime.type.Element;
+import io.jshmem.runtime.util.Threads;
+import io.jshmem.spi.Allocator;
+import io.jshmem.spi.support.ProgressLock;
+import java.lang.foreign.Arena;
+import java.lang.foreign.MemorySegment;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.IntConsumer;
+import java.util.function.Predicate;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One allocation on this PE. All segments of it belong to one shared arena, so that closing the
+ * arena makes every view throw, even one that another thread is using at that moment.
+ */
+final class Allocation {
+  final SymmetricHeap heap;
+  final long serial;
+  final Element element;
+  final long length;
+  final long offset;
+  final long alignment;
+
+  /** What a named array is called. */
+  private final @Nullable String title;
+
+  /** Throws if the part on a PE has lost its contents. */
+  final IntConsumer requireIntact;
+
+  private final ProgressLock lock = new ProgressLock(false);
+  private final Set<PartView> bound = new HashSet<>();
+  private final Map<TeamContext, ArrayView<?>> aliases = new ConcurrentHashMap<>();
+  private final AtomicInteger calls = new AtomicInteger();
+  private @Nullable Arena arena;
+  private volatile @Nullable String revokedBecause;
+
+  Allocation(
+      SymmetricHeap heap, long serial, Element element, long length, long offset, long alignment) {
+    this(heap, serial, element, length, offset, alignment, null, _ -> {});
+  }
+
+  /** Creates the allocation of a named array. */
+  Allocation(
+      SymmetricHeap heap,
+      String title,
+      Element element,
+      long length,
+      long offset,
+      IntConsumer requireIntact) {
+    this(heap, 0, element, length, offset, Allocator.GRANULE, title, requireIntact);
+  }
+
+  private Allocation(
+      SymmetricHeap heap,
+      long serial,
+      Element element,
+      long length,
+      long offset,
+      long alignment,
+      @Nullable String title,
+      IntConsumer requireIntact) {
+    this.requireIntact = requireIntact;
+    this.title = title;
+    this.heap = heap;
+    this.serial = serial;
+    this.element = element;
+    this.length = length;
+    this.offset = offset;
+    this.alignment = alignment;
+  }
+
+  long bytes() {
+    return length * element.width();
+  }
+
+  void requireLive() {
+    String reason = revokedBecause;
+    if (reason != null) {
+      throw new IllegalStateException(this + " cannot be used: " + reason);
+    }
+  }
+
+  boolean isCollective() {
+    return title == null;
+  }
+
+  void requireCollective() {
+    requireLive();
+    if (title != null) {
+      throw NamedHandles.notCollective(this);
+    }
+  }
+
+  /** Starts a call to a transport or to an {@code atomic} component, which no arena guards. */
+  void beginCall() {
+    calls.incrementAndGet();
+    try {
+      requireLive();
+    } catch (IllegalStateException e) {
+      endCall();
+      throw e;
+    }
+  }
+
+  void endCall() {
+    calls.decrementAndGet();
+  }
+
+  /** Gives a view its segment, cut from its PE's mapped region, and returns that. */
+  // Revoking closes the arena, and the region stays mapped until then.
+  @SuppressWarnings({"restricted", "MustBeClosedChecker"})
+  MemorySegment bind(PartView view, MemorySegment region) {
+    lock.lock();
+    try {
+      view.requireUsable();
+      if (arena == null) {
+        arena = Arena.ofShared();
+      }
+      MemorySegment memory = region.asSlice(offset, bytes()).reinterpret(arena, null);
+      // A swap that has taken the mapping away since the caller looked may have been here already.
+      if (view.mayKeepMemory()) {
+        bound.add(view);
+        view.setMemory(memory, heap.routes.inlinesAtomics());
+      }
+      return memory;
+    } finally {
+      lock.unlock();
+    }
+  }
+
+  /**
+   * Returns the array as a context sees it, which is made on first use and lasts as long as both.
+   */
+  ArrayView<?> alias(TeamContext context, Supplier<ArrayView<?>> maker) {
+    requireLive();
+    return aliases.computeIfAbsent(
+        context,
+        _ -> {
+          ArrayView<?> alias = maker.get();
+          context.whenClosed(alias.revocation);
+          return alias;
+        });
+  }
+
+  /** Sends the views of a closed context back to their slow path, which throws. */
+  void unbind(TeamContext context) {
+    aliases.remove(context);
+    unbind(view -> view.context.equals(context));
+  }
+
+  /** Sends views back to their slow path, which asks for the route. */
+  void unbind(Predicate<PartView> chosen) {
+    lock.lock();
+    try {
+      List<PartView> views = bound.stream().filter(chosen).toList();
+      views.forEach(PartView::clearMemory);
+      views.forEach(bound::remove);
+    } finally {
+      lock.unlock();
+    }
+  }
+
+  /**
+   * Makes every view and segment throw, and fails the messages that use one. Returns false if I/O
+   * still pins the memory.
+   */
+  boolean revoke(String reason) {
+    revokedBecause = reason;
+    for (int attempt = 0; calls.get() > 0; attempt++) {
+      Threads.backOff(attempt);
+    }
+    lock.lock();
+    try {
+      bound.forEach(PartView::clearMemory);
+      bound.clear();
+      if (arena == null) {
+        return true;
+      }
+      arena.close();
+      arena = null;
+    } catch (IllegalStateException pinned) {
+      return false;
+    } finally {
+      lock.unlock();
+    }
+    heap.onSegmentsClosed();
+    return true;
+  }
+
+  /** Lets the views work again, after a free or resize that failed on some PE. */
+  void restore() {
+    revokedBecause = null;
+  }
+
+  /** Lets go of the contexts, once this allocation is gone for good. */
+  void retire() {
+    aliases.forEach((context, alias) -> context.forget(alias.revocation));
+    aliases.clear();
+  }
+
+  @Override
+  public String toString() {
+    return (title != null ? title : "allocation " + serial)
+        + " ("
+        + length
+        + " "
+        + element.plural()
+        + ")";
+  }
+}

@@ -1,0 +1,108 @@
+package io.jshmem.runtime.heap;
+
+import static java.util.Objects.requireNonNull;
+
+import io.jshmem.Compare;
+import io.jshmem.WaitInterruptedException;
+import io.jshmem.Watch;
+import io.jshmem.runtime.type.Element;
+import io.jshmem.runtime.wait.WaitEngine;
+import io.jshmem.spi.Deadline;
+import io.jshmem.spi.Wait;
+import io.jshmem.spi.support.Words;
+import java.lang.foreign.MemorySegment;
+import java.util.function.BooleanSupplier;
+import java.util.function.IntToLongFunction;
+import java.util.function.Supplier;
+
+/** Tests and waits on single elements of this PE's own part, in bits. */
+final class ElementWaits {
+  private final PartView part;
+  private final Element element;
+  private final WaitEngine waits;
+
+  ElementWaits(PartView part) {
+    this.part = part;
+    this.element = part.allocation.element;
+    this.waits = part.context.pe().waits();
+  }
+
+  /** Reads with acquire ordering, so that what was ordered before the value is seen too. */
+  long load(long index) {
+    return Words.load(segment(), part.offset(index, 1), element.width());
+  }
+
+  MemorySegment segment() {
+    return requireNonNull(part.resolve());
+  }
+
+  boolean test(long index, Compare compare, long bits) {
+    return element.test(load(index), compare, bits);
+  }
+
+  /** Idles between two looks at an element, briefly at first, which allocates nothing. */
+  void pause(int attempt, long index, Compare compare, long bits) {
+    if (!waits.pause(attempt, Deadline.ON_INTERRUPT)) {
+      awaitElement(index, compare, bits, Deadline.ON_INTERRUPT);
+    }
+  }
+
+  boolean awaitElement(long index, Compare compare, long bits, Deadline deadline) {
+    return await(
+        () -> test(index, compare, bits),
+        () ->
+            "element "
+                + index
+                + " of "
+                + part.allocation
+                + " to be "
+                + compare
+                + " "
+                + element.format(bits)
+                + "; it is "
+                + element.format(load(index)),
+        deadline);
+  }
+
+  Watch watch(long index, int count, Compare compare, IntToLongFunction values) {
+    segment();
+    part.offset(index, count);
+    requireNonNull(compare, "compare");
+    return new ElementWatch(
+        this,
+        count,
+        i -> test(index + i, compare, values.applyAsLong(i)),
+        () ->
+            count
+                + " elements from "
+                + index
+                + " of "
+                + part.allocation
+                + " to be "
+                + compare
+                + " their values");
+  }
+
+  /** Returns false if the time runs out, and throws if the thread is interrupted. */
+  boolean await(BooleanSupplier condition, Supplier<String> description, Deadline deadline) {
+    Wait wait =
+        new Wait() {
+          @Override
+          public boolean isOver() {
+            return condition.getAsBoolean();
+          }
+
+          @Override
+          public String describe() {
+            return description.get() + part.allocation.heap.presence.remark();
+          }
+        };
+    if (waits.await(wait, deadline)) {
+      return true;
+    }
+    if (Thread.currentThread().isInterrupted()) {
+      throw new WaitInterruptedException("interrupted while waiting for " + wait.describe());
+    }
+    return false;
+  }
+}

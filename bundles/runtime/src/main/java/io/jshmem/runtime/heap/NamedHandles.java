@@ -1,0 +1,95 @@
+package io.jshmem.runtime.heap;
+
+import io.jshmem.SymmetricLock;
+import io.jshmem.runtime.lock.JobLock;
+import io.jshmem.runtime.lock.Locks;
+import io.jshmem.runtime.team.TeamContext;
+import io.jshmem.runtime.type.Element;
+import java.util.function.BiFunction;
+
+/** Makes the arrays and locks that stand for named objects on this PE. Thread-safe. */
+final class NamedHandles {
+  private record ArrayHandle(ArrayView<?> array) implements NamedHandle {
+    @Override
+    public boolean retire() {
+      if (array.allocation.revoke("it was removed")) {
+        return true;
+      }
+      array.allocation.restore();
+      return false;
+    }
+
+    @Override
+    public void settle(boolean removed) {
+      if (removed) {
+        array.allocation.heap.forget(array.allocation);
+      } else {
+        array.allocation.restore();
+      }
+    }
+  }
+
+  private record LockHandle(JobLock lock) implements NamedHandle {
+    @Override
+    public boolean retire() {
+      return lock.retire();
+    }
+
+    @Override
+    public void settle(boolean removed) {
+      lock.settle(removed ? "removed" : null);
+    }
+  }
+
+  final NameService names;
+
+  private final SymmetricHeap heap;
+  private final Locks locks;
+
+  NamedHandles(SymmetricHeap heap, NameService names, Locks locks) {
+    this.heap = heap;
+    this.names = names;
+    this.locks = locks;
+  }
+
+  static IllegalStateException notCollective(Object named) {
+    return new IllegalStateException(
+        named + " has a name, so it can be neither freed nor resized; use heap().remove(name)");
+  }
+
+  ArrayView<?> array(
+      String name,
+      Element element,
+      long length,
+      BiFunction<Allocation, TeamContext, ArrayView<?>> typed) {
+    // Refuses a negative length.
+    var _ = element.bytes(length);
+    NamedHandle handle =
+        names.openArray(
+            name,
+            element,
+            length,
+            (title, offset, requireIntact) -> {
+              Allocation allocation =
+                  new Allocation(heap, title, element, length, offset, requireIntact);
+              return new ArrayHandle(typed.apply(heap.register(allocation), heap.defaultContext()));
+            });
+    return ((ArrayHandle) handle).array();
+  }
+
+  SymmetricLock lock(String name) {
+    NamedHandle handle =
+        names.openLock(
+            name,
+            (title, offset, home) ->
+                new LockHandle(
+                    locks.named(
+                        title,
+                        offset,
+                        home,
+                        lock -> {
+                          throw notCollective(lock);
+                        })));
+    return ((LockHandle) handle).lock();
+  }
+}

@@ -1,0 +1,137 @@
+package io.jshmem.runtime.lock;
+
+import io.jshmem.spi.Deadline;
+import io.jshmem.spi.support.Backoff;
+import io.jshmem.spi.support.ProgressLock;
+import java.time.Duration;
+import java.util.concurrent.locks.LockSupport;
+import java.util.function.BooleanSupplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * An attempt at a lock's line that a helper thread makes for a caller. Joining and leaving a line
+ * wait for other PEs, which may be paused, and cannot be broken off. So a caller whose deadline is
+ * over abandons the attempt, and the helper finishes it alone.
+ */
+final class AsyncAcquisition implements Runnable {
+  /** Who deals with an attempt that was abandoned. */
+  interface Cleanup {
+    /** On the caller's thread, before {@link #finish} can run. Must not block. */
+    void abandon();
+
+    /** On the helper's thread, once the attempt has ended. */
+    void finish(boolean acquired);
+  }
+
+  /** What the round trips may take beyond the caller's time, so that a short one can succeed. */
+  private static final Duration GRACE = Duration.ofMillis(200);
+
+  private final Thread caller = Thread.currentThread();
+  private final BooleanSupplier attempt;
+  private final Cleanup cleanup;
+  private final ProgressLock lock = new ProgressLock(false);
+
+  // Under the lock.
+  private @Nullable Thread helper;
+  private boolean interrupted;
+  private boolean abandoned;
+
+  // Published by the write of the flag.
+  private boolean acquired;
+  private @Nullable Throwable failure;
+  private volatile boolean over;
+
+  AsyncAcquisition(BooleanSupplier attempt, Cleanup cleanup) {
+    this.attempt = attempt;
+    this.cleanup = cleanup;
+  }
+
+  @Override
+  public void run() {
+    lock.lock();
+    try {
+      helper = Thread.currentThread();
+      if (interrupted) {
+        helper.interrupt();
+      }
+    } finally {
+      lock.unlock();
+    }
+    try {
+      acquired = attempt.getAsBoolean();
+    } catch (RuntimeException | Error e) {
+      failure = e;
+    }
+    if (report()) {
+      LockSupport.unpark(caller);
+    } else {
+      cleanup.finish(acquired);
+    }
+  }
+
+  /** For the caller: blocks until the attempt has ended, or returns false having abandoned it. */
+  boolean await(Deadline deadline) {
+    while (!over && !deadline.hasExpired()) {
+      if (deadline.isInterruptible()) {
+        LockSupport.parkNanos(this, deadline.nanosLeft());
+      } else {
+        Backoff.park(deadline.nanosLeft());
+      }
+    }
+    if (!over && deadline.isInterruptible() && caller.isInterrupted()) {
+      passInterruptOn();
+    }
+    for (Deadline grace = Deadline.after(GRACE); !over && grace.nanosLeft() > 0; ) {
+      Backoff.park(grace.nanosLeft());
+    }
+    return over || !abandon();
+  }
+
+  /** Returns whether an attempt that has ended got the lock, or throws what it threw. */
+  boolean result() {
+    if (failure instanceof Error error) {
+      throw error;
+    } else if (failure instanceof RuntimeException exception) {
+      throw exception;
+    }
+    return acquired;
+  }
+
+  /** Returns false if the caller has gone. */
+  private boolean report() {
+    lock.lock();
+    try {
+      helper = null;
+      over = true;
+      return !abandoned;
+    } finally {
+      lock.unlock();
+    }
+  }
+
+  private void passInterruptOn() {
+    lock.lock();
+    try {
+      interrupted = true;
+      if (helper != null) {
+        helper.interrupt();
+      }
+    } finally {
+      lock.unlock();
+    }
+  }
+
+  /** Returns false if it is too late, and the attempt has ended. */
+  private boolean abandon() {
+    lock.lock();
+    try {
+      abandoned = !over;
+      if (abandoned) {
+        cleanup.abandon();
+      }
+      return abandoned;
+    } finally {
+      lock.unlock();
+    }
+  }
+}

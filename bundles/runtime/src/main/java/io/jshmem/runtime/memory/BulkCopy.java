@@ -1,0 +1,79 @@
+package io.jshmem.runtime.memory;
+
+import static java.lang.foreign.ValueLayout.ADDRESS;
+import static java.lang.foreign.ValueLayout.JAVA_LONG;
+
+import io.jshmem.ShmemException;
+import io.jshmem.spi.support.Buffers;
+import io.jshmem.spi.support.Words;
+import java.lang.foreign.FunctionDescriptor;
+import java.lang.foreign.Linker;
+import java.lang.foreign.MemorySegment;
+import java.lang.invoke.MethodHandle;
+import java.util.Objects;
+
+/**
+ * BulkCopy to and from a region. Large copies go to the C library, which has the processor write
+ * whole cache lines without fetching them first. A program's mapped file never does: if it were cut
+ * short, that would crash the JVM.
+ */
+public final class BulkCopy {
+  private static final long LARGE_BYTES = 32 * 1024;
+
+  /** The collector waits for each call. */
+  private static final long STEP_BYTES = 4 << 20;
+
+  /** Linked on first use, which takes tens of milliseconds. */
+  @SuppressWarnings("restricted")
+  private static final class Linked {
+    static final MethodHandle MEMMOVE =
+        Linker.nativeLinker()
+            .downcallHandle(
+                Linker.nativeLinker().defaultLookup().findOrThrow("memmove"),
+                FunctionDescriptor.ofVoid(ADDRESS, ADDRESS, JAVA_LONG),
+                Linker.Option.critical(true));
+  }
+
+  private BulkCopy() {}
+
+  public static void put(
+      MemorySegment source, long from, MemorySegment region, long offset, long bytes) {
+    if (bytes < LARGE_BYTES || source.isMapped()) {
+      MemorySegment.copy(source, from, Words.exact(region), offset, bytes);
+    } else {
+      move(source, from, region, offset, bytes);
+    }
+  }
+
+  public static void get(
+      MemorySegment region, long offset, MemorySegment into, long to, long bytes) {
+    if (bytes < LARGE_BYTES || into.isMapped()) {
+      MemorySegment.copy(Words.exact(region), offset, into, to, bytes);
+    } else {
+      move(region, offset, Buffers.requireWritable(into), to, bytes);
+    }
+  }
+
+  private static void move(
+      MemorySegment source, long from, MemorySegment into, long to, long bytes) {
+    Objects.checkFromIndexSize(from, bytes, source.byteSize());
+    Objects.checkFromIndexSize(to, bytes, into.byteSize());
+    // Or a step could overwrite what the next is to read, where the two overlap.
+    boolean backwards = into.address() + to > source.address() + from;
+    try {
+      for (long done = 0; done < bytes; done += STEP_BYTES) {
+        long step = Math.min(STEP_BYTES, bytes - done);
+        long at = backwards ? bytes - done - step : done;
+        Linked.MEMMOVE.invokeExact(tail(into, to + at), tail(source, from + at), step);
+      }
+    } catch (RuntimeException | Error e) {
+      throw e;
+    } catch (Throwable e) {
+      throw new ShmemException("memmove could not be called", e);
+    }
+  }
+
+  private static MemorySegment tail(MemorySegment segment, long offset) {
+    return offset == 0 ? segment : segment.asSlice(offset);
+  }
+}

@@ -1,0 +1,75 @@
+package io.jshmem.runtime.memory;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Optional;
+
+/**
+ * Tells whether a neighbour can still touch mapped memory. Each PE locks its heap's file for as
+ * long as it has any region mapped, and the kernel keeps that lock through any pause. On a file
+ * system without flock, the others look at its descriptor of that file instead. Thread-safe.
+ */
+public final class LivenessLocks implements AutoCloseable {
+  private static final String UNLOCKED = "unlocked descriptor";
+
+  /**
+   * A PE's heap.
+   *
+   * @param theirs that PE's own descriptor, if it has no lock
+   */
+  private record Line(int descriptor, Optional<Path> theirs) {
+    boolean isHeld() {
+      return theirs.map(this::isSameFile).orElseGet(() -> Descriptors.isLocked(descriptor));
+    }
+
+    private boolean isSameFile(Path other) {
+      try {
+        return Files.isSameFile(other, Path.of("/proc/self/fd/" + descriptor));
+      } catch (IOException ended) {
+        return false;
+      }
+    }
+  }
+
+  private final Map<Integer, Line> lines = new HashMap<>();
+
+  /** Returns what the others need to know to follow this PE. */
+  synchronized Map<String, String> hold(int pe, Path ownFile) throws IOException {
+    int descriptor = Descriptors.open(ownFile);
+    lines.put(pe, new Line(descriptor, Optional.empty()));
+    return Descriptors.tryLock(descriptor) == Descriptors.Locking.DONE
+        ? Map.of()
+        : Map.of(UNLOCKED, "/proc/" + ProcessHandle.current().pid() + "/fd/" + descriptor);
+  }
+
+  /** Follows a PE, given its info. */
+  synchronized void follow(int pe, Path file, Map<String, String> info) throws IOException {
+    forget(pe);
+    Line line =
+        new Line(Descriptors.open(file), Optional.ofNullable(info.get(UNLOCKED)).map(Path::of));
+    lines.put(pe, line);
+    if (line.theirs.isPresent() && !line.isHeld()) {
+      throw new IOException(
+          "its folder has no flock and its process is out of sight, so its end would go unnoticed;"
+              + " set memheap.directory to another folder");
+    }
+  }
+
+  synchronized void forget(int pe) {
+    Optional.ofNullable(lines.remove(pe)).ifPresent(line -> Descriptors.close(line.descriptor));
+  }
+
+  synchronized boolean isHeldBy(int pe) {
+    Line line = lines.get(pe);
+    return line != null && line.isHeld();
+  }
+
+  @Override
+  public synchronized void close() {
+    lines.values().forEach(line -> Descriptors.close(line.descriptor));
+    lines.clear();
+  }
+}

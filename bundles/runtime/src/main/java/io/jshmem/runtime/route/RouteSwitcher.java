@@ -1,0 +1,172 @@
+package io.jshmem.runtime.route;
+
+import io.jshmem.ShmemException;
+import io.jshmem.spi.Endpoint;
+import io.jshmem.spi.ReroutedException;
+import java.lang.foreign.MemorySegment;
+import java.util.Optional;
+import java.util.concurrent.locks.ReentrantLock;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** How one peer's epochs follow each other: in a planned swap, or after a break. Thread-safe. */
+public final class RouteSwitcher {
+  private final SwitchableEndpoint endpoint;
+  private volatile @Nullable Endpoint mapping;
+  private final Runnable onChange;
+
+  /** Held while a epoch is replaced, but not while a swap drains one: that one may break. */
+  private final ReentrantLock replacing = new ReentrantLock();
+
+  private volatile @Nullable RouteEpoch successor;
+  private volatile @Nullable RouteEpoch retiring;
+
+  RouteSwitcher(SwitchableEndpoint endpoint, Optional<MemorySegment> mapping, Runnable onChange) {
+    this.endpoint = endpoint;
+    this.mapping = mapping.map(MappedEndpoint::new).orElse(null);
+    this.onChange = onChange;
+  }
+
+  public RouteEpoch epoch() {
+    return endpoint.epoch();
+  }
+
+  public TrafficCounters.Counts traffic() {
+    return endpoint.traffic.counts();
+  }
+
+  /** Returns whether the peer was given up for good. */
+  public boolean isLost() {
+    return endpoint.isLost();
+  }
+
+  /**
+   * Returns the way for the runtime's own words, which must pass while the program has no route.
+   */
+  public Optional<Endpoint> controlEndpoint() {
+    RouteEpoch last = retiring;
+    Endpoint mapped = mapping;
+    if (mapped != null) {
+      return Optional.of(mapped);
+    } else if (!epoch().isNone() || isLost()) {
+      return Optional.of(endpoint);
+    }
+    return Optional.ofNullable(last).filter(old -> !old.isNone()).map(old -> old.endpoint);
+  }
+
+  /** Runs calls of the runtime, one at a time, that no thread of the program waits for. */
+  public void inBackground(Runnable calls) {
+    endpoint.inBackground(calls);
+  }
+
+  /** Returns whether a call is on the route, other than those in the background. */
+  public boolean hasCalls() {
+    return endpoint.hasCalls();
+  }
+
+  /** Puts a word of the runtime's that no quiet waits for. */
+  public void storeUntracked(long offset, long value) {
+    Endpoint mapped = mapping;
+    if (mapped != null) {
+      mapped.store(offset, Long.BYTES, value);
+    } else if (!epoch().isNone()) {
+      endpoint.storeUntracked(offset, value);
+    }
+  }
+
+  /**
+   * Sets the mapping that the control endpoint takes, which goes with a failure and may come with a
+   * return.
+   */
+  void remap(Optional<MemorySegment> next) {
+    mapping = next.map(MappedEndpoint::new).orElse(null);
+  }
+
+  /** Drains the present epoch and opens the next. The last stays usable until {@link #retire}. */
+  void swapTo(RouteEpoch next) {
+    while (!endpoint.isLost()) {
+      RouteEpoch last = epoch();
+      last.inFlight.shut();
+      boolean drained;
+      try {
+        drained = endpoint.drain(last);
+        // With no route to take the calls over, nobody could go on anyway.
+        while (!drained && next.isNone()) {
+          drained = endpoint.drain(last);
+        }
+      } catch (ReroutedException | ShmemException e) {
+        // It broke, and is being failed over or given up.
+        last.inFlight.awaitReplacement(Long.MAX_VALUE);
+        continue;
+      }
+      replacing.lock();
+      try {
+        if (last.equals(epoch())) {
+          if (!drained && !endpoint.handOver(last, next)) {
+            break;
+          }
+          retire();
+          retiring = last;
+          endpoint.open(next);
+          onChange.run();
+          return;
+        }
+      } finally {
+        replacing.unlock();
+      }
+    }
+    next.discard();
+  }
+
+  public void retire() {
+    RouteEpoch last = retiring;
+    retiring = null;
+    if (last != null) {
+      last.discard();
+    }
+  }
+
+  /**
+   * Finishes over the next epoch what a broken one has outstanding, unless that was replaced
+   * already.
+   *
+   * @throws ShmemException if something's endReason is unknown. No call gets through then, as the
+   *     caller must first fail whoever relies on it.
+   */
+  public void failOver(RouteEpoch broken, RouteEpoch next) {
+    replacing.lock();
+    try {
+      if (!broken.equals(epoch())) {
+        next.discard();
+        return;
+      }
+      successor = next;
+      broken.inFlight.shut();
+      broken.endpoint.handOver(next.endpoint);
+      next.endpoint.quiet();
+      endpoint.open(next);
+      onChange.run();
+    } finally {
+      successor = null;
+      replacing.unlock();
+    }
+  }
+
+  /**
+   * Gives up the epochs beside the present one that have failed, which frees whoever is in them.
+   */
+  public void discardFailedSpares() {
+    Stream.of(successor, retiring)
+        .flatMap(Stream::ofNullable)
+        .filter(spare -> !spare.equals(epoch()) && spare.hasFailed())
+        .forEach(RouteEpoch::discard);
+  }
+
+  /** Makes the calls to this peer throw, blocked ones too. A mapping that is in use stays. */
+  public void abandon(Supplier<RuntimeException> cause) {
+    endpoint.abandon(cause);
+    Optional.ofNullable(successor).ifPresent(RouteEpoch::discard);
+    retire();
+  }
+}

@@ -1,0 +1,144 @@
+package io.jshmem.runtime.team;
+
+import io.jshmem.Reduction;
+import io.jshmem.runtime.type.Element;
+import io.jshmem.spi.Allocator;
+
+/**
+ * The kinds of collective call, and how one is packed with its arguments into the word that members
+ * compare: the kind, the element type, the reduction, and in the high half a number such as the
+ * root.
+ */
+@SuppressWarnings("EnumOrdinal") // The word never leaves a job, whose PEs have the same protocol.
+public enum CollectiveCall {
+  BARRIER("barrier"),
+  SYNC("sync"),
+  BROADCAST("broadcast"),
+  COLLECT("collect"),
+  COLLECT_UNEVEN("collectUneven"),
+  ALL_TO_ALL("allToAll"),
+  REDUCE("reduce"),
+  REDUCE_ONE("reduce"),
+  BROADCAST_ONE("broadcast"),
+  INCLUSIVE_SCAN("inclusiveScan"),
+  EXCLUSIVE_SCAN("exclusiveScan"),
+  SPLIT_STRIDED("splitStrided"),
+  SPLIT_2D("split2d"),
+  DESTROY("destroy"),
+  ALLOCATE("an allocation"),
+  ALLOCATE_LOCK("the allocation of a lock"),
+  RESIZE("resize"),
+  FREE("free"),
+  /** A later stage of a call on which the members have agreed already. */
+  SETTLE("the end of an allocation or a split"),
+  /** Made in place of a call with bad arguments, so that the other members do not wait for ever. */
+  REFUSED("a collective with bad arguments");
+
+  private static final CollectiveCall[] KINDS = values();
+
+  private final String title;
+
+  CollectiveCall(String title) {
+    this.title = title;
+  }
+
+  public long plain() {
+    return ordinal() + 1L;
+  }
+
+  public long on(Element element, int argument) {
+    return with(argument) | (element.ordinal() + 1L) << 8;
+  }
+
+  long on(Element element, Reduction operation) {
+    return on(element, 0) | (operation.ordinal() + 1L) << 16;
+  }
+
+  long with(int argument) {
+    return plain() | (long) argument << 32;
+  }
+
+  /** Returns the name of a packed call. Zero is what a component may use for calls of its own. */
+  static String title(long call) {
+    return call == 0 ? "a collective" : kind(call).title;
+  }
+
+  /** Returns the text of the error for two PEs whose calls differ. */
+  static String mismatch(
+      int pe, long call, long count, int other, long otherCall, long otherCount, TeamMembers team) {
+    if (kind(call) == ALLOCATE && kind(otherCall) == ALLOCATE) {
+      String theirs =
+          call == otherCall ? Long.toString(otherCount) : request(otherCall, otherCount);
+      return "PE "
+          + pe
+          + " asked for "
+          + request(call, count)
+          + " but PE "
+          + other
+          + " for "
+          + theirs
+          + "; every PE must make the same allocations in the same order";
+    }
+    return "PE "
+        + pe
+        + " called "
+        + describe(call, count)
+        + " but PE "
+        + other
+        + " called "
+        + describe(otherCall, otherCount)
+        + " on "
+        + team
+        + "; every member must make the same collective calls in the same order";
+  }
+
+  private static String describe(long call, long count) {
+    int argument = (int) (call >> 32);
+    CollectiveCall kind = kind(call);
+    return kind.title
+        + switch (kind) {
+          case BARRIER, SYNC, DESTROY, ALLOCATE_LOCK, REFUSED -> "";
+          case BROADCAST -> " of " + elements(call, count) + " from root " + argument;
+          case BROADCAST_ONE ->
+              " of one scalar (" + element(call).plural() + ") from root " + argument;
+          case COLLECT, ALL_TO_ALL -> " of " + elements(call, count);
+          case COLLECT_UNEVEN -> " of " + element(call).plural();
+          case REDUCE, INCLUSIVE_SCAN, EXCLUSIVE_SCAN ->
+              " " + reduction(call) + " of " + elements(call, count);
+          case REDUCE_ONE ->
+              " " + reduction(call) + " of one scalar (" + element(call).plural() + ")";
+          case SPLIT_STRIDED ->
+              "(" + argument + ", " + (int) (count >> 32) + ", " + (int) count + ")";
+          case SPLIT_2D -> "(" + argument + ")";
+          case ALLOCATE -> " of " + request(call, count);
+          case RESIZE ->
+              " to " + count + " " + element(call).plural() + " of allocation " + argument;
+          case FREE -> " of allocation " + count;
+          case SETTLE -> " with the result " + count;
+        };
+  }
+
+  private static String request(long call, long length) {
+    long alignment = call >> 32;
+    return length
+        + " "
+        + element(call).plural()
+        + (alignment == Allocator.GRANULE ? "" : " aligned to " + alignment);
+  }
+
+  private static String elements(long call, long bytes) {
+    return bytes / element(call).width() + " " + element(call).plural();
+  }
+
+  private static CollectiveCall kind(long call) {
+    return KINDS[(int) (call & 0xff) - 1];
+  }
+
+  private static Element element(long call) {
+    return Element.values()[(int) (call >> 8 & 0xff) - 1];
+  }
+
+  private static Reduction reduction(long call) {
+    return Reduction.values()[(int) (call >> 16 & 0xff) - 1];
+  }
+}

@@ -1,0 +1,278 @@
+package io.jshmem.runtime.team;
+
+import io.jshmem.PeerFailedException;
+import io.jshmem.ShmemException;
+import io.jshmem.runtime.pe.LocalPe;
+import io.jshmem.runtime.pe.MembershipView;
+import io.jshmem.spi.Collectives;
+import io.jshmem.spi.Group;
+import io.jshmem.spi.ScollComponent;
+import java.util.List;
+import java.util.OptionalInt;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Function;
+import java.util.function.LongBinaryOperator;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/** One team's members and collectives, which it lends to one thread at a time. */
+public final class TeamState implements Group, TeamAgreements.Electorate {
+  private static final int IDLE = 0;
+  private static final int BUSY = 1;
+  private static final int DESTROYED = 2;
+  private static final int BROKEN = 3;
+
+  private final LocalPe pe;
+  private final MembershipView membership;
+  private final TeamMembers members;
+  private final int rank;
+  private final TeamAgreements agreements;
+  private final int[] incarnations;
+  private final long[] offsets;
+  private final int[] contexts;
+  private final Collectives collectives;
+  private final AtomicInteger state = new AtomicInteger(IDLE);
+  private volatile @Nullable PeerFailedException breakage;
+
+  TeamState(
+      LocalPe pe,
+      MembershipView membership,
+      ScollComponent component,
+      TeamAgreements agreements,
+      TeamMembers members,
+      List<TeamSlot> slots) {
+    this.agreements = agreements;
+    this.incarnations = slots.stream().mapToInt(TeamSlot::incarnation).toArray();
+    this.pe = pe;
+    this.membership = membership;
+    this.members = members;
+    this.rank = members.memberOf(pe.job().pe()).orElseThrow();
+    this.offsets = slots.stream().mapToLong(TeamSlot::offset).toArray();
+    this.contexts = slots.stream().mapToInt(TeamSlot::context).toArray();
+    this.collectives = component.open(this);
+  }
+
+  public TeamMembers members() {
+    return members;
+  }
+
+  /** Starts a collective call. Follow it with {@link #end} or {@link #fail}. */
+  Collectives begin() {
+    pe.requireOpen();
+    if (!state.compareAndSet(IDLE, BUSY)) {
+      throw unusable();
+    }
+    try {
+      requireIntact();
+    } catch (PeerFailedException e) {
+      fail(e);
+      throw e;
+    }
+    return collectives;
+  }
+
+  void end() {
+    state.setRelease(IDLE);
+  }
+
+  /** Ends a call that threw. If a member is gone, the others may be at different steps for good. */
+  void fail(Throwable cause) {
+    if (cause instanceof PeerFailedException gone) {
+      breakage = gone;
+      state.set(BROKEN);
+    } else {
+      end();
+    }
+  }
+
+  /** Runs the stages of one collective call. */
+  public <T> T call(Function<Collectives, T> stages) {
+    Collectives collectives = begin();
+    try {
+      T result = stages.apply(collectives);
+      end();
+      return result;
+    } catch (RuntimeException | Error e) {
+      fail(e);
+      throw e;
+    }
+  }
+
+  /** The form of {@link #call} for one word, which allocates nothing. */
+  long combine(long call, long value, LongBinaryOperator operation) {
+    Collectives collectives = begin();
+    try {
+      long result = collectives.combine(call, 0, value, operation);
+      end();
+      return result;
+    } catch (RuntimeException | Error e) {
+      fail(e);
+      throw e;
+    }
+  }
+
+  /**
+   * Meets the other members in place of a call whose arguments are bad here, and returns the fault
+   * to throw.
+   */
+  public RuntimeException refuse(RuntimeException fault) {
+    try {
+      combine(CollectiveCall.REFUSED.plain(), 0, Long::sum);
+    } catch (ShmemException mismatch) {
+      fault.addSuppressed(mismatch);
+    }
+    return fault;
+  }
+
+  @Override
+  public void requireIntact() {
+    if (membership.changes() > 0) {
+      for (int member = 0; member < size(); member++) {
+        requireLiving(member);
+      }
+    }
+  }
+
+  /** Throws if a member has failed since this team was formed. */
+  void requireLiving(int member) {
+    if (hasLost(member)) {
+      membership.requireMember();
+      throw new PeerFailedException(
+          worldPe(member),
+          "PE "
+              + worldPe(member)
+              + " has failed, and "
+              + members
+              + " has lost it; form a new team with membership().livingTeam()");
+    }
+  }
+
+  boolean hasLost(int member) {
+    return !membership.of(worldPe(member)).isLiving(incarnations[member]);
+  }
+
+  boolean isBusy() {
+    return state.get() == BUSY;
+  }
+
+  /**
+   * Makes the last stage of a call succeed on all members that survive or on none, which a
+   * collective cannot: a member may die having told some.
+   */
+  void agree() {
+    if (!agreements.ofAll(this)) {
+      requireIntact();
+      throw pe.gone(
+          IntStream.range(0, size())
+              .map(this::worldPe)
+              .filter(pe::isGone)
+              .findFirst()
+              .orElse(worldPe(0)),
+          "a collective on " + members);
+    }
+  }
+
+  @Override
+  public String id() {
+    return worldPe(0) + ":" + incarnations[0] + ":" + contexts[0];
+  }
+
+  @Override
+  public List<TeamAgreements.Voter> voters() {
+    return IntStream.range(0, size())
+        .mapToObj(member -> new TeamAgreements.Voter(worldPe(member), incarnations[member]))
+        .toList();
+  }
+
+  /**
+   * Returns the lowest member on which something failed, if any; a stage of a call, on which the
+   * survivors agree.
+   */
+  public OptionalInt firstFailing(Collectives collectives, long result, boolean failed) {
+    long first =
+        collectives.combine(
+            CollectiveCall.SETTLE.plain(), result, failed ? rank : Long.MAX_VALUE, Math::min);
+    agree();
+    return first == Long.MAX_VALUE ? OptionalInt.empty() : OptionalInt.of((int) first);
+  }
+
+  void markDestroyed() {
+    breakage = null;
+    state.set(DESTROYED);
+  }
+
+  public void requireAlive() {
+    pe.requireOpen();
+    if (state.get() == DESTROYED) {
+      throw unusable();
+    }
+  }
+
+  @Override
+  public LocalPe pe() {
+    return pe;
+  }
+
+  @Override
+  public int size() {
+    return members.size();
+  }
+
+  @Override
+  public int rank() {
+    return rank;
+  }
+
+  @Override
+  public int worldPe(int member) {
+    return members.worldPe(member);
+  }
+
+  @Override
+  public long offset(int member) {
+    return offsets[member];
+  }
+
+  int incarnation(int member) {
+    return incarnations[member];
+  }
+
+  @Override
+  public int context(int member) {
+    return contexts[member];
+  }
+
+  @Override
+  public String name() {
+    return members.toString();
+  }
+
+  @Override
+  public String describe(long call) {
+    return CollectiveCall.title(call) + " on " + members;
+  }
+
+  @Override
+  public ShmemException mismatch(
+      int member, long call, long count, int other, long otherCall, long otherCount) {
+    return new ShmemException(
+        CollectiveCall.mismatch(
+            worldPe(member), call, count, worldPe(other), otherCall, otherCount, members));
+  }
+
+  private RuntimeException unusable() {
+    PeerFailedException gone = breakage;
+    if (gone != null) {
+      return new PeerFailedException(
+          gone.pe(), "an earlier collective on " + members + " failed: " + gone.getMessage());
+    }
+    return new IllegalStateException(
+        state.get() == DESTROYED
+            ? members + " was destroyed"
+            : "another thread of PE "
+                + pe.job().pe()
+                + " is in a collective on "
+                + members
+                + "; give each thread a team of its own, or let them take turns");
+  }
+}

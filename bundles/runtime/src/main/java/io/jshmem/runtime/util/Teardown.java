@@ -1,0 +1,39 @@
+package io.jshmem.runtime.util;
+
+import io.jshmem.spi.Job;
+import java.util.ArrayDeque;
+import java.util.Deque;
+
+/** What a PE has opened, closed in reverse. A failure is logged and does not stop the rest. */
+public final class Teardown {
+  private final Job job;
+  private final Deque<AutoCloseable> opened = new ArrayDeque<>();
+
+  public Teardown(Job job) {
+    this.job = job;
+  }
+
+  public synchronized <T extends AutoCloseable> T add(T resource) {
+    opened.push(resource);
+    return resource;
+  }
+
+  public synchronized int size() {
+    return opened.size();
+  }
+
+  public void run() {
+    runDownTo(0);
+  }
+
+  /** Closes what was opened after the first so many. */
+  public synchronized void runDownTo(int kept) {
+    while (opened.size() > kept) {
+      try {
+        opened.pop().close();
+      } catch (Exception e) {
+        job.log(System.Logger.Level.WARNING, "trouble while leaving the job: " + e);
+      }
+    }
+  }
+}

@@ -1,0 +1,86 @@
+package io.jshmem.runtime.wait;
+
+import io.jshmem.ShmemException;
+import io.jshmem.runtime.util.Threads;
+import java.time.Duration;
+import java.util.concurrent.locks.LockSupport;
+import java.util.function.Consumer;
+
+/**
+ * A PE's one background thread. It listens to the doorbell, so that waiters can park in the
+ * ordinary way, virtual threads too, and it drives progress while the program computes.
+ */
+public final class ProgressThread implements AutoCloseable {
+  private static final long TICK_NANOS = 10_000_000;
+
+  // After so many ticks in which the program did nothing but wait, ticks are longer.
+  private static final int IDLE_TICKS = 20;
+  private static final long IDLE_TICK_NANOS = 50_000_000;
+
+  /** Linking the futex takes a core for a while, which a job that is soon over should be spared. */
+  private static final long FUTEX_AFTER_NANOS = 150_000_000;
+
+  private final Doorbell doorbell;
+  private final WaitEngine waits;
+  private final Runnable duties;
+  private final Consumer<Throwable> onFault;
+  private final Thread thread;
+  private volatile boolean closed;
+
+  /** Starts the thread, which runs the duties at every tick and ring. */
+  public ProgressThread(
+      String name,
+      Doorbell doorbell,
+      WaitEngine waits,
+      Runnable duties,
+      Consumer<Throwable> onFault) {
+    this.doorbell = doorbell;
+    this.waits = waits;
+    this.duties = duties;
+    this.onFault = onFault;
+    this.thread = Threads.named(name).unstarted(this::run);
+    thread.start();
+  }
+
+  private void run() {
+    long start = System.nanoTime();
+    int heard = 0;
+    int idleTicks = 0;
+    try {
+      while (true) {
+        int rings = doorbell.rings();
+        if (closed) {
+          return;
+        }
+        idleTicks = rings == heard && waits.isInOldWait() ? Math.min(idleTicks + 1, IDLE_TICKS) : 0;
+        driveInBackground(rings != heard);
+        heard = rings;
+        duties.run();
+        if (System.nanoTime() - start > FUTEX_AFTER_NANOS) {
+          doorbell.useFutex();
+        }
+        doorbell.listen(rings, idleTicks < IDLE_TICKS ? TICK_NANOS : IDLE_TICK_NANOS);
+      }
+    } catch (RuntimeException | Error e) {
+      onFault.accept(e);
+      throw e;
+    }
+  }
+
+  private void driveInBackground(boolean rung) {
+    try {
+      waits.driveInBackground(rung);
+    } catch (ShmemException e) {
+      // A peer is lost. That is for the program's threads to report, and the duties go on.
+      waits.fail(() -> e);
+    }
+  }
+
+  @Override
+  public void close() {
+    closed = true;
+    doorbell.requestProgress();
+    LockSupport.unpark(thread);
+    Threads.join(thread, Duration.ofSeconds(1));
+  }
+}
