@@ -75,17 +75,23 @@ final class Parsers {
 
   static Duration duration(String text) {
     Matcher duration = DURATION.matcher(text);
-    if (!duration.matches() || Double.parseDouble(duration.group(1)) == 0) {
+    long nanos =
+        duration.matches()
+            ? Math.round(Double.parseDouble(duration.group(1)) * nanosIn(duration.group(2)))
+            : 0;
+    if (nanos == 0) {
       throw new IllegalArgumentException(
           "expected a time above zero with its unit, such as 500ms, 30s, 2m or 1h");
     }
-    double unitNanos =
-        switch (duration.group(2).toLowerCase(Locale.ROOT)) {
-          case "ms" -> 1e6;
-          case "s" -> 1e9;
-          case "h" -> 3600e9;
-          default -> 60e9;
-        };
-    return Duration.ofNanos((long) (Double.parseDouble(duration.group(1)) * unitNanos));
+    return Duration.ofNanos(nanos);
+  }
+
+  private static double nanosIn(String unit) {
+    return switch (unit.toLowerCase(Locale.ROOT)) {
+      case "ms" -> 1e6;
+      case "s" -> 1e9;
+      case "h" -> 3600e9;
+      default -> 60e9;
+    };
   }
 }

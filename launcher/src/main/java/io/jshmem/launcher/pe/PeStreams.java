@@ -12,7 +12,7 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /**
- * Gives PEs that assignment a JVM the standard streams that processes would have: whole lines, and input
+ * Gives PEs that share a JVM the standard streams that processes would have: whole lines, and input
  * for PE 0 alone.
  */
 final class PeStreams {

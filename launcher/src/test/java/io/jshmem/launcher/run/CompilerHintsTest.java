@@ -1,0 +1,71 @@
+package io.jshmem.launcher.run;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.io.File;
+import java.io.IOException;
+import java.lang.reflect.Method;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.Stream;
+import java.util.zip.ZipEntry;
+import java.util.zip.ZipFile;
+import org.junit.jupiter.api.Test;
+
+/** The JVM silently ignores a hint that matches nothing. The bundles are on this test's class path. */
+final class CompilerHintsTest {
+  @Test
+  void everyPatternOfClassesMatchesSome() throws IOException {
+    Set<String> names = knownNames();
+    assertThat(Stream.concat(CompilerHints.EARLY.stream(), CompilerHints.LATE.stream()))
+        .allSatisfy(
+            pattern -> {
+              String prefix = pattern.substring(0, pattern.length() - 1);
+              if (prefix.endsWith(".")) {
+                assertThat(names.stream().anyMatch(name -> name.startsWith(prefix))).as(pattern).isTrue();
+              } else {
+                assertThat(load(prefix)).isNotNull();
+              }
+            });
+  }
+
+  @Test
+  void everyMethodThatIsNotInlinedExists() throws ClassNotFoundException {
+    for (String pattern : CompilerHints.NOT_INLINED) {
+      String[] parts = pattern.split("::", -1);
+      assertThat(load(parts[0]).getDeclaredMethods())
+          .as(pattern)
+          .extracting(Method::getName)
+          .anyMatch(name -> parts[1].equals("*") || parts[1].equals(name));
+    }
+  }
+
+  private static Class<?> load(String name) throws ClassNotFoundException {
+    return Class.forName(name, false, CompilerHintsTest.class.getClassLoader());
+  }
+
+  /** Returns the JDK's packages, each with a final dot, and the classes on the class path. */
+  private static Set<String> knownNames() throws IOException {
+    Set<String> names = new HashSet<>();
+    ModuleLayer.boot().modules().forEach(module -> module.getPackages().forEach(name -> names.add(name + ".")));
+    List<String> files = new ArrayList<>();
+    for (String entry : System.getProperty("java.class.path").split(File.pathSeparator, -1)) {
+      Path root = Path.of(entry);
+      if (Files.isRegularFile(root)) {
+        try (ZipFile jar = new ZipFile(entry)) {
+          jar.stream().map(ZipEntry::getName).forEach(files::add);
+        }
+      } else if (!entry.isEmpty() && Files.isDirectory(root)) {
+        try (Stream<Path> tree = Files.walk(root)) {
+          tree.forEach(file -> files.add(root.relativize(file).toString()));
+        }
+      }
+    }
+    files.stream().filter(file -> file.endsWith(".class")).forEach(file -> names.add(file.replace('/', '.')));
+    return names;
+  }
+}
