@@ -101,7 +101,8 @@ public final class ProgressLock {
       Thread self = Thread.currentThread();
       long before = signals;
       waiters.add(self);
-      boolean interrupted = Thread.interrupted();
+      // Under the lock, so that the permit which this discards cannot be a signal's.
+      boolean interrupted = Backoff.clearInterrupt();
       unlock();
       try {
         LockSupport.park(this);
