@@ -19,11 +19,11 @@ final class InboundConnection {
   final SocketChannel channel;
   private final RaftHandshake handshake;
   private final ByteBuffer hello = ByteBuffer.allocate(RaftHandshake.BYTES);
-  private final ByteBuffer length = ByteBuffer.allocate(Integer.BYTES);
+  private final MessageAssembler messages = new MessageAssembler();
   private @Nullable RecordCipher cipher;
   private ByteBuffer wire = ByteBuffer.allocate(0);
   private ByteBuffer plain = ByteBuffer.allocate(0);
-  private @Nullable ByteBuffer message;
+
   private @Nullable String sender;
   private long activeAt;
 
@@ -59,7 +59,7 @@ final class InboundConnection {
       wire.flip();
       while (records.open(wire, plain.clear())) {
         activeAt = now;
-        split(plain.flip(), inbox);
+        messages.read(plain.flip(), message -> receive(message, inbox));
       }
       wire.compact();
     }
@@ -80,24 +80,11 @@ final class InboundConnection {
     return true;
   }
 
-  private void split(ByteBuffer stream, Consumer<Network.Packet> inbox) {
-    while (stream.hasRemaining()) {
-      ByteBuffer body = message;
-      if (body == null) {
-        if (!Connections.fill(length, stream)) {
-          return;
-        }
-        body = ByteBuffer.allocate(length.getInt(0));
-        length.clear();
-      }
-      message = Connections.fill(body, stream) ? null : body;
-      if (message != null) {
-        return;
-      } else if (sender == null) {
-        sender = new String(body.array(), UTF_8);
-      } else {
-        inbox.accept(new Network.Packet(sender, body.array()));
-      }
+  private void receive(byte[] message, Consumer<Network.Packet> inbox) {
+    if (sender == null) {
+      sender = new String(message, UTF_8);
+    } else {
+      inbox.accept(new Network.Packet(sender, message));
     }
   }
 }

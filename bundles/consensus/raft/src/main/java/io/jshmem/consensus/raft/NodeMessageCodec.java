@@ -76,9 +76,7 @@ final class NodeMessageCodec {
         case PROPOSALS -> new Proposals(in.getByte(), in.getAll(in::getBytes));
         case FETCH -> new Fetch(Position.read(in), in.getLong(), in.getInt());
         case ENTRIES -> new Entries(Position.read(in), getEntries(in));
-        case SNAPSHOT_CHUNK ->
-            new SnapshotChunk(
-                Position.read(in), Position.read(in), in.getInt(), in.getInt(), in.getBytes());
+        case SNAPSHOT_CHUNK -> getChunk(in);
         case RECOVERY_REQUEST ->
             new RecoveryRequest(in.getLong(), Position.read(in), in.getAll(in::getText));
         case RECOVERY_REPORT ->
@@ -96,5 +94,14 @@ final class NodeMessageCodec {
 
   private static List<RaftEntry> getEntries(Decoder in) {
     return in.getAll(() -> RaftEntry.of(in.getBytes(), in.getByte()));
+  }
+
+  private static @Nullable SnapshotChunk getChunk(Decoder in) {
+    SnapshotChunk chunk =
+        new SnapshotChunk(
+            Position.read(in), Position.read(in), in.getInt(), in.getInt(), in.getBytes());
+    return chunk.offset() >= 0 && (long) chunk.offset() + chunk.bytes().length <= chunk.size()
+        ? chunk
+        : null;
   }
 }
