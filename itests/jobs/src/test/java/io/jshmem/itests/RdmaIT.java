@@ -1,23 +1,12 @@
 package io.jshmem.itests;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.junit.jupiter.api.Assumptions.assumeFalse;
 
-import io.jshmem.itests.rdma.Checks;
-import io.jshmem.itests.rdma.DataChecks;
-import io.jshmem.itests.rdma.FailureChecks;
 import io.jshmem.itests.rdma.PeerDeath;
-import io.jshmem.itests.rdma.ProcessChecks;
 import io.jshmem.itests.rdma.Signals;
-import io.jshmem.itests.rdma.ThreadChecks;
-import java.io.File;
-import java.nio.file.Files;
-import java.nio.file.Path;
-import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.DynamicNode;
-import org.junit.jupiter.api.DynamicTest;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestFactory;
@@ -33,30 +22,6 @@ final class RdmaIT {
             Stream.of(Map.entry(2, "")), Stream.of(Map.entry(3, " -p atomic=basic --threads")))
         .map(
             job -> ScenarioJob.run(job.getKey(), "-p spml=rdma" + job.getValue(), RdmaIT::overTcp));
-  }
-
-  @TestFactory
-  Stream<DynamicNode> theEndpointsKeepTheirContract() {
-    requireUcx();
-    return Stream.of(DataChecks.class, FailureChecks.class, ProcessChecks.class, ThreadChecks.class)
-        .flatMap(
-            suite -> {
-              Command.Result result =
-                  new Command(checks(suite, ".*")).env("UCX_TLS", "tcp").finish();
-              return Checks.of(suite).stream()
-                  .map(check -> check.getName())
-                  .map(
-                      name ->
-                          DynamicTest.dynamicTest(
-                              name,
-                              () -> assertThat(result.out()).as(result.err()).contains(name)));
-            });
-  }
-
-  @Test
-  void tourRuns() {
-    requireUcx();
-    assertThat(run("rdma", "-n", "3", TOUR)).isEqualTo("tour ok 3\n");
   }
 
   @Test
@@ -86,29 +51,6 @@ final class RdmaIT {
   }
 
   @Test
-  void namedBesideTcpItStillNeedsADevice() {
-    assumeFalse(Files.exists(Path.of("/sys/class/infiniband")), "needs a host without RDMA");
-    assertThat(Command.jshmem("info", "-p", "spml=rdma,tcp").finish().good())
-        .containsPattern("spml/rdma .*cannot run: no RDMA device");
-  }
-
-  @Test
-  void withoutADeviceItStepsAsideBeforeItLooksForTheLibrary() {
-    assumeFalse(Files.exists(Path.of("/sys/class/infiniband")), "needs a host without RDMA");
-    assertThat(Command.jshmem("info", "-p", "spml.rdma.library=missing.so").finish().good())
-        .containsPattern("spml/rdma .*cannot run: no RDMA device");
-  }
-
-  @Test
-  void withoutTheLibraryItStepsAside() {
-    assertThat(
-            Command.jshmem("info", "-p", "spml=rdma,shm", "-p", "spml.rdma.library=missing.so")
-                .finish()
-                .good())
-        .containsPattern("spml/rdma .*cannot run: .*missing.so cannot be loaded; install UCX");
-  }
-
-  @Test
   void aSettingThatUcxRefusesEndsTheJobWithTheCure() {
     requireUcx();
     Command.Result result =
@@ -132,23 +74,5 @@ final class RdmaIT {
                 .within("bin/jshmem", "run", "-J", Command.COMPILER, "-p", "spml=" + transport))
         .finish()
         .good();
-  }
-
-  private static List<String> checks(Class<? extends Checks> suite, String names) {
-    return List.of(
-        Command.JAVA.toString(),
-        "--enable-native-access=ALL-UNNAMED",
-        "-XX:-UsePerfData",
-        "-cp",
-        String.join(
-            File.pathSeparator, Command.PROGRAMS, classes("bundles/api"), classes("bundles/spi")),
-        Checks.class.getName(),
-        classes("bundles/spml/rdma"),
-        suite.getName(),
-        names);
-  }
-
-  private static String classes(String module) {
-    return Command.CHECKOUT.resolve(module).resolve("target/classes").toString();
   }
 }

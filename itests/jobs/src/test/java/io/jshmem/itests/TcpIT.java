@@ -1,13 +1,8 @@
 package io.jshmem.itests;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.jshmem.Shmem;
 import io.jshmem.itests.programs.Programs;
-import java.io.IOException;
-import java.net.InetAddress;
-import java.net.ServerSocket;
 import java.util.Map;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.DynamicNode;
@@ -24,18 +19,6 @@ final class TcpIT {
             Stream.of(
                 Map.entry(3, ""), Map.entry(2, " -p atomic=basic -p spml.tcp.tls=true --threads")))
         .map(job -> ScenarioJob.run(job.getKey(), "-p spml=tcp" + job.getValue()));
-  }
-
-  @Test
-  void aPeListensOnlyOnTheGivenPorts() throws IOException {
-    try (ServerSocket taken = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
-      String port = Integer.toString(taken.getLocalPort());
-      assertThatThrownBy(
-              () ->
-                  Shmem.runThreads(
-                      2, Map.of("spml", "tcp", "spml.tcp.ports", port), Shmem::barrierAll))
-          .hasMessageContaining("spml.tcp.ports");
-    }
   }
 
   @Test

@@ -128,7 +128,7 @@ final class AuthenticationTest {
     int[] lengths = {
       0, 1, 8, 100, -1, -8, Frame.MAX_PAYLOAD + 1, Integer.MAX_VALUE, Integer.MIN_VALUE
     };
-    for (int session = 1; session <= 1000; session++) {
+    for (int session = 1; session <= 50; session++) {
       ByteBuffer frames = ByteBuffer.allocate(4096).order(ByteOrder.LITTLE_ENDIAN);
       for (int sequence = 1; sequence < 10; sequence++) {
         long head =

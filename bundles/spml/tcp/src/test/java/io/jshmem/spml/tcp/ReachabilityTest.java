@@ -3,9 +3,11 @@ package io.jshmem.spml.tcp;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.jshmem.ShmemException;
 import io.jshmem.spi.Endpoint;
 import io.jshmem.spi.support.Sockets;
 import java.io.IOException;
+import java.lang.foreign.MemorySegment;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.ServerSocket;
@@ -102,6 +104,41 @@ final class ReachabilityTest {
       assertThat(source.troubles).hasValue(0);
     } finally {
       fillers.forEach(Sockets::closeQuietly);
+    }
+  }
+
+  @Test
+  void aPeListensOnlyOnTheGivenPorts() {
+    try (TcpTestPe first = new TcpTestPe(0)) {
+      Map<String, String> taken =
+          Map.of("spml.tcp.ports", Integer.toString(first.socket().getPort()));
+      assertThatThrownBy(() -> new TcpTestPe(1, "secret", taken).close())
+          .isInstanceOf(ShmemException.class)
+          .hasMessageContaining("spml.tcp.ports");
+    }
+  }
+
+  @Test
+  void anAbandonedRouteThrowsItsFirstCauseFromEveryCall() {
+    try (TcpTestPe target = new TcpTestPe(1);
+        TcpTestPe source = new TcpTestPe(0)) {
+      Endpoint route = source.to(target);
+      route.load(0, 8);
+      route.abandon(() -> new IllegalStateException("first"));
+      route.abandon(() -> new IllegalStateException("second"));
+      MemorySegment data = MemorySegment.ofArray(new long[1]);
+      for (Runnable call :
+          List.<Runnable>of(
+              () -> route.put(0, data),
+              () -> route.startGet(0, data),
+              () -> route.store(0, 8, 1),
+              () -> route.load(0, 8),
+              () -> route.wake(true),
+              route::fence,
+              route::quiet)) {
+        assertThatThrownBy(call::run).hasMessage("first");
+      }
+      assertThat(route.health()).isEqualTo(Endpoint.Health.BROKEN);
     }
   }
 

@@ -1,4 +1,4 @@
-package io.jshmem.itests.rdma;
+package io.jshmem.itests.spml;
 
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -22,7 +22,7 @@ import java.util.Map;
 import java.util.function.LongSupplier;
 import java.util.stream.Stream;
 
-/** What the bundle takes from its process, and gives back. */
+/** What the rdma bundle takes from its process, and gives back. */
 public final class ProcessChecks extends Checks {
   /** For {@link Checks#main}. */
   public ProcessChecks() {}

@@ -1,4 +1,4 @@
-package io.jshmem.itests.rdma;
+package io.jshmem.itests.spml;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -19,6 +19,7 @@ import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
@@ -33,6 +34,10 @@ final class Node implements AutoCloseable {
   volatile Consumer<Boolean> onWake = _ -> {};
 
   private final Map<String, String> parameters;
+
+  /** What the transport reserves comes from the end of the memory. */
+  private final AtomicLong reserved = new AtomicLong();
+
   private final int pe;
   private final Semaphore thaw = new Semaphore(0);
 
@@ -100,10 +105,13 @@ final class Node implements AutoCloseable {
       case "memory" -> memory;
       case "pe" -> pe;
       case "size" -> 2;
-      case "maySpin" -> false;
+      case "maySpin", "refuses", "trustsNetwork" -> false;
+      case "incarnation" -> 0;
+      case "deriveKey" -> new byte[32];
+      case "reserve" -> memory.byteSize() - reserved.addAndGet((Long) arguments[0]);
       case "asksFor" -> arguments[1].equals("rdma");
       case "pinnableBytes" -> memory.byteSize();
-      case "networkAddress" -> Optional.empty();
+      case "networkAddress", "mapping" -> Optional.empty();
       case "log", "pinPages" -> null;
       case "reportTrouble" -> troubles.add((Integer) arguments[0]);
       case "wake" -> {
@@ -112,7 +120,8 @@ final class Node implements AutoCloseable {
       }
       case "get" -> {
         Parameter<?> parameter = (Parameter<?>) arguments[0];
-        yield parameter.parse(parameters.getOrDefault(parameter.name(), parameter.defaultText()));
+        String fallback = System.getProperty(parameter.name(), parameter.defaultText());
+        yield parameter.parse(parameters.getOrDefault(parameter.name(), fallback));
       }
       default -> throw new UnsupportedOperationException(method.getName());
     };

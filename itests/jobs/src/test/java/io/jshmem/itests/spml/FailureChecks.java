@@ -1,4 +1,4 @@
-package io.jshmem.itests.rdma;
+package io.jshmem.itests.spml;
 
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -9,6 +9,7 @@ import io.jshmem.spi.AtomicOperation;
 import io.jshmem.spi.Endpoint;
 import io.jshmem.spi.Endpoint.Health;
 import io.jshmem.spi.ReroutedException;
+import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.time.Duration;
 import java.util.List;
@@ -19,7 +20,7 @@ import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
 
-/** What an endpoint does when its peer falls silent or closes. */
+/** What rdma's endpoint does when it is misused, or its peer falls silent or closes. */
 public final class FailureChecks extends Checks {
   /** For {@link Checks#main}. */
   public FailureChecks() {}
@@ -170,5 +171,26 @@ public final class FailureChecks extends Checks {
           }
         },
         Thread.ofPlatform().daemon()::start);
+  }
+
+  public void misuseIsRefusedAndLeavesTheRouteWorking() {
+    Node target = node();
+    Endpoint route = node().to(target);
+    assertThatThrownBy(() -> route.store(target.memory.byteSize(), Long.BYTES, 1))
+        .isInstanceOf(IndexOutOfBoundsException.class);
+    MemorySegment gone = ofAClosedArena();
+    route.startGet(0, gone);
+    assertThatThrownBy(route::quiet).isInstanceOf(IllegalStateException.class);
+    assertThatThrownBy(() -> route.put(0, gone)).isInstanceOf(IllegalStateException.class);
+    Thread.currentThread().interrupt();
+    assertThat(route.atomic(AtomicOperation.ADD, 64, Long.BYTES, 1, 0)).isZero();
+    route.quiet();
+    assertThat(Thread.interrupted()).isTrue();
+  }
+
+  private static MemorySegment ofAClosedArena() {
+    try (Arena arena = Arena.ofShared()) {
+      return arena.allocate(8);
+    }
   }
 }

@@ -1,4 +1,4 @@
-package io.jshmem.itests.rdma;
+package io.jshmem.itests.spml;
 
 import io.jshmem.spi.SpmlComponent;
 import java.lang.foreign.Arena;
@@ -18,8 +18,9 @@ import java.util.concurrent.Future;
 import java.util.concurrent.FutureTask;
 
 /**
- * Checks of the rdma bundle through the SPI, and the program that runs them. They need a JVM of
- * their own, since UCX reads the environment and could end the process.
+ * Checks of a transport through the SPI, and the program that runs them. They have a JVM of their
+ * own, since UCX reads the environment and could end the process. System properties give the
+ * parameters.
  */
 public abstract class Checks {
   private static final long REGION_BYTES = 8 << 20;
@@ -27,26 +28,28 @@ public abstract class Checks {
   private final Deque<Node> nodes = new ArrayDeque<>();
   private final Arena arena = Arena.ofShared();
   private URL bundle;
+  private String componentClass;
   SpmlComponent component;
 
   /** For the subclasses. */
   protected Checks() {}
 
-  /** Arguments: the bundle's classes, a subclass, and a pattern for the names of its checks. */
+  /**
+   * Arguments: the folder of the bundle's classes, the component's class, and a subclass of this.
+   */
   public static void main(String[] args) throws Exception {
-    Class<? extends Checks> suite = Class.forName(args[1]).asSubclass(Checks.class);
+    Class<? extends Checks> suite = Class.forName(args[2]).asSubclass(Checks.class);
     URL bundle = Path.of(args[0]).toUri().toURL();
     try (URLClassLoader loader = new URLClassLoader(new URL[] {bundle})) {
       for (Method check : of(suite)) {
-        if (check.getName().matches(args[2])) {
-          Checks checks = suite.getConstructor().newInstance();
-          checks.bundle = bundle;
-          checks.component = component(loader);
-          check.invoke(checks);
-          checks.nodes.forEach(Node::close);
-          checks.arena.close();
-          System.out.println("passed " + check.getName());
-        }
+        Checks checks = suite.getConstructor().newInstance();
+        checks.bundle = bundle;
+        checks.componentClass = args[1];
+        checks.component = checks.component(loader);
+        check.invoke(checks);
+        checks.nodes.forEach(Node::close);
+        checks.arena.close();
+        System.out.println("passed " + check.getName());
       }
     }
   }
@@ -59,9 +62,8 @@ public abstract class Checks {
         .toList();
   }
 
-  static SpmlComponent component(ClassLoader loader) throws ReflectiveOperationException {
-    return (SpmlComponent)
-        loader.loadClass("io.jshmem.spml.rdma.RdmaComponent").getConstructor().newInstance();
+  SpmlComponent component(ClassLoader loader) throws ReflectiveOperationException {
+    return (SpmlComponent) loader.loadClass(componentClass).getConstructor().newInstance();
   }
 
   /** Runs a call that may block on a thread of its own, and returns once it does block. */

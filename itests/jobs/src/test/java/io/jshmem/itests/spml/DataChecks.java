@@ -1,7 +1,6 @@
-package io.jshmem.itests.rdma;
+package io.jshmem.itests.spml;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.jshmem.spi.AtomicOperation;
 import io.jshmem.spi.Endpoint;
@@ -133,27 +132,6 @@ public final class DataChecks extends Checks {
       route.put(0, MemorySegment.ofArray(data));
       route.wake(round % 2 == 0);
       assertThat(wakes.poll(60, TimeUnit.SECONDS)).isEqualTo(round + " " + (round % 2 == 0));
-    }
-  }
-
-  public void misuseIsRefusedAndLeavesTheRouteWorking() {
-    Node target = node();
-    Endpoint route = node().to(target);
-    assertThatThrownBy(() -> route.store(target.memory.byteSize(), Long.BYTES, 1))
-        .isInstanceOf(IndexOutOfBoundsException.class);
-    MemorySegment gone = ofAClosedArena();
-    route.startGet(0, gone);
-    assertThatThrownBy(route::quiet).isInstanceOf(IllegalStateException.class);
-    assertThatThrownBy(() -> route.put(0, gone)).isInstanceOf(IllegalStateException.class);
-    Thread.currentThread().interrupt();
-    assertThat(route.atomic(AtomicOperation.ADD, 64, Long.BYTES, 1, 0)).isZero();
-    route.quiet();
-    assertThat(Thread.interrupted()).isTrue();
-  }
-
-  private static MemorySegment ofAClosedArena() {
-    try (Arena arena = Arena.ofShared()) {
-      return arena.allocate(8);
     }
   }
 }

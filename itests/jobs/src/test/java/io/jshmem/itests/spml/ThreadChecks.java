@@ -1,4 +1,4 @@
-package io.jshmem.itests.rdma;
+package io.jshmem.itests.spml;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -14,7 +14,7 @@ import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
 
-/** No thread needs a virtual thread to run. */
+/** A virtual thread that has no carrier must not block the other users of an endpoint. */
 public final class ThreadChecks extends Checks {
   /** For {@link Checks#main}. */
   public ThreadChecks() {}
