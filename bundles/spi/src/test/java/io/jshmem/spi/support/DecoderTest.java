@@ -31,7 +31,7 @@ final class DecoderTest {
               case 1 -> (int) bits;
               case 2 -> bits;
               case 3 -> bits < 0;
-              case 4 -> TimeUnit.values()[random.nextInt(7)];
+              case 4 -> List.of(TimeUnit.values()).get(random.nextInt(7));
               default -> "\u00e4\u20ac".repeat(random.nextInt(200));
             };
         written.add(value);
