@@ -11,7 +11,7 @@ import io.jshmem.control.Round;
 import io.jshmem.control.driver.ControlThread;
 import io.jshmem.control.routing.RoutePlan;
 import io.jshmem.control.swap.Installation;
-import io.jshmem.names.Holdings;
+import io.jshmem.names.RecoveredState;
 import io.jshmem.names.store.StoreComparison;
 import io.jshmem.runtime.config.ConfiguredJob;
 import io.jshmem.runtime.memory.Regions;
@@ -46,7 +46,7 @@ final class Bootstrap {
   private @Nullable PeResources resources;
   private @Nullable JoinedPe joined;
   private @Nullable RoutePlan plan;
-  private @Nullable Holdings holdings;
+  private @Nullable RecoveredState holdings;
 
   Bootstrap(
       JobSetup setup, SelectedComponents components, Rendezvous rendezvous, Teardown teardown) {

@@ -9,7 +9,7 @@ import java.util.List;
  * @param absences goes into the journal before any creation
  * @param version the directory's after all of them, which may be higher than the last one's
  */
-public record Changes(List<Change> list, Absences absences, long version) {
+public record Changes(List<Change> list, AbsentPes absences, long version) {
   /** A creation or removal, and the version that it leads to. */
   public record Change(Entry entry, boolean isRemoval, long version) {}
 }

@@ -37,7 +37,7 @@ sealed interface NameCommand {
   record Load(List<Entry> entries, long lockBytes) implements NameCommand {}
 
   /** Ends the loading of a store. */
-  record Loaded(long version, Absences absences, long wallClockNanos) implements NameCommand {}
+  record Loaded(long version, AbsentPes absences, long wallClockNanos) implements NameCommand {}
 
   /** States which parts the sender has lost, in a job that starts; see {@link Takeover#report}. */
   record Lost(Map<String, String> report) implements NameCommand {}
@@ -58,7 +58,7 @@ sealed interface NameCommand {
       case 4 -> new Read();
       case 5 -> new Tokens(in.getLong());
       case 6 -> new Load(in.getAll(() -> Entry.read(in)), in.getLong());
-      case 7 -> new Loaded(in.getLong(), Absences.read(in), in.getLong());
+      case 7 -> new Loaded(in.getLong(), AbsentPes.read(in), in.getLong());
       case 8 -> new Lost(in.getTexts());
       default -> throw new IllegalArgumentException("no command of names has the tag " + tag);
     };

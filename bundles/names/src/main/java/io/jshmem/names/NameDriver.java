@@ -65,7 +65,7 @@ public final class NameDriver {
   }
 
   /** Puts the latest journal of a store into the log. */
-  public void load(Holdings latest, long version, long wallClockNanos) {
+  public void load(RecoveredState latest, long version, long wallClockNanos) {
     List<Entry> chunk = new ArrayList<>();
     int characters = 0;
     for (Entry entry :

@@ -26,10 +26,10 @@ public final class NameTable implements Extension {
   final Entries entries;
   final Versions versions = new Versions();
   final NameOperations operations;
-  private Absences absences = Absences.NONE;
+  private AbsentPes absences = AbsentPes.NONE;
 
   /** That of the journal from which the job has started. */
-  private Absences storedAbsences = Absences.UNKNOWN;
+  private AbsentPes storedAbsences = AbsentPes.UNKNOWN;
 
   /** The first object of that journal for which there was no room. */
   private @Nullable Entry unplaced;
@@ -75,7 +75,7 @@ public final class NameTable implements Extension {
         entries(),
         version(),
         storedAbsences,
-        Absences.NONE,
+        AbsentPes.NONE,
         Set.of(),
         Optional.ofNullable(unplaced));
   }
@@ -171,8 +171,8 @@ public final class NameTable implements Extension {
     entries.read(in);
     versions.read(in);
     operations.read(in);
-    absences = Absences.read(in);
-    storedAbsences = Absences.read(in);
+    absences = AbsentPes.read(in);
+    storedAbsences = AbsentPes.read(in);
     unplaced = in.getAll(() -> Entry.read(in)).stream().findAny().orElse(null);
   }
 

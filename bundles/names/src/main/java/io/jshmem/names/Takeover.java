@@ -29,15 +29,15 @@ public final class Takeover {
       int pe,
       List<Entry> entries,
       long version,
-      Absences absences,
-      Absences mayHaveHad,
+      AbsentPes absences,
+      AbsentPes mayHaveHad,
       Set<Long> lost,
       Optional<Entry> unplaced) {}
 
   private final Basis basis;
-  private final Holdings own;
+  private final RecoveredState own;
 
-  public Takeover(Basis basis, Holdings own) {
+  public Takeover(Basis basis, RecoveredState own) {
     this.basis = basis;
     this.own = own;
   }

@@ -56,8 +56,8 @@ final class FakeJob {
 
   static FakeJob fromStore(String hosts, List<Entry> entries, long version, long wallClock) {
     FakeJob job = new FakeJob(hosts);
-    Holdings own =
-        new Holdings(entries, Absences.UNKNOWN, version, _ -> true, true, Set.of(), false);
+    RecoveredState own =
+        new RecoveredState(entries, AbsentPes.UNKNOWN, version, _ -> true, true, Set.of(), false);
     job.pe(0).driver.load(own, version, wallClock);
     job.pes.forEach(pe -> pe.takeOver(new Takeover(job.await(pe.driver.loaded()), own), version));
     job.settle();
@@ -136,7 +136,7 @@ final class FakeJob {
   }
 
   /** Ends what {@link #invite} has begun. */
-  void admit(int pe, Holdings own) {
+  void admit(int pe, RecoveredState own) {
     int incarnation = pes.stream().mapToInt(any -> any.id.incarnation()).max().orElseThrow() + 1;
     pes.set(pe, new FakePe(this, new MemberId(pe, incarnation)));
     Takeover takeover = new Takeover(table.basisOfRejoin(pe), own);

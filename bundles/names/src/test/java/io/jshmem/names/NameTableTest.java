@@ -96,7 +96,7 @@ final class NameTableTest {
     job.expel(2);
     assertThat(job.await(job.pe(0).driver.create(WHOLE)).status()).isEqualTo(Status.NO_ROOM);
     job.invite(2);
-    job.admit(2, Holdings.withoutStore(false));
+    job.admit(2, RecoveredState.withoutStore(false));
     job.create(0, WHOLE);
   }
 
@@ -182,7 +182,7 @@ final class NameTableTest {
     var removal = job.pe(1).driver.remove("old");
     assertThat(job.await(job.pe(0).driver.reserveTokens(FakeJob.WALL_CLOCK)).value()).isPositive();
     assertThat(job.table.entries()).extracting(Entry::name).containsExactly("old");
-    job.admit(2, Holdings.withoutStore(true));
+    job.admit(2, RecoveredState.withoutStore(true));
     assertThat(List.of(job.await(creation), job.await(removal)))
         .extracting(Outcome::status)
         .containsOnly(Status.DONE);
@@ -197,7 +197,7 @@ final class NameTableTest {
     job.kill(1);
     Entry missed = job.create(0, array("missed"));
     job.invite(1);
-    job.admit(1, Holdings.withoutStore(false));
+    job.admit(1, RecoveredState.withoutStore(false));
     assertThat(job.pes).allMatch(pe -> pe.table.isLost(had.serial(), 1));
     assertThat(job.pes).noneMatch(pe -> pe.table.isLost(missed.serial(), 1));
     job.pe(0).fill(had, 7);

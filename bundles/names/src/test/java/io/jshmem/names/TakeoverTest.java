@@ -16,7 +16,7 @@ final class TakeoverTest {
       LongStream.rangeClosed(1, 4)
           .mapToObj(serial -> new Entry("a" + serial, EntryType.LONG, 1, serial, 64 * serial))
           .toList();
-  private static final Absences ABSENT_FROM_LAST = Absences.NONE.without(1, 4);
+  private static final AbsentPes ABSENT_FROM_LAST = AbsentPes.NONE.without(1, 4);
 
   @Test
   void aPeWhoseJournalLagsKeepsWhatWasMadeWhileItWasAMember() {
@@ -27,7 +27,7 @@ final class TakeoverTest {
 
   @Test
   void itZeroesAllThatItsJournalLacksIfTheLatestDoesNotSayWhoWasAMember() {
-    Takeover takeover = takeover(Absences.UNKNOWN, true, Set.of(), false);
+    Takeover takeover = takeover(AbsentPes.UNKNOWN, true, Set.of(), false);
     assertThat(ARRAYS).map(takeover::keeps).containsExactly(true, false, false, false);
   }
 
@@ -49,10 +49,10 @@ final class TakeoverTest {
   }
 
   private static Takeover takeover(
-      Absences absences, boolean isComplete, Set<Long> lost, boolean zeroesLost) {
+      AbsentPes absences, boolean isComplete, Set<Long> lost, boolean zeroesLost) {
     List<Entry> own = ARRAYS.subList(0, 1);
     return new Takeover(
         new Takeover.Basis(1, ARRAYS, 4, absences, absences, Set.of(), Optional.empty()),
-        new Holdings(own, Absences.UNKNOWN, 1, own::contains, isComplete, lost, zeroesLost));
+        new RecoveredState(own, AbsentPes.UNKNOWN, 1, own::contains, isComplete, lost, zeroesLost));
   }
 }

@@ -1,8 +1,8 @@
 package io.jshmem.simulator;
 
-import io.jshmem.names.Absences;
+import io.jshmem.names.AbsentPes;
 import io.jshmem.names.Entry;
-import io.jshmem.names.Holdings;
+import io.jshmem.names.RecoveredState;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
@@ -18,10 +18,10 @@ final class Disk {
   record Journal(
       long version,
       List<Entry> entries,
-      Absences absences,
+      AbsentPes absences,
       Set<Long> lost,
       LogTree.@Nullable Entry source) {
-    static final Journal EMPTY = new Journal(0, List.of(), Absences.UNKNOWN, Set.of(), null);
+    static final Journal EMPTY = new Journal(0, List.of(), AbsentPes.UNKNOWN, Set.of(), null);
   }
 
   /** A version that a call has acknowledged, and the entry that made it. */
@@ -39,9 +39,9 @@ final class Disk {
     return states.getLast();
   }
 
-  Holdings holdings() {
+  RecoveredState holdings() {
     Journal journal = journal();
-    return new Holdings(
+    return new RecoveredState(
         journal.entries,
         journal.absences,
         journal.version,

@@ -6,11 +6,11 @@ import static io.jshmem.simulator.Scheduler.MILLIS;
 import io.jshmem.HeapExhaustedException;
 import io.jshmem.names.Changes;
 import io.jshmem.names.Entry;
-import io.jshmem.names.Holdings;
 import io.jshmem.names.Home;
 import io.jshmem.names.NameDriver;
 import io.jshmem.names.NameEffects;
 import io.jshmem.names.NameTable;
+import io.jshmem.names.RecoveredState;
 import io.jshmem.names.Takeover;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -200,7 +200,8 @@ final class NamedObjects implements NameEffects {
   private Takeover takeOver(Takeover.Basis basis, LogTree.Entry place) {
     Takeover takeover =
         new Takeover(
-            basis, run.scenario().hasStore() ? disk.holdings() : Holdings.withoutStore(false));
+            basis,
+            run.scenario().hasStore() ? disk.holdings() : RecoveredState.withoutStore(false));
     if (!takeover.lost().isEmpty()) {
       world.reach(Situation.PARTS_LOST);
     }

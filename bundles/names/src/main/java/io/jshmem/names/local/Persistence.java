@@ -1,9 +1,9 @@
 package io.jshmem.names.local;
 
 import io.jshmem.StartupException;
-import io.jshmem.names.Holdings;
 import io.jshmem.names.NameDriver;
 import io.jshmem.names.NameTable;
+import io.jshmem.names.RecoveredState;
 import io.jshmem.names.Takeover;
 import io.jshmem.names.store.StoreComparison;
 import io.jshmem.runtime.memory.Regions;
@@ -68,7 +68,7 @@ public final class Persistence implements AutoCloseable {
    * Takes up what the store holds, in a job that starts. A crash may have left some journals
    * behind, and those catch up with the latest. Every PE calls it.
    */
-  public void recover(Holdings own, StoreComparison all) {
+  public void recover(RecoveredState own, StoreComparison all) {
     int me = pe.job().pe();
     if (me == all.latestPe()) {
       driver.load(own, all.version(), wallClockNanos());
@@ -101,13 +101,13 @@ public final class Persistence implements AutoCloseable {
    */
   public Map<String, String> catchUp(Collection<Map<String, String>> members) {
     int me = pe.job().pe();
-    Holdings own;
+    RecoveredState own;
     if (writer == null) {
       for (int other :
           membership.pes().filter(one -> one == me || membership.hasFailed(one)).toArray()) {
         attempt(() -> regions.orphans().adopt(other, members));
       }
-      own = Holdings.withoutStore(regions.orphans().has(me));
+      own = RecoveredState.withoutStore(regions.orphans().has(me));
     } else {
       own =
           writer.store.readmit(

@@ -1,7 +1,7 @@
 package io.jshmem.names.local;
 
 import io.jshmem.ShmemException;
-import io.jshmem.names.Absences;
+import io.jshmem.names.AbsentPes;
 import io.jshmem.names.Changes;
 import io.jshmem.names.Entry;
 import io.jshmem.names.store.Store;
@@ -28,7 +28,7 @@ final class StoreWriter {
     attempt("record a change of " + ObjectTitles.of(entry), () -> store.tryRecord(entry));
   }
 
-  void record(Changes.Change change, Absences absences) {
+  void record(Changes.Change change, AbsentPes absences) {
     attempt(
         "record a change of " + ObjectTitles.of(change.entry()),
         () -> store.record(change, absences));

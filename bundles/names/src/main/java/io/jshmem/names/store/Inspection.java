@@ -2,7 +2,7 @@ package io.jshmem.names.store;
 
 import io.jshmem.internal.Salvage;
 import io.jshmem.names.Entry;
-import io.jshmem.names.Holdings;
+import io.jshmem.names.RecoveredState;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -71,7 +71,8 @@ final class Inspection {
    * @param isOfThisStore whether they have the id of the others
    * @param latest the version of the directory that the job goes on with
    */
-  Holdings holdings(Optional<Salvage> salvage, boolean isOld, boolean isOfThisStore, long latest) {
+  RecoveredState holdings(
+      Optional<Salvage> salvage, boolean isOld, boolean isOfThisStore, long latest) {
     // A journal that has lost records knows less than the data file, and an old data file less
     // than the journal.
     long dataVersion = trailer.map(found -> found.lowVersion).orElse(version());
@@ -85,7 +86,7 @@ final class Inspection {
             && (journalFlaw == null || knowsItsLostParts())
             && (!isInDoubt || salvage.equals(Optional.of(Salvage.KEEP)));
     Set<Entry> listed = Set.copyOf(replay.entries());
-    return new Holdings(
+    return new RecoveredState(
         replay.entries(),
         replay.absences(),
         through,

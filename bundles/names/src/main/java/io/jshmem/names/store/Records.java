@@ -2,7 +2,7 @@ package io.jshmem.names.store;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.jshmem.names.Absences;
+import io.jshmem.names.AbsentPes;
 import io.jshmem.names.Entry;
 import io.jshmem.spi.Directory;
 import java.io.ByteArrayOutputStream;
@@ -50,7 +50,7 @@ final class Records {
       List<Entry> entries,
       Set<Long> lost,
       String job,
-      Absences absences,
+      AbsentPes absences,
       long version,
       int count,
       int end) {}
@@ -74,7 +74,7 @@ final class Records {
     return of(JOB, Entry.named(name));
   }
 
-  static byte[] of(Absences absences) {
+  static byte[] of(AbsentPes absences) {
     return of(
         ABSENCES,
         Entry.named(
@@ -84,7 +84,7 @@ final class Records {
   }
 
   /** Returns the records that create these entries. */
-  static byte[] of(List<Entry> entries, Set<Long> lost, String job, Absences absences) {
+  static byte[] of(List<Entry> entries, Set<Long> lost, String job, AbsentPes absences) {
     ByteArrayOutputStream out = new ByteArrayOutputStream();
     if (!job.isEmpty()) {
       out.writeBytes(ofJob(job));
@@ -106,7 +106,7 @@ final class Records {
     Map<String, Entry> entries = new LinkedHashMap<>();
     Set<Long> lost = new HashSet<>();
     String job = "";
-    Absences absences = Absences.UNKNOWN;
+    AbsentPes absences = AbsentPes.UNKNOWN;
     long version = 0;
     int count = 0;
     int at = start;
@@ -150,7 +150,7 @@ final class Records {
             .toList()
             .reversed();
     return new Replay(
-        entries, all.lost(), all.job(), Absences.UNKNOWN, all.version(), all.count(), start);
+        entries, all.lost(), all.job(), AbsentPes.UNKNOWN, all.version(), all.count(), start);
   }
 
   /**
@@ -182,13 +182,13 @@ final class Records {
     return (int) sum.getValue();
   }
 
-  private static Absences absencesIn(String text) {
+  private static AbsentPes absencesIn(String text) {
     SortedMap<Integer, Long> since = new TreeMap<>();
     Arrays.stream(text.split(" ", -1))
         .filter(absence -> !absence.isEmpty())
         .map(absence -> absence.split(":", -1))
         .forEach(absence -> since.put(Integer.valueOf(absence[0]), Long.valueOf(absence[1])));
-    return new Absences(true, since);
+    return new AbsentPes(true, since);
   }
 
   /** A last record with a damaged length looks cut short, and is not. */

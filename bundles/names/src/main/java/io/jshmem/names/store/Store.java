@@ -4,10 +4,10 @@ import static java.util.Objects.requireNonNull;
 
 import io.jshmem.StartupException;
 import io.jshmem.internal.Salvage;
-import io.jshmem.names.Absences;
+import io.jshmem.names.AbsentPes;
 import io.jshmem.names.Changes;
 import io.jshmem.names.Entry;
-import io.jshmem.names.Holdings;
+import io.jshmem.names.RecoveredState;
 import io.jshmem.spi.Job;
 import java.io.Closeable;
 import java.io.IOException;
@@ -61,7 +61,7 @@ public final class Store implements Closeable {
   // As the journal has them.
   private Set<Long> lost;
   private int lostDigest;
-  private Absences absences;
+  private AbsentPes absences;
 
   private boolean isForeign;
   private long heardOfThis;
@@ -152,7 +152,7 @@ public final class Store implements Closeable {
    *
    * @param token a random number that all PEs of a job that starts have
    */
-  public Holdings admit(StoreComparison all, long token, long namedBytes) {
+  public RecoveredState admit(StoreComparison all, long token, long namedBytes) {
     if (all.version() > 0) {
       all.requireTogether(files::cure);
     } else if (found.pe() == 0 && found.id() == 0) {
@@ -162,7 +162,7 @@ public final class Store implements Closeable {
   }
 
   /** The same for a PE that returns. */
-  public Holdings readmit(StoreComparison members, long namedBytes) {
+  public RecoveredState readmit(StoreComparison members, long namedBytes) {
     if (members.version() > 0 || found.version() > 0) {
       members.requireFitting(found, files::cure);
     }
@@ -208,7 +208,7 @@ public final class Store implements Closeable {
    * @param present who was absent from it and all since. It is noted only with a creation, since by
    *     then each member has caught up with the earlier ones
    */
-  public void record(Changes.Change change, Absences present) throws IOException {
+  public void record(Changes.Change change, AbsentPes present) throws IOException {
     long version = change.version();
     if (version > journal.version()) {
       DataFile.requireInPlace(data.path(), dataKey);
@@ -263,7 +263,7 @@ public final class Store implements Closeable {
   }
 
   /** Writes the journal anew, given the serials of this PE's lost parts. */
-  public void rewrite(List<Entry> entries, Set<Long> newLost, Absences newAbsences, long version)
+  public void rewrite(List<Entry> entries, Set<Long> newLost, AbsentPes newAbsences, long version)
       throws IOException {
     byte[] records = Records.of(entries, newLost, jobName, newAbsences);
     change(
@@ -343,7 +343,7 @@ public final class Store implements Closeable {
     trailer.nextLostDigest = lostDigest;
   }
 
-  private Holdings begin(StoreComparison all, long id, long nextRun, long namedBytes) {
+  private RecoveredState begin(StoreComparison all, long id, long nextRun, long namedBytes) {
     Inspection read = requireNonNull(inspection);
     inspection = null;
     run = nextRun;

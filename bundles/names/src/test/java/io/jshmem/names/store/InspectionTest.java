@@ -2,10 +2,10 @@ package io.jshmem.names.store;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.jshmem.names.Absences;
+import io.jshmem.names.AbsentPes;
 import io.jshmem.names.Entry;
 import io.jshmem.names.EntryType;
-import io.jshmem.names.Holdings;
+import io.jshmem.names.RecoveredState;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -28,7 +28,7 @@ final class InspectionTest {
   void writeFiles() throws IOException {
     try (Journal journal =
         new Journal(folder.resolve("names"), HEADER, Records.replay(new byte[0], 0))) {
-      journal.rewrite(Records.of(List.of(FORCED), Set.of(), "", Absences.UNKNOWN), 1, 1);
+      journal.rewrite(Records.of(List.of(FORCED), Set.of(), "", AbsentPes.UNKNOWN), 1, 1);
     }
     try (Stamp stamp = new Stamp(folder.resolve("data"), HEADER.dataBytes(), new Trailer())) {
       stamp.write(
@@ -50,7 +50,7 @@ final class InspectionTest {
   void isWhatAPowerCutLeavesAndTheContentsStay() throws IOException {
     Inspection found = inspect(BOOT + 1);
     assertThat(found.journalFlaw).isNull();
-    Holdings holdings = found.holdings(Optional.empty(), false, true, 3);
+    RecoveredState holdings = found.holdings(Optional.empty(), false, true, 3);
     assertThat(holdings.isComplete()).isTrue();
     assertThat(holdings.holds(FORCED)).isTrue();
     assertThat(holdings.holds(FORCED.placed(2, 64))).isTrue();

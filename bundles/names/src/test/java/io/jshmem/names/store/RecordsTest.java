@@ -2,7 +2,7 @@ package io.jshmem.names.store;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.jshmem.names.Absences;
+import io.jshmem.names.AbsentPes;
 import io.jshmem.names.Entry;
 import io.jshmem.names.EntryType;
 import java.nio.ByteBuffer;
@@ -16,7 +16,7 @@ import org.junit.jupiter.api.Test;
 final class RecordsTest {
   private static final List<Entry> ENTRIES =
       LongStream.rangeClosed(1, 30).mapToObj(n -> array("array " + n, n, 64 * n)).toList();
-  private static final byte[] JOURNAL = Records.of(ENTRIES, Set.of(), "", Absences.UNKNOWN);
+  private static final byte[] JOURNAL = Records.of(ENTRIES, Set.of(), "", AbsentPes.UNKNOWN);
 
   @Test
   void noFlippedBitPassesForACrashAndASalvageLosesOneName() {

@@ -2,11 +2,11 @@ package io.jshmem.names.store;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.jshmem.names.Absences;
+import io.jshmem.names.AbsentPes;
 import io.jshmem.names.Changes;
 import io.jshmem.names.Entry;
 import io.jshmem.names.EntryType;
-import io.jshmem.names.Holdings;
+import io.jshmem.names.RecoveredState;
 import io.jshmem.spi.Job;
 import io.jshmem.spi.Parameter;
 import java.io.IOException;
@@ -84,7 +84,7 @@ final class StoreTest {
   }
 
   private interface Run {
-    void with(List<Store> stores, List<Holdings> holdings) throws IOException;
+    void with(List<Store> stores, List<RecoveredState> holdings) throws IOException;
   }
 
   @TempDir Path parent;
@@ -137,7 +137,7 @@ final class StoreTest {
 
   @Test
   void aJournalSaysWhoWasAbsentAlsoOnceItIsWrittenAnew() throws IOException {
-    Absences absences = new Absences(true, new TreeMap<>(Map.of(1, 2L)));
+    AbsentPes absences = new AbsentPes(true, new TreeMap<>(Map.of(1, 2L)));
     Entry array = new Entry("a", EntryType.LONG, 1, 1, 0);
     run(
         parent,
@@ -151,10 +151,10 @@ final class StoreTest {
           parent,
           (stores, holdings) -> {
             assertThat(holdings)
-                .map(Holdings::absences)
-                .containsExactly(absences, Absences.UNKNOWN);
-            assertThat(holdings).map(Holdings::version).containsExactly(1L, 0L);
-            assertThat(holdings).allMatch(Holdings::isComplete);
+                .map(RecoveredState::absences)
+                .containsExactly(absences, AbsentPes.UNKNOWN);
+            assertThat(holdings).map(RecoveredState::version).containsExactly(1L, 0L);
+            assertThat(holdings).allMatch(RecoveredState::isComplete);
             start(stores);
             stores.getFirst().compact(List.of(array));
           });

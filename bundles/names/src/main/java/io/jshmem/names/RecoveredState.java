@@ -15,17 +15,18 @@ import java.util.function.Predicate;
  * @param lost the serials of the parts that it had lost before
  * @param zeroesLost whether an operator has said to start all lost parts from zero
  */
-public record Holdings(
+public record RecoveredState(
     List<Entry> entries,
-    Absences absences,
+    AbsentPes absences,
     long version,
     Predicate<Entry> held,
     boolean isComplete,
     Set<Long> lost,
     boolean zeroesLost) {
   /** Returns those of a PE with no store, which has found its last heap or not. */
-  public static Holdings withoutStore(boolean hasLastHeap) {
-    return new Holdings(List.of(), Absences.UNKNOWN, 0, _ -> false, hasLastHeap, Set.of(), false);
+  public static RecoveredState withoutStore(boolean hasLastHeap) {
+    return new RecoveredState(
+        List.of(), AbsentPes.UNKNOWN, 0, _ -> false, hasLastHeap, Set.of(), false);
   }
 
   public boolean holds(Entry array) {

@@ -12,13 +12,13 @@ import java.util.TreeMap;
  * @param isKnown is false for a journal that does not say
  * @param since for each PE that is out of the job, the least serial of what was made without it
  */
-public record Absences(boolean isKnown, SortedMap<Integer, Long> since) {
-  public static final Absences UNKNOWN = new Absences(false, new TreeMap<>());
+public record AbsentPes(boolean isKnown, SortedMap<Integer, Long> since) {
+  public static final AbsentPes UNKNOWN = new AbsentPes(false, new TreeMap<>());
 
-  static final Absences NONE = new Absences(true, new TreeMap<>());
+  static final AbsentPes NONE = new AbsentPes(true, new TreeMap<>());
 
-  static Absences read(Decoder in) {
-    Absences read = new Absences(in.getBoolean(), new TreeMap<>());
+  static AbsentPes read(Decoder in) {
+    AbsentPes read = new AbsentPes(in.getBoolean(), new TreeMap<>());
     in.repeat(() -> read.since.put(in.getInt(), in.getLong()));
     return read;
   }
@@ -28,14 +28,14 @@ public record Absences(boolean isKnown, SortedMap<Integer, Long> since) {
     return isKnown && entry.serial() < since.getOrDefault(pe, Long.MAX_VALUE);
   }
 
-  Absences without(int pe, long serial) {
-    Absences next = new Absences(true, new TreeMap<>(since));
+  AbsentPes without(int pe, long serial) {
+    AbsentPes next = new AbsentPes(true, new TreeMap<>(since));
     next.since.put(pe, serial);
     return next;
   }
 
-  Absences with(int pe) {
-    Absences next = new Absences(true, new TreeMap<>(since));
+  AbsentPes with(int pe) {
+    AbsentPes next = new AbsentPes(true, new TreeMap<>(since));
     next.since.remove(pe);
     return next;
   }
