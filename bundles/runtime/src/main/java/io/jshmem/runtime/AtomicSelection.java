@@ -19,7 +19,7 @@ import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** Which {@code atomic} component is in force on this PE, and its change while the job runs. */
+/** The {@code atomic} component that this PE uses, which a running job can swap for another. */
 public final class AtomicSelection {
   private final Routes routes;
   private final Map<String, Atomics> opened = new HashMap<>();
@@ -27,9 +27,7 @@ public final class AtomicSelection {
   private volatile String name;
   private boolean held;
 
-  /**
-   * Opens all components that the job may come to use, as they reserve words that all PEs share.
-   */
+  /** Opens every component that a swap could select, as each reserves words on all PEs. */
   AtomicSelection(Pe pe, Routes routes, List<AtomicComponent> components, String first) {
     this.routes = routes;
     this.name = first;
@@ -48,7 +46,7 @@ public final class AtomicSelection {
     return named(component).isProcessorOnMapped();
   }
 
-  /** Returns the component that these settings select, and throws if it cannot come in. */
+  /** Returns the component that these settings select, and throws if no swap to it is possible. */
   public String choose(Catalog catalog, ConfiguredJob job) {
     String wanted = new Selection<>(Framework.ATOMIC, catalog, job).best().name();
     if (!opened.containsKey(wanted)) {

@@ -87,7 +87,7 @@ public final class DataPlane {
     presence = new Presence(job, routes, waits, members, departures, policy);
     fencing = new FencingTable(job.pe(), routes, members, layout);
     pe = new LocalPe(job, routes, waits, privateSpace, members, presence, fencing);
-    // These two reserve words behind the layout, which match as every PE opens them in this order.
+    // Both reserve words after the fixed layout. The offsets match, as all PEs use this order.
     atomics = new AtomicSelection(pe, routes, components.atomics(), components.atomic().name());
     messageEngine = components.p2p().open(pe);
     waits.drive(messageEngine);
@@ -99,7 +99,7 @@ public final class DataPlane {
         "jshmem-progress" + job.pe(), doorbell, waits, presence::watch, policy::onThreadFailure);
   }
 
-  /** Makes the program's calls throw, and those that wait. The transports go on serving. */
+  /** Makes the program's calls throw, blocked ones too. The transports keep serving the peers. */
   public void closeForProgram() {
     updater.mute();
     pe.close();

@@ -9,12 +9,12 @@ import io.jshmem.spi.Rendezvous;
 import org.osgi.service.component.annotations.Component;
 
 /**
- * The runtime's service. Whoever runs a PE depends on it, so a PE leaves its job when this bundle
- * stops.
+ * The runtime's OSGi service. Whatever runs a PE depends on it, so the PE leaves its job when this
+ * bundle stops.
  */
 @Component(service = DataPlaneFactory.class)
 public final class DataPlaneFactory {
-  /** Returns the data plane of a PE that has mapped its peers, and has no route to any yet. */
+  /** Returns the data plane of a PE that has mapped its same-host peers and has no routes yet. */
   public DataPlane create(
       ConfiguredJob job,
       SelectedComponents components,

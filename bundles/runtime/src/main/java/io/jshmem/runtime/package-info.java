@@ -1,7 +1,7 @@
 /**
- * The data plane: all that a put, an atomic, a lock or a collective runs through. This package puts
- * one PE's data plane together from the packages below it. The runtime knows nothing of the job's
- * log; the bundles above it give it routes and tell it who has failed.
+ * The data plane: everything that a put, an atomic, a lock or a collective runs through. This
+ * package assembles one PE's data plane from the packages below it. The runtime knows nothing of
+ * the job's log; the bundles above it supply the routes and report who has failed.
  */
 @Export(attribute = {"jshmem=internal", "mandatory:=jshmem"})
 @Version("0.1.0")

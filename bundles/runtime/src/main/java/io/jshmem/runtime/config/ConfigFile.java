@@ -61,7 +61,7 @@ final class ConfigFile {
     return setting;
   }
 
-  /** Returns why a name or a path that is written so could be read in two ways. */
+  /** Returns why a name or a path is ambiguous as written, or empty if it is not. */
   private static Optional<String> doubt(WrittenValue value) {
     if (value.hasDoubtfulComment()) {
       return Optional.of(
@@ -73,7 +73,7 @@ final class ConfigFile {
         : Optional.empty();
   }
 
-  /** Any character can be part of a secret, and a wrong guess would silently give another. */
+  /** A secret may hold any character, so stripping quotes or a comment could silently change it. */
   private static void requirePlain(WrittenValue secret, String origin) {
     String value = origin + ": the value of 'job.secret'";
     if (secret.quoted() || secret.hasDoubtfulQuotes()) {
@@ -103,7 +103,7 @@ final class ConfigFile {
     }
   }
 
-  /** A line goes on if it ends in a backslash that no other one escapes. */
+  /** A line continues on the next if it ends in a backslash that is not itself escaped. */
   private static boolean continues(String line) {
     int backslashes = 0;
     while (backslashes < line.length() && line.charAt(line.length() - 1 - backslashes) == '\\') {

@@ -59,7 +59,7 @@ public final class ConfiguredJob implements Job {
     }
   }
 
-  /** A launcher that fixes the job's size also keeps its PEs apart from those of other jobs. */
+  /** A launcher that sets the job's size also keeps its PEs apart from those of other jobs. */
   private boolean isToldFromOthers() {
     return givenName().filter(name -> !name.isBlank()).isPresent()
         || hasSecret()
@@ -68,7 +68,7 @@ public final class ConfiguredJob implements Job {
         || host.identity().containsKey(Parameters.JOB_SIZE.name());
   }
 
-  /** Returns whether the job goes on after a death. A PE that is alone has nobody to outlive. */
+  /** Returns whether the job continues after a PE dies, which a job of one PE cannot. */
   public boolean survivesFailures() {
     return size > 1 && settings.get(Parameters.ON_FAILURE).equals("continue");
   }
@@ -123,7 +123,7 @@ public final class ConfiguredJob implements Job {
   public void log(System.Logger.Level level, String message) {
     boolean isDebug = level.getSeverity() < System.Logger.Level.INFO.getSeverity();
     if (debug || !isDebug) {
-      // Whoever asked for these here should not have to ask the container's log as well.
+      // Logged as INFO, so that log.debug works without changing the container's log level too.
       host.log(isDebug ? System.Logger.Level.INFO : level, "PE " + pe + ": " + message);
     }
   }
@@ -142,7 +142,7 @@ public final class ConfiguredJob implements Job {
   public byte[] deriveKey(String purpose) {
     try {
       Mac mac = Mac.getInstance("HmacSHA256");
-      // With a prefix, as a key may not be empty.
+      // The prefix is there because a key may not be empty.
       mac.init(
           new SecretKeySpec(
               ("jshmem\n" + settings.get(Parameters.JOB_SECRET)).getBytes(UTF_8),

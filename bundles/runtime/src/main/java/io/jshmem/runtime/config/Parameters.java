@@ -156,15 +156,15 @@ public final class Parameters {
   private Parameters() {}
 
   /**
-   * Returns whether a running job can take a new value: for the transports, the monitor, or a
-   * framework's selection.
+   * Returns whether a parameter can change in a running job: those of the transports, of the
+   * monitor, and those that select a component.
    */
   public static boolean isLive(String name) {
     return LIVE.matcher(name).matches();
   }
 
   private static String jobName(String text) {
-    // PEs whose files spell an accent in two ways would wait for each other in vain.
+    // Otherwise PEs whose files encode an accent differently would never find each other.
     String name = Normalizer.normalize(text, Normalizer.Form.NFC);
     if (name.length() > AdminMailbox.LONGEST_NAME) {
       throw new IllegalArgumentException(

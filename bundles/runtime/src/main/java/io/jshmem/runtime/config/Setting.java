@@ -9,9 +9,9 @@ import java.util.Set;
 import java.util.regex.Pattern;
 
 /**
- * A value that a source gives for a name, and where that is. Neither has been checked yet.
+ * One name and value from a source, and its origin. Neither has been validated yet.
  *
- * @param doubt why the line of a file has two readings, if its parameter takes any text
+ * @param ambiguity why a file's line could be read in two ways, if its parameter takes any text
  */
 public record Setting(
     String name, String text, String origin, Source source, Optional<String> doubt) {
@@ -22,7 +22,7 @@ public record Setting(
     OTHER
   }
 
-  /** The types whose values hold no quote and no comment's mark. */
+  /** The parameter types whose values never contain a quote or a comment marker. */
   private static final Set<String> BARE_TYPES =
       Set.of(
           "flag",
@@ -35,7 +35,7 @@ public record Setting(
           "list",
           "range");
 
-  /** Includes the no-break spaces and byte-order marks that pasting and joining files leave. */
+  /** Space at either end, including no-break spaces and byte-order marks from pasted text. */
   private static final Pattern STRAY =
       Pattern.compile("^[\\h\\v\\uFEFF]+|(?<![\\h\\v])[\\h\\v]++$");
 
@@ -57,13 +57,13 @@ public record Setting(
         Optional.empty());
   }
 
-  /** Returns the text without the quotes and the comment that cannot be part of such a value. */
+  /** Returns the value without the quotes and the comment that this parameter's type rules out. */
   String textFor(Parameter<?> parameter) {
     if (BARE_TYPES.contains(parameter.type())) {
       return tidy(Values.bare(text));
     }
     if (parameter.type().equals("path")) {
-      // A file's line has been taken apart already, while its escapes could still be seen.
+      // ConfigFile has already stripped a file's line, before it resolved the escapes.
       WrittenValue path = WrittenValue.of(text);
       return Values.expandHome(
           source == Source.FILE || path.hasDoubtfulComment() ? text : path.body());
@@ -71,7 +71,9 @@ public record Setting(
     return text;
   }
 
-  /** Throws if a guess at what the user meant could silently give another name or path. */
+  /**
+   * Throws if the value is ambiguous, as a wrong guess would silently give another name or path.
+   */
   void requireUnambiguous(Parameter<?> parameter) {
     if (doubt.isPresent() && !BARE_TYPES.contains(parameter.type())) {
       throw new StartupException(
@@ -93,7 +95,7 @@ public record Setting(
         + parameter.toUpperCase(Locale.ROOT).replace('.', '_').replace('-', '_');
   }
 
-  /** Returns whether both give a name the same value, if on different lines. */
+  /** Returns whether both have the same name and value, wherever they come from. */
   public boolean saysSameAs(Setting other) {
     return name.equals(other.name) && text.equals(other.text);
   }

@@ -13,13 +13,13 @@ import java.util.stream.Stream;
 public final class Settings {
   private final List<Setting> settings;
 
-  /** Takes the settings, the one that wins first. */
+  /** Takes the settings in order of precedence, the highest first. */
   public Settings(List<Setting> settings) {
     this.settings = List.copyOf(settings);
   }
 
   /**
-   * Throws, with all that is wrong, unless every setting is a valid value of a declared parameter.
+   * Throws unless each setting is a valid value of a declared parameter. Lists up to ten errors.
    */
   public void requireValid(List<Parameter<?>> declared) {
     List<String> faults = new ArrayList<>();
@@ -49,7 +49,7 @@ public final class Settings {
     return settings;
   }
 
-  /** Returns these settings under some that were made on the running job. */
+  /** Returns these settings, overridden by the given ones that were set on the running job. */
   public Settings under(Map<String, String> set) {
     return new Settings(
         Stream.concat(Sources.ofSet(set).stream(), fromSources().stream()).toList());
@@ -62,7 +62,7 @@ public final class Settings {
         .collect(Collectors.toMap(Setting::name, Setting::text));
   }
 
-  /** Returns the rest. */
+  /** Returns all but what was set on the running job. */
   public List<Setting> fromSources() {
     return settings.stream().filter(setting -> !setting.origin().equals(Sources.SET)).toList();
   }
@@ -75,8 +75,7 @@ public final class Settings {
   }
 
   /**
-   * A component that declares one of the runtime's parameters again, to read it, need not know its
-   * default.
+   * A component may redeclare a parameter of the runtime to read it. The runtime's default wins.
    */
   private static String defaultText(Parameter<?> parameter) {
     for (Parameter<?> own : Parameters.ALL) {
@@ -91,7 +90,9 @@ public final class Settings {
     return winner(parameter).isPresent();
   }
 
-  /** Returns the value that the user gave, passing over defaults and what a launcher made up. */
+  /**
+   * Returns the value that the user gave, ignoring defaults and values that a launcher generated.
+   */
   <T> Optional<T> given(Parameter<T> parameter) {
     return settings.stream()
         .filter(setting -> setting.sets(parameter))
@@ -113,7 +114,7 @@ public final class Settings {
     return winner(parameter).map(Setting::origin).orElse(Sources.DEFAULT);
   }
 
-  /** Returns the settings of a parameter that lose to that of a higher source. */
+  /** Returns the settings of a parameter that a higher source overrides. */
   public List<Setting> losers(Parameter<?> parameter) {
     return settings.stream().filter(setting -> setting.sets(parameter)).skip(1).toList();
   }

@@ -12,7 +12,7 @@ import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.regex.Pattern;
 
-/** Gathers the settings of every source, the one that wins first. */
+/** Gathers the settings of every source, in order of precedence. */
 public final class Sources {
   static final String VARIABLE_PREFIX = "JSHMEM_";
   static final String SET = "a set on the running job";
@@ -21,14 +21,14 @@ public final class Sources {
   private static final String PROPERTY_PREFIX = "jshmem.";
   private static final int LONGEST_SET = 4096;
 
-  /** What the container adds to a configuration by itself. */
+  /** The properties that an OSGi container adds to every configuration. */
   private static final Pattern HOUSEKEEPING =
       Pattern.compile(
           "(?i)(service|felix|osgi|org\\.apache)\\..*|component\\.(id|name)|.*\\.target|[.:].*");
 
   /**
-   * What Kubernetes gives every pod for each Service of its namespace, as NAME=VALUE. It takes the
-   * value to tell the Service jshmem-web from a misspelt JSHMEM_SPML_TCP_PORTS.
+   * The variables that Kubernetes gives a pod for each Service, as NAME=VALUE. Only the value tells
+   * the Service jshmem-web from a misspelt JSHMEM_SPML_TCP_PORTS.
    */
   private static final Pattern SERVICE_LINK =
       Pattern.compile(
@@ -72,7 +72,7 @@ public final class Sources {
         .toList();
   }
 
-  /** Returns changes in their tidy form, and refuses those that must not be sent to other PEs. */
+  /** Returns the changes in normal form, and refuses those that must not be sent to other PEs. */
   public static Map<String, String> checkSet(Map<String, String> changes) {
     Map<String, String> tidy = new LinkedHashMap<>();
     for (Setting setting : ofSet(changes)) {
@@ -117,7 +117,7 @@ public final class Sources {
     environment.forEach(
         (variable, text) -> {
           String name = variable.toUpperCase(Locale.ROOT);
-          // People set NAME_HOME for any tool, and mean no parameter by it.
+          // People set NAME_HOME for any tool; it is not meant as a parameter.
           if (name.startsWith(VARIABLE_PREFIX)
               && !name.equals("JSHMEM_HOME")
               && !SERVICE_LINK.matcher(name + "=" + text).matches()) {
@@ -126,7 +126,7 @@ public final class Sources {
         });
     String size = environment.get("SHMEM_SYMMETRIC_SIZE");
     if (size != null) {
-      // The specification has whatever follows the multiplier ignored.
+      // The OpenSHMEM specification says to ignore whatever follows the multiplier.
       String cut = size.replaceFirst("(?i)(?<=[\\d.][kmgt]).*", "");
       settings.add(
           Setting.ofVariable(

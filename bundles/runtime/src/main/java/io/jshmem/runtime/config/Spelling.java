@@ -14,10 +14,7 @@ public final class Spelling {
 
   private Spelling() {}
 
-  /**
-   * Returns the components that share the most letters and pairs of letters with a text, best
-   * first.
-   */
+  /** Returns the choices that share the most letters and letter pairs with a text, best first. */
   public static String nearest(String text, List<String> components, int count) {
     Set<String> typed = fragments(shorten(text));
     return components.stream()
@@ -26,7 +23,7 @@ public final class Spelling {
         .collect(Collectors.joining(", "));
   }
 
-  /** Returns a text in quotes, cut short, and with what cannot be seen made visible. */
+  /** Returns a text in quotes, truncated, and with invisible characters shown as code points. */
   public static String quote(String text) {
     return "'"
         + Pattern.compile("[\\p{C}\\p{Z}&&[^ ]]")

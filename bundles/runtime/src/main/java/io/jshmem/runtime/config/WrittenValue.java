@@ -5,8 +5,8 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /**
- * A value as it stands in a line, taken apart from the quotes around it and the comment after it.
- * Its escapes are still there.
+ * A value as written in a line, separated from its quotes and its trailing comment. Escapes are not
+ * yet resolved.
  *
  * @param comment with the spaces before it, or empty
  */
@@ -30,12 +30,12 @@ record WrittenValue(String body, boolean quoted, String comment) {
         : new WrittenValue(value, false, "");
   }
 
-  /** Returns whether the comment could as well be the end of a name, as in {@code run #2}. */
+  /** Returns whether the comment could also be the end of the value, as in {@code run #2}. */
   boolean hasDoubtfulComment() {
     return !quoted && !comment.isEmpty() && !SET_APART.matcher(comment).lookingAt();
   }
 
-  /** Returns whether it starts and ends with quotes that are no pair, as {@code "a" "b"} does. */
+  /** Returns whether the first and last quotes do not form a pair, as in {@code "a" "b"}. */
   boolean hasDoubtfulQuotes() {
     return !quoted
         && body.length() > 1

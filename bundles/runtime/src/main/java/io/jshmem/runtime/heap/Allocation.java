@@ -100,7 +100,7 @@ final class Allocation {
     }
   }
 
-  /** Starts a call to a transport or to an {@code atomic} component, which no arena guards. */
+  /** Starts a call to a transport or an {@code atomic} component. No arena guards such a call. */
   void beginCall() {
     calls.incrementAndGet();
     try {
@@ -115,7 +115,7 @@ final class Allocation {
     calls.decrementAndGet();
   }
 
-  /** Gives a view its segment, cut from its PE's mapped region, and returns that. */
+  /** Gives a view its segment, a slice of its PE's mapped region, and returns that segment. */
   // Revoking closes the arena, and the region stays mapped until then.
   @SuppressWarnings({"restricted", "MustBeClosedChecker"})
   MemorySegment bind(PartView view, MemorySegment region) {
@@ -126,7 +126,7 @@ final class Allocation {
         arena = Arena.ofShared();
       }
       MemorySegment memory = region.asSlice(offset, bytes()).reinterpret(arena, null);
-      // A swap that has taken the mapping away since the caller looked may have been here already.
+      // A swap may have unmapped the route and unbound the views since the caller read the mapping.
       if (view.mayKeepMemory()) {
         bound.add(view);
         view.setMemory(memory, heap.routes.inlinesAtomics());
@@ -138,7 +138,7 @@ final class Allocation {
   }
 
   /**
-   * Returns the array as a context sees it, which is made on first use and lasts as long as both.
+   * Returns the array's view for a context. It is created on first use, and lasts while both do.
    */
   ArrayView<?> alias(TeamContext context, Supplier<ArrayView<?>> maker) {
     requireLive();
@@ -196,12 +196,12 @@ final class Allocation {
     return true;
   }
 
-  /** Lets the views work again, after a free or resize that failed on some PE. */
+  /** Makes the views work again, after a free or resize that failed on some PE. */
   void restore() {
     revokedBecause = null;
   }
 
-  /** Lets go of the contexts, once this allocation is gone for good. */
+  /** Unregisters from the contexts, once this allocation is gone for good. */
   void retire() {
     aliases.forEach((context, alias) -> context.forget(alias.revocation));
     aliases.clear();

@@ -20,7 +20,7 @@ abstract class ArrayView<P extends PartView> implements SymmetricArray {
   final TeamContext context;
   final Runnable revocation;
 
-  /** Filled on first use. A race makes two views, which are alike. */
+  /** Filled on first use. A race creates two equivalent views, which is harmless. */
   private final @Nullable PartView[] parts;
 
   ArrayView(Allocation allocation, TeamContext context) {

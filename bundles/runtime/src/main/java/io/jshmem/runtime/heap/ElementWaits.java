@@ -15,7 +15,7 @@ import java.util.function.BooleanSupplier;
 import java.util.function.IntToLongFunction;
 import java.util.function.Supplier;
 
-/** Tests and waits on single elements of this PE's own part, in bits. */
+/** Tests and waits on single elements of this PE's own part. Values are given as {@code Bits}. */
 final class ElementWaits {
   private final PartView part;
   private final Element element;
@@ -27,7 +27,7 @@ final class ElementWaits {
     this.waits = part.context.pe().waits();
   }
 
-  /** Reads with acquire ordering, so that what was ordered before the value is seen too. */
+  /** Reads with acquire ordering, so that writes ordered before the value are visible too. */
   long load(long index) {
     return Words.load(segment(), part.offset(index, 1), element.width());
   }
@@ -40,7 +40,7 @@ final class ElementWaits {
     return element.test(load(index), compare, bits);
   }
 
-  /** Idles between two looks at an element, briefly at first, which allocates nothing. */
+  /** Idles between two polls of an element. The first attempts are brief and allocate nothing. */
   void pause(int attempt, long index, Compare compare, long bits) {
     if (!waits.pause(attempt, Deadline.ON_INTERRUPT)) {
       awaitElement(index, compare, bits, Deadline.ON_INTERRUPT);

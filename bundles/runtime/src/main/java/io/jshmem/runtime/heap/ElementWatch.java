@@ -10,7 +10,7 @@ import java.util.function.Predicate;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
 
-/** A condition on each of a run of local elements. */
+/** A condition on each element of a local range. */
 final class ElementWatch implements Watch {
   private final ElementWaits waits;
   private final int count;
@@ -19,8 +19,8 @@ final class ElementWatch implements Watch {
   private final Supplier<String> description;
 
   /**
-   * Where the next search for "any" starts, so that no element is passed over for good. It starts
-   * at random for the program that makes a new watch for each call. A race only moves it.
+   * Where the next search for "any" starts, so that no element starves. It starts at random, for
+   * programs that create a new watch for each call. A race only moves it.
    */
   private volatile int cursor;
 
@@ -114,7 +114,7 @@ final class ElementWatch implements Watch {
 
   private <T> T await(Supplier<T> test, Predicate<T> isFound, Deadline deadline) {
     T found = test.get();
-    // An element may change back between the wait's look and this thread's.
+    // An element may change back between the wait's poll and this thread's test.
     while (!isFound.test(found)
         && elements().findAny().isPresent()
         && waits.await(() -> search(0) >= 0, () -> "any of " + description.get(), deadline)) {

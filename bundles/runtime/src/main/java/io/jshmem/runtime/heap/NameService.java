@@ -6,7 +6,7 @@ import io.jshmem.runtime.type.Element;
 import java.util.SortedSet;
 import java.util.function.IntConsumer;
 
-/** Where the heap finds its named objects. Thread-safe; the calls may allocation for other PEs. */
+/** Where the heap finds its named objects. Thread-safe; the calls may block on other PEs. */
 public interface NameService {
   /** Makes this PE's handle of an array, at its first use. */
   interface ArrayFactory {

@@ -1,10 +1,12 @@
 package io.jshmem.runtime.heap;
 
-/** What the program holds of one named object, on this PE. */
+/** This PE's handle of one named object, through which a removal disables it. */
 public interface NamedHandle {
-  /** Keeps the program from the object until {@link #settle}, or returns false if it is in use. */
+  /**
+   * Blocks the program's access until {@link #settle}, or returns false if the object is in use.
+   */
   boolean retire();
 
-  /** Makes the object throw for good, or lets it work again. Not always on the same thread. */
+  /** Makes the object throw for good, or work again. May run on another thread than retire. */
   void settle(boolean removed);
 }

@@ -21,11 +21,11 @@ import java.util.function.LongConsumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One PE's part of an array, in bytes and bits: all that the typed views share.
+ * One PE's part of an array, untyped: everything that the typed views share.
  *
- * <p>The typed fast paths read {@link #memory} or {@link #atomicMemory} on each access. Either is
- * null before the first use, after a free, and where the route or the {@code atomic} component
- * needs a call; the methods here deal with all of those.
+ * <p>The typed fast paths read {@link #memory} or {@link #atomicMemory} on each access. These are
+ * null before the first use, after a free, and if the route or the {@code atomic} component needs a
+ * call. The methods here are the slow paths for those cases.
  */
 abstract class PartView implements Part {
   volatile @Nullable MemorySegment memory;
@@ -91,7 +91,7 @@ abstract class PartView implements Part {
     return allocation.bind(this, region);
   }
 
-  /** No view has a segment while this PE has no majority, so every write comes by here. */
+  /** While this PE has no majority, no view keeps a segment, so every write reaches this check. */
   final @Nullable MemorySegment resolveToWrite() {
     if (memory == null) {
       members.requireMajority();
@@ -312,14 +312,13 @@ abstract class PartView implements Part {
     return allocation + " on PE " + peer.pe();
   }
 
-  /** Returns the byte offset of a run of elements within the part, if all of it is there. */
+  /** Returns the byte offset of a range of elements within the part, after checking its bounds. */
   final long offset(long index, long count) {
     return Objects.checkFromIndexSize(index, count, length) * width;
   }
 
   /**
-   * Returns this PE's part of the signals, checked first so that a bad signal leaves the data
-   * unwritten.
+   * Returns the target's part of the signals. Call it first, so that a bad signal writes no data.
    */
   private Longs signalTarget(SymmetricLongs signals, long signalIndex, Signal signal) {
     requireNonNull(signal, "signal");

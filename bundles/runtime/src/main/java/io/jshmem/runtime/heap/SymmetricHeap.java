@@ -27,8 +27,8 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Function;
 
 /**
- * The collective part of the heap. Every change first makes sure that all PEs ask for the same, and
- * afterwards that it worked on all, so that their allocators stay alike whatever fails.
+ * The collective part of the heap. Each change first checks that all PEs ask for the same, and
+ * afterwards that it worked on all of them. So their allocators stay identical whatever fails.
  */
 public final class SymmetricHeap {
   // What the views of the arrays need beside their memory.
@@ -44,7 +44,7 @@ public final class SymmetricHeap {
   private final MessageEngine messageEngine;
   private final Set<Allocation> allocations = ConcurrentHashMap.newKeySet();
 
-  // Changed only inside a collective on the world, which is one thread at a time.
+  // Changed only inside a collective on the world team, which one thread runs at a time.
   private long lastSerial;
   private long lockCount;
 
@@ -83,7 +83,7 @@ public final class SymmetricHeap {
         == 0;
   }
 
-  /** Takes their mappings from the views whose routes have become calls. */
+  /** Unbinds the views whose routes are no longer mapped. */
   public void unbindUnmapped() {
     allocations.forEach(allocation -> allocation.unbind(view -> !view.mayKeepMemory()));
   }
@@ -120,7 +120,7 @@ public final class SymmetricHeap {
         0,
         collectives -> {
           long offset = place(collectives, locks.bytes(), PrivateLayout.ALIGNMENT, "a lock");
-          // In turn, so that locks spread evenly whatever their offsets have in common.
+          // Round-robin, so that the homes spread evenly whatever the locks' offsets are.
           int home = (int) (lockCount++ % world.size());
           long serial = ++lastSerial;
           return locks.collective(
@@ -182,11 +182,11 @@ public final class SymmetricHeap {
     undoing(
         () -> space.free(offset, bytes),
         () -> {
-          // Before the copy, which would miss a write that another thread has under way.
+          // Revoke before the copy, which would miss a write that another thread has in flight.
           revoke(collectives, allocation, reason);
           MemorySegment region = requireNonNull(pe.window(pe.job().pe()).mapped());
           MemorySegment.copy(region, allocation.offset, region, offset, allocation.bytes());
-          // Keeps every PE from the new array until all have copied.
+          // A barrier, so that no PE uses the new array until all have copied.
           undoing(allocation::restore, () -> world.firstFailing(collectives, 0, false));
         });
     space.free(allocation.offset, allocation.bytes());
@@ -241,7 +241,7 @@ public final class SymmetricHeap {
     OptionalInt full = world.firstFailing(collectives, offset, !space.zero(offset, bytes));
     if (full.isPresent()) {
       space.discard(offset, bytes);
-      // Nobody tries again before all have given their pages back.
+      // A barrier, so that no PE retries before all have returned their pages.
       world.firstFailing(collectives, 0, false);
       throw space.folderFull(full.getAsInt(), bytes, what);
     }
@@ -252,7 +252,8 @@ public final class SymmetricHeap {
         allocation::restore,
         () -> {
           boolean revoked = allocation.revoke(reason);
-          // A put that another thread has issued since the barrier would land in the next array.
+          // Otherwise a put that another thread issued after the barrier could land in the next
+          // array.
           routes.quietUnmapped();
           OptionalInt pinned = world.firstFailing(collectives, 0, !revoked);
           if (pinned.isPresent()) {
@@ -268,7 +269,7 @@ public final class SymmetricHeap {
 
   Allocation register(Allocation allocation) {
     allocations.add(allocation);
-    // A close on another thread has either seen this allocation, or is seen here.
+    // A concurrent close has either seen this allocation, or is detected here.
     pe.requireOpen();
     return allocation;
   }

@@ -9,12 +9,12 @@ import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * An attempt at a lock's line that a helper thread makes for a caller. Joining and leaving a line
- * wait for other PEs, which may be paused, and cannot be broken off. So a caller whose deadline is
- * over abandons the attempt, and the helper finishes it alone.
+ * One attempt to acquire a lock, which a helper thread makes for a caller. Joining and leaving the
+ * lock's queue wait for other PEs, which may be paused, and cannot be cancelled. So a caller whose
+ * deadline has passed abandons the attempt, and the helper finishes it alone.
  */
 final class AsyncAcquisition implements Runnable {
-  /** Who deals with an attempt that was abandoned. */
+  /** Cleans up after an abandoned attempt. */
   interface Cleanup {
     /** On the caller's thread, before {@link #finish} can run. Must not block. */
     void abandon();
@@ -23,7 +23,7 @@ final class AsyncAcquisition implements Runnable {
     void finish(boolean acquired);
   }
 
-  /** What the round trips may take beyond the caller's time, so that a short one can succeed. */
+  /** Extra time for the round trips, so that an attempt with a short timeout can succeed. */
   private static final Duration GRACE = Duration.ofMillis(200);
 
   private final Thread caller = Thread.currentThread();
@@ -31,12 +31,12 @@ final class AsyncAcquisition implements Runnable {
   private final Cleanup cleanup;
   private final ProgressLock lock = new ProgressLock(false);
 
-  // Under the lock.
+  // Guarded by the lock.
   private @Nullable Thread helper;
   private boolean interrupted;
   private boolean abandoned;
 
-  // Published by the write of the flag.
+  // The volatile write of over publishes the two fields before it.
   private boolean acquired;
   private @Nullable Throwable failure;
   private volatile boolean over;
@@ -69,7 +69,7 @@ final class AsyncAcquisition implements Runnable {
     }
   }
 
-  /** For the caller: blocks until the attempt has ended, or returns false having abandoned it. */
+  /** For the caller: blocks until the attempt has ended, or abandons it and returns false. */
   boolean await(Deadline deadline) {
     while (!over && !deadline.hasExpired()) {
       if (deadline.isInterruptible()) {
@@ -97,7 +97,7 @@ final class AsyncAcquisition implements Runnable {
     return acquired;
   }
 
-  /** Returns false if the caller has gone. */
+  /** Ends the attempt. Returns false if the caller has abandoned it. */
   private boolean report() {
     lock.lock();
     try {
@@ -121,7 +121,7 @@ final class AsyncAcquisition implements Runnable {
     }
   }
 
-  /** Returns false if it is too late, and the attempt has ended. */
+  /** Returns false if the attempt has ended already, and so cannot be abandoned. */
   private boolean abandon() {
     lock.lock();
     try {

@@ -4,25 +4,26 @@ import io.jshmem.spi.Window;
 import java.util.function.LongSupplier;
 
 /**
- * Draws one lock's fencing tokens. The job's log hands out ranges that only rise, and the lock's
- * home counts within the present one. Only the holder draws, so nothing else writes the counter.
+ * Issues one lock's fencing tokens. The job's log hands out rising ranges, and a counter on the
+ * lock's home counts within the current range. Only the holder draws a token and writes the
+ * counter.
  */
 record FencingTokens(LongSupplier ranges, LockLayout layout) {
   long draw(Window home) {
     long token = home.fetchAdd(layout.nextToken(), 1);
-    // A holder may count and then die. Half of the range is spare, so that the count never runs
-    // into the next range, which may be another lock's or an older one's.
+    // A holder may increment the counter and then die. Half of each range stays unused, so that the
+    // counter never runs into the next range, which may belong to another lock or be older.
     if (token >= Locks.TOKEN_RANGE && token % Locks.TOKEN_RANGE < Locks.TOKEN_RANGE / 2) {
       return token;
     }
     home.swap(layout.nextToken(), 0);
     long first = drawFromLog();
-    // A swap and not a store: the token may be used only once the home has surely accepted it.
+    // A swap rather than a store: the token may be used only once the home has confirmed the write.
     home.swap(layout.nextToken(), first + 1);
     return first;
   }
 
-  /** Returns a token above all that any lock has given out. Blocks for a round of the log. */
+  /** Returns a token above all that any lock has issued. Blocks until the log has committed it. */
   long drawFromLog() {
     return ranges.getAsLong();
   }

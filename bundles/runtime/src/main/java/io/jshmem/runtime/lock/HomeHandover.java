@@ -9,10 +9,10 @@ import io.jshmem.runtime.route.Routes;
 import io.jshmem.spi.Job;
 
 /**
- * What a lock's next home learns from the PEs, as the failed home can tell it nothing. Each PE
- * keeps in its own memory the epoch in which it is using the lock. It writes that before it touches
- * the home, and it has no route to a home that was replaced. So whoever got the lock from an
- * earlier home shows that home's epoch. models/lock-move.pml checks it. Thread-safe.
+ * Tells a lock's new home whether anyone still uses the lock from the failed home. Each PE records
+ * in its own memory the epoch in which it uses the lock. It writes that before it contacts the
+ * home, and it has no route to a replaced home. So a PE that got the lock from an earlier home
+ * still shows that home's epoch. models/lock-move.pml checks this. Thread-safe.
  */
 final class HomeHandover {
   private final Job job;
@@ -39,29 +39,31 @@ final class HomeHandover {
     this.own = routes.to(job.pe());
   }
 
-  /** The atomic operation by which this PE then arrives at the home makes the word visible. */
+  /** Needs no fence: the atomic by which this PE then arrives at the home publishes the word. */
   void beginUse() {
     own.store(layout.epochInUse(), placement.epoch() + 1);
   }
 
-  /** All that this PE has written into the queue nodes of others must have landed by now. */
+  /** This PE's writes to other PEs' queue nodes must be complete by now. */
   void endUse() {
     own.publish(layout.epochInUse(), 0);
   }
 
-  /** Before {@link #endUse}, for a holder that releases and can pass the lock on to nobody. */
+  /** Records a release that no home could accept. Call it before {@link #endUse}. */
   void noteRelease() {
     own.store(layout.releasedWithoutHome(), 1);
   }
 
-  /** Returns whether no PE holds the lock from an earlier home, or still stands in its queue. */
+  /**
+   * Returns whether no PE holds the lock from an earlier home, or is still in that home's queue.
+   */
   boolean isComplete() {
     return membership.pes().allMatch(this::hasLeftEarlierEpochs);
   }
 
   /**
    * For the first holder at this home: returns whether the last holder is known to have released
-   * the lock. The note is erased, as it says nothing about the next move.
+   * the lock. Clears the record, which says nothing about the next move.
    */
   boolean takeReleaseNote() {
     boolean released = false;
@@ -74,7 +76,7 @@ final class HomeHandover {
           released = true;
         }
       } catch (PeerFailedException _) {
-        // Its note is gone with it.
+        // A failed PE's record is lost.
       }
     }
     return released;

@@ -18,15 +18,15 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A lock across the job. A PE's threads queue here, and the first of them stands in the component's
- * line. Where it must keep a time or is virtual, a helper does that for it, in an {@link
- * AsyncAcquisition}.
+ * A lock across the job. A PE's threads queue locally, and the first of them joins the component's
+ * queue of PEs. If that thread has a timeout or is virtual, a helper thread joins for it, in an
+ * {@link AsyncAcquisition}.
  */
 public final class JobLock implements SymmetricLock {
-  /** How often a lock on mapped memory is tried, before a helper is woken to stand in its line. */
+  /** How often to try a lock on mapped memory before waking a helper to queue for it. */
   private static final int TRIES = 50;
 
-  /** How long a free or a removal waits for a helper that is leaving the line. */
+  /** How long a free or a removal waits for a helper that is leaving the queue. */
   private static final Duration LEAVING = Duration.ofSeconds(2);
 
   private final LocalPe pe;
@@ -41,10 +41,10 @@ public final class JobLock implements SymmetricLock {
   private final ThreadQueue threads;
   private volatile @Nullable String endReason;
 
-  /** Whether a helper has this PE's place in the line, for a caller that has gone. */
+  /** Whether a helper still has this PE's place in the queue, for a caller that has given up. */
   private volatile boolean abandoned;
 
-  /** That of the present hold, or 0 until it is asked for. */
+  /** The fencing token of the current hold, or 0 until it is asked for. */
   private long token;
 
   JobLock(
@@ -116,13 +116,14 @@ public final class JobLock implements SymmetricLock {
         routes.quietUnmapped();
         VarHandle.fullFence();
       } finally {
-        // Even if puts are lost: this thread is the owner no more, so nobody else could release.
+        // Release even if puts were lost: this thread stops being the owner, and no other could
+        // release.
         if (threads.holds() == 1) {
           release();
         }
       }
     } catch (PeerFailedException e) {
-      // Or this failure would be thrown again by a later quiet, perhaps under another lock.
+      // Otherwise a later quiet would throw this failure again, perhaps under another lock.
       routes.reportLostWrites(other -> other == e.pe());
       throw e;
     } finally {
@@ -169,9 +170,7 @@ public final class JobLock implements SymmetricLock {
     freeing.accept(this);
   }
 
-  /**
-   * Keeps this PE's threads out until {@link #settle}, or returns false if one is using the lock.
-   */
+  /** Blocks this PE's threads until {@link #settle}, or returns false if one is using the lock. */
   public boolean retire() {
     Deadline deadline = Deadline.after(LEAVING);
     for (int look = 0; abandoned && deadline.nanosLeft() > 0; look++) {
@@ -180,7 +179,7 @@ public final class JobLock implements SymmetricLock {
     return !threads.isHeldByCurrentThread() && threads.tryLock();
   }
 
-  /** Lets them in again, to find that it was "freed" or the like, or with null, that it works. */
+  /** Unblocks them. Their calls then throw with a reason such as "freed", unless it is null. */
   public void settle(@Nullable String reason) {
     endReason = reason;
     threads.unlock();
@@ -191,7 +190,7 @@ public final class JobLock implements SymmetricLock {
     return title;
   }
 
-  /** Goes on from being first among this PE's threads. Unless it queues, it only tries. */
+  /** Acquires the lock among PEs, once this thread owns it locally. Only tries unless it queues. */
   private boolean enter(Deadline deadline, boolean queues) {
     boolean entered = false;
     try {
@@ -206,7 +205,7 @@ public final class JobLock implements SymmetricLock {
       }
       return entered;
     } finally {
-      // A caller that has abandoned its attempt is the owner no more.
+      // A caller that has abandoned its attempt is no longer the owner.
       if (!entered && threads.isHeldByCurrentThread()) {
         threads.unlock();
       }
@@ -235,8 +234,8 @@ public final class JobLock implements SymmetricLock {
   }
 
   /**
-   * Other PEs wait for one that is half-way into a line or out of it, so no virtual thread may park
-   * there. On mapped memory it could do so only when it leaves.
+   * Other PEs wait for a PE that is half-way into or out of the queue, so a virtual thread must not
+   * park there. On mapped memory, only leaving the queue can park.
    */
   private boolean needsHelper(Deadline deadline, boolean queues) {
     if (!deadline.isInterruptible()) {
@@ -252,7 +251,7 @@ public final class JobLock implements SymmetricLock {
       if (queues) {
         acquired = lock.acquire(deadline);
       } else {
-        // Only the plain tryLock() has no time to keep.
+        // Only the plain tryLock() may wait for a new home, as it has no timeout to meet.
         acquired = deadline.isInterruptible() ? lock.tryAcquire() : lock.tryAcquireAfterMove();
       }
       return acquired;
@@ -302,7 +301,7 @@ public final class JobLock implements SymmetricLock {
     }
   }
 
-  /** Keeps this PE's threads out of the line until the helper has left it. */
+  /** Keeps this PE's threads out of the queue until the helper has left it. */
   private final class Abandoned implements AsyncAcquisition.Cleanup {
     @Override
     public void abandon() {
@@ -317,7 +316,7 @@ public final class JobLock implements SymmetricLock {
           leave(false);
         }
       } catch (ShmemException | IllegalStateException _) {
-        // The home has failed or this PE has closed, which the next caller finds out for itself.
+        // The home has failed or this PE has closed. The next caller gets the same exception.
       } finally {
         threads.passOn();
         abandoned = false;

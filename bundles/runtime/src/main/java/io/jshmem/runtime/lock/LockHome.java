@@ -16,7 +16,7 @@ package io.jshmem.runtime.lock;
 @FunctionalInterface
 public interface LockHome {
   /**
-   * One incarnation's time as a lock's home.
+   * The period in which one incarnation is a lock's home.
    *
    * @param epoch 0 until the lock first moves, and higher after each move
    */

@@ -15,7 +15,7 @@ record LockLayout(long start) {
     return start;
   }
 
-  /** On each PE: one more than the epoch in which it waits for the lock or holds it, or else 0. */
+  /** On each PE: 1 + the epoch in which it waits for the lock or holds it, or else 0. */
   long epochInUse() {
     return start + 8;
   }
@@ -25,7 +25,7 @@ record LockLayout(long start) {
     return start + 16;
   }
 
-  /** On each PE: not 0 if it was the last holder at a home that failed, and has released. */
+  /** On each PE: nonzero if it was the last holder at a home that failed, and has released. */
   long releasedWithoutHome() {
     return start + 24;
   }

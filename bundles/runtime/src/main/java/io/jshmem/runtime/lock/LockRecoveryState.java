@@ -9,9 +9,9 @@ import io.jshmem.spi.AtomicOperation;
 import io.jshmem.spi.Job;
 
 /**
- * What a lock's home keeps so that the lock can outlive its users: the generation of the
- * component's queue, and a slot in which each PE records what it is doing before it does it. Only a
- * PE itself writes its slot. Thread-safe.
+ * The state on a lock's home that lets the lock survive its users' deaths: the generation of the
+ * component's queue, and a slot in which each PE records its next step before taking it. Only a PE
+ * itself writes its slot. Thread-safe.
  */
 final class LockRecoveryState {
   /** What a PE is doing with the lock. */
@@ -24,7 +24,7 @@ final class LockRecoveryState {
     HOLDING
   }
 
-  /** A PE's record. Places count the arrivals, and wrap around. */
+  /** A PE's slot. The place is its position in the order of arrival, and wraps around. */
   @SuppressWarnings("EnumOrdinal") // The word never leaves a job.
   record Slot(Phase phase, int incarnation, long place) {
     private static final int PLACE_SHIFT = 28;
@@ -52,15 +52,13 @@ final class LockRecoveryState {
    */
   private static final long TICKET = 0;
 
-  /** Set while a holder's death has been noted and the next holder has not been told. */
+  /** Set from when a holder's death is detected until the next holder is told. */
   private static final long HOLDER_DIED = 8;
 
   /** Set by the first holder at a home that the lock has moved to. */
   private static final long HANDED_OVER = 16;
 
-  /**
-   * For each PE its slot, and the first of its incarnations whose death has not been dealt with.
-   */
+  /** Two words for each PE: its slot, and its first incarnation that has not been cleaned up. */
   private static final long SLOTS = 128;
 
   private static final long ONE_PLACE = 1L << Slot.PLACE_SHIFT;
@@ -91,7 +89,7 @@ final class LockRecoveryState {
     return (ticket & 1) != 0;
   }
 
-  /** Records an arrival and returns its ticket. Whoever begins a recovery later sees the record. */
+  /** Records an arrival and returns its ticket. Any recovery that begins later sees the record. */
   long arrive() {
     record(Phase.QUEUEING, 0);
     home.fence();
@@ -131,12 +129,12 @@ final class LockRecoveryState {
     return Slot.of(home.load(slotAt(other)));
   }
 
-  /** Returns whether a slot shows a use of the lock that nobody has cleared up after. */
+  /** Returns whether a slot shows a use of the lock that has neither ended nor been cleaned up. */
   boolean isOpen(int other, Slot slot) {
     return slot.phase != Phase.AWAY && slot.incarnation >= home.load(slotAt(other) + Long.BYTES);
   }
 
-  /** Clears up after an incarnation that the home has fenced. */
+  /** Cleans up after an incarnation that the home has fenced. */
   void settle(int other, Slot slot) {
     if (slot.phase == Phase.HOLDING) {
       home.store(base + HOLDER_DIED, 1);
@@ -144,7 +142,9 @@ final class LockRecoveryState {
     home.publish(slotAt(other) + Long.BYTES, slot.incarnation + 1L);
   }
 
-  /** For a holder whose hold is on record: returns, once, whether the last one died. */
+  /**
+   * For a holder whose hold is recorded: returns whether the last one died, and clears the flag.
+   */
   boolean takeHolderDied() {
     home.quiet();
     boolean died = home.load(base + HOLDER_DIED) != 0;
@@ -153,7 +153,7 @@ final class LockRecoveryState {
     return died;
   }
 
-  /** Undoes {@link #takeHolderDied}. Only a PE that is served in a recovery looks for the flag. */
+  /** Undoes {@link #takeHolderDied}. Begins a recovery, as the flag is read only during one. */
   void restoreHolderDied() {
     home.store(base + HOLDER_DIED, 1);
     home.quiet();

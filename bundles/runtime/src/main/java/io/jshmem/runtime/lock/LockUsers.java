@@ -51,7 +51,7 @@ record LockUsers(
       @Override
       public void check() {
         furtherCheck.run();
-        // Asked after it is known to be gone, as a PE may release the lock and then leave.
+        // Read the intent after the PE is known to be gone, as it may release and then leave.
         OptionalInt gone =
             membership
                 .pes()

@@ -2,7 +2,7 @@ package io.jshmem.runtime.lock;
 
 import java.util.function.Consumer;
 
-/** Makes a PE's locks. Thread-safe. */
+/** Creates a PE's locks. Thread-safe. */
 public sealed interface Locks permits PlainLocks, RecoverableLocks {
   /** How many fencing tokens a range has. Its first token is a multiple of this, and not 0. */
   long TOKEN_RANGE = 1L << 24;
@@ -10,9 +10,9 @@ public sealed interface Locks permits PlainLocks, RecoverableLocks {
   /** Returns the size of one lock. */
   long bytes();
 
-  /** Returns this PE's end of a lock that all PEs have allocated together. Its home never moves. */
+  /** Returns this PE's handle of a lock that all PEs allocated together. Its home never moves. */
   JobLock collective(String title, long offset, int home, Consumer<JobLock> freeing);
 
-  /** Returns this PE's end of a named lock, whose bytes are at this offset on every PE. */
+  /** Returns this PE's handle of a named lock, whose bytes are at this offset on every PE. */
   JobLock named(String title, long offset, LockHome home, Consumer<JobLock> freeing);
 }

@@ -1,6 +1,6 @@
 package io.jshmem.runtime.lock;
 
-/** Tells whether this PE may change what the job shares. Thread-safe. */
+/** Checks that this PE may change the job's shared state. Thread-safe. */
 @FunctionalInterface
 public interface MajorityCheck {
   /**

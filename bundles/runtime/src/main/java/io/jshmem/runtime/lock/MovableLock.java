@@ -12,9 +12,9 @@ import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A named lock, which outlives its home. It uses one {@link RecoverableLock} for each home in turn.
- * When a home fails, a waiter starts again at the next, and a holder keeps the lock: {@link
- * HomeHandover} makes the next home wait for it.
+ * A named lock, which survives its home. It uses one {@link RecoverableLock} for each successive
+ * home. When a home fails, waiters start again at the next one, and the holder keeps the lock:
+ * {@link HomeHandover} makes the next home wait for its release.
  */
 final class MovableLock implements PeLock {
   /** How long {@code tryLock()} waits for a new home. */
@@ -28,7 +28,7 @@ final class MovableLock implements PeLock {
   private final FencingTokens tokens;
   private final Function<Placement, RecoverableLock> opener;
 
-  /** The lock at the home that this PE last asked. It does not change during a hold. */
+  /** The lock at the home that this PE last contacted. It does not change during a hold. */
   private RecoverableLock lock;
 
   MovableLock(
@@ -89,8 +89,8 @@ final class MovableLock implements PeLock {
     } catch (PeerFailedException e) {
       rethrowUnlessHomeFailed(e);
     }
-    // Until the log has moved the lock, the old home may yet be the one that stays in the job. It
-    // would then go on counting below a token from the log.
+    // Until the log has moved the lock, the old home may still turn out to stay in the job. It
+    // would then issue tokens below the one that the log gives here.
     long epoch = lock.placement().epoch();
     awaitMove(() -> home.current().epoch() != epoch, Deadline.NEVER);
     return tokens.drawFromLog();
@@ -111,7 +111,7 @@ final class MovableLock implements PeLock {
     return users.describe();
   }
 
-  /** Without deadline for the lock it only tries, and waits for a home only for the grace. */
+  /** With a null deadline, only tries the lock, and waits for a new home for at most the grace. */
   private boolean enter(@Nullable Deadline deadline, Duration grace) {
     do {
       Placement placement = home.current();
@@ -163,7 +163,7 @@ final class MovableLock implements PeLock {
             majority.require();
           }
         };
-    // A wait spins before it first looks at the time.
+    // Check the deadline first, as a wait spins before it reads the clock.
     return move.isOver() || (!deadline.hasExpired() && waits.await(move, deadline));
   }
 }

@@ -3,25 +3,25 @@ package io.jshmem.runtime.lock;
 import io.jshmem.spi.LockAlgorithm;
 
 /**
- * This PE's end of a lock among PEs, which knows nothing of threads. For one thread at a time,
+ * This PE's side of a lock among PEs, which knows nothing of threads. For one thread at a time,
  * except {@link #home} and {@link #describe}.
  */
 interface PeLock extends LockAlgorithm {
   /** Returns the PE that grants the lock. */
   int home();
 
-  /** Returns the lock's title and its holder. Asks every PE, so it may block. */
+  /** Returns the lock's label and its holder. Asks every PE, so it may block. */
   String describe();
 
   /** For the holder: returns a new fencing token. */
   long drawToken();
 
-  /** For the holder: returns whether the holder before may have died with the lock. */
+  /** For the holder: returns whether the previous holder may have died while holding the lock. */
   boolean lastHolderDied();
 
   /**
-   * Releases a hold that the program never learned of, so that the next holder is told of a death
-   * in its place.
+   * Releases a hold that the program never saw. If the previous holder died, the next one is told
+   * instead.
    */
   void releaseUnused();
 

@@ -11,7 +11,7 @@ import io.jshmem.spi.Pe;
 import io.jshmem.spi.Wait;
 import java.util.function.BooleanSupplier;
 
-/** The component's lock as it is, for a job that any death aborts. */
+/** The component's lock with no recovery, for a job that any death aborts. */
 final class PlainLock implements PeLock, LockSite {
   private final LocalPe pe;
   private final LockLayout layout;

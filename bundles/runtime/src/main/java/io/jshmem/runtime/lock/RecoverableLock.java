@@ -25,16 +25,17 @@ import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A lock at one home, which outlives its holders and waiters. A death may leave the component's
- * queue in any state, so whoever notices one begins a recovery in the {@link LockRecoveryState}.
- * The waiters then leave the queue, and are served at the home in the order of their arrival, as in
- * Lamport's bakery. The first that arrived during the recovery resets the queue and ends it. A lock
- * that has moved here begins with a recovery. models/lock-recovery.pml checks it.
+ * A lock at one home, which survives the death of holders and waiters. A death may leave the
+ * component's queue in any state, so a PE that notices one begins a recovery in the {@link
+ * LockRecoveryState}. The waiters then leave the queue, and are served at the home in order of
+ * arrival, as in Lamport's bakery algorithm. The first PE that arrived during the recovery resets
+ * the queue and ends the recovery. A lock that has moved here begins in recovery.
+ * models/lock-recovery.pml checks this.
  *
  * <p>Once the home has failed, every call throws a {@link PeerFailedException}.
  */
 final class RecoverableLock implements PeLock, LockSite {
-  /** Ends a wait in the queue. */
+  /** Thrown to end a wait in the queue when a recovery is due. */
   private static final class RecoveryNeeded extends RuntimeException {
     RecoveryNeeded() {
       super("the lock's queue is being rebuilt", null, false, false);
@@ -72,7 +73,7 @@ final class RecoverableLock implements PeLock, LockSite {
   private boolean lastHolderDied;
   private boolean releasing;
 
-  /** Set while this PE has broken the queue and has not been able to say so. */
+  /** Set while this PE has left the queue inconsistent and has not managed to begin a recovery. */
   private boolean owesRecovery;
 
   RecoverableLock(
@@ -180,7 +181,7 @@ final class RecoverableLock implements PeLock, LockSite {
       return false;
     }
     try {
-      // This PE or the home may have been paused meanwhile, and the lock have moved without them.
+      // Check again: this PE or the home may have been paused, and the lock moved meanwhile.
       majority.require();
       return true;
     } catch (RuntimeException e) {
@@ -254,7 +255,7 @@ final class RecoverableLock implements PeLock, LockSite {
       if (!(deadline == null ? turn.isOver() : pe.waits().await(turn, deadline))) {
         return false;
       }
-      // After the slots, as those say nothing once the queue is in use again.
+      // Check this after reading the slots, as they mean nothing once the queue is in use again.
       if (!hasEnded.getAsBoolean()) {
         takeOver(isRecovering(ticket), recovery);
         return true;
@@ -331,16 +332,16 @@ final class RecoverableLock implements PeLock, LockSite {
     }
   }
 
-  /** What this PE has put into the queue must land first, or it could land in the next one. */
+  /** Completes this PE's writes to the queue first, or they could land in the next generation. */
   private void stepOut(Phase phase, long ticket) {
     routes.quietUnmapped();
-    // The slot then stays open, so that the others recover once this PE has failed.
+    // If a recovery is owed, the slot stays open, so that the others recover when this PE fails.
     if (!owesRecovery) {
       state.record(phase, ticket);
     }
   }
 
-  /** It is an atomic, which with {@code atomic/basic} waits, and so throws on a PE that closes. */
+  /** This is an atomic. With {@code atomic/basic} it waits, and so throws if this PE is closing. */
   private void beginRecovery() {
     owesRecovery = true;
     state.beginRecovery();
@@ -360,7 +361,7 @@ final class RecoverableLock implements PeLock, LockSite {
     try {
       majority.require();
     } catch (RuntimeException e) {
-      // A release needs no majority. It stops waiting for a successor, and leaves it to a recovery.
+      // A release needs no majority. It stops waiting for a successor, and a recovery takes over.
       throw releasing ? new RecoveryNeeded() : e;
     }
   }
@@ -373,7 +374,7 @@ final class RecoverableLock implements PeLock, LockSite {
             && !membership.of(failure.pe()).isLiving(0));
   }
 
-  /** Returns whether a PE has died while it used the lock, and nobody has cleared up after it. */
+  /** Returns whether a PE died while using the lock, and nobody has cleaned up after it. */
   private boolean hasDeadUser() {
     return membership.changes() > 0
         && others()
@@ -406,7 +407,7 @@ final class RecoverableLock implements PeLock, LockSite {
     state.record(Phase.HOLDING, 0);
     others().forEach(this::settleIfFenced);
     if (awaitsHandover()) {
-      // The old home itself may have held the lock, so without a note the answer is yes.
+      // The old home may have held the lock itself, so assume a death unless a release is recorded.
       lastHolderDied = !handover.takeReleaseNote();
       state.markHandedOver();
     }
@@ -433,8 +434,8 @@ final class RecoverableLock implements PeLock, LockSite {
   }
 
   /**
-   * A PE that was expelled may still be running. Until this PE has fenced it too, it could grant
-   * the lock of an earlier generation here.
+   * An expelled PE may still be running. Until this PE has fenced it too, it could write a grant
+   * from an earlier generation into this PE's part of the queue.
    */
   private boolean isOwnPartSafe() {
     return fencing.coversThoseAt(home);

@@ -11,9 +11,9 @@ import java.util.function.Consumer;
 import java.util.function.LongSupplier;
 
 /**
- * The locks of a job that goes on after a death.
+ * The locks of a job that continues after a death.
  *
- * @param tokenRanges as for {@link PlainLocks}, and it gives none to a PE that was expelled
+ * @param tokenRanges as for {@link PlainLocks}; it gives no range to an expelled PE
  */
 public record RecoverableLocks(
     LocalPe pe,
@@ -33,7 +33,7 @@ public record RecoverableLocks(
   @Override
   public JobLock collective(String title, long offset, int home, Consumer<JobLock> freeing) {
     LockLayout layout = new LockLayout(offset);
-    // A PE that has rejoined has no part of a collective allocation.
+    // A PE that has rejoined has lost its part of a collective allocation.
     LockUsers users =
         new LockUsers(
             pe,
@@ -86,8 +86,7 @@ public record RecoverableLocks(
   }
 
   private long intent(LockLayout layout, int other) {
-    // What a failed PE was doing is in the recovery state. Its route is cut only after it is
-    // marked.
+    // The recovery state covers failed PEs. A PE is marked as failed before its route is closed.
     try {
       return membership.hasFailed(other) ? LockUsers.AWAY : pe.window(other).load(layout.intent());
     } catch (PeerFailedException _) {

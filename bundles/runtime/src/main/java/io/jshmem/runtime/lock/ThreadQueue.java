@@ -11,12 +11,12 @@ import java.util.concurrent.locks.LockSupport;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** A fair, re-entrant lock among one PE's threads, whose waiters use the waiting primitive. */
+/** A fair, reentrant lock among one PE's threads, which wait in the {@link WaitEngine}. */
 final class ThreadQueue {
   private static final int FREE = 0;
   private static final int HELD = 1;
 
-  /** Held, and whoever unlocks must look for a successor. */
+  /** Held, and the thread that unlocks must check for a successor. */
   private static final int QUEUED = 2;
 
   private final class Turn implements Wait {
@@ -52,7 +52,7 @@ final class ThreadQueue {
   private final ProgressLock lock = new ProgressLock(false);
   private final SequencedSet<Turn> turns = new LinkedHashSet<>();
 
-  // Plain: a thread can only find itself here by its own write.
+  // Not volatile: a thread can only read itself here after its own write.
   private @Nullable Thread owner;
   private int holds;
 
@@ -66,7 +66,7 @@ final class ThreadQueue {
     return Thread.currentThread().equals(owner);
   }
 
-  /** Returns how often the calling thread, which is the owner, holds the lock. */
+  /** Returns the hold count of the calling thread, which must be the owner. */
   int holds() {
     return holds;
   }
@@ -128,7 +128,7 @@ final class ThreadQueue {
     }
   }
 
-  /** Returns false if it is too late, and the lock is this thread's. */
+  /** Leaves the queue. Returns false if this thread has been granted the lock meanwhile. */
   private boolean withdraw(Turn turn) {
     lock.lock();
     try {

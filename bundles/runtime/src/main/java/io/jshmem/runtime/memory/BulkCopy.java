@@ -13,14 +13,14 @@ import java.lang.invoke.MethodHandle;
 import java.util.Objects;
 
 /**
- * BulkCopy to and from a region. Large copies go to the C library, which has the processor write
- * whole cache lines without fetching them first. A program's mapped file never does: if it were cut
- * short, that would crash the JVM.
+ * Copies to and from a region. Large copies use the C library, which writes whole cache lines
+ * without fetching them first. A program's mapped file is never copied that way: if the file were
+ * truncated, the JVM would crash.
  */
 public final class BulkCopy {
   private static final long LARGE_BYTES = 32 * 1024;
 
-  /** The collector waits for each call. */
+  /** The garbage collector must wait for each call, so one call copies at most this much. */
   private static final long STEP_BYTES = 4 << 20;
 
   /** Linked on first use, which takes tens of milliseconds. */
@@ -58,7 +58,7 @@ public final class BulkCopy {
       MemorySegment source, long from, MemorySegment into, long to, long bytes) {
     Objects.checkFromIndexSize(from, bytes, source.byteSize());
     Objects.checkFromIndexSize(to, bytes, into.byteSize());
-    // Or a step could overwrite what the next is to read, where the two overlap.
+    // If the ranges overlap, a step must not overwrite what the next step reads.
     boolean backwards = into.address() + to > source.address() + from;
     try {
       for (long done = 0; done < bytes; done += STEP_BYTES) {

@@ -16,7 +16,7 @@ record CpuSet(BigInteger mask) {
   private static final CpuSet ALL = new CpuSet(BigInteger.valueOf(-1));
 
   static CpuSet ofThisProcess() throws IOException {
-    // The process's name is in that file too, and may be in any encoding.
+    // The file also holds the process's name, which may be in any encoding.
     return Files.readAllLines(Path.of("/proc/self/status"), ISO_8859_1).stream()
         .filter(line -> line.startsWith(FIELD))
         .map(line -> parse(line.substring(FIELD.length())))

@@ -17,12 +17,12 @@ import java.nio.file.AccessDeniedException;
 import java.nio.file.Path;
 
 /**
- * What a store and a job that outlives failures need of the C library, as the JDK neither has flock
- * nor maps to a given address.
+ * The C library calls that a store and a job that survives failures need, as the JDK has no flock
+ * and cannot map to a given address.
  */
 @SuppressWarnings("restricted")
 public final class Descriptors {
-  /** How an attempt to lock has ended. */
+  /** The result of an attempt to lock a file. */
   public enum Locking {
     DONE,
     BUSY,
@@ -73,7 +73,7 @@ public final class Descriptors {
     call(CLOSE, descriptor);
   }
 
-  /** Maps a file in place of some pages of a mapping, which then unmaps it with the rest. */
+  /** Maps a file over some pages of a mapping. Unmapping that mapping then unmaps the file too. */
   static void mapOver(MemorySegment pages, Path path) throws IOException {
     int descriptor = open(path);
     long address =

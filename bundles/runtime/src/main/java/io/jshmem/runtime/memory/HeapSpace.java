@@ -18,19 +18,21 @@ import java.util.OptionalLong;
  * Thread-safe.
  */
 public final class HeapSpace {
-  /** Where the pages are, and the parameter that says so. */
+  /** The folder of the backing file, and the parameter that sets it. */
   public record Folder(Path path, Parameter<?> parameter) {
     public static Folder of(Path file, Parameter<?> parameter) {
       return new Folder(requireNonNull(file.toAbsolutePath().getParent()), parameter);
     }
 
-    /** A file system that states no size, such as ramfs, has to be tried. */
+    /**
+     * Returns whether the bytes cannot fit. False if the file system states no size, as ramfs does.
+     */
     public boolean lacks(long bytes) {
       File folder = path.toFile();
       return bytes > 0 && bytes > folder.getFreeSpace() && folder.getTotalSpace() > 0;
     }
 
-    /** Returns the error for bytes that a PE could not zero, though a limit allows them. */
+    /** Returns the error for bytes that fit within a limit, but not in a PE's file system. */
     public HeapExhaustedException full(int pe, long bytes, String what, String limit) {
       return new HeapExhaustedException(
           "no room for "
@@ -71,7 +73,7 @@ public final class HeapSpace {
     this.allocator = component.open(size);
   }
 
-  /** Returns what an object of this size takes. Even an empty one has an offset of its own. */
+  /** Returns the space that an object takes. Even an empty one gets an offset of its own. */
   public static long footprint(long bytes) {
     return RegionLayout.roundUp(Math.max(1, bytes), Allocator.GRANULE);
   }
@@ -131,7 +133,7 @@ public final class HeapSpace {
     return start + offset;
   }
 
-  /** Grows or shrinks a range where it is, if that can be done. */
+  /** Grows or shrinks a range in place, and returns whether that was possible. */
   public synchronized boolean resize(long offset, long bytes, long newBytes) {
     if (newBytes > size) {
       return false;
@@ -157,7 +159,7 @@ public final class HeapSpace {
    * Makes allocated bytes zero and safe to touch, or returns false if their file system is full.
    */
   public boolean zero(long offset, long bytes) {
-    // Finding out by writing can take minutes, and fills the disk or the memory for everybody.
+    // Check first: writing until it fails can take minutes, and fills the disk or memory for all.
     if (folder.lacks(pages.uncommittedBytes(offset, bytes))) {
       return false;
     }
@@ -169,7 +171,7 @@ public final class HeapSpace {
     }
   }
 
-  /** Undoes {@link #zero}, so that a range that is not in use leaves the folder no fuller. */
+  /** Undoes {@link #zero}, so that an unused range takes no space in the file system. */
   public void discard(long offset, long bytes) {
     pages.discard(offset, bytes);
   }
@@ -179,7 +181,7 @@ public final class HeapSpace {
     return folder.full(pe, bytes, what, parameter);
   }
 
-  /** Allocates and zeroes a buffer of the runtime's, without a word to the other PEs. */
+  /** Allocates and zeroes a buffer for the runtime. Not collective. */
   public long reserve(int pe, long bytes) {
     String what = "the runtime's buffers on PE " + pe;
     long offset = allocate(bytes, PrivateLayout.ALIGNMENT, what);

@@ -48,7 +48,7 @@ public final class Linux {
     return NUMBERS.isPresent();
   }
 
-  /** Returns a number that is the same until the host starts again, and on no other host. */
+  /** Returns a number that identifies this host until it reboots. */
   public static long boot() throws IOException {
     return UUID.fromString(Files.readString(Path.of("/proc/sys/kernel/random/boot_id")).strip())
         .getLeastSignificantBits();
@@ -61,7 +61,7 @@ public final class Linux {
     call(NUMBERS.orElseThrow().futex(), address, FUTEX_WAIT, expected, timespec.address());
   }
 
-  /** Wakes whoever sleeps on the int at an address, in any process that has it mapped. */
+  /** Wakes the threads that sleep on the int at an address, in any process that maps it. */
   public static void futexWake(long address) {
     call(NUMBERS.orElseThrow().futex(), address, FUTEX_WAKE, Integer.MAX_VALUE, 0);
   }
@@ -72,7 +72,7 @@ public final class Linux {
         numbers -> call(numbers.madvise(), pages.address(), pages.byteSize(), MADV_REMOVE, 0));
   }
 
-  /** Drops the result: each caller goes on the same way after a time-out, a signal or a refusal. */
+  /** Ignores the result: every caller does the same after a timeout, a signal or an error. */
   private static void call(long number, long first, long second, long third, long fourth) {
     try {
       long _ = (long) Linked.SYSCALL.invokeExact(number, first, second, third, fourth);

@@ -8,15 +8,15 @@ import java.util.Map;
 import java.util.Optional;
 
 /**
- * Tells whether a neighbour can still touch mapped memory. Each PE locks its heap's file for as
- * long as it has any region mapped, and the kernel keeps that lock through any pause. On a file
- * system without flock, the others look at its descriptor of that file instead. Thread-safe.
+ * Tells whether a same-host peer can still access mapped memory. Each PE locks its heap file while
+ * it has any region mapped, and the kernel keeps that lock through any pause. On a file system
+ * without flock, peers check that its descriptor of the file is open instead. Thread-safe.
  */
 public final class LivenessLocks implements AutoCloseable {
   private static final String UNLOCKED = "unlocked descriptor";
 
   /**
-   * A PE's heap.
+   * This process's descriptor of a PE's heap file.
    *
    * @param theirs that PE's own descriptor, if it has no lock
    */
@@ -36,7 +36,7 @@ public final class LivenessLocks implements AutoCloseable {
 
   private final Map<Integer, Line> lines = new HashMap<>();
 
-  /** Returns what the others need to know to follow this PE. */
+  /** Locks this PE's heap file. Returns the peer info that others need to watch this PE. */
   synchronized Map<String, String> hold(int pe, Path ownFile) throws IOException {
     int descriptor = Descriptors.open(ownFile);
     lines.put(pe, new Line(descriptor, Optional.empty()));
@@ -45,7 +45,7 @@ public final class LivenessLocks implements AutoCloseable {
         : Map.of(UNLOCKED, "/proc/" + ProcessHandle.current().pid() + "/fd/" + descriptor);
   }
 
-  /** Follows a PE, given its info. */
+  /** Starts to watch a PE, given its peer info. */
   synchronized void follow(int pe, Path file, Map<String, String> info) throws IOException {
     forget(pe);
     Line line =

@@ -14,29 +14,26 @@ import java.util.Optional;
 import java.util.function.IntPredicate;
 
 /**
- * Keeps the heaps of failed PEs within reach, so that one that returns with no store finds its
- * named arrays. A heap's file has no name, and lasts for as long as a neighbour has it open. A PE
- * that joins opens those that its sameHostPes hold, so the heaps last while any member on their
- * host does. Thread-safe.
+ * Keeps the heaps of failed PEs open, so that a PE that rejoins without a store finds its named
+ * arrays. A heap file is unlinked, and lasts while a same-host peer has it open. A joining PE opens
+ * those that its same-host peers hold, so they last while any member on the host does. Thread-safe.
  */
 public final class OrphanedHeaps implements Closeable {
   private static final String INCARNATION = "incarnation";
 
   private final RegionLayout layout;
 
-  /** The info of each PE's last heap, near or far, as if this process had made it. */
+  /** The peer info of each PE's last heap, on any host, with this process named as its holder. */
   private final Map<Integer, Map<String, String>> infos = new HashMap<>();
 
-  /**
-   * Those of PEs that had failed before this one joined. The livenessLocks hold the others open.
-   */
+  /** The heaps of PEs that failed before this one joined. {@link LivenessLocks} holds the rest. */
   private final Map<Integer, RandomAccessFile> adopted = new HashMap<>();
 
   OrphanedHeaps(RegionLayout layout) {
     this.layout = layout;
   }
 
-  /** Learns of a PE's present heap, and lets go of its last. */
+  /** Records a PE's current heap, and closes its previous one. */
   synchronized void note(int pe, int incarnation, Map<String, String> info) throws IOException {
     infos.put(
         pe,
@@ -45,7 +42,7 @@ public final class OrphanedHeaps implements Closeable {
     try (var _ = adopted.remove(pe)) {}
   }
 
-  /** Returns what this PE knows of the heaps of those that have failed. */
+  /** Returns the peer info for the heaps of the failed PEs. */
   public synchronized Map<String, String> info(IntPredicate hasFailed) {
     Map<String, String> info = new HashMap<>();
     infos.forEach(
@@ -62,7 +59,7 @@ public final class OrphanedHeaps implements Closeable {
         .toList();
   }
 
-  /** Holds a failed PE's last heap open, if it is in sight, given the members' infos. */
+  /** Opens a failed PE's last heap if this process can reach it, given the members' peer info. */
   public synchronized void adopt(int pe, Collection<Map<String, String>> members)
       throws IOException {
     List<Map<String, String>> known =
@@ -91,7 +88,7 @@ public final class OrphanedHeaps implements Closeable {
     file.readFully(into, 0, bytes);
   }
 
-  /** Lets go of a heap that is no longer needed. */
+  /** Closes a heap that is no longer needed. */
   public synchronized void release(int pe) throws IOException {
     infos.remove(pe);
     try (var _ = adopted.remove(pe)) {}

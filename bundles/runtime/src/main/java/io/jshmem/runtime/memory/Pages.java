@@ -26,7 +26,7 @@ final class Pages {
     this.region = region;
   }
 
-  /** Gives no page back from now on. */
+  /** Stops {@link #discard} from returning pages to the file system. */
   synchronized void pin() {
     pinned = true;
   }
@@ -47,7 +47,7 @@ final class Pages {
         long from = Math.max(start, offset);
         region.asSlice(from, Math.min(start + PAGE, end) - from).fill((byte) 0);
       } else {
-        // Nothing lives in a page that was never committed, so all of it may be written.
+        // A page that was never committed holds no data, so all of it may be written.
         file.seek(start);
         file.write(zeros);
         committed.set(page);

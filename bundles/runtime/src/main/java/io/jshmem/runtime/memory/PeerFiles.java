@@ -24,12 +24,12 @@ import java.util.Optional;
 import java.util.stream.StreamSupport;
 
 /**
- * The files behind a neighbour's region.
+ * The files behind a same-host peer's region.
  *
- * @param data that of its named part, if there is a store
+ * @param data the file of its named part, if there is a store
  */
 record PeerFiles(Path heap, Optional<Path> data) {
-  /** Returns the info by which sameHostPes find a PE's files. */
+  /** Returns the peer info by which same-host peers find a PE's files. */
   static Map<String, String> info(RegionFile region, Optional<Path> data) throws IOException {
     Map<String, String> info = new HashMap<>();
     info.put("path", region.path().toString());
@@ -42,7 +42,7 @@ record PeerFiles(Path heap, Optional<Path> data) {
     return info;
   }
 
-  /** Returns the info of a heap for those who seek it among this process's descriptors. */
+  /** Returns peer info that leads to this process's descriptor of a heap. */
   static Map<String, String> heldHere(Map<String, String> info) {
     return Map.of(
         "path",
@@ -54,11 +54,11 @@ record PeerFiles(Path heap, Optional<Path> data) {
   }
 
   /**
-   * Finds a PE's files, if they are in sight and hold its token. Host names prove nothing in
-   * containers.
+   * Finds a PE's files, if this process can open them and they hold the PE's token. Host names
+   * prove nothing in containers.
    *
-   * @param isUnlinked whether the heap has lost its name, and must be sought among the descriptors
-   *     of its process
+   * @param isUnlinked whether the heap file has been unlinked, and must be found among the
+   *     descriptors of its process
    */
   static Optional<PeerFiles> find(Map<String, String> info, RegionLayout layout, boolean isUnlinked)
       throws IOException {
@@ -92,8 +92,8 @@ record PeerFiles(Path heap, Optional<Path> data) {
   }
 
   /**
-   * Puts these files in the place of an earlier incarnation's, so that an access which comes late
-   * finds one or the other.
+   * Maps these files over an earlier incarnation's, so that a late access hits one or the other and
+   * never an unmapped page.
    */
   void mapOver(MemorySegment region, RegionLayout layout) throws IOException {
     Descriptors.mapOver(data.isPresent() ? region.asSlice(0, layout.namedStart()) : region, heap);
@@ -106,7 +106,7 @@ record PeerFiles(Path heap, Optional<Path> data) {
     }
   }
 
-  /** Returns what is equal for two paths exactly if they lead to one file of this host. */
+  /** Returns a key that is equal for two paths exactly if they lead to the same file. */
   private static String identity(Path path) throws IOException {
     return String.valueOf(Files.readAttributes(path, BasicFileAttributes.class).fileKey());
   }

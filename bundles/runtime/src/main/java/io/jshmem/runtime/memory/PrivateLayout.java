@@ -14,10 +14,10 @@ public record PrivateLayout(long start, int pes, long teamBytes) {
   /** Two cache lines, as processors fetch them in pairs. */
   public static final long ALIGNMENT = 128;
 
-  /** The slots of the control channel share this much, unless that leaves each too little. */
+  /** The control channel's slots share this many bytes, within a minimum and a maximum for each. */
   private static final long CONTROL_SLOTS_BYTES = 256 * 1024;
 
-  /** Takes the layout's room from a private part of which nothing is in use yet. */
+  /** Allocates the layout at the start of a private part that is still empty. */
   public static PrivateLayout reserve(HeapSpace space, Job job, long teamBytes) {
     long bytes = new PrivateLayout(0, job.size(), teamBytes).end();
     return new PrivateLayout(space.reserve(job.pe(), bytes), job.size(), teamBytes);

@@ -19,7 +19,7 @@ import java.util.concurrent.ThreadLocalRandom;
 
 /** The sparse file behind this PE's region. */
 public final class RegionFile implements Closeable {
-  /** What a PE commits of its private part in an ordinary run. */
+  /** About how much of its private part a PE commits in an ordinary run. */
   private static final long OVERHEAD_BYTES = 4 << 20;
 
   private final Path path;
@@ -90,7 +90,7 @@ public final class RegionFile implements Closeable {
   }
 
   /**
-   * Takes the name away, once the peers have mapped the file, so that no kill can leave it behind.
+   * Unlinks the file once the peers have mapped it, so that a killed job cannot leave it behind.
    */
   public void unlink() throws IOException {
     Files.deleteIfExists(path);

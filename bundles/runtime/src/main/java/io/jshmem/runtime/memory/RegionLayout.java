@@ -12,7 +12,7 @@ public record RegionLayout(long privateBytes, long collectiveBytes, long namedBy
   /** The largest page of the usual machines, and the unit in which memory is committed. */
   public static final long PAGE = 64 * 1024;
 
-  // The header. Its first words are written once, before any peer looks.
+  // The header. Its first words are written once, before any peer reads them.
   static final long MAGIC = 0;
   static final long LAYOUT_VERSION = 8;
   static final long TOKEN = 16;
@@ -24,10 +24,10 @@ public record RegionLayout(long privateBytes, long collectiveBytes, long namedBy
   /** Set by the PE that ends the job; see {@code Presence}. */
   public static final long GLOBAL_EXIT = 512;
 
-  /** One more than the first PE that another has given up. */
+  /** 1 + the number of the first PE that another has given up on, or 0. */
   public static final long FIRST_LOSS = 520;
 
-  // From 1024 on, the header is the command line's; see {@code AdminMailbox}.
+  // From offset 1024, the header belongs to the command line; see AdminMailbox.
 
   /** "jshmem" and two zeros, read as a little-endian word. */
   static final long MAGIC_VALUE = 0x6d656d68736aL;

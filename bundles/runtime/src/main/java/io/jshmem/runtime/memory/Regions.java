@@ -27,9 +27,8 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * This PE's region and its mappings of those of its sameHostPes. They are mapped whichever
- * transport is selected, so that the files can lose their names at once and no kill can leave them
- * behind.
+ * This PE's region, and its mappings of the same-host peers' regions. Those are mapped whichever
+ * transport is selected, so that the files can be unlinked at once and never be left behind.
  */
 public final class Regions implements Closeable {
   private final Job job;
@@ -49,8 +48,8 @@ public final class Regions implements Closeable {
   private volatile boolean hasPinnedPages;
 
   /**
-   * Takes the file that holds this PE's named part, if that is to outlast the job, and the
-   * livenessLocks, if the job is to outlast a neighbour.
+   * Takes the file of this PE's named part, if that outlasts the job, and the liveness locks, if
+   * the job survives failures.
    */
   public Regions(Job job, Optional<Path> storeFile, Optional<LivenessLocks> livenessLocks) {
     this.livenessLocks = livenessLocks.orElse(null);
@@ -90,19 +89,19 @@ public final class Regions implements Closeable {
     }
   }
 
-  /** Returns the info by which sameHostPes find this PE's region. */
+  /** Returns the peer info by which same-host peers find this PE's region. */
   public Map<String, String> info() {
     return info;
   }
 
-  /** Maps the sameHostPes of a job that is starting. */
+  /** Maps the same-host peers when the job starts. */
   public void mapPeers(List<Map<String, String>> infos) {
     IntStream.range(0, infos.size())
         .filter(pe -> pe != job.pe())
         .forEach(pe -> map(pe, 0, infos.get(pe), false));
   }
 
-  /** Maps a PE of a running job if it is a neighbour, in place of any earlier incarnation. */
+  /** Maps a PE of a running job if it is on this host, in place of any earlier incarnation. */
   public void mapLate(int pe, int incarnation, Map<String, String> theirs) {
     map(pe, incarnation, theirs, true);
   }
@@ -117,10 +116,7 @@ public final class Regions implements Closeable {
     return orphans;
   }
 
-  /**
-   * Returns whether a PE is a neighbour that can still touch mapped memory. Only with
-   * livenessLocks.
-   */
+  /** Returns whether a same-host peer can still access mapped memory. Needs the liveness locks. */
   public boolean isMappedBy(int pe) {
     return livenessLocks != null && livenessLocks.isHeldBy(pe);
   }
@@ -177,7 +173,7 @@ public final class Regions implements Closeable {
     return layout.bytes() - layout.namedStart();
   }
 
-  /** Keeps the mappings for good, because the program's I/O still uses them. */
+  /** Keeps {@link #close} from unmapping anything, because the program's I/O still uses it. */
   public void pin() {
     pinned = true;
   }
@@ -186,12 +182,12 @@ public final class Regions implements Closeable {
     return pinned;
   }
 
-  /** Returns what tells a job from others of its name, given all PEs' infos. */
+  /** Returns an id that tells a job from others of the same name, given every PE's peer info. */
   public static String jobId(List<Map<String, String>> infos) {
     return HexFormat.of().toHexDigits((int) token(infos));
   }
 
-  /** Returns a random number that all PEs have, given their infos. */
+  /** Returns a random number that is the same on all PEs, given every PE's peer info. */
   public static long token(List<Map<String, String>> infos) {
     return Long.parseLong(infos.getFirst().get("token"));
   }
@@ -204,7 +200,7 @@ public final class Regions implements Closeable {
     return Optional.ofNullable(mappings.get(pe)).filter(_ -> sameHostPes.contains(pe));
   }
 
-  /** Gives no page back to the file system from now on, as a device is about to use them. */
+  /** Stops returning pages to the file system, as a device is about to use them. */
   public synchronized void pinPages() {
     file().pages().pin();
     hasPinnedPages = true;
@@ -278,10 +274,7 @@ public final class Regions implements Closeable {
     return requireNonNull(file);
   }
 
-  /**
-   * A mapped segment is of a class of its own; this makes it the same as the arrays' views, for the
-   * JIT's sake.
-   */
+  /** Gives a mapped segment the same class as the arrays' views, so that the JIT sees only one. */
   @SuppressWarnings("restricted")
   private MemorySegment plain(MemorySegment mapped) {
     return mapped.reinterpret(arena, null);

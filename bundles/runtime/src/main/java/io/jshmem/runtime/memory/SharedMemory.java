@@ -6,7 +6,7 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 
-/** Finds out how many PEs draw on this PE's /dev/shm, before any of them has a heap there. */
+/** Counts the PEs that share this PE's /dev/shm, before any of them has a heap there. */
 public final class SharedMemory {
   static final Path FOLDER = Path.of("/dev/shm");
 
@@ -19,12 +19,12 @@ public final class SharedMemory {
     try {
       return Map.of(KEY, Linux.boot() + " " + Files.getAttribute(FOLDER, "unix:dev"));
     } catch (IOException e) {
-      // All who cannot tell count each other, which errs on the side of room.
+      // PEs that cannot tell all count each other, which overestimates the space needed.
       return Map.of(KEY, "unknown");
     }
   }
 
-  /** Returns how many PEs have the same as this one, itself included, given all their infos. */
+  /** Returns how many PEs share /dev/shm with a PE, itself included, given every PE's peer info. */
   public static int users(List<Map<String, String>> infos, int pe) {
     return (int) infos.stream().filter(infos.get(pe)::equals).count();
   }

@@ -68,7 +68,7 @@ public final class AbortPolicy implements FailurePolicy {
     if (pe != job.pe()) {
       routes.to(pe).switcher().abandon(failure);
     }
-    // What the rendezvous shows, each PE sees for itself.
+    // If the rendezvous shows the death, every PE sees it there and needs no message.
     if (isNews && rendezvous.isAlive(pe)) {
       Threads.named("jshmem-loss")
           .start(() -> routes.storeOnAllPeers(RegionLayout.FIRST_LOSS, pe + 1L));

@@ -4,8 +4,8 @@ import io.jshmem.PeerFailedException;
 import io.jshmem.spi.Endpoint;
 
 /**
- * The job goes on without a PE that has failed, and its log says which those are. A PE can only
- * give up its own route to another. It reports that, and the log expels one of the two.
+ * The job continues without a failed PE, and the job's log decides who has failed. A PE can only
+ * give up its own route to a peer. It reports that, and the log expels one of the two.
  */
 public record ContinuePolicy(MembershipView members, MembershipUpdater updater)
     implements FailurePolicy {
@@ -29,7 +29,7 @@ public record ContinuePolicy(MembershipView members, MembershipUpdater updater)
     updater.disconnect(pe, cause);
   }
 
-  /** Silence is the failure detector's affair. To refuse connections for so long is no pause. */
+  /** The failure detector handles silence. But a paused PE would not refuse connections so long. */
   @Override
   public void onBrokenRoute(int pe, Endpoint.Health health, boolean isOverdue) {
     if (health == Endpoint.Health.DEAD && isOverdue) {

@@ -5,14 +5,14 @@ import io.jshmem.runtime.route.PeerWindow;
 import io.jshmem.runtime.route.Routes;
 
 /**
- * Tells which PEs have closed. A PE that closes says so in a word of its own on every peer, so the
- * others find out by reading their own memory. Thread-safe.
+ * Tracks which PEs have closed. A closing PE sets its own word on every peer, so the others find
+ * out by reading local memory. Thread-safe.
  */
 public final class DepartureFlags {
-  /** It has closed, and its memory can be reached only where it is mapped. */
+  /** The PE has closed, and only same-host peers can still reach its memory. */
   private static final long GONE = 1;
 
-  /** It has closed, but its transports still serve its memory. */
+  /** The PE has closed, but its transports still serve its memory. */
   private static final long SERVING = 2;
 
   private final int me;
@@ -43,7 +43,7 @@ public final class DepartureFlags {
     routes.storeOnAllPeers(word(me), serving ? SERVING : GONE);
   }
 
-  /** Tells one PE again, if this one has left, as that PE may have rejoined since. */
+  /** If this PE has left, announces that again to one that may have rejoined since. */
   public void repeat(int pe) {
     if (announced) {
       routes.to(pe).switcher().storeUntracked(word(me), SERVING);

@@ -3,7 +3,7 @@ package io.jshmem.runtime.pe;
 import io.jshmem.PeerFailedException;
 import io.jshmem.spi.Endpoint;
 
-/** What follows on this PE when another is lost: {@code job.on-failure}. Thread-safe. */
+/** How this PE reacts to the loss of another, as set by {@code job.on-failure}. Thread-safe. */
 public interface FailurePolicy {
   /** Returns whether a PE has died or was given up. */
   boolean isLost(int pe);
@@ -11,25 +11,25 @@ public interface FailurePolicy {
   /** Returns whether a failure has ended the job for this PE. */
   boolean isOver();
 
-  /** Returns the words that follow "PE 2" for one that is lost. */
+  /** Returns the rest of a sentence about a lost PE that starts like "PE 2". */
   String describeLoss();
 
-  /** Makes the calls to a PE throw. The cause follows the PE's number. */
+  /** Makes the calls to a PE throw. The cause completes a sentence that starts like "PE 2". */
   void giveUp(int pe, String cause);
 
   /**
-   * Judges a route that is broken and has no alternative yet.
+   * Decides what to do about a broken route that has no replacement yet.
    *
-   * @param isOverdue whether that has lasted for {@code route.timeout}
+   * @param isOverdue whether it has been broken for {@code route.timeout}
    */
   void onBrokenRoute(int pe, Endpoint.Health health, boolean isOverdue);
 
-  /** Gives up, because the calling thread, on which others rely, is about to end with a fault. */
+  /** Takes this PE out of the job, because the calling runtime thread is dying of an exception. */
   void onThreadFailure(Throwable fault);
 
   /** Throws a peer's failure, unless the job goes on without that peer. */
   void tolerate(PeerFailedException failure);
 
-  /** Looks for deaths, unless a thread of its own does that. For one thread at a time. */
+  /** Checks for dead PEs, unless a failure detector does that. For one thread at a time. */
   default void watchDeaths() {}
 }

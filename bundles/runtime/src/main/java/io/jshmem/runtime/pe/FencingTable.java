@@ -9,9 +9,9 @@ import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.stream.IntStream;
 
 /**
- * Each PE's record of the incarnations that it has fenced, which can write nothing more to its
- * region. The others read it there, and take a lock from a dead PE only once the lock's home has
- * fenced that PE. Thread-safe.
+ * Records which incarnations this PE has fenced, so that they can no longer write to its region.
+ * The table is in the region, where other PEs read it: they take a lock from a dead PE only once
+ * the lock's home has fenced that PE. Thread-safe.
  */
 public final class FencingTable {
   private final int me;
@@ -20,7 +20,7 @@ public final class FencingTable {
   private final PeerWindow own;
   private final List<FailureListener> listeners = new CopyOnWriteArrayList<>();
 
-  /** Those that failed before this PE joined count as fenced, as they never had its address. */
+  /** PEs that failed before this one joined count as fenced, as they never had its address. */
   public FencingTable(int me, Routes routes, MembershipView members, PrivateLayout layout) {
     this.me = me;
     this.routes = routes;
@@ -37,14 +37,14 @@ public final class FencingTable {
     return incarnation < routes.to(where).load(word(other));
   }
 
-  /** Returns whether this PE has fenced all that another has. */
+  /** Returns whether this PE has fenced every incarnation that the PE {@code where} has fenced. */
   public boolean coversThoseAt(int where) {
     return IntStream.range(0, layout.pes())
         .filter(other -> other != me)
         .allMatch(other -> own.load(word(other)) >= routes.to(where).load(word(other)));
   }
 
-  /** Lets the components clear up after an incarnation, and then records it as fenced. */
+  /** Lets the components clean up after an incarnation, and then records it as fenced. */
   public void add(int other, int incarnation) {
     listeners.forEach(listener -> listener.onShutOut(other));
     own.publish(word(other), incarnation + 1L);

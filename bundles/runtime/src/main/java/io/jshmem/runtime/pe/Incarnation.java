@@ -1,12 +1,12 @@
 package io.jshmem.runtime.pe;
 
 /**
- * One incarnation of a PE, as another knows it.
+ * One run of a PE's process, as this PE knows it.
  *
- * @param incarnation 0 for the PEs that started the job, and then counts the rejoins of all
+ * @param incarnation 0 for the PEs that started the job; later, the job's count of rejoins
  */
 public record Incarnation(int incarnation, boolean hasFailed) {
-  /** Returns whether an incarnation of this PE is over. */
+  /** Returns whether the given incarnation of this PE has failed or been replaced. */
   public boolean outlived(int other) {
     return other < incarnation || (other == incarnation && hasFailed);
   }

@@ -13,7 +13,7 @@ import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 
-/** The program's listeners, and the thread that tells them. Thread-safe. */
+/** Calls the program's membership listeners in order, on a thread of its own. Thread-safe. */
 public final class ListenerDispatcher implements AutoCloseable {
   private final Job job;
   private final List<MembershipListener> listeners = new CopyOnWriteArrayList<>();
@@ -53,7 +53,7 @@ public final class ListenerDispatcher implements AutoCloseable {
     }
   }
 
-  /** What has happened so far is still told. */
+  /** Events that are already queued are still delivered. */
   @Override
   public void close() {
     dispatcher.shutdown();

@@ -100,7 +100,7 @@ public final class LocalPe implements Pe {
     }
   }
 
-  /** From now on calls throw, and so do those that wait. */
+  /** Makes all later calls throw, and those that are blocked now. */
   public void close() {
     closed = true;
     waits.fail(this::closedError);

@@ -17,8 +17,7 @@ import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What follows at once on this PE when a member fails or rejoins, or the majority is lost.
- * Thread-safe.
+ * Applies a failure, a rejoin or a lost majority to this PE's view, routes and waits. Thread-safe.
  */
 public final class MembershipUpdater {
   private final Job job;
@@ -45,8 +44,7 @@ public final class MembershipUpdater {
   }
 
   /**
-   * Under the lock, so that whoever has seen a call throw finds its PE here, and the other way
-   * round.
+   * Returns the failed PEs. Synchronized, so that a PE is listed exactly when calls to it throw.
    */
   public synchronized SortedSet<Integer> failed() {
     return Collections.unmodifiableSortedSet(
@@ -57,7 +55,7 @@ public final class MembershipUpdater {
             .collect(Collectors.toCollection(TreeSet::new)));
   }
 
-  /** Takes the log's word that an incarnation has failed. The cause follows the PE's number. */
+  /** Applies the log's decision that an incarnation has failed. The cause follows "PE 2". */
   public synchronized void fail(int pe, int incarnation, String cause) {
     if (incarnation >= members.of(pe).incarnation()) {
       members.disconnected.remove(pe);
@@ -65,7 +63,7 @@ public final class MembershipUpdater {
     }
   }
 
-  /** Gives a PE up for good, though the log still has it. One of the two will be expelled. */
+  /** Stops using a PE that is still a member. The log will expel either it or this PE. */
   public synchronized void disconnect(int pe, String cause) {
     if (pe == job.pe()) {
       expel(cause);
@@ -75,7 +73,7 @@ public final class MembershipUpdater {
     }
   }
 
-  /** Learns why this PE has no majority, or with null that it has one again. */
+  /** Records why this PE has no majority, or with null that it has one again. */
   public synchronized void setMajority(@Nullable String lack) {
     members.noMajority = lack;
     if (lack != null) {
@@ -89,14 +87,14 @@ public final class MembershipUpdater {
     }
   }
 
-  /** For the program. Under the lock, so that once it is false every view refuses to write. */
+  /** For the program. Synchronized, so that every view refuses writes once this returns false. */
   public synchronized boolean isInMajority() {
     return members.hasMajority() && !members.isExpelled();
   }
 
   /**
-   * Lets the program use a PE again, unless this incarnation is known to have failed already.
-   * Returns whether it did.
+   * Lets the program use a PE that has rejoined. Returns false, and does nothing, if that
+   * incarnation has failed already or this PE is expelled.
    */
   public synchronized boolean admit(
       int pe, int incarnation, Optional<MemorySegment> mapping, RouteEpoch epoch) {
@@ -110,7 +108,7 @@ public final class MembershipUpdater {
     return true;
   }
 
-  /** Puts this PE out of the job, as far as it is concerned itself. */
+  /** Marks this PE as expelled, locally: its calls throw from now on. */
   public synchronized void expel(String reason) {
     int me = job.pe();
     if (!members.isExpelled()) {
@@ -129,7 +127,7 @@ public final class MembershipUpdater {
     var _ = members.expulsion.thenRun(action);
   }
 
-  /** Reports nothing from now on: once the program has closed, the others' ends are no news. */
+  /** Stops logging and calling listeners, which a program that has closed no longer needs. */
   public void mute() {
     muted = true;
     listeners.close();

@@ -15,9 +15,9 @@ import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What this PE knows of the job's members: the incarnation of each that it uses, which have failed,
- * and whether it has a majority itself. Only the {@link MembershipUpdater} changes it, under its
- * lock. Thread-safe, and never blocks.
+ * This PE's view of the members: each one's current incarnation, which have failed, and whether
+ * this PE has a majority. Only the {@link MembershipUpdater} changes it, under its lock.
+ * Thread-safe, and never blocks.
  */
 public final class MembershipView {
   private final int me;
@@ -34,7 +34,7 @@ public final class MembershipView {
   /** Why this PE has no majority, or null while it has one. */
   volatile @Nullable String noMajority;
 
-  /** Takes this PE's number, and the present incarnation of every PE. */
+  /** Takes this PE's number, and the current incarnation of every PE. */
   public MembershipView(int me, List<Incarnation> known) {
     this.me = me;
     incarnations = new AtomicReferenceArray<>(known.toArray(Incarnation[]::new));
@@ -42,7 +42,7 @@ public final class MembershipView {
     changes.set(known.stream().allMatch(incarnation -> incarnation.isLiving(0)) ? 0 : 1);
   }
 
-  /** Returns the view of a job that starts. */
+  /** Returns the view at the start of a job, when no PE has failed. */
   public static MembershipView atStart(Job job) {
     return new MembershipView(job.pe(), Collections.nCopies(job.size(), new Incarnation(0, false)));
   }
@@ -97,7 +97,7 @@ public final class MembershipView {
     }
   }
 
-  /** Returns the exception for a call to a failed PE. Once this PE is expelled, it says that. */
+  /** Returns the exception for a call to a failed PE, or for any call once this PE is expelled. */
   public PeerFailedException failure(int pe) {
     if (isExpelled()) {
       return new PeerFailedException(me, expulsion.getNow("PE " + me + " was declared dead"));
@@ -112,7 +112,7 @@ public final class MembershipView {
                 : " has failed"));
   }
 
-  /** Throws if a PE has rejoined, as it then has no part of a collective allocation. */
+  /** Throws if a PE has rejoined, as its part of a collective allocation is then lost. */
   public void requireFirstIncarnation(int pe, Object allocation) {
     if (changes() > 0 && of(pe).incarnation() != 0) {
       throw new PeerFailedException(
@@ -126,8 +126,8 @@ public final class MembershipView {
   }
 
   /**
-   * Keeps a PE from rejoining until {@link #unpin}, so that all steps in between deal with the
-   * incarnation that this returns.
+   * Returns a PE's incarnation, and delays any rejoin of that PE until {@link #unpin}. So all steps
+   * in between reach the same incarnation.
    */
   public Incarnation pin(int pe) {
     pins.incrementAndGet(pe);

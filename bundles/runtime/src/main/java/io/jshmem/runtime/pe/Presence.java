@@ -11,11 +11,11 @@ import java.util.List;
 import java.util.stream.IntStream;
 
 /**
- * Answers whether a PE, or the job as a whole, is still there. A PE is gone if it has closed or the
- * {@link FailurePolicy} counts it as lost, and the job ends with a global exit. Thread-safe.
+ * Tells whether a PE, or the job as a whole, is still running. A PE is gone once it has closed or
+ * the {@link FailurePolicy} counts it as lost. A global exit ends the job. Thread-safe.
  */
 public final class Presence {
-  /** In the word of a global exit: this bit, the PE above it, and the status below. */
+  /** Marks a global exit in its word. The PE's number is above this bit, and the status below. */
   private static final long EXIT_FLAG = 1L << 32;
 
   private final ConfiguredJob job;
@@ -51,9 +51,7 @@ public final class Presence {
     return departures.hasLeft(pe);
   }
 
-  /**
-   * Returns whether a PE still has a runtime that answers, as it may after its program has left.
-   */
+  /** Returns whether a PE's runtime still answers, which it may do after its program has closed. */
   public boolean isListening(int pe) {
     return !departures.hasStopped(pe) && !policy.isLost(pe);
   }
@@ -89,7 +87,7 @@ public final class Presence {
             + waitingFor);
   }
 
-  /** Returns a remark on the PEs that have left, for a wait that does not know whom it needs. */
+  /** Lists the PEs that are gone, for the message of a wait that cannot tell whom it depends on. */
   public String remark() {
     List<Integer> left = IntStream.range(0, job.size()).filter(this::hasLeft).boxed().toList();
     List<Integer> dead = members.pes().filter(members::hasFailed).boxed().toList();
@@ -98,8 +96,7 @@ public final class Presence {
   }
 
   /**
-   * Tells every PE to end, and ends this one. Where the host may not, returns the exception to
-   * throw.
+   * Makes every PE exit. Returns the exception to throw if this JVM may not exit, as in a server.
    */
   public ShmemException globalExit(int status) {
     long word = ((long) job.pe() << 33) | EXIT_FLAG | Integer.toUnsignedLong(status);
@@ -108,10 +105,7 @@ public final class Presence {
     return exit(word);
   }
 
-  /**
-   * The progressThread's duty: obeys a global exit, and notices a death that would leave a call
-   * hanging.
-   */
+  /** Run by the progress thread: obeys a global exit, and detects deaths that would hang a call. */
   public void watch() {
     long word = own.load(RegionLayout.GLOBAL_EXIT);
     if (word != 0 && !exited) {

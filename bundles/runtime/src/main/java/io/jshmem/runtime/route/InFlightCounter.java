@@ -9,11 +9,13 @@ import java.util.Set;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.locks.LockSupport;
 
-/** Counts the calls that are inside something, until it is shut for good and they have drained. */
+/** Counts the calls in flight, so that a swap can refuse new ones and wait for the rest. */
 final class InFlightCounter {
   private static final long SHUT = Long.MIN_VALUE;
 
-  /** Calls of virtual threads are counted above those of platform threads. */
+  /**
+   * The high half counts the calls of virtual threads, and the low half those of platform threads.
+   */
   private static final long ONE_VIRTUAL = 1L << 32;
 
   private final AtomicLong state = new AtomicLong();
@@ -21,7 +23,7 @@ final class InFlightCounter {
   private final Set<Thread> waiters = new HashSet<>();
   private volatile boolean replaced;
 
-  /** Returns false if it is shut. Otherwise {@link #leave} must follow, on the same thread. */
+  /** Returns false if it is closed. Otherwise {@link #leave} must follow, on the same thread. */
   boolean enter() {
     if (state.addAndGet(oneCall()) > 0) {
       return true;
@@ -43,14 +45,14 @@ final class InFlightCounter {
     state.updateAndGet(calls -> calls | SHUT);
   }
 
-  /** Blocks until the last call of a platform thread has left a shut one. */
+  /** After {@link #close}: blocks until no platform thread has a call in flight. */
   void drainPlatformThreads() {
     for (int look = 0; (state.get() & (ONE_VIRTUAL - 1)) != 0; look++) {
       Threads.backOff(look);
     }
   }
 
-  /** Blocks until the last call has left a shut one, or returns false if the deadline runs out. */
+  /** After {@link #close}: blocks until no call is in flight, or returns false at the deadline. */
   boolean drain(Deadline deadline) {
     for (int look = 0; state.get() != SHUT; look++) {
       if (deadline.hasExpired()) {
@@ -61,16 +63,16 @@ final class InFlightCounter {
     return true;
   }
 
-  /** Tells those who found it shut to look again. */
+  /** Wakes the callers that found it closed, so that they try its successor. */
   void markReplaced() {
     replaced = true;
     locked(() -> waiters.forEach(LockSupport::unpark));
   }
 
   /**
-   * Returns false if the time runs out first. Not through the waiting primitive, whose progress
-   * would come back here, with the locks that the caller holds. Nor in a monitor, which its waiters
-   * leave one by one, and so behind a virtual thread.
+   * Returns false if the time runs out first. It does not use the WaitEngine, whose progress would
+   * re-enter here with the caller's locks held. Nor does it use a monitor, whose waiters leave one
+   * by one, and so could be stuck behind a virtual thread.
    */
   boolean awaitReplacement(long nanos) {
     long start = System.nanoTime();

@@ -7,7 +7,7 @@ import io.jshmem.spi.support.Words;
 import java.lang.foreign.MemorySegment;
 import java.lang.invoke.VarHandle;
 
-/** A mapping as an endpoint, for the calls that a swap has overtaken, and for counting. */
+/** A mapping as an endpoint, for calls that race with a swap, and for counting mapped traffic. */
 public record MappedEndpoint(MemorySegment memory) implements Endpoint {
   @Override
   public void put(long offset, MemorySegment source) {

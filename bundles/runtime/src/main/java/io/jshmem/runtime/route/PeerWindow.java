@@ -15,10 +15,7 @@ import java.util.Optional;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/**
- * The route to one PE, and the operations on it. A mapped route is tested for first, and costs no
- * call.
- */
+/** The operations on one PE's region. Each tests for a mapped route first, which needs no call. */
 public final class PeerWindow implements Window {
   private static final VarHandle LONG = JAVA_LONG.varHandle();
 
@@ -27,7 +24,7 @@ public final class PeerWindow implements Window {
   private final SwitchableEndpoint endpoint;
   private final RouteSwitcher switcher;
 
-  // Both are null unless the present epoch is a mapping that needs no call.
+  // Both are null unless the current epoch is a mapping that may be accessed directly.
   private volatile Route.@Nullable Mapped route;
   private volatile @Nullable MemorySegment direct;
 
@@ -56,15 +53,12 @@ public final class PeerWindow implements Window {
     return failed;
   }
 
-  /** Waits for a transport if there is none, and throws with no harm done if none comes in time. */
+  /** Waits for a transport if there is none. If none comes in time, throws and changes nothing. */
   public void requireRoute() {
     endpoint.requireRoute();
   }
 
-  /**
-   * Makes calls wait at the endpoint for the next epoch. Returns whether they went through a
-   * mapping.
-   */
+  /** Makes calls wait at the endpoint for the next epoch. Returns whether the route was mapped. */
   synchronized boolean unmap() {
     boolean wasMapped = direct != null;
     if (wasMapped) {
@@ -90,17 +84,12 @@ public final class PeerWindow implements Window {
     followEpoch();
   }
 
-  /**
-   * Notes that the calling thread has issued an operation of the program that only a quiet
-   * completes.
-   */
+  /** Records that the calling thread has issued an operation that only a quiet completes. */
   public void noteUnconfirmedWrite() {
     routes.noteUnconfirmedWrite(endpoint);
   }
 
-  /**
-   * Like {@link #quiet}, but passes over a PE that has failed; see {@link Routes#reportLostWrites}.
-   */
+  /** Like {@link #quiet}, but skips a failed PE; see {@link Routes#reportLostWrites}. */
   public void quietUnlessFailed() {
     try {
       quiet();
@@ -118,7 +107,7 @@ public final class PeerWindow implements Window {
   }
 
   private void ignoreIfSurvivable(PeerFailedException failure) {
-    // Only a job that goes on severs a route.
+    // Only a job that survives failures marks a peer as failed.
     if (!routes.hasFailedPeer()) {
       throw failure;
     }

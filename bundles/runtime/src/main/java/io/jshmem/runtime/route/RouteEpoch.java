@@ -9,10 +9,10 @@ import org.jspecify.annotations.Nullable;
 /** The route to a peer from one swap to the next, or the lack of one. Thread-safe. */
 public final class RouteEpoch {
   /**
-   * What a epoch was made from. While a choice comes to the same, the epoch is kept.
+   * What an epoch was made from. If selection gives the same origin again, the epoch is kept.
    *
    * @param start tells this start of the transport from others
-   * @param counted whether a mapping is to be used through calls, which can be counted
+   * @param counted whether a mapping is accessed through calls, so that they can be counted
    */
   public record Origin(String transport, long start, String address, boolean counted) {}
 
@@ -22,7 +22,7 @@ public final class RouteEpoch {
 
   final Endpoint endpoint;
 
-  /** The mapping, if the peer may use it with no call. */
+  /** The mapping, if {@link PeerWindow} may access it directly. */
   final Route.@Nullable Mapped direct;
 
   private final Origin origin;
@@ -37,7 +37,7 @@ public final class RouteEpoch {
         };
   }
 
-  /** Returns a epoch on which calls wait for the next. */
+  /** Returns an epoch without a route, on which calls wait for the next one. */
   public static RouteEpoch none() {
     RouteEpoch epoch = new RouteEpoch(NONE, new MappedEndpoint(MemorySegment.NULL));
     epoch.inFlight.shut();
@@ -69,7 +69,7 @@ public final class RouteEpoch {
     return health != Endpoint.Health.UNKNOWN && health != Endpoint.Health.WELL;
   }
 
-  /** Frees a epoch that no call of the program is on. */
+  /** Frees an epoch that has no call of the program in flight. */
   public void discard() {
     endpoint.abandon(
         () -> new ShmemException("the route over " + origin.transport + " was given up"));

@@ -10,13 +10,15 @@ import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** How one peer's epochs follow each other: in a planned swap, or after a break. Thread-safe. */
+/** Moves one peer from epoch to epoch, in a planned swap or in a failover. Thread-safe. */
 public final class RouteSwitcher {
   private final SwitchableEndpoint endpoint;
   private volatile @Nullable Endpoint mapping;
   private final Runnable onChange;
 
-  /** Held while a epoch is replaced, but not while a swap drains one: that one may break. */
+  /**
+   * Held while an epoch is replaced. Not held while a swap drains one, which may need a failover.
+   */
   private final ReentrantLock replacing = new ReentrantLock();
 
   private volatile @Nullable RouteEpoch successor;
@@ -42,7 +44,7 @@ public final class RouteSwitcher {
   }
 
   /**
-   * Returns the way for the runtime's own words, which must pass while the program has no route.
+   * Returns the endpoint for the runtime's own writes, which work while the program has no route.
    */
   public Optional<Endpoint> controlEndpoint() {
     RouteEpoch last = retiring;
@@ -60,12 +62,12 @@ public final class RouteSwitcher {
     endpoint.inBackground(calls);
   }
 
-  /** Returns whether a call is on the route, other than those in the background. */
+  /** Returns whether a call is in flight, other than those in the background. */
   public boolean hasCalls() {
     return endpoint.hasCalls();
   }
 
-  /** Puts a word of the runtime's that no quiet waits for. */
+  /** Stores a word for the runtime. No quiet waits for it. */
   public void storeUntracked(long offset, long value) {
     Endpoint mapped = mapping;
     if (mapped != null) {
@@ -76,14 +78,15 @@ public final class RouteSwitcher {
   }
 
   /**
-   * Sets the mapping that the control endpoint takes, which goes with a failure and may come with a
-   * return.
+   * Sets the control endpoint's mapping. A failure removes it, and a rejoin may bring a new one.
    */
   void remap(Optional<MemorySegment> next) {
     mapping = next.map(MappedEndpoint::new).orElse(null);
   }
 
-  /** Drains the present epoch and opens the next. The last stays usable until {@link #retire}. */
+  /**
+   * Drains the current epoch and opens the next. The old one stays usable until {@link #retire}.
+   */
   void swapTo(RouteEpoch next) {
     while (!endpoint.isLost()) {
       RouteEpoch last = epoch();
@@ -91,12 +94,12 @@ public final class RouteSwitcher {
       boolean drained;
       try {
         drained = endpoint.drain(last);
-        // With no route to take the calls over, nobody could go on anyway.
+        // No route could take the calls over, so keep waiting for them.
         while (!drained && next.isNone()) {
           drained = endpoint.drain(last);
         }
       } catch (ReroutedException | ShmemException e) {
-        // It broke, and is being failed over or given up.
+        // The route broke, and another thread is failing it over or giving it up.
         last.inFlight.awaitReplacement(Long.MAX_VALUE);
         continue;
       }
@@ -128,11 +131,11 @@ public final class RouteSwitcher {
   }
 
   /**
-   * Finishes over the next epoch what a broken one has outstanding, unless that was replaced
+   * Completes a broken epoch's outstanding operations over the next, unless it was replaced
    * already.
    *
-   * @throws ShmemException if something's endReason is unknown. No call gets through then, as the
-   *     caller must first fail whoever relies on it.
+   * @throws ShmemException if an operation's outcome is unknown. The route then stays closed, as
+   *     the caller must first fail whatever relies on that operation.
    */
   public void failOver(RouteEpoch broken, RouteEpoch next) {
     replacing.lock();
@@ -153,9 +156,7 @@ public final class RouteSwitcher {
     }
   }
 
-  /**
-   * Gives up the epochs beside the present one that have failed, which frees whoever is in them.
-   */
+  /** Discards the previous and the next epoch if they have failed, which unblocks their callers. */
   public void discardFailedSpares() {
     Stream.of(successor, retiring)
         .flatMap(Stream::ofNullable)

@@ -27,21 +27,21 @@ public final class Routes {
   private final Job job;
   private final PeerWindow[] peers;
 
-  /** Null where no job is left after a failure that a quiet could report. */
+  /** Null if any failure aborts the job, so that no quiet has lost writes to report. */
   private final @Nullable UnconfirmedWrites unconfirmedWrites;
 
-  /** The peers that are not mapped. Where there is none, a fence or a quiet is one instruction. */
+  /** The peers that are not mapped. If there are none, a fence or a quiet is one instruction. */
   private volatile PeerWindow[] unmapped;
 
   private volatile boolean hasFailedPeer;
   private volatile Runnable unbindViews = () -> {};
   private volatile IntConsumer onUnreachable = _ -> {};
 
-  // Set once, before the program has any thread here; the component needs the routes to open.
+  // Set once, before the program runs. Not final, as the component needs the routes to open.
   private @Nullable Atomics atomics;
   private boolean inlinesAtomics;
 
-  /** Creates them with no route but that of this PE to itself. */
+  /** At first only this PE has a route, to itself. */
   public Routes(
       Job job,
       IntFunction<Optional<MemorySegment>> mappings,
@@ -81,7 +81,7 @@ public final class Routes {
     unbindViews.run();
   }
 
-  /** Sets who is told of a PE to which a call has waited in vain for a transport. */
+  /** Sets the action for a PE to which a call has found no transport within the timeout. */
   public void whenUnreachable(IntConsumer action) {
     onUnreachable = action;
   }
@@ -120,7 +120,7 @@ public final class Routes {
 
   /** Gives these PEs new epochs. For one thread at a time. */
   public void swap(Map<Integer, RouteEpoch> epochs) {
-    // No call may take a new endpoint while a later one could still overtake it through a mapping.
+    // Unmap first, or an access through a mapping could overtake an earlier call on a new endpoint.
     boolean unmapped = false;
     for (Map.Entry<Integer, RouteEpoch> next : epochs.entrySet()) {
       unmapped |= next.getValue().direct == null && peers[next.getKey()].unmap();
@@ -141,13 +141,13 @@ public final class Routes {
     unbindViews.run();
   }
 
-  /** Undoes {@link #markFailed}, for a PE that has returned. */
+  /** Undoes {@link #markFailed}, for a PE that has rejoined. */
   public void reconnect(int pe, Optional<MemorySegment> mapping, RouteEpoch epoch) {
     peers[pe].reconnect(mapping, epoch);
     findUnmapped();
   }
 
-  /** After a quiet of some PEs: throws if one of them has failed with operations of this thread. */
+  /** After a quiet: throws if one of these PEs failed before it confirmed this thread's writes. */
   public void reportLostWrites(IntPredicate pes) {
     if (unconfirmedWrites != null) {
       unconfirmedWrites.settle(pes);
@@ -183,7 +183,7 @@ public final class Routes {
     }
   }
 
-  /** Puts a word of the runtime's on every peer that can be reached, and wakes that peer. */
+  /** Stores a word for the runtime on every peer that can be reached, and wakes that peer. */
   public void storeOnAllPeers(long offset, long value) {
     forEachPeer(
         endpoint -> {

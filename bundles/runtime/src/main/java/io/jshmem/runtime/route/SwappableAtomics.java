@@ -9,8 +9,8 @@ import java.util.function.LongConsumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Atomics whose component can change in a running job. Two components do not exclude each other, so
- * every PE first waits out its atomics in flight, which takes a mark for each.
+ * Atomics whose component can change in a running job. Two components are not atomic with respect
+ * to each other, so every PE counts its atomics in flight and drains them before the change.
  */
 public final class SwappableAtomics implements Atomics {
   private record Term(Atomics atomics, InFlightCounter inFlight) {}
@@ -21,7 +21,7 @@ public final class SwappableAtomics implements Atomics {
     term = new Term(first, new InFlightCounter());
   }
 
-  /** Holds new atomics back until {@link #resume}, and returns once those begun have returned. */
+  /** Blocks new atomics until {@link #resume}, and waits for those in flight. */
   public void hold(Duration timeout) {
     term.inFlight.shut();
     if (!term.inFlight.drain(Deadline.after(timeout))) {

@@ -15,11 +15,11 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The endpoint that stays while those behind it change. A call that finds its epoch shut has done
- * nothing yet, and waits for the next.
+ * A peer's permanent endpoint, which forwards each call to the current {@link RouteEpoch}. A call
+ * that finds its epoch closed has done nothing yet, and waits for the next.
  */
 final class SwitchableEndpoint implements Endpoint {
-  /** One kind of call. Its arguments are passed along, so that no lambda captures or allocates. */
+  /** What {@link #forward} is to do. The arguments are passed along, so that no call allocates. */
   private interface Call {
     long on(Endpoint endpoint, long offset, int width, long bits, MemorySegment data);
   }
@@ -32,7 +32,7 @@ final class SwitchableEndpoint implements Endpoint {
   private final Duration deadline;
   private final IntConsumer onUnreachable;
 
-  // So many operations have returned before they were complete, and so many of those are now.
+  // How many operations returned before they were complete, and how many of those now are.
   private final AtomicLong issued = new AtomicLong();
   private final AtomicLong completed = new AtomicLong();
 
@@ -52,7 +52,7 @@ final class SwitchableEndpoint implements Endpoint {
     return epoch;
   }
 
-  /** Sends calls to the next epoch, once the present one is shut and has nothing outstanding. */
+  /** Sends calls to the next epoch. The current one must be closed, with nothing outstanding. */
   synchronized void open(RouteEpoch next) {
     RouteEpoch last = epoch;
     if (loss == null) {
@@ -64,13 +64,13 @@ final class SwitchableEndpoint implements Endpoint {
   }
 
   /**
-   * Completes what is outstanding on a epoch that is shut. Returns false if a virtual thread is
-   * still inside after that, and so must be waiting for a carrier.
+   * Completes the outstanding operations of a closed epoch. Returns false if a virtual thread still
+   * has a call in flight after that, and so must be waiting for a carrier.
    */
   boolean drain(RouteEpoch shut) {
     shut.inFlight.drainPlatformThreads();
     if (!shut.inFlight.drain(Deadline.after(CARRIER_WAIT))) {
-      // A call to a PE that is slow or paused has its answer after this.
+      // After this quiet, even a call to a slow or paused PE has its answer.
       shut.endpoint.quiet();
       if (!shut.inFlight.drain(Deadline.after(CARRIER_WAIT))) {
         shut.endpoint.quiet();
@@ -84,8 +84,8 @@ final class SwitchableEndpoint implements Endpoint {
   }
 
   /**
-   * Moves the calls that {@link #drain} has left to the next epoch, as after a break. Each finds
-   * its answer when it runs again, or is made anew. Returns false if the peer had to be given up.
+   * Moves the calls that {@link #drain} left to the next epoch, as in a failover. Each finds its
+   * answer when it runs again, or is retried. Returns false if the peer had to be given up.
    */
   boolean handOver(RouteEpoch shut, RouteEpoch next) {
     try {
@@ -118,7 +118,7 @@ final class SwitchableEndpoint implements Endpoint {
     unconfirmedWrites.note(account, issued.get());
   }
 
-  /** Puts a word that no quiet waits for. */
+  /** Stores a word. No quiet waits for it. */
   void storeUntracked(long offset, long value) {
     inBackground(
         () ->
@@ -251,7 +251,7 @@ final class SwitchableEndpoint implements Endpoint {
       try {
         return used.endpoint.atomic(operation, offset, width, operand, expected);
       } catch (ReroutedException e) {
-        // The epoch is shut by now, so the next round waits for its successor.
+        // The epoch is closed by now, so the retry waits for its successor.
       } finally {
         used.inFlight.leave();
       }
@@ -274,7 +274,7 @@ final class SwitchableEndpoint implements Endpoint {
         issued.incrementAndGet();
         return;
       } catch (ReroutedException e) {
-        // As above.
+        // Retry on the next epoch.
       } finally {
         used.inFlight.leave();
       }
@@ -330,7 +330,7 @@ final class SwitchableEndpoint implements Endpoint {
     try {
       pass(call, offset, width, bits, data);
     } catch (IllegalStateException | Error e) {
-      // An arena was closed or memory ran out, and the first part of a transfer may be under way.
+      // An arena was closed or memory ran out, but part of the transfer may already be under way.
       issued.incrementAndGet();
       throw e;
     }
@@ -343,7 +343,7 @@ final class SwitchableEndpoint implements Endpoint {
       try {
         return call.on(used.endpoint, offset, width, bits, data);
       } catch (ReroutedException e) {
-        // As above.
+        // Retry on the next epoch.
       } finally {
         used.inFlight.leave();
       }
@@ -360,7 +360,8 @@ final class SwitchableEndpoint implements Endpoint {
     do {
       if (!present.inFlight.awaitReplacement(
           present.isNone() ? deadline.toNanos() : Long.MAX_VALUE)) {
-        // The caller may be half-way through a lock, a collective or a message, and cannot go back.
+        // The caller may be half-way through a lock, a collective or a message, and cannot undo
+        // that.
         onUnreachable.accept(pe);
         throw noTransport();
       }

@@ -2,7 +2,7 @@ package io.jshmem.runtime.route;
 
 import java.util.concurrent.atomic.AtomicLong;
 
-/** What has gone to one peer through calls, the runtime's own signals included. Thread-safe. */
+/** The traffic to one peer that went through calls, the runtime's own included. Thread-safe. */
 public final class TrafficCounters {
   /** The counts at one moment. */
   public record Counts(long puts, long bytesPut, long gets, long bytesGot, long atomics) {

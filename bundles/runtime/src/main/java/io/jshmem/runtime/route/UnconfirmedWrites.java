@@ -7,12 +7,12 @@ import java.util.Optional;
 import java.util.function.IntPredicate;
 
 /**
- * The operations of the program that a failed PE has not confirmed. The next quiet of the thread
- * that issued them throws, once, so that none counts as complete and the other threads are not
- * disturbed. Thread-safe.
+ * Tracks each thread's unconfirmed operations. If a PE fails before it confirms them, that thread's
+ * next quiet throws, once. So none of them passes as complete, and other threads are not disturbed.
+ * Thread-safe.
  */
 public final class UnconfirmedWrites {
-  /** A route's operations from one return of its PE to the next failure. */
+  /** How many of its operations one incarnation of a PE had confirmed when it failed. */
   static final class Account {
     final int pe;
     private volatile long confirmed = Long.MAX_VALUE;
@@ -39,9 +39,7 @@ public final class UnconfirmedWrites {
     own.computeIfAbsent(account, _ -> new long[1])[0] = number;
   }
 
-  /**
-   * After a quiet of some PEs: throws if one of them has failed with an operation of this thread.
-   */
+  /** After a quiet: throws if one of these PEs failed before it confirmed this thread's writes. */
   void settle(IntPredicate pes) {
     Map<Account, long[]> own = open.get();
     if (own == null) {

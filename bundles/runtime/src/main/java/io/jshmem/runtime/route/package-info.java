@@ -1,6 +1,6 @@
 /**
  * The route to each PE, which is a mapping or a transport's endpoint. A route can be switched while
- * calls are under way, and none of them is lost or done twice.
+ * calls are in flight, and none of them is lost or done twice.
  */
 @Export(attribute = {"jshmem=internal", "mandatory:=jshmem"})
 @Version("0.1.0")

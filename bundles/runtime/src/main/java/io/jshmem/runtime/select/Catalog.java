@@ -14,7 +14,7 @@ import java.util.Map;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 
-/** The components that are installed at one moment, and the parameters that follow from them. */
+/** A snapshot of the installed components, and of the parameters that they declare. */
 public final class Catalog {
   private static final Pattern NAME = Pattern.compile("[a-z0-9][a-z0-9-]*");
 
@@ -29,7 +29,7 @@ public final class Catalog {
     Framework.ALL.forEach(this::requireProperNames);
   }
 
-  /** Returns a framework's components, by name. */
+  /** Returns a framework's components, sorted by name. */
   public <C extends Component> List<C> of(Framework<C> framework) {
     return components.stream()
         .filter(framework.type()::isInstance)
@@ -41,7 +41,7 @@ public final class Catalog {
     return components;
   }
 
-  /** Returns every parameter, by name. */
+  /** Returns every parameter, sorted by name. */
   public List<Parameter<?>> parameters() {
     List<Parameter<?>> parameters = new ArrayList<>(Parameters.ALL);
     for (Framework<?> framework : Framework.ALL) {

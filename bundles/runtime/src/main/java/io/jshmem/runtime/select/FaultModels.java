@@ -7,11 +7,11 @@ import io.jshmem.spi.ConsensusComponent;
 import io.jshmem.spi.ConsensusComponent.FaultModel;
 import java.util.Optional;
 
-/** Matches the faults that a consensus component is made for with those that a job must survive. */
+/** Checks that a consensus component tolerates the faults that a job must survive. */
 public final class FaultModels {
   private FaultModels() {}
 
-  /** Returns why a component does not suit a job of several PEs, and what would. */
+  /** Returns why a component does not suit a job of several PEs, and which setting it needs. */
   public static Optional<String> mismatch(Component component, Catalog catalog, ConfiguredJob job) {
     if (!(component instanceof ConsensusComponent consensus)) {
       return Optional.empty();

@@ -62,7 +62,7 @@ public record SelectedComponents(
             p2p.name()));
   }
 
-  /** Returns the atomic components that the job may come to use, by name. */
+  /** Returns the atomic components that a swap could select, sorted by name. */
   private static List<AtomicComponent> atomicsToOpen(
       Catalog catalog, Job job, AtomicComponent first) {
     return job.get(Parameters.ATOMIC_SWAPPABLE)

@@ -11,12 +11,12 @@ import java.util.Optional;
 import java.util.stream.Collectors;
 
 /**
- * One framework's components, asked and ranked.
+ * One framework's components, filtered and ranked by priority.
  *
  * @param <C> the framework's interface
  */
 public final class Selection<C extends Component> {
-  /** A component's priority, and why it is out of the running, if it is. */
+  /** A component, its priority, and why it cannot be selected, if it cannot. */
   public record Verdict<C extends Component>(
       C component, int priority, Optional<String> objection) {}
 
@@ -42,11 +42,11 @@ public final class Selection<C extends Component> {
       verdicts.add(
           new Verdict<>(component, job.get(Catalog.priority(framework, component)), objection));
     }
-    // The sort is stable and the catalog is by name, so ties go by name on every PE.
+    // The sort is stable and the catalog is sorted by name, so every PE breaks ties alike.
     verdicts.sort(Comparator.comparingInt(verdict -> -verdict.priority()));
   }
 
-  /** Returns the components that may and can run, the best first. */
+  /** Returns the components that are allowed and can run, the highest priority first. */
   public List<C> eligible() {
     return verdicts.stream()
         .filter(verdict -> verdict.objection().isEmpty())
@@ -88,7 +88,7 @@ public final class Selection<C extends Component> {
 
   private static Optional<String> obstacle(
       Component component, Catalog catalog, ConfiguredJob job) {
-    // A PE that is alone has nobody to lose.
+    // A job of one PE has no failures to survive.
     Optional<String> mismatch =
         job.size() > 1 ? FaultModels.mismatch(component, catalog, job) : Optional.empty();
     try {

@@ -6,12 +6,11 @@ import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Makes segments of parts of arrays, and remembers those of a few small arrays, so that a program
- * which sends from the same ones allocates nothing. Thread-safe without a lock, as an entry is
- * immutable.
+ * Wraps ranges of arrays as segments. It caches those of a few small arrays, so that a program
+ * which reuses its buffers allocates nothing. Thread-safe without a lock, as entries are immutable.
  */
 final class ArraySegments {
-  /** A larger array is not kept alive for this. */
+  /** The cache does not keep larger arrays alive. */
   private static final long LARGEST_BYTES = 64 * 1024;
 
   private record Entry(Object array, int offset, int count, MemorySegment segment) {}

@@ -16,7 +16,7 @@ import java.util.stream.LongStream;
  * overlap.
  */
 final class BufferCollectives {
-  /** What every JVM can allocate; some keep the last few lengths for the header. */
+  /** The longest array that every JVM can allocate; some reserve a few words for the header. */
   private static final int LONGEST_ARRAY = Integer.MAX_VALUE - 8;
 
   private final TeamState state;
@@ -51,13 +51,14 @@ final class BufferCollectives {
                 "collect", element, source, into, Math.multiplyExact(bytes, state.size())));
     run(
         collectives -> {
-          // By itself, so that an error gives the members' own counts and not the totals.
+          // A separate stage, so that a mismatch reports the members' own counts and not the
+          // totals.
           collectives.combine(CollectiveCall.COLLECT.on(element, 0), bytes, 0, Long::sum);
           gather(collectives, CollectiveCall.COLLECT.on(element, 0), source, into);
         });
   }
 
-  /** Joins sources of any sizes in a destination that is asked for once the total is known. */
+  /** Concatenates sources of any sizes. The destination is requested once the total is known. */
   MemorySegment collectUneven(
       Element element, MemorySegment source, LongFunction<MemorySegment> destination) {
     checked(() -> Buffers.requireReadable(source));
@@ -156,7 +157,7 @@ final class BufferCollectives {
                 }));
   }
 
-  /** Runs checks whose failure the other members must hear of. */
+  /** Runs argument checks. If one fails, the other members get an error too and do not hang. */
   void checked(Runnable checks) {
     try {
       checks.run();
@@ -165,7 +166,7 @@ final class BufferCollectives {
     }
   }
 
-  /** Joins sources of one size; a stage of a call. */
+  /** Concatenates sources of equal size, as one stage of a collective. */
   void gather(Collectives collectives, long call, MemorySegment source, MemorySegment into) {
     gather(
         collectives,

@@ -31,7 +31,7 @@ public enum CollectiveCall {
   FREE("free"),
   /** A later stage of a call on which the members have agreed already. */
   SETTLE("the end of an allocation or a split"),
-  /** Made in place of a call with bad arguments, so that the other members do not wait for ever. */
+  /** Sent in place of a call with bad arguments, so that the other members do not wait forever. */
   REFUSED("a collective with bad arguments");
 
   private static final CollectiveCall[] KINDS = values();

@@ -3,12 +3,12 @@ package io.jshmem.runtime.team;
 import java.util.List;
 import java.util.function.Supplier;
 
-/** Lets some PEs agree although any of them may fail meanwhile. Thread-safe; the calls block. */
+/** Agreements among PEs, any of which may fail meanwhile. Thread-safe; the calls block. */
 public interface TeamAgreements {
   /** One incarnation of a PE. */
   record Voter(int pe, int incarnation) {}
 
-  /** What a PE has said in an agreement. */
+  /** A PE's contribution to an agreement. */
   record Vote(Voter voter, String value) {}
 
   /** A team, as far as an agreement needs to know it. */
@@ -22,17 +22,17 @@ public interface TeamAgreements {
   }
 
   /**
-   * Returns whether all members of a team have made this call. Those that survive get one answer.
+   * Returns whether all members of a team have made this call. All survivors get the same answer.
    */
   boolean ofAll(Electorate team);
 
   /**
-   * Returns the votes of all PEs that have neither failed nor left, in their order. The value is
-   * asked for only if a vote is cast. For one thread at a time.
+   * Returns the votes of all PEs that have neither failed nor left, in PE order. The supplier is
+   * called only if this PE casts a vote. For one thread at a time.
    */
   List<Vote> ofTheLiving(Supplier<String> value);
 
-  /** Returns those of a job that any death aborts, in which a collective is agreement enough. */
+  /** Returns the agreements for a job that any death aborts, where a collective is enough. */
   default TeamAgreements withoutFailures() {
     return new TeamAgreements() {
       @Override

@@ -10,13 +10,13 @@ public final class TeamMembers {
   private final int[] worldPes;
   private final String name;
 
-  /** Takes the world's numbers, and a name such as "the world team". */
+  /** Takes the members' PE numbers in the world team, and a name such as "the world team". */
   public TeamMembers(IntStream worldPes, String name) {
     this.worldPes = worldPes.toArray();
     this.name = name;
   }
 
-  /** Returns those of a team that has no other name. */
+  /** Returns members that are named after their PE numbers. */
   public static TeamMembers of(int[] worldPes) {
     String shown =
         Arrays.stream(worldPes)
@@ -31,7 +31,7 @@ public final class TeamMembers {
     return worldPes.length;
   }
 
-  /** Returns a member's number in the world, and refuses a number that is no member's. */
+  /** Returns a member's PE number in the world team, and throws if there is no such member. */
   public int worldPe(int member) {
     if (member < 0 || member >= worldPes.length) {
       throw noSuchMember(member);

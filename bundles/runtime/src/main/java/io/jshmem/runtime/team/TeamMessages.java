@@ -26,7 +26,7 @@ abstract class TeamMessages implements Messages {
 
   private final MembershipView membership;
 
-  /** Whether a PE that returns is a member again, as in the world alone. */
+  /** Whether a PE that rejoins becomes a member again, which is true only of the world team. */
   private final boolean takesReturned;
 
   TeamMessages(TeamState state, MembershipView membership, Mailbox mailbox, boolean takesReturned) {
@@ -146,7 +146,7 @@ abstract class TeamMessages implements Messages {
         .map(CheckedMessage::new);
   }
 
-  /** Ends what waits for a match, once the team is destroyed. */
+  /** Fails the operations that still wait for a match, once the team is destroyed. */
   final void close() {
     mailbox.close();
   }
@@ -161,10 +161,7 @@ abstract class TeamMessages implements Messages {
     }
   }
 
-  /**
-   * What a failed member had sent can still be received, until it returns as a stranger to this
-   * team.
-   */
+  /** A failed member's messages can be received until it rejoins, and so is no longer a member. */
   private void requireNotReplaced(int member) {
     membership.requireMember();
     if (!takesReturned) {

@@ -1,9 +1,9 @@
 package io.jshmem.runtime.team;
 
 /**
- * A member's place in one team.
+ * A member's resources in one team.
  *
- * @param offset of its bytes for the collectives
- * @param context the number by which it tells this team's messages from others
+ * @param offset where its working memory for collectives starts
+ * @param context the id by which it tells this team's messages from those of other teams
  */
 record TeamSlot(int incarnation, long offset, int context) {}

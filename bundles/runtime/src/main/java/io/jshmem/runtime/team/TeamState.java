@@ -15,7 +15,7 @@ import java.util.function.LongBinaryOperator;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
-/** One team's members and collectives, which it lends to one thread at a time. */
+/** One team's members and collectives. Only one thread at a time may be in a collective. */
 public final class TeamState implements Group, TeamAgreements.Electorate {
   private static final int IDLE = 0;
   private static final int BUSY = 1;
@@ -75,7 +75,7 @@ public final class TeamState implements Group, TeamAgreements.Electorate {
     state.setRelease(IDLE);
   }
 
-  /** Ends a call that threw. If a member is gone, the others may be at different steps for good. */
+  /** Ends a call that threw. A lost member breaks the team, as the others may be out of step. */
   void fail(Throwable cause) {
     if (cause instanceof PeerFailedException gone) {
       breakage = gone;
@@ -112,8 +112,8 @@ public final class TeamState implements Group, TeamAgreements.Electorate {
   }
 
   /**
-   * Meets the other members in place of a call whose arguments are bad here, and returns the fault
-   * to throw.
+   * Joins the other members' collective in place of a call with bad arguments, so that they fail
+   * too. Returns the exception to throw.
    */
   public RuntimeException refuse(RuntimeException fault) {
     try {
@@ -156,8 +156,8 @@ public final class TeamState implements Group, TeamAgreements.Electorate {
   }
 
   /**
-   * Makes the last stage of a call succeed on all members that survive or on none, which a
-   * collective cannot: a member may die having told some.
+   * Makes the last stage of a call succeed on all surviving members or on none. A collective cannot
+   * do that, as a member may die after it has told only some.
    */
   void agree() {
     if (!agreements.ofAll(this)) {
@@ -185,8 +185,7 @@ public final class TeamState implements Group, TeamAgreements.Electorate {
   }
 
   /**
-   * Returns the lowest member on which something failed, if any; a stage of a call, on which the
-   * survivors agree.
+   * Returns the lowest member on which a step failed, if any. All survivors get the same answer.
    */
   public OptionalInt firstFailing(Collectives collectives, long result, boolean failed) {
     long first =

@@ -25,14 +25,14 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /**
- * Forms a PE's teams. Each member finds room for a new team by itself, so splits on different teams
- * never meet.
+ * Forms a PE's teams. Each member allocates a new team's working memory by itself, so splits of
+ * different teams need no coordination.
  */
 public final class Teams {
   private static final long NO_ROOM = -1;
   private static final long NOT_A_MEMBER = 0;
 
-  /** The size of a room that is part of the fixed layout, and so is never given back. */
+  /** The size recorded for working memory in the fixed layout, which is never freed. */
   private static final long NOT_RESERVED = 0;
 
   private final LocalPe pe;
@@ -45,7 +45,7 @@ public final class Teams {
   private final AtomicInteger lastContext = new AtomicInteger();
   private final AtomicBoolean gathering = new AtomicBoolean();
 
-  /** The teams that still have their room, and its size. */
+  /** The teams that still have working memory, and its size. */
   private final Map<TeamState, Long> rooms = new ConcurrentHashMap<>();
 
   public Teams(
@@ -65,7 +65,7 @@ public final class Teams {
     this.agreements = agreements;
   }
 
-  /** Forms a team of the PEs that started the job, whose room is at one offset on all of them. */
+  /** Forms a team of the PEs that started the job, whose working memory has one offset on all. */
   public TypedTeam predefined(TeamMembers members, UntypedTeam.Kind kind, long offset) {
     TeamSlot slot = new TeamSlot(0, offset, lastContext.incrementAndGet());
     return team(members, Collections.nCopies(members.size(), slot), NOT_RESERVED, kind);
@@ -108,16 +108,15 @@ public final class Teams {
   }
 
   /**
-   * Gives back the room of the teams that have lost a PE, once no member is in a collective on
-   * them.
+   * Frees the working memory of the teams that lost a PE. No member may be in their collectives.
    */
   public void releaseTeamsOf(int other) {
     teamsOf(other).forEach(this::release);
   }
 
   /**
-   * A stage of a split, on all of the parent. Each PE passes the parent's members that form its own
-   * new team, or none.
+   * One stage of a split, collective over the parent. Each PE passes the parent's ranks that form
+   * its own new team, or none.
    */
   Optional<TypedTeam> form(TeamState parent, Collectives collectives, int[] ranks) {
     long bytes = ranks.length == 0 ? 0 : component.bytes(ranks.length);
@@ -132,7 +131,7 @@ public final class Teams {
               MemorySegment.ofArray(pairs));
       parent.agree();
     } catch (PeerFailedException e) {
-      // Without an agreement another member may have the team, and write to this room.
+      // Without agreement another member may have formed the team, and could write to this memory.
       policy.tolerate(e);
       unreserve(offset, bytes);
       throw e;
@@ -168,7 +167,7 @@ public final class Teams {
     policy.tolerate(failure);
   }
 
-  /** Completes this PE's operations on the routes that are no mappings, its messages' too. */
+  /** Completes this PE's operations and messages on the routes that are not mapped. */
   void completeUnmapped() {
     if (!routes.areAllMapped()) {
       messageEngine.flush();
@@ -176,7 +175,7 @@ public final class Teams {
     }
   }
 
-  /** Gives back the room of a team that no member uses any more. */
+  /** Destroys a team that no member uses any more, and frees its working memory. */
   void dissolve(TeamState state) {
     state.markDestroyed();
     release(state);

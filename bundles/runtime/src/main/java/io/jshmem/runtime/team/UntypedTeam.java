@@ -23,7 +23,7 @@ import java.util.function.IntPredicate;
 import java.util.function.LongBinaryOperator;
 import java.util.stream.IntStream;
 
-/** All of a team that does not depend on an element type. */
+/** The part of a team that does not depend on an element type. */
 public abstract class UntypedTeam implements Team {
   /** How a team came to be. */
   public enum Kind {
@@ -163,7 +163,7 @@ public abstract class UntypedTeam implements Team {
       teams.dissolve(state);
     } catch (PeerFailedException e) {
       teams.tolerate(e);
-      // Others may still be in a collective, so the room stays until the PE returns.
+      // Others may still be in a collective, so the working memory stays until the PE rejoins.
       state.markDestroyed();
     }
     try {
@@ -176,8 +176,7 @@ public abstract class UntypedTeam implements Team {
   @Override
   public void barrier() {
     state.pe().requireOpen();
-    // On mapped memory the release and acquire of the collective itself are all the order that is
-    // needed.
+    // On mapped memory, the collective's own release and acquire give all the ordering needed.
     teams.completeUnmapped();
     state.combine(CollectiveCall.BARRIER.plain(), 0, Long::sum);
   }

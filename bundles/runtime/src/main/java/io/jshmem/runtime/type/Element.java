@@ -39,7 +39,7 @@ public enum Element {
     return width;
   }
 
-  /** Returns the size of an array, or the largest long if it is past that. */
+  /** Returns the size of an array, or {@code Long.MAX_VALUE} if that overflows. */
   public long bytes(long length) {
     if (length < 0) {
       throw new IllegalArgumentException("an array cannot have " + length + " " + plural());
@@ -51,12 +51,12 @@ public enum Element {
     return this == FLOAT || this == DOUBLE;
   }
 
-  /** Returns such as "longs". */
+  /** Returns the type's name for messages, such as "longs". */
   public String plural() {
     return name().toLowerCase(Locale.ROOT) + "s";
   }
 
-  /** Returns how many elements a segment holds, and refuses one that holds part of one. */
+  /** Returns how many elements a segment holds, and throws if that is not a whole number. */
   public long count(MemorySegment segment) {
     long bytes = segment.byteSize();
     if ((bytes & (width - 1)) != 0) {

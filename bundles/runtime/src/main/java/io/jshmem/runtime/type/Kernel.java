@@ -8,8 +8,8 @@ import java.lang.foreign.MemorySegment;
 import java.nio.ByteOrder;
 
 /**
- * A reduction on runs of elements. It works on copies in small arrays, over which the JIT
- * vectorizes whatever kinds of segment the program uses.
+ * An element-wise reduction. It works on copies in small arrays, so that the JIT vectorizes it
+ * whichever kinds of segment the program uses.
  */
 public abstract class Kernel implements Combiner {
   static final int BLOCK_BYTES = 4096;

@@ -2,7 +2,7 @@ package io.jshmem.runtime.util;
 
 /** Records what an operator may want to look up later; the defaults keep nothing. Thread-safe. */
 public interface EventRecorder {
-  /** Returns whether events are kept, for a caller to whom describing one is costly. */
+  /** Returns whether events are kept, so that a caller can skip a costly description. */
   default boolean isRecording() {
     return false;
   }

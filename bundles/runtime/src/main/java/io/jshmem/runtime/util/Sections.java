@@ -4,17 +4,17 @@ import java.util.HashMap;
 import java.util.Map;
 import java.util.stream.Collectors;
 
-/** Puts infos inside infos. */
+/** Combines the maps of strings that PEs exchange, by giving each a prefix for its keys. */
 public final class Sections {
   private Sections() {}
 
-  /** Returns a info's entries under keys that start with a section's name. */
+  /** Returns the entries with the section's name before each key. */
   public static Map<String, String> nest(String section, Map<String, String> info) {
     return info.entrySet().stream()
         .collect(Collectors.toMap(entry -> section + "/" + entry.getKey(), Map.Entry::getValue));
   }
 
-  /** Undoes {@link #nest}. A section that is absent gives an empty info. */
+  /** Undoes {@link #nest}. A section that is absent gives an empty map. */
   public static Map<String, String> section(String section, Map<String, String> info) {
     return info.entrySet().stream()
         .filter(entry -> entry.getKey().startsWith(section + "/"))
@@ -23,7 +23,7 @@ public final class Sections {
                 entry -> entry.getKey().substring(section.length() + 1), Map.Entry::getValue));
   }
 
-  /** Returns the entries of all. Of two with the same key the later counts. */
+  /** Merges maps. If two have the same key, the later one wins. */
   @SafeVarargs
   public static Map<String, String> join(Map<String, String>... infos) {
     Map<String, String> joined = new HashMap<>();

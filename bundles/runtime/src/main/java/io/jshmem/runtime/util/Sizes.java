@@ -6,7 +6,7 @@ import java.util.Locale;
 public final class Sizes {
   private Sizes() {}
 
-  /** Returns such as "1610612736 bytes (1.5g)", in the units that parameters take. */
+  /** Formats a size like "1610612736 bytes (1.5g)", in the units that parameters take. */
   public static String format(long bytes) {
     int power = bytes < 1024 ? 0 : Math.min(4, (63 - Long.numberOfLeadingZeros(bytes)) / 10);
     return bytes

@@ -4,7 +4,7 @@ import io.jshmem.spi.Job;
 import java.util.ArrayDeque;
 import java.util.Deque;
 
-/** What a PE has opened, closed in reverse. A failure is logged and does not stop the rest. */
+/** Closes a PE's resources in reverse order. A failure is logged and does not stop the rest. */
 public final class Teardown {
   private final Job job;
   private final Deque<AutoCloseable> opened = new ArrayDeque<>();
@@ -26,7 +26,7 @@ public final class Teardown {
     runDownTo(0);
   }
 
-  /** Closes what was opened after the first so many. */
+  /** Closes all but the first {@code kept} resources. */
   public synchronized void runDownTo(int kept) {
     while (opened.size() > kept) {
       try {

@@ -9,7 +9,7 @@ public final class Threads {
 
   private Threads() {}
 
-  /** Idles between two looks at what another thread is about to finish. Count attempts from 0. */
+  /** Idles between two polls of what another thread is about to finish. Attempts count from 0. */
   public static void backOff(int attempt) {
     BACKOFF.idle(attempt);
   }

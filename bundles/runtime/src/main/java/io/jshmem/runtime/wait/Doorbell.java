@@ -12,9 +12,9 @@ import java.lang.invoke.VarHandle;
 import java.util.concurrent.locks.LockSupport;
 
 /**
- * The words through which other processes wake a PE. A sleeper arms the bell and then looks once
- * more; a signaller writes and then looks at the bell. Both have a full fence in between, so one of
- * them sees the other. A bell that is not armed costs the signaller a read and no system call.
+ * The words through which other processes wake a PE. A waiter arms the doorbell and then checks its
+ * condition once more; a signaller writes and then reads the doorbell. Both have a full fence in
+ * between, so at least one sees the other. An unarmed doorbell costs the signaller only a read.
  */
 public final class Doorbell {
   private static final VarHandle INT = JAVA_INT.varHandle();
@@ -33,7 +33,7 @@ public final class Doorbell {
     this.region = region;
   }
 
-  /** Wakes a region's PE if it has armed its bell. */
+  /** Wakes a region's PE if it has armed its doorbell. */
   public static void ring(MemorySegment region) {
     VarHandle.fullFence();
     if ((int) INT.getVolatile(Words.exact(region), ARMED) != 0) {
@@ -56,7 +56,7 @@ public final class Doorbell {
   }
 
   /**
-   * Arms the bell. Returns true if it was not, and the caller must look once more before it sleeps.
+   * Arms the doorbell. Returns true if it was unarmed: the caller must poll again before it parks.
    */
   public boolean arm() {
     boolean armedNow = (int) INT.getVolatile(region, ARMED) == 0;
@@ -72,7 +72,7 @@ public final class Doorbell {
     return (int) INT.getVolatile(region, RINGS);
   }
 
-  /** From now on listens in the kernel, where that is possible, and no longer by polling. */
+  /** Switches the listener from polling to a futex, where there is one. */
   void useFutex() {
     if (Linux.isAvailable() && (int) INT.getVolatile(region, HAS_FUTEX) == 0) {
       Linux.futexWake(region.address() + RINGS); // Links it before any peer relies on it.
@@ -80,10 +80,7 @@ public final class Doorbell {
     }
   }
 
-  /**
-   * Sleeps for less than a second, unless the bell has rung since {@code rings} was read. For one
-   * thread.
-   */
+  /** Sleeps for under a second, unless it has rung since {@code rings} was read. For one thread. */
   void listen(int rings, long nanos) {
     if ((int) INT.getVolatile(region, HAS_FUTEX) != 0) {
       timespec.setAtIndex(JAVA_LONG, 1, nanos);

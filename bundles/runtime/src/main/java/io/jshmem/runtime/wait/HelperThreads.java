@@ -11,8 +11,8 @@ import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The platform threads behind {@link io.jshmem.spi.Pe#executor}, made on demand. It is no {@code
- * ThreadPoolExecutor}, in whose lock a virtual thread could park. Thread-safe.
+ * The platform threads behind {@link io.jshmem.spi.Pe#executor}, created on demand. A {@code
+ * ThreadPoolExecutor} would not do, as a virtual thread could park in its lock. Thread-safe.
  */
 public final class HelperThreads implements Executor, AutoCloseable {
   private static final long KEEP_ALIVE_SECONDS = 5;

@@ -7,17 +7,17 @@ import java.util.concurrent.locks.LockSupport;
 import java.util.function.Consumer;
 
 /**
- * A PE's one background thread. It listens to the doorbell, so that waiters can park in the
- * ordinary way, virtual threads too, and it drives progress while the program computes.
+ * A PE's one background thread. It listens to the doorbell, so that waiters can use an ordinary
+ * park, which suits virtual threads too. It also drives progress while the program computes.
  */
 public final class ProgressThread implements AutoCloseable {
   private static final long TICK_NANOS = 10_000_000;
 
-  // After so many ticks in which the program did nothing but wait, ticks are longer.
+  // After this many ticks in which the program only waited, the thread ticks more slowly.
   private static final int IDLE_TICKS = 20;
   private static final long IDLE_TICK_NANOS = 50_000_000;
 
-  /** Linking the futex takes a core for a while, which a job that is soon over should be spared. */
+  /** Linking the futex call keeps a core busy for a while, which short jobs should not pay for. */
   private static final long FUTEX_AFTER_NANOS = 150_000_000;
 
   private final Doorbell doorbell;
@@ -27,7 +27,7 @@ public final class ProgressThread implements AutoCloseable {
   private final Thread thread;
   private volatile boolean closed;
 
-  /** Starts the thread, which runs the duties at every tick and ring. */
+  /** Starts the thread, which runs the checks at every tick and ring. */
   public ProgressThread(
       String name,
       Doorbell doorbell,
@@ -71,7 +71,7 @@ public final class ProgressThread implements AutoCloseable {
     try {
       waits.driveInBackground(rung);
     } catch (ShmemException e) {
-      // A peer is lost. That is for the program's threads to report, and the duties go on.
+      // A peer is lost. The program's threads report that, and this thread carries on.
       waits.fail(() -> e);
     }
   }

@@ -17,44 +17,38 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The waiting primitive. A wait first spins and yields by itself, which is all that most need. Then
- * it joins the {@link WaiterQueue}, where one thread drives progress and watches for the others,
- * who sleep.
+ * Every wait goes through this class. A thread first spins and yields, which is enough for most
+ * waits. Then it joins the {@link WaiterQueue}, where one thread, the driver, makes progress and
+ * polls the conditions of the others, which park.
  */
 public final class WaitEngine implements Waits {
-  /** A long wait that is going on, as the operator sees it. */
+  /** A long wait in progress, as the operator sees it. */
   public record WaitInfo(String thread, double seconds, String subject) {}
 
-  /**
-   * So many looks come first with nothing in between, as a pause takes as long as a cache line does
-   * to arrive.
-   */
+  /** The first polls skip onSpinWait, which takes as long as a cache line does to arrive. */
   private static final int BUSY_POLLS = 16;
 
-  /**
-   * Until this look, a wait that a neighbour is likely to end makes no system call to poll a
-   * network.
-   */
+  /** The first polls make no system call for a network if a same-host peer will likely answer. */
   private static final int LOCAL_POLLS = 100;
 
-  /** So many waits in a row must do without a network before that counts as likely. */
+  /** That counts as likely after this many waits in a row that needed no network. */
   private static final int NETWORK_MEMORY = 32;
 
   private static final int SPINS = 400;
   private static final int YIELDS = 200;
 
-  // The driver's back-off, by the time since anything happened.
+  // The driver spins, and then yields, until it has been idle for this long.
   private static final long SPIN_NANOS = 10_000;
   private static final long YIELD_NANOS = 1_000_000;
 
-  // A plain put wakes nobody, so a nap is an eighth of the wait so far, and at most the first of
-  // these. In a long wait it grows to the second.
+  // A plain put wakes nobody, so the driver parks for an eighth of its idle time, up to the first
+  // limit. In a long wait the limit grows to the second.
   private static final long USUAL_NAP_NANOS = 4_000_000;
   private static final long LONGEST_NAP_NANOS = 32_000_000;
 
   private static final long CHECK_NANOS = 100_000_000;
 
-  /** A driver that has not gone round for so long is demoted. It is well above the longest nap. */
+  /** A driver that has not polled for this long is demoted. It is well above the longest park. */
   private static final long STALL_NANOS = 100_000_000;
 
   private static final Progress NO_PROGRESS =
@@ -83,15 +77,13 @@ public final class WaitEngine implements Waits {
   private final AtomicReference<@Nullable Supplier<RuntimeException>> failure =
       new AtomicReference<>();
 
-  /** Whether the program has waited lately. Only a hint, so a lost write does no harm. */
+  /** Whether the program has waited recently. Only a hint, so a lost write does no harm. */
   private boolean driven;
 
   /** For how many more waits the transports are polled from the start. A hint too. */
   private int networkWaits;
 
-  /**
-   * Creates it for one PE. If PEs outnumber cores, a spin would only delay the PE that is awaited.
-   */
+  /** If PEs outnumber cores, waits do not spin, as that would only delay the awaited PE. */
   public WaitEngine(
       Doorbell doorbell,
       boolean oversubscribed,
@@ -118,7 +110,7 @@ public final class WaitEngine implements Waits {
     return waiters.waiters().stream().map(Waiter::describe).toList();
   }
 
-  /** Returns them all with one subject. Unlike finding out the real ones, that asks no other PE. */
+  /** Lists the waits with the given subject. Finding their real subjects would call other PEs. */
   public List<WaitInfo> describeWaits(String subject) {
     return waiters.waiters().stream().map(waiter -> waiter.describe(subject)).toList();
   }
@@ -134,8 +126,8 @@ public final class WaitEngine implements Waits {
   }
 
   /**
-   * Waits for something that unparks this thread, and drives nothing meanwhile. So it keeps its
-   * time, which a thread that calls a paused PE on behalf of others cannot.
+   * Waits for something that unparks this thread, without driving progress. So it meets its
+   * deadline, which a driver cannot promise: it may be stuck in a call to a paused PE.
    */
   public boolean awaitPassively(Wait wait, Deadline deadline) {
     for (int spin = 0; spin < spins && !wait.isOver(); spin++) {
@@ -158,8 +150,7 @@ public final class WaitEngine implements Waits {
     if ((isTimeToPoll(attempt) && pollTransports()) || progress.advance()) {
       return true;
     }
-    // Beside a network's round trip a yield costs nothing, and the peer may be waiting for this
-    // core.
+    // A yield is cheap beside a network round trip, and the peer may be waiting for this core.
     if (attempt < spins && networkWaits == 0) {
       Thread.onSpinWait();
       return true;
@@ -180,10 +171,7 @@ public final class WaitEngine implements Waits {
     }
   }
 
-  /**
-   * Ends every long wait, now and later, with an exception from the supplier. The first cause
-   * stays.
-   */
+  /** Makes every long wait throw, now and later. Only the first cause is kept. */
   public void fail(Supplier<RuntimeException> cause) {
     if (failure.compareAndSet(null, cause)) {
       waiters.wakeAll();
@@ -195,7 +183,7 @@ public final class WaitEngine implements Waits {
     return spins > 0;
   }
 
-  /** Has every long wait check soon whether it can still end. */
+  /** Makes every long wait check soon whether it can still end. */
   public void recheckAll() {
     recheckedAt = System.nanoTime();
     waiters.wakeAll();
@@ -206,16 +194,15 @@ public final class WaitEngine implements Waits {
   }
 
   /**
-   * Returns whether the program has been in one and the same wait since the progressThread's last
-   * round.
+   * Returns whether the program has been in the same wait since the progress thread's last tick.
    */
   boolean isInOldWait() {
     return waiters.hasDriver() && !driven;
   }
 
   /**
-   * The progressThread's round: passes a ring on to the driver, and stands in if there is none or
-   * it may lack a carrier.
+   * One tick of the progress thread. Passes a ring on to the driver, and makes progress itself if
+   * there is no driver or the driver is virtual, and so may have no carrier.
    */
   void driveInBackground(boolean rung) {
     boolean programDrives = driven;
@@ -229,7 +216,8 @@ public final class WaitEngine implements Waits {
         while (!waiters.hasPlatformDriver() && !driven && progress.advance()) {
           Thread.onSpinWait();
         }
-        // An armed bell costs each signaller a system call, so not while the program drives anyway.
+        // An armed doorbell costs signallers a system call, so arm it only if the program is not
+        // driving.
       } while (!programDrives && progress.isPending() && doorbell.arm());
     }
   }
@@ -272,7 +260,7 @@ public final class WaitEngine implements Waits {
         if (deadline.hasExpired()) {
           return false;
         }
-        // A set flag would make every park return at once.
+        // Clear the interrupt flag, or every park would return at once.
         interrupted |= !deadline.isInterruptible() && Thread.interrupted();
         if (!nested && !waiters.isDriver(waiter)) {
           sleep(
@@ -297,7 +285,7 @@ public final class WaitEngine implements Waits {
     }
   }
 
-  /** A look that parked, in a transport or for a lock, may have used this sleep's wake-up. */
+  /** Checks first: a poll that parked in a transport or a lock may have consumed the unpark. */
   private static void sleep(Waiter waiter, long nanos) {
     boolean isDue =
         waiter.woken || waiter.demoted || (!waiter.wait.isPolled() && waiter.wait.isOver());
@@ -342,8 +330,8 @@ public final class WaitEngine implements Waits {
   }
 
   /**
-   * Throws if the wait cannot end. A PE may do its part and then go, so a failure counts only if it
-   * is still not over.
+   * Throws if the wait can never end. A peer may do its part and then leave, so its failure counts
+   * only if the wait is still not over; if it is, this returns true.
    */
   private boolean isOverAfterAll(Wait wait) {
     try {

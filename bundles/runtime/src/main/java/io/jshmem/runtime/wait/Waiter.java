@@ -3,8 +3,7 @@ package io.jshmem.runtime.wait;
 import io.jshmem.spi.Wait;
 
 /**
- * One thread in one long wait. It is made for that wait alone, so a late wake-up cannot hit
- * another.
+ * One thread in one long wait. It is never reused, so a late wake-up cannot affect another wait.
  */
 final class Waiter {
   final Thread thread = Thread.currentThread();
@@ -12,15 +11,13 @@ final class Waiter {
   final boolean mayDrive;
   private final long since = System.nanoTime();
 
-  /**
-   * Set by the driver when it finds the wait over, and cleared by the owner before it looks itself.
-   */
+  /** Set by the driver when it finds the wait over, and cleared by the owner before it polls. */
   volatile boolean woken;
 
-  /** When it last went round its loop, or was made the driver. */
+  /** When it last polled, or became the driver. */
   volatile long droveAt;
 
-  /** Set if it lost the driver's duty for not getting on, until it runs again. */
+  /** Set when it is replaced as the driver for having stalled, until it runs again. */
   volatile boolean demoted;
 
   Waiter(Wait wait, boolean mayDrive) {
@@ -28,7 +25,7 @@ final class Waiter {
     this.mayDrive = mayDrive;
   }
 
-  /** Called by another thread, so the wait may have ended meanwhile, and what it names be gone. */
+  /** Called by another thread, so the wait may have ended and its subject be gone. */
   WaitEngine.WaitInfo describe() {
     String subject;
     try {

@@ -13,20 +13,20 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A PE's waiting threads: one that drives, and the sleepers, of which the eldest is next. A virtual
- * thread, which may not get a carrier, drives only while no platform thread can. Thread-safe.
+ * A PE's waiting threads: one driver, and the sleepers, of which the oldest drives next. A virtual
+ * thread may not get a carrier, so it drives only while no platform thread can. Thread-safe.
  */
 final class WaiterQueue {
   private final ProgressLock lock = new ProgressLock(false);
   private final SequencedSet<Waiter> platformSleepers = new LinkedHashSet<>();
   private final SequencedSet<Waiter> virtualSleepers = new LinkedHashSet<>();
 
-  /** The sleepers that may not drive, or were demoted of that. */
+  /** The sleepers that may not drive, or were demoted. */
   private final SequencedSet<Waiter> passive = new LinkedHashSet<>();
 
   /**
-   * Read without the lock: a wait may block on a silent PE, until a thread that needs the lock
-   * gives that PE up.
+   * Read without the lock: polling a wait may block on a silent PE, and the thread that gives up on
+   * that PE needs the lock.
    */
   private final Queue<Waiter> polled = new ConcurrentLinkedQueue<>();
 
@@ -50,13 +50,13 @@ final class WaiterQueue {
     return waiter.equals(driver);
   }
 
-  /** Returns whether the calling thread is the driver, waiting again from within its duty. */
+  /** Returns whether the calling thread is the driver, and waits again while it makes progress. */
   boolean isNested() {
     Waiter current = driver;
     return current != null && current.thread.equals(Thread.currentThread());
   }
 
-  /** Adds a new waiter, or puts a demoted one back in line. */
+  /** Adds a new waiter, or puts a demoted one back in the queue. */
   void add(Waiter waiter) {
     lock.lock();
     try {
@@ -81,8 +81,8 @@ final class WaiterQueue {
   }
 
   /**
-   * Removes a waiter, and if it drove, hands that on. A look at its wait that is under way goes on,
-   * to no effect.
+   * Removes a waiter, and appoints a new driver if necessary. The driver may still be polling the
+   * removed wait, which is harmless.
    */
   void leave(Waiter waiter) {
     lock.lock();
@@ -98,8 +98,8 @@ final class WaiterQueue {
   }
 
   /**
-   * Takes the duty from a driver that has not got on for so long. It may be without a carrier, or
-   * in a call to a PE that is paused.
+   * Replaces a driver that has not polled for this long. It may have no carrier, or be in a call to
+   * a paused PE.
    */
   void demoteIfStalled(long nanos) {
     Waiter current = driver;
@@ -120,15 +120,15 @@ final class WaiterQueue {
   }
 
   /**
-   * Wakes the sleepers whose waits are over, and returns whether there was one. Those whose waits
-   * may block are woken to look for themselves.
+   * Wakes the sleepers whose waits are over, and returns whether there was one. A sleeper whose
+   * poll may block is woken to poll for itself.
    */
   boolean wakeSatisfied() {
     if (polled.isEmpty()) {
       return false;
     }
     boolean any = false;
-    // A copy, or a stream of newcomers could keep the driver from its own wait.
+    // Iterate over a copy, or a stream of new waiters could keep the driver from its own wait.
     for (Waiter sleeper : polled.toArray(Waiter[]::new)) {
       boolean mayBlock = sleeper.wait.mayBlock();
       if (!sleeper.woken && (mayBlock || isOverOrBroken(sleeper.wait))) {

@@ -1,6 +1,6 @@
 /**
- * The one way to wait. A waiting thread spins, yields and then sleeps, and meanwhile drives the
- * transports and the messages. A background thread does that while the program computes.
+ * The one way to wait. A waiting thread spins, yields and then parks, and meanwhile drives the
+ * transports and the messages. The progress thread does that while the program computes.
  */
 @Export(attribute = {"jshmem=internal", "mandatory:=jshmem"})
 @Version("0.1.0")
