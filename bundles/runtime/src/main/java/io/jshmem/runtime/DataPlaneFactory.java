@@ -1,10 +1,26 @@
 package io.jshmem.runtime;
 
 import io.jshmem.runtime.config.ConfiguredJob;
+import io.jshmem.runtime.config.Parameters;
+import io.jshmem.runtime.memory.HeapSpace;
+import io.jshmem.runtime.memory.PrivateLayout;
 import io.jshmem.runtime.memory.Regions;
+import io.jshmem.runtime.pe.AbortPolicy;
+import io.jshmem.runtime.pe.ContinuePolicy;
+import io.jshmem.runtime.pe.DepartureFlags;
+import io.jshmem.runtime.pe.FailurePolicy;
+import io.jshmem.runtime.pe.FencingTable;
+import io.jshmem.runtime.pe.LocalPe;
+import io.jshmem.runtime.pe.MembershipUpdater;
 import io.jshmem.runtime.pe.MembershipView;
+import io.jshmem.runtime.pe.Presence;
+import io.jshmem.runtime.route.Routes;
+import io.jshmem.runtime.route.UnconfirmedWrites;
 import io.jshmem.runtime.select.SelectedComponents;
 import io.jshmem.runtime.util.EventRecorder;
+import io.jshmem.runtime.wait.Doorbell;
+import io.jshmem.runtime.wait.WaitEngine;
+import io.jshmem.spi.MessageEngine;
 import io.jshmem.spi.Rendezvous;
 import org.osgi.service.component.annotations.Component;
 
@@ -22,6 +38,52 @@ public final class DataPlaneFactory {
       MembershipView members,
       Rendezvous rendezvous,
       EventRecorder events) {
-    return new DataPlane(job, components, regions, members, rendezvous, events);
+    Doorbell doorbell = new Doorbell(regions.memory());
+    WaitEngine waits =
+        new WaitEngine(
+            doorbell,
+            regions.isOversubscribed(),
+            job.get(Parameters.WARN_AFTER),
+            text -> job.log(System.Logger.Level.WARNING, text),
+            events);
+    boolean survives = job.survivesFailures();
+    Routes routes = new Routes(job, regions::mapping, survives ? new UnconfirmedWrites() : null);
+    HeapSpace privateSpace = regions.privateSpace(components.memheap());
+    PrivateLayout layout =
+        PrivateLayout.reserve(privateSpace, job, components.scoll().bytes(job.size()));
+    MembershipUpdater updater = new MembershipUpdater(job, members, routes, waits);
+    DepartureFlags departures = new DepartureFlags(job.pe(), routes, layout);
+    FailurePolicy policy =
+        survives
+            ? new ContinuePolicy(members, updater)
+            : new AbortPolicy(job, routes, waits, departures, rendezvous);
+    routes.whenUnreachable(
+        other ->
+            policy.giveUp(other, "had no transport from PE " + job.pe() + " within route.timeout"));
+    Presence presence = new Presence(job, routes, waits, members, departures, policy);
+    FencingTable fencing = new FencingTable(job.pe(), routes, members, layout);
+    LocalPe pe = new LocalPe(job, routes, waits, privateSpace, members, presence, fencing);
+    // Both reserve words after the fixed layout. The offsets match, as all PEs use this order.
+    AtomicSelection atomics =
+        new AtomicSelection(pe, routes, components.atomics(), components.atomic().name());
+    MessageEngine messageEngine = components.p2p().open(pe);
+    waits.drive(messageEngine);
+    return new DataPlane(
+        job,
+        regions,
+        layout,
+        events,
+        doorbell,
+        waits,
+        routes,
+        members,
+        updater,
+        departures,
+        policy,
+        presence,
+        fencing,
+        pe,
+        atomics,
+        messageEngine);
   }
 }

@@ -21,7 +21,7 @@ import java.util.regex.Pattern;
 
 /** Reads a file of Java properties in UTF-8, and keeps the line of each setting. */
 final class ConfigFile {
-  private static final int MOST_BYTES = 1 << 20;
+  private static final int MAX_BYTES = 1 << 20;
   private static final Pattern COMMENT_LINE = Pattern.compile("[#!;]|//");
 
   /** A name, and the separator after it unless that is a space. */
@@ -31,7 +31,7 @@ final class ConfigFile {
   private ConfigFile() {}
 
   static List<Setting> read(Path file) {
-    List<String> lines = text(file).lines().map(Setting::tidy).toList();
+    List<String> lines = text(file).lines().map(Setting::trim).toList();
     Map<String, Setting> settings = new LinkedHashMap<>();
     for (int next = 0; next < lines.size(); ) {
       String origin = file + ":" + (next + 1);
@@ -54,7 +54,8 @@ final class ConfigFile {
     var _ = start.lookingAt();
     String name = unescape(WrittenValue.of(start.group(1)).body(), origin);
     WrittenValue value = WrittenValue.of(line.substring(start.end()));
-    Setting setting = Setting.ofLine(name, unescape(value.body(), origin), origin, doubt(value));
+    Setting setting =
+        Setting.ofLine(name, unescape(value.body(), origin), origin, ambiguity(value));
     if (setting.sets(Parameters.JOB_SECRET)) {
       requirePlain(value, origin);
     }
@@ -62,12 +63,12 @@ final class ConfigFile {
   }
 
   /** Returns why a name or a path is ambiguous as written, or empty if it is not. */
-  private static Optional<String> doubt(WrittenValue value) {
-    if (value.hasDoubtfulComment()) {
+  private static Optional<String> ambiguity(WrittenValue value) {
+    if (value.hasAmbiguousComment()) {
       return Optional.of(
           "seems to end in a comment; put the value in quotes, so that it is clear where it ends");
     }
-    return value.hasDoubtfulQuotes()
+    return value.hasUnpairedQuotes()
         ? Optional.of(
             "has quotes that are no pair; put a backslash before those that are part of it")
         : Optional.empty();
@@ -76,7 +77,7 @@ final class ConfigFile {
   /** A secret may hold any character, so stripping quotes or a comment could silently change it. */
   private static void requirePlain(WrittenValue secret, String origin) {
     String value = origin + ": the value of 'job.secret'";
-    if (secret.quoted() || secret.hasDoubtfulQuotes()) {
+    if (secret.quoted() || secret.hasUnpairedQuotes()) {
       throw new StartupException(
           value
               + " is in quotes; remove them, or put a backslash before each if they are part of the value");
@@ -85,7 +86,7 @@ final class ConfigFile {
       throw new StartupException(
           value
               + " seems to end in a comment; give that a line of its own that starts with #, or write \\"
-              + Setting.tidy(secret.comment()).charAt(0)
+              + Setting.trim(secret.comment()).charAt(0)
               + " if it is part of the value");
     }
   }
@@ -94,12 +95,8 @@ final class ConfigFile {
     Setting earlier = settings.putIfAbsent(setting.name(), setting);
     if (earlier != null && !earlier.text().equals(setting.text())) {
       throw new StartupException(
-          setting.origin()
-              + ": "
-              + setting.name()
-              + " already has another value at "
-              + earlier.origin()
-              + "; remove one of the two");
+          "%s: %s already has another value at %s; remove one of the two"
+              .formatted(setting.origin(), setting.name(), earlier.origin()));
     }
   }
 
@@ -124,8 +121,8 @@ final class ConfigFile {
 
   private static String text(Path file) {
     try (InputStream in = Files.newInputStream(file)) {
-      byte[] bytes = in.readNBytes(MOST_BYTES + 1);
-      if (bytes.length > MOST_BYTES) {
+      byte[] bytes = in.readNBytes(MAX_BYTES + 1);
+      if (bytes.length > MAX_BYTES) {
         throw new StartupException(
             file
                 + " is larger than a config file may be, which is 1 MiB; check that it is the right file");

@@ -36,12 +36,8 @@ public final class ConfiguredJob implements Job {
     String where = "job.size is " + size + " (" + settings.origin(Parameters.JOB_SIZE) + ")";
     if (pe >= size) {
       throw new StartupException(
-          settings.origin(Parameters.JOB_PE)
-              + ": job.pe is "
-              + pe
-              + " but "
-              + where
-              + "; PEs count from 0");
+          "%s: job.pe is %s but %s; PEs count from 0"
+              .formatted(settings.origin(Parameters.JOB_PE), pe, where));
     }
     if (size > 1 && !settings.isSet(Parameters.JOB_PE)) {
       throw new StartupException(
@@ -50,7 +46,7 @@ public final class ConfiguredJob implements Job {
               + size
               + "`");
     }
-    if (size > 1 && !isToldFromOthers()) {
+    if (size > 1 && !isDistinguishable()) {
       throw new StartupException(
           where
               + " but job.name is not set, so this PE could join any other program that has none; give all PEs of the job the same job.name, or start them with `jshmem run -n "
@@ -60,7 +56,7 @@ public final class ConfiguredJob implements Job {
   }
 
   /** A launcher that sets the job's size also keeps its PEs apart from those of other jobs. */
-  private boolean isToldFromOthers() {
+  private boolean isDistinguishable() {
     return givenName().filter(name -> !name.isBlank()).isPresent()
         || hasSecret()
         || host.generatedName().isPresent()

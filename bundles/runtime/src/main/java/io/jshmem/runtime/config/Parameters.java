@@ -79,7 +79,7 @@ public final class Parameters {
           "choice",
           "untrusted",
           "With untrusted, nothing crosses between hosts in the clear: tcp uses TLS, and rdma only crosses if spml names it. With trusted, rdma and plain tcp may.",
-          Parameters::network);
+          text -> oneOf(text, "untrusted", "trusted"));
   public static final Parameter<Duration> JOIN_TIMEOUT =
       Parameter.duration("job.join-timeout", "2m", "How long a PE waits for the others to join.");
 
@@ -89,7 +89,7 @@ public final class Parameters {
           "choice",
           "abort",
           "What the death of a PE means: abort ends the job, and with continue the others go on. In a server the default is continue.",
-          Parameters::onFailure);
+          text -> oneOf(text, "abort", "continue"));
   public static final Parameter<Duration> FAILURE_TIMEOUT =
       Parameter.duration(
           "job.failure-timeout",
@@ -173,17 +173,11 @@ public final class Parameters {
     return name;
   }
 
-  private static String network(String text) {
-    if (!text.matches("(?i)untrusted|trusted")) {
-      throw new IllegalArgumentException("expected untrusted or trusted");
+  private static String oneOf(String text, String first, String second) {
+    String choice = text.toLowerCase(Locale.ROOT);
+    if (!choice.equals(first) && !choice.equals(second)) {
+      throw new IllegalArgumentException("expected " + first + " or " + second);
     }
-    return text.toLowerCase(Locale.ROOT);
-  }
-
-  private static String onFailure(String text) {
-    if (!text.matches("(?i)abort|continue")) {
-      throw new IllegalArgumentException("expected abort or continue");
-    }
-    return text.toLowerCase(Locale.ROOT);
+    return choice;
   }
 }

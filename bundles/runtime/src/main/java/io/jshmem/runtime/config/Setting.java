@@ -14,7 +14,7 @@ import java.util.regex.Pattern;
  * @param ambiguity why a file's line could be read in two ways, if its parameter takes any text
  */
 public record Setting(
-    String name, String text, String origin, Source source, Optional<String> doubt) {
+    String name, String text, String origin, Source source, Optional<String> ambiguity) {
   /** The kinds of source that differ in how they are read. */
   public enum Source {
     FILE,
@@ -36,37 +36,34 @@ public record Setting(
           "range");
 
   /** Space at either end, including no-break spaces and byte-order marks from pasted text. */
-  private static final Pattern STRAY =
+  private static final Pattern OUTER_SPACE =
       Pattern.compile("^[\\h\\v\\uFEFF]+|(?<![\\h\\v])[\\h\\v]++$");
 
   static Setting of(String name, String text, String origin) {
     return new Setting(
-        tidy(name).toLowerCase(Locale.ROOT), tidy(text), origin, Source.OTHER, Optional.empty());
+        trim(name).toLowerCase(Locale.ROOT), trim(text), origin, Source.OTHER, Optional.empty());
   }
 
-  static Setting ofLine(String name, String text, String origin, Optional<String> doubt) {
-    return new Setting(tidy(name).toLowerCase(Locale.ROOT), tidy(text), origin, Source.FILE, doubt);
+  static Setting ofLine(String name, String text, String origin, Optional<String> ambiguity) {
+    return new Setting(
+        trim(name).toLowerCase(Locale.ROOT), trim(text), origin, Source.FILE, ambiguity);
   }
 
   static Setting ofVariable(String name, String text, String variable) {
-    return new Setting(
-        name,
-        tidy(text),
-        "the environment variable " + variable,
-        Source.ENVIRONMENT,
-        Optional.empty());
+    String origin = "the environment variable " + variable;
+    return new Setting(name, trim(text), origin, Source.ENVIRONMENT, Optional.empty());
   }
 
   /** Returns the value without the quotes and the comment that this parameter's type rules out. */
   String textFor(Parameter<?> parameter) {
     if (BARE_TYPES.contains(parameter.type())) {
-      return tidy(Values.bare(text));
+      return trim(Values.bare(text));
     }
     if (parameter.type().equals("path")) {
       // ConfigFile has already stripped a file's line, before it resolved the escapes.
       WrittenValue path = WrittenValue.of(text);
       return Values.expandHome(
-          source == Source.FILE || path.hasDoubtfulComment() ? text : path.body());
+          source == Source.FILE || path.hasAmbiguousComment() ? text : path.body());
     }
     return text;
   }
@@ -75,14 +72,14 @@ public record Setting(
    * Throws if the value is ambiguous, as a wrong guess would silently give another name or path.
    */
   void requireUnambiguous(Parameter<?> parameter) {
-    if (doubt.isPresent() && !BARE_TYPES.contains(parameter.type())) {
+    if (ambiguity.isPresent() && !BARE_TYPES.contains(parameter.type())) {
       throw new StartupException(
-          origin + ": the value of " + Spelling.quote(name) + " " + doubt.get());
+          origin + ": the value of " + Spelling.quote(name) + " " + ambiguity.get());
     }
   }
 
-  static String tidy(String text) {
-    return STRAY.matcher(text).replaceAll("");
+  static String trim(String text) {
+    return OUTER_SPACE.matcher(text).replaceAll("");
   }
 
   /** Returns a parameter's name as this setting's source spells it. */

@@ -22,21 +22,21 @@ public final class Settings {
    * Throws unless each setting is a valid value of a declared parameter. Lists up to ten errors.
    */
   public void requireValid(List<Parameter<?>> declared) {
-    List<String> faults = new ArrayList<>();
+    List<String> errors = new ArrayList<>();
     for (Setting setting : settings) {
       try {
         Parameter<?> parameter = declaration(setting, declared);
         setting.requireUnambiguous(parameter);
         parse(setting, parameter);
       } catch (StartupException e) {
-        faults.add(String.valueOf(e.getMessage()));
+        errors.add(String.valueOf(e.getMessage()));
       }
-      if (faults.size() == 10) {
+      if (errors.size() == 10) {
         break;
       }
     }
-    if (!faults.isEmpty()) {
-      throw new StartupException(String.join("\n", faults));
+    if (!errors.isEmpty()) {
+      throw new StartupException(String.join("\n", errors));
     }
   }
 
@@ -135,13 +135,12 @@ public final class Settings {
       return parameter.parse(setting.textFor(parameter));
     } catch (IllegalArgumentException e) {
       throw new StartupException(
-          setting.origin()
-              + ": bad value "
-              + Spelling.quote(setting.text())
-              + " for "
-              + parameter.name()
-              + ": "
-              + e.getMessage(),
+          "%s: bad value %s for %s: %s"
+              .formatted(
+                  setting.origin(),
+                  Spelling.quote(setting.text()),
+                  parameter.name(),
+                  e.getMessage()),
           e);
     }
   }
@@ -150,11 +149,10 @@ public final class Settings {
     List<String> names =
         declared.stream().map(parameter -> setting.spell(parameter.name())).toList();
     return new StartupException(
-        setting.origin()
-            + ": unknown parameter "
-            + Spelling.quote(setting.name())
-            + "; the nearest are "
-            + Spelling.nearest(setting.name(), names, 3)
-            + " (`jshmem info` lists all)");
+        "%s: unknown parameter %s; the nearest are %s (`jshmem info` lists all)"
+            .formatted(
+                setting.origin(),
+                Spelling.quote(setting.name()),
+                Spelling.nearest(setting.name(), names, 3)));
   }
 }

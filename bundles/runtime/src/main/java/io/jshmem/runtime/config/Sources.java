@@ -22,7 +22,7 @@ public final class Sources {
   private static final int LONGEST_SET = 4096;
 
   /** The properties that an OSGi container adds to every configuration. */
-  private static final Pattern HOUSEKEEPING =
+  private static final Pattern CONTAINER_PROPERTY =
       Pattern.compile(
           "(?i)(service|felix|osgi|org\\.apache)\\..*|component\\.(id|name)|.*\\.target|[.:].*");
 
@@ -54,14 +54,10 @@ public final class Sources {
 
   /** Returns the settings among the properties from Configuration Admin. */
   public static List<Setting> ofConfiguration(Map<String, ?> configuration) {
+    String origin = "Configuration Admin (io.jshmem)";
     return configuration.entrySet().stream()
-        .filter(entry -> !HOUSEKEEPING.matcher(entry.getKey()).matches())
-        .map(
-            entry ->
-                Setting.of(
-                    entry.getKey(),
-                    String.valueOf(entry.getValue()),
-                    "Configuration Admin (io.jshmem)"))
+        .filter(entry -> !CONTAINER_PROPERTY.matcher(entry.getKey()).matches())
+        .map(entry -> Setting.of(entry.getKey(), String.valueOf(entry.getValue()), origin))
         .toList();
   }
 
@@ -74,7 +70,7 @@ public final class Sources {
 
   /** Returns the changes in normal form, and refuses those that must not be sent to other PEs. */
   public static Map<String, String> checkSet(Map<String, String> changes) {
-    Map<String, String> tidy = new LinkedHashMap<>();
+    Map<String, String> normalized = new LinkedHashMap<>();
     for (Setting setting : ofSet(changes)) {
       if (setting.sets(Parameters.JOB_SECRET)) {
         throw new ShmemException("job.secret cannot change while the job runs");
@@ -82,25 +78,20 @@ public final class Sources {
       int length = setting.name().length() + setting.text().length();
       if (length > LONGEST_SET) {
         throw new IllegalArgumentException(
-            "a name and its value may have "
-                + LONGEST_SET
-                + " characters together, not "
-                + length
-                + "; put a longer value in a config file");
+            "a name and its value may have %s characters together, not %s; put a longer value in a config file"
+                .formatted(LONGEST_SET, length));
       }
-      tidy.put(setting.name(), setting.text());
+      normalized.put(setting.name(), setting.text());
     }
-    return tidy;
+    return normalized;
   }
 
   private static void addSystemProperties(List<Setting> settings) {
     for (String key : new TreeSet<>(System.getProperties().stringPropertyNames())) {
       if (key.regionMatches(true, 0, PROPERTY_PREFIX, 0, PROPERTY_PREFIX.length())) {
+        String name = key.substring(PROPERTY_PREFIX.length());
         Setting setting =
-            Setting.of(
-                key.substring(PROPERTY_PREFIX.length()),
-                System.getProperty(key, ""),
-                "-p or the system property " + key);
+            Setting.of(name, System.getProperty(key, ""), "-p or the system property " + key);
         if (setting.sets(Parameters.JOB_SECRET)
             && ProcessHandle.current().info().commandLine().orElse("").contains("-D" + key)) {
           throw new StartupException(

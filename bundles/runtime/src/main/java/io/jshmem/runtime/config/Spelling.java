@@ -15,9 +15,9 @@ public final class Spelling {
   private Spelling() {}
 
   /** Returns the choices that share the most letters and letter pairs with a text, best first. */
-  public static String nearest(String text, List<String> components, int count) {
+  public static String nearest(String text, List<String> choices, int count) {
     Set<String> typed = fragments(shorten(text));
-    return components.stream()
+    return choices.stream()
         .sorted(Comparator.comparingDouble(choice -> -overlap(typed, fragments(choice))))
         .limit(count)
         .collect(Collectors.joining(", "));

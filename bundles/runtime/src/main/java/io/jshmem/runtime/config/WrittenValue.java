@@ -19,24 +19,24 @@ record WrittenValue(String body, boolean quoted, String comment) {
 
   /** Takes what follows a name and its separator, with any spaces before it. */
   static WrittenValue of(String text) {
-    String value = Setting.tidy(text);
+    String value = Setting.trim(text);
     int close = closingQuote(value);
     if (close > 0 && AFTER_QUOTE.matcher(value).region(close + 1, value.length()).matches()) {
       return new WrittenValue(value.substring(1, close), true, value.substring(close + 1));
     }
     Matcher comment = COMMENT.matcher(text);
     return comment.find()
-        ? new WrittenValue(Setting.tidy(text.substring(0, comment.start())), false, comment.group())
+        ? new WrittenValue(Setting.trim(text.substring(0, comment.start())), false, comment.group())
         : new WrittenValue(value, false, "");
   }
 
   /** Returns whether the comment could also be the end of the value, as in {@code run #2}. */
-  boolean hasDoubtfulComment() {
+  boolean hasAmbiguousComment() {
     return !quoted && !comment.isEmpty() && !SET_APART.matcher(comment).lookingAt();
   }
 
   /** Returns whether the first and last quotes do not form a pair, as in {@code "a" "b"}. */
-  boolean hasDoubtfulQuotes() {
+  boolean hasUnpairedQuotes() {
     return !quoted
         && body.length() > 1
         && isQuote(body.charAt(0))

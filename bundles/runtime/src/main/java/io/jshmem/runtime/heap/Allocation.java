@@ -2,9 +2,8 @@ package io.jshmem.runtime.heap;
 
 import io.jshmem.runtime.team.TeamContext;
 import io.jshmem.runtime.type.Element;
+import io.jshmem.runtime.util.ScopedLock;
 import io.jshmem.runtime.util.Threads;
-import io.jshmem.spi.Allocator;
-import io.jshmem.spi.support.ProgressLock;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.util.HashSet;
@@ -23,6 +22,17 @@ import org.jspecify.annotations.Nullable;
  * arena makes every view throw, even one that another thread is using at that moment.
  */
 final class Allocation {
+  /** A named array's label, and the check that throws if a PE has lost its part's contents. */
+  record Name(String label, IntConsumer requireIntact) {}
+
+  /** The calls to a transport or an {@code atomic} component in flight, which no arena guards. */
+  static final class RoutedCalls extends AtomicInteger implements AutoCloseable {
+    @Override
+    public void close() {
+      decrementAndGet();
+    }
+  }
+
   final SymmetricHeap heap;
   final long serial;
   final Element element;
@@ -30,47 +40,26 @@ final class Allocation {
   final long offset;
   final long alignment;
 
-  /** What a named array is called. */
-  private final @Nullable String title;
+  /** Null for a collective allocation. */
+  final @Nullable Name name;
 
-  /** Throws if the part on a PE has lost its contents. */
-  final IntConsumer requireIntact;
-
-  private final ProgressLock lock = new ProgressLock(false);
+  private final ScopedLock lock = new ScopedLock();
   private final Set<PartView> bound = new HashSet<>();
   private final Map<TeamContext, ArrayView<?>> aliases = new ConcurrentHashMap<>();
-  private final AtomicInteger calls = new AtomicInteger();
+  private final RoutedCalls calls = new RoutedCalls();
   private @Nullable Arena arena;
   private volatile @Nullable String revokedBecause;
 
   Allocation(
-      SymmetricHeap heap, long serial, Element element, long length, long offset, long alignment) {
-    this(heap, serial, element, length, offset, alignment, null, _ -> {});
-  }
-
-  /** Creates the allocation of a named array. */
-  Allocation(
-      SymmetricHeap heap,
-      String title,
-      Element element,
-      long length,
-      long offset,
-      IntConsumer requireIntact) {
-    this(heap, 0, element, length, offset, Allocator.GRANULE, title, requireIntact);
-  }
-
-  private Allocation(
       SymmetricHeap heap,
       long serial,
+      @Nullable Name name,
       Element element,
       long length,
       long offset,
-      long alignment,
-      @Nullable String title,
-      IntConsumer requireIntact) {
-    this.requireIntact = requireIntact;
-    this.title = title;
+      long alignment) {
     this.heap = heap;
+    this.name = name;
     this.serial = serial;
     this.element = element;
     this.length = length;
@@ -89,38 +78,30 @@ final class Allocation {
     }
   }
 
-  boolean isCollective() {
-    return title == null;
-  }
-
   void requireCollective() {
     requireLive();
-    if (title != null) {
+    if (name != null) {
       throw NamedHandles.notCollective(this);
     }
   }
 
-  /** Starts a call to a transport or an {@code atomic} component. No arena guards such a call. */
-  void beginCall() {
+  /** Starts a routed call, which delays {@link #revoke} until the result is closed. */
+  RoutedCalls beginCall() {
     calls.incrementAndGet();
     try {
       requireLive();
+      return calls;
     } catch (IllegalStateException e) {
-      endCall();
+      calls.close();
       throw e;
     }
-  }
-
-  void endCall() {
-    calls.decrementAndGet();
   }
 
   /** Gives a view its segment, a slice of its PE's mapped region, and returns that segment. */
   // Revoking closes the arena, and the region stays mapped until then.
   @SuppressWarnings({"restricted", "MustBeClosedChecker"})
   MemorySegment bind(PartView view, MemorySegment region) {
-    lock.lock();
-    try {
+    try (var _ = lock.acquire()) {
       view.requireUsable();
       if (arena == null) {
         arena = Arena.ofShared();
@@ -132,8 +113,6 @@ final class Allocation {
         view.setMemory(memory, heap.routes.inlinesAtomics());
       }
       return memory;
-    } finally {
-      lock.unlock();
     }
   }
 
@@ -159,13 +138,10 @@ final class Allocation {
 
   /** Sends views back to their slow path, which asks for the route. */
   void unbind(Predicate<PartView> chosen) {
-    lock.lock();
-    try {
+    try (var _ = lock.acquire()) {
       List<PartView> views = bound.stream().filter(chosen).toList();
       views.forEach(PartView::clearMemory);
       views.forEach(bound::remove);
-    } finally {
-      lock.unlock();
     }
   }
 
@@ -178,8 +154,7 @@ final class Allocation {
     for (int attempt = 0; calls.get() > 0; attempt++) {
       Threads.backOff(attempt);
     }
-    lock.lock();
-    try {
+    try (var _ = lock.acquire()) {
       bound.forEach(PartView::clearMemory);
       bound.clear();
       if (arena == null) {
@@ -189,8 +164,6 @@ final class Allocation {
       arena = null;
     } catch (IllegalStateException pinned) {
       return false;
-    } finally {
-      lock.unlock();
     }
     heap.onSegmentsClosed();
     return true;
@@ -202,18 +175,14 @@ final class Allocation {
   }
 
   /** Unregisters from the contexts, once this allocation is gone for good. */
-  void retire() {
+  void dropAliases() {
     aliases.forEach((context, alias) -> context.forget(alias.revocation));
     aliases.clear();
   }
 
   @Override
   public String toString() {
-    return (title != null ? title : "allocation " + serial)
-        + " ("
-        + length
-        + " "
-        + element.plural()
-        + ")";
+    String label = name != null ? name.label : "allocation " + serial;
+    return label + " (" + length + " " + element.plural() + ")";
   }
 }

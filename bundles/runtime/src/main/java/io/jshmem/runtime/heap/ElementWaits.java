@@ -12,6 +12,7 @@ import io.jshmem.spi.Wait;
 import io.jshmem.spi.support.Words;
 import java.lang.foreign.MemorySegment;
 import java.util.function.BooleanSupplier;
+import java.util.function.IntPredicate;
 import java.util.function.IntToLongFunction;
 import java.util.function.Supplier;
 
@@ -19,12 +20,12 @@ import java.util.function.Supplier;
 final class ElementWaits {
   private final PartView part;
   private final Element element;
-  private final WaitEngine waits;
+  private final WaitEngine engine;
 
   ElementWaits(PartView part) {
     this.part = part;
     this.element = part.allocation.element;
-    this.waits = part.context.pe().waits();
+    this.engine = part.context.pe().waits();
   }
 
   /** Reads with acquire ordering, so that writes ordered before the value are visible too. */
@@ -42,7 +43,7 @@ final class ElementWaits {
 
   /** Idles between two polls of an element. The first attempts are brief and allocate nothing. */
   void pause(int attempt, long index, Compare compare, long bits) {
-    if (!waits.pause(attempt, Deadline.ON_INTERRUPT)) {
+    if (!engine.pause(attempt, Deadline.ON_INTERRUPT)) {
       awaitElement(index, compare, bits, Deadline.ON_INTERRUPT);
     }
   }
@@ -51,16 +52,13 @@ final class ElementWaits {
     return await(
         () -> test(index, compare, bits),
         () ->
-            "element "
-                + index
-                + " of "
-                + part.allocation
-                + " to be "
-                + compare
-                + " "
-                + element.format(bits)
-                + "; it is "
-                + element.format(load(index)),
+            "element %s of %s to be %s %s; it is %s"
+                .formatted(
+                    index,
+                    part.allocation,
+                    compare,
+                    element.format(bits),
+                    element.format(load(index))),
         deadline);
   }
 
@@ -68,19 +66,14 @@ final class ElementWaits {
     segment();
     part.offset(index, count);
     requireNonNull(compare, "compare");
+    IntPredicate holds = i -> test(index + i, compare, values.applyAsLong(i));
+    String subject = "%s elements from %s of %s to be %s their values";
     return new ElementWatch(
         this,
         count,
-        i -> test(index + i, compare, values.applyAsLong(i)),
-        () ->
-            count
-                + " elements from "
-                + index
-                + " of "
-                + part.allocation
-                + " to be "
-                + compare
-                + " their values");
+        holds,
+        _ -> true,
+        () -> subject.formatted(count, index, part.allocation, compare));
   }
 
   /** Returns false if the time runs out, and throws if the thread is interrupted. */
@@ -94,10 +87,10 @@ final class ElementWaits {
 
           @Override
           public String describe() {
-            return description.get() + part.allocation.heap.presence.remark();
+            return description.get() + part.allocation.heap.presence.describeGonePes();
           }
         };
-    if (waits.await(wait, deadline)) {
+    if (engine.await(wait, deadline)) {
       return true;
     }
     if (Thread.currentThread().isInterrupted()) {

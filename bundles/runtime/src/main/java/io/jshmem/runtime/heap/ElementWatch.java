@@ -24,11 +24,7 @@ final class ElementWatch implements Watch {
    */
   private volatile int cursor;
 
-  ElementWatch(ElementWaits waits, int count, IntPredicate holds, Supplier<String> description) {
-    this(waits, count, holds, _ -> true, description);
-  }
-
-  private ElementWatch(
+  ElementWatch(
       ElementWaits waits,
       int count,
       IntPredicate holds,
@@ -82,14 +78,12 @@ final class ElementWatch implements Watch {
   }
 
   private boolean awaitAll(Deadline deadline) {
-    return elements()
-        .allMatch(
-            i ->
-                holds.test(i)
-                    || waits.await(
-                        () -> holds.test(i),
-                        () -> "all of " + description.get() + "; number " + i + " is not",
-                        deadline));
+    return elements().allMatch(i -> holds.test(i) || awaitElement(i, deadline));
+  }
+
+  private boolean awaitElement(int i, Deadline deadline) {
+    Supplier<String> subject = () -> "all of " + description.get() + "; number " + i + " is not";
+    return waits.await(() -> holds.test(i), subject, deadline);
   }
 
   @Override

@@ -16,12 +16,12 @@ public interface NameService {
      * @param offset where the array is in every PE's region
      * @param requireIntact throws if the part on a PE has lost its contents
      */
-    NamedHandle create(String title, long offset, IntConsumer requireIntact);
+    NamedHandle create(String label, long offset, IntConsumer requireIntact);
   }
 
   /** Makes this PE's handle of a lock, at its first use. */
   interface LockFactory {
-    NamedHandle create(String title, long offset, LockHome home);
+    NamedHandle create(String label, long offset, LockHome home);
   }
 
   /** Finds or creates an array, and returns this PE's one handle of it. */

@@ -5,10 +5,12 @@ import io.jshmem.runtime.lock.JobLock;
 import io.jshmem.runtime.lock.Locks;
 import io.jshmem.runtime.team.TeamContext;
 import io.jshmem.runtime.type.Element;
+import io.jshmem.spi.Allocator;
 import java.util.function.BiFunction;
+import java.util.function.Consumer;
 
 /** Makes the arrays and locks that stand for named objects on this PE. Thread-safe. */
-final class NamedHandles {
+record NamedHandles(SymmetricHeap heap, NameService names, Locks locks) {
   private record ArrayHandle(ArrayView<?> array) implements NamedHandle {
     @Override
     public boolean retire() {
@@ -41,17 +43,6 @@ final class NamedHandles {
     }
   }
 
-  final NameService names;
-
-  private final SymmetricHeap heap;
-  private final Locks locks;
-
-  NamedHandles(SymmetricHeap heap, NameService names, Locks locks) {
-    this.heap = heap;
-    this.names = names;
-    this.locks = locks;
-  }
-
   static IllegalStateException notCollective(Object named) {
     return new IllegalStateException(
         named + " has a name, so it can be neither freed nor resized; use heap().remove(name)");
@@ -69,27 +60,22 @@ final class NamedHandles {
             name,
             element,
             length,
-            (title, offset, requireIntact) -> {
-              Allocation allocation =
-                  new Allocation(heap, title, element, length, offset, requireIntact);
+            (label, offset, requireIntact) -> {
+              var named = new Allocation.Name(label, requireIntact);
+              var allocation =
+                  new Allocation(heap, 0, named, element, length, offset, Allocator.GRANULE);
               return new ArrayHandle(typed.apply(heap.register(allocation), heap.defaultContext()));
             });
     return ((ArrayHandle) handle).array();
   }
 
   SymmetricLock lock(String name) {
-    NamedHandle handle =
-        names.openLock(
-            name,
-            (title, offset, home) ->
-                new LockHandle(
-                    locks.named(
-                        title,
-                        offset,
-                        home,
-                        lock -> {
-                          throw notCollective(lock);
-                        })));
-    return ((LockHandle) handle).lock();
+    Consumer<JobLock> onFree =
+        lock -> {
+          throw notCollective(lock);
+        };
+    NameService.LockFactory factory =
+        (label, offset, home) -> new LockHandle(locks.named(label, offset, home, onFree));
+    return ((LockHandle) names.openLock(name, factory)).lock();
   }
 }

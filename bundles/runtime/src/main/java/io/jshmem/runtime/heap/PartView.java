@@ -67,10 +67,10 @@ abstract class PartView implements Part {
     members.requireMember();
     allocation.requireLive();
     context.requireOpen();
-    if (allocation.isCollective()) {
+    if (allocation.name == null) {
       members.requireFirstIncarnation(peer.pe(), allocation);
     } else {
-      allocation.requireIntact.accept(peer.pe());
+      allocation.name.requireIntact().accept(peer.pe());
     }
   }
 
@@ -105,11 +105,8 @@ abstract class PartView implements Part {
     if (mapped != null) {
       return Words.load(mapped, offset, width);
     }
-    allocation.beginCall();
-    try {
+    try (var _ = allocation.beginCall()) {
       return peer.load(allocation.offset + offset, width);
-    } finally {
-      allocation.endCall();
     }
   }
 
@@ -119,12 +116,9 @@ abstract class PartView implements Part {
     if (mapped != null) {
       Words.store(mapped, offset, width, bits);
     } else {
-      allocation.beginCall();
-      try {
+      try (var _ = allocation.beginCall()) {
         peer.store(allocation.offset + offset, width, bits);
         peer.noteUnconfirmedWrite();
-      } finally {
-        allocation.endCall();
       }
     }
   }
@@ -136,13 +130,10 @@ abstract class PartView implements Part {
     if (mapped != null) {
       return Words.atomic(mapped, operation, offset, width, operand, expected);
     }
-    allocation.beginCall();
-    try {
+    try (var _ = allocation.beginCall()) {
       return routes
           .atomics()
           .apply(peer.pe(), operation, allocation.offset + offset, width, operand, expected);
-    } finally {
-      allocation.endCall();
     }
   }
 
@@ -159,21 +150,10 @@ abstract class PartView implements Part {
       }
       return;
     }
-    allocation.beginCall();
-    try {
-      routes
-          .atomics()
-          .start(
-              peer.pe(),
-              operation,
-              allocation.offset + offset(index, 1),
-              width,
-              operand,
-              expected,
-              result);
+    try (var _ = allocation.beginCall()) {
+      long offset = allocation.offset + offset(index, 1);
+      routes.atomics().start(peer.pe(), operation, offset, width, operand, expected, result);
       peer.noteUnconfirmedWrite();
-    } finally {
-      allocation.endCall();
     }
   }
 
@@ -207,14 +187,10 @@ abstract class PartView implements Part {
     if (resolve() != null) {
       get(index, into);
     } else {
-      allocation.beginCall();
-      try {
-        peer.startGet(
-            allocation.offset + offset(index, allocation.element.count(into)),
-            Buffers.requireWritable(into));
+      try (var _ = allocation.beginCall()) {
+        long offset = offset(index, allocation.element.count(into));
+        peer.startGet(allocation.offset + offset, Buffers.requireWritable(into));
         peer.noteUnconfirmedWrite();
-      } finally {
-        allocation.endCall();
       }
     }
   }
@@ -225,14 +201,10 @@ abstract class PartView implements Part {
     if (resolveToWrite() != null) {
       put(index, values);
     } else {
-      allocation.beginCall();
-      try {
-        peer.startPut(
-            allocation.offset + offset(index, allocation.element.count(values)),
-            Buffers.requireReadable(values));
+      try (var _ = allocation.beginCall()) {
+        long offset = offset(index, allocation.element.count(values));
+        peer.startPut(allocation.offset + offset, Buffers.requireReadable(values));
         peer.noteUnconfirmedWrite();
-      } finally {
-        allocation.endCall();
       }
     }
   }
@@ -326,32 +298,23 @@ abstract class PartView implements Part {
         || !array.allocation.heap.equals(allocation.heap)) {
       throw new IllegalArgumentException("the signals are not an array of this PE's heap");
     }
-    LongsArray inWorld =
-        array.context.equals(allocation.heap.defaultContext())
-            ? array
-            : array.on(allocation.heap.defaultContext());
-    LongsPart target = inWorld.part(peer.pe());
+    TeamContext world = allocation.heap.defaultContext();
+    LongsPart target = (array.context.equals(world) ? array : array.on(world)).part(peer.pe());
     target.resolveToWrite();
     Objects.checkIndex(signalIndex, target.length);
     return target;
   }
 
   private void getRouted(long offset, MemorySegment into, long intoOffset, long bytes) {
-    allocation.beginCall();
-    try {
+    try (var _ = allocation.beginCall()) {
       peer.get(allocation.offset + offset, into, intoOffset, bytes);
-    } finally {
-      allocation.endCall();
     }
   }
 
   private void putRouted(long offset, MemorySegment values, long valuesOffset, long bytes) {
-    allocation.beginCall();
-    try {
+    try (var _ = allocation.beginCall()) {
       peer.put(allocation.offset + offset, values, valuesOffset, bytes);
       peer.noteUnconfirmedWrite();
-    } finally {
-      allocation.endCall();
     }
   }
 
@@ -366,15 +329,8 @@ abstract class PartView implements Part {
         || blocks < 0
         || Math.min(stride, bufferStride) < Math.max(1, blockLength)) {
       throw new IllegalArgumentException(
-          "cannot move "
-              + blocks
-              + " blocks of "
-              + blockLength
-              + " elements with the strides "
-              + stride
-              + " and "
-              + bufferStride
-              + "; a stride is at least 1, and at least a block's length");
+          "cannot move %s blocks of %s elements with the strides %s and %s; a stride is at least 1, and at least a block's length"
+              .formatted(blocks, blockLength, stride, bufferStride));
     }
     offset(index, span(stride, blockLength, blocks));
     Objects.checkFromIndexSize(

@@ -31,6 +31,8 @@ import java.util.function.Function;
  * afterwards that it worked on all of them. So their allocators stay identical whatever fails.
  */
 public final class SymmetricHeap {
+  private static final String RESIZED = "it was resized; use the array that resize returned";
+
   // What the views of the arrays need beside their memory.
   final Routes routes;
   final MembershipView members;
@@ -110,7 +112,8 @@ public final class SymmetricHeap {
         collectives -> {
           long offset =
               place(collectives, element.bytes(length), alignment, length + " " + element.plural());
-          return register(new Allocation(this, ++lastSerial, element, length, offset, alignment));
+          return register(
+              new Allocation(this, ++lastSerial, null, element, length, offset, alignment));
         });
   }
 
@@ -148,46 +151,45 @@ public final class SymmetricHeap {
         CollectiveCall.RESIZE.on(element, (int) allocation.serial),
         length,
         collectives -> {
-          long bytes = element.bytes(length);
-          String what = length + " " + element.plural();
-          String reason = "it was resized; use the array that resize returned";
-          long offset = allocation.offset;
-          if (bytes <= allocation.bytes()) {
-            revoke(collectives, allocation, reason);
-            space.resize(offset, allocation.bytes(), bytes);
-          } else if (space.resize(offset, allocation.bytes(), bytes)) {
-            undoing(
-                () -> space.resize(allocation.offset, bytes, allocation.bytes()),
-                () -> {
-                  commit(
-                      collectives,
-                      allocation.offset + allocation.bytes(),
-                      bytes - allocation.bytes(),
-                      what);
-                  revoke(collectives, allocation, reason);
-                });
-          } else {
-            offset = move(collectives, allocation, bytes, what, reason);
-          }
+          long offset =
+              resize(
+                  collectives, allocation, element.bytes(length), length + " " + element.plural());
           forget(allocation);
           return register(
               new Allocation(
-                  this, allocation.serial, element, length, offset, allocation.alignment));
+                  this, allocation.serial, null, element, length, offset, allocation.alignment));
         });
   }
 
-  private long move(
-      Collectives collectives, Allocation allocation, long bytes, String what, String reason) {
+  /** Resizes in place if it can, and otherwise moves the contents. Returns the new offset. */
+  private long resize(Collectives collectives, Allocation old, long bytes, String what) {
+    if (bytes <= old.bytes()) {
+      revoke(collectives, old, RESIZED);
+      space.resize(old.offset, old.bytes(), bytes);
+    } else if (space.resize(old.offset, old.bytes(), bytes)) {
+      withRollback(
+          () -> space.resize(old.offset, bytes, old.bytes()),
+          () -> {
+            commit(collectives, old.offset + old.bytes(), bytes - old.bytes(), what);
+            revoke(collectives, old, RESIZED);
+          });
+    } else {
+      return move(collectives, old, bytes, what);
+    }
+    return old.offset;
+  }
+
+  private long move(Collectives collectives, Allocation allocation, long bytes, String what) {
     long offset = place(collectives, bytes, allocation.alignment, what);
-    undoing(
+    withRollback(
         () -> space.free(offset, bytes),
         () -> {
           // Revoke before the copy, which would miss a write that another thread has in flight.
-          revoke(collectives, allocation, reason);
+          revoke(collectives, allocation, RESIZED);
           MemorySegment region = requireNonNull(pe.window(pe.job().pe()).mapped());
           MemorySegment.copy(region, allocation.offset, region, offset, allocation.bytes());
           // A barrier, so that no PE uses the new array until all have copied.
-          undoing(allocation::restore, () -> world.firstFailing(collectives, 0, false));
+          withRollback(allocation::restore, () -> world.firstFailing(collectives, 0, false));
         });
     space.free(allocation.offset, allocation.bytes());
     return offset;
@@ -209,11 +211,8 @@ public final class SymmetricHeap {
           }
           if (user.isPresent()) {
             throw new IllegalStateException(
-                "cannot free "
-                    + lock
-                    + ": a thread of PE "
-                    + user.getAsInt()
-                    + " holds it or waits for it");
+                "cannot free %s: a thread of PE %s holds it or waits for it"
+                    .formatted(lock, user.getAsInt()));
           }
           space.free(lock.offset(), locks.bytes());
           return true;
@@ -233,7 +232,7 @@ public final class SymmetricHeap {
 
   private long place(Collectives collectives, long bytes, long alignment, String what) {
     long offset = space.allocate(bytes, alignment, what);
-    undoing(() -> space.free(offset, bytes), () -> commit(collectives, offset, bytes, what));
+    withRollback(() -> space.free(offset, bytes), () -> commit(collectives, offset, bytes, what));
     return offset;
   }
 
@@ -248,7 +247,7 @@ public final class SymmetricHeap {
   }
 
   private void revoke(Collectives collectives, Allocation allocation, String reason) {
-    undoing(
+    withRollback(
         allocation::restore,
         () -> {
           boolean revoked = allocation.revoke(reason);
@@ -258,11 +257,8 @@ public final class SymmetricHeap {
           OptionalInt pinned = world.firstFailing(collectives, 0, !revoked);
           if (pinned.isPresent()) {
             throw new IllegalStateException(
-                "I/O on PE "
-                    + pinned.getAsInt()
-                    + " still uses a segment of "
-                    + allocation
-                    + ", so it stays as it is; try again when that is over");
+                "I/O on PE %s still uses a segment of %s, so it stays as it is; try again when that is over"
+                    .formatted(pinned.getAsInt(), allocation));
           }
         });
   }
@@ -276,10 +272,10 @@ public final class SymmetricHeap {
 
   void forget(Allocation allocation) {
     allocations.remove(allocation);
-    allocation.retire();
+    allocation.dropAliases();
   }
 
-  private static void undoing(Runnable undo, Runnable steps) {
+  private static void withRollback(Runnable undo, Runnable steps) {
     try {
       steps.run();
     } catch (RuntimeException e) {

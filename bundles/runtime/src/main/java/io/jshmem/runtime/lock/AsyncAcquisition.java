@@ -1,8 +1,8 @@
 package io.jshmem.runtime.lock;
 
+import io.jshmem.runtime.util.ScopedLock;
 import io.jshmem.spi.Deadline;
 import io.jshmem.spi.support.Backoff;
-import io.jshmem.spi.support.ProgressLock;
 import java.time.Duration;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.BooleanSupplier;
@@ -29,7 +29,7 @@ final class AsyncAcquisition implements Runnable {
   private final Thread caller = Thread.currentThread();
   private final BooleanSupplier attempt;
   private final Cleanup cleanup;
-  private final ProgressLock lock = new ProgressLock(false);
+  private final ScopedLock lock = new ScopedLock();
 
   // Guarded by the lock.
   private @Nullable Thread helper;
@@ -48,21 +48,18 @@ final class AsyncAcquisition implements Runnable {
 
   @Override
   public void run() {
-    lock.lock();
-    try {
+    try (var _ = lock.acquire()) {
       helper = Thread.currentThread();
       if (interrupted) {
         helper.interrupt();
       }
-    } finally {
-      lock.unlock();
     }
     try {
       acquired = attempt.getAsBoolean();
     } catch (RuntimeException | Error e) {
       failure = e;
     }
-    if (report()) {
+    if (complete()) {
       LockSupport.unpark(caller);
     } else {
       cleanup.finish(acquired);
@@ -79,7 +76,7 @@ final class AsyncAcquisition implements Runnable {
       }
     }
     if (!over && deadline.isInterruptible() && caller.isInterrupted()) {
-      passInterruptOn();
+      forwardInterrupt();
     }
     for (Deadline grace = Deadline.after(GRACE); !over && grace.nanosLeft() > 0; ) {
       Backoff.park(grace.nanosLeft());
@@ -98,40 +95,31 @@ final class AsyncAcquisition implements Runnable {
   }
 
   /** Ends the attempt. Returns false if the caller has abandoned it. */
-  private boolean report() {
-    lock.lock();
-    try {
+  private boolean complete() {
+    try (var _ = lock.acquire()) {
       helper = null;
       over = true;
       return !abandoned;
-    } finally {
-      lock.unlock();
     }
   }
 
-  private void passInterruptOn() {
-    lock.lock();
-    try {
+  private void forwardInterrupt() {
+    try (var _ = lock.acquire()) {
       interrupted = true;
       if (helper != null) {
         helper.interrupt();
       }
-    } finally {
-      lock.unlock();
     }
   }
 
   /** Returns false if the attempt has ended already, and so cannot be abandoned. */
   private boolean abandon() {
-    lock.lock();
-    try {
+    try (var _ = lock.acquire()) {
       abandoned = !over;
       if (abandoned) {
         cleanup.abandon();
       }
       return abandoned;
-    } finally {
-      lock.unlock();
     }
   }
 }

@@ -7,6 +7,8 @@ import java.util.function.LongSupplier;
  * Issues one lock's fencing tokens. The job's log hands out rising ranges, and a counter on the
  * lock's home counts within the current range. Only the holder draws a token and writes the
  * counter.
+ *
+ * @param ranges blocks for the log, and returns a token above all that any lock has issued
  */
 record FencingTokens(LongSupplier ranges, LockLayout layout) {
   long draw(Window home) {
@@ -17,14 +19,9 @@ record FencingTokens(LongSupplier ranges, LockLayout layout) {
       return token;
     }
     home.swap(layout.nextToken(), 0);
-    long first = drawFromLog();
+    long first = ranges.getAsLong();
     // A swap rather than a store: the token may be used only once the home has confirmed the write.
     home.swap(layout.nextToken(), first + 1);
     return first;
-  }
-
-  /** Returns a token above all that any lock has issued. Blocks until the log has committed it. */
-  long drawFromLog() {
-    return ranges.getAsLong();
   }
 }

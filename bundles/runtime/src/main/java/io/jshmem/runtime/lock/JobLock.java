@@ -31,13 +31,13 @@ public final class JobLock implements SymmetricLock {
 
   private final LocalPe pe;
   private final Routes routes;
-  private final String title;
+  private final String label;
   private final LockLayout layout;
   private final PeerWindow own;
   private final long intent;
   private final PeLock lock;
   private final boolean recursive;
-  private final Consumer<JobLock> freeing;
+  private final Consumer<JobLock> onFree;
   private final ThreadQueue threads;
   private volatile @Nullable String endReason;
 
@@ -50,20 +50,20 @@ public final class JobLock implements SymmetricLock {
   JobLock(
       LocalPe pe,
       Routes routes,
-      String title,
+      String label,
       LockLayout layout,
       PeLock lock,
-      Consumer<JobLock> freeing) {
+      Consumer<JobLock> onFree) {
     this.pe = pe;
     this.routes = routes;
-    this.title = title;
+    this.label = label;
     this.layout = layout;
     this.own = pe.window(pe.job().pe());
     this.intent = layout.intent();
     this.lock = lock;
     this.recursive = pe.job().get(Parameters.LOCK_RECURSIVE);
-    this.freeing = freeing;
-    this.threads = new ThreadQueue(pe.waits(), title, lock::describe);
+    this.onFree = onFree;
+    this.threads = new ThreadQueue(pe.waits(), label, lock::describe);
   }
 
   /** Returns where the lock's bytes start, on every PE. */
@@ -101,7 +101,7 @@ public final class JobLock implements SymmetricLock {
       return true;
     }
     if (Thread.interrupted()) {
-      throw new InterruptedException("interrupted while waiting for " + title);
+      throw new InterruptedException("interrupted while waiting for " + label);
     }
     requireUsable(); // Closing interrupts the helpers.
     return false;
@@ -167,14 +167,14 @@ public final class JobLock implements SymmetricLock {
   @Override
   public void free() {
     requireUsable();
-    freeing.accept(this);
+    onFree.accept(this);
   }
 
   /** Blocks this PE's threads until {@link #settle}, or returns false if one is using the lock. */
   public boolean retire() {
     Deadline deadline = Deadline.after(LEAVING);
-    for (int look = 0; abandoned && deadline.nanosLeft() > 0; look++) {
-      Threads.backOff(look);
+    for (int attempt = 0; abandoned && deadline.nanosLeft() > 0; attempt++) {
+      Threads.backOff(attempt);
     }
     return !threads.isHeldByCurrentThread() && threads.tryLock();
   }
@@ -187,7 +187,7 @@ public final class JobLock implements SymmetricLock {
 
   @Override
   public String toString() {
-    return title;
+    return label;
   }
 
   /** Acquires the lock among PEs, once this thread owns it locally. Only tries unless it queues. */
@@ -201,7 +201,7 @@ public final class JobLock implements SymmetricLock {
         entered = true;
       } else {
         throw new IllegalStateException(
-            "this thread already holds " + title + ", and lock.recursive is false");
+            "this thread already holds " + label + ", and lock.recursive is false");
       }
       return entered;
     } finally {
@@ -256,7 +256,7 @@ public final class JobLock implements SymmetricLock {
       }
       return acquired;
     } finally {
-      own.store(intent, acquired ? LockUsers.HOLDING : LockUsers.AWAY);
+      own.store(intent, acquired ? LockUsers.HOLDING : LockUsers.IDLE);
     }
   }
 
@@ -283,21 +283,21 @@ public final class JobLock implements SymmetricLock {
         lock.releaseUnused();
       }
     } finally {
-      own.store(intent, LockUsers.AWAY);
+      own.store(intent, LockUsers.IDLE);
     }
   }
 
   private void requireOwner() {
     if (!threads.isHeldByCurrentThread()) {
       requireUsable();
-      throw new IllegalMonitorStateException("this thread does not hold " + title);
+      throw new IllegalMonitorStateException("this thread does not hold " + label);
     }
   }
 
   private void requireUsable() {
     pe.requireOpen();
     if (endReason != null) {
-      throw new IllegalStateException(title + " was " + endReason);
+      throw new IllegalStateException(label + " was " + endReason);
     }
   }
 

@@ -6,17 +6,17 @@ import io.jshmem.runtime.pe.MembershipView;
 import io.jshmem.runtime.route.PeerWindow;
 import io.jshmem.runtime.route.Routes;
 import io.jshmem.spi.AtomicOperation;
-import io.jshmem.spi.Job;
 
 /**
  * The state on a lock's home that lets the lock survive its users' deaths: the generation of the
  * component's queue, and a slot in which each PE records its next step before taking it. Only a PE
  * itself writes its slot. Thread-safe.
  */
-final class LockRecoveryState {
+record LockRecoveryState(
+    int me, Routes routes, MembershipView membership, PeerWindow home, long base) {
   /** What a PE is doing with the lock. */
   enum Phase {
-    AWAY,
+    IDLE,
     /** It may be touching the component's queue. */
     QUEUEING,
     /** It has found the lock in recovery, and waits for its turn at the home. */
@@ -63,20 +63,6 @@ final class LockRecoveryState {
 
   private static final long ONE_PLACE = 1L << Slot.PLACE_SHIFT;
 
-  private final Job job;
-  private final Routes routes;
-  private final MembershipView membership;
-  private final PeerWindow home;
-  private final long base;
-
-  LockRecoveryState(Job job, Routes routes, MembershipView membership, int home, long base) {
-    this.job = job;
-    this.routes = routes;
-    this.membership = membership;
-    this.home = routes.to(home);
-    this.base = base;
-  }
-
   static long bytes(int pes) {
     return RegionLayout.roundUp(SLOTS + 2L * Long.BYTES * pes, PrivateLayout.ALIGNMENT);
   }
@@ -104,7 +90,7 @@ final class LockRecoveryState {
   }
 
   void record(Phase phase, long ticket) {
-    home.publish(slotAt(job.pe()), Slot.word(phase, membership.ownIncarnation(), ticket));
+    home.publish(slotAt(me), Slot.word(phase, membership.ownIncarnation(), ticket));
   }
 
   long nextTicket() {
@@ -131,11 +117,11 @@ final class LockRecoveryState {
 
   /** Returns whether a slot shows a use of the lock that has neither ended nor been cleaned up. */
   boolean isOpen(int other, Slot slot) {
-    return slot.phase != Phase.AWAY && slot.incarnation >= home.load(slotAt(other) + Long.BYTES);
+    return slot.phase != Phase.IDLE && slot.incarnation >= home.load(slotAt(other) + Long.BYTES);
   }
 
   /** Cleans up after an incarnation that the home has fenced. */
-  void settle(int other, Slot slot) {
+  void cleanUp(int other, Slot slot) {
     if (slot.phase == Phase.HOLDING) {
       home.store(base + HOLDER_DIED, 1);
     }

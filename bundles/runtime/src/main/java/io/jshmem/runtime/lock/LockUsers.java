@@ -15,13 +15,13 @@ import java.util.function.IntToLongFunction;
  * @param intents reads the intent of a PE
  */
 record LockUsers(
-    LocalPe pe, Routes routes, MembershipView membership, String title, IntToLongFunction intents) {
-  static final long AWAY = 0;
+    LocalPe pe, Routes routes, MembershipView membership, String label, IntToLongFunction intents) {
+  static final long IDLE = 0;
   static final long WAITING = 1;
   static final long HOLDING = 2;
 
   String describe() {
-    return title
+    return label
         + membership
             .pes()
             .filter(other -> intents.applyAsLong(other) == HOLDING)
@@ -55,7 +55,7 @@ record LockUsers(
         OptionalInt gone =
             membership
                 .pes()
-                .filter(other -> pe.isGone(other) && intents.applyAsLong(other) != AWAY)
+                .filter(other -> pe.isGone(other) && intents.applyAsLong(other) != IDLE)
                 .findFirst();
         if (gone.isPresent()) {
           throw pe.gone(gone.getAsInt(), describe());

@@ -11,8 +11,8 @@ public sealed interface Locks permits PlainLocks, RecoverableLocks {
   long bytes();
 
   /** Returns this PE's handle of a lock that all PEs allocated together. Its home never moves. */
-  JobLock collective(String title, long offset, int home, Consumer<JobLock> freeing);
+  JobLock collective(String label, long offset, int home, Consumer<JobLock> onFree);
 
   /** Returns this PE's handle of a named lock, whose bytes are at this offset on every PE. */
-  JobLock named(String title, long offset, LockHome home, Consumer<JobLock> freeing);
+  JobLock named(String label, long offset, LockHome home, Consumer<JobLock> onFree);
 }

@@ -2,13 +2,10 @@ package io.jshmem.runtime.lock;
 
 import io.jshmem.PeerFailedException;
 import io.jshmem.runtime.lock.LockHome.Placement;
-import io.jshmem.runtime.pe.MembershipView;
-import io.jshmem.runtime.wait.WaitEngine;
 import io.jshmem.spi.Deadline;
 import io.jshmem.spi.Wait;
 import java.time.Duration;
 import java.util.function.BooleanSupplier;
-import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -20,33 +17,20 @@ final class MovableLock implements PeLock {
   /** How long {@code tryLock()} waits for a new home. */
   private static final Duration MOVE_GRACE = Duration.ofMillis(500);
 
-  private final WaitEngine waits;
-  private final MembershipView membership;
-  private final LockHome home;
-  private final MajorityCheck majority;
+  private final RecoverableLocks locks;
+  private final LockLayout layout;
   private final LockUsers users;
-  private final FencingTokens tokens;
-  private final Function<Placement, RecoverableLock> opener;
+  private final LockHome home;
 
   /** The lock at the home that this PE last contacted. It does not change during a hold. */
   private RecoverableLock lock;
 
-  MovableLock(
-      WaitEngine waits,
-      MembershipView membership,
-      LockHome home,
-      MajorityCheck majority,
-      LockUsers users,
-      FencingTokens tokens,
-      Function<Placement, RecoverableLock> opener) {
-    this.waits = waits;
-    this.membership = membership;
-    this.home = home;
-    this.majority = majority;
+  MovableLock(RecoverableLocks locks, LockLayout layout, LockUsers users, LockHome home) {
+    this.locks = locks;
+    this.layout = layout;
     this.users = users;
-    this.tokens = tokens;
-    this.opener = opener;
-    this.lock = opener.apply(home.current());
+    this.home = home;
+    this.lock = new RecoverableLock(locks, layout, users, home.current());
   }
 
   @Override
@@ -93,7 +77,7 @@ final class MovableLock implements PeLock {
     // would then issue tokens below the one that the log gives here.
     long epoch = lock.placement().epoch();
     awaitMove(() -> home.current().epoch() != epoch, Deadline.NEVER);
-    return tokens.drawFromLog();
+    return locks.tokenRanges().getAsLong();
   }
 
   @Override
@@ -116,7 +100,7 @@ final class MovableLock implements PeLock {
     do {
       Placement placement = home.current();
       if (placement.epoch() != lock.placement().epoch()) {
-        lock = opener.apply(placement);
+        lock = new RecoverableLock(locks, layout, users, placement);
       }
       // The log may also name a home that has just joined, to which this PE has no route yet.
       if (isLiving(placement)) {
@@ -126,22 +110,22 @@ final class MovableLock implements PeLock {
           rethrowUnlessHomeFailed(e);
         }
       }
-      membership.requireMember();
-      majority.require();
+      locks.membership().requireMember();
+      locks.majority().require();
     } while (awaitMove(
         () -> isLiving(home.current()), deadline == null ? Deadline.after(grace) : deadline));
     return false;
   }
 
   private void rethrowUnlessHomeFailed(PeerFailedException failure) {
-    membership.requireMember();
+    locks.membership().requireMember();
     if (isLiving(lock.placement())) {
       throw failure;
     }
   }
 
   private boolean isLiving(Placement placement) {
-    return membership.of(placement.pe()).isLiving(placement.incarnation());
+    return locks.membership().of(placement.pe()).isLiving(placement.incarnation());
   }
 
   private boolean awaitMove(BooleanSupplier hasMoved, Deadline deadline) {
@@ -155,15 +139,15 @@ final class MovableLock implements PeLock {
 
           @Override
           public String describe() {
-            return "a new home for " + users.title() + ", as PE " + failed + " has failed";
+            return "a new home for " + users.label() + ", as PE " + failed + " has failed";
           }
 
           @Override
           public void check() {
-            majority.require();
+            locks.majority().require();
           }
         };
     // Check the deadline first, as a wait spins before it reads the clock.
-    return move.isOver() || (!deadline.hasExpired() && waits.await(move, deadline));
+    return move.isOver() || (!deadline.hasExpired() && locks.pe().waits().await(move, deadline));
   }
 }

@@ -1,11 +1,8 @@
 package io.jshmem.runtime.lock;
 
 import io.jshmem.runtime.pe.LocalPe;
-import io.jshmem.runtime.pe.MembershipView;
-import io.jshmem.runtime.route.Routes;
 import io.jshmem.spi.Deadline;
 import io.jshmem.spi.LockAlgorithm;
-import io.jshmem.spi.LockComponent;
 import io.jshmem.spi.LockSite;
 import io.jshmem.spi.Pe;
 import io.jshmem.spi.Wait;
@@ -18,45 +15,35 @@ final class PlainLock implements PeLock, LockSite {
   private final int home;
   private final LockUsers users;
   private final FencingTokens tokens;
-  private final LockAlgorithm line;
+  private final LockAlgorithm queue;
 
-  PlainLock(
-      LocalPe pe,
-      Routes routes,
-      MembershipView membership,
-      LockComponent component,
-      String title,
-      LockLayout layout,
-      int home,
-      FencingTokens tokens) {
-    this.pe = pe;
+  PlainLock(PlainLocks locks, LockLayout layout, LockUsers users, int home) {
+    this.pe = locks.pe();
     this.layout = layout;
     this.home = home;
-    this.users =
-        new LockUsers(
-            pe, routes, membership, title, other -> pe.window(other).load(layout.intent()));
-    this.tokens = tokens;
-    this.line = component.open(this);
+    this.users = users;
+    this.tokens = new FencingTokens(locks.tokenRanges(), layout);
+    this.queue = locks.component().open(this);
   }
 
   @Override
   public boolean tryAcquire() {
-    return line.tryAcquire();
+    return queue.tryAcquire();
   }
 
   @Override
   public boolean acquire(Deadline deadline) {
-    return line.acquire(deadline);
+    return queue.acquire(deadline);
   }
 
   @Override
   public void release() {
-    line.release();
+    queue.release();
   }
 
   @Override
   public void releaseUnused() {
-    line.release();
+    queue.release();
   }
 
   @Override

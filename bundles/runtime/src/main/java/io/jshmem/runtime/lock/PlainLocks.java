@@ -25,20 +25,16 @@ public record PlainLocks(
   }
 
   @Override
-  public JobLock collective(String title, long offset, int home, Consumer<JobLock> freeing) {
+  public JobLock collective(String label, long offset, int home, Consumer<JobLock> onFree) {
     LockLayout layout = new LockLayout(offset);
-    FencingTokens tokens = new FencingTokens(tokenRanges, layout);
-    return new JobLock(
-        pe,
-        routes,
-        title,
-        layout,
-        new PlainLock(pe, routes, membership, component, title, layout, home, tokens),
-        freeing);
+    LockUsers users =
+        new LockUsers(
+            pe, routes, membership, label, other -> pe.window(other).load(layout.intent()));
+    return new JobLock(pe, routes, label, layout, new PlainLock(this, layout, users, home), onFree);
   }
 
   @Override
-  public JobLock named(String title, long offset, LockHome home, Consumer<JobLock> freeing) {
-    return collective(title, offset, home.current().pe(), freeing);
+  public JobLock named(String label, long offset, LockHome home, Consumer<JobLock> onFree) {
+    return collective(label, offset, home.current().pe(), onFree);
   }
 }

@@ -15,7 +15,6 @@ import io.jshmem.runtime.route.PeerWindow;
 import io.jshmem.runtime.route.Routes;
 import io.jshmem.spi.Deadline;
 import io.jshmem.spi.LockAlgorithm;
-import io.jshmem.spi.LockComponent;
 import io.jshmem.spi.LockSite;
 import io.jshmem.spi.Pe;
 import io.jshmem.spi.Wait;
@@ -76,32 +75,23 @@ final class RecoverableLock implements PeLock, LockSite {
   /** Set while this PE has left the queue inconsistent and has not managed to begin a recovery. */
   private boolean owesRecovery;
 
-  RecoverableLock(
-      LocalPe pe,
-      Routes routes,
-      MembershipView membership,
-      LockComponent component,
-      FencingTable fencing,
-      MajorityCheck majority,
-      LockLayout layout,
-      LockUsers users,
-      FencingTokens tokens,
-      Placement placement) {
-    this.pe = pe;
-    this.routes = routes;
-    this.membership = membership;
+  RecoverableLock(RecoverableLocks locks, LockLayout layout, LockUsers users, Placement placement) {
+    this.pe = locks.pe();
+    this.routes = locks.routes();
+    this.membership = locks.membership();
     this.me = pe.job().pe();
-    this.fencing = fencing;
-    this.majority = majority;
+    this.fencing = locks.fencing();
+    this.majority = locks.majority();
     this.users = users;
-    this.tokens = tokens;
+    this.tokens = new FencingTokens(locks.tokenRanges(), layout);
     this.placement = placement;
     this.home = placement.pe();
-    this.state = new LockRecoveryState(pe.job(), routes, membership, home, layout.afterHeader());
-    this.handover = new HomeHandover(pe.job(), routes, membership, fencing, layout, placement);
+    this.state =
+        new LockRecoveryState(me, routes, membership, routes.to(home), layout.afterHeader());
+    this.handover = new HomeHandover(routes.to(me), locks, layout, placement);
     this.queueOffset = layout.afterHeader() + LockRecoveryState.bytes(pe.job().size());
-    this.queueBytes = component.bytes(pe.job().size());
-    this.queue = component.open(this);
+    this.queueBytes = locks.component().bytes(pe.job().size());
+    this.queue = locks.component().open(this);
   }
 
   Placement placement() {
@@ -177,7 +167,7 @@ final class RecoverableLock implements PeLock, LockSite {
 
   private boolean enter(@Nullable Deadline deadline) {
     majority.require();
-    if (!askHome(deadline)) {
+    if (!acquireAtHome(deadline)) {
       return false;
     }
     try {
@@ -194,7 +184,7 @@ final class RecoverableLock implements PeLock, LockSite {
     }
   }
 
-  private boolean askHome(@Nullable Deadline deadline) {
+  private boolean acquireAtHome(@Nullable Deadline deadline) {
     boolean held = false;
     try {
       requireHome(membership.pin(home));
@@ -208,7 +198,7 @@ final class RecoverableLock implements PeLock, LockSite {
         return held;
       } finally {
         if (!held) {
-          stepOut(Phase.AWAY, 0);
+          leaveQueue(Phase.IDLE, 0);
         }
       }
     } finally {
@@ -231,7 +221,7 @@ final class RecoverableLock implements PeLock, LockSite {
       Slot slot = state.slot(me);
       if (state.isOpen(me, slot)) {
         beginRecovery();
-        state.settle(me, slot);
+        state.cleanUp(me, slot);
       }
     }
     hasArrivedBefore = true;
@@ -246,7 +236,7 @@ final class RecoverableLock implements PeLock, LockSite {
         holdsQueue = outcome == Outcome.HELD;
         return holdsQueue;
       }
-      stepOut(Phase.PARKED, ticket);
+      leaveQueue(Phase.PARKED, ticket);
       int recovery = generation(ticket) | 1;
       BooleanSupplier hasEnded = () -> generation(state.nextTicket()) != recovery;
       Wait turn =
@@ -288,12 +278,12 @@ final class RecoverableLock implements PeLock, LockSite {
     return Outcome.RECOVERING;
   }
 
-  private void leave(boolean passesDeathOn) {
+  private void leave(boolean forwardsDeath) {
     boolean isLastHolder = true;
     releasing = true;
     try {
       requireHome(membership.pin(home));
-      if (passesDeathOn) {
+      if (forwardsDeath) {
         state.restoreHolderDied();
       }
       if (holdsQueue) {
@@ -304,9 +294,9 @@ final class RecoverableLock implements PeLock, LockSite {
       passOn();
     } finally {
       if (isLastHolder
-          && !passesDeathOn
+          && !forwardsDeath
           && !membership.of(home).isLiving(placement.incarnation())) {
-        handover.noteRelease();
+        handover.recordRelease();
       }
       handover.endUse();
       membership.unpin(home);
@@ -325,7 +315,7 @@ final class RecoverableLock implements PeLock, LockSite {
         throw e;
       }
     } finally {
-      stepOut(Phase.AWAY, 0);
+      leaveQueue(Phase.IDLE, 0);
     }
     if (!holdsQueue) {
       pe.window(home).quiet();
@@ -333,7 +323,7 @@ final class RecoverableLock implements PeLock, LockSite {
   }
 
   /** Completes this PE's writes to the queue first, or they could land in the next generation. */
-  private void stepOut(Phase phase, long ticket) {
+  private void leaveQueue(Phase phase, long ticket) {
     routes.quietUnmapped();
     // If a recovery is owed, the slot stays open, so that the others recover when this PE fails.
     if (!owesRecovery) {
@@ -352,7 +342,7 @@ final class RecoverableLock implements PeLock, LockSite {
     if (!incarnation.isLiving(placement.incarnation())) {
       membership.requireMember();
       throw new PeerFailedException(
-          home, "PE " + home + " has failed, and is the home of " + users.title());
+          home, "PE " + home + " has failed, and is the home of " + users.label());
     }
   }
 
@@ -376,15 +366,15 @@ final class RecoverableLock implements PeLock, LockSite {
 
   /** Returns whether a PE died while using the lock, and nobody has cleaned up after it. */
   private boolean hasDeadUser() {
-    return membership.changes() > 0
-        && others()
-            .filter(other -> !membership.of(other).isLiving(0))
-            .anyMatch(
-                other -> {
-                  Slot slot = state.slot(other);
-                  return membership.of(other).outlived(slot.incarnation())
-                      && state.isOpen(other, slot);
-                });
+    return membership.changes() > 0 && others().anyMatch(this::hasDiedAsUser);
+  }
+
+  private boolean hasDiedAsUser(int other) {
+    if (membership.of(other).isLiving(0)) {
+      return false;
+    }
+    Slot slot = state.slot(other);
+    return membership.of(other).outlived(slot.incarnation()) && state.isOpen(other, slot);
   }
 
   private boolean isFirst(long ticket) {
@@ -392,7 +382,7 @@ final class RecoverableLock implements PeLock, LockSite {
             .allMatch(
                 other -> {
                   Slot slot = state.slot(other);
-                  return slot.phase() == Phase.AWAY
+                  return slot.phase() == Phase.IDLE
                       || (slot.phase() == Phase.PARKED && slot.isBehind(ticket))
                       || fencing.isFencedAt(home, other, slot.incarnation());
                 })
@@ -405,10 +395,10 @@ final class RecoverableLock implements PeLock, LockSite {
 
   private void takeOver(boolean endsRecovery, int recovery) {
     state.record(Phase.HOLDING, 0);
-    others().forEach(this::settleIfFenced);
+    others().forEach(this::cleanUpIfFenced);
     if (awaitsHandover()) {
       // The old home may have held the lock itself, so assume a death unless a release is recorded.
-      lastHolderDied = !handover.takeReleaseNote();
+      lastHolderDied = !handover.takeReleaseRecord();
       state.markHandedOver();
     }
     lastHolderDied |= state.takeHolderDied();
@@ -422,13 +412,13 @@ final class RecoverableLock implements PeLock, LockSite {
     }
   }
 
-  private void settleIfFenced(int other) {
+  private void cleanUpIfFenced(int other) {
     Slot slot = state.slot(other);
     if (fencing.isFencedAt(home, other, slot.incarnation())) {
       // Read again, because its last write may have landed just before it was fenced.
       Slot last = state.slot(other);
       if (last.incarnation() == slot.incarnation() && state.isOpen(other, last)) {
-        state.settle(other, last);
+        state.cleanUp(other, last);
       }
     }
   }
@@ -438,7 +428,7 @@ final class RecoverableLock implements PeLock, LockSite {
    * from an earlier generation into this PE's part of the queue.
    */
   private boolean isOwnPartSafe() {
-    return fencing.coversThoseAt(home);
+    return fencing.hasCaughtUpWith(home);
   }
 
   private void zeroQueue(PeerWindow where) {

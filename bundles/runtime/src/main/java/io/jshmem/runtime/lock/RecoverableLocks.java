@@ -8,6 +8,7 @@ import io.jshmem.runtime.pe.MembershipView;
 import io.jshmem.runtime.route.Routes;
 import io.jshmem.spi.LockComponent;
 import java.util.function.Consumer;
+import java.util.function.IntToLongFunction;
 import java.util.function.LongSupplier;
 
 /**
@@ -31,66 +32,30 @@ public record RecoverableLocks(
   }
 
   @Override
-  public JobLock collective(String title, long offset, int home, Consumer<JobLock> freeing) {
+  public JobLock collective(String label, long offset, int home, Consumer<JobLock> onFree) {
     LockLayout layout = new LockLayout(offset);
     // A PE that has rejoined has lost its part of a collective allocation.
-    LockUsers users =
-        new LockUsers(
-            pe,
-            routes,
-            membership,
-            title,
-            other -> membership.of(other).isLiving(0) ? intent(layout, other) : LockUsers.AWAY);
-    FencingTokens tokens = new FencingTokens(tokenRanges, layout);
-    PeLock lock =
-        new RecoverableLock(
-            pe,
-            routes,
-            membership,
-            component,
-            fencing,
-            majority,
-            layout,
-            users,
-            tokens,
-            new Placement(home, 0, 0));
-    return new JobLock(pe, routes, title, layout, lock, freeing);
+    IntToLongFunction intents =
+        other -> membership.of(other).isLiving(0) ? intent(layout, other) : LockUsers.IDLE;
+    LockUsers users = new LockUsers(pe, routes, membership, label, intents);
+    PeLock lock = new RecoverableLock(this, layout, users, new Placement(home, 0, 0));
+    return new JobLock(pe, routes, label, layout, lock, onFree);
   }
 
   @Override
-  public JobLock named(String title, long offset, LockHome home, Consumer<JobLock> freeing) {
+  public JobLock named(String label, long offset, LockHome home, Consumer<JobLock> onFree) {
     LockLayout layout = new LockLayout(offset);
-    LockUsers users = new LockUsers(pe, routes, membership, title, other -> intent(layout, other));
-    FencingTokens tokens = new FencingTokens(tokenRanges, layout);
-    PeLock lock =
-        new MovableLock(
-            pe.waits(),
-            membership,
-            home,
-            majority,
-            users,
-            tokens,
-            placement ->
-                new RecoverableLock(
-                    pe,
-                    routes,
-                    membership,
-                    component,
-                    fencing,
-                    majority,
-                    layout,
-                    users,
-                    tokens,
-                    placement));
-    return new JobLock(pe, routes, title, layout, lock, freeing);
+    LockUsers users = new LockUsers(pe, routes, membership, label, other -> intent(layout, other));
+    return new JobLock(
+        pe, routes, label, layout, new MovableLock(this, layout, users, home), onFree);
   }
 
   private long intent(LockLayout layout, int other) {
     // The recovery state covers failed PEs. A PE is marked as failed before its route is closed.
     try {
-      return membership.hasFailed(other) ? LockUsers.AWAY : pe.window(other).load(layout.intent());
+      return membership.hasFailed(other) ? LockUsers.IDLE : pe.window(other).load(layout.intent());
     } catch (PeerFailedException _) {
-      return LockUsers.AWAY;
+      return LockUsers.IDLE;
     }
   }
 }

@@ -1,9 +1,9 @@
 package io.jshmem.runtime.lock;
 
+import io.jshmem.runtime.util.ScopedLock;
 import io.jshmem.runtime.wait.WaitEngine;
 import io.jshmem.spi.Deadline;
 import io.jshmem.spi.Wait;
-import io.jshmem.spi.support.ProgressLock;
 import java.util.LinkedHashSet;
 import java.util.SequencedSet;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -19,12 +19,12 @@ final class ThreadQueue {
   /** Held, and the thread that unlocks must check for a successor. */
   private static final int QUEUED = 2;
 
-  private final class Turn implements Wait {
+  private final class QueuedThread implements Wait {
     final Thread thread = Thread.currentThread();
     final boolean timed;
     volatile boolean granted;
 
-    Turn(boolean timed) {
+    QueuedThread(boolean timed) {
       this.timed = timed;
     }
 
@@ -41,24 +41,24 @@ final class ThreadQueue {
     @Override
     public String describe() {
       // Finding the holder takes a call to each PE, and one may be paused.
-      return (timed ? title : description.get()) + ", behind another thread of this PE";
+      return (timed ? label : description.get()) + ", behind another thread of this PE";
     }
   }
 
   private final WaitEngine waits;
-  private final String title;
+  private final String label;
   private final Supplier<String> description;
   private final AtomicInteger state = new AtomicInteger(FREE);
-  private final ProgressLock lock = new ProgressLock(false);
-  private final SequencedSet<Turn> turns = new LinkedHashSet<>();
+  private final ScopedLock lock = new ScopedLock();
+  private final SequencedSet<QueuedThread> queued = new LinkedHashSet<>();
 
   // Not volatile: a thread can only read itself here after its own write.
   private @Nullable Thread owner;
   private int holds;
 
-  ThreadQueue(WaitEngine waits, String title, Supplier<String> description) {
+  ThreadQueue(WaitEngine waits, String label, Supplier<String> description) {
     this.waits = waits;
-    this.title = title;
+    this.label = label;
     this.description = description;
   }
 
@@ -107,21 +107,18 @@ final class ThreadQueue {
   }
 
   private boolean queue(Deadline deadline) {
-    Turn turn = new Turn(deadline.nanosLeft() != Long.MAX_VALUE);
-    lock.lock();
-    try {
+    QueuedThread waiter = new QueuedThread(deadline.nanosLeft() != Long.MAX_VALUE);
+    try (var _ = lock.acquire()) {
       if (state.getAndSet(QUEUED) == FREE) {
         return true;
       }
-      turns.add(turn);
-    } finally {
-      lock.unlock();
+      queued.add(waiter);
     }
     try {
-      return (turn.timed ? waits.awaitPassively(turn, deadline) : waits.await(turn, deadline))
-          || !withdraw(turn);
+      return (waiter.timed ? waits.awaitPassively(waiter, deadline) : waits.await(waiter, deadline))
+          || !withdraw(waiter);
     } catch (RuntimeException e) {
-      if (!withdraw(turn)) {
+      if (!withdraw(waiter)) {
         handOver();
       }
       throw e;
@@ -129,27 +126,21 @@ final class ThreadQueue {
   }
 
   /** Leaves the queue. Returns false if this thread has been granted the lock meanwhile. */
-  private boolean withdraw(Turn turn) {
-    lock.lock();
-    try {
-      return turns.remove(turn);
-    } finally {
-      lock.unlock();
+  private boolean withdraw(QueuedThread waiter) {
+    try (var _ = lock.acquire()) {
+      return queued.remove(waiter);
     }
   }
 
   private void handOver() {
-    lock.lock();
-    try {
-      if (turns.isEmpty()) {
+    try (var _ = lock.acquire()) {
+      if (queued.isEmpty()) {
         state.set(FREE);
       } else {
-        Turn next = turns.removeFirst();
+        QueuedThread next = queued.removeFirst();
         next.granted = true;
         LockSupport.unpark(next.thread);
       }
-    } finally {
-      lock.unlock();
     }
   }
 }

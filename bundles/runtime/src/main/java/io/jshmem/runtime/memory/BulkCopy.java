@@ -24,14 +24,12 @@ public final class BulkCopy {
   private static final long STEP_BYTES = 4 << 20;
 
   /** Linked on first use, which takes tens of milliseconds. */
-  @SuppressWarnings("restricted")
   private static final class Linked {
     static final MethodHandle MEMMOVE =
-        Linker.nativeLinker()
-            .downcallHandle(
-                Linker.nativeLinker().defaultLookup().findOrThrow("memmove"),
-                FunctionDescriptor.ofVoid(ADDRESS, ADDRESS, JAVA_LONG),
-                Linker.Option.critical(true));
+        Linux.link(
+            "memmove",
+            FunctionDescriptor.ofVoid(ADDRESS, ADDRESS, JAVA_LONG),
+            Linker.Option.critical(true));
   }
 
   private BulkCopy() {}

@@ -37,7 +37,7 @@ record CpuSet(BigInteger mask) {
   }
 
   /** Returns how many of these sets have a core in common with this one. */
-  long rivalsAmong(Collection<CpuSet> sets) {
+  long countOverlapping(Collection<CpuSet> sets) {
     return sets.stream().filter(other -> mask.and(other.mask).signum() != 0).count();
   }
 }

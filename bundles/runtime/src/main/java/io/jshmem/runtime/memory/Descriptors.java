@@ -20,7 +20,6 @@ import java.nio.file.Path;
  * The C library calls that a store and a job that survives failures need, as the JDK has no flock
  * and cannot map to a given address.
  */
-@SuppressWarnings("restricted")
 public final class Descriptors {
   /** The result of an attempt to lock a file. */
   public enum Locking {
@@ -39,11 +38,10 @@ public final class Descriptors {
 
   private static final MethodHandle OPEN = link("open", JAVA_INT, JAVA_LONG, JAVA_INT);
   private static final MethodHandle FLOCK =
-      Linker.nativeLinker()
-          .downcallHandle(
-              Linker.nativeLinker().defaultLookup().findOrThrow("flock"),
-              FunctionDescriptor.of(JAVA_INT, JAVA_INT, JAVA_INT),
-              Linker.Option.captureCallState("errno"));
+      Linux.link(
+          "flock",
+          FunctionDescriptor.of(JAVA_INT, JAVA_INT, JAVA_INT),
+          Linker.Option.captureCallState("errno"));
   private static final MethodHandle CLOSE = link("close", JAVA_INT, JAVA_INT);
   private static final MethodHandle MMAP =
       link("mmap", JAVA_LONG, JAVA_LONG, JAVA_LONG, JAVA_INT, JAVA_INT, JAVA_INT, JAVA_LONG);
@@ -104,9 +102,7 @@ public final class Descriptors {
   }
 
   public static MethodHandle link(String name, ValueLayout result, ValueLayout... arguments) {
-    Linker linker = Linker.nativeLinker();
-    return linker.downcallHandle(
-        linker.defaultLookup().findOrThrow(name), FunctionDescriptor.of(result, arguments));
+    return Linux.link(name, FunctionDescriptor.of(result, arguments));
   }
 
   public static long call(MethodHandle function, Object... arguments) {

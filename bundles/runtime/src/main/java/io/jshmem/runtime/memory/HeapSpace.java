@@ -35,18 +35,8 @@ public final class HeapSpace {
     /** Returns the error for bytes that fit within a limit, but not in a PE's file system. */
     public HeapExhaustedException full(int pe, long bytes, String what, String limit) {
       return new HeapExhaustedException(
-          "no room for "
-              + what
-              + ": "
-              + Sizes.format(bytes)
-              + " were asked, and "
-              + limit
-              + " allows that, but the heap's folder (here "
-              + path
-              + ") is full on PE "
-              + pe
-              + "; make room there, or set "
-              + parameter.name());
+          "no room for %s: %s were asked, and %s allows that, but the heap's folder (here %s) is full on PE %s; make room there, or set %s"
+              .formatted(what, Sizes.format(bytes), limit, path, pe, parameter.name()));
     }
   }
 
@@ -82,18 +72,14 @@ public final class HeapSpace {
   public static HeapExhaustedException noRoom(
       String what, long bytes, long free, long size, String parameter) {
     return new HeapExhaustedException(
-        "no room for "
-            + what
-            + ": "
-            + Sizes.format(bytes)
-            + " were asked, and "
-            + Sizes.format(free)
-            + " of "
-            + Sizes.format(size)
-            + " are free"
-            + (bytes <= free && free > 0 ? ", but not in one piece" : "")
-            + "; raise "
-            + parameter);
+        "no room for %s: %s were asked, and %s of %s are free%s; raise %s"
+            .formatted(
+                what,
+                Sizes.format(bytes),
+                Sizes.format(free),
+                Sizes.format(size),
+                bytes <= free && free > 0 ? ", but not in one piece" : "",
+                parameter));
   }
 
   public long start() {
@@ -120,14 +106,8 @@ public final class HeapSpace {
     long offset = found.getAsLong();
     if (offset < 0 || offset > size - footprint(bytes) || offset % alignment != 0) {
       throw new ShmemException(
-          "the memheap component gave the offset "
-              + offset
-              + " for "
-              + bytes
-              + " bytes, aligned to "
-              + alignment
-              + ", of "
-              + size);
+          "the memheap component gave the offset %s for %s bytes, aligned to %s, of %s"
+              .formatted(offset, bytes, alignment, size));
     }
     used += footprint(bytes);
     return start + offset;

@@ -20,7 +20,7 @@ public final class LivenessLocks implements AutoCloseable {
    *
    * @param theirs that PE's own descriptor, if it has no lock
    */
-  private record Line(int descriptor, Optional<Path> theirs) {
+  private record HeapFile(int descriptor, Optional<Path> theirs) {
     boolean isHeld() {
       return theirs.map(this::isSameFile).orElseGet(() -> Descriptors.isLocked(descriptor));
     }
@@ -34,24 +34,24 @@ public final class LivenessLocks implements AutoCloseable {
     }
   }
 
-  private final Map<Integer, Line> lines = new HashMap<>();
+  private final Map<Integer, HeapFile> files = new HashMap<>();
 
   /** Locks this PE's heap file. Returns the peer info that others need to watch this PE. */
-  synchronized Map<String, String> hold(int pe, Path ownFile) throws IOException {
+  synchronized Map<String, String> lockOwn(int pe, Path ownFile) throws IOException {
     int descriptor = Descriptors.open(ownFile);
-    lines.put(pe, new Line(descriptor, Optional.empty()));
+    files.put(pe, new HeapFile(descriptor, Optional.empty()));
     return Descriptors.tryLock(descriptor) == Descriptors.Locking.DONE
         ? Map.of()
         : Map.of(UNLOCKED, "/proc/" + ProcessHandle.current().pid() + "/fd/" + descriptor);
   }
 
   /** Starts to watch a PE, given its peer info. */
-  synchronized void follow(int pe, Path file, Map<String, String> info) throws IOException {
+  synchronized void watch(int pe, Path file, Map<String, String> info) throws IOException {
     forget(pe);
-    Line line =
-        new Line(Descriptors.open(file), Optional.ofNullable(info.get(UNLOCKED)).map(Path::of));
-    lines.put(pe, line);
-    if (line.theirs.isPresent() && !line.isHeld()) {
+    HeapFile heap =
+        new HeapFile(Descriptors.open(file), Optional.ofNullable(info.get(UNLOCKED)).map(Path::of));
+    files.put(pe, heap);
+    if (heap.theirs.isPresent() && !heap.isHeld()) {
       throw new IOException(
           "its folder has no flock and its process is out of sight, so its end would go unnoticed;"
               + " set memheap.directory to another folder");
@@ -59,17 +59,17 @@ public final class LivenessLocks implements AutoCloseable {
   }
 
   synchronized void forget(int pe) {
-    Optional.ofNullable(lines.remove(pe)).ifPresent(line -> Descriptors.close(line.descriptor));
+    Optional.ofNullable(files.remove(pe)).ifPresent(heap -> Descriptors.close(heap.descriptor));
   }
 
   synchronized boolean isHeldBy(int pe) {
-    Line line = lines.get(pe);
-    return line != null && line.isHeld();
+    HeapFile heap = files.get(pe);
+    return heap != null && heap.isHeld();
   }
 
   @Override
   public synchronized void close() {
-    lines.values().forEach(line -> Descriptors.close(line.descriptor));
-    lines.clear();
+    files.values().forEach(heap -> Descriptors.close(heap.descriptor));
+    files.clear();
   }
 }

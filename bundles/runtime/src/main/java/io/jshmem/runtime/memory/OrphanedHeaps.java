@@ -34,7 +34,7 @@ public final class OrphanedHeaps implements Closeable {
   }
 
   /** Records a PE's current heap, and closes its previous one. */
-  synchronized void note(int pe, int incarnation, Map<String, String> info) throws IOException {
+  synchronized void record(int pe, int incarnation, Map<String, String> info) throws IOException {
     infos.put(
         pe,
         Sections.join(
@@ -70,7 +70,7 @@ public final class OrphanedHeaps implements Closeable {
     int last = known.stream().mapToInt(OrphanedHeaps::incarnation).max().orElse(0);
     for (Map<String, String> info : known) {
       if (incarnation(info) == last && !adopted.containsKey(pe)) {
-        note(pe, last, info);
+        record(pe, last, info);
         open(info).ifPresent(file -> adopted.put(pe, file));
       }
     }

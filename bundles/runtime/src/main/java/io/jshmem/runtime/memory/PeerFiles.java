@@ -70,13 +70,13 @@ record PeerFiles(Path heap, Optional<Path> data) {
               ? descriptorOf(requireNonNull(info.get("pid")), named).or(() -> ownDescriptor(info))
               : Optional.of(named)
                   .filter(path -> Files.isRegularFile(path, LinkOption.NOFOLLOW_LINKS));
-      boolean isInSight =
+      boolean isAccessible =
           heap.isPresent()
               && holdsToken(heap.get(), Long.parseLong(info.get("token")), layout)
               && (data.isEmpty()
                   || (Files.isWritable(data.get())
                       && identity(data.get()).equals(info.get("data file"))));
-      return heap.filter(_ -> isInSight).map(path -> new PeerFiles(path, data));
+      return heap.filter(_ -> isAccessible).map(path -> new PeerFiles(path, data));
     } catch (NoSuchFileException | AccessDeniedException e) {
       return Optional.empty();
     }
@@ -131,7 +131,9 @@ record PeerFiles(Path heap, Optional<Path> data) {
       return StreamSupport.stream(descriptors.spliterator(), false)
           .filter(descriptor -> leadsTo(descriptor, file))
           .findFirst();
-    } catch (NoSuchFileException | AccessDeniedException | DirectoryIteratorException outOfSight) {
+    } catch (NoSuchFileException
+        | AccessDeniedException
+        | DirectoryIteratorException inaccessible) {
       return Optional.empty();
     } catch (IOException e) {
       throw new UncheckedIOException(e);

@@ -51,12 +51,9 @@ public final class RegionFile implements Closeable {
       Files.createFile(
           path, PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rw-------")));
       file = new RandomAccessFile(path.toFile(), "rw");
-      RegionFile region =
-          new RegionFile(
-              path,
-              token,
-              file,
-              file.getChannel().map(FileChannel.MapMode.READ_WRITE, 0, layout.bytes(), arena));
+      MemorySegment memory =
+          file.getChannel().map(FileChannel.MapMode.READ_WRITE, 0, layout.bytes(), arena);
+      RegionFile region = new RegionFile(path, token, file, memory);
       region.writeHeader(layout);
       return region;
     } catch (IOException e) {

@@ -9,6 +9,7 @@ import io.jshmem.runtime.util.Sizes;
 import io.jshmem.spi.Allocator;
 import io.jshmem.spi.Job;
 import io.jshmem.spi.MemheapComponent;
+import io.jshmem.spi.Parameter;
 import java.io.Closeable;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -83,7 +84,7 @@ public final class Regions implements Closeable {
           Sections.join(
               PeerFiles.info(created, storeFile),
               own.info(),
-              livenessLocks != null ? livenessLocks.hold(job.pe(), created.path()) : Map.of());
+              livenessLocks != null ? livenessLocks.lockOwn(job.pe(), created.path()) : Map.of());
     } catch (IOException e) {
       throw new StartupException("cannot set up the heap: " + e, e);
     }
@@ -135,28 +136,17 @@ public final class Regions implements Closeable {
 
   /** Returns whether more PEs may run on this PE's cores than it has. */
   public boolean isOversubscribed() {
-    return requireNonNull(cpus.get(job.pe())).rivalsAmong(cpus.values())
+    return requireNonNull(cpus.get(job.pe())).countOverlapping(cpus.values())
         > Runtime.getRuntime().availableProcessors();
   }
 
   public HeapSpace privateSpace(MemheapComponent allocators) {
-    return new HeapSpace(
-        file().pages(),
-        heapFolder(),
-        layout.privateStart(),
-        layout.privateBytes(),
-        Parameters.PRIVATE_SIZE,
-        allocators);
+    return space(layout.privateStart(), layout.privateBytes(), Parameters.PRIVATE_SIZE, allocators);
   }
 
   public HeapSpace collectiveSpace(MemheapComponent allocators) {
-    return new HeapSpace(
-        file().pages(),
-        heapFolder(),
-        layout.collectiveStart(),
-        layout.collectiveBytes(),
-        Parameters.HEAP_SIZE,
-        allocators);
+    return space(
+        layout.collectiveStart(), layout.collectiveBytes(), Parameters.HEAP_SIZE, allocators);
   }
 
   public RegionLayout layout() {
@@ -232,10 +222,10 @@ public final class Regions implements Closeable {
     sameHostPes.remove(pe);
     namedFiles.remove(pe);
     cpus.remove(pe);
-    Optional.ofNullable(livenessLocks).ifPresent(lines -> lines.forget(pe));
+    Optional.ofNullable(livenessLocks).ifPresent(locks -> locks.forget(pe));
     try {
       if (storeFile.isEmpty() && livenessLocks != null) {
-        orphans.note(pe, incarnation, theirs);
+        orphans.record(pe, incarnation, theirs);
       }
       PeerFiles files = PeerFiles.find(theirs, layout, isUnlinked).orElse(null);
       if (files == null) {
@@ -248,7 +238,7 @@ public final class Regions implements Closeable {
         files.mapOver(earlier, layout);
       }
       if (livenessLocks != null) {
-        livenessLocks.follow(pe, files.heap(), theirs);
+        livenessLocks.watch(pe, files.heap(), theirs);
       }
       cpus.put(pe, CpuSet.of(theirs));
       sameHostPes.add(pe);
@@ -266,8 +256,9 @@ public final class Regions implements Closeable {
     }
   }
 
-  private HeapSpace.Folder heapFolder() {
-    return HeapSpace.Folder.of(file().path(), Parameters.HEAP_DIRECTORY);
+  private HeapSpace space(long start, long bytes, Parameter<Long> size, MemheapComponent memheap) {
+    HeapSpace.Folder folder = HeapSpace.Folder.of(file().path(), Parameters.HEAP_DIRECTORY);
+    return new HeapSpace(file().pages(), folder, start, bytes, size, memheap);
   }
 
   private RegionFile file() {

@@ -60,7 +60,7 @@ public final class AbortPolicy implements FailurePolicy {
                 ? "has left the job, and its memory cannot be reached any more"
                 : cause + ", which ends the job");
     Supplier<RuntimeException> failure = () -> new PeerFailedException(pe, message);
-    boolean isNews = !left && !failed;
+    boolean isFirstLoss = !left && !failed;
     if (!left) {
       failed = true;
       waits.fail(failure);
@@ -69,7 +69,7 @@ public final class AbortPolicy implements FailurePolicy {
       routes.to(pe).switcher().abandon(failure);
     }
     // If the rendezvous shows the death, every PE sees it there and needs no message.
-    if (isNews && rendezvous.isAlive(pe)) {
+    if (isFirstLoss && rendezvous.isAlive(pe)) {
       Threads.named("jshmem-loss")
           .start(() -> routes.storeOnAllPeers(RegionLayout.FIRST_LOSS, pe + 1L));
     }
@@ -83,11 +83,8 @@ public final class AbortPolicy implements FailurePolicy {
     } else if (isOverdue) {
       giveUp(
           pe,
-          "could not be reached from PE "
-              + job.pe()
-              + " by any transport for "
-              + job.get(Parameters.ROUTE_TIMEOUT).toMillis()
-              + " ms (route.timeout)");
+          "could not be reached from PE %s by any transport for %s ms (route.timeout)"
+              .formatted(job.pe(), job.get(Parameters.ROUTE_TIMEOUT).toMillis()));
     }
   }
 

@@ -38,7 +38,7 @@ public final class FencingTable {
   }
 
   /** Returns whether this PE has fenced every incarnation that the PE {@code where} has fenced. */
-  public boolean coversThoseAt(int where) {
+  public boolean hasCaughtUpWith(int where) {
     return IntStream.range(0, layout.pes())
         .filter(other -> other != me)
         .allMatch(other -> own.load(word(other)) >= routes.to(where).load(word(other)));

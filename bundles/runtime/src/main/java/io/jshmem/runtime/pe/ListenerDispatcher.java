@@ -17,11 +17,11 @@ import java.util.function.Consumer;
 public final class ListenerDispatcher implements AutoCloseable {
   private final Job job;
   private final List<MembershipListener> listeners = new CopyOnWriteArrayList<>();
-  private final ExecutorService dispatcher;
+  private final ExecutorService executor;
 
   ListenerDispatcher(Job job) {
     this.job = job;
-    this.dispatcher =
+    this.executor =
         new ThreadPoolExecutor(
             0,
             1,
@@ -40,9 +40,9 @@ public final class ListenerDispatcher implements AutoCloseable {
     listeners.remove(listener);
   }
 
-  void tell(Consumer<MembershipListener> event) {
+  void dispatch(Consumer<MembershipListener> event) {
     for (MembershipListener listener : listeners) {
-      dispatcher.execute(
+      executor.execute(
           () -> {
             try {
               event.accept(listener);
@@ -56,6 +56,6 @@ public final class ListenerDispatcher implements AutoCloseable {
   /** Events that are already queued are still delivered. */
   @Override
   public void close() {
-    dispatcher.shutdown();
+    executor.shutdown();
   }
 }

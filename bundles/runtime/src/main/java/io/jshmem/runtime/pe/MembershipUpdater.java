@@ -74,16 +74,16 @@ public final class MembershipUpdater {
   }
 
   /** Records why this PE has no majority, or with null that it has one again. */
-  public synchronized void setMajority(@Nullable String lack) {
-    members.noMajority = lack;
-    if (lack != null) {
+  public synchronized void setMajority(@Nullable String reason) {
+    members.noMajority = reason;
+    if (reason != null) {
       routes.unbindViews();
       waits.recheckAll();
     }
     if (!muted && !members.isExpelled()) {
       job.log(
-          lack == null ? System.Logger.Level.INFO : System.Logger.Level.WARNING,
-          lack == null ? "has a majority again" : lack);
+          reason == null ? System.Logger.Level.INFO : System.Logger.Level.WARNING,
+          reason == null ? "has a majority again" : reason);
     }
   }
 
@@ -150,7 +150,7 @@ public final class MembershipUpdater {
       System.Logger.Level level, String message, Consumer<MembershipListener> event) {
     if (!muted) {
       job.log(level, message);
-      listeners.tell(event);
+      listeners.dispatch(event);
     }
   }
 }

@@ -117,11 +117,8 @@ public final class MembershipView {
     if (changes() > 0 && of(pe).incarnation() != 0) {
       throw new PeerFailedException(
           pe,
-          "PE "
-              + pe
-              + " has failed, and has lost its part of "
-              + allocation
-              + "; only named objects come back with a PE");
+          "PE %s has failed, and has lost its part of %s; only named objects come back with a PE"
+              .formatted(pe, allocation));
     }
   }
 

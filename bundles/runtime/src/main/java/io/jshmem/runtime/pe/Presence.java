@@ -78,17 +78,16 @@ public final class Presence {
     }
     return new PeerFailedException(
         pe,
-        "PE "
-            + pe
-            + (hasLeft(pe) ? " has left the job" : " " + policy.describeLoss())
-            + ", while PE "
-            + job.pe()
-            + " waits for "
-            + waitingFor);
+        "PE %s%s, while PE %s waits for %s"
+            .formatted(
+                pe,
+                hasLeft(pe) ? " has left the job" : " " + policy.describeLoss(),
+                job.pe(),
+                waitingFor));
   }
 
   /** Lists the PEs that are gone, for the message of a wait that cannot tell whom it depends on. */
-  public String remark() {
+  public String describeGonePes() {
     List<Integer> left = IntStream.range(0, job.size()).filter(this::hasLeft).boxed().toList();
     List<Integer> dead = members.pes().filter(members::hasFailed).boxed().toList();
     return (left.isEmpty() ? "" : "; these PEs have left the job: " + left)

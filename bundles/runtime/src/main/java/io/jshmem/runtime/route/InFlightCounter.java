@@ -1,9 +1,9 @@
 package io.jshmem.runtime.route;
 
+import io.jshmem.runtime.util.ScopedLock;
 import io.jshmem.runtime.util.Threads;
 import io.jshmem.spi.Deadline;
 import io.jshmem.spi.support.Backoff;
-import io.jshmem.spi.support.ProgressLock;
 import java.util.HashSet;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicLong;
@@ -11,7 +11,7 @@ import java.util.concurrent.locks.LockSupport;
 
 /** Counts the calls in flight, so that a swap can refuse new ones and wait for the rest. */
 final class InFlightCounter {
-  private static final long SHUT = Long.MIN_VALUE;
+  private static final long CLOSED = Long.MIN_VALUE;
 
   /**
    * The high half counts the calls of virtual threads, and the low half those of platform threads.
@@ -19,7 +19,7 @@ final class InFlightCounter {
   private static final long ONE_VIRTUAL = 1L << 32;
 
   private final AtomicLong state = new AtomicLong();
-  private final ProgressLock lock = new ProgressLock(false);
+  private final ScopedLock lock = new ScopedLock();
   private final Set<Thread> waiters = new HashSet<>();
   private volatile boolean replaced;
 
@@ -37,28 +37,28 @@ final class InFlightCounter {
   }
 
   long calls() {
-    long calls = state.get() & ~SHUT;
+    long calls = state.get() & ~CLOSED;
     return calls / ONE_VIRTUAL + calls % ONE_VIRTUAL;
   }
 
-  void shut() {
-    state.updateAndGet(calls -> calls | SHUT);
+  void close() {
+    state.updateAndGet(calls -> calls | CLOSED);
   }
 
   /** After {@link #close}: blocks until no platform thread has a call in flight. */
   void drainPlatformThreads() {
-    for (int look = 0; (state.get() & (ONE_VIRTUAL - 1)) != 0; look++) {
-      Threads.backOff(look);
+    for (int attempt = 0; (state.get() & (ONE_VIRTUAL - 1)) != 0; attempt++) {
+      Threads.backOff(attempt);
     }
   }
 
   /** After {@link #close}: blocks until no call is in flight, or returns false at the deadline. */
   boolean drain(Deadline deadline) {
-    for (int look = 0; state.get() != SHUT; look++) {
+    for (int attempt = 0; state.get() != CLOSED; attempt++) {
       if (deadline.hasExpired()) {
         return false;
       }
-      Threads.backOff(look);
+      Threads.backOff(attempt);
     }
     return true;
   }
@@ -66,7 +66,9 @@ final class InFlightCounter {
   /** Wakes the callers that found it closed, so that they try its successor. */
   void markReplaced() {
     replaced = true;
-    locked(() -> waiters.forEach(LockSupport::unpark));
+    try (var _ = lock.acquire()) {
+      waiters.forEach(LockSupport::unpark);
+    }
   }
 
   /**
@@ -76,21 +78,16 @@ final class InFlightCounter {
    */
   boolean awaitReplacement(long nanos) {
     long start = System.nanoTime();
-    locked(() -> waiters.add(Thread.currentThread()));
+    try (var _ = lock.acquire()) {
+      waiters.add(Thread.currentThread());
+    }
     for (long left = nanos; !replaced && left > 0; left = nanos - (System.nanoTime() - start)) {
       Backoff.park(left);
     }
-    locked(() -> waiters.remove(Thread.currentThread()));
-    return replaced;
-  }
-
-  private void locked(Runnable action) {
-    lock.lock();
-    try {
-      action.run();
-    } finally {
-      lock.unlock();
+    try (var _ = lock.acquire()) {
+      waiters.remove(Thread.currentThread());
     }
+    return replaced;
   }
 
   private static long oneCall() {

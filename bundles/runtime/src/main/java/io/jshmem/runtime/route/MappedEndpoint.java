@@ -51,8 +51,8 @@ public record MappedEndpoint(MemorySegment memory) implements Endpoint {
   }
 
   @Override
-  public void wake(boolean insist) {
-    if (insist) {
+  public void wake(boolean force) {
+    if (force) {
       Doorbell.requestProgress(memory);
     } else {
       Doorbell.ring(memory);

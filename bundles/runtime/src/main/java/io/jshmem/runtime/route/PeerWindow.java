@@ -62,7 +62,7 @@ public final class PeerWindow implements Window {
   synchronized boolean unmap() {
     boolean wasMapped = direct != null;
     if (wasMapped) {
-      endpoint.epoch().inFlight.shut();
+      endpoint.epoch().inFlight.close();
       route = null;
       direct = null;
     }

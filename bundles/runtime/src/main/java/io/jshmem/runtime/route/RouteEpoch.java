@@ -40,7 +40,7 @@ public final class RouteEpoch {
   /** Returns an epoch without a route, on which calls wait for the next one. */
   public static RouteEpoch none() {
     RouteEpoch epoch = new RouteEpoch(NONE, new MappedEndpoint(MemorySegment.NULL));
-    epoch.inFlight.shut();
+    epoch.inFlight.close();
     return epoch;
   }
 

@@ -90,7 +90,7 @@ public final class RouteSwitcher {
   void swapTo(RouteEpoch next) {
     while (!endpoint.isLost()) {
       RouteEpoch last = epoch();
-      last.inFlight.shut();
+      last.inFlight.close();
       boolean drained;
       try {
         drained = endpoint.drain(last);
@@ -145,7 +145,7 @@ public final class RouteSwitcher {
         return;
       }
       successor = next;
-      broken.inFlight.shut();
+      broken.inFlight.close();
       broken.endpoint.handOver(next.endpoint);
       next.endpoint.quiet();
       endpoint.open(next);
@@ -160,7 +160,7 @@ public final class RouteSwitcher {
   public void discardFailedSpares() {
     Stream.of(successor, retiring)
         .flatMap(Stream::ofNullable)
-        .filter(spare -> !spare.equals(epoch()) && spare.hasFailed())
+        .filter(other -> !other.equals(epoch()) && other.hasFailed())
         .forEach(RouteEpoch::discard);
   }
 

@@ -45,25 +45,19 @@ public final class Routes {
   public Routes(
       Job job,
       IntFunction<Optional<MemorySegment>> mappings,
-      Optional<UnconfirmedWrites> unconfirmedWrites) {
+      @Nullable UnconfirmedWrites unconfirmedWrites) {
     this.job = job;
-    this.unconfirmedWrites = unconfirmedWrites.orElse(null);
-    Duration deadline = job.get(Parameters.ROUTE_TIMEOUT);
+    this.unconfirmedWrites = unconfirmedWrites;
+    Duration timeout = job.get(Parameters.ROUTE_TIMEOUT);
+    IntConsumer unreachable = pe -> onUnreachable.accept(pe);
     peers = new PeerWindow[job.size()];
-    Arrays.setAll(
-        peers,
-        pe ->
-            new PeerWindow(
-                pe,
-                this,
-                new SwitchableEndpoint(pe, deadline, other -> onUnreachable.accept(other)),
-                mappings.apply(pe)));
+    for (int pe = 0; pe < peers.length; pe++) {
+      SwitchableEndpoint endpoint = new SwitchableEndpoint(pe, timeout, unreachable);
+      peers[pe] = new PeerWindow(pe, this, endpoint, mappings.apply(pe));
+    }
     unmapped = peers;
-    RouteEpoch.Origin own = new RouteEpoch.Origin("self", 0, "", false);
-    swap(
-        Map.of(
-            job.pe(),
-            new RouteEpoch(own, new Route.Mapped(mappings.apply(job.pe()).orElseThrow()))));
+    Route own = new Route.Mapped(mappings.apply(job.pe()).orElseThrow());
+    swap(Map.of(job.pe(), new RouteEpoch(new RouteEpoch.Origin("self", 0, "", false), own)));
   }
 
   public void use(Atomics component) {
@@ -150,7 +144,7 @@ public final class Routes {
   /** After a quiet: throws if one of these PEs failed before it confirmed this thread's writes. */
   public void reportLostWrites(IntPredicate pes) {
     if (unconfirmedWrites != null) {
-      unconfirmedWrites.settle(pes);
+      unconfirmedWrites.report(pes);
     }
   }
 

@@ -13,25 +13,25 @@ import org.jspecify.annotations.Nullable;
  * to each other, so every PE counts its atomics in flight and drains them before the change.
  */
 public final class SwappableAtomics implements Atomics {
-  private record Term(Atomics atomics, InFlightCounter inFlight) {}
+  private record Epoch(Atomics atomics, InFlightCounter inFlight) {}
 
-  private volatile Term term;
+  private volatile Epoch epoch;
 
   public SwappableAtomics(Atomics first) {
-    term = new Term(first, new InFlightCounter());
+    epoch = new Epoch(first, new InFlightCounter());
   }
 
   /** Blocks new atomics until {@link #resume}, and waits for those in flight. */
   public void hold(Duration timeout) {
-    term.inFlight.shut();
-    if (!term.inFlight.drain(Deadline.after(timeout))) {
+    epoch.inFlight.close();
+    if (!epoch.inFlight.drain(Deadline.after(timeout))) {
       throw new ShmemException("an atomic did not end in time (route.timeout)");
     }
   }
 
   public void resume(Atomics next) {
-    Term last = term;
-    term = new Term(next, new InFlightCounter());
+    Epoch last = epoch;
+    epoch = new Epoch(next, new InFlightCounter());
     last.inFlight.markReplaced();
   }
 
@@ -43,7 +43,7 @@ public final class SwappableAtomics implements Atomics {
   @Override
   public long apply(
       int pe, AtomicOperation operation, long offset, int width, long operand, long expected) {
-    Term used = enter();
+    Epoch used = enter();
     try {
       return used.atomics.apply(pe, operation, offset, width, operand, expected);
     } finally {
@@ -60,7 +60,7 @@ public final class SwappableAtomics implements Atomics {
       long operand,
       long expected,
       @Nullable LongConsumer result) {
-    Term used = enter();
+    Epoch used = enter();
     try {
       used.atomics.start(pe, operation, offset, width, operand, expected, result);
     } finally {
@@ -68,12 +68,12 @@ public final class SwappableAtomics implements Atomics {
     }
   }
 
-  private Term enter() {
-    Term present = term;
-    while (!present.inFlight.enter()) {
-      present.inFlight.awaitReplacement(Long.MAX_VALUE);
-      present = term;
+  private Epoch enter() {
+    Epoch current = epoch;
+    while (!current.inFlight.enter()) {
+      current.inFlight.awaitReplacement(Long.MAX_VALUE);
+      current = epoch;
     }
-    return present;
+    return current;
   }
 }

@@ -20,8 +20,17 @@ import org.jspecify.annotations.Nullable;
  */
 final class SwitchableEndpoint implements Endpoint {
   /** What {@link #forward} is to do. The arguments are passed along, so that no call allocates. */
-  private interface Call {
-    long on(Endpoint endpoint, long offset, int width, long bits, MemorySegment data);
+  private enum Call {
+    PUT,
+    START_PUT,
+    STORE,
+    GET,
+    START_GET,
+    LOAD,
+    FENCE,
+    QUIET,
+    WAKE,
+    FORCE_WAKE
   }
 
   private static final Duration CARRIER_WAIT = Duration.ofMillis(250);
@@ -29,7 +38,7 @@ final class SwitchableEndpoint implements Endpoint {
   final TrafficCounters traffic = new TrafficCounters();
 
   private final int pe;
-  private final Duration deadline;
+  private final Duration timeout;
   private final IntConsumer onUnreachable;
 
   // How many operations returned before they were complete, and how many of those now are.
@@ -39,13 +48,13 @@ final class SwitchableEndpoint implements Endpoint {
   private final AtomicInteger backgroundCalls = new AtomicInteger();
   private volatile RouteEpoch epoch = RouteEpoch.none();
   private volatile @Nullable Supplier<RuntimeException> loss;
-  private volatile UnconfirmedWrites.Account account;
+  private volatile UnconfirmedWrites.Watermark watermark;
 
-  SwitchableEndpoint(int pe, Duration deadline, IntConsumer onUnreachable) {
+  SwitchableEndpoint(int pe, Duration timeout, IntConsumer onUnreachable) {
     this.onUnreachable = onUnreachable;
     this.pe = pe;
-    this.deadline = deadline;
-    this.account = new UnconfirmedWrites.Account(pe);
+    this.timeout = timeout;
+    this.watermark = new UnconfirmedWrites.Watermark(pe);
   }
 
   RouteEpoch epoch() {
@@ -67,18 +76,18 @@ final class SwitchableEndpoint implements Endpoint {
    * Completes the outstanding operations of a closed epoch. Returns false if a virtual thread still
    * has a call in flight after that, and so must be waiting for a carrier.
    */
-  boolean drain(RouteEpoch shut) {
-    shut.inFlight.drainPlatformThreads();
-    if (!shut.inFlight.drain(Deadline.after(CARRIER_WAIT))) {
+  boolean drain(RouteEpoch closed) {
+    closed.inFlight.drainPlatformThreads();
+    if (!closed.inFlight.drain(Deadline.after(CARRIER_WAIT))) {
       // After this quiet, even a call to a slow or paused PE has its answer.
-      shut.endpoint.quiet();
-      if (!shut.inFlight.drain(Deadline.after(CARRIER_WAIT))) {
-        shut.endpoint.quiet();
+      closed.endpoint.quiet();
+      if (!closed.inFlight.drain(Deadline.after(CARRIER_WAIT))) {
+        closed.endpoint.quiet();
         return false;
       }
     }
     long before = issued.get();
-    shut.endpoint.quiet();
+    closed.endpoint.quiet();
     completed.accumulateAndGet(before, Math::max);
     return true;
   }
@@ -87,9 +96,9 @@ final class SwitchableEndpoint implements Endpoint {
    * Moves the calls that {@link #drain} left to the next epoch, as in a failover. Each finds its
    * answer when it runs again, or is retried. Returns false if the peer had to be given up.
    */
-  boolean handOver(RouteEpoch shut, RouteEpoch next) {
+  boolean handOver(RouteEpoch closed, RouteEpoch next) {
     try {
-      shut.endpoint.handOver(next.endpoint);
+      closed.endpoint.handOver(next.endpoint);
       next.endpoint.quiet();
       return true;
     } catch (ShmemException e) {
@@ -100,8 +109,8 @@ final class SwitchableEndpoint implements Endpoint {
   }
 
   void requireRoute() {
-    RouteEpoch present = epoch;
-    if (present.isNone() && !present.inFlight.awaitReplacement(deadline.toNanos())) {
+    RouteEpoch current = epoch;
+    if (current.isNone() && !current.inFlight.awaitReplacement(timeout.toNanos())) {
       throw noTransport();
     }
   }
@@ -109,28 +118,18 @@ final class SwitchableEndpoint implements Endpoint {
   /** Opens a lost endpoint again, for a new incarnation of its PE. */
   synchronized void reopen(RouteEpoch next) {
     completed.set(issued.get());
-    account = new UnconfirmedWrites.Account(pe);
+    watermark = new UnconfirmedWrites.Watermark(pe);
     epoch = next;
     loss = null;
   }
 
   void noteUnconfirmedWrite(UnconfirmedWrites unconfirmedWrites) {
-    unconfirmedWrites.note(account, issued.get());
+    unconfirmedWrites.record(watermark, issued.get());
   }
 
   /** Stores a word. No quiet waits for it. */
   void storeUntracked(long offset, long value) {
-    inBackground(
-        () ->
-            pass(
-                (to, at, size, word, _) -> {
-                  to.store(at, size, word);
-                  return 0;
-                },
-                offset,
-                Long.BYTES,
-                value,
-                MemorySegment.NULL));
+    inBackground(() -> forward(Call.STORE, offset, Long.BYTES, value, MemorySegment.NULL));
   }
 
   void inBackground(Runnable calls) {
@@ -153,9 +152,9 @@ final class SwitchableEndpoint implements Endpoint {
   @Override
   public synchronized void abandon(Supplier<RuntimeException> cause) {
     if (loss == null) {
-      account.close(completed.get());
+      watermark.close(completed.get());
       loss = cause;
-      epoch.inFlight.shut();
+      epoch.inFlight.close();
       epoch.endpoint.abandon(cause);
       epoch.inFlight.markReplaced();
     }
@@ -163,78 +162,38 @@ final class SwitchableEndpoint implements Endpoint {
 
   @Override
   public void put(long offset, MemorySegment source) {
-    issue(
-        (to, at, _, _, data) -> {
-          to.put(at, data);
-          return 0;
-        },
-        offset,
-        0,
-        0,
-        source);
+    issue(Call.PUT, offset, 0, 0, source);
     traffic.put(source.byteSize());
   }
 
   @Override
   public void startPut(long offset, MemorySegment source) {
-    issue(
-        (to, at, _, _, data) -> {
-          to.startPut(at, data);
-          return 0;
-        },
-        offset,
-        0,
-        0,
-        source);
+    issue(Call.START_PUT, offset, 0, 0, source);
     traffic.put(source.byteSize());
   }
 
   @Override
   public void store(long offset, int width, long bits) {
-    issue(
-        (to, at, size, word, _) -> {
-          to.store(at, size, word);
-          return 0;
-        },
-        offset,
-        width,
-        bits,
-        MemorySegment.NULL);
+    issue(Call.STORE, offset, width, bits, MemorySegment.NULL);
     traffic.put(width);
   }
 
   @Override
   public void get(long offset, MemorySegment into) {
     traffic.get(into.byteSize());
-    pass(
-        (to, at, _, _, data) -> {
-          to.get(at, data);
-          return 0;
-        },
-        offset,
-        0,
-        0,
-        into);
+    forward(Call.GET, offset, 0, 0, into);
   }
 
   @Override
   public void startGet(long offset, MemorySegment into) {
-    issue(
-        (to, at, _, _, data) -> {
-          to.startGet(at, data);
-          return 0;
-        },
-        offset,
-        0,
-        0,
-        into);
+    issue(Call.START_GET, offset, 0, 0, into);
     traffic.get(into.byteSize());
   }
 
   @Override
   public long load(long offset, int width) {
     traffic.get(width);
-    return pass((to, at, size, _, _) -> to.load(at, size), offset, width, 0, MemorySegment.NULL);
+    return forward(Call.LOAD, offset, width, 0, MemorySegment.NULL);
   }
 
   @Override
@@ -284,15 +243,7 @@ final class SwitchableEndpoint implements Endpoint {
   @Override
   public void fence() {
     if (completed.get() < issued.get()) {
-      pass(
-          (to, _, _, _, _) -> {
-            to.fence();
-            return 0;
-          },
-          0,
-          0,
-          0,
-          MemorySegment.NULL);
+      forward(Call.FENCE, 0, 0, 0, MemorySegment.NULL);
     }
   }
 
@@ -300,35 +251,19 @@ final class SwitchableEndpoint implements Endpoint {
   public void quiet() {
     long before = issued.get();
     if (completed.get() < before) {
-      pass(
-          (to, _, _, _, _) -> {
-            to.quiet();
-            return 0;
-          },
-          0,
-          0,
-          0,
-          MemorySegment.NULL);
+      forward(Call.QUIET, 0, 0, 0, MemorySegment.NULL);
       completed.accumulateAndGet(before, Math::max);
     }
   }
 
   @Override
-  public void wake(boolean insist) {
-    pass(
-        (to, _, _, flag, _) -> {
-          to.wake(flag != 0);
-          return 0;
-        },
-        0,
-        0,
-        insist ? 1 : 0,
-        MemorySegment.NULL);
+  public void wake(boolean force) {
+    forward(force ? Call.FORCE_WAKE : Call.WAKE, 0, 0, 0, MemorySegment.NULL);
   }
 
   private void issue(Call call, long offset, int width, long bits, MemorySegment data) {
     try {
-      pass(call, offset, width, bits, data);
+      forward(call, offset, width, bits, data);
     } catch (IllegalStateException | Error e) {
       // An arena was closed or memory ran out, but part of the transfer may already be under way.
       issued.incrementAndGet();
@@ -337,11 +272,26 @@ final class SwitchableEndpoint implements Endpoint {
     issued.incrementAndGet();
   }
 
-  private long pass(Call call, long offset, int width, long bits, MemorySegment data) {
+  private long forward(Call call, long offset, int width, long bits, MemorySegment data) {
     while (true) {
       RouteEpoch used = enter();
       try {
-        return call.on(used.endpoint, offset, width, bits, data);
+        Endpoint to = used.endpoint;
+        switch (call) {
+          case PUT -> to.put(offset, data);
+          case START_PUT -> to.startPut(offset, data);
+          case STORE -> to.store(offset, width, bits);
+          case GET -> to.get(offset, data);
+          case START_GET -> to.startGet(offset, data);
+          case LOAD -> {
+            return to.load(offset, width);
+          }
+          case FENCE -> to.fence();
+          case QUIET -> to.quiet();
+          case WAKE -> to.wake(false);
+          case FORCE_WAKE -> to.wake(true);
+        }
+        return 0;
       } catch (ReroutedException e) {
         // Retry on the next epoch.
       } finally {
@@ -351,15 +301,15 @@ final class SwitchableEndpoint implements Endpoint {
   }
 
   private RouteEpoch enter() {
-    RouteEpoch present = epoch;
-    return present.inFlight.enter() ? present : enterNext(present);
+    RouteEpoch current = epoch;
+    return current.inFlight.enter() ? current : enterNext(current);
   }
 
-  private RouteEpoch enterNext(RouteEpoch shut) {
-    RouteEpoch present = shut;
+  private RouteEpoch enterNext(RouteEpoch closed) {
+    RouteEpoch current = closed;
     do {
-      if (!present.inFlight.awaitReplacement(
-          present.isNone() ? deadline.toNanos() : Long.MAX_VALUE)) {
+      if (!current.inFlight.awaitReplacement(
+          current.isNone() ? timeout.toNanos() : Long.MAX_VALUE)) {
         // The caller may be half-way through a lock, a collective or a message, and cannot undo
         // that.
         onUnreachable.accept(pe);
@@ -369,17 +319,14 @@ final class SwitchableEndpoint implements Endpoint {
       if (cause != null) {
         throw cause.get();
       }
-      present = epoch;
-    } while (!present.inFlight.enter());
-    return present;
+      current = epoch;
+    } while (!current.inFlight.enter());
+    return current;
   }
 
   private ShmemException noTransport() {
     return new ShmemException(
-        "no transport has led to PE "
-            + pe
-            + " for "
-            + deadline.toMillis()
-            + " ms; start a transport's bundle, allow one in spml, or raise route.timeout");
+        "no transport has led to PE %s for %s ms; start a transport's bundle, allow one in spml, or raise route.timeout"
+            .formatted(pe, timeout.toMillis()));
   }
 }

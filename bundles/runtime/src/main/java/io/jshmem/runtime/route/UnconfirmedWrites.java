@@ -13,11 +13,11 @@ import java.util.function.IntPredicate;
  */
 public final class UnconfirmedWrites {
   /** How many of its operations one incarnation of a PE had confirmed when it failed. */
-  static final class Account {
+  static final class Watermark {
     final int pe;
     private volatile long confirmed = Long.MAX_VALUE;
 
-    Account(int pe) {
+    Watermark(int pe) {
       this.pe = pe;
     }
 
@@ -28,33 +28,33 @@ public final class UnconfirmedWrites {
 
   /** The number of each thread's last operation on each route. */
   @SuppressWarnings("ThreadLocalUsage") // A JVM may have many PEs.
-  private final ThreadLocal<Map<Account, long[]>> open = new ThreadLocal<>();
+  private final ThreadLocal<Map<Watermark, long[]>> lastIssued = new ThreadLocal<>();
 
-  void note(Account account, long number) {
-    Map<Account, long[]> own = open.get();
+  void record(Watermark watermark, long number) {
+    Map<Watermark, long[]> own = lastIssued.get();
     if (own == null) {
       own = new HashMap<>();
-      open.set(own);
+      lastIssued.set(own);
     }
-    own.computeIfAbsent(account, _ -> new long[1])[0] = number;
+    own.computeIfAbsent(watermark, _ -> new long[1])[0] = number;
   }
 
   /** After a quiet: throws if one of these PEs failed before it confirmed this thread's writes. */
-  void settle(IntPredicate pes) {
-    Map<Account, long[]> own = open.get();
+  void report(IntPredicate pes) {
+    Map<Watermark, long[]> own = lastIssued.get();
     if (own == null) {
       return;
     }
-    Optional<Account> lost =
+    Optional<Watermark> lost =
         own.entrySet().stream()
             .filter(
                 last -> pes.test(last.getKey().pe) && last.getValue()[0] > last.getKey().confirmed)
             .map(Map.Entry::getKey)
             .findFirst();
-    own.keySet().removeIf(account -> pes.test(account.pe));
+    own.keySet().removeIf(watermark -> pes.test(watermark.pe));
     // A server's thread outlives the application, and must not hold on to its classes.
     if (own.isEmpty()) {
-      open.remove();
+      lastIssued.remove();
     }
     if (lost.isPresent()) {
       throw new PeerFailedException(

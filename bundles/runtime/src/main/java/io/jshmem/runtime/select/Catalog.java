@@ -90,12 +90,8 @@ public final class Catalog {
       Component other = seen.put(component.name(), component);
       if (other != null) {
         throw new StartupException(
-            what
-                + " has the name '"
-                + component.name()
-                + "', as has "
-                + other.getClass().getName()
-                + "; remove one");
+            "%s has the name '%s', as has %s; remove one"
+                .formatted(what, component.name(), other.getClass().getName()));
       }
     }
   }

@@ -7,6 +7,7 @@ import io.jshmem.spi.Collectives;
 import io.jshmem.spi.support.Buffers;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
+import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import java.util.function.LongFunction;
 import java.util.stream.LongStream;
@@ -15,15 +16,9 @@ import java.util.stream.LongStream;
  * The collectives of one team that move segments: their checks, and what to do where buffers
  * overlap.
  */
-final class BufferCollectives {
+record BufferCollectives(TeamState state) {
   /** The longest array that every JVM can allocate; some reserve a few words for the header. */
   private static final int LONGEST_ARRAY = Integer.MAX_VALUE - 8;
-
-  private final TeamState state;
-
-  BufferCollectives(TeamState state) {
-    this.state = state;
-  }
 
   void broadcast(Element element, int root, MemorySegment source, MemorySegment into) {
     checked(
@@ -64,13 +59,9 @@ final class BufferCollectives {
     checked(() -> Buffers.requireReadable(source));
     long call = CollectiveCall.COLLECT_UNEVEN.on(element, 0);
     long[] bounds = new long[state.size() + 1];
-    run(
-        collectives ->
-            gather(
-                collectives,
-                call,
-                MemorySegment.ofArray(new long[] {source.byteSize()}),
-                MemorySegment.ofArray(bounds).asSlice(Long.BYTES)));
+    MemorySegment ownSize = MemorySegment.ofArray(new long[] {source.byteSize()});
+    MemorySegment sizes = MemorySegment.ofArray(bounds).asSlice(Long.BYTES);
+    run(collectives -> gather(collectives, call, ownSize, sizes));
     for (int member = 0; member < state.size(); member++) {
       bounds[member + 1] += bounds[member];
     }
@@ -89,13 +80,8 @@ final class BufferCollectives {
     long length = bytes / element.width();
     if (length > LONGEST_ARRAY) {
       throw new IllegalArgumentException(
-          "collectUneven would return "
-              + length
-              + " "
-              + element.plural()
-              + ", but a Java array holds at most "
-              + LONGEST_ARRAY
-              + "; collect into a segment");
+          "collectUneven would return %s %s, but a Java array holds at most %s; collect into a segment"
+              .formatted(length, element.plural(), LONGEST_ARRAY));
     }
     return (int) length;
   }
@@ -106,23 +92,12 @@ final class BufferCollectives {
           requireBuffers("allToAll", element, source, into, source.byteSize());
           if (element.count(source) % state.size() != 0) {
             throw new IllegalArgumentException(
-                "allToAll cannot cut "
-                    + element.count(source)
-                    + " "
-                    + element.plural()
-                    + " into "
-                    + state.size()
-                    + " equal blocks");
+                "allToAll cannot cut %s %s into %s equal blocks"
+                    .formatted(element.count(source), element.plural(), state.size()));
           }
         });
-    apart(
-        source,
-        into,
-        false,
-        copy ->
-            run(
-                collectives ->
-                    collectives.allToAll(CollectiveCall.ALL_TO_ALL.on(element, 0), copy, into)));
+    long call = CollectiveCall.ALL_TO_ALL.on(element, 0);
+    run(source, into, false, (collectives, input) -> collectives.allToAll(call, input, into));
   }
 
   /** A reduction or a scan, as the kind says. */
@@ -137,24 +112,21 @@ final class BufferCollectives {
           Kernel.requireDefined(element, operation);
           element.count(source);
           requireBuffers(
-              CollectiveCall.title(kind.plain()), element, source, into, source.byteSize());
+              CollectiveCall.label(kind.plain()), element, source, into, source.byteSize());
         });
     Kernel kernel = Kernel.of(element, operation, source.byteSize());
     long call = kind.on(element, operation);
-    apart(
+    run(
         source,
         into,
         true,
-        copy ->
-            run(
-                collectives -> {
-                  if (kind == CollectiveCall.REDUCE) {
-                    collectives.reduce(call, kernel, copy, into);
-                  } else {
-                    collectives.scan(
-                        call, kernel, kind == CollectiveCall.INCLUSIVE_SCAN, copy, into);
-                  }
-                }));
+        (collectives, input) -> {
+          if (kind == CollectiveCall.REDUCE) {
+            collectives.reduce(call, kernel, input, into);
+          } else {
+            collectives.scan(call, kernel, kind == CollectiveCall.INCLUSIVE_SCAN, input, into);
+          }
+        });
   }
 
   /** Runs argument checks. If one fails, the other members get an error too and do not hang. */
@@ -168,12 +140,9 @@ final class BufferCollectives {
 
   /** Concatenates sources of equal size, as one stage of a collective. */
   void gather(Collectives collectives, long call, MemorySegment source, MemorySegment into) {
-    gather(
-        collectives,
-        call,
-        LongStream.rangeClosed(0, state.size()).map(member -> member * source.byteSize()).toArray(),
-        source,
-        into);
+    LongStream bounds =
+        LongStream.rangeClosed(0, state.size()).map(rank -> rank * source.byteSize());
+    gather(collectives, call, bounds.toArray(), source, into);
   }
 
   private void gather(
@@ -191,15 +160,19 @@ final class BufferCollectives {
   }
 
   /** Runs a call on the source, or on a copy if the destination would overwrite it too early. */
-  private static void apart(
-      MemorySegment source, MemorySegment into, boolean mayCoincide, Consumer<MemorySegment> call) {
+  private void run(
+      MemorySegment source,
+      MemorySegment into,
+      boolean mayCoincide,
+      BiConsumer<Collectives, MemorySegment> call) {
     if (source.asOverlappingSlice(into).isEmpty()
         || (mayCoincide && source.address() == into.address())) {
-      call.accept(source);
+      run(collectives -> call.accept(collectives, source));
       return;
     }
     try (Arena arena = Arena.ofConfined()) {
-      call.accept(arena.allocate(source.byteSize()).copyFrom(source));
+      MemorySegment copy = arena.allocate(source.byteSize()).copyFrom(source);
+      run(collectives -> call.accept(collectives, copy));
     }
   }
 
@@ -212,13 +185,12 @@ final class BufferCollectives {
   private static void requireSize(String call, Element element, MemorySegment into, long needed) {
     if (into.byteSize() != needed) {
       throw new IllegalArgumentException(
-          call
-              + " needs a destination of "
-              + needed / element.width()
-              + " "
-              + element.plural()
-              + ", but it has "
-              + into.byteSize() / element.width());
+          "%s needs a destination of %s %s, but it has %s"
+              .formatted(
+                  call,
+                  needed / element.width(),
+                  element.plural(),
+                  into.byteSize() / element.width()));
     }
   }
 }

@@ -30,16 +30,16 @@ public enum CollectiveCall {
   RESIZE("resize"),
   FREE("free"),
   /** A later stage of a call on which the members have agreed already. */
-  SETTLE("the end of an allocation or a split"),
+  CONFIRM("the end of an allocation or a split"),
   /** Sent in place of a call with bad arguments, so that the other members do not wait forever. */
   REFUSED("a collective with bad arguments");
 
   private static final CollectiveCall[] KINDS = values();
 
-  private final String title;
+  private final String label;
 
-  CollectiveCall(String title) {
-    this.title = title;
+  CollectiveCall(String label) {
+    this.label = label;
   }
 
   public long plain() {
@@ -59,8 +59,8 @@ public enum CollectiveCall {
   }
 
   /** Returns the name of a packed call. Zero is what a component may use for calls of its own. */
-  static String title(long call) {
-    return call == 0 ? "a collective" : kind(call).title;
+  static String label(long call) {
+    return call == 0 ? "a collective" : kind(call).label;
   }
 
   /** Returns the text of the error for two PEs whose calls differ. */
@@ -69,33 +69,17 @@ public enum CollectiveCall {
     if (kind(call) == ALLOCATE && kind(otherCall) == ALLOCATE) {
       String theirs =
           call == otherCall ? Long.toString(otherCount) : request(otherCall, otherCount);
-      return "PE "
-          + pe
-          + " asked for "
-          + request(call, count)
-          + " but PE "
-          + other
-          + " for "
-          + theirs
-          + "; every PE must make the same allocations in the same order";
+      return "PE %s asked for %s but PE %s for %s; every PE must make the same allocations in the same order"
+          .formatted(pe, request(call, count), other, theirs);
     }
-    return "PE "
-        + pe
-        + " called "
-        + describe(call, count)
-        + " but PE "
-        + other
-        + " called "
-        + describe(otherCall, otherCount)
-        + " on "
-        + team
-        + "; every member must make the same collective calls in the same order";
+    return "PE %s called %s but PE %s called %s on %s; every member must make the same collective calls in the same order"
+        .formatted(pe, describe(call, count), other, describe(otherCall, otherCount), team);
   }
 
   private static String describe(long call, long count) {
     int argument = (int) (call >> 32);
     CollectiveCall kind = kind(call);
-    return kind.title
+    return kind.label
         + switch (kind) {
           case BARRIER, SYNC, DESTROY, ALLOCATE_LOCK, REFUSED -> "";
           case BROADCAST -> " of " + elements(call, count) + " from root " + argument;
@@ -114,7 +98,7 @@ public enum CollectiveCall {
           case RESIZE ->
               " to " + count + " " + element(call).plural() + " of allocation " + argument;
           case FREE -> " of allocation " + count;
-          case SETTLE -> " with the result " + count;
+          case CONFIRM -> " with the result " + count;
         };
   }
 

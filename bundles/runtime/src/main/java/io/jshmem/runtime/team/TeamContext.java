@@ -5,7 +5,7 @@ import io.jshmem.Team;
 import io.jshmem.runtime.pe.LocalPe;
 import io.jshmem.runtime.route.PeerWindow;
 import io.jshmem.runtime.route.Routes;
-import io.jshmem.spi.support.ProgressLock;
+import io.jshmem.runtime.util.ScopedLock;
 import java.lang.invoke.VarHandle;
 import java.util.HashSet;
 import java.util.List;
@@ -24,7 +24,7 @@ public final class TeamContext implements Context {
   private final Routes routes;
   private final Consumer<TeamContext> onClose;
   private final PeerWindow[] peers;
-  private final ProgressLock lock = new ProgressLock(false);
+  private final ScopedLock lock = new ScopedLock();
   private final Set<Runnable> revocations = new HashSet<>();
   private volatile boolean closed;
 
@@ -57,22 +57,16 @@ public final class TeamContext implements Context {
 
   /** Runs an action when this context closes. */
   public void whenClosed(Runnable revocation) {
-    lock.lock();
-    try {
+    try (var _ = lock.acquire()) {
       requireOpen();
       revocations.add(revocation);
-    } finally {
-      lock.unlock();
     }
   }
 
   /** Undoes {@link #whenClosed}. */
   public void forget(Runnable revocation) {
-    lock.lock();
-    try {
+    try (var _ = lock.acquire()) {
       revocations.remove(revocation);
-    } finally {
-      lock.unlock();
     }
   }
 
@@ -101,7 +95,7 @@ public final class TeamContext implements Context {
     for (int member : pes) {
       int other = members.worldPe(member);
       pe.window(other).quietUnlessFailed();
-      routes.reportLostWrites(component -> component == other);
+      routes.reportLostWrites(failed -> failed == other);
     }
   }
 
@@ -115,15 +109,12 @@ public final class TeamContext implements Context {
   @Override
   public void close() {
     List<Runnable> due;
-    lock.lock();
-    try {
+    try (var _ = lock.acquire()) {
       if (closed) {
         return;
       }
       closed = true;
       due = List.copyOf(revocations);
-    } finally {
-      lock.unlock();
     }
     due.forEach(Runnable::run);
     onClose.accept(this);

@@ -27,11 +27,12 @@ abstract class TeamMessages implements Messages {
   private final MembershipView membership;
 
   /** Whether a PE that rejoins becomes a member again, which is true only of the world team. */
-  private final boolean takesReturned;
+  private final boolean admitsRejoined;
 
-  TeamMessages(TeamState state, MembershipView membership, Mailbox mailbox, boolean takesReturned) {
+  TeamMessages(
+      TeamState state, MembershipView membership, Mailbox mailbox, boolean admitsRejoined) {
     this.membership = membership;
-    this.takesReturned = takesReturned;
+    this.admitsRejoined = admitsRejoined;
     this.state = state;
     this.mailbox = mailbox;
   }
@@ -50,11 +51,8 @@ abstract class TeamMessages implements Messages {
     requireAddress(to, tag);
     if (!mailbox.send(to, tag, Buffers.requireReadable(data), synchronous)) {
       throw new WaitInterruptedException(
-          "interrupted while sending to PE "
-              + to
-              + " with tag "
-              + tag
-              + "; the message was not sent");
+          "interrupted while sending to PE %s with tag %s; the message was not sent"
+              .formatted(to, tag));
     }
   }
 
@@ -164,7 +162,7 @@ abstract class TeamMessages implements Messages {
   /** A failed member's messages can be received until it rejoins, and so is no longer a member. */
   private void requireNotReplaced(int member) {
     membership.requireMember();
-    if (!takesReturned) {
+    if (!admitsRejoined) {
       state.requireLiving(state.rank());
       if (member == ANY_SOURCE) {
         if (IntStream.range(0, state.size())

@@ -32,7 +32,7 @@ public final class TeamState implements Group, TeamAgreements.Electorate {
   private final int[] contexts;
   private final Collectives collectives;
   private final AtomicInteger state = new AtomicInteger(IDLE);
-  private volatile @Nullable PeerFailedException breakage;
+  private volatile @Nullable PeerFailedException brokenBy;
 
   TeamState(
       LocalPe pe,
@@ -78,7 +78,7 @@ public final class TeamState implements Group, TeamAgreements.Electorate {
   /** Ends a call that threw. A lost member breaks the team, as the others may be out of step. */
   void fail(Throwable cause) {
     if (cause instanceof PeerFailedException gone) {
-      breakage = gone;
+      brokenBy = gone;
       state.set(BROKEN);
     } else {
       end();
@@ -139,11 +139,8 @@ public final class TeamState implements Group, TeamAgreements.Electorate {
       membership.requireMember();
       throw new PeerFailedException(
           worldPe(member),
-          "PE "
-              + worldPe(member)
-              + " has failed, and "
-              + members
-              + " has lost it; form a new team with membership().livingTeam()");
+          "PE %s has failed, and %s has lost it; form a new team with membership().livingTeam()"
+              .formatted(worldPe(member), members));
     }
   }
 
@@ -162,13 +159,8 @@ public final class TeamState implements Group, TeamAgreements.Electorate {
   void agree() {
     if (!agreements.ofAll(this)) {
       requireIntact();
-      throw pe.gone(
-          IntStream.range(0, size())
-              .map(this::worldPe)
-              .filter(pe::isGone)
-              .findFirst()
-              .orElse(worldPe(0)),
-          "a collective on " + members);
+      IntStream gone = IntStream.range(0, size()).map(this::worldPe).filter(pe::isGone);
+      throw pe.gone(gone.findFirst().orElse(worldPe(0)), "a collective on " + members);
     }
   }
 
@@ -190,13 +182,13 @@ public final class TeamState implements Group, TeamAgreements.Electorate {
   public OptionalInt firstFailing(Collectives collectives, long result, boolean failed) {
     long first =
         collectives.combine(
-            CollectiveCall.SETTLE.plain(), result, failed ? rank : Long.MAX_VALUE, Math::min);
+            CollectiveCall.CONFIRM.plain(), result, failed ? rank : Long.MAX_VALUE, Math::min);
     agree();
     return first == Long.MAX_VALUE ? OptionalInt.empty() : OptionalInt.of((int) first);
   }
 
   void markDestroyed() {
-    breakage = null;
+    brokenBy = null;
     state.set(DESTROYED);
   }
 
@@ -248,7 +240,7 @@ public final class TeamState implements Group, TeamAgreements.Electorate {
 
   @Override
   public String describe(long call) {
-    return CollectiveCall.title(call) + " on " + members;
+    return CollectiveCall.label(call) + " on " + members;
   }
 
   @Override
@@ -260,7 +252,7 @@ public final class TeamState implements Group, TeamAgreements.Electorate {
   }
 
   private RuntimeException unusable() {
-    PeerFailedException gone = breakage;
+    PeerFailedException gone = brokenBy;
     if (gone != null) {
       return new PeerFailedException(
           gone.pe(), "an earlier collective on " + members + " failed: " + gone.getMessage());
@@ -268,10 +260,7 @@ public final class TeamState implements Group, TeamAgreements.Electorate {
     return new IllegalStateException(
         state.get() == DESTROYED
             ? members + " was destroyed"
-            : "another thread of PE "
-                + pe.job().pe()
-                + " is in a collective on "
-                + members
-                + "; give each thread a team of its own, or let them take turns");
+            : "another thread of PE %s is in a collective on %s; give each thread a team of its own, or let them take turns"
+                .formatted(pe.job().pe(), members));
   }
 }

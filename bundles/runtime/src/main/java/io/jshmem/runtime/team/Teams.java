@@ -12,6 +12,7 @@ import io.jshmem.spi.Collectives;
 import io.jshmem.spi.MessageEngine;
 import io.jshmem.spi.ScollComponent;
 import java.lang.foreign.MemorySegment;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
@@ -21,7 +22,6 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
-import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /**
@@ -43,10 +43,10 @@ public final class Teams {
   private final MessageEngine messageEngine;
   private final TeamAgreements agreements;
   private final AtomicInteger lastContext = new AtomicInteger();
-  private final AtomicBoolean gathering = new AtomicBoolean();
+  private final AtomicBoolean formingLivingTeam = new AtomicBoolean();
 
   /** The teams that still have working memory, and its size. */
-  private final Map<TeamState, Long> rooms = new ConcurrentHashMap<>();
+  private final Map<TeamState, Long> reservedBytes = new ConcurrentHashMap<>();
 
   public Teams(
       LocalPe pe,
@@ -73,7 +73,7 @@ public final class Teams {
 
   /** See {@link Membership#livingTeam}. */
   public Team living() {
-    if (!gathering.compareAndSet(false, true)) {
+    if (!formingLivingTeam.compareAndSet(false, true)) {
       throw new IllegalStateException(
           "another thread of PE " + pe.job().pe() + " is forming the team of the living");
     }
@@ -81,24 +81,14 @@ public final class Teams {
       long bytes = component.bytes(pe.job().size());
       List<TeamAgreements.Vote> votes =
           agreements.ofTheLiving(() -> tryReserve(bytes) + "," + lastContext.incrementAndGet());
-      List<TeamSlot> slots =
-          votes.stream()
-              .map(
-                  vote -> {
-                    String[] fields = vote.value().split(",", -1);
-                    return new TeamSlot(
-                        vote.voter().incarnation(),
-                        Long.parseLong(fields[0]),
-                        Integer.parseInt(fields[1]));
-                  })
-              .toList();
+      List<TeamSlot> slots = votes.stream().map(Teams::slotOf).toList();
       TeamMembers members =
           TeamMembers.of(votes.stream().mapToInt(vote -> vote.voter().pe()).toArray());
       long offset = slots.get(members.memberOf(pe.job().pe()).orElseThrow()).offset();
       requireRoom(members, slots, offset, bytes);
       return team(members, slots, bytes, UntypedTeam.Kind.FORMED);
     } finally {
-      gathering.set(false);
+      formingLivingTeam.set(false);
     }
   }
 
@@ -122,13 +112,10 @@ public final class Teams {
     long bytes = ranks.length == 0 ? 0 : component.bytes(ranks.length);
     long offset = ranks.length == 0 ? NOT_A_MEMBER : tryReserve(bytes);
     long[] pairs = new long[2 * parent.size()];
+    MemorySegment own = MemorySegment.ofArray(new long[] {offset, lastContext.incrementAndGet()});
     try {
       new BufferCollectives(parent)
-          .gather(
-              collectives,
-              CollectiveCall.SETTLE.plain(),
-              MemorySegment.ofArray(new long[] {offset, lastContext.incrementAndGet()}),
-              MemorySegment.ofArray(pairs));
+          .gather(collectives, CollectiveCall.CONFIRM.plain(), own, MemorySegment.ofArray(pairs));
       parent.agree();
     } catch (PeerFailedException e) {
       // Without agreement another member may have formed the team, and could write to this memory.
@@ -136,26 +123,21 @@ public final class Teams {
       unreserve(offset, bytes);
       throw e;
     }
-    List<TeamSlot> slots =
-        IntStream.range(0, parent.size())
-            .mapToObj(
-                rank ->
-                    new TeamSlot(
-                        parent.incarnation(rank), pairs[2 * rank], (int) pairs[2 * rank + 1]))
-            .toList();
+    List<TeamSlot> slots = new ArrayList<>();
+    for (int rank = 0; rank < parent.size(); rank++) {
+      slots.add(new TeamSlot(parent.incarnation(rank), pairs[2 * rank], (int) pairs[2 * rank + 1]));
+    }
     requireRoom(parent.members(), slots, offset, bytes);
-    return ranks.length == 0
-        ? Optional.empty()
-        : Optional.of(
-            team(
-                TeamMembers.of(Arrays.stream(ranks).map(parent::worldPe).toArray()),
-                Arrays.stream(ranks).mapToObj(slots::get).toList(),
-                bytes,
-                UntypedTeam.Kind.FORMED));
+    if (ranks.length == 0) {
+      return Optional.empty();
+    }
+    TeamMembers members = TeamMembers.of(Arrays.stream(ranks).map(parent::worldPe).toArray());
+    List<TeamSlot> ownSlots = Arrays.stream(ranks).mapToObj(slots::get).toList();
+    return Optional.of(team(members, ownSlots, bytes, UntypedTeam.Kind.FORMED));
   }
 
-  TeamMessages messages(TeamState state, boolean takesReturned) {
-    return new TypedMessages(state, membership, messageEngine.mailbox(state), takesReturned);
+  TeamMessages messages(TeamState state, boolean admitsRejoined) {
+    return new TypedMessages(state, membership, messageEngine.mailbox(state), admitsRejoined);
   }
 
   TeamContext context(UntypedTeam team, Consumer<TeamContext> onClose) {
@@ -176,7 +158,7 @@ public final class Teams {
   }
 
   /** Destroys a team that no member uses any more, and frees its working memory. */
-  void dissolve(TeamState state) {
+  void destroy(TeamState state) {
     state.markDestroyed();
     release(state);
   }
@@ -184,16 +166,23 @@ public final class Teams {
   private TypedTeam team(
       TeamMembers members, List<TeamSlot> slots, long bytes, UntypedTeam.Kind kind) {
     TeamState state = new TeamState(pe, membership, component, agreements, members, slots);
-    rooms.put(state, bytes);
+    reservedBytes.put(state, bytes);
     return new TypedTeam(this, state, kind);
   }
 
+  private static TeamSlot slotOf(TeamAgreements.Vote vote) {
+    String[] fields = vote.value().split(",", -1);
+    return new TeamSlot(
+        vote.voter().incarnation(), Long.parseLong(fields[0]), Integer.parseInt(fields[1]));
+  }
+
   private Stream<TeamState> teamsOf(int other) {
-    return rooms.keySet().stream().filter(state -> state.members().memberOf(other).isPresent());
+    return reservedBytes.keySet().stream()
+        .filter(state -> state.members().memberOf(other).isPresent());
   }
 
   private void release(TeamState state) {
-    Optional.ofNullable(rooms.remove(state))
+    Optional.ofNullable(reservedBytes.remove(state))
         .filter(bytes -> bytes != NOT_RESERVED)
         .ifPresent(bytes -> pe.release(state.offset(state.rank()), bytes));
   }

@@ -10,6 +10,7 @@ import io.jshmem.Reduction;
 import io.jshmem.Team;
 import io.jshmem.runtime.type.Element;
 import io.jshmem.runtime.type.Kernel;
+import io.jshmem.spi.Collectives;
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.ValueLayout;
 import java.util.Arrays;
@@ -21,6 +22,7 @@ import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.IntPredicate;
 import java.util.function.LongBinaryOperator;
+import java.util.function.LongFunction;
 import java.util.stream.IntStream;
 
 /** The part of a team that does not depend on an element type. */
@@ -94,26 +96,17 @@ public abstract class UntypedTeam implements Team {
   public Optional<Team> splitStrided(int start, int stride, int size) {
     return state.call(
         collectives -> {
+          long strideAndSize = (long) stride << 32 | Integer.toUnsignedLong(size);
           collectives.combine(
-              CollectiveCall.SPLIT_STRIDED.with(start),
-              (long) stride << 32 | Integer.toUnsignedLong(size),
-              0,
-              Long::sum);
+              CollectiveCall.SPLIT_STRIDED.with(start), strideAndSize, 0, Long::sum);
           long last = start + (size - 1L) * stride;
           if (size < 1
               || (stride == 0 && size > 1)
               || Math.min(start, last) < 0
               || Math.max(start, last) >= state.size()) {
             throw new IllegalArgumentException(
-                "splitStrided("
-                    + start
-                    + ", "
-                    + stride
-                    + ", "
-                    + size
-                    + ") must name one or more different PEs from 0 to "
-                    + (state.size() - 1)
-                    + ", without wrapping around");
+                "splitStrided(%s, %s, %s) must name one or more different PEs from 0 to %s, without wrapping around"
+                    .formatted(start, stride, size, state.size() - 1));
           }
           int[] ranks = IntStream.range(0, size).map(index -> start + index * stride).toArray();
           boolean member = Arrays.stream(ranks).anyMatch(rank -> rank == state.rank());
@@ -129,22 +122,12 @@ public abstract class UntypedTeam implements Team {
           if (width < 1) {
             throw new IllegalArgumentException("split2d needs a width of at least 1, not " + width);
           }
-          TypedTeam row =
-              teams
-                  .form(
-                      state, collectives, ranksWhere(rank -> rank / width == state.rank() / width))
-                  .orElseThrow();
+          TypedTeam row = formWhere(collectives, rank -> rank / width == state.rank() / width);
           try {
             return new Axes(
-                row,
-                teams
-                    .form(
-                        state,
-                        collectives,
-                        ranksWhere(rank -> rank % width == state.rank() % width))
-                    .orElseThrow());
+                row, formWhere(collectives, rank -> rank % width == state.rank() % width));
           } catch (HeapExhaustedException e) {
-            teams.dissolve(row.state);
+            teams.destroy(row.state);
             throw e;
           }
         });
@@ -160,7 +143,7 @@ public abstract class UntypedTeam implements Team {
     teams.completeUnmapped();
     try {
       state.combine(CollectiveCall.DESTROY.plain(), 0, Long::sum);
-      teams.dissolve(state);
+      teams.destroy(state);
     } catch (PeerFailedException e) {
       teams.tolerate(e);
       // Others may still be in a collective, so the working memory stays until the PE rejoins.
@@ -198,21 +181,16 @@ public abstract class UntypedTeam implements Team {
 
   @Override
   public long collectUneven(MemorySegment source, MemorySegment into) {
-    return transfers
-        .collectUneven(
-            Element.BYTE,
-            source,
-            total -> {
-              if (total > into.byteSize()) {
-                throw new IllegalArgumentException(
-                    "collectUneven needs a destination of "
-                        + total
-                        + " bytes, but it has "
-                        + into.byteSize());
-              }
-              return into.asSlice(0, total);
-            })
-        .byteSize();
+    LongFunction<MemorySegment> prefix =
+        total -> {
+          if (total > into.byteSize()) {
+            throw new IllegalArgumentException(
+                "collectUneven needs a destination of %s bytes, but it has %s"
+                    .formatted(total, into.byteSize()));
+          }
+          return into.asSlice(0, total);
+        };
+    return transfers.collectUneven(Element.BYTE, source, prefix).byteSize();
   }
 
   @Override
@@ -244,11 +222,8 @@ public abstract class UntypedTeam implements Team {
   }
 
   final long broadcastBits(Element element, int root, long bits) {
-    long result =
-        state.combine(
-            CollectiveCall.BROADCAST_ONE.on(element, root),
-            root == state.rank() ? bits : 0,
-            Long::sum);
+    long call = CollectiveCall.BROADCAST_ONE.on(element, root);
+    long result = state.combine(call, root == state.rank() ? bits : 0, Long::sum);
     state.worldPe(root);
     return result;
   }
@@ -272,12 +247,8 @@ public abstract class UntypedTeam implements Team {
         () -> {
           if (sourceStride < 1 || intoStride < 1 || count < 0) {
             throw new IllegalArgumentException(
-                "strides must be at least 1 and the count at least 0, not "
-                    + sourceStride
-                    + ", "
-                    + intoStride
-                    + " and "
-                    + count);
+                "strides must be at least 1 and the count at least 0, not %s, %s and %s"
+                    .formatted(sourceStride, intoStride, count));
           }
           if (total > 0) {
             Objects.checkIndex(total - 1, Math.ceilDiv(sourceLength, sourceStride));
@@ -295,7 +266,8 @@ public abstract class UntypedTeam implements Team {
     }
   }
 
-  private int[] ranksWhere(IntPredicate condition) {
-    return IntStream.range(0, state.size()).filter(condition).toArray();
+  private TypedTeam formWhere(Collectives collectives, IntPredicate isMember) {
+    int[] ranks = IntStream.range(0, state.size()).filter(isMember).toArray();
+    return teams.form(state, collectives, ranks).orElseThrow();
   }
 }

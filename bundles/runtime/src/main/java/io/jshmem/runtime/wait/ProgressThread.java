@@ -22,7 +22,7 @@ public final class ProgressThread implements AutoCloseable {
 
   private final Doorbell doorbell;
   private final WaitEngine waits;
-  private final Runnable duties;
+  private final Runnable checks;
   private final Consumer<Throwable> onFault;
   private final Thread thread;
   private volatile boolean closed;
@@ -32,11 +32,11 @@ public final class ProgressThread implements AutoCloseable {
       String name,
       Doorbell doorbell,
       WaitEngine waits,
-      Runnable duties,
+      Runnable checks,
       Consumer<Throwable> onFault) {
     this.doorbell = doorbell;
     this.waits = waits;
-    this.duties = duties;
+    this.checks = checks;
     this.onFault = onFault;
     this.thread = Threads.named(name).unstarted(this::run);
     thread.start();
@@ -44,7 +44,7 @@ public final class ProgressThread implements AutoCloseable {
 
   private void run() {
     long start = System.nanoTime();
-    int heard = 0;
+    int lastRings = 0;
     int idleTicks = 0;
     try {
       while (true) {
@@ -52,10 +52,11 @@ public final class ProgressThread implements AutoCloseable {
         if (closed) {
           return;
         }
-        idleTicks = rings == heard && waits.isInOldWait() ? Math.min(idleTicks + 1, IDLE_TICKS) : 0;
-        driveInBackground(rings != heard);
-        heard = rings;
-        duties.run();
+        idleTicks =
+            rings == lastRings && waits.isInSameWait() ? Math.min(idleTicks + 1, IDLE_TICKS) : 0;
+        driveInBackground(rings != lastRings);
+        lastRings = rings;
+        checks.run();
         if (System.nanoTime() - start > FUTEX_AFTER_NANOS) {
           doorbell.useFutex();
         }

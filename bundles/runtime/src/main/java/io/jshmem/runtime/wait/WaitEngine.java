@@ -43,8 +43,8 @@ public final class WaitEngine implements Waits {
 
   // A plain put wakes nobody, so the driver parks for an eighth of its idle time, up to the first
   // limit. In a long wait the limit grows to the second.
-  private static final long USUAL_NAP_NANOS = 4_000_000;
-  private static final long LONGEST_NAP_NANOS = 32_000_000;
+  private static final long USUAL_PARK_NANOS = 4_000_000;
+  private static final long LONGEST_PARK_NANOS = 32_000_000;
 
   private static final long CHECK_NANOS = 100_000_000;
 
@@ -196,7 +196,7 @@ public final class WaitEngine implements Waits {
   /**
    * Returns whether the program has been in the same wait since the progress thread's last tick.
    */
-  boolean isInOldWait() {
+  boolean isInSameWait() {
     return waiters.hasDriver() && !driven;
   }
 
@@ -239,9 +239,9 @@ public final class WaitEngine implements Waits {
           return true;
         }
         long now = System.nanoTime();
-        waiter.droveAt = now;
+        waiter.polledAt = now;
         boolean checkIsDue = now - start >= nextCheck;
-        if ((checkIsDue || failure.get() != null) && isOverAfterAll(waiter.wait)) {
+        if ((checkIsDue || failure.get() != null) && isOverDespiteFailure(waiter.wait)) {
           return true;
         }
         if (checkIsDue) {
@@ -323,7 +323,7 @@ public final class WaitEngine implements Waits {
     } else if (idleNanos < YIELD_NANOS) {
       Thread.yield();
     } else if (!doorbell.arm()) {
-      long longest = Math.clamp(idleNanos / 32, USUAL_NAP_NANOS, LONGEST_NAP_NANOS);
+      long longest = Math.clamp(idleNanos / 32, USUAL_PARK_NANOS, LONGEST_PARK_NANOS);
       LockSupport.parkNanos(
           waiter.wait, Math.min(deadline.nanosLeft(), Math.min(idleNanos / 8, longest)));
     }
@@ -333,7 +333,7 @@ public final class WaitEngine implements Waits {
    * Throws if the wait can never end. A peer may do its part and then leave, so its failure counts
    * only if the wait is still not over; if it is, this returns true.
    */
-  private boolean isOverAfterAll(Wait wait) {
+  private boolean isOverDespiteFailure(Wait wait) {
     try {
       Supplier<RuntimeException> cause = failure.get();
       if (cause != null) {

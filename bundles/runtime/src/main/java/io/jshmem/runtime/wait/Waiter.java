@@ -15,7 +15,7 @@ final class Waiter {
   volatile boolean woken;
 
   /** When it last polled, or became the driver. */
-  volatile long droveAt;
+  volatile long polledAt;
 
   /** Set when it is replaced as the driver for having stalled, until it runs again. */
   volatile boolean demoted;

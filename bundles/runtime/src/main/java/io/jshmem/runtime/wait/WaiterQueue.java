@@ -1,7 +1,7 @@
 package io.jshmem.runtime.wait;
 
+import io.jshmem.runtime.util.ScopedLock;
 import io.jshmem.spi.Wait;
-import io.jshmem.spi.support.ProgressLock;
 import java.util.Collection;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
  * thread may not get a carrier, so it drives only while no platform thread can. Thread-safe.
  */
 final class WaiterQueue {
-  private final ProgressLock lock = new ProgressLock(false);
+  private final ScopedLock lock = new ScopedLock();
   private final SequencedSet<Waiter> platformSleepers = new LinkedHashSet<>();
   private final SequencedSet<Waiter> virtualSleepers = new LinkedHashSet<>();
 
@@ -58,8 +58,7 @@ final class WaiterQueue {
 
   /** Adds a new waiter, or puts a demoted one back in the queue. */
   void add(Waiter waiter) {
-    lock.lock();
-    try {
+    try (var _ = lock.acquire()) {
       if (waiter.demoted) {
         removeSleeper(waiter);
         waiter.demoted = false;
@@ -75,8 +74,6 @@ final class WaiterQueue {
       } else {
         addSleeper(waiter);
       }
-    } finally {
-      lock.unlock();
     }
   }
 
@@ -85,15 +82,12 @@ final class WaiterQueue {
    * removed wait, which is harmless.
    */
   void leave(Waiter waiter) {
-    lock.lock();
-    try {
+    try (var _ = lock.acquire()) {
       if (isDriver(waiter)) {
         appointNext();
       } else {
         removeSleeper(waiter);
       }
-    } finally {
-      lock.unlock();
     }
   }
 
@@ -103,19 +97,16 @@ final class WaiterQueue {
    */
   void demoteIfStalled(long nanos) {
     Waiter current = driver;
-    if (current == null || System.nanoTime() - current.droveAt < nanos) {
+    if (current == null || System.nanoTime() - current.polledAt < nanos) {
       return;
     }
-    lock.lock();
-    try {
+    try (var _ = lock.acquire()) {
       if (isDriver(current)) {
         current.demoted = true;
         addSleeper(current);
         appointNext();
         LockSupport.unpark(current.thread);
       }
-    } finally {
-      lock.unlock();
     }
   }
 
@@ -141,14 +132,11 @@ final class WaiterQueue {
   }
 
   List<Waiter> waiters() {
-    lock.lock();
-    try {
+    try (var _ = lock.acquire()) {
       return Stream.concat(
               Stream.ofNullable(driver),
               Stream.of(platformSleepers, virtualSleepers, passive).flatMap(Collection::stream))
           .toList();
-    } finally {
-      lock.unlock();
     }
   }
 
@@ -164,11 +152,11 @@ final class WaiterQueue {
   }
 
   private void appointNext() {
-    SequencedSet<Waiter> line = platformSleepers.isEmpty() ? virtualSleepers : platformSleepers;
-    if (line.isEmpty()) {
+    SequencedSet<Waiter> sleepers = platformSleepers.isEmpty() ? virtualSleepers : platformSleepers;
+    if (sleepers.isEmpty()) {
       driver = null;
     } else {
-      Waiter next = line.getFirst();
+      Waiter next = sleepers.getFirst();
       removeSleeper(next);
       appoint(next);
       wakeDriver();
@@ -176,7 +164,7 @@ final class WaiterQueue {
   }
 
   private void appoint(Waiter waiter) {
-    waiter.droveAt = System.nanoTime();
+    waiter.polledAt = System.nanoTime();
     driver = waiter;
   }
 

@@ -11,12 +11,13 @@ import org.junit.jupiter.api.Test;
 /** Which PEs compete for a host's cores and for its /dev/shm. */
 final class HostSharingTest {
   @Test
-  void onlyPesThatMayRunOnTheSameCoreAreRivals() {
+  void onlyPesThatMayRunOnTheSameCoreOverlap() {
     List<CpuSet> sets =
         Stream.of("00000000,00000001", "00000001,00000000", "00000000,00000006", "4")
             .map(CpuSet::parse)
             .toList();
-    assertThat(sets.stream().map(set -> set.rivalsAmong(sets))).containsExactly(1L, 1L, 2L, 2L);
+    assertThat(sets.stream().map(set -> set.countOverlapping(sets)))
+        .containsExactly(1L, 1L, 2L, 2L);
   }
 
   @Test
