@@ -24,10 +24,10 @@ public final class JoinLoop {
     /** Makes one attempt. This is the only step that {@link JoinLoop#stop} interrupts. */
     Shmem join() throws InterruptedException;
 
-    /** Learns that the PE is in the job. After a rejoin, all its earlier objects are void. */
+    /** Called once the PE is in the job. After a rejoin, all its earlier objects are invalid. */
     void onJoined(Shmem shmem, boolean isRejoin);
 
-    /** Learns that the PE was expelled, and is about to rejoin. */
+    /** Called when the PE was expelled, before it rejoins. */
     default void onExpelled() {}
   }
 
@@ -36,7 +36,7 @@ public final class JoinLoop {
   private final CountDownLatch stop = new CountDownLatch(1);
 
   /** Has a permit for each expulsion, and one for the stop. */
-  private final Semaphore endings = new Semaphore(0);
+  private final Semaphore wakeUps = new Semaphore(0);
 
   private volatile CompletableFuture<Shmem> outcome = new CompletableFuture<>();
 
@@ -46,24 +46,24 @@ public final class JoinLoop {
   /** Runs until {@link #stop}, and logs to the host. Leaving the job is up to the caller. */
   public void run(Host host, Server server) throws InterruptedException {
     for (boolean isRejoin = false; join(host, server, isRejoin); isRejoin = true) {
-      endings.acquire();
+      wakeUps.acquire();
       if (isStopped()) {
         return;
       }
-      fail(new StartupException("this PE was declared dead, and is returning to the job"));
+      fail(new StartupException("this PE was declared dead, and is rejoining the job"));
       server.onExpelled();
     }
   }
 
-  /** Learns that the PE was expelled; see {@link Host#expelled}. */
+  /** Tells the loop that the PE was expelled; see {@link Host#expelled}. */
   public void expelled() {
-    endings.release();
+    wakeUps.release();
   }
 
   /** Makes {@link #run} return soon. */
   public synchronized void stop() {
     stop.countDown();
-    endings.release();
+    wakeUps.release();
     if (joining != null) {
       joining.interrupt();
     }
@@ -73,7 +73,7 @@ public final class JoinLoop {
     return stop.getCount() == 0;
   }
 
-  /** Returns the outcome of the first attempt, which may be under way, or else of the last. */
+  /** Returns the latest outcome. It is incomplete only during the first attempt. */
   public CompletableFuture<Shmem> outcome() {
     return outcome;
   }
@@ -90,7 +90,9 @@ public final class JoinLoop {
     }
   }
 
-  /** Makes a failure the outcome, also for those who wait for the first. */
+  /**
+   * Sets the outcome to a failure, which also wakes the threads that wait for the first attempt.
+   */
   public synchronized void fail(Throwable cause) {
     if (!outcome.completeExceptionally(cause)) {
       outcome = CompletableFuture.failedFuture(cause);
@@ -134,7 +136,7 @@ public final class JoinLoop {
     } finally {
       synchronized (this) {
         joining = null;
-        // An interrupt that is left over would cut the caller's clearing up short.
+        // A leftover interrupt would cut the caller's clean-up short.
         Thread.interrupted();
       }
     }

@@ -8,13 +8,13 @@ import java.util.TreeMap;
 import java.util.function.BiConsumer;
 
 /**
- * Lets some members agree although any may fail meanwhile, as allocations and splits need. Part of
- * the state machine.
+ * Collects votes from a group of members, any of which may fail meanwhile, and gives all voters the
+ * same decision. Allocations and team splits need this. Part of the state machine.
  */
 final class Agreements {
-  private record Cast(RequestId request, String value) {}
+  private record PendingVote(RequestId request, String value) {}
 
-  private record Agreement(List<MemberId> voters, SortedMap<Integer, Cast> votes) {}
+  private record Agreement(List<MemberId> voters, SortedMap<Integer, PendingVote> votes) {}
 
   private final MemberTable members;
   private final BiConsumer<RequestId, byte[]> replies;
@@ -28,7 +28,7 @@ final class Agreements {
   void vote(RequestId request, Command.Vote vote) {
     Agreement agreement =
         open.computeIfAbsent(vote.topic(), _ -> new Agreement(vote.voters(), new TreeMap<>()));
-    agreement.votes.put(request.sender().pe(), new Cast(request, vote.value()));
+    agreement.votes.put(request.sender().pe(), new PendingVote(request, vote.value()));
     if (decide(agreement)) {
       open.remove(vote.topic());
     }
@@ -64,14 +64,14 @@ final class Agreements {
               () -> {
                 String value = in.getText();
                 RequestId request = RequestId.read(in);
-                agreement.votes.put(request.sender().pe(), new Cast(request, value));
+                agreement.votes.put(request.sender().pe(), new PendingVote(request, value));
               });
         });
   }
 
-  /** Returns whether the agreement is over. */
+  /** Replies to the voters if the agreement is decided, and returns whether it can be dropped. */
   private boolean decide(Agreement agreement) {
-    SortedMap<Integer, Cast> votes = agreement.votes;
+    SortedMap<Integer, PendingVote> votes = agreement.votes;
     votes.values().removeIf(vote -> !isActive(vote.request.sender()));
     boolean isBroken = !agreement.voters.stream().allMatch(this::isActive);
     boolean isFull =
@@ -84,7 +84,7 @@ final class Agreements {
           new Decision(
                   !isBroken,
                   votes.values().stream()
-                      .map(vote -> new Decision.Ballot(vote.request.sender(), vote.value))
+                      .map(vote -> new Decision.Vote(vote.request.sender(), vote.value))
                       .toList())
               .encode();
       votes.values().forEach(vote -> replies.accept(vote.request, decision));

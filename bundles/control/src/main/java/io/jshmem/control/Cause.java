@@ -5,7 +5,7 @@ public enum Cause {
   SET("set"),
   SOURCES("configuration"),
   BUNDLES("bundles"),
-  /** A transport must be started anew, because a failed PE could still reach it. */
+  /** A transport must be restarted, because it could not fence a failed PE. */
   FAILURE("transports after a failure");
 
   private final String title;
@@ -19,8 +19,8 @@ public enum Cause {
   }
 
   /**
-   * A bundle or a PE goes whether or not the job can do without it, so each PE takes the best that
-   * is left.
+   * Returns whether the change is refused if some PE cannot follow it. A bundle that stops or a PE
+   * that fails cannot be refused, so then each PE takes the best transport that is left.
    */
   public boolean isStrict() {
     return this == SET || this == SOURCES;

@@ -4,7 +4,7 @@ import io.jshmem.spi.support.Decoder;
 import io.jshmem.spi.support.Encoder;
 import java.util.List;
 
-/** The bytes of each {@link Command}. */
+/** Encodes and decodes the {@link Command}s. */
 final class CommandCodec {
   private enum Kind {
     HEARTBEAT,
@@ -49,14 +49,14 @@ final class CommandCodec {
       case Command.StepDone(long step, var report, var error) ->
           out.putEnum(Kind.STEP_DONE).putLong(step).putTexts(report).putText(error);
       case Command.StepTimedOut(long step) -> out.putEnum(Kind.STEP_TIMED_OUT).putLong(step);
-      case Command.Join(int pe, var ticket, var host, var address, var report) ->
+      case Command.Join(int pe, var attemptId, var host, var address, var report) ->
           out.putEnum(Kind.JOIN)
               .putInt(pe)
-              .putText(ticket)
+              .putText(attemptId)
               .putText(host)
               .putText(address)
               .putTexts(report);
-      case Command.Withdraw(var ticket) -> out.putEnum(Kind.WITHDRAW).putText(ticket);
+      case Command.Withdraw(var attemptId) -> out.putEnum(Kind.WITHDRAW).putText(attemptId);
       case Command.Vote(var topic, var voters, var value) ->
           out.putEnum(Kind.VOTE).putText(topic).putAll(voters, id -> id.write(out)).putText(value);
       case Command.Extended(byte[] bytes) -> out.putEnum(Kind.EXTENDED).putBytes(bytes);

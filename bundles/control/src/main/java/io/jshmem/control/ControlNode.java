@@ -13,13 +13,14 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One PE's part in the control plane: it proposes commands, and brings the PE in line with the
- * state. It compares the two and does not watch single entries, so a snapshot serves as well as
- * those. For the control thread, unless a method says otherwise; nothing here blocks.
+ * One PE's part in the control plane: it proposes commands, and reconciles the PE with the state.
+ * It reacts to the state and not to single entries, so restoring a snapshot works like applying the
+ * entries. Only the control thread may call it, unless a method says otherwise. Nothing here
+ * blocks.
  */
 public final class ControlNode {
   /**
-   * What a node is handed.
+   * A node's settings, and its links to the thread that drives it.
    *
    * @param clock monotonic nanoseconds
    * @param wake asks for an early {@link #poll}, from any thread
@@ -27,58 +28,63 @@ public final class ControlNode {
   public record Setup(
       int pe, FaultModel faults, Timeouts timeouts, LongSupplier clock, Runnable wake) {}
 
-  /** What only a PE that is built has. */
+  /** The parts that exist only after {@link #attach}. */
   private record Attached(Effects effects, FailureDetector detector, Participant participant) {}
 
   private final Setup setup;
   private final Consensus consensus;
   private final JobState state;
   private final MemberTable members;
-  private final Outbox outbox;
+  private final RequestQueue requests;
   private final Lease lease;
   private final Map<MemberId, Member.Status> departures = new HashMap<>();
   private @Nullable JoinAttempt attempt;
   private @Nullable Attached attached;
   private @Nullable MemberId self;
-  private List<Member> shown = List.of();
-  private long followed = -1;
+  private List<Member> notifiedMembers = List.of();
+  private long followedIndex = -1;
   private long nextTick;
   private long leaderChanges;
   private boolean hasMajority = true;
   private boolean isOut;
 
-  /** Starts to feed the state, which has the founders as members or is empty. */
+  /**
+   * Starts applying the log to the state, which has the initial members, or is empty for a rejoin.
+   */
   public ControlNode(Setup setup, Consensus consensus, JobState state) {
     this.setup = setup;
     this.consensus = consensus;
     this.state = state;
     this.members = state.memberTable();
-    this.outbox = new Outbox(consensus, state.sessions(), setup.wake);
+    this.requests = new RequestQueue(consensus, state.sessions(), setup.wake);
     this.lease = new Lease(setup.clock, setup.timeouts, setup.faults == FaultModel.PARTITION);
     this.self = state.index() < 0 ? null : new MemberId(setup.pe, 0);
     this.nextTick = setup.clock.getAsLong();
     consensus.start(new StateMachineAdapter(state));
   }
 
-  /** Asks to rejoin, for a node whose state was empty. The ticket must be unique. */
-  public JoinAttempt join(String ticket, String host) {
-    attempt = new JoinAttempt(state, consensus, setup.pe, ticket, host);
+  /** Starts an attempt to rejoin, for a node whose state was empty. The id must be unique. */
+  public JoinAttempt join(String attemptId, String host) {
+    attempt = new JoinAttempt(state, consensus, setup.pe, attemptId, host);
     return attempt;
   }
 
-  /** Connects the PE: a founder before the first poll, and any other before it has caught up. */
+  /**
+   * Connects the node to its PE. An initial member calls it before the first poll, and a PE that
+   * rejoins before {@link JoinAttempt#caughtUp}.
+   */
   public void attach(Effects effects) {
     attached =
         new Attached(
             effects,
-            new FailureDetector(state, consensus, effects, outbox, setup.timeouts, setup.pe),
-            new Participant(state, effects, outbox, setup.timeouts, consensus.address()));
-    followed = -1;
+            new FailureDetector(state, consensus, effects, requests, setup.timeouts, setup.pe),
+            new Participant(state, effects, requests, setup.timeouts, consensus.address()));
+    followedIndex = -1;
   }
 
   /** Thread-safe. */
   public Proposer proposer() {
-    return outbox;
+    return requests;
   }
 
   /** Thread-safe. */
@@ -90,63 +96,65 @@ public final class ControlNode {
     return state;
   }
 
-  /** Returns who this PE is, once it has been a member. */
+  /** Returns this PE's id, or nothing before it has become a member. */
   public Optional<MemberId> self() {
     return Optional.ofNullable(self);
   }
 
   /** Does what is due, and returns whether there was any work. Call it at least every 20 ms. */
   public boolean poll() {
-    boolean worked = outbox.hasSubmissions();
+    boolean worked = requests.hasSubmissions();
     long now = setup.clock.getAsLong();
     if (self != null && attached != null && !isOut) {
       if (worked) {
         noteDepartures(attached.effects);
       }
-      outbox.send(self, now, hasMajority);
+      requests.send(self, now, hasMajority);
     }
     worked |= consensus.poll();
-    // Read again, as the leases of others are counted from no earlier than their entries came.
+    // Read the clock again. Another member's lease must be counted from no earlier than the arrival
+    // of its heartbeat.
     now = setup.clock.getAsLong();
-    if (state.index() != followed && state.index() >= 0 && !isOut) {
-      followed = state.index();
+    if (state.index() != followedIndex && state.index() >= 0 && !isOut) {
+      followedIndex = state.index();
       follow(now);
     }
     if (now - nextTick >= 0 && !isOut) {
-      // Polls come late, and that must not stretch the ticks. A pause must not add any.
+      // Polls come late, which must not stretch the ticks. After a pause, missed ticks are not made
+      // up.
       nextTick = Math.max(nextTick - now, -Timeouts.TICK_NANOS / 2) + now + Timeouts.TICK_NANOS;
       tick(now);
     }
     return worked;
   }
 
-  /** Takes an operator's word that a member is gone for good. */
+  /** Removes a member that an operator has declared gone for good. */
   public void evict(Member member) {
     consensus.vouchEnded(StateMachineAdapter.of(member));
-    outbox.submit(new Command.Ended(member.id(), "was evicted"));
+    requests.submit(new Command.Ended(member.id(), "was evicted"));
   }
 
   /**
-   * Puts this PE out of the job, which hands its vote back. It must do nothing more as a member.
+   * Removes this PE from the job, and so from the voters. It must not act as a member afterwards.
    */
   public void resign() {
     if (self != null) {
-      outbox.submit(new Command.Ended(self, "has stopped"));
+      requests.submit(new Command.Ended(self, "has stopped"));
     } else if (attempt != null) {
       attempt.withdraw();
     }
   }
 
-  /** Returns whether the log has all that this PE has submitted, or never will. */
+  /** Returns whether all that this PE has submitted is in the log, or cannot get there. */
   public boolean isIdle() {
-    return outbox.isIdle() || self == null || !hasMajority;
+    return requests.isIdle() || self == null || !hasMajority;
   }
 
   /** Fails all requests, and ends the open round on this PE. */
   public void stop(Supplier<RuntimeException> cause) {
     isOut = true;
     lease.revoke();
-    outbox.close(cause);
+    requests.close(cause);
     if (attached != null) {
       attached.participant.finish();
     }
@@ -177,18 +185,19 @@ public final class ControlNode {
       stop(() -> new PeerFailedException(setup.pe, "PE " + setup.pe + " is out of the job"));
       return;
     }
-    if (shown != members.all()) {
-      shown = members.all();
-      attached.effects.onMembers(shown);
+    if (notifiedMembers != members.all()) {
+      notifiedMembers = members.all();
+      attached.effects.onMembers(notifiedMembers);
     }
     if (setup.faults == FaultModel.PARTITION) {
-      // Only after the effects: a lease vouches for all that was applied before its heartbeat.
+      // Renew only after the effects have run: a valid lease promises that this PE has acted on
+      // every entry before its heartbeat.
       lease.onMembers(state);
       lease.renew(state, setup.pe);
     }
     attached.participant.follow();
     attached.detector.reportFenced(now);
-    outbox.receive(setup.pe, now);
+    requests.receive(setup.pe, now);
   }
 
   private void tick(long now) {
@@ -200,17 +209,17 @@ public final class ControlNode {
     }
     if (leaderChanges != consensus.leaderChanges()) {
       leaderChanges = consensus.leaderChanges();
-      lease.hurry();
+      lease.sendAtNextTick();
     }
     MemberId sender = self;
-    lease.tick().ifPresent(heartbeat -> outbox.propose(sender, heartbeat));
+    lease.tick().ifPresent(heartbeat -> requests.propose(sender, heartbeat));
     if (hasMajority == lease.isLost()) {
       hasMajority = !hasMajority;
       attached.effects.onMajority(hasMajority);
     }
-    outbox.failRefused(this::noMajority);
+    requests.failRefused(this::noMajority);
     if (!hasMajority) {
-      outbox.failUnanswered(
+      requests.failUnanswered(
           () ->
               new NoMajorityException(
                   noMajority().getMessage() + ". This call may still take effect"));
@@ -218,7 +227,7 @@ public final class ControlNode {
     if (setup.faults != FaultModel.NONE) {
       attached.detector.tick(now, hasMajority);
       // What the detector has submitted is proposed only in the next poll.
-      lease.suspend(attached.detector.hasOfferedToGo());
+      lease.suspend(attached.detector.hasAskedToBeExpelled());
     }
     attached.participant.tick(hasMajority);
     if (state.isWaiting()) {
@@ -226,14 +235,17 @@ public final class ControlNode {
     }
   }
 
-  /** A PE that closes only says so in its peers' memory, so that a job's end needs no entries. */
+  /**
+   * Proposes the departures that this PE has seen. A PE that closes only sets a flag in its peers'
+   * memory, so that a job's normal end needs no log entries.
+   */
   private void noteDepartures(Effects effects) {
     for (Member member : members.all()) {
       if (member.isListening()) {
         Member.Status status = effects.departure(member.pe());
         if (status.compareTo(member.status()) > 0
             && departures.put(member.id(), status) != status) {
-          outbox.submit(new Command.Departed(member.id(), status));
+          requests.submit(new Command.Departed(member.id(), status));
         }
       }
     }

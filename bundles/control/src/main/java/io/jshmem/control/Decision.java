@@ -5,19 +5,20 @@ import io.jshmem.spi.support.Encoder;
 import java.util.List;
 
 /**
- * How an agreement among some members has ended, which is the same for all that survive.
+ * The result of an agreement among some members. All survivors get the same.
  *
- * @param isComplete false if one of them has closed or failed instead
- * @param votes by PE. If it is not complete, those who came late have only their own
+ * @param isComplete false if one of the members has closed or failed instead of voting
+ * @param votes ordered by PE. If the decision is incomplete, a member that votes after it gets only
+ *     its own vote
  */
-public record Decision(boolean isComplete, List<Ballot> votes) {
+public record Decision(boolean isComplete, List<Vote> votes) {
   /** One member's vote. */
-  public record Ballot(MemberId voter, String value) {}
+  public record Vote(MemberId voter, String value) {}
 
   public static Decision decode(byte[] reply) {
     Decoder in = new Decoder(reply);
     return new Decision(
-        in.getBoolean(), in.getAll(() -> new Ballot(MemberId.read(in), in.getText())));
+        in.getBoolean(), in.getAll(() -> new Vote(MemberId.read(in), in.getText())));
   }
 
   byte[] encode() {

@@ -4,8 +4,8 @@ import java.util.List;
 import java.util.function.Consumer;
 
 /**
- * The PE around a {@link ControlNode}: what it does when the state changes, and what it sees of its
- * peers. Called on the control thread, so nothing here may block.
+ * What a {@link ControlNode} needs from its PE: the reactions to changes of the state, and the PE's
+ * observations of its peers. The control thread calls it, so nothing here may block.
  */
 public interface Effects {
   /** What the data plane knows of its route to a peer. */
@@ -20,13 +20,15 @@ public interface Effects {
   /** Stops using the members that have failed, which may include this one. */
   void onMembers(List<Member> members);
 
-  /** Does a step of a round on another thread, after all earlier ones, and then reports. */
+  /**
+   * Runs a step of a round on another thread, after all earlier steps, and then reports the result.
+   */
   void perform(Round round, Consumer<Command.StepDone> report);
 
   /** Ends the round whose steps were performed last. What was not committed is undone. */
   void finishRound();
 
-  /** Learns that this PE has lost the majority, or has it again. */
+  /** Called when this PE loses the majority, and when it regains it. */
   void onMajority(boolean hasMajority);
 
   /** Returns whether this PE can see on its own host that a member's process has ended. */
@@ -34,11 +36,9 @@ public interface Effects {
 
   Link link(Member member);
 
-  /**
-   * Returns whether this PE has stopped using a member that has failed, and refuses its traffic.
-   */
+  /** Returns whether this PE has stopped using a failed member, and refuses its traffic. */
   boolean isFenced(Member member);
 
-  /** Returns whether a member has said that it has closed, or is gone after that. */
+  /** Returns the status that a member's departure flags show: active, closed or gone. */
   Member.Status departure(int pe);
 }

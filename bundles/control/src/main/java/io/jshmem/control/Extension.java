@@ -13,15 +13,15 @@ public interface Extension {
   void apply(RequestId request, Decoder command, JobState job);
 
   /**
-   * Learns that a member's status, {@link JobState#isFenced} or {@link JobState#isAdmitting} may
+   * Called when a member's status, {@link JobState#isFenced} or {@link JobState#isAdmitting} may
    * have changed.
    */
   void onMembersChanged(JobState job);
 
-  /** Learns that a PE has rejoined, with the report that it gave once it had caught up. */
+  /** Called when a PE has rejoined, with the report that it sent after catching up. */
   void onAdmission(int pe, Map<String, String> report, JobState job);
 
-  /** Returns whether something waits for members, so that those who have closed must be noted. */
+  /** Returns whether an operation waits for members. Only then are departures put into the log. */
   boolean isWaiting();
 
   void write(Encoder out);

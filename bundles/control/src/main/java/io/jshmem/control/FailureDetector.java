@@ -9,11 +9,14 @@ import java.util.Map;
 import java.util.Set;
 
 /**
- * Watches the other members and proposes what it finds. It decides nothing: {@link Suspicions}
- * does, from what all have found.
+ * Watches the other members and proposes its suspicions. It expels nobody: {@link Suspicions}
+ * decides that, from the reports of all members.
  */
 final class FailureDetector {
-  /** So many of this PE's heartbeats show that the log works, and another's should have come. */
+  /**
+   * A peer counts as silent only after this many of this PE's own heartbeats have been committed,
+   * which shows that the log works.
+   */
   private static final int OWN_HEARTBEATS = 3;
 
   /** What is known of one incarnation. */
@@ -21,7 +24,7 @@ final class FailureDetector {
     final MemberId id;
     long heartbeats;
 
-    /** No earlier than it sent its last heartbeat in the log. */
+    /** When this PE saw the peer's last heartbeat, which is never before the peer sent it. */
     long heardAt;
 
     long ownHeartbeatsThen;
@@ -44,8 +47,8 @@ final class FailureDetector {
   private final Timeouts timeouts;
   private final int me;
   private final Map<Integer, Peer> peers = new HashMap<>();
-  private final Set<MemberId> offers = new HashSet<>();
-  private Command.Suspect said = Suspicions.NONE;
+  private final Set<MemberId> askedToLeaveFor = new HashSet<>();
+  private Command.Suspect lastReport = Suspicions.NONE;
   private long fenced;
 
   FailureDetector(
@@ -71,7 +74,7 @@ final class FailureDetector {
       if (member.pe() == me || !member.isListening()) {
         continue;
       }
-      Peer peer = listenTo(member, now);
+      Peer peer = observe(member, now);
       // Once the log works again, the others need time to get their heartbeats in.
       peer.silentTicks = hasMajority ? peer.silentTicks + 1 : 0;
       reportEnd(member, peer);
@@ -88,20 +91,23 @@ final class FailureDetector {
         askToArbitrate(member);
       }
     }
-    if (!silent.equals(said.silent()) || !disconnected.equals(said.disconnected())) {
-      said = new Command.Suspect(silent, disconnected);
-      proposer.submit(said);
+    if (!silent.equals(lastReport.silent()) || !disconnected.equals(lastReport.disconnected())) {
+      lastReport = new Command.Suspect(silent, disconnected);
+      proposer.submit(lastReport);
     }
     reportFenced(now);
   }
 
   /** Returns whether this PE has asked to be expelled, for a link that is still broken. */
-  boolean hasOfferedToGo() {
-    offers.removeIf(other -> !members.isLiving(other));
-    return !offers.isEmpty();
+  boolean hasAskedToBeExpelled() {
+    askedToLeaveFor.removeIf(other -> !members.isLiving(other));
+    return !askedToLeaveFor.isEmpty();
   }
 
-  /** Reports once this PE uses none of those that have failed, and their leases have run out. */
+  /**
+   * Proposes {@link Command.Fenced} once this PE has fenced all failed members, and their leases
+   * have expired.
+   */
   void reportFenced(long now) {
     if (fenced < members.lastFailure()
         && members
@@ -112,21 +118,24 @@ final class FailureDetector {
     }
   }
 
-  /** A link within a host breaks only for good, and then the loser alone asks. */
+  /**
+   * A link within one host only breaks for good, and then only the PE that would be expelled asks
+   * for arbitration.
+   */
   private void askToArbitrate(Member other) {
     Member own = members.get(me);
     if (own.host().equals(other.host())) {
       if (state.suspicions().loser(own, other).pe() != me) {
         return;
       }
-      offers.add(other.id());
+      askedToLeaveFor.add(other.id());
     }
     proposer.submit(new Command.Arbitrate(other.id()));
   }
 
   private boolean mayHaveLease(Member member, long now) {
     return member.status() != Member.Status.ENDED
-        && now - listenTo(member, now).heardAt < members.lastHeartbeat(member.pe()).leaseNanos();
+        && now - observe(member, now).heardAt < members.lastHeartbeat(member.pe()).leaseNanos();
   }
 
   private void reportEnd(Member member, Peer peer) {
@@ -145,7 +154,7 @@ final class FailureDetector {
         && members.heartbeats(me) - peer.ownHeartbeatsThen >= OWN_HEARTBEATS;
   }
 
-  private Peer listenTo(Member member, long now) {
+  private Peer observe(Member member, long now) {
     Peer peer = peers.get(member.pe());
     if (peer == null || !peer.id.equals(member.id())) {
       peer = new Peer(member.id(), now, members.heartbeats(me));

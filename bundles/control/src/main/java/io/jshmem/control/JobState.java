@@ -20,15 +20,15 @@ public final class JobState {
   private final Rounds rounds = new Rounds(members, new RoundOutcomes());
   private long index = -1;
 
-  /** Creates that of a PE that rejoins, which is empty until its first snapshot. */
+  /** Creates the state of a PE that rejoins, which is empty until its first snapshot. */
   public JobState(Extension extension) {
     this.extension = extension;
   }
 
-  /** Creates that of a job that starts. */
-  public JobState(Extension extension, List<Member> founders) {
+  /** Creates the state of a new job. */
+  public JobState(Extension extension, List<Member> initialMembers) {
     this(extension);
-    members.found(founders);
+    members.initialize(initialMembers);
     index = 0;
   }
 
@@ -46,18 +46,19 @@ public final class JobState {
   }
 
   /**
-   * Returns whether a PE is taking the names over or being connected to, so that they must stay.
+   * Returns whether a PE that rejoins is catching up or being admitted. The names must not change
+   * meanwhile.
    */
   public boolean isAdmitting() {
     return rounds.isAdmitting();
   }
 
-  /** Returns whether no member uses one that has failed, and no lease of those is left. */
+  /** Returns whether every member has fenced all failed ones, and their leases have expired. */
   public boolean isFenced() {
     return members.isFenced();
   }
 
-  /** Keeps the reply to a request until its sender has taken it. */
+  /** Keeps the reply to a request until its sender has collected it. */
   public void reply(RequestId request, byte[] reply) {
     if (members.isLiving(request.sender())) {
       sessions.reply(request, reply);
@@ -77,7 +78,7 @@ public final class JobState {
       if (sender.equals(MemberId.NOBODY) || (members.isLiving(sender) && sessions.accept(entry))) {
         List<Member> before = members.all();
         apply(entry.request(), entry.command());
-        // With other voters, the same accusers may be a majority.
+        // If the voters have changed, the same accusers may now be a majority.
         if (entry.command() instanceof Command.Suspect || !before.equals(members.all())) {
           expelAccused();
         }
@@ -119,8 +120,8 @@ public final class JobState {
     return suspicions;
   }
 
-  long signsOfJoiner() {
-    return rounds.signsOfJoiner();
+  long joinRequests() {
+    return rounds.joinRequests();
   }
 
   boolean isWaiting() {
@@ -130,7 +131,7 @@ public final class JobState {
   private void apply(RequestId request, Command command) {
     int from = request.sender().pe();
     switch (command) {
-      case Command.Heartbeat heartbeat -> members.beat(from, heartbeat);
+      case Command.Heartbeat heartbeat -> members.recordHeartbeat(from, heartbeat);
       case Command.Suspect suspicion -> suspicions.record(from, suspicion);
       case Command.Arbitrate(var other) -> arbitrate(from, other);
       case Command.Ended(var member, var cause) -> fail(member, Member.Status.ENDED, cause);
@@ -152,7 +153,7 @@ public final class JobState {
           rounds.join(request, join);
         }
       }
-      case Command.Withdraw(var ticket) -> rounds.withdraw(ticket);
+      case Command.Withdraw(var attemptId) -> rounds.withdraw(attemptId);
       case Command.Vote vote -> agreements.vote(request, vote);
       case Command.Extended(byte[] bytes) -> extension.apply(request, new Decoder(bytes), this);
     }
@@ -172,7 +173,8 @@ public final class JobState {
   private void arbitrate(int pe, MemberId other) {
     if (members.isLiving(other) && suspicions.isBroken(members.get(pe), members.get(other.pe()))) {
       var loser = suspicions.loser(members.get(pe), members.get(other.pe()));
-      // On one host a lease may have no end, so the loser must have given its own up.
+      // On one host a lease may never expire, so the loser must have asked itself, which suspends
+      // its lease.
       if (loser.pe() == pe || !loser.host().equals(members.get(pe).host())) {
         var lost = suspicions.unreachable(loser).map(Member::pe).toList();
         suspicions.spare(loser.pe() == pe ? other.pe() : pe);

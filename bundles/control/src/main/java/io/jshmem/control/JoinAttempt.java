@@ -14,19 +14,19 @@ import java.util.concurrent.CompletableFuture;
  */
 public final class JoinAttempt {
   /** Ends an attempt because the job has changed meanwhile, or is over. A new one may succeed. */
-  public static final class Dismissed extends RuntimeException {
-    public Dismissed() {
-      super("the attempt to rejoin was dismissed", null, false, false);
+  public static final class AbortedException extends RuntimeException {
+    public AbortedException() {
+      super("the attempt to rejoin was aborted", null, false, false);
     }
   }
 
   /**
-   * The job as the PE finds it. It stays so until the PE is in, or else the attempt is dismissed.
+   * The job as the PE finds it. If that changes before the PE is admitted, the attempt is aborted.
    *
-   * @param members with the PE's last incarnation, which has failed
-   * @param reports each member's, by its PE
+   * @param members includes the PE's previous incarnation, which has failed
+   * @param reports each member's report, by PE
    */
-  public record Invitation(
+  public record JoinResponse(
       MemberId id,
       List<Member> members,
       Map<String, String> settings,
@@ -36,27 +36,30 @@ public final class JoinAttempt {
 
   private final JobState state;
   private final Consensus consensus;
-  private final CompletableFuture<Invitation> invitation = new CompletableFuture<>();
+  private final CompletableFuture<JoinResponse> response = new CompletableFuture<>();
   private final CompletableFuture<MemberId> admission = new CompletableFuture<>();
   private volatile Command.Join request;
   private volatile boolean isTaken;
   private volatile boolean hasContact;
   private long ticks;
 
-  JoinAttempt(JobState state, Consensus consensus, int pe, String ticket, String host) {
+  JoinAttempt(JobState state, Consensus consensus, int pe, String attemptId, String host) {
     this.state = state;
     this.consensus = consensus;
-    this.request = new Command.Join(pe, ticket, host, consensus.address(), Map.of());
+    this.request = new Command.Join(pe, attemptId, host, consensus.address(), Map.of());
   }
 
-  public CompletableFuture<Invitation> invitation() {
-    return invitation;
+  public CompletableFuture<JoinResponse> response() {
+    return response;
   }
 
-  /** Asks to be admitted, with what the members need of this PE. That must not be empty. */
+  /**
+   * Asks to be admitted. The report has what the members need to connect to this PE, and must not
+   * be empty.
+   */
   public void caughtUp(Map<String, String> report) {
     Command.Join last = request;
-    request = new Command.Join(last.pe(), last.ticket(), last.host(), last.address(), report);
+    request = new Command.Join(last.pe(), last.attemptId(), last.host(), last.address(), report);
   }
 
   /** Completes once every member has connected to this PE. */
@@ -82,46 +85,46 @@ public final class JoinAttempt {
       fail(new StartupException("the running job has only " + members.all().size() + " PEs"));
       return Optional.empty();
     }
-    Member seat = members.get(request.pe());
-    Optional<Round> round = state.round().filter(open -> open.hasTicket(request.ticket()));
-    boolean isMine = seat.address().equals(request.address());
-    isTaken = !isMine && !seat.hasFailed();
-    if (isMine && seat.hasFailed()) {
-      fail(new StartupException("PE " + seat.pe() + " " + seat.cause()));
+    Member present = members.get(request.pe());
+    Optional<Round> round = state.round().filter(open -> open.isAttempt(request.attemptId()));
+    boolean isMine = present.address().equals(request.address());
+    isTaken = !isMine && !present.hasFailed();
+    if (isMine && present.hasFailed()) {
+      fail(new StartupException("PE " + present.pe() + " " + present.cause()));
     } else if (isMine && round.isEmpty()) {
-      admission.complete(seat.id());
+      admission.complete(present.id());
     } else if (round.isPresent() && round.get().stage() == Round.Stage.CATCH_UP) {
-      invitation.complete(
-          new Invitation(
+      response.complete(
+          new JoinResponse(
               members.nextId(request.pe()),
               members.all(),
               state.settings(),
               round.get().reports()));
-    } else if (!isMine && (invitation.isDone() || state.hasExpired(request))) {
-      fail(new Dismissed());
+    } else if (!isMine && (response.isDone() || state.hasExpired(request))) {
+      fail(new AbortedException());
     }
-    return isMine ? Optional.of(seat.id()) : Optional.empty();
+    return isMine ? Optional.of(present.id()) : Optional.empty();
   }
 
   void tick() {
     if (consensus.isDeserted()) {
-      fail(new Dismissed());
+      fail(new AbortedException());
     } else if (!admission.isDone() && hasContact && ticks++ % TICKS_PER_REQUEST == 0) {
       consensus.propose(LogEntry.unnumbered(MemberId.NOBODY, request).encode());
     }
   }
 
-  /** Spares the members their time-out. */
+  /** Ends the attempt, and tells the members so that they need not wait for their time-out. */
   void withdraw() {
     if (!admission.isDone()) {
-      fail(new Dismissed());
+      fail(new AbortedException());
       consensus.propose(
-          LogEntry.unnumbered(MemberId.NOBODY, new Command.Withdraw(request.ticket())).encode());
+          LogEntry.unnumbered(MemberId.NOBODY, new Command.Withdraw(request.attemptId())).encode());
     }
   }
 
   private void fail(RuntimeException cause) {
-    invitation.completeExceptionally(cause);
+    response.completeExceptionally(cause);
     admission.completeExceptionally(cause);
   }
 }

@@ -4,9 +4,10 @@ import java.util.Optional;
 import java.util.function.LongSupplier;
 
 /**
- * Whether this PE may change what is shared. Each of its heartbeats that it applies proves that it
- * was a member after it sent that, and the others move nothing away from it until the lease has run
- * out by their own clocks. So a PE that wakes from a pause cannot act on what it knew before.
+ * The right of this PE to change shared state. When it applies one of its own heartbeats, it knows
+ * that it was still a member after sending that. The others take nothing from it, such as a lock,
+ * until the lease has expired by their own clocks. So a PE that wakes from a pause cannot act on
+ * stale knowledge.
  */
 public final class Lease {
   private final LongSupplier clock;
@@ -34,14 +35,14 @@ public final class Lease {
   }
 
   /**
-   * Returns whether this PE has tried in vain to renew it for the failure time-out. Until then one
-   * that is not valid is worth waiting for. Thread-safe.
+   * Returns whether renewal has failed for the whole failure time-out. Until then, a caller should
+   * wait for an invalid lease to be renewed. Thread-safe.
    */
   public boolean isLost() {
     return isLost;
   }
 
-  /** Takes up this PE's latest heartbeat in the state. */
+  /** Extends the lease by this PE's latest heartbeat in the state. */
   void renew(JobState state, int pe) {
     MemberTable members = state.memberTable();
     if (members.heartbeats(pe) != heartbeats) {
@@ -51,7 +52,10 @@ public final class Lease {
     }
   }
 
-  /** Nobody is expelled unawares while all are on one host, unless a PE is about to join them. */
+  /**
+   * The lease does not expire while all members are on one host, where none is expelled without
+   * knowing it. That does not hold during a rejoin, which may add a second host.
+   */
   void onMembers(JobState state) {
     isUnlimited =
         !isNeeded
@@ -62,13 +66,13 @@ public final class Lease {
                     .isEmpty());
   }
 
-  /** Makes the lease invalid for as long as this PE has offered to be expelled. */
-  void suspend(boolean hasOffered) {
-    isSuspended = hasOffered;
+  /** Makes the lease invalid for as long as this PE has asked to be expelled. */
+  void suspend(boolean hasAsked) {
+    isSuspended = hasAsked;
   }
 
-  /** Has the next tick send a heartbeat, as the last may have been lost. */
-  void hurry() {
+  /** Makes the next tick send a heartbeat, because the last one may have been lost. */
+  void sendAtNextTick() {
     ticksSinceSending = Integer.MAX_VALUE;
   }
 

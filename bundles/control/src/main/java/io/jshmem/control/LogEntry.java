@@ -9,7 +9,7 @@ import java.util.List;
  * A command as it stands in the log.
  *
  * @param request its sequence number is 0 if applying the command twice or late does no harm
- * @param collected the sender's earlier requests whose replies it has taken
+ * @param collected the sender's earlier requests whose replies it has received
  */
 record LogEntry(RequestId request, List<Long> collected, Command command) {
   /** Raised whenever a command or the snapshot changes its bytes or its meaning. */

@@ -7,7 +7,7 @@ import io.jshmem.spi.support.Encoder;
  * The latest incarnation of a PE, as the log has it.
  *
  * @param host is the same for the PEs that no network separates
- * @param address that of its end of the log
+ * @param address the address of its consensus endpoint
  * @param cause why it is out of the job, in words that follow "PE 2"
  */
 public record Member(
@@ -19,13 +19,13 @@ public record Member(
     CLOSED,
     /** It has closed and ended, in a job whose PEs need only its mapped memory. */
     GONE,
-    /** It was put out of the job, and may still be running. */
+    /** It was removed from the job, and may still be running. */
     EXPELLED,
-    /** It is out of the job, and certain to do nothing more. */
+    /** It was removed from the job, and has certainly stopped. */
     ENDED
   }
 
-  public static Member founder(int pe, String host, String address) {
+  public static Member initial(int pe, String host, String address) {
     return new Member(new MemberId(pe, 0), host, address, Status.ACTIVE, false, "");
   }
 

@@ -6,7 +6,8 @@ import io.jshmem.spi.support.Encoder;
 /**
  * One incarnation of a PE.
  *
- * @param incarnation 0 for the PEs that started the job, and then higher with each rejoin of any
+ * @param incarnation 0 for the PEs that started the job. Each rejoin takes a number above all
+ *     earlier ones in the job
  */
 public record MemberId(int pe, int incarnation) {
   /** The sender of a command that comes from no member. */

@@ -16,7 +16,7 @@ import java.util.stream.Stream;
 public final class MemberTable {
   private static final int MOST_VOTERS = 5;
 
-  /** With one host there is no other to lose, but a voter's process may still die or pause. */
+  /** A job on one host cannot lose a host, but a voter's process may still die or pause. */
   private static final int VOTERS_OF_ONE_HOST = 3;
 
   private static final Command.Heartbeat NO_HEARTBEAT = new Command.Heartbeat(0, 0);
@@ -29,7 +29,7 @@ public final class MemberTable {
     /** The index of its last {@link Command.Fenced}. */
     long fenced;
 
-    /** The index of the entry by which it has failed. */
+    /** The index of the entry that declared it failed. */
     long failure;
   }
 
@@ -37,13 +37,13 @@ public final class MemberTable {
   private final List<Progress> progress = new ArrayList<>();
   private long lastFailure;
 
-  void found(List<Member> founders) {
-    members = List.copyOf(founders);
-    founders.forEach(_ -> progress.add(new Progress()));
-    // A host's first PE comes before any host's second.
+  void initialize(List<Member> initialMembers) {
+    members = List.copyOf(initialMembers);
+    initialMembers.forEach(_ -> progress.add(new Progress()));
+    // Every host gets one voter before any host gets a second.
     Set<String> hosts = new HashSet<>();
-    founders.stream().filter(member -> hosts.add(member.host())).forEach(this::promote);
-    founders.stream()
+    initialMembers.stream().filter(member -> hosts.add(member.host())).forEach(this::promote);
+    initialMembers.stream()
         .limit(VOTERS_OF_ONE_HOST)
         .skip(1)
         .forEach(member -> promote(get(member.pe())));
@@ -98,12 +98,12 @@ public final class MemberTable {
     return progress.get(pe).heartbeats;
   }
 
-  /** Returns the index of the entry by which a member last failed, or 0. */
+  /** Returns the index of the last entry that declared a member failed, or 0. */
   long lastFailure() {
     return lastFailure;
   }
 
-  /** Returns those that have failed since a member last said that it uses none of the failed. */
+  /** Returns the members that have failed since a PE's last {@link Command.Fenced}. */
   Stream<Member> unfencedBy(int pe) {
     return members.stream().filter(any -> progress.get(any.pe()).failure > progress.get(pe).fenced);
   }
@@ -117,14 +117,16 @@ public final class MemberTable {
         pe, members.stream().mapToInt(member -> member.id().incarnation()).max().orElse(0) + 1);
   }
 
-  /** A lost voter is replaced by a heartbeat, so that only a member that works gets the vote. */
-  void beat(int pe, Command.Heartbeat heartbeat) {
+  /**
+   * Records a heartbeat. Voters are replaced here, so that only a member that works becomes one.
+   */
+  void recordHeartbeat(int pe, Command.Heartbeat heartbeat) {
     Progress own = progress.get(pe);
     if (own.heartbeats == 0 || heartbeat.sentAt() - own.heartbeat.sentAt() > 0) {
       own.heartbeat = heartbeat;
       own.heartbeats++;
       promote(get(pe));
-      handVoteBack(get(pe));
+      demoteIfClosed(get(pe));
     }
   }
 
@@ -135,7 +137,7 @@ public final class MemberTable {
   void depart(int pe, Member.Status status) {
     if (status.compareTo(get(pe).status()) > 0) {
       set(get(pe).with(status, ""));
-      handVoteBack(get(pe));
+      demoteIfClosed(get(pe));
     }
   }
 
@@ -145,14 +147,17 @@ public final class MemberTable {
     lastFailure = index;
     progress.get(pe).failure = index;
     if (voters().findAny().isEmpty()) {
-      // A PE of the same host has vouched for the death, and so is likely to be alive.
+      // Prefer a PE of the same host: one of them has reported the death, so is likely to be alive.
       living()
           .min(Comparator.comparing(member -> !member.host().equals(host)))
           .ifPresent(member -> set(member.asVoter(true)));
     }
   }
 
-  /** The newcomer has never used those that failed before. */
+  /**
+   * Adds a PE that rejoins. It has never used the members that failed before, so it counts as
+   * having fenced them.
+   */
   void admit(Member member) {
     set(member);
     progress.set(member.pe(), new Progress());
@@ -186,8 +191,11 @@ public final class MemberTable {
         });
   }
 
-  /** Of two voters neither can do without the other, and one that has closed may be stopped. */
-  private void handVoteBack(Member member) {
+  /**
+   * Takes the vote from a closed member that is one of only two voters. A majority of two needs
+   * both, and the closed one may be stopped at any time.
+   */
+  private void demoteIfClosed(Member member) {
     if (member.isVoter()
         && member.status() == Member.Status.CLOSED
         && voters().count() == 2

@@ -2,7 +2,10 @@ package io.jshmem.control;
 
 import org.jspecify.annotations.Nullable;
 
-/** Has this member do each step of the open {@link Round}, and ends a step that takes too long. */
+/**
+ * Runs this member's steps of the open {@link Round}, and proposes a time-out for a step that takes
+ * too long.
+ */
 final class Participant {
   private final JobState state;
   private final Effects effects;
@@ -11,7 +14,7 @@ final class Participant {
   private final String address;
   private @Nullable Round round;
   private long stepTicks;
-  private long signsOfJoiner;
+  private long joinRequests;
   private long joinerTicks;
 
   Participant(
@@ -23,7 +26,7 @@ final class Participant {
     this.address = address;
   }
 
-  /** Catches up with the state. A step that was missed is of a round that has failed. */
+  /** Catches up with the state. A step can only have been missed if its round has failed. */
   void follow() {
     Round open = state.round().orElse(null);
     if (round != null && (open == null || open.id() != round.id())) {
@@ -46,8 +49,8 @@ final class Participant {
       return;
     }
     boolean isJoinerSilent =
-        round.stage() == Round.Stage.CATCH_UP && signsOfJoiner == state.signsOfJoiner();
-    signsOfJoiner = state.signsOfJoiner();
+        round.stage() == Round.Stage.CATCH_UP && joinRequests == state.joinRequests();
+    joinRequests = state.joinRequests();
     joinerTicks = isJoinerSilent ? joinerTicks + 1 : 0;
     if (++stepTicks == timeouts.stepTicks() || joinerTicks == timeouts.joinerTicks()) {
       proposer.submit(new Command.StepTimedOut(round.step()));

@@ -9,9 +9,9 @@ public interface Proposer {
   void submit(Command command);
 
   /**
-   * Proposes a command, and gives its reply on the control thread. The result fails once this PE is
-   * out of the job, or with a {@link NoMajorityException}. The command may then still take effect,
-   * unless the majority was lost before the call.
+   * Proposes a command, and completes the result with its reply, on the control thread. The result
+   * fails once this PE is out of the job, or with a {@link NoMajorityException}. The command may
+   * then still take effect, unless the majority was lost before the call.
    */
   CompletableFuture<byte[]> request(Command command);
 }

@@ -9,11 +9,12 @@ import java.util.TreeMap;
 
 /**
  * A change that needs every member, at one of its steps. Each member does the step and reports
- * through the log, so all decide alike what follows, and no leader has anything to hand over.
+ * through the log. So all members reach the same decision on the next step, and a new leader has
+ * nothing to recover.
  *
- * @param id tells it from all other rounds
- * @param step tells this step from all others
- * @param reports those that the step builds on, by PE
+ * @param id unique among the job's rounds
+ * @param step unique among the steps of all rounds
+ * @param reports the members' reports from the previous step, by PE, if this step needs them
  */
 public record Round(
     long id,
@@ -21,37 +22,42 @@ public record Round(
     Stage stage,
     long step,
     SortedMap<Integer, Map<String, String>> reports) {
-  /** In a report: the transport of mappings, if the PE has started no other. */
-  public static final String LEAN = "lean";
+  /** A key in a report. It names the transport that maps memory, if the PE has started no other. */
+  public static final String MAPPED_ONLY = "mapped-only";
 
-  /** In a report: the {@code atomic} component, if that is to change. */
+  /** A key in a report. It names the new {@code atomic} component, if that is to change. */
   public static final String NEW_ATOMIC = "atomic";
 
-  /** What each member does. */
+  /** What each member does in a step. */
   public enum Stage {
     /** Checks the new settings, starts the transports, and reports their addresses. */
     PREPARE,
-    /** Starts every transport, as some PEs cannot do with mappings. */
-    WIDEN,
-    /** Makes the new routes and tries them. */
+    /** Starts every transport, because mappings do not reach all PEs. */
+    START_ALL,
+    /** Connects the new routes and probes them. */
     CONNECT,
     /** Completes its atomics, and holds new ones back. */
     HOLD,
-    /** Moves the program to the new routes. From here on the change holds. */
+    /** Switches the program to the new routes. From here on the change cannot be undone. */
     COMMIT,
-    /** Reports what a PE that rejoins needs, once nothing of its last incarnation is left. */
-    INVITE,
-    /** Nothing: the PE that rejoins connects to all, and takes the names over. */
+    /**
+     * Reports what a PE that rejoins needs, once its previous incarnation is fenced and out of use.
+     */
+    RESPOND,
+    /** Waits, while the PE that rejoins connects to all members and recovers its named objects. */
     CATCH_UP,
     /** Connects to the PE that has rejoined. */
     ADMIT
   }
 
-  /** Returns whether these reports of transports call for {@link Stage#WIDEN}. */
-  public static boolean areTooLean(Collection<Map<String, String>> reports) {
+  /**
+   * Returns whether only some PEs have started mapped-only, or not with the same transport, which
+   * calls for {@link Stage#START_ALL}.
+   */
+  public static boolean needAllTransports(Collection<Map<String, String>> reports) {
     return reports.stream()
             .filter(report -> !report.isEmpty())
-            .map(report -> report.getOrDefault(LEAN, ""))
+            .map(report -> report.getOrDefault(MAPPED_ONLY, ""))
             .distinct()
             .count()
         > 1;
@@ -76,9 +82,9 @@ public record Round(
     out.putAll(reports.entrySet(), each -> out.putInt(each.getKey()).putTexts(each.getValue()));
   }
 
-  /** Returns whether this is the round of an attempt to rejoin. */
-  public boolean hasTicket(String ticket) {
-    return subject instanceof Command.Join join && join.ticket().equals(ticket);
+  /** Returns whether this round belongs to the given attempt to rejoin. */
+  public boolean isAttempt(String attemptId) {
+    return subject instanceof Command.Join join && join.attemptId().equals(attemptId);
   }
 
   void write(Encoder out) {

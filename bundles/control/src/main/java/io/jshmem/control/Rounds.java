@@ -16,7 +16,10 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Holds the {@link Round}s, one at a time and in the order asked. Part of the state machine. */
+/**
+ * Runs the {@link Round}s, one at a time and in the order of their requests. Part of the state
+ * machine.
+ */
 final class Rounds {
   /** What the rounds change in the rest of the state. */
   interface Outcomes {
@@ -26,7 +29,7 @@ final class Rounds {
 
     void expel(MemberId member, String cause);
 
-    /** Learns that {@link Rounds#isAdmitting} has changed. */
+    /** Called when {@link Rounds#isAdmitting} has changed. */
     void onAdmitting();
   }
 
@@ -35,18 +38,18 @@ final class Rounds {
   private final MemberTable members;
   private final Outcomes outcomes;
 
-  /** The first is that of the open round. */
+  /** The request of the open round comes first. */
   private final Deque<Request> requests = new ArrayDeque<>();
 
   private final SortedMap<String, String> settings = new TreeMap<>();
 
   /** By PE, the last attempt to rejoin that is over. Copies of its request may still come. */
-  private final SortedMap<Integer, String> spentTickets = new TreeMap<>();
+  private final SortedMap<Integer, String> endedAttempts = new TreeMap<>();
 
   private SortedMap<Integer, Map<String, String>> reports = new TreeMap<>();
   private @Nullable Round round;
   private long steps;
-  private long signsOfJoiner;
+  private long joinRequests;
 
   Rounds(MemberTable members, Outcomes outcomes) {
     this.members = members;
@@ -61,9 +64,9 @@ final class Rounds {
     return Map.copyOf(settings);
   }
 
-  /** Returns a number that rises for as long as the PE that rejoins is heard. */
-  long signsOfJoiner() {
-    return signsOfJoiner;
+  /** Returns a count that rises for as long as the PE that rejoins repeats its request. */
+  long joinRequests() {
+    return joinRequests;
   }
 
   boolean isAdmitting() {
@@ -71,7 +74,7 @@ final class Rounds {
   }
 
   boolean hasExpired(Command.Join join) {
-    return join.ticket().equals(spentTickets.get(join.pe()));
+    return join.attemptId().equals(endedAttempts.get(join.pe()));
   }
 
   void reconfigure(RequestId id, Command.Reconfigure change) {
@@ -80,8 +83,8 @@ final class Rounds {
   }
 
   void join(RequestId id, Command.Join join) {
-    if (round != null && round.hasTicket(join.ticket())) {
-      signsOfJoiner++;
+    if (round != null && round.isAttempt(join.attemptId())) {
+      joinRequests++;
       if (isAt(Round.Stage.CATCH_UP) && !join.report().isEmpty()) {
         round = new Round(round.id(), join, Round.Stage.ADMIT, ++steps, new TreeMap<>());
         reports.put(join.pe(), Map.of());
@@ -97,12 +100,12 @@ final class Rounds {
     advance();
   }
 
-  void withdraw(String ticket) {
-    if (round != null && round.hasTicket(ticket)) {
+  void withdraw(String attemptId) {
+    if (round != null && round.isAttempt(attemptId)) {
       fail("it has given up");
     } else {
       requests.removeIf(
-          any -> any.subject instanceof Command.Join join && join.ticket().equals(ticket));
+          any -> any.subject instanceof Command.Join join && join.attemptId().equals(attemptId));
     }
     advance();
   }
@@ -111,7 +114,7 @@ final class Rounds {
     if (round == null || round.step() != done.step()) {
       return;
     }
-    // A commit cannot be taken back. A PE on which it fails puts itself out of the job.
+    // A commit cannot be undone. A PE on which it fails removes itself from the job.
     if (done.error().isEmpty() || isAt(Round.Stage.COMMIT)) {
       reports.put(pe, done.report());
     } else {
@@ -127,9 +130,12 @@ final class Rounds {
     }
   }
 
-  /** A PE that is about to rejoin would wait in vain for one that it was told of. */
+  /**
+   * Aborts a rejoin when a member fails, because the PE that rejoins would wait in vain for that
+   * member.
+   */
   void onFailure() {
-    if (isAt(Round.Stage.INVITE) || isAt(Round.Stage.CATCH_UP)) {
+    if (isAt(Round.Stage.RESPOND) || isAt(Round.Stage.CATCH_UP)) {
       fail("a member has failed");
     }
   }
@@ -142,14 +148,15 @@ final class Rounds {
       if (round == null) {
         begin(requests.element().subject);
       } else {
-        goOn(round);
+        nextStep(round);
       }
     }
   }
 
   void write(Encoder out) {
-    out.putLong(steps).putLong(signsOfJoiner).putTexts(settings);
-    out.putAll(spentTickets.entrySet(), each -> out.putInt(each.getKey()).putText(each.getValue()));
+    out.putLong(steps).putLong(joinRequests).putTexts(settings);
+    out.putAll(
+        endedAttempts.entrySet(), each -> out.putInt(each.getKey()).putText(each.getValue()));
     out.putAll(
         requests,
         request -> {
@@ -162,11 +169,11 @@ final class Rounds {
 
   void read(Decoder in) {
     steps = in.getLong();
-    signsOfJoiner = in.getLong();
+    joinRequests = in.getLong();
     settings.clear();
     settings.putAll(in.getTexts());
-    spentTickets.clear();
-    in.repeat(() -> spentTickets.put(in.getInt(), in.getText()));
+    endedAttempts.clear();
+    in.repeat(() -> endedAttempts.put(in.getInt(), in.getText()));
     requests.clear();
     in.repeat(
         () ->
@@ -181,20 +188,21 @@ final class Rounds {
       requests.remove();
       return;
     }
-    Round.Stage first = subject instanceof Command.Join ? Round.Stage.INVITE : Round.Stage.PREPARE;
+    Round.Stage first = subject instanceof Command.Join ? Round.Stage.RESPOND : Round.Stage.PREPARE;
     steps++;
     round = new Round(steps, subject, first, steps, new TreeMap<>());
   }
 
-  private void goOn(Round done) {
+  private void nextStep(Round done) {
     reports.keySet().removeIf(pe -> !members.get(pe).isListening());
     switch (done.stage()) {
-      case PREPARE, WIDEN -> {
+      case PREPARE, START_ALL -> {
         if (newAtomics(reports).size() > 1) {
           fail("the PEs would not all have the same atomic component");
         } else {
-          boolean widens = isAt(Round.Stage.PREPARE) && Round.areTooLean(reports.values());
-          step(done, widens ? Round.Stage.WIDEN : Round.Stage.CONNECT, reports);
+          boolean startsAll =
+              isAt(Round.Stage.PREPARE) && Round.needAllTransports(reports.values());
+          step(done, startsAll ? Round.Stage.START_ALL : Round.Stage.CONNECT, reports);
         }
       }
       case CONNECT, HOLD -> {
@@ -206,7 +214,7 @@ final class Rounds {
           step(done, Round.Stage.COMMIT, new TreeMap<>());
         }
       }
-      case INVITE -> {
+      case RESPOND -> {
         step(done, Round.Stage.CATCH_UP, reports);
         outcomes.onAdmitting();
       }
@@ -214,8 +222,8 @@ final class Rounds {
     }
   }
 
-  private void step(Round last, Round.Stage next, SortedMap<Integer, Map<String, String>> basis) {
-    round = new Round(last.id(), last.subject(), next, ++steps, basis);
+  private void step(Round last, Round.Stage next, SortedMap<Integer, Map<String, String>> results) {
+    round = new Round(last.id(), last.subject(), next, ++steps, results);
     reports = new TreeMap<>();
   }
 
@@ -235,7 +243,7 @@ final class Rounds {
     if (!(request.subject instanceof Command.Join join)) {
       outcomes.reply(request.id, error.getBytes(UTF_8));
     } else if (wasAdmitting) {
-      spentTickets.put(join.pe(), join.ticket());
+      endedAttempts.put(join.pe(), join.attemptId());
       outcomes.onAdmitting();
     }
   }

@@ -7,8 +7,9 @@ import java.util.NavigableMap;
 import java.util.TreeMap;
 
 /**
- * Lets each member's commands take effect once and in order, however often they are proposed. A
- * reply stays until its member has taken it, so a snapshot loses none.
+ * Makes each member's commands take effect once and in order, however often they are proposed, like
+ * Raft's client sessions. A reply stays until its member has collected it, so a snapshot loses
+ * none.
  */
 final class Sessions {
   private static final class Session {

@@ -12,8 +12,8 @@ import java.util.TreeSet;
 import java.util.stream.Stream;
 
 /**
- * What the members say of each other, and who must go because of it. No member goes on the word of
- * one whose own links may be at fault. Part of the state machine.
+ * Records whom each member suspects, and decides who is expelled. No member is expelled on the
+ * report of a single other, whose own links may be at fault. Part of the state machine.
  */
 final class Suspicions {
   static final Command.Suspect NONE = new Command.Suspect(List.of(), List.of());
@@ -21,7 +21,7 @@ final class Suspicions {
   private final MemberTable members;
   private final SortedMap<Integer, Command.Suspect> byAccuser = new TreeMap<>();
 
-  /** Those that have stayed when the other end of a broken link had to go. */
+  /** The PEs that stayed when the other end of a broken link was expelled. */
   private final SortedSet<Integer> spared = new TreeSet<>();
 
   Suspicions(MemberTable members) {
@@ -39,8 +39,8 @@ final class Suspicions {
   }
 
   /**
-   * Returns a member that a majority of the voters accuses. Its own host cannot tell more than that
-   * it is paused, so one of the accusers must be on another.
+   * Returns a member that a majority of the voters accuses. One accuser must be on another host,
+   * because to PEs on its own host a silent member is merely paused.
    */
   Optional<Member> accusedByMajority() {
     if (byAccuser.isEmpty()) {
@@ -57,7 +57,8 @@ final class Suspicions {
   }
 
   /**
-   * Returns whether both ends say that they do not hear the other, or one has given the other up.
+   * Returns whether the link between two members is broken: one has given up its route to the
+   * other, or they are on different hosts and neither hears the other.
    */
   boolean isBroken(Member one, Member other) {
     return !one.hasFailed()
@@ -67,7 +68,10 @@ final class Suspicions {
             || (accuses(one, other) && accuses(other, one) && !one.host().equals(other.host())));
   }
 
-  /** Returns the end of a broken link that is more likely at fault, or else the smaller loss. */
+  /**
+   * Returns the end of a broken link to expel: the one that is more likely at fault, or else the
+   * one whose loss costs the job less.
+   */
   Member loser(Member one, Member other) {
     Comparator<Member> blame =
         Comparator.<Member>comparingLong(

@@ -12,10 +12,12 @@ import java.time.Duration;
 public record Timeouts(Duration failure, Duration step) {
   static final long TICK_NANOS = 50_000_000;
 
-  /** A PE that starts loads and compiles much code, which takes long on a busy host. */
+  /**
+   * Extra time for a PE that starts: it loads and compiles much code, which is slow on a busy host.
+   */
   private static final long START_TICKS = 200;
 
-  /** Returns how long a member may be silent that has so many heartbeats in the log. */
+  /** Returns how long a member may be silent, given how many of its heartbeats are in the log. */
   long silenceTicks(long heartbeats) {
     return failureTicks() + (heartbeats == 0 ? START_TICKS : 0);
   }
@@ -24,12 +26,18 @@ public record Timeouts(Duration failure, Duration step) {
     return Math.max(1, failure.toNanos() / TICK_NANOS);
   }
 
-  /** Many fit into a lease, so that it outlasts a change of leader. */
+  /**
+   * The interval between heartbeats. Many fit into one lease, so that it outlasts a change of
+   * leader.
+   */
   long heartbeatTicks() {
     return Math.clamp(failureTicks() / 12, 1, 10);
   }
 
-  /** By then the other links of a PE that is at fault have been reported too. */
+  /**
+   * How long a link is broken before arbitration. By then the other broken links of a faulty PE
+   * have been reported too.
+   */
   long arbitrationTicks() {
     return Math.clamp(failureTicks() / 3, 10, 60);
   }
@@ -38,7 +46,10 @@ public record Timeouts(Duration failure, Duration step) {
     return step.toNanos() / TICK_NANOS;
   }
 
-  /** Names cannot change while a PE catches up, so a dead one must not be waited for long. */
+  /**
+   * How long a PE that rejoins may be silent. It is short, because no name can change while that PE
+   * catches up.
+   */
   long joinerTicks() {
     return 60;
   }

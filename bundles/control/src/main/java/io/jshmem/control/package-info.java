@@ -2,7 +2,7 @@
  * What all PEs of a job agree on, and each PE's part in agreeing. {@link
  * io.jshmem.control.JobState} is a pure function of the log's entries, and {@link
  * io.jshmem.control.ControlNode} proposes entries and turns the state into effects. Neither has a
- * thread, a socket or a clock of its own, so a whole job can be simulated. For the runtime alone.
+ * thread, a socket or a clock of its own, so a whole job can be simulated.
  */
 @Export
 @Version("0.1.0")

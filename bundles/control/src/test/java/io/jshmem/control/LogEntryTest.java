@@ -26,8 +26,8 @@ class LogEntryTest {
           new Command.Reconfigure(Cause.BUNDLES, TEXTS),
           new Command.StepDone(4, TEXTS, "no"),
           new Command.StepTimedOut(4),
-          new Command.Join(2, "ticket", "host", "address", TEXTS),
-          new Command.Withdraw("ticket"),
+          new Command.Join(2, "attemptId", "host", "address", TEXTS),
+          new Command.Withdraw("attemptId"),
           new Command.Vote("topic", List.of(ONE), "value"),
           new Command.Extended(new byte[] {1, -2}));
 

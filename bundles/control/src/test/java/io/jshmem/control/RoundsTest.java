@@ -118,10 +118,10 @@ class RoundsTest {
 
   private void invite() {
     job.sendFromOutside(join(Map.of()));
-    assertThat(job.stepUntil(Stage.CATCH_UP, Map.of())).containsExactly(Stage.INVITE);
+    assertThat(job.stepUntil(Stage.CATCH_UP, Map.of())).containsExactly(Stage.RESPOND);
   }
 
   private static Command join(Map<String, String> report) {
-    return new Command.Join(2, "ticket", "c", "second2", report);
+    return new Command.Join(2, "attemptId", "c", "second2", report);
   }
 }

@@ -52,7 +52,7 @@ final class TestJob {
         new JobState(
             new Counter(),
             IntStream.range(0, hosts.length())
-                .mapToObj(pe -> Member.founder(pe, hosts.substring(pe, pe + 1), "first" + pe))
+                .mapToObj(pe -> Member.initial(pe, hosts.substring(pe, pe + 1), "first" + pe))
                 .toList());
   }
 

@@ -10,7 +10,7 @@ import io.jshmem.control.Member;
 import io.jshmem.control.Round;
 import io.jshmem.control.driver.ControlThread;
 import io.jshmem.control.routing.RoutePlan;
-import io.jshmem.control.swap.Installation;
+import io.jshmem.control.swap.ComponentContainer;
 import io.jshmem.names.RecoveredState;
 import io.jshmem.names.store.StoreComparison;
 import io.jshmem.runtime.config.ConfiguredJob;
@@ -31,7 +31,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Forms a new job with the other PEs. After each step that can fail they exchange the outcome, so
- * that all end with the cause and none waits for one that has given up.
+ * that all fail with the same cause, and none waits for a PE that has given up.
  */
 final class Bootstrap {
   private static final String ERROR = "error";
@@ -46,7 +46,7 @@ final class Bootstrap {
   private @Nullable PeResources resources;
   private @Nullable JoinedPe joined;
   private @Nullable RoutePlan plan;
-  private @Nullable RecoveredState holdings;
+  private @Nullable RecoveredState recovered;
 
   Bootstrap(
       JobSetup setup, SelectedComponents components, Rendezvous rendezvous, Teardown teardown) {
@@ -57,9 +57,9 @@ final class Bootstrap {
     this.teardown = teardown;
   }
 
-  JoinedPe run(Installation installation) {
+  JoinedPe run(ComponentContainer container) {
     int pesOnHost = SharedMemory.users(step(SharedMemory::info), job.pe());
-    List<Map<String, String>> heaps = step(() -> createRegion(installation, pesOnHost));
+    List<Map<String, String>> heaps = step(() -> createRegion(container, pesOnHost));
     PeResources resources = requireNonNull(this.resources);
     try {
       connect(resources, step(() -> build(resources, heaps)));
@@ -75,18 +75,18 @@ final class Bootstrap {
           () -> {
             pe.objects
                 .names
-                .persistence()
-                .recover(requireNonNull(holdings), new StoreComparison(heaps, job.size()));
-            pe.objects.names.persistence().start();
+                .lifecycle()
+                .recover(requireNonNull(recovered), new StoreComparison(heaps, job.size()));
+            pe.objects.names.lifecycle().start();
             return Map.of();
           });
-      pe.objects.names.persistence().noteStart();
+      pe.objects.names.lifecycle().noteStart();
     }
-    // From its first heartbeat on, the others hold this PE to job.failure-timeout.
+    // Wait for the first lease. From then on, the others apply job.failure-timeout to this PE.
     resources.log().requireMajority();
     pe.mode.onJoined(job.host());
     try {
-      // Tells each PE that all are through with the rendezvous.
+      // After this barrier, no PE needs the rendezvous for an exchange.
       pe.objects.world.barrier();
     } catch (PeerFailedException e) {
       pe.data.policy().tolerate(e);
@@ -94,14 +94,14 @@ final class Bootstrap {
     return pe;
   }
 
-  private Map<String, String> createRegion(Installation installation, int pesOnHost) {
+  private Map<String, String> createRegion(ComponentContainer container, int pesOnHost) {
     ControlThread log =
         teardown.add(new ControlThread(job, components.consensus(), rendezvous, List.of()));
     PeResources prepared =
         PeResources.prepare(
             setup,
             components,
-            installation,
+            container,
             rendezvous,
             log,
             PeResources.emptyNames(job),
@@ -114,10 +114,13 @@ final class Bootstrap {
         Map.of(HOST, PeResources.host(rendezvous), LOG, log.address()));
   }
 
-  /** Builds the PE, and after its reservations starts the transports, whose info it returns. */
+  /**
+   * Builds the PE, then starts the transports, and returns the peer info. The transports come last,
+   * because they reserve private memory that may differ between PEs.
+   */
   private Map<String, String> build(PeResources resources, List<Map<String, String>> heaps) {
     if (resources.store() != null) {
-      holdings =
+      recovered =
           resources
               .store()
               .admit(
@@ -126,34 +129,35 @@ final class Bootstrap {
                   resources.regions().namedFileBytes());
     }
     resources.regions().mapPeers(heaps);
-    List<Member> founders =
+    List<Member> initialMembers =
         IntStream.range(0, job.size())
             .mapToObj(
                 pe ->
-                    Member.founder(
+                    Member.initial(
                         pe,
                         requireNonNull(heaps.get(pe).get(HOST)),
                         requireNonNull(heaps.get(pe).get(LOG))))
             .toList();
-    resources.log().load(new JobState(resources.names(), founders));
+    resources.log().load(new JobState(resources.names(), initialMembers));
     joined = new JoinedPe(resources, Regions.jobId(heaps), MembershipView.atStart(job), teardown);
     plan = joined.transports.plan(job, components.transports(), true);
     return plan.start();
   }
 
-  private void connect(PeResources resources, List<Map<String, String>> lean) {
+  private void connect(PeResources resources, List<Map<String, String>> firstInfos) {
     RoutePlan routes = requireNonNull(plan);
-    List<Map<String, String>> addresses = Round.areTooLean(lean) ? step(routes::startAll) : lean;
+    List<Map<String, String>> addresses =
+        Round.needAllTransports(firstInfos) ? step(routes::startAll) : firstInfos;
     step(
         () -> {
           resources.regions().unlink();
-          routes.connect(addresses, requireNonNull(joined).needsTransportsAtomics());
+          routes.connect(addresses, requireNonNull(joined).needsTransportAtomics());
           routes.commit();
           return Map.of();
         });
   }
 
-  /** Runs a step that gives a info, and returns every PE's, unless it failed on any. */
+  /** Runs a step and all-gathers its result. Throws on every PE if the step failed on any. */
   private List<Map<String, String>> step(Supplier<Map<String, String>> step) {
     Map<String, String> info;
     try {

@@ -10,11 +10,11 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.locks.LockSupport;
 
 /**
- * The end of a PE whose program has closed. A mapping outlives it, but a network does not: where
- * peers come through one, a thread keeps the transports running until all have closed.
+ * Shuts down a PE whose program has closed. A mapping outlives its PE, but a network transport does
+ * not. So if peers use one, a thread keeps the transports running until all PEs have closed.
  */
 final class Departure {
-  private static final long LONGEST_NAP_NANOS = 20_000_000;
+  private static final long LONGEST_PARK_NANOS = 20_000_000;
   private static final long POLL_NANOS = 2_000_000;
 
   private final ConfiguredJob job;
@@ -44,7 +44,7 @@ final class Departure {
     if (serving && presence.isNeeded()) {
       awaited = presence.remaining().boxed().toList();
       job.host().lingering(over);
-      // No daemon, so that the JVM stays after the program's last thread has ended.
+      // Not a daemon, so that the JVM keeps running after the program's last thread has ended.
       Thread.ofPlatform()
           .name("jshmem-linger" + job.pe())
           .daemon(false)
@@ -60,7 +60,7 @@ final class Departure {
   }
 
   /** Returns whether no later job of the same name can form before this is over. */
-  boolean keepsItsPlace() {
+  boolean blocksNextJob() {
     return job.survivesFailures();
   }
 
@@ -81,7 +81,7 @@ final class Departure {
     return awaited;
   }
 
-  /** Stops serving although others may still come, and returns once all is closed. */
+  /** Stops serving although peers may still need this PE, and returns once everything is closed. */
   void cutShort() {
     cutShort = true;
     await();
@@ -94,7 +94,7 @@ final class Departure {
         policy.watchDeaths();
         Thread.interrupted();
         LockSupport.parkNanos(
-            Math.clamp((System.nanoTime() - start) / 8, 200_000, LONGEST_NAP_NANOS));
+            Math.clamp((System.nanoTime() - start) / 8, 200_000, LONGEST_PARK_NANOS));
       }
     } finally {
       end();

@@ -105,7 +105,7 @@ enum JobMode {
 
   abstract PeerWatch peerWatch(ControlParts parts, Rendezvous rendezvous);
 
-  /** Tells the host what this PE's end means for the job. */
+  /** Tells the host whether the job would survive this PE's failure. */
   abstract void onJoined(Host host);
 
   /** Leaves without waiting for the others to close. */

@@ -15,11 +15,12 @@ import java.util.function.Supplier;
 
 /**
  * Runs a join on a thread of its own, while the caller logs whom it waits for. An interrupt of the
- * caller reaches the join only where that can withdraw: anywhere else it would close files under it
- * and fail the other PEs. A join that is past those steps completes.
+ * caller is passed on only during steps from which the PE can withdraw. In any other step it would
+ * close the join's file channels, and fail the other PEs. A join that is past those steps
+ * completes.
  */
 final class JoinThread<T> {
-  private static final Duration LOOK = Duration.ofMillis(250);
+  private static final Duration POLL_INTERVAL = Duration.ofMillis(250);
   private static final Duration FIRST_REPORT = Duration.ofSeconds(5);
 
   /** How long a join gets to complete after an interrupt, before it is interrupted anyway. */
@@ -48,7 +49,10 @@ final class JoinThread<T> {
     return new JoinThread<>(join).await();
   }
 
-  /** Sets what says whom the join waits for, if for anybody. The caller's thread asks it. */
+  /**
+   * Sets the description of whom the join waits for, which is empty while it waits for nobody. The
+   * caller's thread polls it.
+   */
   void waitsFor(Job job, Supplier<Optional<String>> awaited) {
     watch = Optional.of(new Watch(job, awaited));
   }
@@ -57,7 +61,8 @@ final class JoinThread<T> {
   <S> S interruptibly(Supplier<S> step) {
     synchronized (this) {
       interruptible = true;
-      // Not thrown here: only the step knows whether the others count on this PE already.
+      // Interrupt instead of throwing: only the step knows whether the others already count on this
+      // PE.
       if (cancelled) {
         thread.interrupt();
       }
@@ -90,7 +95,7 @@ final class JoinThread<T> {
     if (task.state() == Future.State.SUCCESS) {
       return task.resultNow();
     }
-    // The program's own frames say more of a ShmemException than those of the join.
+    // For a ShmemException, the caller's stack trace is more useful than the join thread's.
     throw switch (requireNonNull(task.exceptionNow())) {
       case ShmemException failure -> (ShmemException) failure.fillInStackTrace();
       case RuntimeException failure -> failure;
@@ -99,12 +104,15 @@ final class JoinThread<T> {
     };
   }
 
-  /** Time counts from the last change, so PEs that arrive one after the other are no news. */
+  /**
+   * Logs whom the join waits for. The time counts from the last change, so nothing is logged while
+   * PEs keep arriving.
+   */
   private void reportUntilDone() throws InterruptedException {
     Optional<String> last = Optional.empty();
     long since = System.nanoTime();
     Duration due = FIRST_REPORT;
-    while (!thread.join(LOOK)) {
+    while (!thread.join(POLL_INTERVAL)) {
       Optional<String> awaited = awaited();
       if (!awaited.equals(last)) {
         last = awaited;
@@ -130,7 +138,7 @@ final class JoinThread<T> {
         thread.interrupt();
       }
     }
-    for (long start = System.nanoTime(); thread.isAlive(); Threads.join(thread, LOOK)) {
+    for (long start = System.nanoTime(); thread.isAlive(); Threads.join(thread, POLL_INTERVAL)) {
       if (System.nanoTime() - start > GRACE.toNanos()) {
         thread.interrupt();
         start = System.nanoTime();

@@ -8,7 +8,7 @@ import io.jshmem.control.plane.ControlPlane;
 import io.jshmem.control.rejoin.AdmissionSteps;
 import io.jshmem.control.rejoin.RejoinInfo;
 import io.jshmem.control.routing.Transports;
-import io.jshmem.control.swap.Installation;
+import io.jshmem.control.swap.ComponentContainer;
 import io.jshmem.control.swap.Reconfigurations;
 import io.jshmem.management.FlightRecorderEvents;
 import io.jshmem.management.Management;
@@ -25,7 +25,9 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.Supplier;
 
-/** A PE in a job. It joins the data plane, the control plane, the names and the management. */
+/**
+ * A PE in a job. It puts together the data plane, the control plane, the names and the management.
+ */
 final class JoinedPe {
   final DataPlane data;
   final ProgramObjects objects;
@@ -44,11 +46,11 @@ final class JoinedPe {
    */
   JoinedPe(PeResources resources, String jobId, MembershipView members, Teardown teardown) {
     ConfiguredJob job = resources.job();
-    Installation installation = resources.installation();
+    ComponentContainer container = resources.container();
     Map<String, String> selected = resources.components().names();
     mode = JobMode.of(job);
     data =
-        installation
+        container
             .dataPlanes()
             .create(
                 job,
@@ -57,29 +59,28 @@ final class JoinedPe {
                 members,
                 resources.rendezvous(),
                 new FlightRecorderEvents());
-    // It is selected at its first use, so that a container can do without one, or get it later. It
-    // must not hold on to the resources, whose catalog would keep replaced bundles loaded.
+    // The directory is selected at its first use, so that a container can do without one, or get it
+    // later. The supplier must not capture the resources, whose catalog would keep replaced bundles
+    // loaded.
     Supplier<DirectoryComponent> directory =
-        () ->
-            new Selection<>(Framework.DIRECTORY, new Catalog(installation.components()), job)
-                .best();
+        () -> new Selection<>(Framework.DIRECTORY, new Catalog(container.components()), job).best();
     objects = new ProgramObjects(data, resources, directory);
     teardown.add(objects.names);
 
     ControlParts parts = new ControlParts(data, resources.log(), resources.rendezvous());
     transports = teardown.add(parts.transports());
-    teardown.add(objects.names.persistence());
+    teardown.add(objects.names.lifecycle());
     peers = mode.peerWatch(parts, resources.rendezvous());
     Map<String, String> shared = SharedSettings.info(job, resources.components());
     AdmissionSteps admissions =
         teardown.add(parts.admissions(objects.teams, () -> rejoinInfo(jobId, shared)));
     Reconfigurations reconfigurations =
-        parts.reconfigurations(installation, resources.catalog(), selected, admissions);
+        parts.reconfigurations(container, resources.catalog(), selected, admissions);
     control = teardown.add(parts.connect(peers, reconfigurations));
     // The names must stop before the log is told that this PE will do nothing more.
     teardown.add(objects.names::stop);
     teardown.add(peers);
-    teardown.add(installation.admit(reconfigurations));
+    teardown.add(container.register(reconfigurations));
     management =
         teardown.add(
             new Management(data, parts, resources.log(), control, reconfigurations, jobId));
@@ -101,11 +102,11 @@ final class JoinedPe {
     departure = new Departure(job, data.presence(), data.policy(), program, teardown);
   }
 
-  boolean needsTransportsAtomics() {
+  boolean needsTransportAtomics() {
     return data.atomics().needsTransports(data.atomics().name());
   }
 
-  /** Lets the job be changed and looked into. */
+  /** Starts to accept reconfigurations and an operator's commands. */
   void open() {
     control.open(management);
   }
@@ -115,7 +116,10 @@ final class JoinedPe {
     return control.contacts();
   }
 
-  /** Completes this PE's operations and says that it has left. The result may still be serving. */
+  /**
+   * Completes this PE's operations and announces that it has left. It may go on serving its memory
+   * until the departure is over.
+   */
   Departure leave() {
     boolean serving = false;
     try {
@@ -130,8 +134,8 @@ final class JoinedPe {
   }
 
   /**
-   * Completes this PE's operations and takes its memory away, so that the others go on as after a
-   * failure.
+   * Completes this PE's operations and stops serving its memory at once. The others go on as after
+   * a failure.
    */
   Departure resign() {
     try {
@@ -143,7 +147,7 @@ final class JoinedPe {
     return departure;
   }
 
-  /** Returns whether others may need this PE's threads to reach its memory. */
+  /** Completes this PE's operations, and returns whether it must go on serving the others. */
   private boolean finish() {
     if (!data.members().isExpelled()) {
       attempt("some messages were not delivered", data.messageEngine()::close);
@@ -159,7 +163,7 @@ final class JoinedPe {
             SharedSettings.withAtomic(shared, data.atomics().name()),
             Map.of(RejoinInfo.JOB_ID, jobId)),
         data.regions().info(),
-        objects.names.persistence().info(),
+        objects.names.lifecycle().info(),
         transports.info());
   }
 

@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.jshmem.PeBody;
 import io.jshmem.Shmem;
-import io.jshmem.control.swap.Installation;
+import io.jshmem.control.swap.ComponentContainer;
 import io.jshmem.internal.Engine;
 import io.jshmem.internal.Host;
 import io.jshmem.management.AdminCommands;
@@ -22,20 +22,23 @@ import org.jspecify.annotations.Nullable;
  */
 public final class PeLifecycle implements Engine.HostedPe {
   private final Host host;
-  private final Installation installation;
+  private final ComponentContainer container;
   private final List<Departure> departures = new CopyOnWriteArrayList<>();
   private volatile @Nullable Supplier<RuntimeException> abortedBy;
   private volatile @Nullable JoinedPe joined;
   private volatile boolean arrivalReported;
   private int handles;
 
-  /** The members of the job that has expelled this PE, so that it needs no rendezvous to rejoin. */
+  /**
+   * The addresses of the members of the job that has expelled this PE, with which it can rejoin
+   * without a rendezvous.
+   */
   private List<String> contacts = List.of();
 
   /** Creates a lifecycle that reads its settings anew for each job. */
-  public PeLifecycle(Host host, Installation installation) {
+  public PeLifecycle(Host host, ComponentContainer container) {
     this.host = host;
-    this.installation = installation;
+    this.container = container;
   }
 
   @Override
@@ -57,7 +60,7 @@ public final class PeLifecycle implements Engine.HostedPe {
 
   @Override
   public void runThreads(int pes, Map<String, String> parameters, PeBody body) {
-    ThreadJob.run(pes, parameters, body, host, installation);
+    ThreadJob.run(pes, parameters, body, host, container);
   }
 
   /** Makes the PE's waits throw, in this job and any later. */
@@ -105,14 +108,15 @@ public final class PeLifecycle implements Engine.HostedPe {
     departIfExpelled();
     JoinedPe pe = joined;
     if (pe == null) {
-      List<Departure> earlier = departures.stream().filter(Departure::keepsItsPlace).toList();
+      List<Departure> earlier = departures.stream().filter(Departure::blocksNextJob).toList();
       List<String> known = contacts;
       contacts = List.of();
-      pe = Startup.join(installation, host, earlier, known, this::reportArrival);
+      pe = Startup.join(container, host, earlier, known, this::reportArrival);
       arrivalReported = false;
       joined = pe;
       Optional.ofNullable(abortedBy).ifPresent(this::abort);
-      // The others take its locks only once it has let go of their memory.
+      // Depart at once: the others can take this PE's locks only after it has unmapped their
+      // memory.
       pe.data
           .updater()
           .whenExpelled(
@@ -127,7 +131,10 @@ public final class PeLifecycle implements Engine.HostedPe {
     return pe;
   }
 
-  /** Once for each job, however many attempts it takes: a launcher compares the PEs' counts. */
+  /**
+   * Reports once for each job, however many attempts the join takes, because the launcher compares
+   * the PEs' counts.
+   */
   private void reportArrival() {
     if (!arrivalReported) {
       arrivalReported = true;

@@ -1,7 +1,7 @@
 package io.jshmem.job;
 
 import io.jshmem.control.driver.ControlThread;
-import io.jshmem.control.swap.Installation;
+import io.jshmem.control.swap.ComponentContainer;
 import io.jshmem.names.NameTable;
 import io.jshmem.names.local.LocalStoreEnvironment;
 import io.jshmem.names.store.Store;
@@ -19,11 +19,11 @@ import java.net.InetAddress;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** What a PE is built on. */
+/** What must exist before a {@link JoinedPe} can be built. */
 record PeResources(
     ConfiguredJob job,
     SelectedComponents components,
-    Installation installation,
+    ComponentContainer container,
     Catalog catalog,
     Rendezvous rendezvous,
     ControlThread log,
@@ -34,7 +34,7 @@ record PeResources(
   static PeResources prepare(
       JobSetup setup,
       SelectedComponents components,
-      Installation installation,
+      ComponentContainer container,
       Rendezvous rendezvous,
       ControlThread log,
       NameTable names,
@@ -56,14 +56,14 @@ record PeResources(
                 JobMode.of(job).livenessLocks()));
     regions.create(pesOnHost);
     return new PeResources(
-        job, components, installation, setup.catalog(), rendezvous, log, names, regions, store);
+        job, components, container, setup.catalog(), rendezvous, log, names, regions, store);
   }
 
   static NameTable emptyNames(Job job) {
     return new NameTable(Regions.layoutFor(job).namedBytes());
   }
 
-  /** Returns what is the same for the PEs that no network separates. */
+  /** Returns an id of this host, which is the same for the PEs that no network separates. */
   static String host(Rendezvous rendezvous) {
     return rendezvous.seesDeaths()
         ? ""

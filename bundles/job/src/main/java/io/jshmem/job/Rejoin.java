@@ -15,7 +15,7 @@ import io.jshmem.control.rejoin.AdmissionSteps;
 import io.jshmem.control.rejoin.HeapExchange;
 import io.jshmem.control.rejoin.RejoinInfo;
 import io.jshmem.control.routing.RoutePlan;
-import io.jshmem.control.swap.Installation;
+import io.jshmem.control.swap.ComponentContainer;
 import io.jshmem.names.NameTable;
 import io.jshmem.runtime.config.ConfiguredJob;
 import io.jshmem.runtime.config.Parameters;
@@ -50,17 +50,20 @@ final class Rejoin {
   private static final long PAUSE_NANOS = 10_000_000;
 
   /** How long the contacts get to answer, before the PE looks for others. */
-  private static final Duration CONTACT = Duration.ofSeconds(5);
+  private static final Duration CONTACT_TIMEOUT = Duration.ofSeconds(5);
 
-  /** How long the members get to notice that one of them has failed, if a step fails here. */
-  private static final Duration DOUBT = Duration.ofSeconds(2);
+  /**
+   * If a step fails here, how long to wait for the members to abort the attempt. They do if the
+   * cause was a member's failure, and the PE then tries again.
+   */
+  private static final Duration ABORT_GRACE = Duration.ofSeconds(2);
 
   private final JobSetup given;
   private final Rendezvous rendezvous;
   private final Deadline deadline;
   private final Teardown teardown;
-  private final String ticket = UUID.randomUUID().toString();
-  private final Deadline contact = Deadline.after(CONTACT);
+  private final String attemptId = UUID.randomUUID().toString();
+  private final Deadline contact = Deadline.after(CONTACT_TIMEOUT);
   private final NameTable names;
   private final ControlThread log;
   private final JoinAttempt attempt;
@@ -78,15 +81,15 @@ final class Rejoin {
     this.teardown = teardown;
     this.names = PeResources.emptyNames(setup.job());
     this.log = teardown.add(new ControlThread(setup.job(), consensus, rendezvous, contacts));
-    this.attempt = log.load(new JobState(names)).join(ticket, PeResources.host(rendezvous));
+    this.attempt = log.load(new JobState(names)).join(attemptId, PeResources.host(rendezvous));
   }
 
   /** Returns the PE, or nothing if the job has changed or ended and a new attempt is due. */
-  Optional<JoinedPe> run(Installation installation) {
-    try (HeapExchange heaps = HeapExchange.listen(ticket)) {
+  Optional<JoinedPe> run(ComponentContainer container) {
+    try (HeapExchange heaps = HeapExchange.listen(attemptId)) {
       log.start();
-      return Optional.of(run(installation, heaps));
-    } catch (JoinAttempt.Dismissed e) {
+      return Optional.of(run(container, heaps));
+    } catch (JoinAttempt.AbortedException e) {
       log.resign();
       return Optional.empty();
     } catch (RuntimeException e) {
@@ -95,27 +98,27 @@ final class Rejoin {
     }
   }
 
-  private JoinedPe run(Installation installation, HeapExchange heaps) {
-    JoinAttempt.Invitation invitation = await(attempt.invitation());
+  private JoinedPe run(ComponentContainer container, HeapExchange heaps) {
+    JoinAttempt.JoinResponse response = await(attempt.response());
     ConfiguredJob job =
-        new ConfiguredJob(given.job().settings().under(invitation.settings()), given.job().host());
+        new ConfiguredJob(given.job().settings().under(response.settings()), given.job().host());
     JobSetup setup = new JobSetup(given.catalog(), job);
     SelectedComponents components = SelectedComponents.of(setup.catalog(), job);
     SortedMap<Integer, RejoinInfo> others = new TreeMap<>();
-    invitation.reports().forEach((other, report) -> others.put(other, RejoinInfo.of(report)));
-    Map<String, String> terms = new HashMap<>(others.firstEntry().getValue().terms());
-    String jobId = requireNonNull(terms.remove(RejoinInfo.JOB_ID));
+    response.reports().forEach((other, report) -> others.put(other, RejoinInfo.of(report)));
+    Map<String, String> shared = new HashMap<>(others.firstEntry().getValue().shared());
+    String jobId = requireNonNull(shared.remove(RejoinInfo.JOB_ID));
     SharedSettings.requireSame(
-        others.firstKey(), terms, job.pe(), SharedSettings.info(job, components));
-    // What the other PEs of this host use is no longer counted as free.
+        others.firstKey(), shared, job.pe(), SharedSettings.info(job, components));
+    // Ask for room for one PE only: the others on this host have already taken theirs.
     PeResources resources =
-        PeResources.prepare(setup, components, installation, rendezvous, log, names, 1, teardown);
+        PeResources.prepare(setup, components, container, rendezvous, log, names, 1, teardown);
     resources.regions().unlink();
-    JoinedPe joined = catchUp(resources, jobId, invitation, others, heaps);
+    JoinedPe joined = catchUp(resources, jobId, response, others, heaps);
     joined.peers.start();
     await(attempt.admission());
     log.requireMajority();
-    joined.objects.names.persistence().start();
+    joined.objects.names.lifecycle().start();
     joined.mode.onJoined(job.host());
     return joined;
   }
@@ -123,7 +126,7 @@ final class Rejoin {
   private JoinedPe catchUp(
       PeResources resources,
       String jobId,
-      JoinAttempt.Invitation invitation,
+      JoinAttempt.JoinResponse response,
       Map<Integer, RejoinInfo> others,
       HeapExchange heaps) {
     ConfiguredJob job = resources.job();
@@ -131,7 +134,7 @@ final class Rejoin {
     try {
       heaps.receive();
       heaps.send(resources.regions().openHeaps(_ -> false));
-      MembershipView members = viewOf(invitation.members(), invitation.id());
+      MembershipView members = viewOf(response.members(), response.id());
       others.forEach(
           (other, theirs) ->
               resources.regions().mapLate(other, members.of(other).incarnation(), theirs.heap()));
@@ -140,28 +143,29 @@ final class Rejoin {
       List<Map<String, String>> infos = new ArrayList<>(Collections.nCopies(job.size(), Map.of()));
       others.forEach((other, theirs) -> infos.set(other, theirs.transports()));
       infos.set(job.pe(), plan.start());
-      if (Round.areTooLean(infos)) {
+      if (Round.needAllTransports(infos)) {
         infos.set(job.pe(), plan.startAll());
       }
-      plan.connect(infos, joined.needsTransportsAtomics());
-      // Or once in the job, its broken link might cost a sound member its place.
+      plan.connect(infos, joined.needsTransportAtomics());
+      // Probe now: once this PE is a member, a broken link of its own could get a healthy member
+      // expelled.
       plan.probe(job.get(Parameters.ROUTE_TIMEOUT).dividedBy(2));
       plan.commit();
       Map<String, String> lost =
           joined
               .objects
               .names
-              .persistence()
+              .lifecycle()
               .catchUp(others.values().stream().map(RejoinInfo::names).toList());
-      Map<String, String> terms =
-          Map.of(RejoinInfo.INCARNATION, Integer.toString(invitation.id().incarnation()));
+      Map<String, String> shared =
+          Map.of(RejoinInfo.INCARNATION, Integer.toString(response.id().incarnation()));
       attempt.caughtUp(
-          new RejoinInfo(terms, resources.regions().info(), lost, joined.transports.info())
+          new RejoinInfo(shared, resources.regions().info(), lost, joined.transports.info())
               .report());
       return joined;
     } catch (RuntimeException e) {
       Optional.ofNullable(plan).ifPresent(RoutePlan::finish);
-      for (Deadline doubt = Deadline.after(DOUBT); !doubt.hasExpired(); pause()) {
+      for (Deadline grace = Deadline.after(ABORT_GRACE); !grace.hasExpired(); pause()) {
         if (attempt.admission().isDone()) {
           await(attempt.admission());
         }
@@ -169,13 +173,13 @@ final class Rejoin {
       throw new StartupException(
           "PE "
               + job.pe()
-              + " cannot return: "
+              + " cannot rejoin: "
               + (e instanceof ShmemException ? e.getMessage() : e),
           e);
     }
   }
 
-  /** Returns the view of a PE that is about to take its place among these members. */
+  /** Returns the membership view that this PE will have once it is admitted. */
   private static MembershipView viewOf(List<Member> members, MemberId own) {
     return new MembershipView(
         own.pe(),
@@ -192,7 +196,7 @@ final class Rejoin {
     while (!step.isDone()) {
       if ((!attempt.hasContact() && contact.nanosLeft() <= 0)
           || (rendezvous.seesDeaths() && MemberNotice.among(rendezvous.notices()).isEmpty())) {
-        throw new JoinAttempt.Dismissed();
+        throw new JoinAttempt.AbortedException();
       }
       pause();
     }
@@ -207,10 +211,10 @@ final class Rejoin {
     LockSupport.parkNanos(PAUSE_NANOS);
   }
 
-  /** Throws if the PE has tried for long enough. */
+  /** Throws if the deadline has expired, or the thread is interrupted. */
   static void requireTime(Job job, Deadline deadline, boolean isTaken) {
     if (Thread.currentThread().isInterrupted()) {
-      throw new StartupException("PE " + job.pe() + " was interrupted while returning to the job");
+      throw new StartupException("PE " + job.pe() + " was interrupted while rejoining the job");
     }
     if (deadline.hasExpired()) {
       throw new StartupException(
@@ -218,7 +222,7 @@ final class Rejoin {
               + job.name()
               + "' is running, and did not let PE "
               + job.pe()
-              + " return within "
+              + " rejoin within "
               + job.joinTimeout().toMillis()
               + " ms; "
               + (isTaken

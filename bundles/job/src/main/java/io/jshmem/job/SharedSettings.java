@@ -15,7 +15,10 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 
-/** What must be the same on every PE, checked before anything is built on it. */
+/**
+ * The settings that must be the same on every PE. They are compared before anything is built on
+ * them.
+ */
 final class SharedSettings {
   private static final String ORIGIN = "origin of ";
 
@@ -56,7 +59,7 @@ final class SharedSettings {
     return info;
   }
 
-  /** Returns a info as it is once the atomic component has been changed. */
+  /** Returns the settings with another atomic component, as after a swap. */
   static Map<String, String> withAtomic(Map<String, String> info, String atomic) {
     return Sections.join(info, Map.of(Framework.ATOMIC.name(), atomic));
   }
@@ -67,9 +70,10 @@ final class SharedSettings {
     }
   }
 
-  static void requireSame(int first, Map<String, String> model, int pe, Map<String, String> info) {
-    for (String name : model.keySet()) {
-      if (!name.startsWith(ORIGIN) && !Objects.equals(model.get(name), info.get(name))) {
+  static void requireSame(
+      int first, Map<String, String> expected, int pe, Map<String, String> info) {
+    for (String name : expected.keySet()) {
+      if (!name.startsWith(ORIGIN) && !Objects.equals(expected.get(name), info.get(name))) {
         throw new StartupException(
             name.equals(Parameters.JOB_SECRET.name())
                 ? "PE " + pe + " has another job.secret than PE " + first
@@ -80,7 +84,7 @@ final class SharedSettings {
                     + " but PE "
                     + first
                     + " has "
-                    + show(model, name)
+                    + show(expected, name)
                     + "; every PE must have the same");
       }
     }

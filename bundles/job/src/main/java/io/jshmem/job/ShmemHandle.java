@@ -10,7 +10,7 @@ import io.jshmem.runtime.pe.LocalPe;
 import io.jshmem.runtime.route.Routes;
 import org.jspecify.annotations.Nullable;
 
-/** What one {@code Shmem.init()} returns: a share in a PE, which is given up once. */
+/** What one {@code Shmem.init()} returns: a counted reference to a PE, which closing releases. */
 final class ShmemHandle implements Shmem {
   private final JoinedPe joined;
   private final ProgramObjects objects;
@@ -19,7 +19,7 @@ final class ShmemHandle implements Shmem {
   private final @Nullable Runnable release;
   private volatile boolean closed;
 
-  /** Without a release, closing does nothing: the handle is a container's. */
+  /** With a null release, closing does nothing, because the PE belongs to a container. */
   ShmemHandle(JoinedPe joined, @Nullable Runnable release) {
     this.joined = joined;
     this.objects = joined.objects;

@@ -3,7 +3,7 @@ package io.jshmem.job;
 import io.jshmem.NoMajorityException;
 import io.jshmem.StartupException;
 import io.jshmem.control.failure.MemberNotice;
-import io.jshmem.control.swap.Installation;
+import io.jshmem.control.swap.ComponentContainer;
 import io.jshmem.internal.Host;
 import io.jshmem.management.InfoReport;
 import io.jshmem.runtime.config.ConfiguredJob;
@@ -17,20 +17,20 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.locks.LockSupport;
 
-/** Takes a PE from its settings into a job: a new one, or one that is running and has lost it. */
+/** Takes a PE from its settings into a job: it forms a new one, or rejoins a running one. */
 final class Startup {
   private static final long RETRY_NANOS = 50_000_000;
 
-  private final Installation installation;
+  private final ComponentContainer container;
   private final JobSetup setup;
   private final ConfiguredJob job;
   private final SelectedComponents components;
   private final Deadline deadline;
   private final JoinThread<JoinedPe> thread;
 
-  private Startup(Installation installation, JobSetup setup, JoinThread<JoinedPe> thread) {
+  private Startup(ComponentContainer container, JobSetup setup, JoinThread<JoinedPe> thread) {
     this.thread = thread;
-    this.installation = installation;
+    this.container = container;
     this.setup = setup;
     this.job = setup.job();
     job.requireIdentity();
@@ -46,14 +46,14 @@ final class Startup {
    * @param onArrival is run when the PE starts to wait for the others
    */
   static JoinedPe join(
-      Installation installation,
+      ComponentContainer container,
       Host host,
       List<Departure> earlier,
       List<String> contacts,
       Runnable onArrival) {
     return JoinThread.run(
         thread ->
-            new Startup(installation, installation.setup(host), thread)
+            new Startup(container, container.setup(host), thread)
                 .run(earlier, contacts, onArrival));
   }
 
@@ -118,7 +118,7 @@ final class Startup {
           thread.interruptibly(() -> rendezvous.exchange(SharedSettings.info(job, components)));
       if (!infos.isEmpty()) {
         SharedSettings.require(infos);
-        return new Bootstrap(setup, components, rendezvous, teardown).run(installation);
+        return new Bootstrap(setup, components, rendezvous, teardown).run(container);
       }
       List<MemberNotice> members = MemberNotice.among(rendezvous.notices());
       pe = rejoin(rendezvous, members.stream().map(MemberNotice::address).toList(), teardown);
@@ -138,11 +138,11 @@ final class Startup {
     }
     thread.waitsFor(
         job,
-        () -> Optional.of("the members to let it return to the running job '" + job.name() + "'"));
+        () -> Optional.of("the members to let it rejoin the running job '" + job.name() + "'"));
     int opened = teardown.size();
     Rejoin attempt =
         new Rejoin(setup, components.consensus(), rendezvous, contacts, deadline, teardown);
-    Optional<JoinedPe> pe = thread.interruptibly(() -> attempt.run(installation));
+    Optional<JoinedPe> pe = thread.interruptibly(() -> attempt.run(container));
     if (pe.isEmpty()) {
       teardown.runDownTo(opened);
     }

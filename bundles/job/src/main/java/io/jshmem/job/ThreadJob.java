@@ -8,7 +8,7 @@ import io.jshmem.Shmem;
 import io.jshmem.ShmemException;
 import io.jshmem.ShmemProvider;
 import io.jshmem.WaitInterruptedException;
-import io.jshmem.control.swap.Installation;
+import io.jshmem.control.swap.ComponentContainer;
 import io.jshmem.internal.Engine;
 import io.jshmem.internal.Host;
 import io.jshmem.runtime.util.Threads;
@@ -26,8 +26,8 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A job whose PEs are threads of the caller's JVM, and which ends with the first of their failures
- * unless it outlives them.
+ * A job whose PEs are threads of the caller's JVM. The first failure of a PE ends it, unless {@code
+ * job.on-failure} is continue.
  */
 public final class ThreadJob {
   private static final int MOST_PES = Engine.MOST_THREADS;
@@ -35,7 +35,10 @@ public final class ThreadJob {
   /** How long the other PEs get to notice a failure by themselves, before they are interrupted. */
   private static final Duration GRACE = Duration.ofMillis(300);
 
-  /** How long they get after that. One that computes on is left to it, with its memory revoked. */
+  /**
+   * How long they get after the interrupt. A thread that is still computing then keeps running,
+   * with its memory revoked.
+   */
   private static final Duration LAST_GRACE = Duration.ofSeconds(2);
 
   private final List<PeLifecycle> lifecycles = new ArrayList<>();
@@ -50,7 +53,11 @@ public final class ThreadJob {
 
   /** See {@link Shmem#runThreads(int, Map, PeBody)}. */
   public static void run(
-      int pes, Map<String, String> parameters, PeBody body, Host host, Installation installation) {
+      int pes,
+      Map<String, String> parameters,
+      PeBody body,
+      Host host,
+      ComponentContainer container) {
     if (pes < 1 || pes > MOST_PES) {
       throw new IllegalArgumentException(
           "a job of threads has 1 to "
@@ -71,7 +78,7 @@ public final class ThreadJob {
       Map<String, String> identity = new HashMap<>(parameters);
       identity.putAll(Map.of("job.size", Integer.toString(pes), "job.pe", Integer.toString(pe)));
       Host own = job.new ThreadHost(host, name, identity, pe);
-      job.lifecycles.add(new PeLifecycle(own, installation));
+      job.lifecycles.add(new PeLifecycle(own, container));
       job.threads.add(
           Thread.ofPlatform().name("pe-" + pe).daemon().unstarted(() -> job.runPe(pe, body)));
     }
@@ -84,7 +91,8 @@ public final class ThreadJob {
     PeLifecycle lifecycle = lifecycles.get(pe);
     try (AutoCloseable _ = lifecycle::depart;
         var _ = ShmemProvider.bind(lifecycle)) {
-      // Caught inside, so that the failure is on record before the others see this PE leave.
+      // Catch inside the block, so that the failure is recorded before the others see this PE
+      // leave.
       try {
         body.run(lifecycle.init());
       } catch (Throwable thrown) {
@@ -103,7 +111,8 @@ public final class ThreadJob {
   }
 
   private synchronized void note(Throwable thrown) {
-    // One that merely misses another PE gives way to the cause, should that come in time.
+    // A PeerFailedException is only a consequence, so the original failure replaces it if that
+    // comes in time.
     if (!decided && (failure == null || (isPeerFailure(failure) && !isPeerFailure(thrown)))) {
       failure = thrown;
     }

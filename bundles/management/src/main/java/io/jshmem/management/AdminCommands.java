@@ -51,13 +51,16 @@ public final class AdminCommands {
       LockSupport.parkNanos(POLL_NANOS);
     }
     for (int other = 0; other < identity.size(); other++) {
-      answers.get(other).complete(new StatusReply.Silence(other, "does not answer"));
+      answers.get(other).complete(new StatusReply.Unavailable(other, "does not answer"));
     }
     List<StatusReply> replies = answers.stream().map(CompletableFuture::join).toList();
     return json ? TopJson.of(identity, replies) : TopText.of(identity, replies);
   }
 
-  /** Takes the operator's word that a PE is gone for good, and returns once it is out. */
+  /**
+   * Removes a PE that the operator has declared gone for good, and returns once it is out of the
+   * job.
+   */
   public void evict(int other) {
     control.evict(other);
   }
@@ -80,6 +83,6 @@ public final class AdminCommands {
     return presence.isListening(other)
         ? statuses.ask(other)
         : CompletableFuture.completedFuture(
-            new StatusReply.Silence(other, presence.hasLeft(other) ? "has left" : "is gone"));
+            new StatusReply.Unavailable(other, presence.hasLeft(other) ? "has left" : "is gone"));
   }
 }

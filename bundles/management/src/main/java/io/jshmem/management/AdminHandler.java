@@ -9,7 +9,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 
-/** Answers what the command line leaves at this PE's {@link AdminMailbox}s. */
+/** Serves the requests that the command line writes to this PE's {@link AdminMailbox}es. */
 final class AdminHandler implements AutoCloseable {
   private final Map<AdminMailbox.Kind, AdminMailbox> mailboxes =
       new EnumMap<>(AdminMailbox.Kind.class);
@@ -27,7 +27,7 @@ final class AdminHandler implements AutoCloseable {
     AdminMailbox.open(region, commands.identity());
   }
 
-  /** Takes up the requests that are waiting. Does not block. */
+  /** Starts a thread for each waiting request. Does not block. */
   synchronized void poll() {
     mailboxes.forEach(
         (command, mailbox) -> {
@@ -43,7 +43,7 @@ final class AdminHandler implements AutoCloseable {
         });
   }
 
-  /** The region may be unmapped afterwards. */
+  /** Stops touching the region, which may be unmapped afterwards. */
   @Override
   public synchronized void close() {
     closed = true;

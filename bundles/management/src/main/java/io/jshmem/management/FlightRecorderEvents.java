@@ -13,9 +13,9 @@ import jdk.jfr.Timespan;
 import jdk.jfr.ValueDescriptor;
 
 /**
- * The flight recorder's events, which are defined only in a JVM that has a recorder. They are no
- * classes of this bundle: the recorder rewrites those to call its internals, which a bundle cannot
- * see.
+ * The Flight Recorder events, which are defined only in a JVM that has a recorder. They are built
+ * with EventFactory, because the recorder rewrites subclasses of Event to call its internals, which
+ * a bundle cannot see.
  */
 public final class FlightRecorderEvents implements EventRecorder {
   private static final class Types {

@@ -13,7 +13,7 @@ import io.jshmem.runtime.select.Selection;
 import io.jshmem.spi.Parameter;
 import java.util.Optional;
 
-/** What {@code jshmem info} and {@code jshmem doctor} tell of the settings. */
+/** What {@code jshmem info} and {@code jshmem doctor} report about components and settings. */
 public final class InfoReport {
   private InfoReport() {}
 

@@ -9,7 +9,9 @@ import io.jshmem.runtime.DataPlane;
 import io.jshmem.spi.Job;
 import javax.management.JMException;
 
-/** Puts together what an operator can see of one PE and do with it, and drives that. */
+/**
+ * Puts together one PE's status, admin commands and JMX counters. The control thread drives them.
+ */
 public final class Management implements ControlPlane.Task, AutoCloseable {
   private final StatusRequests statuses;
   private final AdminCommands commands;

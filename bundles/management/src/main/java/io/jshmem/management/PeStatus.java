@@ -18,7 +18,7 @@ record PeStatus(
     List<Link> links,
     List<WaitEngine.WaitInfo> waits)
     implements StatusReply {
-  /** The route to one peer, and what has gone over this and the earlier ones. */
+  /** The route to one peer, and the traffic to that peer over all routes so far. */
   record Link(int pe, String transport, TrafficCounters.Counts counts) {}
 
   static PeStatus read(Decoder in) {

@@ -49,7 +49,7 @@ public final class ShellCommands {
     commands.get().set(List.of(assignments));
   }
 
-  /** Takes a PE out of the job, which is certain never to run again. */
+  /** Removes a PE from the job. The operator must be certain that it has stopped. */
   public void evict(int pe) {
     commands.get().evict(pe);
   }

@@ -35,7 +35,10 @@ final class StatusRequests {
     }
   }
 
-  /** Another PE's request, and how long it waits to have this PE's waits described. */
+  /**
+   * Another PE's request. At the deadline it is answered without the descriptions of this PE's
+   * waits.
+   */
   private record Incoming(int from, long number, Deadline deadline) {}
 
   private final Routes routes;
@@ -53,7 +56,7 @@ final class StatusRequests {
   private CompletableFuture<List<WaitEngine.WaitInfo>> described =
       CompletableFuture.completedFuture(List.of());
 
-  /** Takes what wakes the control thread. */
+  /** The last argument wakes the control thread. */
   StatusRequests(
       Job job,
       Routes routes,
@@ -69,7 +72,9 @@ final class StatusRequests {
     this.describer = new SerialWorker("jshmem-status" + job.pe());
   }
 
-  /** The caller completes the result when it gives up. Thread-safe. */
+  /**
+   * Asks a PE for its status. A caller that gives up must complete the result itself. Thread-safe.
+   */
   CompletableFuture<StatusReply> ask(int other) {
     long number = numbers.incrementAndGet();
     Outgoing request = new Outgoing(other);
@@ -93,7 +98,7 @@ final class StatusRequests {
     }
   }
 
-  /** Thread-safe. The routes must have been given up, which ends a description that is blocked. */
+  /** Give up the routes first, which ends a description that is blocked. Thread-safe. */
   void close() {
     describer.close(LONGEST_DESCRIPTION);
   }
@@ -113,7 +118,7 @@ final class StatusRequests {
                 ? described.resultNow()
                 : waits.describeWaits("something that involves a PE which does not answer"));
 
-    // Who asked has a time-out of its own.
+    // A failure can be ignored, because the PE that asked has its own time-out.
     var _ =
         channel.send(
             request.from,
@@ -122,17 +127,19 @@ final class StatusRequests {
   }
 
   private void advance(long number, Outgoing request) {
-    boolean isCutOff = routes.to(request.pe).switcher().controlEndpoint().isEmpty();
-    // Or the requests to a paused PE would pile up for as long as top runs.
-    if (request.delivery == null && !isCutOff && !channel.hasBacklog(request.pe)) {
+    boolean isUnreachable = routes.to(request.pe).switcher().controlEndpoint().isEmpty();
+    // Do not send behind a backlog, or the requests to a paused PE would pile up for as long as top
+    // runs.
+    if (request.delivery == null && !isUnreachable && !channel.hasBacklog(request.pe)) {
       request.delivery =
           channel.send(
               request.pe,
               RegionChannel.Topic.STATUS_REQUEST,
               new Encoder().putLong(number).toBytes());
     }
-    if (isCutOff || (request.delivery != null && request.delivery.state() == Future.State.FAILED)) {
-      request.answer.complete(new StatusReply.Silence(request.pe, "cannot be reached"));
+    if (isUnreachable
+        || (request.delivery != null && request.delivery.state() == Future.State.FAILED)) {
+      request.answer.complete(new StatusReply.Unavailable(request.pe, "cannot be reached"));
     }
   }
 }

@@ -16,7 +16,7 @@ record StatusSource(
     Transports transports,
     AtomicSelection atomics,
     Reconfigurations reconfigurations) {
-  /** Takes the waits, as describing those may block. */
+  /** Returns the status. The caller supplies the waits, because describing them may block. */
   PeStatus read(List<WaitEngine.WaitInfo> waits) {
     int me = pe.job().pe();
     return new PeStatus(
@@ -35,7 +35,7 @@ record StatusSource(
         waits);
   }
 
-  /** Returns what has gone over all routes. */
+  /** Returns the total traffic of all routes. */
   TrafficCounters.Counts traffic() {
     return routes
         .all()

@@ -72,7 +72,7 @@ final class TopText {
     text.append(String.format(Locale.ROOT, format, values)).append('\n');
   }
 
-  /** Returns such as "0-3, 7". */
+  /** Returns the PEs as ranges, such as "0-3, 7". */
   private static String ranges(List<PeStatus.Link> links) {
     StringJoiner text = new StringJoiner(", ");
     for (int first = 0, last = 0; first < links.size(); first = ++last) {

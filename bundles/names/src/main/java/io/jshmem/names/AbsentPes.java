@@ -6,11 +6,13 @@ import java.util.SortedMap;
 import java.util.TreeMap;
 
 /**
- * Which PEs were members when the arrays were made. The part of a member was zeroed for it and may
- * have been written since, whether or not its journal has the array. That of an absent PE was not.
+ * Records which PEs were out of the job when arrays were created. A member's part of a new array
+ * was zeroed and may have been written since, whether or not its journal has the array. An absent
+ * PE's part was never zeroed.
  *
  * @param isKnown is false for a journal that does not say
- * @param since for each PE that is out of the job, the least serial of what was made without it
+ * @param since for each PE that is out of the job, the lowest serial of an object created without
+ *     it
  */
 public record AbsentPes(boolean isKnown, SortedMap<Integer, Long> since) {
   public static final AbsentPes UNKNOWN = new AbsentPes(false, new TreeMap<>());

@@ -3,11 +3,11 @@ package io.jshmem.names;
 import java.util.List;
 
 /**
- * What a PE has yet to write to its journal and then to show to its program.
+ * The changes that a PE has yet to write to its journal, and then to make visible to its program.
  *
  * @param list in the order of their versions
  * @param absences goes into the journal before any creation
- * @param version the directory's after all of them, which may be higher than the last one's
+ * @param version the table's version after all of them, which may be higher than the last change's
  */
 public record Changes(List<Change> list, AbsentPes absences, long version) {
   /** A creation or removal, and the version that it leads to. */

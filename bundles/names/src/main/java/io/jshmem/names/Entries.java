@@ -13,7 +13,7 @@ import java.util.Optional;
 import java.util.TreeMap;
 
 /**
- * The objects that exist, where they are, and what is known of each. Part of the state machine. The
+ * The named objects with their offsets, lock homes and lost parts. Part of the state machine. The
  * choice of a range depends only on which bytes are free, so it is the same after a snapshot.
  */
 final class Entries {
@@ -23,7 +23,10 @@ final class Entries {
   final LockHomes homes = new LockHomes();
   final LostParts lost = new LostParts();
 
-  /** The same on all PEs, which the first command that needs it brings. */
+  /**
+   * The size of a lock, which is the same on all PEs. It arrives with the first command that needs
+   * it.
+   */
   long lockBytes;
 
   private final long size;
@@ -45,7 +48,9 @@ final class Entries {
     return Collections.unmodifiableNavigableMap(bySerial);
   }
 
-  /** Returns the bytes that no object has, of which operations may hold some. */
+  /**
+   * Returns the number of bytes that no object has. Open operations may have reserved some of them.
+   */
   long unused() {
     return size - used;
   }
@@ -91,7 +96,10 @@ final class Entries {
     lost.write(out);
   }
 
-  /** Leaves the ranges of operations free. */
+  /**
+   * Restores a snapshot. The ranges of open operations stay free, for {@link NameOperations#read}
+   * to take.
+   */
   void read(Decoder in) {
     byName.clear();
     bySerial.clear();

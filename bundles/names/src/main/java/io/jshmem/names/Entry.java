@@ -10,16 +10,16 @@ import java.nio.ByteOrder;
 /**
  * A named object.
  *
- * @param serial the version of the directory that first had it, so no later object has the same
+ * @param serial the version of the table that first had it, so no later object has the same
  * @param offset from the start of the named part
  */
 public record Entry(String name, EntryType type, long length, long serial, long offset) {
-  /** Returns an object as a program asks for it, which has no place yet. */
+  /** Returns an entry as a program asks for it, with no serial or offset yet. */
   public static Entry wanted(String name, EntryType type, long length) {
     return new Entry(name, type, length, 0, 0);
   }
 
-  /** Returns one of which only the name counts. */
+  /** Returns an entry of which only the name matters. */
   public static Entry named(String name) {
     return wanted(name, EntryType.LOCK, 0);
   }
@@ -35,7 +35,7 @@ public record Entry(String name, EntryType type, long length, long serial, long 
     return of(in.getText(), in.getBytes());
   }
 
-  /** Returns all but the name, as in a store and in a directory. */
+  /** Encodes all fields but the name, as a store and a directory keep them. */
   public byte[] fields() {
     return ByteBuffer.allocate(Directory.ENTRY_BYTES)
         .order(ByteOrder.LITTLE_ENDIAN)
@@ -54,7 +54,7 @@ public record Entry(String name, EntryType type, long length, long serial, long 
     return type == EntryType.LOCK;
   }
 
-  /** Returns its size, given that of a lock, or the largest long if it is past that. */
+  /** Returns its size, given the size of a lock, or {@link Long#MAX_VALUE} on overflow. */
   public long bytes(long lockBytes) {
     if (isLock()) {
       return lockBytes;
@@ -62,7 +62,10 @@ public record Entry(String name, EntryType type, long length, long serial, long 
     return length > Long.MAX_VALUE / type.width ? Long.MAX_VALUE : length * type.width;
   }
 
-  /** Returns what it takes of the named part. Even an empty array has an offset of its own. */
+  /**
+   * Returns how many bytes of the named part it occupies. Even an empty array has an offset of its
+   * own.
+   */
   public long footprint(long lockBytes) {
     long bytes = Math.clamp(bytes(lockBytes), 1, Long.MAX_VALUE / 2);
     return Math.ceilDiv(bytes, Allocator.GRANULE) * Allocator.GRANULE;

@@ -10,7 +10,7 @@ public enum EntryType {
   DOUBLE('D', Double.BYTES),
   LOCK('L', 0);
 
-  /** Stores have these, so they never change. */
+  /** The letters are part of the store's format, so they never change. */
   final char letter;
 
   final int width;

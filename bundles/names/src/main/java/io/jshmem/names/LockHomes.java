@@ -53,15 +53,15 @@ final class LockHomes {
     }
   }
 
-  /** Moves the locks whose home has failed. No member may use such a home any more. */
-  void leaveFailed(MemberTable members) {
+  /** Moves the locks whose home has failed. Every member must have fenced that home first. */
+  void moveFromFailed(MemberTable members) {
     for (MemberId old : List.copyOf(byMember.keySet())) {
-      List<Member> heirs = members.isLiving(old) ? List.of() : heirsOf(old, members);
-      if (!heirs.isEmpty()) {
+      List<Member> successors = members.isLiving(old) ? List.of() : successorsOf(old, members);
+      if (!successors.isEmpty()) {
         moves++;
         for (long serial : requireNonNull(byMember.remove(old))) {
-          MemberId heir = heirs.get(Math.floorMod(serial, heirs.size())).id();
-          put(serial, new Home(heir, requireNonNull(homes.get(serial)).epoch() + 1));
+          MemberId successor = successors.get(Math.floorMod(serial, successors.size())).id();
+          put(serial, new Home(successor, requireNonNull(homes.get(serial)).epoch() + 1));
         }
       }
     }
@@ -85,18 +85,19 @@ final class LockHomes {
   }
 
   /**
-   * A PE that was only expelled may still have the memory of its host mapped, and a new home there
-   * must wait for that to end. So other hosts come first.
+   * Returns the members that can take over a failed home's locks. An expelled PE may still have the
+   * memory of its host mapped, and a new home there must wait for that to end. So other hosts come
+   * first.
    */
-  private static List<Member> heirsOf(MemberId old, MemberTable members) {
+  private static List<Member> successorsOf(MemberId old, MemberTable members) {
     List<Member> expelled =
         members.all().stream().filter(any -> any.status() == Member.Status.EXPELLED).toList();
-    // The old home is the likeliest of them to be running still.
-    List<Member> heirs =
+    // Of the expelled PEs, the old home is the likeliest to be still running.
+    List<Member> successors =
         preferDistant(
             members.listening().toList(),
             expelled.stream().filter(any -> any.id().equals(old)).toList());
-    return preferDistant(heirs, expelled);
+    return preferDistant(successors, expelled);
   }
 
   /** Returns the candidates that share a host with none of the others, or else all. */

@@ -12,7 +12,7 @@ import java.util.concurrent.ConcurrentSkipListSet;
 
 /**
  * Which parts of the arrays have lost their contents. Part of the state machine, but any thread may
- * ask: a loss must be known the moment that its PE is a member again.
+ * read it, because a loss must be visible as soon as its PE has rejoined.
  */
 final class LostParts {
   /** The arrays' serials, by PE. */

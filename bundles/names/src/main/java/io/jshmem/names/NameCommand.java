@@ -12,7 +12,7 @@ sealed interface NameCommand {
   /**
    * Asks for an {@link NameOperation}.
    *
-   * @param mapped the members whose parts the sender zeroes for a creation, itself among them
+   * @param mapped for a creation, the members whose parts the sender zeroes, including itself
    */
   record Begin(NameOperation.Kind kind, Entry entry, long lockBytes, List<MemberId> mapped)
       implements NameCommand {}
@@ -21,25 +21,30 @@ sealed interface NameCommand {
   record Report(long operation, NameOperation.Stage stage, Outcome outcome)
       implements NameCommand {}
 
-  /** An operation has been at one step for long, so those that it can do without may be paused. */
+  /**
+   * An operation has been at one step for too long. It may stop waiting for the members that it
+   * does not need, which may be paused.
+   */
   record Overdue(long operation, long step) implements NameCommand {}
 
-  /** The sender, whom a creation has passed over, answers again. */
-  record Awake() implements NameCommand {}
+  /** The sender, which a creation has skipped for being slow, is responsive again. */
+  record Resumed() implements NameCommand {}
 
-  /** Changes nothing, and gives the version. */
+  /** Changes nothing, and replies with the version. */
   record Read() implements NameCommand {}
 
   /** Asks for a range of fencing tokens. */
   record Tokens(long wallClockNanos) implements NameCommand {}
 
-  /** Brings some objects of a store, in a job that starts. All arrays come before any lock. */
+  /** Loads some objects of a store, in a job that starts. All arrays come before any lock. */
   record Load(List<Entry> entries, long lockBytes) implements NameCommand {}
 
   /** Ends the loading of a store. */
   record Loaded(long version, AbsentPes absences, long wallClockNanos) implements NameCommand {}
 
-  /** States which parts the sender has lost, in a job that starts; see {@link Takeover#report}. */
+  /**
+   * States which parts the sender has lost, in a job that starts; see {@link RecoveryPlan#report}.
+   */
   record Lost(Map<String, String> report) implements NameCommand {}
 
   static NameCommand read(Decoder in) {
@@ -54,7 +59,7 @@ sealed interface NameCommand {
       case 1 ->
           new Report(in.getLong(), in.getEnum(NameOperation.Stage.values()), Outcome.read(in));
       case 2 -> new Overdue(in.getLong(), in.getLong());
-      case 3 -> new Awake();
+      case 3 -> new Resumed();
       case 4 -> new Read();
       case 5 -> new Tokens(in.getLong());
       case 6 -> new Load(in.getAll(() -> Entry.read(in)), in.getLong());
@@ -74,7 +79,7 @@ sealed interface NameCommand {
       case Report(long operation, var stage, var outcome) ->
           outcome.write(out.putInt(1).putLong(operation).putEnum(stage));
       case Overdue(long operation, long step) -> out.putInt(2).putLong(operation).putLong(step);
-      case Awake() -> out.putInt(3);
+      case Resumed() -> out.putInt(3);
       case Read() -> out.putInt(4);
       case Tokens(long clock) -> out.putInt(5).putLong(clock);
       case Load(var entries, long lockBytes) ->

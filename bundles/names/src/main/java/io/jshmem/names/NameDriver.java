@@ -19,22 +19,26 @@ import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One PE's part in the named objects: it proposes its program's requests, and brings the PE in line
- * with the {@link NameTable}. It compares the two and does not watch single entries, so a snapshot
- * serves as well as those. {@link #follow} is for the control thread, and all else is thread-safe.
- * Nothing here blocks.
+ * One PE's part in the named objects: it proposes its program's requests, and reconciles the PE
+ * with the {@link NameTable}. It reacts to the table and not to single entries, so restoring a
+ * snapshot works like applying the entries. Only the control thread calls {@link #follow}; all
+ * other methods are thread-safe. Nothing here blocks.
  *
- * <p>A request's result comes once this PE's journal and program have its effect. It fails as
- * {@link Proposer#request} does, and the request may then still take effect.
+ * <p>A request completes once its effect is in this PE's journal and visible to its program. It
+ * fails as {@link Proposer#request} does, and may then still take effect.
  *
- * <p>Without a store, a founder calls {@link #start} with 0 at once. With one, the PE that has the
- * latest journal calls {@link #load}. Each founder then does a {@link Takeover} of what {@link
- * #loaded} gives, calls {@link #reportLosses} and {@link #start}, and once all have, {@link #read}.
- * A PE that rejoins takes {@link NameTable#basisOfRejoin} over, puts {@link Takeover#report} into
- * its request to join, and calls {@link #start}.
+ * <p>In a new job without a store, each PE calls {@link #start} with 0 at once. With a store, the
+ * PE that has the latest journal calls {@link #load}. Each PE then carries out a {@link
+ * RecoveryPlan} for what {@link #loaded} gives, and calls {@link #reportLosses} and {@link #start}.
+ * Once all have, each calls {@link #read}. A PE that rejoins makes its plan from {@link
+ * NameTable#viewForRejoin}, puts {@link RecoveryPlan#report} into its join request, and calls
+ * {@link #start}.
  */
 public final class NameDriver {
-  /** So many of the longest names still make a small entry of the log. */
+  /**
+   * The size at which a load is split, so that each log entry stays small even with the longest
+   * names.
+   */
   private static final int LOAD_CHARACTERS = 8 << 10;
 
   private static final int ENTRY_CHARACTERS = 16;
@@ -49,10 +53,10 @@ public final class NameDriver {
   private final NameEffects effects;
   private final Queue<Consumer<JobState>> tasks = new ConcurrentLinkedQueue<>();
   private final List<Pending> pending = new ArrayList<>();
-  private @Nullable CompletableFuture<Takeover.Basis> loaded;
+  private @Nullable CompletableFuture<RecoveryPlan.JobView> loaded;
   private @Nullable CompletableFuture<@Nullable Void> starting;
-  private @Nullable Applier applier;
-  private @Nullable Participation participation;
+  private @Nullable ChangeApplier applier;
+  private @Nullable NameParticipant participant;
 
   /** Takes the size of a lock, which is the same on all PEs. */
   public NameDriver(
@@ -82,26 +86,29 @@ public final class NameDriver {
     proposer.submit(new NameCommand.Loaded(version, latest.absences(), wallClockNanos).toCommand());
   }
 
-  /** Gives the stored directory, once the log has it. */
-  public CompletableFuture<Takeover.Basis> loaded() {
-    CompletableFuture<Takeover.Basis> result = new CompletableFuture<>();
+  /** Gives the store's objects, once they are in the log. */
+  public CompletableFuture<RecoveryPlan.JobView> loaded() {
+    CompletableFuture<RecoveryPlan.JobView> result = new CompletableFuture<>();
     later(_ -> loaded = result);
     return result;
   }
 
   /** Tells the job that starts which parts this PE has lost. */
-  public CompletableFuture<?> reportLosses(Takeover takeover) {
-    return takeover.lost().isEmpty()
+  public CompletableFuture<?> reportLosses(RecoveryPlan plan) {
+    return plan.lost().isEmpty()
         ? CompletableFuture.completedFuture(null)
-        : proposer.request(new NameCommand.Lost(takeover.report()).toCommand());
+        : proposer.request(new NameCommand.Lost(plan.report()).toCommand());
   }
 
-  /** Goes on from the version that the PE has. The result comes once it knows all homes. */
+  /**
+   * Starts to apply the changes after the version that the PE has. The result completes once the PE
+   * knows the homes of all locks.
+   */
   public CompletableFuture<?> start(long version) {
     CompletableFuture<@Nullable Void> result = new CompletableFuture<>();
     later(
         _ -> {
-          applier = new Applier(table, effects, version);
+          applier = new ChangeApplier(table, effects, version);
           starting = result;
         });
     return result;
@@ -122,7 +129,7 @@ public final class NameDriver {
     return begin(NameOperation.Kind.RESET, name);
   }
 
-  /** Has every member bring its store to the disk. */
+  /** Makes every member force its store to the disk. */
   public CompletableFuture<Outcome> force() {
     return begin(NameOperation.Kind.FORCE, "");
   }
@@ -153,23 +160,23 @@ public final class NameDriver {
       task.accept(job);
     }
     if (loaded != null && table.versions.isStored()) {
-      loaded.complete(table.basisOfStart(pe));
+      loaded.complete(table.viewForStart(pe));
       loaded = null;
     }
     if (applier == null) {
       return;
     }
     Member own = job.memberTable().get(pe);
-    if (participation == null && !own.hasFailed()) {
-      participation = new Participation(table, own.id(), proposer, effects, applier);
+    if (participant == null && !own.hasFailed()) {
+      participant = new NameParticipant(table, own.id(), proposer, effects, applier);
     }
-    if (participation != null && job.memberTable().isLiving(participation.self())) {
+    if (participant != null && job.memberTable().isLiving(participant.self())) {
       applier.follow(now);
-      participation.follow(job, now);
+      participant.follow(job, now);
       completePending(applier);
-    } else if (participation == null) {
+    } else if (participant == null) {
       // The table forgets a removal once the members have it, so only they may apply changes.
-      applier.showHomes();
+      applier.publishHomes();
     } else {
       failPending();
     }
@@ -206,7 +213,7 @@ public final class NameDriver {
     pending.add(new Pending(outcome, applier == null ? 0 : applier.failures(), result));
   }
 
-  private void completePending(Applier own) {
+  private void completePending(ChangeApplier own) {
     pending.removeIf(
         reply -> {
           if (own.hasApplied(reply.outcome.version())) {
@@ -227,7 +234,10 @@ public final class NameDriver {
     pending.clear();
   }
 
-  /** What is mapped of a PE that is being admitted may still be its last incarnation. */
+  /**
+   * Returns the members whose parts this PE can zero. A PE that is being admitted is left out,
+   * because the mapping may still be of its previous incarnation.
+   */
   private List<MemberId> mapped(JobState job) {
     int joining =
         job.round().map(Round::subject).orElse(null) instanceof Command.Join join ? join.pe() : -1;

@@ -5,10 +5,10 @@ import java.util.List;
 import java.util.concurrent.CompletableFuture;
 
 /**
- * The PE around a {@link NameDriver}. No method blocks: one that returns a future does its work
- * elsewhere, and may be called from the thread that has completed an earlier one. The futures may
- * complete in any order. One fails with a {@link HeapExhaustedException} for a full folder, and
- * with an {@link IllegalStateException} for an object in use.
+ * What a {@link NameDriver} needs from its PE. No method blocks: one that returns a future does its
+ * work on another thread, and may be called from the thread that has completed an earlier future.
+ * The futures may complete in any order. One fails with a {@link HeapExhaustedException} if a
+ * folder is full, and with an {@link IllegalStateException} if an object is in use.
  */
 public interface NameEffects {
   /** Asks for an early {@link NameDriver#follow}, from any thread. */
@@ -17,39 +17,47 @@ public interface NameEffects {
   /** Returns whether this PE can write to another's named part without that PE's help. */
   boolean hasMapped(int pe);
 
-  /** Learns the home of a lock, before the lock is shown and whenever it may have moved. */
+  /**
+   * Sets the home of a lock. Called before the lock becomes visible, and whenever it may have
+   * moved.
+   */
   void setHome(long serial, Home home);
 
   /**
-   * Writes each change to the journal, if there is one, and then shows it to the program. After a
-   * failure the driver gives the changes again, of which those that were written must be skipped.
+   * Writes each change to the journal, if there is one, and then makes it visible to the program.
+   * After a failure the driver passes the same changes again, and those already written must be
+   * skipped.
    */
   CompletableFuture<?> apply(Changes changes);
 
   /** Fails if the journal could not take a record of an object now. */
   CompletableFuture<?> tryJournal(Entry entry);
 
-  /** Brings the journal to the disk. */
+  /** Forces the journal to the disk. */
   CompletableFuture<?> forceJournal();
 
   /** Zeroes the range of an object that has no serial yet, on this PE or others that are mapped. */
   CompletableFuture<?> zero(Entry entry, List<Integer> pes);
 
-  /** Gives this PE's pages in a range back, whose contents are then arbitrary. */
+  /** Releases this PE's pages in a range, whose contents are then arbitrary. */
   CompletableFuture<?> discard(Entry entry);
 
-  /** Keeps the program from an object until {@link #settle}, and completes this PE's puts. */
+  /**
+   * Blocks the program's access to an object until {@link #settle}, and completes this PE's puts.
+   */
   CompletableFuture<?> retire(Entry entry);
 
-  /** Makes an object throw for good, or lets it work again. It need not have been retired. */
+  /**
+   * Makes a removed object throw for good, or makes it usable again. It need not have been retired.
+   */
   CompletableFuture<?> settle(Entry entry, boolean isRemoved);
 
   /** Zeroes this PE's lost part of an array, and notes that durably in the journal. */
   CompletableFuture<?> reset(Entry array);
 
-  /** Brings this PE's contents and journal to the disk. */
+  /** Forces this PE's data and journal to the disk. */
   CompletableFuture<?> force();
 
-  /** Learns that every member has forced its files, or that one could not. */
+  /** Called once every member has forced its files, or one has failed to. */
   CompletableFuture<?> afterForce();
 }

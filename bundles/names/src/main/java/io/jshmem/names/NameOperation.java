@@ -9,8 +9,8 @@ import java.util.List;
 import java.util.Set;
 
 /**
- * A request that needs members to act. It goes on whatever becomes of its caller, so it cannot leak
- * its range. Part of the state machine.
+ * A request that needs members to act. It runs to its end even if its caller fails, so it cannot
+ * leak its range. Part of the state machine.
  */
 final class NameOperation {
   enum Kind {
@@ -24,13 +24,16 @@ final class NameOperation {
   }
 
   enum Stage {
-    /** For an earlier operation on its name, or for room. */
+    /** It waits for an earlier operation on the same name, or for free space. */
     WAITING,
-    /** The members do what can fail: they zero, retire a handle, try their journals or force. */
+    /**
+     * The members do the work that can fail: they zero, retire a handle, test their journals or
+     * force.
+     */
     PREPARING,
     /** A creation will not happen, but its proposer may still be zeroing the range. */
     CANCELLED,
-    /** It is decided, and the members give pages back or let a handle work again. */
+    /** It is decided, and the members release pages or make a handle usable again. */
     FINISHING
   }
 
@@ -38,10 +41,10 @@ final class NameOperation {
   final RequestId request;
   final Kind kind;
 
-  /** Those whose parts the proposer of a creation zeroes. Any other member zeroes its own. */
+  /** The members whose parts the proposer of a creation zeroes. Any other member zeroes its own. */
   final Set<MemberId> mapped;
 
-  /** Those who have done their part in this stage. */
+  /** The members that have done their part in this stage. */
   final Set<MemberId> reported = new LinkedHashSet<>();
 
   Entry entry;
@@ -50,10 +53,16 @@ final class NameOperation {
   /** Rises with each stage, and when the proposer of a creation has zeroed. */
   long step;
 
-  /** What a member must have applied before it does its part. That of a removal, once it holds. */
+  /**
+   * The version that a member must have applied before it does its part. Once a removal is decided,
+   * this is the removal's own version.
+   */
   long version;
 
-  /** Whether the entry's range is neither free nor an object's. */
+  /**
+   * Whether this operation has reserved the entry's range, which is then neither free nor an
+   * object's.
+   */
   boolean holdsRange;
 
   boolean isOverdue;
@@ -91,7 +100,7 @@ final class NameOperation {
     return request.sender();
   }
 
-  /** Returns whether it is a removal that holds. */
+  /** Returns whether it is a removal that has been decided. */
   boolean hasRemoved() {
     return kind == Kind.REMOVE && holdsRange;
   }

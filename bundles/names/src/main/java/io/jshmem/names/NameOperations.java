@@ -24,7 +24,7 @@ final class NameOperations {
   private final Versions versions;
   private final NavigableMap<Long, NameOperation> open = new TreeMap<>();
 
-  /** The PEs that a creation has stopped waiting for, and that have said nothing since. */
+  /** The PEs that a creation has stopped waiting for, and that have not responded since. */
   private final SortedSet<Integer> lagging = new TreeSet<>();
 
   private long lastId;
@@ -78,7 +78,7 @@ final class NameOperations {
     }
   }
 
-  void noteAwake(int pe) {
+  void noteResumed(int pe) {
     lagging.remove(pe);
   }
 
@@ -174,7 +174,7 @@ final class NameOperations {
   }
 
   /**
-   * A member whose part the proposer has zeroed only tries its journal, and is passed over if it is
+   * A member whose part the proposer has zeroed only tests its journal, and is skipped if it is
    * slow. One that has rejoined meanwhile is not among the mapped, and so zeroes its own part.
    */
   private void decideCreation(NameOperation creation, JobState job) {
@@ -219,7 +219,7 @@ final class NameOperations {
     }
   }
 
-  /** The caller waits a little for the pages to be given back, as its next call may need them. */
+  /** The caller waits briefly for the pages to be released, because its next call may need them. */
   private void finish(NameOperation operation, JobState job) {
     if (missing(operation, job).findAny().isEmpty()) {
       end(operation, job);

@@ -19,8 +19,9 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The job's directory of named objects, as part of its state machine. For the control thread,
- * unless a method says otherwise. An entry of the log costs no more than the operations under way.
+ * The job's table of named objects, as part of its state machine. For the control thread, unless a
+ * method says otherwise. The cost of a log entry depends on the number of open operations, and not
+ * on the number of objects.
  */
 public final class NameTable implements Extension {
   final Entries entries;
@@ -28,7 +29,7 @@ public final class NameTable implements Extension {
   final NameOperations operations;
   private AbsentPes absences = AbsentPes.NONE;
 
-  /** That of the journal from which the job has started. */
+  /** The absences in the journal from which the job has started. */
   private AbsentPes storedAbsences = AbsentPes.UNKNOWN;
 
   /** The first object of that journal for which there was no room. */
@@ -59,18 +60,18 @@ public final class NameTable implements Extension {
     return entries.lost.isLost(serial, pe);
   }
 
-  /** Returns what a PE that rejoins takes over. No name changes while it is being admitted. */
-  public Takeover.Basis basisOfRejoin(int pe) {
-    return new Takeover.Basis(
+  /** Returns what a PE that rejoins must recover. No name changes while it is being admitted. */
+  public RecoveryPlan.JobView viewForRejoin(int pe) {
+    return new RecoveryPlan.JobView(
         pe, entries(), version(), absences, absences, entries.lost.on(pe), Optional.empty());
   }
 
   /**
-   * Returns what a PE takes over from the store of a job that starts. A journal does not note a
-   * PE's return before the next creation, so any PE may have had a part of any array.
+   * Returns what a PE must recover in a job that starts from a store. A journal records a rejoin
+   * only at the next creation, so any PE may have had a part of any array.
    */
-  Takeover.Basis basisOfStart(int pe) {
-    return new Takeover.Basis(
+  RecoveryPlan.JobView viewForStart(int pe) {
+    return new RecoveryPlan.JobView(
         pe,
         entries(),
         version(),
@@ -80,7 +81,10 @@ public final class NameTable implements Extension {
         Optional.ofNullable(unplaced));
   }
 
-  /** A removal stays among the operations until every member has applied it. */
+  /**
+   * Returns the changes after a version. Removals can be found among the operations, where each
+   * stays until every member has applied it.
+   */
   Changes changesAfter(long version) {
     Stream<Changes.Change> creations =
         entries.bySerial().tailMap(version, false).values().stream()
@@ -107,7 +111,7 @@ public final class NameTable implements Extension {
       }
       case NameCommand.Report report -> operations.report(sender, report);
       case NameCommand.Overdue overdue -> operations.noteOverdue(overdue);
-      case NameCommand.Awake() -> operations.noteAwake(sender.pe());
+      case NameCommand.Resumed() -> operations.noteResumed(sender.pe());
       case NameCommand.Read() -> job.reply(request, Outcome.done(version()).toBytes());
       case NameCommand.Tokens(long clock) -> {
         long first = versions.nextTokens(clock);
@@ -123,7 +127,7 @@ public final class NameTable implements Extension {
         storedAbsences = stored;
       }
       case NameCommand.Lost(var report) -> {
-        entries.lost.replace(sender.pe(), Takeover.lostIn(report, entries.bySerial()));
+        entries.lost.replace(sender.pe(), RecoveryPlan.lostIn(report, entries.bySerial()));
         job.reply(request, Outcome.OK.toBytes());
       }
     }
@@ -139,16 +143,16 @@ public final class NameTable implements Extension {
       }
     }
     if (job.isFenced() && !job.isAdmitting()) {
-      entries.homes.leaveFailed(job.memberTable());
+      entries.homes.moveFromFailed(job.memberTable());
     }
     operations.advance(job);
   }
 
   @Override
   public void onAdmission(int pe, Map<String, String> report, JobState job) {
-    entries.lost.replace(pe, Takeover.lostIn(report, entries.bySerial()));
+    entries.lost.replace(pe, RecoveryPlan.lostIn(report, entries.bySerial()));
     absences = absences.with(pe);
-    operations.noteAwake(pe);
+    operations.noteResumed(pe);
   }
 
   @Override
@@ -176,7 +180,9 @@ public final class NameTable implements Extension {
     unplaced = in.getAll(() -> Entry.read(in)).stream().findAny().orElse(null);
   }
 
-  /** A lock is stored by its name alone, so it starts free, and under any component. */
+  /**
+   * A lock is stored by its name alone, so it starts unlocked, and works with any lock component.
+   */
   private void load(Entry stored, MemberTable members) {
     Optional<Entry> placed =
         stored.isLock() ? entries.allocate(stored) : Optional.of(stored).filter(entries::take);

@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param version what the caller's PE must have applied before the call returns
  * @param value the first token of a range, or with {@link Status#NO_ROOM} the bytes that are free
- * @param message what a member has said of its failure
+ * @param message a member's description of its failure
  */
 public record Outcome(Status status, long version, long value, String message) {
   static final Outcome OK = done(0);
@@ -22,7 +22,10 @@ public record Outcome(Status status, long version, long value, String message) {
     DONE,
     /** There was nothing to do: the name was there already, or was not. */
     NOTHING,
-    /** The job has done it, but this PE cannot write its journal, and so does not show it yet. */
+    /**
+     * The job has made the change, but this PE cannot write its journal, so the change is not
+     * visible here yet.
+     */
     BEHIND,
     NO_ROOM,
     FOLDER_FULL,
@@ -38,7 +41,7 @@ public record Outcome(Status status, long version, long value, String message) {
     return new Outcome(Status.NOTHING, version, 0, "");
   }
 
-  /** Returns that of an effect, given what it has thrown. */
+  /** Returns the outcome of an effect, given what it has thrown. */
   static Outcome of(@Nullable Throwable thrown) {
     Throwable cause = thrown instanceof CompletionException ? thrown.getCause() : thrown;
     return switch (cause) {

@@ -4,14 +4,17 @@ import io.jshmem.spi.support.Decoder;
 import io.jshmem.spi.support.Encoder;
 
 /**
- * The directory's version, and the fencing tokens that follow from it. Of two journals the one with
+ * The table's version, and the fencing tokens that derive from it. Of two journals, the one with
  * the higher version wins. Part of the state machine.
  */
 final class Versions {
-  /** A range of fencing tokens has so many bits. The wall clock's nanoseconds lose as many. */
+  /**
+   * A range of fencing tokens spans this many bits. The wall clock's nanoseconds are shifted right
+   * by as many.
+   */
   private static final int TOKEN_BITS = 24;
 
-  /** More than the changes that voters can have made without a word to the others. */
+  /** More changes than the voters can have committed without the other PEs hearing of them. */
   private static final long JUMP = 1 << 16;
 
   private boolean isStored;
@@ -43,8 +46,8 @@ final class Versions {
   }
 
   /**
-   * Returns the first token of a new range. With a store the clock counts only once, so that no
-   * version can leap past {@link #onFailure}.
+   * Returns the first token of a new range. With a store only the clock at the job's start counts,
+   * so that no version can leap further than {@link #onFailure} does.
    */
   long nextTokens(long wallClockNanos) {
     if (isStored) {
@@ -56,8 +59,9 @@ final class Versions {
   }
 
   /**
-   * Lets the survivors' journals outrank one with entries that only evicted voters had. A store in
-   * which nothing was ever made stays at 0, where missing files are no loss.
+   * Raises the version, so that the survivors' journals win over one with entries that only evicted
+   * voters had. A store in which nothing was ever created stays at 0, where missing files are no
+   * loss.
    */
   void onFailure() {
     if (isStored) {

@@ -33,12 +33,12 @@ final class FakeJob {
   /** Takes a letter for each PE, which names its host. */
   private FakeJob(String hosts) {
     this.hosts = hosts;
-    List<Member> founders =
+    List<Member> initialMembers =
         IntStream.range(0, hosts.length())
-            .mapToObj(pe -> Member.founder(pe, hosts.substring(pe, pe + 1), "address " + pe))
+            .mapToObj(pe -> Member.initial(pe, hosts.substring(pe, pe + 1), "address " + pe))
             .toList();
-    this.state = new JobState(table, founders);
-    founders.forEach(founder -> pes.add(new FakePe(this, founder.id())));
+    this.state = new JobState(table, initialMembers);
+    initialMembers.forEach(founder -> pes.add(new FakePe(this, founder.id())));
   }
 
   static FakeJob withoutStore(String hosts) {
@@ -59,7 +59,8 @@ final class FakeJob {
     RecoveredState own =
         new RecoveredState(entries, AbsentPes.UNKNOWN, version, _ -> true, true, Set.of(), false);
     job.pe(0).driver.load(own, version, wallClock);
-    job.pes.forEach(pe -> pe.takeOver(new Takeover(job.await(pe.driver.loaded()), own), version));
+    job.pes.forEach(
+        pe -> pe.recover(new RecoveryPlan(job.await(pe.driver.loaded()), own), version));
     job.settle();
     return job;
   }
@@ -139,16 +140,16 @@ final class FakeJob {
   void admit(int pe, RecoveredState own) {
     int incarnation = pes.stream().mapToInt(any -> any.id.incarnation()).max().orElseThrow() + 1;
     pes.set(pe, new FakePe(this, new MemberId(pe, incarnation)));
-    Takeover takeover = new Takeover(table.basisOfRejoin(pe), own);
-    pe(pe).takeOver(takeover, takeover.basis().version());
-    append(TestEntries.fromOutside(join(pe, takeover.report())));
+    RecoveryPlan plan = new RecoveryPlan(table.viewForRejoin(pe), own);
+    pe(pe).recover(plan, plan.view().version());
+    append(TestEntries.fromOutside(join(pe, plan.report())));
     finishStep();
     settle();
   }
 
   private Command join(int pe, Map<String, String> report) {
-    String ticket = "after " + state.memberTable().get(pe).id();
-    return new Command.Join(pe, ticket, hostOf(pe), "address", report);
+    String attemptId = "after " + state.memberTable().get(pe).id();
+    return new Command.Join(pe, attemptId, hostOf(pe), "address", report);
   }
 
   private void finishStep() {

@@ -95,10 +95,10 @@ final class FakePe implements NameEffects, Proposer {
   }
 
   /** Does what the runtime does when it joins. */
-  void takeOver(Takeover takeover, long newVersion) {
-    for (Entry entry : takeover.basis().entries()) {
+  void recover(RecoveryPlan plan, long newVersion) {
+    for (Entry entry : plan.view().entries()) {
       shown.put(entry.name(), entry);
-      if (!takeover.keeps(entry)) {
+      if (!plan.keeps(entry)) {
         fill(entry, 0);
       }
     }

@@ -281,7 +281,7 @@ final class NameTableTest {
     assertThat(job.table.entries().getFirst().offset()).isEqualTo(64L * 900);
     assertThat(job.create(1, array("next")).serial()).isEqualTo(1001);
     FakeJob full = FakeJob.fromStore("ab", List.of(stored.getFirst(), WHOLE.placed(2, 0)), 2, 0);
-    assertThat(full.table.basisOfStart(0).unplaced()).contains(stored.getFirst());
+    assertThat(full.table.viewForStart(0).unplaced()).contains(stored.getFirst());
   }
 
   @Test

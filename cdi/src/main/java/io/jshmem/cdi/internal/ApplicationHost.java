@@ -22,8 +22,8 @@ import javax.naming.NamingException;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The host of an application's PE. It has the files of a process and one of its own, logs to the
- * server, and never ends the process.
+ * The host of an application's PE. It reads the application's config file before those of the
+ * process, logs to the server, and never ends the process.
  */
 final class ApplicationHost implements Host, AutoCloseable {
   static final System.Logger LOG = System.getLogger("io.jshmem");
@@ -37,7 +37,7 @@ final class ApplicationHost implements Host, AutoCloseable {
   private final Runnable onExpulsion;
   private @Nullable Path copy;
 
-  /** Must run on a thread of the application, which is how a server knows what is meant. */
+  /** Must run on a thread of the application, by which the server finds its name and resources. */
   ApplicationHost(Runnable onExpulsion) {
     this.onExpulsion = onExpulsion;
   }
@@ -51,7 +51,10 @@ final class ApplicationHost implements Host, AutoCloseable {
     return application.orElse("default");
   }
 
-  /** So that two applications of one server, which share its settings, are in different jobs. */
+  /**
+   * Names the job after the application, so that two applications of one server, which share its
+   * settings, are in different jobs.
+   */
   @Override
   public Map<String, String> defaults() {
     Map<String, String> defaults = new HashMap<>(Map.of("job.on-failure", "continue"));

@@ -14,16 +14,16 @@ import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The PE of one application. One thread starts the framework, keeps trying to join, joins again if
- * the others declare the PE dead, and in the end takes all down again; so deployment never waits,
- * and a stop may come at any moment. Thread-safe.
+ * The PE of one application. One thread starts the framework, joins the job, rejoins if the PE is
+ * expelled, and in the end shuts everything down. So deployment never waits, and a stop may come at
+ * any moment. Thread-safe.
  */
 final class ApplicationPe implements ShmemProvider {
 
   private static final Duration LONGEST_STOP = Duration.ofSeconds(60);
 
   private final JoinLoop loop = new JoinLoop();
-  private volatile Runnable onReturn = () -> {};
+  private volatile Runnable onRejoin = () -> {};
 
   private volatile Engine.@Nullable HostedPe hosted;
   private volatile String application = "";
@@ -31,7 +31,7 @@ final class ApplicationPe implements ShmemProvider {
   // Guarded by this.
   private @Nullable Thread thread;
 
-  /** Starts to join, unless that has happened. For a thread on which the application runs. */
+  /** Starts to join, unless it has started already. Call it on a thread of the application. */
   synchronized void start() {
     if (thread == null && !loop.isStopped()) {
       ApplicationHost host = new ApplicationHost(loop::expelled);
@@ -63,16 +63,16 @@ final class ApplicationPe implements ShmemProvider {
     loop.fail(new StartupException("the application was undeployed"));
   }
 
-  /** Sets what is done when the PE is in the job again, and all its earlier objects are void. */
-  void whenReturned(Runnable action) {
-    onReturn = action;
+  /** Sets the action to run after a rejoin, when all the PE's earlier objects are invalid. */
+  void whenRejoined(Runnable action) {
+    onRejoin = action;
   }
 
   String application() {
     return application;
   }
 
-  /** Returns how joining has gone so far. */
+  /** Returns the latest outcome of joining. */
   CompletableFuture<Shmem> outcome() {
     return loop.outcome();
   }
@@ -99,7 +99,7 @@ final class ApplicationPe implements ShmemProvider {
   private void run(ApplicationHost host) {
     try (host;
         FrameworkLoader loader = new FrameworkLoader();
-        Embedding framework = loader.newFramework()) {
+        EmbeddedFramework framework = loader.newFramework()) {
       Engine.HostedPe pe = framework.start().createPe(host);
       hosted = pe;
       try {
@@ -115,7 +115,7 @@ final class ApplicationPe implements ShmemProvider {
               public void onJoined(Shmem shmem, boolean isRejoin) {
                 host.log(System.Logger.Level.INFO, "joined the job as " + shmem);
                 if (isRejoin) {
-                  onReturn.run();
+                  onRejoin.run();
                 }
               }
             });
@@ -125,9 +125,9 @@ final class ApplicationPe implements ShmemProvider {
       }
     } catch (Exception | Error e) {
       // A server may remove the files of a failed deployment while the framework still starts.
-      boolean isMoot = loop.isStopped() && !outcome().isDone();
+      boolean isHarmless = loop.isStopped() && !outcome().isDone();
       ApplicationHost.LOG.log(
-          isMoot ? System.Logger.Level.DEBUG : System.Logger.Level.ERROR,
+          isHarmless ? System.Logger.Level.DEBUG : System.Logger.Level.ERROR,
           application + ": the PE failed",
           e);
       loop.fail(new StartupException("the PE failed: " + e, e));

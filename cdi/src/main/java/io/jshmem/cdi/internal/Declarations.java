@@ -36,7 +36,7 @@ final class Declarations {
     }
   }
 
-  /** Throws, with all that is wrong, unless each can exist beside the others. */
+  /** Returns the objects, or throws with all faults if a declaration is invalid or two conflict. */
   synchronized List<NamedObject> objects() {
     if (!faults.isEmpty()) {
       throw new DefinitionException(String.join("\n", faults));

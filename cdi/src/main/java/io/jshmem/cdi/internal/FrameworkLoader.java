@@ -54,19 +54,19 @@ final class FrameworkLoader extends URLClassLoader {
   }
 
   /** Returns a {@link PrivateFramework}, which has not started. */
-  Embedding newFramework() throws ReflectiveOperationException {
-    return (Embedding) loadClass(FRAMEWORK).getConstructor().newInstance();
+  EmbeddedFramework newFramework() throws ReflectiveOperationException {
+    return (EmbeddedFramework) loadClass(FRAMEWORK).getConstructor().newInstance();
   }
 
   @Override
   protected Class<?> loadClass(String name, boolean resolve) throws ClassNotFoundException {
     // Not by loadClass: the JVM finds a class that it knows without asking the loader.
-    return API.matcher(name).matches() || name.equals(Embedding.class.getName())
+    return API.matcher(name).matches() || name.equals(EmbeddedFramework.class.getName())
         ? Class.forName(name, false, APPLICATION)
         : super.loadClass(name, resolve);
   }
 
-  /** The launcher looks for Hazelcast's jar in this way. */
+  /** Delegates Hazelcast's resources, by which the launcher finds Hazelcast's jar. */
   @Override
   public @Nullable URL findResource(String name) {
     return name.startsWith("com/hazelcast/")
@@ -74,7 +74,7 @@ final class FrameworkLoader extends URLClassLoader {
         : super.findResource(name);
   }
 
-  /** Has the application's loader load a class, and each class that this refers to. */
+  /** Makes the application's loader load a class, and each class that it refers to. */
   private static void preload(String name) throws IOException, ClassNotFoundException {
     Class.forName(name, false, APPLICATION);
     try (InputStream bytes = requireNonNull(APPLICATION.getResourceAsStream(fileOf(name)))) {

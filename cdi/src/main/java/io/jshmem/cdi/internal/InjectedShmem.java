@@ -9,90 +9,90 @@ import io.jshmem.Team;
 
 /** The application's {@link Shmem}. It exists before the job does, and its calls wait for that. */
 final class InjectedShmem implements Shmem {
-  private final ApplicationPe owner;
+  private final ApplicationPe application;
 
-  InjectedShmem(ApplicationPe owner) {
-    this.owner = owner;
+  InjectedShmem(ApplicationPe application) {
+    this.application = application;
   }
 
   @Override
   public int myPe() {
-    return owner.init().myPe();
+    return application.init().myPe();
   }
 
   @Override
   public int nPes() {
-    return owner.init().nPes();
+    return application.init().nPes();
   }
 
   @Override
   public boolean isAccessible(int pe) {
-    return owner.init().isAccessible(pe);
+    return application.init().isAccessible(pe);
   }
 
   @Override
   public Heap heap() {
-    return owner.init().heap();
+    return application.init().heap();
   }
 
   @Override
   public Team world() {
-    return owner.init().world();
+    return application.init().world();
   }
 
   @Override
   public Team sameHost() {
-    return owner.init().sameHost();
+    return application.init().sameHost();
   }
 
   @Override
   public Team team() {
-    return owner.init().team();
+    return application.init().team();
   }
 
   @Override
   public Messages messages() {
-    return owner.init().messages();
+    return application.init().messages();
   }
 
   @Override
   public Components components() {
-    return owner.init().components();
+    return application.init().components();
   }
 
   @Override
   public Membership membership() {
-    return owner.init().membership();
+    return application.init().membership();
   }
 
   @Override
   public void fence() {
-    owner.init().fence();
+    application.init().fence();
   }
 
   @Override
   public void quiet() {
-    owner.init().quiet();
+    application.init().quiet();
   }
 
   @Override
   public void quiet(int... pes) {
-    owner.init().quiet(pes);
+    application.init().quiet(pes);
   }
 
   @Override
   public void batch(Runnable operations) {
-    owner.init().batch(operations);
+    application.init().batch(operations);
   }
 
   @Override
   public void barrierAll() {
-    owner.init().barrierAll();
+    application.init().barrierAll();
   }
 
   @Override
   public void globalExit(int status) {
-    owner.init().globalExit(status);
+    application.init().globalExit(status);
   }
 
   /** The PE leaves when the application is undeployed. */
@@ -101,6 +101,6 @@ final class InjectedShmem implements Shmem {
 
   @Override
   public String toString() {
-    return owner.isInitialized() ? owner.init().toString() : "a PE that is in no job";
+    return application.isInitialized() ? application.init().toString() : "a PE that is in no job";
   }
 }

@@ -37,7 +37,8 @@ final class JobHealth implements HealthCheck {
 
   private static HealthCheckResponse describe(Shmem shmem, HealthCheckResponseBuilder response) {
     response.withData("pe", shmem.myPe()).withData("size", shmem.nPes());
-    // Or one server's failure would take all the others out of service.
+    // Failed peers are only reported. If they made this PE unready, one server's failure would take
+    // all the others out of service.
     Set<Integer> failed = shmem.membership().failed();
     if (!failed.isEmpty()) {
       response.withData("failed", failed.toString());

@@ -12,7 +12,7 @@ import org.osgi.framework.launch.Framework;
  * An embedded OSGi framework that one application has to itself, and that ends with it. A {@link
  * FrameworkLoader} loads this class.
  */
-public final class PrivateFramework implements Embedding {
+public final class PrivateFramework implements EmbeddedFramework {
   private final Path storage;
   private final Framework framework;
 

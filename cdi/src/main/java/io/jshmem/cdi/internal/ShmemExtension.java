@@ -71,14 +71,20 @@ public class ShmemExtension implements Extension {
     }
   }
 
-  /** Or {@code Shmem.init()} would make a second PE, which takes the process for its own. */
-  void standBehindInit(@Observes AfterBeanDiscovery event) {
+  /**
+   * Makes {@code Shmem.init()} return the application's PE. Otherwise it would start a second PE,
+   * which assumes that it owns the process.
+   */
+  void installProvider(@Observes AfterBeanDiscovery event) {
     ShmemProvider.install(pe);
   }
 
-  /** The container then asks for each object again, at its next use. */
-  void renewOnReturn(@Observes AfterDeploymentValidation event, BeanManager beans) {
-    pe.whenReturned(
+  /**
+   * Destroys the named objects' instances after a rejoin, so that the container looks each up again
+   * at its next use.
+   */
+  void renewOnRejoin(@Observes AfterDeploymentValidation event, BeanManager beans) {
+    pe.whenRejoined(
         () -> {
           AlterableContext instances = (AlterableContext) beans.getContext(ApplicationScoped.class);
           declarations

@@ -11,7 +11,7 @@ import io.jshmem.names.NameDriver;
 import io.jshmem.names.NameEffects;
 import io.jshmem.names.NameTable;
 import io.jshmem.names.RecoveredState;
-import io.jshmem.names.Takeover;
+import io.jshmem.names.RecoveryPlan;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -89,7 +89,7 @@ final class NamedObjects implements NameEffects {
     then(
         driver.loaded(),
         basis -> {
-          Takeover takeover = takeOver(basis, node.place());
+          RecoveryPlan takeover = takeOver(basis, node.place());
           then(
               driver.reportLosses(takeover),
               _ -> then(driver.start(basis.version()), _ -> done.run()));
@@ -97,8 +97,8 @@ final class NamedObjects implements NameEffects {
   }
 
   /** Takes the names over for a PE that rejoins, and returns its report. */
-  Map<String, String> rejoin(Takeover.Basis basis, LogTree.Entry place) {
-    Takeover takeover = takeOver(basis, place);
+  Map<String, String> rejoin(RecoveryPlan.JobView basis, LogTree.Entry place) {
+    RecoveryPlan takeover = takeOver(basis, place);
     var _ = driver.start(basis.version());
     return takeover.report();
   }
@@ -197,9 +197,9 @@ final class NamedObjects implements NameEffects {
     return later(() -> {});
   }
 
-  private Takeover takeOver(Takeover.Basis basis, LogTree.Entry place) {
-    Takeover takeover =
-        new Takeover(
+  private RecoveryPlan takeOver(RecoveryPlan.JobView basis, LogTree.Entry place) {
+    RecoveryPlan takeover =
+        new RecoveryPlan(
             basis,
             run.scenario().hasStore() ? disk.holdings() : RecoveredState.withoutStore(false));
     if (!takeover.lost().isEmpty()) {

@@ -12,7 +12,7 @@ import io.jshmem.control.JoinAttempt;
 import io.jshmem.control.Member;
 import io.jshmem.control.MemberId;
 import io.jshmem.names.NameTable;
-import io.jshmem.names.Takeover;
+import io.jshmem.names.RecoveryPlan;
 import io.jshmem.spi.ConsensusComponent.FaultModel;
 import java.util.List;
 import java.util.Map;
@@ -42,7 +42,8 @@ final class Node {
   }
 
   /** The job as a PE finds it when it is invited. */
-  private record Invited(Map<String, String> settings, Takeover.Basis basis, LogTree.Entry place) {}
+  private record Invited(
+      Map<String, String> settings, RecoveryPlan.JobView basis, LogTree.Entry place) {}
 
   private final World world;
   private final Scenario scenario;
@@ -86,8 +87,7 @@ final class Node {
     world.trace("%s asks to rejoin", this);
     start(JobState::new);
     JoinAttempt attempt = control.join(name, Run.hostName(pe));
-    when(
-        attempt.invitation().thenApply(this::readState), found -> catchUp(attempt, found), _ -> {});
+    when(attempt.response().thenApply(this::readState), found -> catchUp(attempt, found), _ -> {});
     when(attempt.admission(), this::onAdmission, this::onDismissal);
     after(
         JOIN_TIMEOUT,
@@ -273,9 +273,9 @@ final class Node {
     }
   }
 
-  private Invited readState(JoinAttempt.Invitation invitation) {
-    world.trace("%s is invited as %s", this, invitation.id());
-    return new Invited(invitation.settings(), names.table().basisOfRejoin(pe.number()), place());
+  private Invited readState(JoinAttempt.JoinResponse response) {
+    world.trace("%s is invited as %s", this, response.id());
+    return new Invited(response.settings(), names.table().viewForRejoin(pe.number()), place());
   }
 
   private void catchUp(JoinAttempt attempt, Invited found) {
@@ -301,7 +301,7 @@ final class Node {
   }
 
   private void onDismissal(Throwable cause) {
-    if (!(cause instanceof JoinAttempt.Dismissed || cause instanceof StartupException)) {
+    if (!(cause instanceof JoinAttempt.AbortedException || cause instanceof StartupException)) {
       throw new AssertionError(cause);
     }
     world.reach(Situation.JOIN_DISMISSED);

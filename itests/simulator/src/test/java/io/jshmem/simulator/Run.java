@@ -39,7 +39,7 @@ final class Run {
       pe.start();
       String address = open(pe, List.of()).address();
       notices.add(address);
-      founders.add(Member.founder(pe.number(), hostName(pe), address));
+      founders.add(Member.initial(pe.number(), hostName(pe), address));
     }
     Pe loader = cluster.stores().chooseLatest();
     cluster.pes().forEach(pe -> pe.node().found(founders, pe == loader, this::onFounderReady));

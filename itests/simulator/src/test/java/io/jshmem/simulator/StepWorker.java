@@ -77,7 +77,7 @@ final class StepWorker {
     if (!node.state().memberTable().get(seat.pe()).id().equals(seat.id())) {
       return "the round is over";
     }
-    if (stage == Stage.INVITE && !dataPlane.isFenced(seat)) {
+    if (stage == Stage.RESPOND && !dataPlane.isFenced(seat)) {
       world.reach(Situation.INVITE_REFUSED);
       return node + " still uses the last incarnation";
     }
@@ -115,7 +115,7 @@ final class StepWorker {
         report.put(Round.NEW_ATOMIC, "basic");
       }
       if (round.stage() == Stage.PREPARE && world.chance(0.1)) {
-        report.put(Round.LEAN, "shm");
+        report.put(Round.MAPPED_ONLY, "shm");
       }
     }
     return report;

@@ -98,7 +98,7 @@ final class Votes implements Workload {
           Decision decision = Decision.decode(reply);
           if (decision.isComplete()) {
             world.reach(Situation.AGREEMENT_COMPLETE);
-            List<MemberId> voted = decision.votes().stream().map(Decision.Ballot::voter).toList();
+            List<MemberId> voted = decision.votes().stream().map(Decision.Vote::voter).toList();
             SAME_DECISION.check(voted.equals(team), "%s is complete with only %s", topic, voted);
             compare(voter, topic, decision);
             success.run();
@@ -114,7 +114,7 @@ final class Votes implements Workload {
     if (!voter.isActing() || !waitingForAll.add(voter)) {
       return;
     }
-    Decision.Ballot own = new Decision.Ballot(voter.id(), "vote" + ++topics);
+    Decision.Vote own = new Decision.Vote(voter.id(), "vote" + ++topics);
     voter.when(
         voter.control().proposer().request(new Command.Vote("all", List.of(), own.value())),
         reply -> {

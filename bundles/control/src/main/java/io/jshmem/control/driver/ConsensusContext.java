@@ -9,7 +9,10 @@ import java.net.InetAddress;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** What a {@code consensus} component is lent. It is opened before the PE has a channel. */
+/**
+ * What the runtime gives a {@code consensus} component. The component opens before the PE has a
+ * control channel, so that is bound later.
+ */
 final class ConsensusContext implements ConsensusComponent.Context, ControlChannel {
   private final Job job;
   private final Optional<InetAddress> networkAddress;

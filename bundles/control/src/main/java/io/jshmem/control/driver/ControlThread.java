@@ -40,13 +40,16 @@ import org.jspecify.annotations.Nullable;
  * the program and the other PEs are doing. Thread-safe.
  */
 public final class ControlThread implements JobLog, AutoCloseable {
-  private static final long IDLE_NAP_NANOS = 20_000_000;
-  private static final long BUSY_NAP_NANOS = 100_000;
+  private static final long IDLE_PARK_NANOS = 20_000_000;
+  private static final long BUSY_PARK_NANOS = 100_000;
 
-  /** For so long after some work, the next is likely to come sooner than a nap would end. */
+  /**
+   * For this long after some work, the thread yields instead of parking: more is likely to come
+   * before a park would end.
+   */
   private static final long SPIN_NANOS = 200_000;
 
-  private static final long LEASE_NAP_NANOS = 1_000_000;
+  private static final long LEASE_PARK_NANOS = 1_000_000;
   private static final Duration LONGEST_STOP = Duration.ofSeconds(10);
 
   private final ConfiguredJob job;
@@ -92,9 +95,12 @@ public final class ControlThread implements JobLog, AutoCloseable {
     return address;
   }
 
-  /** Takes the state that the log is to feed. The node is the caller's until {@link #start}. */
+  /**
+   * Creates the node that applies the log to a state. The caller may use it until {@link #start}.
+   */
   public ControlNode load(JobState state) {
-    // A PE may take the time-out to find that a route fails, and should be heard on that.
+    // A step gets longer than route.timeout, so that a PE which needs all of that to find a failed
+    // route can still report it.
     Timeouts timeouts =
         new Timeouts(
             job.get(Parameters.FAILURE_TIMEOUT), job.get(Parameters.ROUTE_TIMEOUT).plusSeconds(2));
@@ -141,7 +147,7 @@ public final class ControlThread implements JobLog, AutoCloseable {
       } else if (lease.isLost()) {
         throw noMajority();
       }
-      Backoff.park(LEASE_NAP_NANOS);
+      Backoff.park(LEASE_PARK_NANOS);
     }
   }
 
@@ -157,7 +163,9 @@ public final class ControlThread implements JobLog, AutoCloseable {
     }
   }
 
-  /** Puts this PE out of the job, or ends its attempt to rejoin. It does not wait for the log. */
+  /**
+   * Removes this PE from the job, or ends its attempt to rejoin. It does not wait for the commit.
+   */
   public void resign() {
     if (thread.isAlive()) {
       var _ =
@@ -179,7 +187,7 @@ public final class ControlThread implements JobLog, AutoCloseable {
     return index;
   }
 
-  /** Connects the PE, once it is built. */
+  /** Connects the node to its PE, once that is built. */
   public void attach(
       ControlChannel channel, Effects effects, MembershipView members, FailurePolicy policy) {
     context.bind(channel);
@@ -193,7 +201,7 @@ public final class ControlThread implements JobLog, AutoCloseable {
             });
   }
 
-  /** Runs a task on the thread, before its next poll. */
+  /** Runs a task on the control thread, before its next poll, and gives its result. */
   public <T> CompletableFuture<T> call(Function<ControlNode, T> task) {
     CompletableFuture<ControlNode> turn = new CompletableFuture<>();
     CompletableFuture<T> result = turn.thenApply(task);
@@ -205,9 +213,9 @@ public final class ControlThread implements JobLog, AutoCloseable {
     return result;
   }
 
-  /** Waits until the others can do without this end, or the caller gives up. */
+  /** Waits until the other PEs' logs can go on without this one, or the caller gives up. */
   public void handOver(BooleanSupplier givesUp) {
-    // In this order, as a leader that has begun to hand over orders nothing more.
+    // In this order, because a leader that has begun to hand over commits nothing more.
     await(ControlNode::isIdle, givesUp);
     await(_ -> consensus.handOver(), givesUp);
   }
@@ -217,13 +225,13 @@ public final class ControlThread implements JobLog, AutoCloseable {
         thread.isAlive()
             && !call(condition).exceptionally(_ -> true).join()
             && !givesUp.getAsBoolean(); ) {
-      Backoff.park(Math.clamp((System.nanoTime() - start) / 8, BUSY_NAP_NANOS, IDLE_NAP_NANOS));
+      Backoff.park(Math.clamp((System.nanoTime() - start) / 8, BUSY_PARK_NANOS, IDLE_PARK_NANOS));
     }
   }
 
   private void run() {
     ControlNode present = node();
-    long lastWork = System.nanoTime() - 8 * IDLE_NAP_NANOS;
+    long lastWork = System.nanoTime() - 8 * IDLE_PARK_NANOS;
     try {
       while (!closed) {
         for (var task = tasks.poll(); task != null; task = tasks.poll()) {
@@ -238,12 +246,13 @@ public final class ControlThread implements JobLog, AutoCloseable {
         if (worked) {
           lastWork = now;
         } else if (faults == FaultModel.PARTITION) {
-          // Its messages wake this thread. The other components' only arrive in memory.
-          LockSupport.parkNanos(IDLE_NAP_NANOS);
+          // Raft's messages wake this thread. Those of the other components arrive in memory, and
+          // must be polled for.
+          LockSupport.parkNanos(IDLE_PARK_NANOS);
         } else if (now - lastWork < SPIN_NANOS) {
           Thread.yield();
         } else {
-          LockSupport.parkNanos(Math.clamp((now - lastWork) / 8, BUSY_NAP_NANOS, IDLE_NAP_NANOS));
+          LockSupport.parkNanos(Math.clamp((now - lastWork) / 8, BUSY_PARK_NANOS, IDLE_PARK_NANOS));
         }
       }
     } catch (RuntimeException | Error e) {

@@ -15,7 +15,9 @@ import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** TeamAgreements through the job's log, on which all survivors get the same decision. */
+/**
+ * Lets a team's members agree through the job's log, so that all survivors get the same decision.
+ */
 public final class LogAgreements implements TeamAgreements {
   private static final String LIVING = "the living";
 
@@ -25,7 +27,8 @@ public final class LogAgreements implements TeamAgreements {
 
   /**
    * The reply to a vote whose caller gave up for lack of a majority. The others may still count
-   * that vote and wait in their new team, so the next call takes it up and casts no second one.
+   * that vote and wait in their new team, so the next call waits for this reply and does not vote
+   * again.
    */
   private volatile @Nullable CompletableFuture<byte[]> livingReply;
 
@@ -38,7 +41,7 @@ public final class LogAgreements implements TeamAgreements {
   @Override
   public boolean ofAll(Electorate team) {
     pe.requireOpen();
-    // It votes even without a majority: that may be back soon, and the others would wait for ever.
+    // Vote even without a majority: that may be back soon, and the others would then wait for ever.
     Command.Vote vote =
         new Command.Vote(
             team.id(),
@@ -48,7 +51,8 @@ public final class LogAgreements implements TeamAgreements {
             "");
     return await(
             log.proposer().request(vote),
-            // Only once a voter is lost here, as then the team is broken whatever is decided.
+            // Give up only once this PE has lost a voter, because then the team is broken whatever
+            // is decided.
             () -> vote.voters().stream().anyMatch(id -> membership.hasFailed(id.pe())),
             () -> "the members of " + team.name() + " to agree")
         .isComplete();

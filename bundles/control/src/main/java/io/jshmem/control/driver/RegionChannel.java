@@ -30,27 +30,28 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.locks.LockSupport;
 
 /**
- * Messages between the PEs' runtimes, through their regions. They share nothing with the program's
- * messages, which may be stuck, and need a route in the sender's direction only. Each PE has a slot
- * for every other, which takes one piece of a message at a time. Sending never waits for the
- * receiver. Thread-safe.
+ * Carries messages between the PEs' runtimes, through their regions. It shares nothing with the
+ * program's messages, which may be stuck, and needs a route only from sender to receiver. Each PE
+ * has one slot for each other PE, which holds one piece of a message at a time. Sending never waits
+ * for the receiver. Thread-safe.
  */
 public final class RegionChannel implements ControlChannel {
-  /** Whom a message is for. */
+  /** Which part of the receiver a message is for. */
   public enum Topic {
     CONSENSUS,
     STATUS_REQUEST,
     STATUS,
-    /** The addresses of a PE that has a transport again. */
+    /** The peer info of a PE that had lost all transports and has one again. */
     TRANSPORTS
   }
 
-  // A slot's first word has the length of its piece, and these. It is 0 while the slot is free.
+  // A slot's first word holds the length of its piece and these flags. It is 0 while the slot is
+  // free.
   private static final long IS_FIRST = 1L << 32;
   private static final long IS_LAST = 1L << 33;
 
-  private static final long NAP_NANOS = 100_000;
-  private static final long LONGEST_NAP_NANOS = 20_000_000;
+  private static final long PARK_NANOS = 100_000;
+  private static final long LONGEST_PARK_NANOS = 20_000_000;
   private static final Duration LONGEST_FLUSH = Duration.ofSeconds(2);
   private static final CompletableFuture<?> DELIVERED = CompletableFuture.completedFuture(true);
 
@@ -167,13 +168,13 @@ public final class RegionChannel implements ControlChannel {
   }
 
   /**
-   * Gives the messages that are on their way a moment to arrive, before their routes go. Only a PE
-   * that is paused makes that wait.
+   * Waits briefly for the messages that are on their way, before their routes are closed. It takes
+   * long only if a receiver is paused.
    */
   public void flush() {
     for (Deadline deadline = Deadline.after(LONGEST_FLUSH);
         !isFlushed() && !deadline.hasExpired(); ) {
-      LockSupport.parkNanos(NAP_NANOS);
+      LockSupport.parkNanos(PARK_NANOS);
     }
   }
 
@@ -229,7 +230,7 @@ public final class RegionChannel implements ControlChannel {
         throw new ShmemException("PE " + to + " does not answer");
       }
       LockSupport.parkNanos(
-          Math.clamp((System.nanoTime() - start) / 8, NAP_NANOS, LONGEST_NAP_NANOS));
+          Math.clamp((System.nanoTime() - start) / 8, PARK_NANOS, LONGEST_PARK_NANOS));
     }
   }
 

@@ -13,13 +13,13 @@ import java.util.Queue;
 import java.util.function.Consumer;
 
 /**
- * Does this PE's steps of the rounds, which may block for other PEs, and between two rounds
- * whatever else touches the transports. Thread-safe; all of it runs on one thread, in order.
+ * Runs this PE's steps of the rounds, which may block on other PEs. Between rounds it runs whatever
+ * else changes the transports. Thread-safe; all tasks run on one thread, in order.
  */
 public final class RoundWorker {
   /** What this PE does in the rounds. */
   public interface Steps {
-    /** Returns the report. */
+    /** Does a step, and returns this PE's report. */
     Map<String, String> perform(Round round);
 
     void finish();
@@ -111,7 +111,7 @@ public final class RoundWorker {
     isRetired = true;
   }
 
-  /** The routes must have been given up, which ends a step that is blocked. */
+  /** Stops the thread. Give up the routes first, which ends a step that is blocked. */
   public void close() {
     retire();
     finishRound();

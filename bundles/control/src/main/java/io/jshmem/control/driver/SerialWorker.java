@@ -10,15 +10,15 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Does tasks that may block on another PE, in their order, so that the control thread need not. Its
- * thread runs only while there are any. Thread-safe.
+ * Runs tasks that may block on another PE, in order, so that the control thread never has to. Its
+ * thread ends after a second without tasks, and starts again on demand. Thread-safe.
  */
 public final class SerialWorker {
   private static final Duration KEEP_ALIVE = Duration.ofSeconds(1);
 
   private final String threadName;
 
-  /** The first is under way. */
+  /** The running task stays at the head until it has finished. */
   private final Queue<Runnable> tasks = new ArrayDeque<>();
 
   private @Nullable Thread thread;

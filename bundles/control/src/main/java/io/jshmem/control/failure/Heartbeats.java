@@ -14,9 +14,10 @@ import java.util.concurrent.Executors;
 import java.util.concurrent.atomic.AtomicInteger;
 
 /**
- * Tests the routes to the peers that this PE has not mapped. Each PE writes a count into the
- * other's region, beside the last count that it has seen from there. So a link that fails in one
- * direction is silent at both ends. A peer that is paused holds up only what goes to itself.
+ * Tests the routes to the peers that this PE has not mapped. Each PE writes a counter into the
+ * other's region, together with an echo of the last counter that it has received from there. So a
+ * link that fails in one direction is silent at both ends. A paused peer delays only the heartbeats
+ * to itself.
  */
 public final class Heartbeats implements AutoCloseable {
   private final Job job;
@@ -38,12 +39,12 @@ public final class Heartbeats implements AutoCloseable {
         Executors.newCachedThreadPool(Threads.named("jshmem-heartbeat" + job.pe()).factory());
   }
 
-  /** Returns a number that changes for as long as a peer answers. */
+  /** Returns the last of this PE's counters that a peer has echoed, or 0 before the first. */
   int echoOf(int other) {
     return (int) own.load(word(other));
   }
 
-  /** Does not block. */
+  /** Sends a heartbeat, unless the last one is still on its way. Does not block. */
   void send(int other) {
     if (underWay.add(other)) {
       long beat = (long) count.incrementAndGet() << 32 | own.load(word(other)) >>> 32;

@@ -6,8 +6,8 @@ import java.util.List;
 import java.util.Map;
 
 /**
- * What a member says at the rendezvous, so that a PE which starts finds the running job. Nothing
- * else depends on it, and members never read it.
+ * What a member publishes at the rendezvous, so that a PE which starts finds the running job.
+ * Nothing else depends on it, and members never read it.
  */
 public record MemberNotice(int pe, String address) {
   private static final String PE = "member";

@@ -6,18 +6,21 @@ import java.util.List;
 import java.util.Map;
 
 /**
- * Keeps this member's {@link MemberNotice} at the rendezvous. One that spans hosts is costly to
- * run, so it is used only while a PE is missing, and by one member of each host. Thread-safe.
+ * Publishes this member's {@link MemberNotice} at the rendezvous. A rendezvous that spans hosts is
+ * costly to run, so there only one member of each host publishes, and only while a PE is missing.
+ * Thread-safe.
  */
 final class NoticePublisher {
-  /** The job's own recovery comes first, and no PE can have started again so soon. */
+  /**
+   * The delay after a failure. The job's own recovery comes first, and no PE can restart sooner.
+   */
   private static final long DELAY_NANOS = 1_000_000_000;
 
   private final Rendezvous rendezvous;
   private final MemberNotice notice;
   private boolean isOpen;
-  private boolean isShown;
-  private long wholeAt = System.nanoTime();
+  private boolean isPublished;
+  private long lastCompleteAt = System.nanoTime();
 
   NoticePublisher(Rendezvous rendezvous, MemberNotice notice) {
     this.rendezvous = rendezvous;
@@ -26,12 +29,15 @@ final class NoticePublisher {
 
   synchronized void open() {
     isOpen = true;
-    wholeAt = System.nanoTime();
-    show(rendezvous.seesDeaths());
+    lastCompleteAt = System.nanoTime();
+    setPublished(rendezvous.seesDeaths());
   }
 
-  /** Takes whether this PE has a reason of its own to think that a member is gone. */
-  synchronized void update(List<Member> members, boolean missesOne) {
+  /**
+   * Publishes or withdraws the notice. With {@code suspectsLoss} this PE publishes although the log
+   * shows no failure, as it must without a majority.
+   */
+  synchronized void update(List<Member> members, boolean suspectsLoss) {
     if (!isOpen || members.isEmpty()) {
       return;
     }
@@ -44,20 +50,20 @@ final class NoticePublisher {
         members.stream()
             .limit(notice.pe())
             .noneMatch(member -> !member.hasFailed() && member.host().equals(host));
-    if (!missesOne && !(isFirstOfHost && members.stream().anyMatch(Member::hasFailed))) {
-      wholeAt = System.nanoTime();
+    if (!suspectsLoss && !(isFirstOfHost && members.stream().anyMatch(Member::hasFailed))) {
+      lastCompleteAt = System.nanoTime();
     }
-    show(System.nanoTime() - wholeAt > DELAY_NANOS);
+    setPublished(System.nanoTime() - lastCompleteAt > DELAY_NANOS);
   }
 
   synchronized void close() {
     isOpen = false;
-    show(false);
+    setPublished(false);
   }
 
-  private void show(boolean wanted) {
-    if (wanted != isShown) {
-      isShown = wanted;
+  private void setPublished(boolean wanted) {
+    if (wanted != isPublished) {
+      isPublished = wanted;
       rendezvous.announce(wanted ? notice.info() : Map.of());
     }
   }

@@ -35,7 +35,7 @@ import java.util.concurrent.locks.LockSupport;
  * put out of the job. It never waits for another PE.
  */
 public final class PeerMonitor implements PeerWatch {
-  /** Silence is counted in these, so that a pause of this PE is not held against the others. */
+  /** Unavailable is counted in these, so that a pause of this PE is not held against the others. */
   private static final Duration TICK = Duration.ofMillis(100);
 
   /** A peer that has been silent for so long may be gone, if an operator says so. */

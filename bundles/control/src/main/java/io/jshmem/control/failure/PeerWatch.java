@@ -8,18 +8,18 @@ import io.jshmem.control.driver.ControlThread;
 import java.util.List;
 
 /**
- * What a PE sees of its peers' failures, and does about them. The defaults are those of a job that
- * any death aborts, whose log never learns of one. Thread-safe, and only {@link #requireSilent}
+ * How a PE detects the failures of its peers, and reacts to them. The default methods suit a job
+ * that any death aborts, whose log never records one. Thread-safe, and only {@link #requireSilent}
  * blocks.
  */
 public interface PeerWatch extends AutoCloseable {
   /** Starts to watch, once every PE has its routes. */
   default void start() {}
 
-  /** Learns that the PE is in the job, and through with the rendezvous but for its last call. */
+  /** Called once the PE is in the job, just before {@code Rendezvous.joined}. */
   default void open() {}
 
-  /** Is called by the control thread about ten times a second. */
+  /** Called by the control thread about ten times a second. */
   default void poll() {}
 
   /** See {@link Effects#onMembers}. */
@@ -39,16 +39,18 @@ public interface PeerWatch extends AutoCloseable {
     return true;
   }
 
-  /** Throws unless an operator may be right that a member is gone. */
+  /**
+   * Throws unless a member has ended or been silent for a while, so that an operator may evict it.
+   */
   default void requireSilent(Member member) {
     throw new ShmemException(
         "this job ends when a PE fails, so none can be evicted; see job.on-failure");
   }
 
-  /** Learns that the program has closed, though the PE goes on serving. */
+  /** Called when the program has closed, and the PE goes on serving its memory. */
   default void onClose(Proposer proposer) {}
 
-  /** Puts this PE out of a job that goes on, and returns whether there was one. */
+  /** Removes this PE from the job if that goes on without it, and returns whether it does. */
   default boolean resign(ControlThread log) {
     return false;
   }

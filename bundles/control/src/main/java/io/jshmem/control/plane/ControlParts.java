@@ -8,7 +8,7 @@ import io.jshmem.control.failure.PeerWatch;
 import io.jshmem.control.rejoin.AdmissionSteps;
 import io.jshmem.control.rejoin.RejoinInfo;
 import io.jshmem.control.routing.Transports;
-import io.jshmem.control.swap.Installation;
+import io.jshmem.control.swap.ComponentContainer;
 import io.jshmem.control.swap.LiveCatalog;
 import io.jshmem.control.swap.LiveSettings;
 import io.jshmem.control.swap.Reconfigurations;
@@ -27,7 +27,7 @@ public final class ControlParts {
   private final RegionChannel channel;
   private final Transports transports;
 
-  /** Creates the parts that the others stand on. No transport runs yet. */
+  /** Creates the parts that the others depend on. No transport runs yet. */
   public ControlParts(DataPlane data, ControlThread log, Rendezvous rendezvous) {
     this.data = data;
     this.log = log;
@@ -70,7 +70,7 @@ public final class ControlParts {
         log.address());
   }
 
-  /** Takes what gives this member's answer to a PE that rejoins. */
+  /** Returns this PE's steps in a rejoin. The supplier gives its answer to the PE that rejoins. */
   public AdmissionSteps admissions(Teams teams, Supplier<RejoinInfo> own) {
     return new AdmissionSteps(
         data.job(),
@@ -86,14 +86,17 @@ public final class ControlParts {
         own);
   }
 
-  /** Takes the components that were installed when the PE started, and those that it selected. */
+  /**
+   * Returns what changes the running job, given the components that were installed when the PE
+   * started, and those that it selected.
+   */
   public Reconfigurations reconfigurations(
-      Installation installation,
+      ComponentContainer container,
       Catalog catalog,
       Map<String, String> selected,
       AdmissionSteps admissions) {
-    LiveCatalog catalogs = new LiveCatalog(installation, catalog);
-    LiveSettings settings = new LiveSettings(data.job(), selected, installation);
+    LiveCatalog catalogs = new LiveCatalog(container, catalog);
+    LiveSettings settings = new LiveSettings(data.job(), selected, container);
     SwapSteps steps =
         new SwapSteps(
             data.job(),

@@ -26,17 +26,20 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.Consumer;
 
-/** Connects a PE to its end of the job's log, and takes it out again. Thread-safe. */
+/**
+ * One PE's control plane while it runs: it drives the periodic work, evicts PEs for an operator,
+ * and in the end takes the PE out of the log. Thread-safe.
+ */
 public final class ControlPlane implements AutoCloseable {
   /** Work of another bundle that the control thread does. None of it may block. */
   public interface Task {
-    /** Is called after each poll of the log. */
+    /** Called after each poll of the log. */
     void afterPoll();
 
-    /** Is called about ten times a second. */
+    /** Called about ten times a second. */
     void periodically();
 
-    /** Is called once the log is closed and the routes are given up. It may block briefly. */
+    /** Called once the log is closed and the routes are given up. It may block briefly. */
     void afterClose();
   }
 
@@ -101,7 +104,10 @@ public final class ControlPlane implements AutoCloseable {
         .toList();
   }
 
-  /** Takes an operator's word that a PE is gone for good, and blocks until it is out of the job. */
+  /**
+   * Removes a PE that an operator has declared gone for good, and blocks until it is out of the
+   * job.
+   */
   public void evict(int other) {
     if (other < 0 || other >= job.size() || other == job.pe()) {
       throw new IllegalArgumentException(
@@ -134,15 +140,15 @@ public final class ControlPlane implements AutoCloseable {
   }
 
   /**
-   * Waits out a round that is under way, and returns whether this PE must go on serving the others.
-   * If not, it has left the log.
+   * Waits for an open round to end, and returns whether this PE must go on serving the others. If
+   * not, it has left the log.
    */
   public boolean leave(boolean isNeededAnyway) {
     CompletableFuture<Boolean> serves = new CompletableFuture<>();
     RoundWorker worker = reconfigurations.worker();
     worker.betweenRounds(
         () -> {
-          boolean isNeeded = isNeededAnyway || transports.serveMemory();
+          boolean isNeeded = isNeededAnyway || transports.servesMemory();
           if (!isNeeded) {
             worker.retire();
           }
@@ -151,11 +157,11 @@ public final class ControlPlane implements AutoCloseable {
     while (!serves.isDone() && !presence.isJobOver() && membership.hasMajority()) {
       Backoff.park(PERIOD_NANOS / 500);
     }
-    if (serves.getNow(isNeededAnyway || transports.serveMemory())) {
+    if (serves.getNow(isNeededAnyway || transports.servesMemory())) {
       peers.onClose(log.proposer());
       return true;
     }
-    // Whoever sees that this PE has gone takes its messages to have arrived.
+    // A peer that sees this PE gone assumes that all its messages have arrived.
     log.handOver(presence::isJobOver);
     log.close();
     return false;

@@ -34,10 +34,10 @@ public final class AdmissionSteps implements AutoCloseable {
   private final FencingTable fencing;
   private final Supplier<RejoinInfo> own;
 
-  /** With the PE that was last invited to rejoin. */
+  /** The exchange with the PE that has last asked to rejoin. */
   private @Nullable HeapExchange heaps;
 
-  /** Takes what gives this member's answer to a PE that rejoins. */
+  /** The supplier gives this member's answer to a PE that rejoins. */
   public AdmissionSteps(
       Job job,
       Routes routes,
@@ -70,13 +70,14 @@ public final class AdmissionSteps implements AutoCloseable {
       admit(join.pe(), RejoinInfo.of(join.report()));
       return Map.of();
     }
-    // The round ends and is asked for again, as another may be needed first to replace a transport.
-    if (!isOver(join.pe())) {
+    // Fail the round instead of waiting, as another round may first have to restart a transport.
+    // The PE that rejoins asks again.
+    if (!isOutOfUse(join.pe())) {
       throw new ShmemException("its last incarnation is still in use");
     }
-    // What this PE has put for the broken teams must land before their room is used again.
+    // This PE's puts for the broken teams must complete before their memory is reused.
     routes.quietUnmapped();
-    sendHeaps(join.ticket());
+    sendHeaps(join.attemptId());
     return own.get().report();
   }
 
@@ -87,9 +88,9 @@ public final class AdmissionSteps implements AutoCloseable {
     }
   }
 
-  private synchronized void sendHeaps(String ticket) {
+  private synchronized void sendHeaps(String attemptId) {
     close();
-    heaps = HeapExchange.connect(ticket);
+    heaps = HeapExchange.connect(attemptId);
     heaps.send(regions.openHeaps(membership::hasFailed));
   }
 
@@ -102,11 +103,8 @@ public final class AdmissionSteps implements AutoCloseable {
     }
   }
 
-  /**
-   * Returns whether a PE's last incarnation can do nothing more here, and no thread still deals
-   * with it.
-   */
-  private boolean isOver(int other) {
+  /** Returns whether a PE's previous incarnation is fenced here, and no thread still uses it. */
+  private boolean isOutOfUse(int other) {
     Incarnation last = membership.of(other);
     return last.hasFailed()
         && fencing.isFencedAt(job.pe(), other, last.incarnation())
@@ -115,7 +113,7 @@ public final class AdmissionSteps implements AutoCloseable {
   }
 
   private void admit(int other, RejoinInfo theirs) {
-    int incarnation = Integer.parseInt(theirs.terms().get(RejoinInfo.INCARNATION));
+    int incarnation = Integer.parseInt(theirs.shared().get(RejoinInfo.INCARNATION));
     if (membership.of(other).outlived(incarnation)) {
       return;
     }

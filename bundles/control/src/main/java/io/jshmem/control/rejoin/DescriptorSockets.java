@@ -79,7 +79,9 @@ final class DescriptorSockets {
     }
   }
 
-  /** A receiver that has gone needs nothing, so a failure is no error. */
+  /**
+   * Sends a descriptor. A failure is ignored, because a receiver that has gone no longer needs it.
+   */
   static void send(int connection, int descriptor) {
     try (Arena arena = Arena.ofConfined()) {
       MemorySegment control = arena.allocate(CONTROL_BYTES, Long.BYTES);
@@ -103,7 +105,7 @@ final class DescriptorSockets {
     }
   }
 
-  /** Descriptors travel with at least one byte. */
+  /** Builds a msghdr with one byte of data, without which no descriptor is sent. */
   private static MemorySegment message(Arena arena, MemorySegment control) {
     MemorySegment message = arena.allocate(MESSAGE_BYTES, Long.BYTES);
     message.set(

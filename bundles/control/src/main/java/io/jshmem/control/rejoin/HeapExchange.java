@@ -11,9 +11,9 @@ import java.util.function.Supplier;
 import java.util.stream.Stream;
 
 /**
- * Hands heaps over between a PE that returns and the members on its host. The heaps have no names,
- * and a restarted container cannot see the others' in /proc. Once received, a heap is among this
- * process's own descriptors until this is closed. For one thread at a time.
+ * Passes heap files between a PE that rejoins and the members on its host. The files are unlinked,
+ * and a restarted container cannot see the other processes' descriptors in /proc. A heap that was
+ * received stays open in this process until {@link #close}. For one thread at a time.
  */
 public final class HeapExchange implements AutoCloseable {
   private final OptionalInt listener;
@@ -24,15 +24,18 @@ public final class HeapExchange implements AutoCloseable {
     this.listener = listener;
   }
 
-  /** Opens the side of the PE that returns, under a ticket that only the job knows. */
-  public static HeapExchange listen(String ticket) {
-    return new HeapExchange(DescriptorSockets.listen(name(ticket)));
+  /**
+   * Opens the side of the PE that rejoins. The socket is named after the attempt's id, which only
+   * the job knows.
+   */
+  public static HeapExchange listen(String attemptId) {
+    return new HeapExchange(DescriptorSockets.listen(name(attemptId)));
   }
 
-  /** Opens the side of a member. It leads nowhere if the PE that returns is on another host. */
-  static HeapExchange connect(String ticket) {
+  /** Opens a member's side. It does nothing if the PE that rejoins is on another host. */
+  static HeapExchange connect(String attemptId) {
     HeapExchange exchange = new HeapExchange(OptionalInt.empty());
-    DescriptorSockets.connect(name(ticket)).ifPresent(exchange.connections::add);
+    DescriptorSockets.connect(name(attemptId)).ifPresent(exchange.connections::add);
     return exchange;
   }
 
@@ -44,7 +47,10 @@ public final class HeapExchange implements AutoCloseable {
         connection -> drain(() -> DescriptorSockets.receive(connection)).forEach(received::add));
   }
 
-  /** Opens each file anew, since a descriptor that has its lock would keep that in the receiver. */
+  /**
+   * Sends heap files. Each is opened anew, because a descriptor that holds the file's lock would
+   * keep it locked in the receiver.
+   */
   public void send(List<Path> heaps) {
     try {
       for (Path heap : connections.isEmpty() ? List.<Path>of() : heaps) {
@@ -68,7 +74,7 @@ public final class HeapExchange implements AutoCloseable {
     return Stream.generate(next).takeWhile(OptionalInt::isPresent).map(OptionalInt::getAsInt);
   }
 
-  private static String name(String ticket) {
-    return "jshmem-" + ticket;
+  private static String name(String attemptId) {
+    return "jshmem-" + attemptId;
   }
 }

@@ -6,22 +6,22 @@ import java.util.Map;
 /**
  * What a member and a PE that rejoins tell each other through the log.
  *
- * @param terms what must be the same on every PE, and the job's id
+ * @param shared the settings that must be the same on every PE
  */
 public record RejoinInfo(
-    Map<String, String> terms,
+    Map<String, String> shared,
     Map<String, String> heap,
     Map<String, String> names,
     Map<String, String> transports) {
-  /** Among the terms of a PE that rejoins. */
+  /** A key that a PE which rejoins adds to the shared settings. */
   public static final String INCARNATION = "incarnation";
 
-  /** Among the terms of a member. */
+  /** A key that a member adds to the shared settings. */
   public static final String JOB_ID = "job id";
 
   public static RejoinInfo of(Map<String, String> report) {
     return new RejoinInfo(
-        Sections.section("terms", report),
+        Sections.section("shared", report),
         Sections.section("heap", report),
         Sections.section("names", report),
         Sections.section("spml", report));
@@ -29,7 +29,7 @@ public record RejoinInfo(
 
   public Map<String, String> report() {
     return Sections.join(
-        Sections.nest("terms", terms),
+        Sections.nest("shared", shared),
         Sections.nest("heap", heap),
         Sections.nest("names", names),
         Sections.nest("spml", transports),

@@ -1,6 +1,6 @@
 /**
- * What a member does when a failed PE rejoins. The two tell each other their addresses through the
- * log, and on one host hand their heaps over through a Unix socket.
+ * What a member does when a failed PE rejoins. The two exchange their addresses through the log,
+ * and on one host pass each other their heap files through a Unix socket.
  */
 @Export(attribute = {"jshmem=internal", "mandatory:=jshmem"})
 @Version("0.1.0")

@@ -15,8 +15,11 @@ import java.util.stream.IntStream;
  * @param spansHosts whether a PE is, or may come to be, on another host
  */
 record NetworkPolicy(Job job, boolean spansHosts) {
-  /** On a info: the transport that this PE would have preferred on a trusted network. */
-  private static final String WITHHELD = "withheld";
+  /**
+   * A key in a peer info. It names the transport that the PE would have preferred on a trusted
+   * network.
+   */
+  private static final String EXCLUDED = "excluded";
 
   boolean allows(SpmlComponent component) {
     return !spansHosts
@@ -25,24 +28,29 @@ record NetworkPolicy(Job job, boolean spansHosts) {
         || job.asksFor("spml", component.name());
   }
 
-  /** Returns what to add to the info of a PE that has these components, the best first. */
+  /** Returns what to add to the peer info of a PE that has these components, the best first. */
   Map<String, String> info(List<SpmlComponent> components) {
     return components.stream()
         .filter(component -> !component.givesMappings())
         .findFirst()
         .filter(best -> !allows(best))
-        .map(best -> Map.of(WITHHELD, best.name()))
+        .map(best -> Map.of(EXCLUDED, best.name()))
         .orElse(Map.of());
   }
 
-  /** Returns what this PE has to tell the user. Of all PEs with these infos, at most one has. */
+  /**
+   * Returns a warning if an excluded transport could have linked two hosts. At most one PE of the
+   * job gets it.
+   */
   Optional<String> notice(List<Map<String, String>> infos, IntPredicate isOnThisHost) {
-    int[] able =
+    int[] affected =
         IntStream.range(0, infos.size())
-            .filter(pe -> infos.get(pe).containsKey(WITHHELD))
+            .filter(pe -> infos.get(pe).containsKey(EXCLUDED))
             .toArray();
-    return able.length > 0 && able[0] == job.pe() && !IntStream.of(able).allMatch(isOnThisHost)
-        ? Optional.of(refusal(String.valueOf(infos.get(job.pe()).get(WITHHELD))))
+    return affected.length > 0
+            && affected[0] == job.pe()
+            && !IntStream.of(affected).allMatch(isOnThisHost)
+        ? Optional.of(refusal(String.valueOf(infos.get(job.pe()).get(EXCLUDED))))
         : Optional.empty();
   }
 

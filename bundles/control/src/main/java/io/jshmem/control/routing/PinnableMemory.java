@@ -20,7 +20,7 @@ final class PinnableMemory {
   private final Job job;
   private final Regions regions;
 
-  /** Judged once, as the pages that were pinned stay, and count as used from then on. */
+  /** Computed once, because pages that were pinned stay, and count as used space from then on. */
   private long bytes = -1;
 
   PinnableMemory(Job job, Regions regions) {
@@ -31,12 +31,12 @@ final class PinnableMemory {
   /** Returns the number of bytes, from the region's start. */
   synchronized long bytes() {
     if (bytes < 0) {
-      bytes = judge();
+      bytes = compute();
     }
     return bytes;
   }
 
-  private long judge() {
+  private long compute() {
     long wanted =
         regions.memory().byteSize()
             - (job.get(Parameters.STORE).isPresent() ? regions.namedFileBytes() : 0);
@@ -57,7 +57,7 @@ final class PinnableMemory {
     }
     job.log(
         System.Logger.Level.WARNING,
-        "a card cannot write the heap by itself, so this PE's thread serves its peers' puts and gets: "
+        "the network card cannot write the heap by itself, so this PE's thread serves its peers' puts and gets: "
             + folder
             + " "
             + fault

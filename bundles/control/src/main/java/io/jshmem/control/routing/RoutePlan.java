@@ -26,8 +26,9 @@ import java.util.function.Predicate;
 import java.util.stream.Stream;
 
 /**
- * One change of this PE's transports and routes, in steps between which the PEs confer. Until
- * {@link #commit} the program notices nothing. For one thread.
+ * One change of this PE's transports and routes: start, connect, probe, commit and finish. The PEs
+ * exchange their results between the steps. The program notices nothing before {@link #commit}. For
+ * one thread.
  */
 public final class RoutePlan {
   private final Routes routes;
@@ -39,7 +40,7 @@ public final class RoutePlan {
   private final Job job;
   private final List<SpmlComponent> components;
   private final NetworkPolicy network;
-  private final Map<String, String> withheld;
+  private final Map<String, String> excluded;
   private final boolean strict;
   private final TransportTable before;
   private final List<RunningTransport> transports = new ArrayList<>();
@@ -75,15 +76,15 @@ public final class RoutePlan {
     this.network =
         new NetworkPolicy(job, rendezvous.networkAddress().isPresent() || !areAllMapped());
     this.components = components.stream().filter(network::allows).toList();
-    this.withheld = network.info(components);
-    withheld.values().forEach(name -> refusals.add(NetworkPolicy.refusal(name)));
+    this.excluded = network.info(components);
+    excluded.values().forEach(name -> refusals.add(NetworkPolicy.refusal(name)));
     this.strict = strict;
     this.before = owner.table();
   }
 
   /**
-   * Starts what this PE is likely to need, and returns its info. Where mappings reach everybody, no
-   * network is started.
+   * Starts the transports that this PE is likely to need, and returns its peer info. If mappings
+   * reach every PE, it starts mapped-only, with no network.
    */
   public Map<String, String> start() {
     if (!components.isEmpty()
@@ -93,14 +94,14 @@ public final class RoutePlan {
       startNext();
       if (!transports.isEmpty()) {
         Map<String, String> info = info();
-        info.put(Round.LEAN, transports.getFirst().name());
+        info.put(Round.MAPPED_ONLY, transports.getFirst().name());
         return info;
       }
     }
     return startAll();
   }
 
-  /** Starts every transport that will, and returns the info. */
+  /** Starts every transport that can start, and returns the peer info. */
   public Map<String, String> startAll() {
     while (tried < components.size()) {
       startNext();
@@ -111,7 +112,7 @@ public final class RoutePlan {
     return info();
   }
 
-  /** Chooses a route to each PE that has a info, and does not try any. */
+  /** Chooses a route to each PE that has a peer info. It does not probe them. */
   public void connect(List<Map<String, String>> infos, boolean needsAtomics) {
     after =
         new TransportTable(
@@ -128,13 +129,15 @@ public final class RoutePlan {
     }
   }
 
-  /** Waits until every new route has been answered. */
-  public void probe(Duration deadline) {
+  /**
+   * Waits until every new route works. Unless the plan is strict, a route that fails is replaced by
+   * the next best.
+   */
+  public void probe(Duration timeout) {
     Map<Integer, Set<String>> failed = new HashMap<>();
-    for (Map<Integer, RouteEpoch> bad =
-            RouteProbes.failing(epochs, deadline, membership::hasFailed);
+    for (Map<Integer, RouteEpoch> bad = RouteProbes.failing(epochs, timeout, membership::hasFailed);
         !bad.isEmpty();
-        bad = RouteProbes.failing(epochs, deadline, membership::hasFailed)) {
+        bad = RouteProbes.failing(epochs, timeout, membership::hasFailed)) {
       bad.forEach(
           (other, epoch) -> {
             if (strict) {
@@ -148,11 +151,12 @@ public final class RoutePlan {
     }
   }
 
-  /** Moves the program to the new routes, and returns how many there are. */
+  /** Switches the program to the new routes, and returns how many there are. */
   public int commit() {
     committed = true;
 
-    // The old transports too, until they are retired: what they have outstanding needs driving.
+    // Keep polling the old transports during the switch, so that their outstanding operations
+    // complete.
     owner.adopt(
         after.with(
             Stream.concat(transports.stream(), before.transports().stream()).distinct().toList()));
@@ -202,7 +206,7 @@ public final class RoutePlan {
           component.name()
               + " did not start: "
               + (e instanceof ShmemException ? e.getMessage() : e));
-      // A job that is starting takes the next best. One that runs has been asked for this one.
+      // A job that starts takes the next best. In a running job the user has asked for this one.
       if (strict && tried == 1 && !before.equals(TransportTable.EMPTY)) {
         throw new ShmemException(refusals.getLast(), e);
       }
@@ -213,15 +217,15 @@ public final class RoutePlan {
   private Map<String, String> info() {
     Map<String, String> info = new LinkedHashMap<>();
     info.put("pe", Integer.toString(job.pe()));
-    info.putAll(withheld);
+    info.putAll(excluded);
     transports.forEach(running -> info.put(running.key(), running.address()));
     return info;
   }
 
-  private void choose(int other, Predicate<RunningTransport> passes) {
+  private void choose(int other, Predicate<RunningTransport> filter) {
     RouteEpoch present = routes.to(other).switcher().epoch();
     List<String> remarks = new ArrayList<>(refusals);
-    Optional<RouteEpoch> epoch = after.choose(other, present, passes, remarks);
+    Optional<RouteEpoch> epoch = after.choose(other, present, filter, remarks);
     if (epoch.isEmpty() && strict) {
       if (regions.mapping(other).isEmpty()) {
         remarks.add("its heap's file cannot be opened here (see memheap.directory)");

@@ -11,25 +11,22 @@ import java.util.function.IntPredicate;
 
 /** Tries routes before the program is moved to them. */
 final class RouteProbes {
-  private static final long NAP_NANOS = 200_000;
+  private static final long PARK_NANOS = 200_000;
 
   private RouteProbes() {}
 
-  /**
-   * Returns the epochs that fail, or that give no sign of incarnation in time, unless their PEs are
-   * dead.
-   */
+  /** Returns the routes that fail or do not answer in time, except those to dead PEs. */
   static Map<Integer, RouteEpoch> failing(
-      Map<Integer, RouteEpoch> epochs, Duration deadline, IntPredicate isDead) {
-    Deadline limit = Deadline.after(deadline);
-    Map<Integer, RouteEpoch> doubtful = new HashMap<>(epochs);
+      Map<Integer, RouteEpoch> epochs, Duration timeout, IntPredicate isDead) {
+    Deadline limit = Deadline.after(timeout);
+    Map<Integer, RouteEpoch> unconfirmed = new HashMap<>(epochs);
     while (true) {
-      doubtful.keySet().removeIf(isDead::test);
-      doubtful.values().removeIf(epoch -> epoch.health() == Endpoint.Health.WELL);
-      if (limit.hasExpired() || doubtful.values().stream().allMatch(RouteEpoch::hasFailed)) {
-        return doubtful;
+      unconfirmed.keySet().removeIf(isDead::test);
+      unconfirmed.values().removeIf(epoch -> epoch.health() == Endpoint.Health.WELL);
+      if (limit.hasExpired() || unconfirmed.values().stream().allMatch(RouteEpoch::hasFailed)) {
+        return unconfirmed;
       }
-      LockSupport.parkNanos(NAP_NANOS);
+      LockSupport.parkNanos(PARK_NANOS);
     }
   }
 }

@@ -14,8 +14,8 @@ import java.util.concurrent.atomic.AtomicLong;
 /**
  * A transport that has started on this PE.
  *
- * @param values those of the component's parameters when it started
- * @param start tells this start from all others
+ * @param values the values of the component's parameters when it started
+ * @param start a number that is unique to this start
  */
 record RunningTransport(
     SpmlComponent component, List<?> values, long start, Transport transport, String address) {
@@ -32,7 +32,7 @@ record RunningTransport(
         transport.address());
   }
 
-  /** Returns the names of the transports on a PE's info. */
+  /** Returns the names of the transports in a peer info. */
   static List<String> namesOn(Map<String, String> info) {
     return info.keySet().stream()
         .filter(key -> key.startsWith(KEY))
@@ -40,7 +40,10 @@ record RunningTransport(
         .toList();
   }
 
-  /** Returns whether starting a component with these settings would come to the same. */
+  /**
+   * Returns whether this is a start of the given component with the same settings, and so can be
+   * reused.
+   */
   boolean isStartOf(SpmlComponent other, Job job) {
     return component.equals(other) && values.equals(valuesOf(other, job));
   }
@@ -53,9 +56,7 @@ record RunningTransport(
     return KEY + name();
   }
 
-  /**
-   * Returns what a epoch to the PE with this info would be made from, if that PE has the transport.
-   */
+  /** Returns the origin of a route to the PE with this peer info, if that PE has this transport. */
   Optional<RouteEpoch.Origin> originFor(Map<String, String> info, boolean counted) {
     return Optional.ofNullable(info.get(key()))
         .map(
@@ -67,13 +68,16 @@ record RunningTransport(
     return transport.connect(pe, origin.address()).map(route -> new RouteEpoch(origin, route));
   }
 
-  /** As text, since a value of the component's own class would keep an old bundle in memory. */
+  /**
+   * Returns the settings as text, because a value of the component's own class would keep an old
+   * bundle in memory.
+   */
   private static List<?> valuesOf(SpmlComponent component, Job job) {
     return List.of(
         component.parameters().stream()
             .map(parameter -> job.get(Parameter.text(parameter.name(), "", "")))
             .toList(),
-        // What such a transport may use depends on how the user has chosen it.
+        // Which networks such a transport may use depends on whether spml names it.
         component.needsTrustedNetwork() ? job.get(Parameter.text("spml", "", "")) : "");
   }
 }

@@ -19,7 +19,7 @@ record TransportRegion(
     Regions regions,
     PinnableMemory pinnable,
     Optional<InetAddress> networkAddress,
-    IntConsumer troubles)
+    IntConsumer onTrouble)
     implements Region {
   @Override
   public MemorySegment memory() {
@@ -67,7 +67,7 @@ record TransportRegion(
 
   @Override
   public void reportTrouble(int other) {
-    troubles.accept(other);
+    onTrouble.accept(other);
   }
 
   @Override

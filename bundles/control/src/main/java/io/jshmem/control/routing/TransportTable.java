@@ -8,7 +8,7 @@ import java.util.Optional;
 import java.util.function.Predicate;
 
 /**
- * The transports of this PE, the best first, with the infos that say what the others have.
+ * The transports of this PE, the best first, and the peer infos that list those of the others.
  * Immutable.
  *
  * @param infos by PE; that of a PE which is gone is empty
@@ -32,15 +32,16 @@ record TransportTable(
   }
 
   /**
-   * Returns the best epoch to a PE among the transports that pass, which may be its present one.
+   * Returns the best route to a PE among the transports that pass the filter. That may be its
+   * present route. Why a transport was skipped is added to the remarks.
    */
   Optional<RouteEpoch> choose(
-      int pe, RouteEpoch present, Predicate<RunningTransport> passes, List<String> remarks) {
+      int pe, RouteEpoch present, Predicate<RunningTransport> filter, List<String> remarks) {
     for (RunningTransport transport : transports) {
       Optional<RouteEpoch> epoch =
           transport
               .originFor(infos.get(pe), counted)
-              .filter(_ -> passes.test(transport))
+              .filter(_ -> filter.test(transport))
               .flatMap(
                   origin ->
                       origin.equals(present.origin())

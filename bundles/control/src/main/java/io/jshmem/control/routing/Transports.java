@@ -21,7 +21,8 @@ import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.stream.Stream;
 
 /**
- * The transports that run on this PE. They change by a {@link RoutePlan}, on one thread at a time.
+ * The transports that run on this PE, and the routes over them. They change through a {@link
+ * RoutePlan}, on one thread at a time.
  */
 public final class Transports implements AutoCloseable {
   private final LocalPe pe;
@@ -31,7 +32,7 @@ public final class Transports implements AutoCloseable {
   private final Regions regions;
   private final Rendezvous rendezvous;
 
-  private final Failover failover;
+  private final RouteFailover failover;
   private final PinnableMemory pinnable;
   private final List<RunningTransport> started = new CopyOnWriteArrayList<>();
 
@@ -56,7 +57,7 @@ public final class Transports implements AutoCloseable {
     this.policy = policy;
     this.regions = regions;
     this.rendezvous = rendezvous;
-    this.failover = new Failover(pe.job(), routes, policy, events, this, rendezvous);
+    this.failover = new RouteFailover(pe.job(), routes, policy, events, this, rendezvous);
     this.pinnable = new PinnableMemory(pe.job(), regions);
   }
 
@@ -66,14 +67,14 @@ public final class Transports implements AutoCloseable {
         routes, membership, policy, this, regions, rendezvous, next, components, strict);
   }
 
-  /** Returns the name of the best one. */
+  /** Returns the name of the best transport. */
   public String best() {
     return table.transports().stream().map(RunningTransport::name).findFirst().orElse("none");
   }
 
   /**
-   * Returns the name of the best one that a route takes, or with no route of the best. One that no
-   * peer shares runs without carrying anything.
+   * Returns the name of the best transport that a route uses, or with no routes {@link #best}. The
+   * two differ if no peer has the best one.
    */
   public String bestInUse() {
     return table.transports().stream()
@@ -84,7 +85,7 @@ public final class Transports implements AutoCloseable {
   }
 
   /** Returns whether peers may depend on this process to reach its memory. */
-  public boolean serveMemory() {
+  public boolean servesMemory() {
     return !routes.areAllMapped()
         || table.transports().stream().anyMatch(running -> !running.component().givesMappings());
   }
@@ -107,31 +108,34 @@ public final class Transports implements AutoCloseable {
     return failover.count();
   }
 
-  /** Looks for signs of incarnation where the rendezvous does not. Call it a few times a second. */
+  /**
+   * Checks for deaths over the network, unless the rendezvous detects them. Call it a few times a
+   * second.
+   */
   public void watchPeers() {
     if (!rendezvous.seesDeaths()) {
       failover.watchNext();
     }
   }
 
-  /** Has the transports take nothing more from the PEs that have failed so far. */
+  /** Makes the transports refuse all further traffic from the PEs that have failed so far. */
   public synchronized void fenceFailed() {
     started.stream()
         .filter(running -> !running.transport().shutOutRefused())
         .forEach(unfenced::add);
   }
 
-  /** Returns whether a transport runs that could not do that. */
+  /** Returns whether a running transport could not fence a failed PE, and so must be restarted. */
   public boolean hasUnfenced() {
     return !unfenced.isEmpty();
   }
 
-  /** Returns this PE's info. */
+  /** Returns this PE's peer info. */
   public Map<String, String> info() {
     return table.infos().get(pe.job().pe());
   }
 
-  /** Takes the info of a PE that is about to return, and returns a epoch to it. */
+  /** Records the peer info of a PE that is about to rejoin, and returns a route to it. */
   public RouteEpoch connectRejoined(int other, Map<String, String> info) {
     table = table.withInfo(other, info);
     return table
@@ -149,8 +153,11 @@ public final class Transports implements AutoCloseable {
                         + RunningTransport.namesOn(info)));
   }
 
-  /** Returns the PEs that not even the runtime's own words can reach. */
-  public List<Integer> cutOff() {
+  /**
+   * Returns the PEs to which there is neither a route nor a mapping, so that not even control
+   * messages reach them.
+   */
+  public List<Integer> unreachablePes() {
     return routes
         .all()
         .filter(peer -> peer.switcher().epoch().isNone() && !peer.switcher().isLost())
@@ -160,21 +167,22 @@ public final class Transports implements AutoCloseable {
   }
 
   /**
-   * Starts what can be started, and takes it to the PEs that are {@link #cutOff}, at their last
-   * known addresses. Returns the info that they need for the way back.
+   * Starts every transport that can start, and connects to the PEs that are {@link
+   * #unreachablePes}, at their last known addresses. Returns the peer info that they need to
+   * connect back.
    */
-  public Map<String, String> reconnectCutOff(Job next, List<SpmlComponent> components) {
+  public Map<String, String> reconnectUnreachable(Job next, List<SpmlComponent> components) {
     RoutePlan plan = plan(next, components, false);
     Map<String, String> info = plan.startAll();
     List<RunningTransport> all =
         Stream.concat(plan.transports().stream(), table.transports().stream()).distinct().toList();
     adopt(table.with(all));
-    cutOff().forEach(other -> learn(other, table.infos().get(other)));
+    unreachablePes().forEach(other -> updatePeer(other, table.infos().get(other)));
     return info;
   }
 
-  /** Takes a PE's new info, and a route to it if there is none. */
-  public void learn(int other, Map<String, String> info) {
+  /** Records a PE's new peer info, and connects to it if there is no route. */
+  public void updatePeer(int other, Map<String, String> info) {
     table = table.withInfo(other, info);
     RouteEpoch present = pe.window(other).switcher().epoch();
     if (present.isNone()) {
@@ -184,7 +192,7 @@ public final class Transports implements AutoCloseable {
     }
   }
 
-  /** Stops using a component without the other PEs' consent, because its bundle cannot wait. */
+  /** Stops using a component without a round, because its bundle is stopping and cannot wait. */
   public void evict(SpmlComponent component) {
     TransportTable before = table;
     adopt(

@@ -21,8 +21,8 @@ import java.util.stream.Stream;
  */
 public final class LiveCatalog {
   /**
-   * Stands in for a transport that has gone, so that the settings which name it stay valid. It
-   * holds nothing of the bundle, whose classes must be free to go.
+   * A placeholder for a transport whose bundle has stopped, so that the settings which name it stay
+   * valid. It holds no reference into the bundle, whose classes must be free to unload.
    */
   private record Absent(String name, int priority, List<Parameter<?>> parameters)
       implements SpmlComponent {
@@ -53,22 +53,22 @@ public final class LiveCatalog {
     }
   }
 
-  private final Installation installation;
+  private final ComponentContainer container;
   private final List<Component> others;
   private final Map<String, SpmlComponent> transports = new HashMap<>();
 
-  public LiveCatalog(Installation installation, Catalog first) {
-    this.installation = installation;
+  public LiveCatalog(ComponentContainer container, Catalog first) {
+    this.container = container;
     this.others =
         first.all().stream().filter(component -> !(component instanceof SpmlComponent)).toList();
     first.of(Framework.SPML).forEach(component -> transports.put(component.name(), component));
   }
 
-  /** Takes note of the transports that are there now, and returns whether they have changed. */
+  /** Reads which transports are installed now, and returns whether they have changed. */
   boolean refresh() {
     Map<String, SpmlComponent> present = new HashMap<>();
     // While two versions of a bundle run, the later one counts.
-    installation.transports().forEach(component -> present.put(component.name(), component));
+    container.transports().forEach(component -> present.put(component.name(), component));
     transports.forEach(
         (name, known) ->
             present.computeIfAbsent(name, _ -> known instanceof Absent ? known : Absent.of(known)));

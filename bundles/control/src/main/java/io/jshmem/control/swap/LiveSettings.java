@@ -19,7 +19,7 @@ import java.util.Objects;
 
 /** A running PE's settings, and the rules for changing them. For the {@link RoundWorker}. */
 public final class LiveSettings {
-  /** Settings that have passed the rules here, and wait for the other PEs. */
+  /** Settings that are valid on this PE, and wait for the other PEs to accept them. */
   record Proposal(Map<String, String> set, List<Setting> sources, ConfiguredJob job) {}
 
   /** Why the components of these frameworks stay as they are. */
@@ -38,8 +38,8 @@ public final class LiveSettings {
 
   /** Takes the name of each framework's selected component. */
   public LiveSettings(
-      ConfiguredJob first, Map<String, String> selected, Installation installation) {
-    this.watch = new SourceWatch(first.host(), installation, first.settings().fromSources());
+      ConfiguredJob first, Map<String, String> selected, ComponentContainer container) {
+    this.watch = new SourceWatch(first.host(), container, first.settings().fromSources());
     this.selected = selected;
     this.present = new Proposal(first.settings().set(), first.settings().fromSources(), first);
   }
@@ -48,7 +48,10 @@ public final class LiveSettings {
     return present.job;
   }
 
-  /** Returns the settings with these changes, of which an empty one undoes an earlier. */
+  /**
+   * Returns the settings with these changes, or throws if they are not allowed. An empty value
+   * undoes an earlier change.
+   */
   Proposal propose(Cause cause, Map<String, String> changes, Catalog catalog) {
     Map<String, String> set = new LinkedHashMap<>(present.set);
     set.putAll(changes);
@@ -69,7 +72,7 @@ public final class LiveSettings {
   }
 
   boolean hasEditedSources() {
-    return watch.hasNews();
+    return watch.hasNewEdit();
   }
 
   void adopt(Proposal proposal) {
@@ -79,7 +82,7 @@ public final class LiveSettings {
   private void requireLive(Parameter<?> parameter, ConfiguredJob next) {
     Parameter<String> text = Parameter.text(parameter.name(), parameter.defaultText(), "");
     if (!Parameters.isLive(parameter.name())
-        // The text too, as a component's own type may have no equals.
+        // Compare the text too, because a component's own value type may not implement equals.
         && !present.job.settings().get(text).equals(next.settings().get(text))
         && !Objects.equals(present.job.settings().get(parameter), next.settings().get(parameter))) {
       throw new ShmemException(

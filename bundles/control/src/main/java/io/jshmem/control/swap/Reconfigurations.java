@@ -38,8 +38,8 @@ import java.util.function.Function;
  * Asks for the rounds that change a running job: when the user sets a parameter, a config file is
  * edited, or a transport's bundle comes or goes. Thread-safe.
  */
-public final class Reconfigurations implements Installation.TransportUser {
-  private static final Duration LOOK = Duration.ofMillis(250);
+public final class Reconfigurations implements ComponentContainer.TransportUser {
+  private static final Duration POLL_INTERVAL = Duration.ofMillis(250);
 
   private final LocalPe pe;
   private final MembershipView membership;
@@ -55,7 +55,10 @@ public final class Reconfigurations implements Installation.TransportUser {
   private final AtomicInteger openRequests = new AtomicInteger();
   private final CompletableFuture<Boolean> ended = new CompletableFuture<>();
 
-  /** Takes what does this PE's steps when another rejoins, as those rounds share the worker. */
+  /**
+   * The last argument does this PE's steps when another PE rejoins, because those rounds share the
+   * worker.
+   */
   public Reconfigurations(
       LocalPe pe,
       MembershipView membership,
@@ -83,10 +86,10 @@ public final class Reconfigurations implements Installation.TransportUser {
   /** Sets parameters on every PE or on none, and blocks until that is decided. */
   public void set(Map<String, String> changes) {
     Map<String, String> checked = Sources.checkSet(changes);
-    List<Integer> cutOff = transports.cutOff();
-    if (!cutOff.isEmpty()) {
+    List<Integer> unreachablePes = transports.unreachablePes();
+    if (!unreachablePes.isEmpty()) {
       throw new ShmemException(
-          "nothing was changed: no transport leads to PE " + cutOff.getFirst());
+          "nothing was changed: no transport leads to PE " + unreachablePes.getFirst());
     }
     log.requireMajority();
     String error = await(request(Cause.SET, checked), "setting " + checked.keySet());
@@ -123,13 +126,13 @@ public final class Reconfigurations implements Installation.TransportUser {
     return worker;
   }
 
-  /** For the control thread, several times a second. */
+  /** Checks for changes. The control thread calls it several times a second. */
   public void poll() {
     for (ControlChannel.Received received : channel.drain(RegionChannel.Topic.TRANSPORTS)) {
       Map<String, String> info = new Decoder(received.message()).getTexts();
-      worker.betweenRounds(() -> transports.learn(received.from(), info));
+      worker.betweenRounds(() -> transports.updatePeer(received.from(), info));
     }
-    worker.ifIdle(this::lookForChanges);
+    worker.ifIdle(this::pollSources);
   }
 
   public void close() {
@@ -137,13 +140,13 @@ public final class Reconfigurations implements Installation.TransportUser {
     ended.complete(true);
   }
 
-  private void lookForChanges() {
-    // A request that cannot leave for lack of a transport must not keep a new one from starting.
-    if (openRequests.get() > 0 && transports.cutOff().isEmpty()) {
+  private void pollSources() {
+    // A request that is stuck for lack of a transport must not keep a new transport from starting.
+    if (openRequests.get() > 0 && transports.unreachablePes().isEmpty()) {
       return;
     }
     if (catalogs.refresh()) {
-      reconnectCutOff();
+      reconnectUnreachable();
       var _ = requestAndLog(Cause.BUNDLES);
     } else if (openRequests.get() > 0 || presence.isJobOver() || !membership.hasMajority()) {
       return;
@@ -154,15 +157,15 @@ public final class Reconfigurations implements Installation.TransportUser {
     }
   }
 
-  /** The log may need the routes, so first each PE mends its own. */
-  private void reconnectCutOff() {
-    List<Integer> cutOff = transports.cutOff();
-    if (!cutOff.isEmpty()) {
+  /** Repairs this PE's own routes without a round, because the log itself may need them. */
+  private void reconnectUnreachable() {
+    List<Integer> unreachablePes = transports.unreachablePes();
+    if (!unreachablePes.isEmpty()) {
       Map<String, String> info =
-          transports.reconnectCutOff(
+          transports.reconnectUnreachable(
               settings.job(),
               new Selection<>(Framework.SPML, catalogs.catalog(), settings.job()).eligible());
-      for (int other : cutOff) {
+      for (int other : unreachablePes) {
         var _ =
             channel.send(
                 other, RegionChannel.Topic.TRANSPORTS, new Encoder().putTexts(info).toBytes());
@@ -170,7 +173,10 @@ public final class Reconfigurations implements Installation.TransportUser {
     }
   }
 
-  /** Gives what went wrong, or an empty text, once this PE too has ended the round. */
+  /**
+   * Asks for a round. Once this PE has finished it, the result is its error, or empty if it
+   * succeeded.
+   */
   private CompletableFuture<String> request(Cause cause, Map<String, String> changes) {
     openRequests.incrementAndGet();
     return log.proposer()
@@ -194,14 +200,17 @@ public final class Reconfigurations implements Installation.TransportUser {
             });
   }
 
-  /** A step that takes too long is ended through the log, so only a log that stands is given up. */
+  /**
+   * Waits for a round. The log ends a step that takes too long, so this gives up only if the log
+   * makes no progress.
+   */
   private String await(CompletableFuture<String> outcome, String what) {
     Duration limit = pe.job().get(Parameters.ROUTE_TIMEOUT).plusSeconds(5);
     Deadline deadline = Deadline.after(limit);
     for (long index = log.index();
         !deadline.hasExpired() || Thread.currentThread().isInterrupted(); ) {
       try {
-        return outcome.get(LOOK.toNanos(), TimeUnit.NANOSECONDS);
+        return outcome.get(POLL_INTERVAL.toNanos(), TimeUnit.NANOSECONDS);
       } catch (java.util.concurrent.TimeoutException e) {
         deadline = index == log.index() ? deadline : Deadline.after(limit);
         index = log.index();
@@ -241,7 +250,8 @@ public final class Reconfigurations implements Installation.TransportUser {
 
     @Override
     public void finish() {
-      // Only a round that went through stops transports in use, and every PE has just answered.
+      // Flush only after a commit: no other round stops transports that are in use, and every PE
+      // has just answered, so the flush is quick.
       if (hasCommitted) {
         hasCommitted = false;
         channel.flush();

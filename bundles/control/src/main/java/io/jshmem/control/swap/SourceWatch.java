@@ -23,32 +23,33 @@ final class SourceWatch {
   private record State(List<Stamp> files, Map<String, ?> configuration) {}
 
   private final Host host;
-  private final Installation installation;
+  private final ComponentContainer container;
   private State seen;
   private long seenSince = System.nanoTime();
   private State handled;
-  private List<Path> filled;
+  private List<Path> nonEmpty;
 
-  SourceWatch(Host host, Installation installation, List<Setting> first) {
+  SourceWatch(Host host, ComponentContainer container, List<Setting> first) {
     this.host = host;
-    this.installation = installation;
+    this.container = container;
     this.seen = state();
-    this.filled = filledFiles();
-    // An edit while the job was forming would otherwise pass for the state that it started from.
+    this.nonEmpty = nonEmptyFiles();
+    // If a source was edited while the job formed, the first check must report that edit.
     this.handled = isSourceOf(first) ? seen : new State(List.of(), Map.of("stale", true));
   }
 
-  /** Returns whether there is an edit, saved whole, that no round has read. Once for each. */
-  boolean hasNews() {
-    boolean news = isSettled() && !seen.equals(handled);
-    if (news) {
+  /** Returns true once for each edit that is completely saved and that no round has read. */
+  boolean hasNewEdit() {
+    boolean isNew = isSettled() && !seen.equals(handled);
+    if (isNew) {
       handled = seen;
     }
-    return news;
+    return isNew;
   }
 
   /**
-   * Reads every source. Another PE has seen the edit settle, so this one may have to wait for that.
+   * Reads every source. Another PE may have seen the edit first, so this waits briefly for the
+   * files to settle.
    */
   List<Setting> read() {
     for (long start = System.nanoTime();
@@ -60,9 +61,10 @@ final class SourceWatch {
     if (!isSettled()) {
       throw new ShmemException("a config file is empty or missing, or is still being saved");
     }
-    // Not what the last look has seen: a configuration that came meanwhile is still news.
+    // Not the state of the last check: a configuration that has arrived since the read must still
+    // be reported.
     handled = read;
-    filled = filledFiles();
+    nonEmpty = nonEmptyFiles();
     return settings;
   }
 
@@ -81,10 +83,10 @@ final class SourceWatch {
     }
     seen = now;
     return (now.files.equals(handled.files) || System.nanoTime() - seenSince >= SETTLE_NANOS)
-        && filledFiles().containsAll(filled);
+        && nonEmptyFiles().containsAll(nonEmpty);
   }
 
-  private List<Path> filledFiles() {
+  private List<Path> nonEmptyFiles() {
     return seen.files.stream().filter(stamp -> stamp.bytes > 0).map(Stamp::file).toList();
   }
 
@@ -93,6 +95,6 @@ final class SourceWatch {
         host.configFiles().stream()
             .map(file -> new Stamp(file, file.toFile().lastModified(), file.toFile().length()))
             .toList(),
-        installation.configuration());
+        container.configuration());
   }
 }

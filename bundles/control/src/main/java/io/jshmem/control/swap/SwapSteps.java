@@ -63,7 +63,7 @@ public final class SwapSteps {
       case PREPARE -> {
         return prepare(change.cause(), change.changes());
       }
-      case WIDEN -> {
+      case START_ALL -> {
         return withAtomic(swap().plan.startAll());
       }
       case CONNECT -> connect(round.reports());
@@ -128,7 +128,7 @@ public final class SwapSteps {
           System.Logger.Level.DEBUG,
           "changed "
               + changed
-              + " changed; spml is "
+              + " routes; spml is "
               + transports.bestInUse()
               + " and atomic "
               + atomics.name());

@@ -8,7 +8,7 @@ import org.osgi.framework.ServiceReference;
 import org.osgi.service.log.Logger;
 import org.osgi.service.log.LoggerFactory;
 
-/** The host of a server's guest. It logs to the container's Log Service, if there is one. */
+/** The host of a {@link ContainerPe}. It logs to the container's Log Service, if there is one. */
 final class ContainerHost implements Host {
   private final BundleContext context;
   private final boolean seesLogService = canLoad("org.osgi.service.log.LoggerFactory");

@@ -6,7 +6,7 @@ import io.jshmem.Shmem;
 import io.jshmem.ShmemException;
 import io.jshmem.ShmemProvider;
 import io.jshmem.StartupException;
-import io.jshmem.control.swap.Installation;
+import io.jshmem.control.swap.ComponentContainer;
 import io.jshmem.internal.AdminMailbox;
 import io.jshmem.internal.Host;
 import io.jshmem.internal.JoinLoop;
@@ -33,16 +33,16 @@ import org.osgi.framework.FrameworkUtil;
 import org.osgi.framework.ServiceRegistration;
 
 /**
- * The PE of a container that jshmem does not own. It joins on a thread of its own, so that
- * activation never blocks, keeps trying until it has, and then offers the {@link Shmem} service. If
- * the others declare it dead, it withdraws that and joins again.
+ * The PE of a container that jshmem has not started. It joins on a thread of its own, so that
+ * activation never blocks, retries until that succeeds, and then registers the {@link Shmem}
+ * service. If the others expel it, it unregisters the service and rejoins.
  */
 final class ContainerPe implements ShmemProvider, JoinLoop.Server {
   private static final Duration SETTLE = Duration.ofMillis(100);
 
   private static final Pattern IDENTITY = Pattern.compile("job\\.(name|size|pe)");
 
-  /** How many looks an installed component gets to start, before selection goes on without it. */
+  /** How often to poll for an installed component to start, before selection goes on without it. */
   private static final int MOST_POLLS = 50;
 
   private final BundleContext context;
@@ -57,11 +57,11 @@ final class ContainerPe implements ShmemProvider, JoinLoop.Server {
   private @Nullable ServiceRegistration<?> service;
 
   ContainerPe(
-      BundleContext context, Supplier<List<Component>> components, Installation installation) {
+      BundleContext context, Supplier<List<Component>> components, ComponentContainer container) {
     this.context = context;
     this.components = components;
     this.host = new ContainerHost(context, loop::expelled);
-    this.lifecycle = new PeLifecycle(host, installation);
+    this.lifecycle = new PeLifecycle(host, container);
   }
 
   void start() {
@@ -85,8 +85,9 @@ final class ContainerPe implements ShmemProvider, JoinLoop.Server {
   }
 
   /**
-   * Returns whether a change of these parameters is one for the running job to weigh. If not, this
-   * PE joins anew: it is to be in another job, or is alone and has nobody to agree with.
+   * Returns whether the running job should handle a change of these parameters. If not, this PE
+   * leaves and joins again: either its identity has changed, or it is alone and can restart with
+   * any settings.
    */
   boolean staysFor(Set<String> changed) {
     if (!lifecycle.isInitialized()) {
@@ -172,15 +173,18 @@ final class ContainerPe implements ShmemProvider, JoinLoop.Server {
     };
   }
 
-  /** A container starts bundles in any order, and selection should see them all. */
+  /**
+   * Waits for the components to settle. A container starts bundles in any order, and selection
+   * should see them all.
+   */
   private void awaitComponents() throws InterruptedException {
     List<Component> before;
-    int looks = 0;
+    int polls = 0;
     do {
       before = components.get();
       Thread.sleep(SETTLE);
     } while (!before.equals(components.get())
-        || (looks++ < MOST_POLLS
+        || (polls++ < MOST_POLLS
             && Arrays.stream(context.getBundles()).anyMatch(ContainerPe::isLateComponent)));
   }
 

@@ -33,13 +33,14 @@ import org.osgi.service.component.annotations.Modified;
 import org.osgi.service.component.annotations.Reference;
 
 /**
- * jshmem in its container. It offers the {@link Engine} to an embedder; with none, it joins a job
- * by itself.
+ * The Declarative Services component that starts jshmem. It offers the {@link Engine} to whoever
+ * has embedded the framework. In any other container it joins a job by itself.
  */
 @org.osgi.service.component.annotations.Component(
     immediate = true,
     configurationPid = "io.jshmem",
-    // All optional and dynamic: one that is missing is reported by selection, in words.
+    // All are optional and dynamic, so that selection can report a missing one with a clear
+    // message.
     reference = {
       @Reference(
           name = "atomic",
@@ -101,8 +102,8 @@ import org.osgi.service.component.annotations.Reference;
 public final class JobComponent implements Engine {
   private final List<Component> others = new CopyOnWriteArrayList<>();
   private final BundleContext context;
-  private final Container container;
-  private @Nullable ContainerPe guest;
+  private final OsgiContainer container;
+  private @Nullable ContainerPe pe;
 
   @Activate
   public JobComponent(
@@ -110,21 +111,21 @@ public final class JobComponent implements Engine {
       Map<String, Object> configuration,
       @Reference DataPlaneFactory dataPlanes) {
     this.context = context;
-    this.container = new Container(context, dataPlanes, configuration, () -> others);
+    this.container = new OsgiContainer(context, dataPlanes, configuration, () -> others);
   }
 
   @Activate
   synchronized void activate() {
     if (context.getProperty(EMBEDDED) == null) {
-      guest = new ContainerPe(context, container::components, container);
-      guest.start();
+      pe = new ContainerPe(context, container::components, container);
+      pe.start();
     }
   }
 
   @Modified
   synchronized void modified(Map<String, Object> configuration) {
     Set<String> changed = container.configure(configuration);
-    if (guest != null && !guest.staysFor(changed)) {
+    if (pe != null && !pe.staysFor(changed)) {
       deactivate();
       activate();
     }
@@ -132,9 +133,9 @@ public final class JobComponent implements Engine {
 
   @Deactivate
   synchronized void deactivate() {
-    if (guest != null) {
-      guest.stop();
-      guest = null;
+    if (pe != null) {
+      pe.stop();
+      pe = null;
     }
   }
 
@@ -142,11 +143,9 @@ public final class JobComponent implements Engine {
     others.add(component);
   }
 
-  /**
-   * A job's state is laid out by these components, so a PE cannot stay without one that it uses.
-   */
+  /** Restarts the PE if it uses the component, because the job's memory layout depends on that. */
   synchronized void remove(Component component) {
-    boolean needed = guest != null && guest.needs(component);
+    boolean needed = pe != null && pe.needs(component);
     if (needed) {
       deactivate();
     }

@@ -14,11 +14,11 @@ import java.util.Optional;
 import java.util.concurrent.ThreadLocalRandom;
 
 /**
- * Gives a file to one user at a time, and frees it when that one's process ends. It takes an flock,
- * and not a FileLock, which ends when any thread of the process closes the file, as peers do.
+ * Locks a file exclusively, until the holder's process ends at the latest. It uses flock, because a
+ * FileLock is released when any thread of the process closes the file, as peers in the same JVM do.
  *
- * <p>On a file system without flock, each user leaves a file that names its process, and then looks
- * for those of others. Of two that do so at once, one at least sees the other and gives way.
+ * <p>On a file system without flock, each contender creates a file that names its process, and then
+ * checks for those of others. If two do so at once, at least one sees the other and gives way.
  */
 final class FileLocks {
   private static final String OWNER = ".owner-";
@@ -28,7 +28,7 @@ final class FileLocks {
 
   private FileLocks() {}
 
-  /** Returns what ends the lock, or nothing if another has it. */
+  /** Returns a handle that releases the lock, or nothing if the file is locked already. */
   static Optional<Closeable> tryLock(Path path) throws IOException {
     int descriptor = Descriptors.open(path);
     Descriptors.Locking outcome = Descriptors.tryLock(descriptor);
@@ -48,7 +48,7 @@ final class FileLocks {
                 prefix
                     + String.join(
                         "-",
-                        place(),
+                        hostId(),
                         Long.toHexString(Linux.boot()),
                         pid,
                         startTime(pid).orElseThrow(),
@@ -59,7 +59,7 @@ final class FileLocks {
             own.resolveSibling("."), file -> file.getFileName().toString().startsWith(prefix))) {
       for (Path other : owners) {
         if (!other.getFileName().equals(own.getFileName())) {
-          if (incarnations(other, other.getFileName().toString().substring(prefix.length()))) {
+          if (isRunning(other, other.getFileName().toString().substring(prefix.length()))) {
             return Optional.empty();
           }
           Files.deleteIfExists(other);
@@ -74,9 +74,9 @@ final class FileLocks {
     }
   }
 
-  private static boolean incarnations(Path file, String owner) throws IOException {
+  private static boolean isRunning(Path file, String owner) throws IOException {
     String[] fields = owner.split("-", -1);
-    if (fields.length != 5 || !fields[0].equals(place())) {
+    if (fields.length != 5 || !fields[0].equals(hostId())) {
       throw new IOException(
           "its file system has no flock, and another host or container may be using it; if none is,"
               + " delete "
@@ -86,14 +86,17 @@ final class FileLocks {
         && startTime(fields[2]).equals(Optional.of(fields[3]));
   }
 
-  /** Returns what is the same for processes that can see each other, now or after a restart. */
-  private static String place() throws IOException {
+  /** Returns an id that is the same for processes that can see each other, also after a reboot. */
+  private static String hostId() throws IOException {
     String host = Files.readString(Path.of("/proc/sys/kernel/hostname"), ISO_8859_1);
     return Integer.toHexString(
         (host + Files.readSymbolicLink(Path.of("/proc/self/ns/pid"))).hashCode());
   }
 
-  /** Returns what tells a running process from any later one with its number. */
+  /**
+   * Returns a running process's start time, which distinguishes it from a later one with the same
+   * pid.
+   */
   private static Optional<String> startTime(String pid) throws IOException {
     try {
       String stat = Files.readString(Path.of("/proc", pid, "stat"), ISO_8859_1);

@@ -24,8 +24,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Does on this PE what the {@link NameDriver} asks for. The journal, the memory and the handles
- * each have a worker, so that a slow disk, a large array or a put to a paused PE holds up no more
- * than it must. Thread-safe.
+ * each have a worker, so that a slow disk, a large array or a put to a paused PE does not delay the
+ * other two. Thread-safe.
  */
 final class LocalNameEffects implements NameEffects, AutoCloseable {
   private static final Duration LONGEST_STOP = Duration.ofSeconds(10);
@@ -79,12 +79,12 @@ final class LocalNameEffects implements NameEffects, AutoCloseable {
     this.handles = new SerialWorker("jshmem-handles" + pe.job().pe());
   }
 
-  /** Returns the home of a lock that the replica shows. */
+  /** Returns the home of a lock that is in the replica. */
   LockHome homeOf(Entry lock) {
     return requireNonNull(homes.get(lock.serial()));
   }
 
-  /** Runs a task where the journal is written, and no interrupt can close a channel. */
+  /** Runs a task on the journal's thread, where no interrupt can close a file channel. */
   CompletableFuture<?> onJournalThread(Runnable task) {
     return run(journal, task);
   }
@@ -218,7 +218,7 @@ final class LocalNameEffects implements NameEffects, AutoCloseable {
               + pe.job().pe());
     }
     retired.put(entry.serial(), handle);
-    // Or a put that is still on its way would land in the next object.
+    // Otherwise a put that is still on its way could land in the next object at this offset.
     routes.quiet();
   }
 
@@ -232,7 +232,10 @@ final class LocalNameEffects implements NameEffects, AutoCloseable {
     }
   }
 
-  /** A PE that closes must not refuse a change: the job goes on without it once it is out. */
+  /**
+   * Once this PE is closing, the result never completes. A failure would veto the change for the
+   * whole job, which can instead go on once this PE is out.
+   */
   private CompletableFuture<Boolean> run(SerialWorker worker, Runnable task) {
     CompletableFuture<Boolean> never = new CompletableFuture<>();
     return closed

@@ -10,7 +10,7 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.util.Optional;
 
-/** Gives a store this host's locks and boot, and the job's sizes. */
+/** Gives a store this host's file locks and boot id, and the job's sizes. */
 public record LocalStoreEnvironment(Job job) implements StoreEnvironment {
   @Override
   public long namedBytes() {

@@ -46,7 +46,7 @@ final class LogReplies {
     return waits.await(wait, deadline) ? Optional.of(join(result)) : Optional.empty();
   }
 
-  /** Returns a result, or throws its failure itself. */
+  /** Returns a result, or throws its failure unwrapped. */
   static <T> T join(CompletableFuture<T> result) {
     try {
       return result.join();

@@ -17,11 +17,14 @@ import java.util.function.Function;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** The names that this PE shows to its program, and their handles. Thread-safe. */
+/** This PE's copy of the names, as its program sees them, and their handles. Thread-safe. */
 final class NameReplica implements AutoCloseable {
   private final Supplier<Directory> opener;
 
-  /** Opening takes about a second, and must not hold up the changes. */
+  /**
+   * A separate lock for opening the directory, which takes about a second and must not delay
+   * changes.
+   */
   private final Object opening = new Object();
 
   private final Map<Long, NamedHandle> handles = new HashMap<>();
@@ -41,7 +44,7 @@ final class NameReplica implements AutoCloseable {
     this.opener = opener;
   }
 
-  /** Takes what a PE that joins has found, before its program runs. */
+  /** Sets the entries that a PE has recovered when it joins, before its program runs. */
   synchronized void restore(List<Entry> entries, long newVersion) {
     entries.forEach(entry -> unopened.put(entry.name(), entry));
     version = newVersion;
@@ -57,15 +60,15 @@ final class NameReplica implements AutoCloseable {
   }
 
   /** Returns this PE's one handle of an object, or nothing if that is absent or being removed. */
-  Optional<NamedHandle> handle(Entry wanted, Function<Entry, NamedHandle> maker) {
+  Optional<NamedHandle> handle(Entry wanted, Function<Entry, NamedHandle> factory) {
     Directory opened = open();
     synchronized (this) {
       requireOpen();
       return Optional.ofNullable(opened.get(wanted.name()))
           .map(fields -> Entry.of(wanted.name(), fields))
           .filter(entry -> !hidden.contains(entry.serial()))
-          .map(entry -> requireAlike(entry, wanted))
-          .map(entry -> handles.computeIfAbsent(entry.serial(), _ -> maker.apply(entry)));
+          .map(entry -> requireSameShape(entry, wanted))
+          .map(entry -> handles.computeIfAbsent(entry.serial(), _ -> factory.apply(entry)));
     }
   }
 
@@ -124,7 +127,7 @@ final class NameReplica implements AutoCloseable {
     }
   }
 
-  /** Opens the directory, or throws with what that lacks. */
+  /** Opens the directory on first use. If that throws, the next use tries again. */
   private Directory open() {
     synchronized (opening) {
       Directory present = directory;
@@ -148,7 +151,7 @@ final class NameReplica implements AutoCloseable {
     }
   }
 
-  private static Entry requireAlike(Entry entry, Entry wanted) {
+  private static Entry requireSameShape(Entry entry, Entry wanted) {
     if (entry.type() != wanted.type() || entry.length() != wanted.length()) {
       throw new IllegalArgumentException(
           "the name "

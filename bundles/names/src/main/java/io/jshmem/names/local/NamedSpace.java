@@ -83,7 +83,7 @@ final class NamedSpace {
     pes.forEach(pe -> overwrite(pe, offset, bytes, what));
   }
 
-  /** Zeroes a range of this PE that has its pages. */
+  /** Zeroes a range of this PE whose pages are allocated already. */
   public void reset(long offset, long bytes, String what) {
     overwrite(me, offset, bytes, what);
   }
@@ -113,13 +113,13 @@ final class NamedSpace {
     }
   }
 
-  /** Makes all zeroing fail soon, and from now on. */
+  /** Makes zeroing fail from now on, including any that is under way. */
   public void stop() {
     stopped = true;
   }
 
   private void overwrite(int pe, long offset, long bytes, String what) {
-    // One that is no longer mapped has failed, and zeroes its own part when it rejoins.
+    // A PE that is no longer mapped has failed, and zeroes its own part when it rejoins.
     Part part = part(pe);
     if (part == null) {
       return;
@@ -148,7 +148,10 @@ final class NamedSpace {
     }
   }
 
-  /** A hole is at least a block, of which the bytes may hold only a piece. */
+  /**
+   * Returns whether the bytes may lie in a hole. A hole spans whole blocks, but the bytes may cover
+   * only a piece of one.
+   */
   private static boolean mayHaveHole(long offset, byte[] bytes) {
     for (int from = 0, to; from < bytes.length; from = to) {
       to =

@@ -37,11 +37,11 @@ import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The named objects, as the program's threads use them. A name that this PE knows is found without
- * a word to any other. Thread-safe.
+ * The named objects, as the program's threads use them. Looking up a name that this PE knows needs
+ * no communication. Thread-safe.
  */
 public final class Names implements NameService, AutoCloseable {
-  /** A PE that closes waits so long for the others' journals to have its changes. */
+  /** How long a PE that closes waits for its changes to reach the others' journals. */
   private static final Duration LONGEST_FLUSH = Duration.ofSeconds(5);
 
   private final LocalPe pe;
@@ -56,7 +56,7 @@ public final class Names implements NameService, AutoCloseable {
   private final NameReplica replica;
   private final LocalNameEffects effects;
   private final NameDriver driver;
-  private final Persistence persistence;
+  private final NameLifecycle lifecycle;
   private volatile boolean hasChanged;
 
   public Names(
@@ -87,8 +87,8 @@ public final class Names implements NameService, AutoCloseable {
     this.replica = new NameReplica(directory);
     this.effects = new LocalNameEffects(pe, routes, log, space, lockBytes, replica, writer);
     this.driver = new NameDriver(table, me, lockBytes, log.proposer(), effects);
-    this.persistence =
-        new Persistence(
+    this.lifecycle =
+        new NameLifecycle(
             pe,
             membership,
             presence,
@@ -97,7 +97,7 @@ public final class Names implements NameService, AutoCloseable {
             driver,
             effects,
             new PartRecovery(pe.job(), routes, store, space, regions.orphans(), lockBytes, replica),
-            () -> log.read(_ -> table.basisOfRejoin(me)));
+            () -> log.read(_ -> table.viewForRejoin(me)));
     if (store == null && membership.of(me).incarnation() == 0) {
       var _ = driver.start(0);
     }
@@ -105,12 +105,15 @@ public final class Names implements NameService, AutoCloseable {
     log.follow(state -> followed.follow(state, System.nanoTime()));
   }
 
-  /** Returns how these names come to a PE that joins. */
-  public Persistence persistence() {
-    return persistence;
+  /** Returns the steps that recover the names when this PE joins. */
+  public NameLifecycle lifecycle() {
+    return lifecycle;
   }
 
-  /** A journal must learn of every change, also of those after its program has closed. */
+  /**
+   * Returns whether this PE must stay after its program has closed, because its journal must record
+   * every later change too.
+   */
   public boolean outlastsProgram() {
     return isStored;
   }
@@ -118,7 +121,7 @@ public final class Names implements NameService, AutoCloseable {
   /** Throws if a PE's part of an array is lost. */
   private void requireIntact(Entry array, int other) {
     if (table.isLost(array.serial(), other)) {
-      // No reset helps while that PE is away.
+      // While that PE is out of the job, a reset would not help, so report its failure.
       throw membership.hasFailed(other)
           ? membership.failure(other)
           : new PartLostException(
@@ -152,11 +155,11 @@ public final class Names implements NameService, AutoCloseable {
                 ObjectTitles.of(entry), space.start() + entry.offset(), effects.homeOf(entry)));
   }
 
-  private NamedHandle open(Entry wanted, Function<Entry, NamedHandle> maker) {
-    requireProper(wanted.name());
+  private NamedHandle open(Entry wanted, Function<Entry, NamedHandle> factory) {
+    requireValidName(wanted.name());
     while (true) {
       pe.requireOpen();
-      Optional<NamedHandle> handle = replica.handle(wanted, maker);
+      Optional<NamedHandle> handle = replica.handle(wanted, factory);
       if (handle.isPresent()) {
         return handle.get();
       }
@@ -170,14 +173,14 @@ public final class Names implements NameService, AutoCloseable {
 
   @Override
   public boolean remove(String name) {
-    requireProper(name);
+    requireValidName(name);
     return change(() -> driver.remove(name), "the removal of " + Spelling.quote(name)).status()
         == Outcome.Status.DONE;
   }
 
   @Override
   public void resetLost(String name) {
-    requireProper(name);
+    requireValidName(name);
     var _ = change(() -> driver.reset(name), "the reset of " + Spelling.quote(name));
   }
 
@@ -208,7 +211,7 @@ public final class Names implements NameService, AutoCloseable {
   public long reserveTokens() {
     log.requireMajority();
     hasChanged = true;
-    CompletableFuture<Outcome> range = driver.reserveTokens(Persistence.wallClockNanos());
+    CompletableFuture<Outcome> range = driver.reserveTokens(NameLifecycle.wallClockNanos());
     return requireSuccess(
             LogReplies.await(
                     pe.waits(), range, "a range of fencing tokens", Deadline.NEVER, pe::requireOpen)
@@ -217,7 +220,7 @@ public final class Names implements NameService, AutoCloseable {
   }
 
   /**
-   * Learns that the program has closed.
+   * Called when the program has closed.
    *
    * @param isServing whether this PE goes on taking part in the changes of names
    */
@@ -225,7 +228,7 @@ public final class Names implements NameService, AutoCloseable {
     if (isStored && hasChanged && !presence.isJobOver()) {
       flush();
     }
-    persistence.leave();
+    lifecycle.leave();
     if (!isServing) {
       effects.stopWriting();
     }
@@ -242,7 +245,10 @@ public final class Names implements NameService, AutoCloseable {
     replica.close();
   }
 
-  /** Or a journal would miss this PE's last change, if its own PE ended at once. */
+  /**
+   * Waits for the other journals. Otherwise one whose PE ends at once would miss this PE's last
+   * change.
+   */
   private void flush() {
     try {
       var _ =
@@ -283,7 +289,7 @@ public final class Names implements NameService, AutoCloseable {
     };
   }
 
-  private static void requireProper(String name) {
+  private static void requireValidName(String name) {
     int length = name.codePointCount(0, name.length());
     if (length < 1 || length > Directory.LONGEST_NAME) {
       throw new IllegalArgumentException(

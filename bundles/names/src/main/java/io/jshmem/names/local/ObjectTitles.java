@@ -11,7 +11,7 @@ import io.jshmem.runtime.type.Element;
 final class ObjectTitles {
   private ObjectTitles() {}
 
-  /** Returns such as "the array 'hits'". */
+  /** Returns a title such as "the array 'hits'". */
   static String of(Entry entry) {
     return (entry.isLock() ? "the lock " : "the array ") + Spelling.quote(entry.name());
   }
@@ -26,7 +26,7 @@ final class ObjectTitles {
         Parameters.NAMED_SIZE.name());
   }
 
-  /** Returns such as "5 longs" or "a lock". */
+  /** Returns a description such as "5 longs" or "a lock". */
   static String shape(Entry entry) {
     return entry.isLock()
         ? "a lock"

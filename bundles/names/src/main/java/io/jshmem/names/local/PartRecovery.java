@@ -1,7 +1,7 @@
 package io.jshmem.names.local;
 
 import io.jshmem.names.Entry;
-import io.jshmem.names.Takeover;
+import io.jshmem.names.RecoveryPlan;
 import io.jshmem.names.store.Store;
 import io.jshmem.runtime.memory.OrphanedHeaps;
 import io.jshmem.runtime.memory.RegionLayout;
@@ -12,7 +12,7 @@ import java.lang.foreign.MemorySegment;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** Fills a PE's replica and its named part when it joins, as a {@link Takeover} has decided. */
+/** Fills a PE's replica and its named part when it joins, as a {@link RecoveryPlan} has decided. */
 final class PartRecovery {
   private final Job job;
   private final Routes routes;
@@ -41,21 +41,21 @@ final class PartRecovery {
     this.replica = replica;
   }
 
-  /** Takes the version that the entries amount to, and whether the journal lacks that. */
-  void takeOver(Takeover takeover, long version, boolean isBehind) throws IOException {
-    Takeover.Basis basis = takeover.basis();
-    if (basis.unplaced().isPresent()) {
-      Entry entry = basis.unplaced().get();
-      long used = basis.entries().stream().mapToLong(any -> any.footprint(lockBytes)).sum();
+  /** Carries out a plan. If the journal is behind the given version, it is rewritten. */
+  void recover(RecoveryPlan plan, long version, boolean isBehind) throws IOException {
+    RecoveryPlan.JobView view = plan.view();
+    if (view.unplaced().isPresent()) {
+      Entry entry = view.unplaced().get();
+      long used = view.entries().stream().mapToLong(any -> any.footprint(lockBytes)).sum();
       throw ObjectTitles.noRoom(entry, lockBytes, space.size() - used, space.size());
     }
-    for (Entry entry : basis.entries()) {
-      if (store != null && takeover.keeps(entry)) {
+    for (Entry entry : view.entries()) {
+      if (store != null && plan.keeps(entry)) {
         space.keep(entry.offset(), entry.bytes(0), ObjectTitles.of(entry));
       } else {
         space.zero(List.of(me), entry.offset(), entry.bytes(lockBytes), ObjectTitles.of(entry));
-        if (store == null && takeover.holds(entry)) {
-          copyFromLastHeap(entry);
+        if (store == null && plan.holds(entry)) {
+          copyFromPreviousHeap(entry);
         }
       }
     }
@@ -63,26 +63,26 @@ final class PartRecovery {
     if (store != null && isBehind) {
       // The journal must not name an array before its zeros are on the disk.
       store.data().force();
-      store.rewrite(basis.entries(), takeover.lost(), basis.absences(), version);
+      store.rewrite(view.entries(), plan.lost(), view.absences(), version);
     }
-    replica.restore(basis.entries(), version);
-    warnOfLosses(takeover);
+    replica.restore(view.entries(), version);
+    warnOfLosses(plan);
   }
 
-  private void warnOfLosses(Takeover takeover) {
-    long lost = takeover.basis().entries().stream().filter(takeover::hasLost).count();
+  private void warnOfLosses(RecoveryPlan plan) {
+    long lost = plan.view().entries().stream().filter(plan::hasLost).count();
     if (lost > 0) {
       job.log(
           System.Logger.Level.WARNING,
           "has lost its part of "
               + (lost == 1 ? "1 named array" : lost + " named arrays")
-              + (takeover.lost().isEmpty()
+              + (plan.lost().isEmpty()
                   ? ", and starts from zero"
                   : "; a lost part throws until the program calls heap().resetLost(name)"));
     }
   }
 
-  private void copyFromLastHeap(Entry array) throws IOException {
+  private void copyFromPreviousHeap(Entry array) throws IOException {
     byte[] page = new byte[(int) Math.min(RegionLayout.PAGE, array.bytes(0))];
     long start = space.start() + array.offset();
     for (long done = 0; done < array.bytes(0); done += page.length) {

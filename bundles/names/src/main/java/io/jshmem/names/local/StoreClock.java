@@ -16,9 +16,9 @@ import java.util.Arrays;
 import java.util.concurrent.locks.LockSupport;
 
 /**
- * Makes an old copy of this PE's files recognizable. Writes to an array leave no trace but their
- * bytes, so a clock in the data file rises all the time, and the next PEs note its value in their
- * own files. Files whose clock is behind such a note are an old copy. Thread-safe.
+ * Detects an old copy of this PE's files. Writes to an array change only its bytes, so a logical
+ * clock in the data file ticks all the time, and the next PEs in the ring record its value in their
+ * own files. Files whose clock is behind such a record are an old copy. Thread-safe.
  */
 final class StoreClock implements AutoCloseable {
   private static final Duration TICK = Duration.ofMillis(100);
@@ -28,7 +28,7 @@ final class StoreClock implements AutoCloseable {
   private final MembershipView membership;
   private final Presence presence;
   private final Store store;
-  private final int witnesses;
+  private final int observers;
   private final long words;
   private final Thread thread;
   private volatile boolean hasLeft;
@@ -46,14 +46,14 @@ final class StoreClock implements AutoCloseable {
     this.membership = membership;
     this.presence = presence;
     this.store = store;
-    this.witnesses = Math.min(Store.WITNESSES, job.size() - 1);
+    this.observers = Math.min(Store.WITNESSES, job.size() - 1);
     this.words = layout.storeClocks();
     this.thread = Threads.named("jshmem-store" + job.pe()).unstarted(this::run);
   }
 
   void start() throws IOException {
     advance(true);
-    if (witnesses > 0) {
+    if (observers > 0) {
       thread.start();
     }
   }
@@ -64,8 +64,8 @@ final class StoreClock implements AutoCloseable {
    * @param isDurable whether the new value must survive a power cut
    */
   void advance(boolean isDurable) throws IOException {
-    long clock = store.tick(heard(), isDurable);
-    for (int distance = 1; distance <= witnesses; distance++) {
+    long clock = store.tick(received(), isDurable);
+    for (int distance = 1; distance <= observers; distance++) {
       int other = (job.pe() + distance) % job.size();
       // Of two that have both left, either may be gone at any moment.
       if (!membership.hasFailed(other) && !(hasLeft && presence.hasLeft(other))) {
@@ -78,23 +78,23 @@ final class StoreClock implements AutoCloseable {
     }
   }
 
-  /** Writes down what the PEs before this one have told it. */
+  /** Records the clocks that the previous PEs in the ring have sent. */
   void note() throws IOException {
-    store.tick(heard(), false);
+    store.tick(received(), false);
   }
 
   /**
-   * Trades the last values that must be known, before this PE says that it has left. It may have
+   * Exchanges the final clock values, before this PE announces that it has left. It may have
    * written to PEs that had left already, so it waits for their next tick unless they are paused.
    */
   void leave() {
-    long[] before = heard();
+    long[] before = received();
     Deadline deadline = Deadline.after(TICK.multipliedBy(10));
-    for (int slot = 0; slot < witnesses; slot++) {
+    for (int slot = 0; slot < observers; slot++) {
       int other = Math.floorMod(job.pe() - slot - 1, job.size());
       while (presence.hasLeft(other)
           && presence.isListening(other)
-          && heard()[slot] == before[slot]
+          && received()[slot] == before[slot]
           && !deadline.hasExpired()) {
         Backoff.park(TICK.toNanos() / 20);
       }
@@ -124,7 +124,9 @@ final class StoreClock implements AutoCloseable {
     }
   }
 
-  /** A tick that is missed only makes a copy of this moment pass for the present files. */
+  /**
+   * A failure is tolerated: it only means that a copy taken at this moment is not detected as old.
+   */
   private void tryToAdvance() {
     try {
       advance(false);
@@ -133,10 +135,10 @@ final class StoreClock implements AutoCloseable {
     }
   }
 
-  private long[] heard() {
-    long[] heard = new long[Store.WITNESSES];
-    Arrays.setAll(heard, slot -> routes.to(job.pe()).load(word(slot)));
-    return heard;
+  private long[] received() {
+    long[] received = new long[Store.WITNESSES];
+    Arrays.setAll(received, slot -> routes.to(job.pe()).load(word(slot)));
+    return received;
   }
 
   private long word(int slot) {

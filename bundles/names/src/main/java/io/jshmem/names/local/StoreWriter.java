@@ -8,7 +8,10 @@ import io.jshmem.names.store.Store;
 import io.jshmem.spi.Job;
 import java.io.IOException;
 
-/** Writes to the store of a running job, and says what has failed. For one thread at a time. */
+/**
+ * Writes to the store of a running job, and names the failed step in its errors. For one thread at
+ * a time.
+ */
 final class StoreWriter {
   private interface Write {
     void run() throws IOException;
@@ -34,7 +37,9 @@ final class StoreWriter {
         () -> store.record(change, absences));
   }
 
-  /** Ends some changes, all of which the replica has. */
+  /**
+   * Ends a batch of changes that the replica has applied, and compacts the journal if that is due.
+   */
   void advanceTo(long version, NameReplica replica) {
     attempt("record the version of the names", () -> store.advanceTo(version));
     try {

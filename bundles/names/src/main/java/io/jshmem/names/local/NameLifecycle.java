@@ -4,7 +4,7 @@ import io.jshmem.StartupException;
 import io.jshmem.names.NameDriver;
 import io.jshmem.names.NameTable;
 import io.jshmem.names.RecoveredState;
-import io.jshmem.names.Takeover;
+import io.jshmem.names.RecoveryPlan;
 import io.jshmem.names.store.StoreComparison;
 import io.jshmem.runtime.memory.Regions;
 import io.jshmem.runtime.pe.LocalPe;
@@ -20,8 +20,8 @@ import java.util.concurrent.CompletableFuture;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** What happens to the named objects when a PE starts, rejoins or leaves. */
-public final class Persistence implements AutoCloseable {
+/** Recovers the named objects when a PE starts or rejoins, and closes the store when it leaves. */
+public final class NameLifecycle implements AutoCloseable {
   private interface Step {
     void run() throws IOException;
   }
@@ -34,12 +34,12 @@ public final class Persistence implements AutoCloseable {
   private final NameDriver driver;
   private final LocalNameEffects effects;
   private final PartRecovery recovery;
-  private final Supplier<CompletableFuture<Takeover.Basis>> runningJob;
+  private final Supplier<CompletableFuture<RecoveryPlan.JobView>> runningJob;
 
-  /** That of the directory which this PE has taken over. */
+  /** The version of the table that this PE has recovered. */
   private long version;
 
-  Persistence(
+  NameLifecycle(
       LocalPe pe,
       MembershipView membership,
       Presence presence,
@@ -48,7 +48,7 @@ public final class Persistence implements AutoCloseable {
       NameDriver driver,
       LocalNameEffects effects,
       PartRecovery recovery,
-      Supplier<CompletableFuture<Takeover.Basis>> runningJob) {
+      Supplier<CompletableFuture<RecoveryPlan.JobView>> runningJob) {
     this.pe = pe;
     this.membership = membership;
     this.presence = presence;
@@ -65,27 +65,27 @@ public final class Persistence implements AutoCloseable {
   }
 
   /**
-   * Takes up what the store holds, in a job that starts. A crash may have left some journals
-   * behind, and those catch up with the latest. Every PE calls it.
+   * Recovers from the store, in a job that starts. A crash may have left some journals behind, and
+   * those catch up with the latest. Every PE calls it.
    */
   public void recover(RecoveredState own, StoreComparison all) {
     int me = pe.job().pe();
     if (me == all.latestPe()) {
       driver.load(own, all.version(), wallClockNanos());
     }
-    Takeover takeover =
-        new Takeover(await(driver.loaded(), "the names in the store", all.latestPe()), own);
+    RecoveryPlan plan =
+        new RecoveryPlan(await(driver.loaded(), "the names in the store", all.latestPe()), own);
     if (all.mayLackNames() && me == 0) {
       pe.job()
           .log(
               System.Logger.Level.WARNING,
               "no PE has a sound journal, so names may be gone; "
-                  + takeover.basis().entries().size()
+                  + plan.view().entries().size()
                   + " are left");
     }
     version = all.version();
-    attempt(() -> recovery.takeOver(takeover, version, all.isBehind(me)));
-    var _ = await(driver.reportLosses(takeover).thenApply(_ -> true), "the job's log", me);
+    attempt(() -> recovery.recover(plan, version, all.isBehind(me)));
+    var _ = await(driver.reportLosses(plan).thenApply(_ -> true), "the job's log", me);
   }
 
   /** Returns what a member tells a PE that rejoins. */
@@ -94,7 +94,7 @@ public final class Persistence implements AutoCloseable {
   }
 
   /**
-   * Takes over the directory of the running job, when this PE rejoins, and finds its own parts.
+   * Copies the running job's names when this PE rejoins, and recovers its own parts.
    *
    * @param members each one's {@link #info}
    * @return the report for {@link NameTable#onAdmission}
@@ -113,13 +113,13 @@ public final class Persistence implements AutoCloseable {
           writer.store.readmit(
               new StoreComparison(members, pe.job().size()), regions.namedFileBytes());
     }
-    Takeover takeover = new Takeover(LogReplies.join(runningJob.get()), own);
-    version = takeover.basis().version();
-    attempt(() -> recovery.takeOver(takeover, version, true));
-    return takeover.report();
+    RecoveryPlan plan = new RecoveryPlan(LogReplies.join(runningJob.get()), own);
+    version = plan.view().version();
+    attempt(() -> recovery.recover(plan, version, true));
+    return plan.report();
   }
 
-  /** Puts the names to use, once the log knows what this PE holds. */
+  /** Makes the names usable, once the log knows which parts this PE has. */
   public void start() {
     if (writer != null) {
       attempt(writer.store::start);
@@ -128,7 +128,10 @@ public final class Persistence implements AutoCloseable {
     var _ = await(driver.start(version).thenApply(_ -> true), "the job's log", pe.job().pe());
   }
 
-  /** Learns that all PEs have started, and what they have lost, before the program runs. */
+  /**
+   * Called once all PEs have started, before the program runs. It records their store clocks, and
+   * reads which parts they have lost.
+   */
   public void noteStart() {
     if (writer != null) {
       attempt(writer.clock::note);
@@ -136,7 +139,7 @@ public final class Persistence implements AutoCloseable {
     }
   }
 
-  /** Learns that the program has closed. */
+  /** Called when the program has closed. */
   void leave() {
     if (writer != null && !presence.isJobOver()) {
       writer.clock.leave();

@@ -1,6 +1,6 @@
 package io.jshmem.job.osgi;
 
-import io.jshmem.control.swap.Installation;
+import io.jshmem.control.swap.ComponentContainer;
 import io.jshmem.internal.Host;
 import io.jshmem.runtime.DataPlaneFactory;
 import io.jshmem.runtime.config.ConfiguredJob;
@@ -23,7 +23,7 @@ import java.util.stream.Stream;
 import org.osgi.framework.BundleContext;
 
 /** The components and the configuration that the OSGi container has for its PEs. Thread-safe. */
-final class Container implements Installation {
+final class OsgiContainer implements ComponentContainer {
   private final BundleContext context;
   private final DataPlaneFactory dataPlanes;
   private final Supplier<List<Component>> others;
@@ -32,7 +32,7 @@ final class Container implements Installation {
   private volatile Map<String, ?> configuration;
 
   /** Takes the components of all frameworks but {@code spml}. */
-  Container(
+  OsgiContainer(
       BundleContext context,
       DataPlaneFactory dataPlanes,
       Map<String, ?> configuration,
@@ -57,7 +57,7 @@ final class Container implements Installation {
     transports.add(transport);
   }
 
-  /** Returns once no PE uses it. */
+  /** Removes a transport, and returns once no PE uses it. */
   void remove(SpmlComponent transport) {
     transports.remove(transport);
     users.stream().map(user -> user.release(transport)).toList().forEach(CompletableFuture::join);
@@ -100,7 +100,7 @@ final class Container implements Installation {
   }
 
   @Override
-  public AutoCloseable admit(TransportUser user) {
+  public AutoCloseable register(TransportUser user) {
     users.add(user);
     return () -> users.remove(user);
   }

@@ -10,22 +10,22 @@ import java.util.StringJoiner;
 import java.util.stream.Collectors;
 
 /**
- * Decides what a PE that joins does with its part of each object: it keeps the bytes or zeroes
- * them, and the part is usable or lost.
+ * Decides what a PE that joins does with its part of each object: whether it keeps the bytes or
+ * zeroes them, and whether the part is usable or lost.
  */
-public final class Takeover {
+public final class RecoveryPlan {
   private static final String LOST = "lost parts";
 
   /**
-   * The directory, as one PE takes it over.
+   * What the job knows of the objects, and of one PE's parts.
    *
    * @param entries the oldest first
-   * @param absences tells the parts that were zeroed for the PE, and goes into its journal
-   * @param mayHaveHad tells the parts that can have had contents
+   * @param absences shows which parts were zeroed for the PE, and goes into its journal
+   * @param mayHaveHad shows which parts may have had contents
    * @param lost the serials of the PE's parts that the job knows to be lost
    * @param unplaced an object of the store for which there is no room, so that the job cannot start
    */
-  public record Basis(
+  public record JobView(
       int pe,
       List<Entry> entries,
       long version,
@@ -34,11 +34,11 @@ public final class Takeover {
       Set<Long> lost,
       Optional<Entry> unplaced) {}
 
-  private final Basis basis;
+  private final JobView view;
   private final RecoveredState own;
 
-  public Takeover(Basis basis, RecoveredState own) {
-    this.basis = basis;
+  public RecoveryPlan(JobView view, RecoveredState own) {
+    this.view = view;
     this.own = own;
   }
 
@@ -54,8 +54,8 @@ public final class Takeover {
         .toList();
   }
 
-  public Basis basis() {
-    return basis;
+  public JobView view() {
+    return view;
   }
 
   /**
@@ -66,13 +66,16 @@ public final class Takeover {
     return hasLost(entry) ? !own.zeroesLost() : holds(entry);
   }
 
-  /** Returns whether the PE has its part of an array. Others write there while its journal lags. */
+  /**
+   * Returns whether the PE has its part of an array. That can be so although its journal lacks the
+   * array, because peers write to the part while the journal lags.
+   */
   public boolean holds(Entry entry) {
     return !entry.isLock()
         && (own.holds(entry)
             || (own.isComplete()
                 && entry.serial() > own.version()
-                && basis.absences.wasMember(basis.pe, entry)));
+                && view.absences.wasMember(view.pe, entry)));
   }
 
   /** Returns whether the PE has lost its part, even if that is to start from zero. */
@@ -80,24 +83,24 @@ public final class Takeover {
     if (entry.isLock()) {
       return false;
     }
-    return basis.lost.contains(entry.serial())
+    return view.lost.contains(entry.serial())
         || (holds(entry)
             ? own.lost().contains(entry.serial())
-            : !own.isComplete() && basis.mayHaveHad.wasMember(basis.pe, entry));
+            : !own.isComplete() && view.mayHaveHad.wasMember(view.pe, entry));
   }
 
   /** Returns the serials of the parts that stay lost. */
   public Set<Long> lost() {
-    return basis.entries.stream()
+    return view.entries.stream()
         .filter(this::staysLost)
         .map(Entry::serial)
         .collect(Collectors.toSet());
   }
 
-  /** Returns {@link #lost} for the log, as runs of arrays. It is never an empty map. */
+  /** Encodes {@link #lost} for the log, as ranges of serials. The map is never empty. */
   public Map<String, String> report() {
     StringJoiner runs = new StringJoiner(" ");
-    List<Entry> arrays = basis.entries.stream().filter(entry -> !entry.isLock()).toList();
+    List<Entry> arrays = view.entries.stream().filter(entry -> !entry.isLock()).toList();
     int first = 0;
     for (int end = 0; end <= arrays.size(); end++) {
       if (end == arrays.size() || !staysLost(arrays.get(end))) {

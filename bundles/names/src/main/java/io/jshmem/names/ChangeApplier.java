@@ -4,9 +4,10 @@ import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Keeps a PE's journal and what its program sees in step with the table. For the control thread.
+ * Applies the table's changes to a PE's journal and then to its replica, and retries after a
+ * failure. For the control thread.
  */
-final class Applier {
+final class ChangeApplier {
   private static final long RETRY_NANOS = 100_000_000;
 
   private final NameTable table;
@@ -20,7 +21,7 @@ final class Applier {
   private long moves = -1;
 
   /** Takes the version that the PE has already. */
-  Applier(NameTable table, NameEffects effects, long version) {
+  ChangeApplier(NameTable table, NameEffects effects, long version) {
     this.table = table;
     this.effects = effects;
     this.applied = version;
@@ -30,7 +31,7 @@ final class Applier {
     return applied >= version;
   }
 
-  /** Returns how many attempts have failed, by which a waiter can tell a new failure. */
+  /** Returns how many attempts have failed, so that a waiter can detect a new failure. */
   long failures() {
     return failures;
   }
@@ -39,8 +40,8 @@ final class Applier {
     return last;
   }
 
-  /** A lock's move does not wait for the journal. */
-  void showHomes() {
+  /** Passes on the locks' homes if any has moved. This does not wait for the journal. */
+  void publishHomes() {
     if (moves != table.entries.homes.moves()) {
       moves = table.entries.homes.moves();
       table.homes().forEach(effects::setHome);
@@ -48,7 +49,7 @@ final class Applier {
   }
 
   void follow(long now) {
-    showHomes();
+    publishHomes();
     if (running != null && running.isDone()) {
       last = running.join();
       running = null;

@@ -9,11 +9,13 @@ import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 
 /** Does one member's part in each {@link NameOperation}, and reports. For the control thread. */
-final class Participation {
-  /** How long a member that can be done without is waited for. */
+final class NameParticipant {
+  /** How long an operation waits for a member that it does not need. */
   private static final long GRACE_NANOS = 1_000_000_000;
 
-  /** A proposer that zeroes more slowly than this is overtaken by the next one. */
+  /**
+   * If a proposer zeroes more slowly than this, the next creation of the same name overtakes it.
+   */
   private static final long NANOS_PER_BYTE = 20;
 
   private static final long LONGEST_ZEROING_BYTES = 1L << 30;
@@ -27,19 +29,23 @@ final class Participation {
     long step = -1;
     long stepSince;
     long failuresBefore;
-    boolean hasSaidOverdue;
+    boolean hasReportedOverdue;
   }
 
   private final NameTable table;
   private final MemberId self;
   private final Proposer proposer;
   private final NameEffects effects;
-  private final Applier applier;
+  private final ChangeApplier applier;
   private final Map<Long, Progress> progress = new HashMap<>();
-  private CompletableFuture<?> awakening = NOTHING;
+  private CompletableFuture<?> resuming = NOTHING;
 
-  Participation(
-      NameTable table, MemberId self, Proposer proposer, NameEffects effects, Applier applier) {
+  NameParticipant(
+      NameTable table,
+      MemberId self,
+      Proposer proposer,
+      NameEffects effects,
+      ChangeApplier applier) {
     this.table = table;
     this.self = self;
     this.proposer = proposer;
@@ -52,12 +58,13 @@ final class Participation {
   }
 
   void follow(JobState job, long now) {
-    if (table.operations.isLagging(self.pe()) && awakening.isDone()) {
-      // A request fails without a majority, but a command stays until it is in the log.
-      if (!awakening.isCompletedExceptionally()) {
-        proposer.submit(new NameCommand.Awake().toCommand());
+    if (table.operations.isLagging(self.pe()) && resuming.isDone()) {
+      // Submit, as a request would fail without a majority, while a submitted command is retried
+      // until it is in the log. The read only shows when to check again.
+      if (!resuming.isCompletedExceptionally()) {
+        proposer.submit(new NameCommand.Resumed().toCommand());
       }
-      awakening = proposer.request(new NameCommand.Read().toCommand());
+      resuming = proposer.request(new NameCommand.Read().toCommand());
     }
     if (!table.isWaiting() && progress.isEmpty()) {
       return;
@@ -70,19 +77,24 @@ final class Participation {
         own.step = operation.step;
         own.stepSince = now;
         own.failuresBefore = applier.failures();
-        own.hasSaidOverdue = false;
+        own.hasReportedOverdue = false;
       }
       work(operation, own, job);
-      if (!own.hasSaidOverdue && now - own.stepSince > deadline(operation) && awaits(operation)) {
-        own.hasSaidOverdue = true;
+      if (!own.hasReportedOverdue
+          && now - own.stepSince > graceNanos(operation)
+          && awaits(operation)) {
+        own.hasReportedOverdue = true;
         proposer.submit(new NameCommand.Overdue(operation.id, operation.step).toCommand());
       }
     }
   }
 
-  /** A stage's work follows that of the last, so no zeroing comes after a range was given up. */
+  /**
+   * Starts a stage's work only after the previous stage's has ended, so that no range is zeroed
+   * after it was freed.
+   */
   private void work(NameOperation operation, Progress own, JobState job) {
-    // The proposer's report on its zeroing stands for this stage too.
+    // The proposer's report on its zeroing counts for a cancellation too.
     NameOperation.Stage stage =
         operation.stage == NameOperation.Stage.CANCELLED
             ? NameOperation.Stage.PREPARING
@@ -156,8 +168,8 @@ final class Participation {
     return creation.mapped.stream().filter(job.memberTable()::isLiving).map(MemberId::pe).toList();
   }
 
-  /** Returns how long an operation's step may take before it does without the slow. */
-  private long deadline(NameOperation operation) {
+  /** Returns how long an operation's step may take before slow members are skipped. */
+  private long graceNanos(NameOperation operation) {
     if (operation.awaitsProposer()) {
       long bytes = operation.entry.footprint(table.entries.lockBytes) * operation.mapped.size();
       return GRACE_NANOS + Math.min(bytes, LONGEST_ZEROING_BYTES) * NANOS_PER_BYTE;

@@ -25,14 +25,14 @@ import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Answers the transports' reports of broken routes: with the next transport that reaches the peer,
- * or by giving the peer up. Each PE decides for its own routes. Thread-safe.
+ * Handles the transports' reports of broken routes: it fails over to the next transport that
+ * reaches the peer, or gives the peer up. Each PE decides for its own routes. Thread-safe.
  */
-final class Failover {
+final class RouteFailover {
   private static final Duration PROBE = Duration.ofSeconds(5);
   private static final long RETRY_NANOS = 200_000_000;
 
-  /** A route that only asks for signs of incarnation. */
+  /** A route that carries no data, and only shows whether its peer is alive. */
   private record LivenessRoute(int pe, RouteEpoch epoch) {}
 
   private final Transports transports;
@@ -45,7 +45,7 @@ final class Failover {
   private final AtomicLong count = new AtomicLong();
   private @Nullable LivenessRoute livenessRoute;
 
-  Failover(
+  RouteFailover(
       Job job,
       Routes routes,
       FailurePolicy policy,
@@ -77,7 +77,10 @@ final class Failover {
             });
   }
 
-  /** Each PE watches the next, which finds a death with one route for each. */
+  /**
+   * Checks that the next PE in the ring is alive. So every death is detected, with only one route
+   * for each PE.
+   */
   synchronized void watchNext() {
     int size = job.size();
     int next =
@@ -96,7 +99,7 @@ final class Failover {
       }
       return;
     }
-    // A mapping outlives its PE, and so tells nothing.
+    // A mapping outlives its PE and shows no death, so watch that PE over a network.
     if (livenessRoute == null || livenessRoute.pe != next) {
       discardLivenessRoute();
       livenessRoute =
@@ -131,7 +134,7 @@ final class Failover {
       try {
         repair(other, switcher, epoch);
       } catch (RuntimeException e) {
-        // Or the PE has been given up meanwhile, and may be back already.
+        // If the epoch has changed, the PE was given up meanwhile, and may have rejoined already.
         if (epoch.equals(switcher.epoch())) {
           policy.giveUp(
               other,
@@ -156,7 +159,8 @@ final class Failover {
     while (!switcher.isLost() && broken.equals(switcher.epoch())) {
       Optional<RouteEpoch> next;
       try {
-        // Who refuses this PE has told the log so, which decides between the two.
+        // A peer that refuses this PE has reported that to the log, which decides which of the two
+        // is expelled.
         boolean mayAnswer = rendezvous.isAlive(other) && broken.health() != Endpoint.Health.REFUSED;
         next = mayAnswer ? alternative(other, broken) : Optional.empty();
       } catch (OutOfMemoryError e) {
@@ -182,7 +186,7 @@ final class Failover {
                 + next.get().origin().transport());
         return;
       }
-      // Or it has failed and rejoined while the alternatives were tried, which ends the loop.
+      // If the epoch has changed, the peer has failed and rejoined meanwhile, and the loop ends.
       if (broken.equals(switcher.epoch())) {
         policy.onBrokenRoute(other, broken.health(), deadline.hasExpired());
       }
@@ -198,7 +202,7 @@ final class Failover {
     for (RunningTransport running : order) {
       Optional<RouteEpoch> epoch =
           table.choose(other, RouteEpoch.none(), running::equals, new ArrayList<>());
-      // Where only the network tells of deaths, a mapping would hide one.
+      // Where only the network detects deaths, failing over to a mapping would hide one.
       boolean hidesDeath =
           epoch.isPresent()
               && epoch.get().isMapping()

@@ -15,13 +15,19 @@ import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** Numbers this PE's commands, repeats them until the state has them, and hands out the replies. */
-final class Outbox implements Proposer {
+/**
+ * Numbers this PE's commands, retries them until the state has applied them, and delivers the
+ * replies.
+ */
+final class RequestQueue implements Proposer {
   private static final long FIRST_RETRY_NANOS = 300_000_000;
   private static final long LONGEST_RETRY_NANOS = 1_200_000_000;
 
   private record Submission(Command command, @Nullable CompletableFuture<byte[]> reply) {
-    /** Not a vote: the others may count that, and its caller must not go on as if they had not. */
+    /**
+     * A vote never fails for lack of a majority: the others may still count it, and its caller must
+     * not go on as if they had not.
+     */
     boolean needsMajority() {
       return reply != null && !(command instanceof Command.Vote);
     }
@@ -34,7 +40,10 @@ final class Outbox implements Proposer {
   private final NavigableMap<Long, Command> unapplied = new TreeMap<>();
   private final Map<Long, Submission> unanswered = new TreeMap<>();
 
-  /** The requests that were made without a majority. They fail at a tick, so that none can spin. */
+  /**
+   * The requests that were made without a majority. They fail only at the next tick, so that a
+   * caller which retries cannot spin.
+   */
   private final Queue<Submission> refused = new ArrayDeque<>();
 
   private volatile @Nullable Supplier<RuntimeException> closedBy;
@@ -43,7 +52,7 @@ final class Outbox implements Proposer {
   private long retryAt;
   private long retryNanos = FIRST_RETRY_NANOS;
 
-  Outbox(Consensus consensus, Sessions sessions, Runnable wake) {
+  RequestQueue(Consensus consensus, Sessions sessions, Runnable wake) {
     this.consensus = consensus;
     this.sessions = sessions;
     this.wake = wake;
@@ -93,7 +102,9 @@ final class Outbox implements Proposer {
     }
   }
 
-  /** Takes note of what the state has applied and replied. */
+  /**
+   * Drops the commands that the state has applied, and completes the requests that have replies.
+   */
   void receive(int pe, long now) {
     if (!unapplied.isEmpty() && unapplied.firstKey() <= sessions.lastSequence(pe)) {
       unapplied.headMap(sessions.lastSequence(pe), true).clear();

@@ -9,18 +9,21 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 
-/** What a PE draws on in its container, and what can change there while it runs. Thread-safe. */
-public interface Installation {
-  /** A running PE that must let go of a transport before its bundle stops. */
+/**
+ * The components and the configuration that a PE's container provides. Both can change while the PE
+ * runs. Thread-safe.
+ */
+public interface ComponentContainer {
+  /** A running PE, which must release a transport before that transport's bundle stops. */
   interface TransportUser {
     /** Returns a future that is complete once nothing of the component is in use. */
     CompletableFuture<?> release(SpmlComponent component);
   }
 
-  /** Installs the users' components, and returns all with settings that are valid for them. */
+  /** Installs the users' own components, and returns all components with the validated settings. */
   JobSetup setup(Host host);
 
-  /** Returns the service of the runtime's bundle. */
+  /** Returns the factory that the runtime's bundle offers. */
   DataPlaneFactory dataPlanes();
 
   /** Returns the transports that are there now, the latest last. */
@@ -32,6 +35,6 @@ public interface Installation {
   /** Returns the properties from Configuration Admin. */
   Map<String, ?> configuration();
 
-  /** Tells the user of each transport that goes, until the result is closed. */
-  AutoCloseable admit(TransportUser user);
+  /** Registers a user to be told of each transport that stops, until the result is closed. */
+  AutoCloseable register(TransportUser user);
 }
