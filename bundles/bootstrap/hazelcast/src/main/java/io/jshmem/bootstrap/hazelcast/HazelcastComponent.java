@@ -20,7 +20,7 @@ public final class HazelcastComponent implements BootstrapComponent {
           "addresses",
           "",
           "Where the PEs of many hosts meet: HOST or HOST:PORT, with commas between. A PE that can bind one runs a Hazelcast member there while the job starts or lacks a PE.",
-          Addresses::parse);
+          MemberAddresses::parse);
 
   static final Parameter<String> CLUSTER =
       Parameter.text(
@@ -28,7 +28,7 @@ public final class HazelcastComponent implements BootstrapComponent {
           "",
           "The name of a Hazelcast cluster of your own at those addresses. The PEs are then only its clients.");
 
-  /** What an embedder offers to install Hazelcast on demand. A container has it installed. */
+  /** The embedder's hook that installs Hazelcast on demand. An OSGi container needs none. */
   @Reference(target = "(io.jshmem.installs=com.hazelcast)")
   volatile List<Runnable> installers = List.of();
 
@@ -48,8 +48,8 @@ public final class HazelcastComponent implements BootstrapComponent {
   }
 
   /**
-   * What else is missing is an error of {@link #join}. As an obstacle it would hand the job to a
-   * component that waits in vain for the other hosts.
+   * Anything else that is missing is an error in {@link #join}. As an obstacle, it would select
+   * bootstrap/local, which would wait in vain for the other hosts.
    */
   @Override
   public Optional<String> obstacle(Job job) {
@@ -75,7 +75,7 @@ public final class HazelcastComponent implements BootstrapComponent {
           "a job that meets through Hazelcast needs job.secret; give every PE the same long random text, in a config file or in JSHMEM_JOB_SECRET");
     }
     requireHazelcast();
-    return new BoardRendezvous(job, new HazelcastBoard(job));
+    return new MapRendezvous(job, new HazelcastSharedMap(job));
   }
 
   /** One PE at a time: Felix can refuse a dynamic import to a thread while another is wiring it. */

@@ -36,7 +36,7 @@ final class HazelcastComponentTest {
 
   @Test
   void membersThatStartAtOnceAndAClientMeet() throws IOException {
-    String members = Addresses.show(freeAddress()) + ", " + Addresses.show(freeAddress());
+    String members = MemberAddresses.show(freeAddress()) + ", " + MemberAddresses.show(freeAddress());
     assertThat(
             Pes.start(
                 "a",
@@ -49,7 +49,7 @@ final class HazelcastComponentTest {
 
   @Test
   void hazelcastRunsOnlyWhileThereIsANoticeAndOutlastsItsMember() throws IOException {
-    String members = Addresses.show(freeAddress());
+    String members = MemberAddresses.show(freeAddress());
     try (Rendezvous survivor = component.join(TestJob.of(1, 3).at(members, ""))) {
       assertThat(survivor.networkAddress()).as("loopback").isEmpty();
       survivor.joined();
@@ -77,12 +77,12 @@ final class HazelcastComponentTest {
   @Test
   void aUsersClusterIsLeftCleanAndNothingInItIsDeserialized() throws IOException {
     InetSocketAddress address = freeAddress();
-    HazelcastInstance cluster = Instances.member("theirs", address, List.of(address));
+    HazelcastInstance cluster = HazelcastInstances.member("theirs", address, List.of(address));
     try {
       String map = "jshmem-" + UUID.nameUUIDFromBytes("test".getBytes(UTF_8));
       cluster.getMap(map).set("0/value", new Tripwire());
       cluster.getMap(map).set(new Tripwire(), "key");
-      String members = Addresses.show(address);
+      String members = MemberAddresses.show(address);
       assertThat(
               Pes.start(
                   "a",
@@ -105,12 +105,12 @@ final class HazelcastComponentTest {
   @Test
   void aCallThatHangsIsGivenUpAndTheNextConnectsAnew() throws IOException {
     InetSocketAddress address = freeAddress();
-    HazelcastInstance cluster = Instances.member("theirs", address, List.of(address));
-    try (Board board = new HazelcastBoard(TestJob.of(0, 2).at(Addresses.show(address), "theirs"))) {
+    HazelcastInstance cluster = HazelcastInstances.member("theirs", address, List.of(address));
+    try (SharedMap map = new HazelcastSharedMap(TestJob.of(0, 2).at(MemberAddresses.show(address), "theirs"))) {
       cluster.getMap("jshmem-" + UUID.nameUUIDFromBytes("test".getBytes(UTF_8))).lock("held");
-      assertThat(board.swap("held", "text")).isEmpty();
-      assertThat(board.trouble().orElseThrow()).contains("a call took over 15 s");
-      assertThat(board.swap("free", "text")).containsOnlyKeys("free");
+      assertThat(map.putAndGetAll("held", "text")).isEmpty();
+      assertThat(map.problem().orElseThrow()).contains("a call took over 15 s");
+      assertThat(map.putAndGetAll("free", "text")).containsOnlyKeys("free");
     } finally {
       cluster.getLifecycleService().terminate();
     }
@@ -118,7 +118,7 @@ final class HazelcastComponentTest {
 
   @Test
   void aClusterThatDoesNotAnswerIsNamed() throws IOException {
-    String members = Addresses.show(freeAddress());
+    String members = MemberAddresses.show(freeAddress());
     assertThat(
             Pes.start("a", component::join, TestJob.of(0, 2).at(members, "theirs").impatient())
                 .getFirst())
@@ -138,11 +138,11 @@ final class HazelcastComponentTest {
 
   @Test
   void addressesAreReadAsPeopleTypeThem() {
-    assertThat(Addresses.parse(" Node1 ,10.0.0.5 : 80,, [FD00::5]:7 node1:5701"))
-        .map(Addresses::show)
+    assertThat(MemberAddresses.parse(" Node1 ,10.0.0.5 : 80,, [FD00::5]:7 node1:5701"))
+        .map(MemberAddresses::show)
         .containsExactly("node1:5701", "10.0.0.5:80", "[fd00::5]:7");
     for (String bad : List.of("a:0", "a:65536", "a:b", "0.0.0.0", "[::]", "10.0.0.*")) {
-      assertThatThrownBy(() -> Addresses.parse(bad)).isInstanceOf(IllegalArgumentException.class);
+      assertThatThrownBy(() -> MemberAddresses.parse(bad)).isInstanceOf(IllegalArgumentException.class);
     }
   }
 

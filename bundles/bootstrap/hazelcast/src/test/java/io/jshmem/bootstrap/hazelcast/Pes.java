@@ -23,7 +23,7 @@ final class Pes {
 
   private Pes() {}
 
-  /** Returns "joined" for each PE that got every PE's card in every round, or else its error. */
+  /** Returns "joined" for each PE that got every PE's peer info in every round, or else its error. */
   static List<String> start(String mark, Function<Job, Rendezvous> join, TestJob... jobs) {
     Phaser exchanged = new Phaser(jobs.length);
     try (ExecutorService threads = Executors.newCachedThreadPool()) {
@@ -49,9 +49,9 @@ final class Pes {
     try (Rendezvous rendezvous = join.apply(job)) {
       for (int next = 0; next < ROUNDS; next++) {
         int round = next;
-        assertThat(rendezvous.exchange(card(mark, job.pe(), round)))
+        assertThat(rendezvous.exchange(info(mark, job.pe(), round)))
             .isEqualTo(
-                IntStream.range(0, job.size()).mapToObj(pe -> card(mark, pe, round)).toList());
+                IntStream.range(0, job.size()).mapToObj(pe -> info(mark, pe, round)).toList());
       }
       exchanged.arriveAndAwaitAdvance();
       rendezvous.joined();
@@ -63,7 +63,7 @@ final class Pes {
     }
   }
 
-  private static Map<String, String> card(String mark, int pe, int round) {
+  private static Map<String, String> info(String mark, int pe, int round) {
     return Map.of("mark", mark, "from", pe + " in round " + round);
   }
 }

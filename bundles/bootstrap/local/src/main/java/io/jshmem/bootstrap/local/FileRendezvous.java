@@ -5,6 +5,7 @@ import io.jshmem.StartupException;
 import io.jshmem.spi.Deadline;
 import io.jshmem.spi.Job;
 import io.jshmem.spi.Rendezvous;
+import io.jshmem.spi.support.Backoff;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.time.Duration;
@@ -17,67 +18,69 @@ import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Exchanges cards through a {@link Roster}. The file loses its name once the PEs have joined, so
- * nothing is left of it however the job ends. If they have announced notices it keeps the name for
- * the PEs that rejoin, until the last has gone. If somebody removes it while it is needed, the PEs
- * move to a new one.
+ * Exchanges peer info through a {@link RendezvousFile}. The file is unlinked once the PEs have
+ * joined, so nothing is left however the job ends. If they have announced notices it stays, for PEs
+ * that rejoin, until the last PE has gone. If somebody deletes it while it is needed, the PEs move
+ * to a new one.
  */
 final class FileRendezvous implements Rendezvous {
   private static final long LONGEST_PAUSE_NANOS = 20_000_000;
   private static final Duration CHECK_INTERVAL = Duration.ofMillis(200);
 
-  /** How long an interrupt is put off once all PEs are there, as leaving would then fail them. */
-  private static final Duration FIRST_CARDS = Duration.ofSeconds(2);
+  /**
+   * How long an interrupt is ignored once all PEs are there, since leaving would then fail them.
+   */
+  private static final Duration INTERRUPT_DELAY = Duration.ofSeconds(2);
 
   private final Job job;
-  private final MeetingPlace place;
+  private final FileLocator locator;
 
-  /** Those that some PE has not left yet, the oldest first. Guarded by this. */
-  private final List<Roster> earlier = new ArrayList<>();
+  /** Deleted files that some PE has not left yet, the oldest first. Guarded by this. */
+  private final List<RendezvousFile> earlier = new ArrayList<>();
 
-  private volatile Roster roster;
+  private volatile RendezvousFile file;
   private volatile List<Integer> awaited = List.of();
   private @Nullable Map<String, String> notice;
   private long round;
   private boolean closed;
   private boolean failedToMove;
 
-  FileRendezvous(Job job, MeetingPlace place) throws IOException {
+  FileRendezvous(Job job, FileLocator locator) throws IOException {
     this.job = job;
-    this.place = place;
-    this.roster = Roster.enter(place, job, null);
+    this.locator = locator;
+    this.file = RendezvousFile.enter(locator, job, null);
   }
 
   @Override
-  public List<Map<String, String>> exchange(Map<String, String> card) {
+  public List<Map<String, String>> exchange(Map<String, String> info) {
     long start = System.nanoTime();
     try {
       if (round == 0 && !awaitEverybody(start)) {
         return List.of();
       }
-      long deafUntil = System.nanoTime() + (round == 0 ? FIRST_CARDS.toNanos() : 0);
-      roster.post(++round, card);
-      List<Map<String, String>> cards = new ArrayList<>();
-      while (cards.size() < job.size()) {
-        int pe = cards.size();
-        // Asked first, because a PE may post its card and then end.
+      long uninterruptibleUntil = System.nanoTime() + (round == 0 ? INTERRUPT_DELAY.toNanos() : 0);
+      file.publish(++round, info);
+      List<Map<String, String>> infos = new ArrayList<>();
+      while (infos.size() < job.size()) {
+        int pe = infos.size();
+        // Checked first, because a PE may publish and then end.
         boolean alive = isAlive(pe);
-        Optional<Map<String, String>> posted = roster.read(pe, round);
-        if (posted.isPresent()) {
-          cards.add(posted.get());
+        Optional<Map<String, String>> published = file.read(pe, round);
+        if (published.isPresent()) {
+          infos.add(published.get());
         } else if (!alive) {
           throw new StartupException(
               "PE " + pe + " ended while the job was starting",
               new PeerFailedException(pe, "PE " + pe + " is gone"));
-        } else if (System.nanoTime() - deafUntil >= 0 && givesUp(start)) {
+        } else if (System.nanoTime() - uninterruptibleUntil >= 0 && givesUp(start)) {
           throw notJoined(List.of(pe));
         } else {
           pause(start, List.of(pe));
         }
       }
-      return cards;
+      return infos;
     } catch (IOException e) {
-      throw unusable(place, e);
+      throw unusable(locator, e);
     } finally {
       awaited = List.of();
     }
@@ -93,13 +96,13 @@ final class FileRendezvous implements Rendezvous {
   @Override
   public synchronized boolean isAlive(int pe) {
     try {
-      // In the order in which PEs move, as they enter the next before they leave the last.
-      for (Roster old : earlier) {
+      // Oldest first, because a PE enters the next file before it leaves the previous one.
+      for (RendezvousFile old : earlier) {
         if (old.isPresent(pe)) {
           return true;
         }
       }
-      return roster.isPresent(pe);
+      return file.isPresent(pe);
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
@@ -109,10 +112,10 @@ final class FileRendezvous implements Rendezvous {
   public synchronized void joined() {
     try {
       if (notice == null) {
-        roster.unlink();
+        file.unlink();
       }
     } catch (IOException e) {
-      job.log(System.Logger.Level.WARNING, "cannot remove the job's file in " + place + ": " + e);
+      job.log(System.Logger.Level.WARNING, "cannot remove the job's file in " + locator + ": " + e);
     }
   }
 
@@ -121,9 +124,9 @@ final class FileRendezvous implements Rendezvous {
     notice = next;
     refresh();
     try {
-      roster.announce(next);
+      file.announce(next);
     } catch (IOException e) {
-      throw unusable(place, e);
+      throw unusable(locator, e);
     }
   }
 
@@ -138,7 +141,7 @@ final class FileRendezvous implements Rendezvous {
         }
       }
     } catch (IOException e) {
-      throw unusable(place, e);
+      throw unusable(locator, e);
     }
     return notices;
   }
@@ -149,10 +152,10 @@ final class FileRendezvous implements Rendezvous {
       return;
     }
     try {
-      if (!roster.isAt(place)) {
-        Roster next = Roster.enter(place, job, notice);
-        earlier.add(roster);
-        roster = next;
+      if (!file.isAt(locator)) {
+        RendezvousFile next = RendezvousFile.enter(locator, job, notice);
+        earlier.add(file);
+        file = next;
       }
       while (!earlier.isEmpty() && haveAllMovedFrom(earlier.getFirst())) {
         leave(earlier.removeFirst());
@@ -162,7 +165,7 @@ final class FileRendezvous implements Rendezvous {
       if (!failedToMove) {
         job.log(
             System.Logger.Level.WARNING,
-            "no PE can return until the job's file in " + place + " is made again: " + e);
+            "no PE can return until the job's file in " + locator + " is made again: " + e);
       }
       failedToMove = true;
     }
@@ -173,7 +176,7 @@ final class FileRendezvous implements Rendezvous {
     closed = true;
     earlier.forEach(this::leave);
     earlier.clear();
-    leave(roster);
+    leave(file);
   }
 
   static StartupException unusable(Object folder, IOException cause) {
@@ -188,28 +191,27 @@ final class FileRendezvous implements Rendezvous {
 
   private Optional<Map<String, String>> noticeOf(int pe) throws IOException {
     Optional<Map<String, String>> latest = Optional.empty();
-    for (Roster old : earlier) {
+    for (RendezvousFile old : earlier) {
       latest = old.isPresent(pe) ? old.notice(pe) : latest;
     }
-    return roster.hasNotice(pe) && roster.isPresent(pe) ? roster.notice(pe) : latest;
+    return file.hasNotice(pe) && file.isPresent(pe) ? file.notice(pe) : latest;
   }
 
-  private boolean haveAllMovedFrom(Roster old) throws IOException {
+  private boolean haveAllMovedFrom(RendezvousFile old) throws IOException {
     for (int pe = 0; pe < job.size(); pe++) {
-      if (old.isPresent(pe) && !roster.isPresent(pe)) {
+      if (old.isPresent(pe) && !file.isPresent(pe)) {
         return false;
       }
     }
     return true;
   }
 
-  private void leave(Roster left) {
+  private void leave(RendezvousFile left) {
     try (left) {
-      // Those still waiting or running need the name, for a PE that is started again in this one's
-      // place.
+      // The file stays while other PEs use it, so that a restarted PE can find them.
       left.withdraw(job.size());
     } catch (IOException e) {
-      job.log(System.Logger.Level.WARNING, "cannot remove the job's file in " + place + ": " + e);
+      job.log(System.Logger.Level.WARNING, "cannot remove the job's file in " + locator + ": " + e);
     }
   }
 
@@ -223,7 +225,7 @@ final class FileRendezvous implements Rendezvous {
       boolean moves = false;
       if (check.nanosLeft() <= 0) {
         check = Deadline.after(CHECK_INTERVAL);
-        moves = !roster.isAt(place);
+        moves = !file.isAt(locator);
       }
       missing = missingAmong(missing);
       if (!notices().isEmpty()) {
@@ -231,20 +233,20 @@ final class FileRendezvous implements Rendezvous {
       }
       if (missing.isEmpty() || givesUp || moves) {
         // Under one lock, so that a PE never leaves after another has seen that all are there.
-        try (var _ = roster.lockEntrance()) {
+        try (var _ = file.lockMembership()) {
           missing = missingAmong(all);
           if (missing.isEmpty()) {
             break;
           } else if (givesUp || moves) {
-            roster.endPresence();
+            file.endPresence();
           }
         }
       }
       if (givesUp) {
         throw notJoined(missing);
       } else if (moves) {
-        leave(roster);
-        roster = Roster.enter(place, job, null);
+        leave(file);
+        file = RendezvousFile.enter(locator, job, null);
         missing = all;
       } else {
         pause(start, missing);
@@ -256,12 +258,12 @@ final class FileRendezvous implements Rendezvous {
   private List<Integer> missingAmong(List<Integer> pes) throws IOException {
     List<Integer> missing = new ArrayList<>();
     for (int pe : pes) {
-      boolean isPresent = roster.isPresent(pe);
+      boolean isPresent = file.isPresent(pe);
       if (isPresent) {
         requireSameSize(pe);
       }
-      // One that is further on belongs to a job that is about to run.
-      if (!isPresent || !roster.isForming(pe)) {
+      // A PE in a later round belongs to a job that is about to run.
+      if (!isPresent || !file.isForming(pe)) {
         missing.add(pe);
       }
     }
@@ -269,9 +271,9 @@ final class FileRendezvous implements Rendezvous {
   }
 
   private void requireSameSize(int pe) throws IOException {
-    long size = roster.jobSize(pe);
+    long size = file.jobSize(pe);
     if (size != job.size()) {
-      // Stays for a few of that PE's looks, so that it too ends with the cause and not a time-out.
+      // Stays for a few of that PE's polls, so that it too ends with the cause and not a time-out.
       LockSupport.parkNanos(10 * LONGEST_PAUSE_NANOS);
       throw new StartupException(
           "PE "
@@ -293,7 +295,7 @@ final class FileRendezvous implements Rendezvous {
 
   private void pause(long start, List<Integer> missing) {
     awaited = missing;
-    Roster.pause(Math.clamp((System.nanoTime() - start) / 32, 200_000, LONGEST_PAUSE_NANOS));
+    Backoff.park(Math.clamp((System.nanoTime() - start) / 32, 200_000, LONGEST_PAUSE_NANOS));
   }
 
   private StartupException notJoined(List<Integer> missing) {

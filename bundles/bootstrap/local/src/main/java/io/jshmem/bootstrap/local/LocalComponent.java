@@ -42,25 +42,25 @@ public final class LocalComponent implements BootstrapComponent {
   @Override
   public Rendezvous join(Job job) {
     if (job.size() == 1) {
-      return new Alone();
+      return new SinglePe();
     }
     Optional<Path> folder = job.get(DIRECTORY);
     try {
       return new FileRendezvous(
           job,
           folder.isPresent()
-              ? MeetingPlace.in(job, folder.get())
-              : new MeetingPlace(job, MeetingPlace.HOST_FOLDERS, ""));
+              ? FileLocator.in(job, folder.get())
+              : new FileLocator(job, FileLocator.HOST_FOLDERS, ""));
     } catch (IOException e) {
-      throw FileRendezvous.unusable(folder.orElse(MeetingPlace.HOST_FOLDERS.getFirst()), e);
+      throw FileRendezvous.unusable(folder.orElse(FileLocator.HOST_FOLDERS.getFirst()), e);
     }
   }
 
   /** A job of one PE needs no file, so any number of them can have the same name. */
-  private static final class Alone implements Rendezvous {
+  private static final class SinglePe implements Rendezvous {
     @Override
-    public List<Map<String, String>> exchange(Map<String, String> card) {
-      return List.of(card);
+    public List<Map<String, String>> exchange(Map<String, String> info) {
+      return List.of(info);
     }
 
     @Override

@@ -56,35 +56,35 @@ class FileRendezvousTest {
   void theOthersWaitOnForAPeThatWithdraws() throws Exception {
     Rendezvous first = join(0, 3);
     Rendezvous withdrawing = join(1, 3);
-    var cards = exchange(first);
+    var infos = exchange(first);
     awaitWaitingFor(first, "PEs [2]");
     withdrawing.close();
     var others = exchange(join(2, 3));
     awaitWaitingFor(first, "PEs [1]");
     assertThat(join(1, 3).exchange(Map.of())).hasSize(3);
-    assertThat(List.of(cards.get(), others.get())).allMatch(all -> all.size() == 3);
+    assertThat(List.of(infos.get(), others.get())).allMatch(all -> all.size() == 3);
   }
 
   @Test
   void anInterruptThatComesWhenAllAreThereFailsNobody() throws Exception {
     Rendezvous first = join(0, 2);
     Rendezvous second = join(1, 2);
-    var cards = exchange(first);
+    var infos = exchange(first);
     Thread.currentThread().interrupt();
     try {
       assertThat(second.exchange(Map.of())).hasSize(2);
     } finally {
       assertThat(Thread.interrupted()).isTrue();
     }
-    assertThat(cards.get()).hasSize(2);
+    assertThat(infos.get()).hasSize(2);
   }
 
   @Test
   void aJobFormsAlthoughItsFolderIsRemovedWhileAPeWaits() throws Exception {
-    var cards = exchange(join(0, 2));
+    var infos = exchange(join(0, 2));
     clean();
     assertThat(join(1, 2).exchange(Map.of())).hasSize(2);
-    assertThat(cards.get()).hasSize(2);
+    assertThat(infos.get()).hasSize(2);
   }
 
   @Test
@@ -113,25 +113,25 @@ class FileRendezvousTest {
 
   @Test
   void withNoNoticeTheFileGoesOnceAPeHasJoined() throws Exception {
-    var cards = exchange(join(0, 2));
+    var infos = exchange(join(0, 2));
     Rendezvous second = join(1, 2);
     second.exchange(Map.of());
-    cards.get();
+    infos.get();
     second.joined();
     assertThat(folder).isEmptyDirectory();
     assertThat(second.isAlive(0)).isTrue();
   }
 
   @Test
-  void aNoticeKeepsTheFileAndTheLastCard() throws Exception {
-    MeetingPlace place = MeetingPlace.in(job(1, 2), folder);
-    try (Roster slow = Roster.enter(place, job(1, 2), null)) {
-      slow.post(1, Map.of());
+  void aNoticeKeepsTheFileAndTheLastPeerInfo() throws Exception {
+    FileLocator locator = FileLocator.in(job(1, 2), folder);
+    try (RendezvousFile slow = RendezvousFile.enter(locator, job(1, 2), null)) {
+      slow.publish(1, Map.of());
       Rendezvous fast = join(0, 2);
-      fast.exchange(Map.of("last", "card"));
+      fast.exchange(Map.of("last", "info"));
       fast.announce(NOTICE);
       fast.joined();
-      assertThat(slow.read(0, 1)).hasValue(Map.of("last", "card"));
+      assertThat(slow.read(0, 1)).hasValue(Map.of("last", "info"));
     }
     Rendezvous rejoining = join(1, 2);
     assertThat(rejoining.exchange(Map.of())).isEmpty();
@@ -156,11 +156,11 @@ class FileRendezvousTest {
         Files.setPosixFilePermissions(name, PosixFilePermissions.fromString("rw-r--r--"));
       }
     }
-    var cards = exchange(join(0, 2));
+    var infos = exchange(join(0, 2));
     assertThat(target).isEmptyFile();
     Files.delete(name);
     assertThat(join(1, 2).exchange(Map.of())).hasSize(2);
-    assertThat(cards.get()).hasSize(2);
+    assertThat(infos.get()).hasSize(2);
     closeAll();
     assertThat(folder).isEmptyDirectory();
   }
@@ -168,13 +168,13 @@ class FileRendezvousTest {
   @Test
   void pesMeetInTheSecondFolderWhereTheFirstIsMissing() throws IOException {
     Job job = job(0, 2);
-    MeetingPlace place = new MeetingPlace(job, List.of(elsewhere.resolve("none"), folder), "");
-    assertThat(place.findOrCreate().path()).hasParent(folder);
+    FileLocator locator = new FileLocator(job, List.of(elsewhere.resolve("none"), folder), "");
+    assertThat(locator.findOrCreate().path()).hasParent(folder);
   }
 
   private Rendezvous join(int pe, int size) throws IOException {
     Job job = job(pe, size);
-    opened.add(new FileRendezvous(job, MeetingPlace.in(job, folder)));
+    opened.add(new FileRendezvous(job, FileLocator.in(job, folder)));
     return opened.getLast();
   }
 

@@ -13,7 +13,7 @@ import org.osgi.service.component.annotations.Reference;
 public final class ChronicleComponent implements DirectoryComponent {
   private static final String UNSAFE_ACCESS = "sun.misc.unsafe.memory.access";
 
-  /** What an embedder offers to install Chronicle on demand. A container has it installed. */
+  /** The embedder's hook that installs Chronicle on demand. An OSGi container needs none. */
   @Reference(target = "(io.jshmem.installs=io.jshmem.chronicle)")
   volatile List<Runnable> installers = List.of();
 

@@ -1,4 +1,7 @@
-/** A PE's replica of the named objects' entries, in a Chronicle Map. */
+/**
+ * The {@code directory} component that keeps a PE's replica of the named objects' entries in a
+ * Chronicle Map, off the Java heap. Chronicle is loaded only when the program first uses a name.
+ */
 @NullMarked
 package io.jshmem.directory.chronicle;
 

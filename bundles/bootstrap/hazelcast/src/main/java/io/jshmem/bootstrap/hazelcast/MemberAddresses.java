@@ -13,15 +13,17 @@ import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/** The listed addresses, and where this host stands towards them. */
-final class Addresses {
+/** Parses and resolves {@code bootstrap.hazelcast.members}, and finds this host's own address. */
+final class MemberAddresses {
   private static final int DEFAULT_PORT = 5701;
   private static final Pattern ADDRESS =
       Pattern.compile("(?:\\[([\\p{XDigit}:.]+)\\]|([\\w.-]+))(?::(\\d{1,5}))?");
 
-  private Addresses() {}
+  private MemberAddresses() {}
 
-  /** Looks no name up: that may block, and a name may come to exist only as its host starts. */
+  /**
+   * Resolves no name, since that may block, and a name may exist only once its host has started.
+   */
   static List<InetSocketAddress> parse(String text) {
     return Arrays.stream(text.replaceAll("\\h*:\\h*", ":").split("[\\s\\h,]+", -1))
         .filter(item -> !item.isEmpty())
@@ -30,7 +32,7 @@ final class Addresses {
         .toList();
   }
 
-  /** Returns those whose names are known by now. */
+  /** Returns the addresses whose names resolve now. */
   static List<InetSocketAddress> resolve(List<InetSocketAddress> listed) {
     return listed.stream()
         .map(address -> new InetSocketAddress(address.getHostString(), address.getPort()))
@@ -46,16 +48,16 @@ final class Addresses {
 
   static void tryBinding(InetSocketAddress address) throws IOException {
     try (Socket socket = new Socket()) {
-      // As the member will, so that the connections of a job just ended do not count.
+      // Like the member, so that the lingering connections of an earlier job do not count.
       socket.setReuseAddress(true);
       socket.bind(address);
     }
   }
 
-  /** Returns this host's own among some addresses, or else that from which it reaches the first. */
+  /** Returns the listed address that is this host's, or else the one it reaches the first from. */
   static Optional<InetAddress> own(List<InetSocketAddress> members) {
     List<InetAddress> sources =
-        members.stream().map(Addresses::facing).flatMap(Optional::stream).toList();
+        members.stream().map(MemberAddresses::localAddressTowards).flatMap(Optional::stream).toList();
     return members.stream()
         .map(InetSocketAddress::getAddress)
         .filter(sources::contains)
@@ -64,7 +66,7 @@ final class Addresses {
   }
 
   /** Returns the address from which this host reaches another. No packet is sent. */
-  private static Optional<InetAddress> facing(InetSocketAddress address) {
+  private static Optional<InetAddress> localAddressTowards(InetSocketAddress address) {
     try (DatagramChannel channel = DatagramChannel.open()) {
       return Optional.of(channel.connect(address).socket().getLocalAddress());
     } catch (IOException | UnsupportedAddressTypeException e) {

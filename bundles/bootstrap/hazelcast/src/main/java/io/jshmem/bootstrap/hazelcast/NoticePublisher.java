@@ -9,31 +9,31 @@ import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Keeps a running PE's notice on the board, and never reads that. With no notice it has no thread,
- * and the board is disconnected. Thread-safe.
+ * Keeps a running PE's notice in the map, and never reads the map. While there is no notice it has
+ * no thread, and the map is disconnected. Thread-safe.
  */
-final class NoticePoster implements AutoCloseable {
-  /** A notice counts only once it is seen to change, so a PE that rejoins waits about so long. */
+final class NoticePublisher implements AutoCloseable {
+  /** A notice counts only once it is seen to change, so a PE that rejoins waits about this long. */
   private static final Duration RENEWAL = Duration.ofSeconds(1);
 
   private final Job job;
-  private final Board board;
-  private final Seal seal;
+  private final SharedMap map;
+  private final EntryCipher cipher;
   private final String nonce = UUID.randomUUID().toString();
   private Map<String, String> notice = Map.of();
   private @Nullable Thread thread;
-  private boolean mayPost;
-  private long beat;
+  private boolean mayPublish;
+  private long sequence;
 
-  NoticePoster(Job job, Board board, Seal seal) {
+  NoticePublisher(Job job, SharedMap map, EntryCipher cipher) {
     this.job = job;
-    this.board = board;
-    this.seal = seal;
+    this.map = map;
+    this.cipher = cipher;
   }
 
-  /** Takes the board over. */
+  /** Takes the map over. */
   synchronized void start() {
-    mayPost = true;
+    mayPublish = true;
     startIfNeeded();
   }
 
@@ -46,12 +46,12 @@ final class NoticePoster implements AutoCloseable {
     }
   }
 
-  /** Returns once the board is disconnected. */
+  /** Returns once the map is disconnected. */
   @Override
   public void close() {
     Thread ending;
     synchronized (this) {
-      mayPost = false;
+      mayPublish = false;
       ending = thread;
     }
     LockSupport.unpark(ending);
@@ -62,25 +62,25 @@ final class NoticePoster implements AutoCloseable {
 
   private void startIfNeeded() {
     if (thread == null && !due().isEmpty()) {
-      thread = Thread.ofPlatform().daemon().name("jshmem-notice").start(this::keepPosted);
+      thread = Thread.ofPlatform().daemon().name("jshmem-notice").start(this::keepPublishing);
     }
   }
 
   private synchronized Map<String, String> due() {
-    return mayPost ? notice : Map.of();
+    return mayPublish ? notice : Map.of();
   }
 
-  private void keepPosted() {
-    try (board) {
+  private void keepPublishing() {
+    try (map) {
       for (Map<String, String> next = due(); !next.isEmpty(); next = due()) {
-        post(next);
-        // Asked again, as the board's own waits may have used up a wake-up.
+        publish(next);
+        // Check again, because a wait inside the map may have consumed the unpark.
         if (next.equals(due())) {
           LockSupport.parkNanos(RENEWAL.toNanos());
         }
       }
-      if (board.isInReach()) {
-        post(Map.of()); // A reader need not wait for the last to go stale.
+      if (map.isConnected()) {
+        publish(Map.of()); // A reader need not wait for the last to go stale.
       }
     } finally {
       synchronized (this) {
@@ -88,14 +88,14 @@ final class NoticePoster implements AutoCloseable {
       }
     }
     synchronized (this) {
-      startIfNeeded(); // For a notice that came while the board was closing.
+      startIfNeeded(); // For a notice that came while the map was closing.
     }
   }
 
-  private void post(Map<String, String> card) {
-    String key = RollCall.key(job.pe(), nonce);
-    Posting posting =
-        new Posting(job.pe(), job.size(), nonce, ++beat, "", Posting.NOTICE, List.of(card), "");
-    board.post(key, seal.close(key, posting.encode()));
+  private void publish(Map<String, String> info) {
+    String key = PeerTracker.key(job.pe(), nonce);
+    JoinState state =
+        new JoinState(job.pe(), job.size(), nonce, ++sequence, "", JoinState.NOTICE, List.of(info), "");
+    map.put(key, cipher.encrypt(key, state.encode()));
   }
 }

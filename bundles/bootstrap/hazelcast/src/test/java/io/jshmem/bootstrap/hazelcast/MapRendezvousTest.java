@@ -20,19 +20,19 @@ import java.util.function.BiConsumer;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 
-/** The protocol, on a board in memory that misbehaves as a real one may. */
+/** The protocol, on a map in memory that misbehaves as a real one may. */
 @Timeout(120)
-final class BoardRendezvousTest {
+final class MapRendezvousTest {
   private final Map<String, String> texts = new ConcurrentHashMap<>();
   private final AtomicInteger reads = new AtomicInteger();
-  private volatile BiConsumer<String, String> onPosting = (_, _) -> {};
+  private volatile BiConsumer<String, String> onPut = (_, _) -> {};
 
   @Test
-  void everyPeGetsEveryCardThoughTheBoardKeepsLosingAll() {
-    AtomicInteger postings = new AtomicInteger();
-    onPosting =
+  void everyPeGetsAllPeerInfoThoughTheMapKeepsLosingItsEntries() {
+    AtomicInteger puts = new AtomicInteger();
+    onPut =
         (_, _) -> {
-          if (postings.incrementAndGet() % 11 == 0) {
+          if (puts.incrementAndGet() % 11 == 0) {
             texts.clear();
           }
         };
@@ -43,29 +43,29 @@ final class BoardRendezvousTest {
   @Test
   void whatAKilledJobLeftAndWhatAStrangerWroteAreIgnored() {
     Map<String, String> left = new ConcurrentHashMap<>();
-    onPosting = left::put;
+    onPut = left::put;
     assertThat(start("old", TestJob.of(0, 3), TestJob.of(1, 3), TestJob.of(2, 3)))
         .containsOnly("joined");
     texts.putAll(left);
-    onPosting =
+    onPut =
         (_, text) -> texts.putAll(Map.of("0/moved", text, "1/short", "AA==", "junk", "?" + text));
     assertThat(start("new", TestJob.of(0, 2), TestJob.of(1, 2))).containsOnly("joined");
   }
 
   @Test
-  void aReplayOfAnEarlierRunGivesNoCard() {
+  void aReplayOfAnEarlierRunGivesNoPeerInfo() {
     Queue<Map.Entry<String, String>> recording = new ConcurrentLinkedQueue<>();
-    onPosting =
+    onPut =
         (key, text) -> {
           if (key.startsWith("1/")) {
             recording.add(Map.entry(key, text));
           }
         };
     assertThat(start("same", TestJob.of(0, 2), TestJob.of(1, 2))).containsOnly("joined");
-    onPosting =
+    onPut =
         (_, _) ->
             Optional.ofNullable(recording.poll())
-                .ifPresent(posting -> texts.put(posting.getKey(), posting.getValue()));
+                .ifPresent(state -> texts.put(state.getKey(), state.getValue()));
     try (Rendezvous alone = join(TestJob.of(0, 2).impatient())) {
       assertThatThrownBy(() -> alone.exchange(Map.of())).hasMessageStartingWith("PEs [1] ");
     }
@@ -102,9 +102,9 @@ final class BoardRendezvousTest {
 
   @Test
   void anotherProtocolIsNamed() {
-    Seal seal = new Seal(TestJob.of(1, 2));
-    byte[] posting = ByteBuffer.allocate(8).putInt(99).putInt(1).array();
-    onPosting = (_, _) -> texts.put("1/next", seal.close("1/next", posting));
+    EntryCipher cipher = new EntryCipher(TestJob.of(1, 2));
+    byte[] state = ByteBuffer.allocate(8).putInt(99).putInt(1).array();
+    onPut = (_, _) -> texts.put("1/next", cipher.encrypt("1/next", state));
     assertThat(start("a", TestJob.of(0, 2)).getFirst()).startsWith("PE 1 speaks version 99");
   }
 
@@ -162,9 +162,9 @@ final class BoardRendezvousTest {
   void aPeThatTheOthersLeftBehindIsToldSo() {
     try (Rendezvous fast = join(TestJob.of(0, 2));
         Rendezvous slow = join(TestJob.of(1, 2))) {
-      CompletableFuture<?> cards = CompletableFuture.runAsync(() -> fast.exchange(Map.of()));
+      CompletableFuture<?> infos = CompletableFuture.runAsync(() -> fast.exchange(Map.of()));
       slow.exchange(Map.of());
-      cards.join();
+      infos.join();
       fast.joined();
       fast.announce(Map.of("pe", "0"));
       assertThatThrownBy(() -> slow.exchange(Map.of()))
@@ -178,30 +178,30 @@ final class BoardRendezvousTest {
   }
 
   private Rendezvous join(Job job) {
-    return new BoardRendezvous(job, new MemoryBoard());
+    return new MapRendezvous(job, new InMemoryMap());
   }
 
-  private final class MemoryBoard implements Board {
+  private final class InMemoryMap implements SharedMap {
     @Override
-    public boolean isInReach() {
+    public boolean isConnected() {
       return true;
     }
 
     @Override
-    public Map<String, String> swap(String key, String text) {
-      post(key, text);
+    public Map<String, String> putAndGetAll(String key, String text) {
+      put(key, text);
       reads.incrementAndGet();
       return Map.copyOf(texts);
     }
 
     @Override
-    public void post(String key, String text) {
+    public void put(String key, String text) {
       texts.put(key, text);
-      onPosting.accept(key, text);
+      onPut.accept(key, text);
     }
 
     @Override
-    public Optional<String> trouble() {
+    public Optional<String> problem() {
       return Optional.empty();
     }
 

@@ -16,10 +16,11 @@ import java.util.Map;
 import java.util.function.Supplier;
 
 /**
- * Starts Hazelcast small and silent, and speaking to the listed addresses only. Left to itself it
- * phones home, probes cloud metadata services, and listens on every interface.
+ * Starts Hazelcast members and clients that are small, log nothing and talk only to the listed
+ * addresses. By default Hazelcast phones home, probes cloud metadata services, and listens on every
+ * interface.
  */
-final class Instances {
+final class HazelcastInstances {
   private static final ClassLoader LOADER = Hazelcast.class.getClassLoader();
 
   private static final Map<String, String> MEMBER_PROPERTIES =
@@ -54,7 +55,7 @@ final class Instances {
           "hazelcast.client.invocation.timeout.seconds", "10",
           "hazelcast.client.event.thread.count", "1");
 
-  private Instances() {}
+  private HazelcastInstances() {}
 
   static HazelcastInstance member(
       String cluster, InetSocketAddress own, List<InetSocketAddress> members) {
@@ -72,7 +73,7 @@ final class Instances {
     join.getTcpIpConfig()
         .setEnabled(members.size() > 1)
         .setConnectionTimeoutSeconds(2)
-        .setMembers(members.stream().map(Addresses::show).toList());
+        .setMembers(members.stream().map(MemberAddresses::show).toList());
     config.getMetricsConfig().setEnabled(false);
     // Members tell each other to try again by exceptions, which Hazelcast serializes Java's way.
     allowOnly(config.getSerializationConfig(), "com.hazelcast.", "java.lang.", "[Ljava.lang.")
@@ -86,7 +87,7 @@ final class Instances {
     ClientConfig config = new ClientConfig().setClusterName(cluster).setClassLoader(LOADER);
     CLIENT_PROPERTIES.forEach(config::setProperty);
     config.getNetworkConfig().getAutoDetectionConfig().setEnabled(false);
-    config.getNetworkConfig().setAddresses(members.stream().map(Addresses::show).toList());
+    config.getNetworkConfig().setAddresses(members.stream().map(MemberAddresses::show).toList());
     // Or it would also connect to whatever addresses the member names.
     config.getNetworkConfig().getClusterRoutingConfig().setRoutingMode(RoutingMode.SINGLE_MEMBER);
     config
@@ -118,9 +119,7 @@ final class Instances {
     return filter;
   }
 
-  /**
-   * Hazelcast seeks its parts through the thread's loader too, where a program may have its own.
-   */
+  /** Hides the thread's context class loader, in which a program may have its own Hazelcast. */
   private static HazelcastInstance isolated(Supplier<HazelcastInstance> start) {
     Thread thread = Thread.currentThread();
     ClassLoader before = thread.getContextClassLoader();

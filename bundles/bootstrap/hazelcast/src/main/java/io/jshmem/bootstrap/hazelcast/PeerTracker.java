@@ -1,7 +1,7 @@
 package io.jshmem.bootstrap.hazelcast;
 
+import io.jshmem.StartupException;
 import io.jshmem.spi.Job;
-import java.io.IOException;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.HexFormat;
@@ -20,51 +20,49 @@ import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What one PE makes of the board. A posting counts only once it is seen to change, so what a killed
- * job left is harmless. One that is replayed can mislead this, but not into taking its cards: those
- * are bound to the nonces of the whole run, this PE's own among them.
+ * What one PE has learnt of the others from the map. An entry counts only once it is seen to
+ * change, so the entries of a killed job are harmless. Replayed entries can make a PE seem alive,
+ * but their peer info is never used: it is bound to the nonces of the whole run, this PE's own
+ * among them.
  */
-final class RollCall {
+final class PeerTracker {
   private static final Pattern KEY = Pattern.compile("(\\d{1,5})/.*");
 
-  /**
-   * How long a notice counts after it was last seen to be renewed. It outlasts the start of a new
-   * member.
-   */
+  /** How long a notice stays valid after its last renewal. A new member starts in less time. */
   private static final long NOTICE_NANOS = 15_000_000_000L;
 
-  private record Notice(int pe, Map<String, String> card, long renewedAt) {}
+  private record Notice(int pe, Map<String, String> info, long renewedAt) {}
 
   private final Map<String, Notice> notices = new ConcurrentHashMap<>();
   private final Job job;
-  private final Seal seal;
+  private final EntryCipher cipher;
   private final Map<String, String> texts = new HashMap<>();
-  private final Map<String, Long> beats = new HashMap<>();
-  private final Set<String> living = new HashSet<>();
-  private final SortedMap<Integer, Posting> latest = new TreeMap<>();
-  private final SortedSet<Integer> strangers = new TreeSet<>();
+  private final Map<String, Long> sequences = new HashMap<>();
+  private final Set<String> waiting = new HashSet<>();
+  private final SortedMap<Integer, JoinState> latest = new TreeMap<>();
+  private final SortedSet<Integer> withOtherSecret = new TreeSet<>();
   private @Nullable String fault;
 
-  RollCall(Job job, Seal seal) {
+  PeerTracker(Job job, EntryCipher cipher) {
     this.job = job;
-    this.seal = seal;
+    this.cipher = cipher;
   }
 
   static String key(int pe, String nonce) {
     return pe + "/" + nonce;
   }
 
-  /** Takes in the board as it is now, and this PE's own posting, whether or not that is on it. */
-  void read(Posting own, Map<String, String> board) {
+  /** Updates the view from the map's entries, and from this PE's own state. */
+  void read(JoinState own, Map<String, String> map) {
     latest.put(own.pe(), own);
-    board.forEach(
+    map.forEach(
         (key, text) -> {
           String before = texts.put(key, text);
           if (!text.equals(before) && !key.equals(key(own.pe(), own.nonce()))) {
-            seal.open(key, text)
+            cipher.decrypt(key, text)
                 .ifPresentOrElse(
                     bytes -> decode(key, bytes, before != null),
-                    () -> noteStranger(key, before != null));
+                    () -> noteOtherSecret(key, before != null));
           }
         });
     notices.values().removeIf(notice -> System.nanoTime() - notice.renewedAt > NOTICE_NANOS);
@@ -72,12 +70,12 @@ final class RollCall {
 
   /** Thread-safe, unlike the rest. */
   List<Map<String, String>> notices() {
-    return notices.values().stream().map(Notice::card).filter(card -> !card.isEmpty()).toList();
+    return notices.values().stream().map(Notice::info).filter(info -> !info.isEmpty()).toList();
   }
 
   /** Returns whether a PE is in a running job. */
   boolean hasNotice(int pe) {
-    return notices.values().stream().anyMatch(notice -> notice.pe == pe && !notice.card.isEmpty());
+    return notices.values().stream().anyMatch(notice -> notice.pe == pe && !notice.info.isEmpty());
   }
 
   /** Returns the first thing seen that keeps this job from starting. */
@@ -85,18 +83,18 @@ final class RollCall {
     return Optional.ofNullable(fault);
   }
 
-  Optional<Posting> of(int pe) {
+  Optional<JoinState> of(int pe) {
     return Optional.ofNullable(latest.get(pe));
   }
 
-  /** Returns the PEs that are there, but whose postings do not open. */
-  List<Integer> strangers() {
-    return strangers.stream().filter(pe -> !latest.containsKey(pe)).toList();
+  /** Returns the PEs whose entries change but cannot be decrypted. */
+  List<Integer> withOtherSecret() {
+    return withOtherSecret.stream().filter(pe -> !latest.containsKey(pe)).toList();
   }
 
-  /** Returns whether a PE that has not given up is on this board. */
-  boolean isAnybodyLeft(Map<String, String> board) {
-    return living.stream().anyMatch(board::containsKey);
+  /** Returns whether these entries include a PE that has not given up. */
+  boolean isAnybodyWaiting(Map<String, String> map) {
+    return waiting.stream().anyMatch(map::containsKey);
   }
 
   /** Returns what names this run of the job, or an empty text while a PE is missing. */
@@ -108,66 +106,66 @@ final class RollCall {
         .formatHex(
             job.deriveKey(
                 latest.values().stream()
-                    .map(Posting::nonce)
+                    .map(JoinState::nonce)
                     .collect(Collectors.joining(" ", "bootstrap.hazelcast run ", ""))));
   }
 
   private void decode(String key, byte[] bytes, boolean changed) {
     try {
-      Posting posting = Posting.decode(bytes);
-      Long before = beats.get(key);
-      if (before == null || posting.beat() > before) {
-        beats.put(key, posting.beat());
+      JoinState state = JoinState.decode(bytes);
+      Long before = sequences.get(key);
+      if (before == null || state.sequence() > before) {
+        sequences.put(key, state.sequence());
         if (before != null) {
-          admit(key, posting);
+          accept(key, state);
         }
       }
-    } catch (IOException e) {
+    } catch (StartupException e) {
       if (changed) {
         fail(String.valueOf(e.getMessage()));
       }
     }
   }
 
-  private void admit(String key, Posting posting) {
-    boolean known = !living.add(key);
-    if (!posting.farewell().isEmpty()) {
-      living.remove(key);
+  private void accept(String key, JoinState state) {
+    boolean known = !waiting.add(key);
+    if (!state.failure().isEmpty()) {
+      waiting.remove(key);
     }
-    Posting holder = latest.get(posting.pe());
-    boolean rival = holder != null && !holder.nonce().equals(posting.nonce());
-    if (posting.size() != job.size()) {
+    JoinState holder = latest.get(state.pe());
+    boolean isOtherProcess = holder != null && !holder.nonce().equals(state.nonce());
+    if (state.size() != job.size()) {
       fail(
           "PE "
-              + posting.pe()
+              + state.pe()
               + " has job.size="
-              + posting.size()
+              + state.size()
               + " but PE "
               + job.pe()
               + " has job.size="
               + job.size()
               + "; every PE must have the same");
-    } else if (posting.round() == Posting.NOTICE) {
-      notices.put(key, new Notice(posting.pe(), posting.cards().getFirst(), System.nanoTime()));
-    } else if (rival && (known || posting.pe() == job.pe())) {
-      // A newcomer may be a PE that was started again, but not if the one it replaced still speaks.
+    } else if (state.round() == JoinState.NOTICE) {
+      notices.put(key, new Notice(state.pe(), state.infos().getFirst(), System.nanoTime()));
+    } else if (isOtherProcess && (known || state.pe() == job.pe())) {
+      // A new nonce may be a restarted PE, but not if the old process is still publishing.
       fail(
           "PE "
-              + posting.pe()
+              + state.pe()
               + " of the job '"
               + job.name()
               + "' is running twice; give each PE its own job.pe, and each job its own job.name");
     } else {
-      latest.put(posting.pe(), posting);
+      latest.put(state.pe(), state);
     }
   }
 
-  /** Only a warning, or anybody who can write to the board could end the job at a stroke. */
-  private void noteStranger(String key, boolean changed) {
+  /** Only warns. Otherwise anybody who can write to the map could end the job. */
+  private void noteOtherSecret(String key, boolean changed) {
     Matcher claim = KEY.matcher(key);
     if (changed && claim.matches()) {
       int pe = Integer.parseInt(claim.group(1));
-      if (pe < job.size() && strangers.add(pe)) {
+      if (pe < job.size() && withOtherSecret.add(pe)) {
         job.log(
             System.Logger.Level.WARNING,
             "ignores a process that calls itself PE " + pe + " but has another job.secret");

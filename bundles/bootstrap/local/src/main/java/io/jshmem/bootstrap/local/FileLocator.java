@@ -25,11 +25,11 @@ import java.util.concurrent.ThreadLocalRandom;
 import java.util.stream.Stream;
 
 /**
- * Finds the file in which the PEs of one user's job meet. Its folder is open to all users and its
- * name can be guessed, so only a private file of this user counts. If anything else has the name,
- * the file gets a random suffix, and the first such file in the order of names is the job's.
+ * Finds or creates the file in which the PEs of one user's job meet. All users can write to its
+ * folder and can guess its name, so only a private file of this user counts. If anything else has
+ * the name, the file gets a random suffix, and the job uses the first such file in name order.
  */
-final class MeetingPlace {
+final class FileLocator {
   /**
    * The same for every process of a host. The first is also shared by services that have a private
    * /tmp, and always has record locks.
@@ -42,8 +42,8 @@ final class MeetingPlace {
   /** A PE writes to at most three pages of its slot. */
   private static final long BYTES_PER_PE = 3 * 4096;
 
-  /** A file, and what tells it from a later one of the same name. */
-  record RosterFile(Path path, Object key) {
+  /** A path, and the inode that tells the file from a later one of the same name. */
+  record FileId(Path path, Object key) {
     boolean hasName() throws IOException {
       return attributes(path).filter(found -> key.equals(found.get("fileKey"))).isPresent();
     }
@@ -52,38 +52,38 @@ final class MeetingPlace {
   private final Job job;
   private final int user;
   private final List<Path> folders;
-  private final String stem;
+  private final String prefix;
 
   /** The scope keeps apart jobs of one name that were to meet in different folders. */
-  MeetingPlace(Job job, List<Path> folders, String scope) throws IOException {
+  FileLocator(Job job, List<Path> folders, String scope) throws IOException {
     this.job = job;
     this.user = userId();
     this.folders = folders;
     // The names are users' text, and may hold anything that a path cannot.
-    this.stem =
+    this.prefix =
         "jshmem-" + UUID.nameUUIDFromBytes((user + scope + "\0" + job.name()).getBytes(UTF_8));
   }
 
   /**
-   * Returns the place in the folder that the user or the launcher has chosen. Its file system may
-   * have no record locks or no private files, which every PE of the host then finds alike.
+   * Returns a locator for the folder that the user or the launcher has chosen. If its file system
+   * has no record locks or no private files, every PE falls back to {@link #HOST_FOLDERS}.
    */
-  static MeetingPlace in(Job job, Path folder) throws IOException {
-    MeetingPlace chosen = new MeetingPlace(job, List.of(folder), "");
-    return chosen.canHoldRoster(folder)
+  static FileLocator in(Job job, Path folder) throws IOException {
+    FileLocator chosen = new FileLocator(job, List.of(folder), "");
+    return chosen.supportsLocksAndPrivateFiles(folder)
         ? chosen
-        : new MeetingPlace(job, HOST_FOLDERS, folder.toRealPath().toString());
+        : new FileLocator(job, HOST_FOLDERS, folder.toRealPath().toString());
   }
 
   /** Returns the job's file, if it has one. */
-  Optional<RosterFile> find() throws IOException {
+  Optional<FileId> find() throws IOException {
     for (Path folder : folders) {
-      Optional<RosterFile> usual = ifPrivate(folder.resolve(stem + EXTENSION));
+      Optional<FileId> usual = ifPrivate(folder.resolve(prefix + EXTENSION));
       if (usual.isPresent()) {
         return usual;
       }
       for (String name : suffixedNames(folder)) {
-        Optional<RosterFile> suffixed = ifPrivate(folder.resolve(name));
+        Optional<FileId> suffixed = ifPrivate(folder.resolve(name));
         if (suffixed.isPresent()) {
           return suffixed;
         }
@@ -92,22 +92,22 @@ final class MeetingPlace {
     return Optional.empty();
   }
 
-  RosterFile findOrCreate() throws IOException {
-    for (Optional<RosterFile> found = find(); ; found = find()) {
+  FileId findOrCreate() throws IOException {
+    for (Optional<FileId> found = find(); ; found = find()) {
       if (found.isPresent()) {
         job.temporary(found.get().path);
         return found.get();
       }
       Path folder = folders.stream().filter(this::hasRoom).findFirst().orElse(folders.getFirst());
-      Path usual = folder.resolve(stem + EXTENSION);
+      Path usual = folder.resolve(prefix + EXTENSION);
       if (!create(usual) && ifPrivate(usual).isEmpty() && attributes(usual).isPresent()) {
-        create(folder.resolve(stem + "-" + randomText() + EXTENSION));
+        create(folder.resolve(prefix + "-" + randomText() + EXTENSION));
       }
     }
   }
 
-  /** Opens a file that was found, or gives nothing if that has lost its name since. */
-  Optional<RandomAccessFile> open(RosterFile found) throws IOException {
+  /** Opens a file that was found, or returns nothing if it has been unlinked since. */
+  Optional<RandomAccessFile> open(FileId found) throws IOException {
     RandomAccessFile file;
     try {
       file = new RandomAccessFile(found.path.toFile(), "rw");
@@ -133,7 +133,7 @@ final class MeetingPlace {
     return folders.getFirst().toString();
   }
 
-  private boolean canHoldRoster(Path folder) throws IOException {
+  private boolean supportsLocksAndPrivateFiles(Path folder) throws IOException {
     Path probe = folder.resolve("jshmem-" + randomText() + ".probe");
     job.temporary(probe);
     Files.createDirectories(folder, permissions("rwx------"));
@@ -172,22 +172,22 @@ final class MeetingPlace {
   private List<String> suffixedNames(Path folder) {
     return Stream.ofNullable(folder.toFile().list())
         .flatMap(Arrays::stream)
-        .filter(name -> name.startsWith(stem) && name.substring(stem.length()).matches(SUFFIX))
+        .filter(name -> name.startsWith(prefix) && name.substring(prefix.length()).matches(SUFFIX))
         .sorted()
         .toList();
   }
 
-  private Optional<RosterFile> ifPrivate(Path path) throws IOException {
+  private Optional<FileId> ifPrivate(Path path) throws IOException {
     return attributes(path)
         .filter(this::isPrivate)
-        .map(found -> new RosterFile(path, requireNonNull(found.get("fileKey"))));
+        .map(found -> new FileId(path, requireNonNull(found.get("fileKey"))));
   }
 
   private boolean isPrivate(Map<String, Object> file) {
     return isOwn(file) && ((Integer) requireNonNull(file.get("mode")) & 0b000_111_111) == 0;
   }
 
-  /** With a second link it could be any file of this user, which another has linked here. */
+  /** A file with a second link could be any file of this user's that another user linked here. */
   private boolean isOwn(Map<String, Object> file) {
     return Boolean.TRUE.equals(file.get("isRegularFile"))
         && Integer.valueOf(user).equals(file.get("uid"))

@@ -1,25 +1,23 @@
 package io.jshmem.bootstrap.local;
 
 import io.jshmem.StartupException;
-import io.jshmem.bootstrap.local.MeetingPlace.RosterFile;
+import io.jshmem.bootstrap.local.FileLocator.FileId;
 import io.jshmem.spi.Deadline;
 import io.jshmem.spi.Job;
-import java.io.ByteArrayInputStream;
-import java.io.ByteArrayOutputStream;
+import io.jshmem.spi.support.Backoff;
+import io.jshmem.spi.support.Decoder;
+import io.jshmem.spi.support.Encoder;
 import java.io.Closeable;
-import java.io.DataInputStream;
-import java.io.DataOutputStream;
 import java.io.IOException;
 import java.io.RandomAccessFile;
+import java.nio.BufferUnderflowException;
 import java.nio.ByteBuffer;
 import java.nio.channels.FileLock;
 import java.nio.channels.OverlappingFileLockException;
 import java.nio.file.Files;
 import java.time.Duration;
-import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Optional;
-import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -27,8 +25,9 @@ import org.jspecify.annotations.Nullable;
  * long as it lives, and the kernel drops them when it dies. That tells the living from the dead
  * across containers, and makes a file left by a killed job harmless.
  */
-final class Roster implements Closeable {
-  // Within a slot. Two cards take turns, as a PE may post its next before all have read its last.
+final class RendezvousFile implements Closeable {
+  // Within a slot. There are two buffers for peer info, used in turn, since a PE may publish its
+  // next before all have read its last.
   private static final long CLAIM_LOCK = 0;
   private static final long PRESENCE_LOCK = 1;
 
@@ -37,60 +36,60 @@ final class Roster implements Closeable {
 
   private static final long JOB_SIZE = 8;
 
-  /** Counts the cards. */
+  /** How many times the PE has published peer info. */
   private static final long ROUND = 16;
 
-  private static final long CARDS = 24;
-  private static final int CARD_BYTES = 32_000;
+  private static final long INFOS = 24;
+  private static final int INFO_BYTES = 32_000;
   private static final long SLOT_BYTES = 65_536;
 
   /** In the first slot. Held to enter, to leave, and to find that all PEs are there. */
-  private static final long ENTRANCE_LOCK = 2;
+  private static final long MEMBERSHIP_LOCK = 2;
 
   /** Others hold a lock only for a moment, unless they are paused in it. */
   private static final Duration LONGEST_HOLD = Duration.ofSeconds(20);
 
   /**
-   * Within a JVM even shared locks clash, so one PE's test of a slot would look to another like its
-   * owner.
+   * Serialises the tests of slots. Within one JVM even shared locks conflict, so one PE's test
+   * would look like the slot's owner to another.
    */
   private static final Object TESTING = new Object();
 
   // Not a channel for the reads and writes: an interrupt would close that, and drop the locks.
   private final RandomAccessFile file;
   private final int me;
-  private final RosterFile name;
+  private final FileId name;
   private long notices;
 
-  // Held, because the JVM forgets a lock that is collected, and would let this process test it.
+  // Kept in fields, because the JVM forgets a collected lock and would let this process test it.
   private @Nullable FileLock claim;
   private @Nullable FileLock presence;
 
-  private Roster(RosterFile name, RandomAccessFile file, int me) {
+  private RendezvousFile(FileId name, RandomAccessFile file, int me) {
     this.name = name;
     this.file = file;
     this.me = me;
   }
 
   /** Takes this PE's slot in the job's file. A PE of a running job comes with its notice. */
-  static Roster enter(MeetingPlace place, Job job, @Nullable Map<String, String> notice)
+  static RendezvousFile enter(FileLocator locator, Job job, @Nullable Map<String, String> notice)
       throws IOException {
     // The last PE of an earlier job may remove the file at any moment.
     while (true) {
-      RosterFile name = place.findOrCreate();
-      Optional<RandomAccessFile> file = place.open(name);
+      FileId name = locator.findOrCreate();
+      Optional<RandomAccessFile> file = locator.open(name);
       if (file.isPresent()) {
-        Roster roster = new Roster(name, file.get(), job.pe());
-        try (FileLock _ = roster.lockEntrance()) {
+        RendezvousFile opened = new RendezvousFile(name, file.get(), job.pe());
+        try (FileLock _ = opened.lockMembership()) {
           if (name.hasName()) {
-            roster.claim(job, notice);
-            return roster;
+            opened.claim(job, notice);
+            return opened;
           }
         } catch (IOException | RuntimeException e) {
-          roster.close();
+          opened.close();
           throw e;
         }
-        roster.close();
+        opened.close();
       }
     }
   }
@@ -109,17 +108,17 @@ final class Roster implements Closeable {
     if (notice != null) {
       announce(notice);
     }
-    // Taken last, so that whoever sees it finds a fresh slot. It waits out another PE's test.
+    // Taken last, so that whoever sees it finds a fresh slot. It may wait for another PE's test.
     presence = lock(me * SLOT_BYTES + PRESENCE_LOCK);
   }
 
   /** Returns whether a PE that came now would enter this file. */
-  boolean isAt(MeetingPlace place) throws IOException {
-    return place.find().equals(Optional.of(name));
+  boolean isAt(FileLocator locator) throws IOException {
+    return locator.find().equals(Optional.of(name));
   }
 
-  FileLock lockEntrance() throws IOException {
-    return lock(ENTRANCE_LOCK);
+  FileLock lockMembership() throws IOException {
+    return lock(MEMBERSHIP_LOCK);
   }
 
   void endPresence() throws IOException {
@@ -128,12 +127,12 @@ final class Roster implements Closeable {
     }
   }
 
-  /** Gives the slot up. The last PE to do so takes the file's name away. */
+  /** Gives the slot up. The last PE to do so unlinks the file. */
   void withdraw(int pes) throws IOException {
     if (claim == null || !claim.isValid() || !name.hasName()) {
       return;
     }
-    try (FileLock _ = lockEntrance()) {
+    try (FileLock _ = lockMembership()) {
       endPresence();
       claim.release();
       for (int pe = 0; pe < pes; pe++) {
@@ -147,13 +146,13 @@ final class Roster implements Closeable {
 
   void unlink() throws IOException {
     if (name.hasName()) {
-      try (FileLock _ = lockEntrance()) {
+      try (FileLock _ = lockMembership()) {
         unlinkLocked();
       }
     }
   }
 
-  /** Under the lock, or another PE could remove the name first and give it to a later job. */
+  /** Needs the lock, or another PE could unlink the file first and a later job reuse the name. */
   private void unlinkLocked() throws IOException {
     if (name.hasName()) {
       Files.deleteIfExists(name.path());
@@ -172,40 +171,34 @@ final class Roster implements Closeable {
     return readLong(pe, JOB_SIZE);
   }
 
-  void post(long round, Map<String, String> card) throws IOException {
-    write(cardOffset(round), encode(card));
+  void publish(long round, Map<String, String> info) throws IOException {
+    write(infoOffset(round), encode(info));
     writeLong(ROUND, round);
   }
 
-  private static byte[] encode(Map<String, String> card) throws IOException {
-    ByteArrayOutputStream bytes = new ByteArrayOutputStream();
-    DataOutputStream out = new DataOutputStream(bytes);
-    out.writeInt(card.size());
-    for (Map.Entry<String, String> entry : card.entrySet()) {
-      out.writeUTF(entry.getKey());
-      out.writeUTF(entry.getValue());
-    }
-    if (bytes.size() > CARD_BYTES) {
+  private static byte[] encode(Map<String, String> info) throws IOException {
+    byte[] bytes = new Encoder().putTexts(info).toBytes();
+    if (bytes.length > INFO_BYTES) {
       throw new IOException(
-          "a card of " + bytes.size() + " bytes is past the limit of " + CARD_BYTES);
+          "peer info of " + bytes.length + " bytes is past the limit of " + INFO_BYTES);
     }
-    return bytes.toByteArray();
+    return bytes;
   }
 
   Optional<Map<String, String>> read(int pe, long round) throws IOException {
     return round(pe) < round
         ? Optional.empty()
-        : Optional.of(decode(read(pe, cardOffset(round), CARD_BYTES)));
+        : Optional.of(decode(read(pe, infoOffset(round), INFO_BYTES)));
   }
 
   boolean isForming(int pe) throws IOException {
     return round(pe) <= 1 && !hasNotice(pe);
   }
 
-  /** Writes over the last card but one, since a slower PE may not have read the last. */
+  /** Uses the buffer of the next round, since a slower PE may not have read the last round's. */
   void announce(Map<String, String> notice) throws IOException {
     writeLong(NOTICES, 0);
-    write(cardOffset(round(me) + 1), encode(notice));
+    write(infoOffset(round(me) + 1), encode(notice));
     writeLong(NOTICES, ++notices);
   }
 
@@ -216,7 +209,7 @@ final class Roster implements Closeable {
   Optional<Map<String, String>> notice(int pe) throws IOException {
     for (long count = readLong(pe, NOTICES); count != 0; count = readLong(pe, NOTICES)) {
       long round = round(pe);
-      byte[] bytes = read(pe, cardOffset(round + 1), CARD_BYTES);
+      byte[] bytes = read(pe, infoOffset(round + 1), INFO_BYTES);
       // Or a later notice may have been written over it meanwhile.
       if (readLong(pe, NOTICES) == count) {
         return Optional.of(decode(bytes));
@@ -237,13 +230,13 @@ final class Roster implements Closeable {
     write(offset, ByteBuffer.allocate(Long.BYTES).putLong(value).array());
   }
 
-  private static Map<String, String> decode(byte[] bytes) throws IOException {
-    DataInputStream in = new DataInputStream(new ByteArrayInputStream(bytes));
-    Map<String, String> card = new LinkedHashMap<>();
-    for (int entries = in.readInt(); entries > 0; entries--) {
-      card.put(in.readUTF(), in.readUTF());
+  private static Map<String, String> decode(byte[] bytes) {
+    try {
+      return new Decoder(bytes).getTexts();
+    } catch (BufferUnderflowException | NegativeArraySizeException e) {
+      throw new StartupException(
+          "cannot read what another PE has written; every PE must run the same release of jshmem", e);
     }
-    return card;
   }
 
   @Override
@@ -251,24 +244,15 @@ final class Roster implements Closeable {
     file.close();
   }
 
-  private static long cardOffset(long round) {
-    return CARDS + (round & 1) * CARD_BYTES;
-  }
-
-  /** Sleeps even if the thread is interrupted, and keeps the flag. */
-  static void pause(long nanos) {
-    boolean interrupted = Thread.interrupted();
-    LockSupport.parkNanos(nanos);
-    if (interrupted) {
-      Thread.currentThread().interrupt();
-    }
+  private static long infoOffset(long round) {
+    return INFOS + (round & 1) * INFO_BYTES;
   }
 
   /** Polls, because an interrupt of a blocking call would close the file and leave it behind. */
   private FileLock lock(long position) throws IOException {
     for (Deadline deadline = Deadline.after(LONGEST_HOLD);
         deadline.nanosLeft() > 0;
-        pause(100_000)) {
+        Backoff.park(100_000)) {
       FileLock lock = tryLock(position, false);
       if (lock != null) {
         return lock;

@@ -32,7 +32,7 @@ import org.jspecify.annotations.Nullable;
  * A map in Hazelcast. After any failure it connects anew, perhaps in another role: the member that
  * served this PE may have ended, and its address be free.
  */
-final class HazelcastBoard implements Board {
+final class HazelcastSharedMap implements SharedMap {
   private static final Duration LONGEST_CALL = Duration.ofSeconds(15);
 
   private final Job job;
@@ -42,9 +42,9 @@ final class HazelcastBoard implements Board {
   private @Nullable HazelcastInstance instance;
   private @Nullable IMap<Object, Object> map;
   private volatile Optional<InetAddress> ownAddress = Optional.empty();
-  private Optional<String> trouble = Optional.empty();
+  private Optional<String> problem = Optional.empty();
 
-  HazelcastBoard(Job job) {
+  HazelcastSharedMap(Job job) {
     this.job = job;
     this.listed = job.get(HazelcastComponent.MEMBERS);
     this.usersCluster = job.get(HazelcastComponent.CLUSTER);
@@ -53,22 +53,22 @@ final class HazelcastBoard implements Board {
   }
 
   @Override
-  public Map<String, String> swap(String key, String text) {
-    return post(key, text, connected -> texts(connected.entrySet()));
+  public Map<String, String> putAndGetAll(String key, String text) {
+    return put(key, text, connected -> texts(connected.entrySet()));
   }
 
   @Override
-  public void post(String key, String text) {
-    var _ = post(key, text, _ -> Map.of());
+  public void put(String key, String text) {
+    var _ = put(key, text, _ -> Map.of());
   }
 
-  private Map<String, String> post(
+  private Map<String, String> put(
       String key, String text, Function<IMap<Object, Object>, Map<String, String>> thenRead) {
     try {
       IMap<Object, Object> connected = map != null ? map : connect();
-      return promptly(
+      return withTimeout(
           () -> {
-            // It expires, so that not even a job that is killed leaves it for good.
+            // It expires, so that not even a job that is killed leaves it behind.
             connected.set(key, text, job.joinTimeout().toSeconds() + 10, TimeUnit.SECONDS);
             return thenRead.apply(connected);
           });
@@ -77,38 +77,38 @@ final class HazelcastBoard implements Board {
           "no Hazelcast member of "
               + (usersCluster.isEmpty() ? "this job" : "the cluster '" + usersCluster + "'")
               + " answers at "
-              + listed.stream().map(Addresses::show).collect(Collectors.joining(", "))
+              + listed.stream().map(MemberAddresses::show).collect(Collectors.joining(", "))
               + " ("
               + e.getMessage()
               + ")";
       job.log(System.Logger.Level.DEBUG, cause);
-      trouble = Optional.of(cause);
+      problem = Optional.of(cause);
       close();
       return Map.of();
     }
   }
 
   @Override
-  public boolean isInReach() {
+  public boolean isConnected() {
     return map != null;
   }
 
   @Override
-  public Optional<String> trouble() {
-    return trouble;
+  public Optional<String> problem() {
+    return problem;
   }
 
   @Override
   public Optional<InetAddress> networkAddress() {
     if (ownAddress.isEmpty()) {
-      ownAddress = Addresses.own(Addresses.resolve(listed));
+      ownAddress = MemberAddresses.own(MemberAddresses.resolve(listed));
     }
     return ownAddress.filter(address -> !address.isLoopbackAddress());
   }
 
   @Override
   public void remove(String key) {
-    tidy(
+    cleanUp(
         connected -> {
           connected.delete(key);
           if (connected.isEmpty()) {
@@ -119,7 +119,7 @@ final class HazelcastBoard implements Board {
 
   @Override
   public void clear() {
-    tidy(IMap::destroy);
+    cleanUp(IMap::destroy);
   }
 
   @Override
@@ -138,7 +138,7 @@ final class HazelcastBoard implements Board {
   }
 
   private IMap<Object, Object> connect() {
-    List<InetSocketAddress> members = Addresses.resolve(listed);
+    List<InetSocketAddress> members = MemberAddresses.resolve(listed);
     if (members.isEmpty()) {
       throw new IllegalStateException("no such host");
     }
@@ -147,25 +147,25 @@ final class HazelcastBoard implements Board {
             ? startMember(members).orElseGet(() -> startClient(members))
             : startClient(members);
     instance = started;
-    trouble =
+    problem =
         members.stream()
             .filter(member -> member.getAddress().isLoopbackAddress())
             .findFirst()
             .map(
                 member ->
                     member.getHostString() + " is loopback here, which no other host can reach");
-    IMap<Object, Object> connected = promptly(() -> started.getMap(name));
+    IMap<Object, Object> connected = withTimeout(() -> started.getMap(name));
     map = connected;
     return connected;
   }
 
   /**
-   * Members that have lost sight of each other in part can hold a call for minutes. Connecting anew
-   * mends that, and ends the call.
+   * Bounds a call, which a partly partitioned cluster can block for minutes. The caller then
+   * reconnects, which ends the call.
    */
-  private static <T> T promptly(Callable<T> call) {
+  private static <T> T withTimeout(Callable<T> call) {
     FutureTask<T> task = new FutureTask<>(call);
-    Thread caller = Thread.ofPlatform().daemon().name("jshmem-board").start(task);
+    Thread caller = Thread.ofPlatform().daemon().name("jshmem-hazelcast-call").start(task);
     try {
       if (!caller.join(LONGEST_CALL)) {
         throw new IllegalStateException("a call took over " + LONGEST_CALL.toSeconds() + " s");
@@ -187,9 +187,9 @@ final class HazelcastBoard implements Board {
       // spend. The UDP port of the same number, which nobody reads, picks one of them at once.
       try (DatagramChannel claim = DatagramChannel.open()) {
         claim.bind(address);
-        Addresses.tryBinding(address);
-        HazelcastInstance member = Instances.member(name, address, members);
-        job.log(System.Logger.Level.DEBUG, "is the Hazelcast member at " + Addresses.show(address));
+        MemberAddresses.tryBinding(address);
+        HazelcastInstance member = HazelcastInstances.member(name, address, members);
+        job.log(System.Logger.Level.DEBUG, "is the Hazelcast member at " + MemberAddresses.show(address));
         return Optional.of(member);
       } catch (IOException | UnsupportedAddressTypeException e) {
         // The address is another host's, or another PE's.
@@ -199,18 +199,18 @@ final class HazelcastBoard implements Board {
   }
 
   private HazelcastInstance startClient(List<InetSocketAddress> members) {
-    return Instances.client(usersCluster.isEmpty() ? name : usersCluster, members);
+    return HazelcastInstances.client(usersCluster.isEmpty() ? name : usersCluster, members);
   }
 
-  /** Embedded members need no tidying, as all that they hold ends with them. */
-  private void tidy(Consumer<IMap<Object, Object>> action) {
+  /** Cleans up in the user's own cluster. An embedded member's data ends with that member. */
+  private void cleanUp(Consumer<IMap<Object, Object>> action) {
     boolean interrupted = Thread.interrupted();
     try {
       if (map != null && !usersCluster.isEmpty()) {
         action.accept(map);
       }
     } catch (RuntimeException e) {
-      job.log(System.Logger.Level.WARNING, "cannot tidy the Hazelcast map " + name + ": " + e);
+      job.log(System.Logger.Level.WARNING, "cannot clean up the Hazelcast map " + name + ": " + e);
     } finally {
       if (interrupted) {
         Thread.currentThread().interrupt();

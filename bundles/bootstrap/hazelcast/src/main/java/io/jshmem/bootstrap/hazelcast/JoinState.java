@@ -1,0 +1,76 @@
+package io.jshmem.bootstrap.hazelcast;
+
+import io.jshmem.StartupException;
+import io.jshmem.spi.support.Decoder;
+import io.jshmem.spi.support.Encoder;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/**
+ * A PE's entry in the map: its whole state in the rendezvous.
+ *
+ * @param nonce random, and new each time a PE starts to join
+ * @param sequence rises with each put, which tells a live PE from the entry of a dead one
+ * @param run the digest of every PE's nonce, or empty while some are missing
+ * @param round how many exchanges the PE has begun
+ * @param infos the peer info of the last two rounds, since a PE may begin a round before all have
+ *     read its previous one
+ * @param failure why the PE has given up, or empty
+ */
+record JoinState(
+    int pe,
+    int size,
+    String nonce,
+    long sequence,
+    String run,
+    int round,
+    List<Map<String, String>> infos,
+    String failure) {
+  /**
+   * Every version starts with this number and then the PE's, so that a mismatch can be reported.
+   */
+  static final int VERSION = 2;
+
+  /** In place of a round: the PE is in a running job, and its only info is its notice. */
+  static final int NOTICE = -1;
+
+  Optional<Map<String, String>> info(String wantedRun, int wantedRound) {
+    int index = infos.size() - 1 - (round - wantedRound);
+    return !run.isEmpty() && run.equals(wantedRun) && index >= 0 && index < infos.size()
+        ? Optional.of(infos.get(index))
+        : Optional.empty();
+  }
+
+  byte[] encode() {
+    Encoder out = new Encoder().putInt(VERSION).putInt(pe).putInt(size).putText(nonce);
+    out.putLong(sequence).putText(run).putInt(round).putAll(infos, out::putTexts);
+    return out.putText(failure).toBytes();
+  }
+
+  /** Decodes authenticated bytes, and throws if their PE speaks another version. */
+  static JoinState decode(byte[] bytes) {
+    Decoder in = new Decoder(bytes);
+    int version = in.getInt();
+    int pe = in.getInt();
+    if (version != VERSION) {
+      throw new StartupException(
+          "PE "
+              + pe
+              + " speaks version "
+              + version
+              + " of the rendezvous protocol, not "
+              + VERSION
+              + "; every PE must run the same release of jshmem");
+    }
+    return new JoinState(
+        pe,
+        in.getInt(),
+        in.getText(),
+        in.getLong(),
+        in.getText(),
+        in.getInt(),
+        in.getAll(in::getTexts),
+        in.getText());
+  }
+}
