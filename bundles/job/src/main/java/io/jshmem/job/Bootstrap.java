@@ -110,7 +110,7 @@ final class Bootstrap {
     resources = prepared;
     return Sections.join(
         prepared.regions().info(),
-        prepared.store() == null ? Map.of() : prepared.store().card(),
+        prepared.store() == null ? Map.of() : prepared.store().peerInfo(),
         Map.of(HOST, PeResources.host(rendezvous), LOG, log.address()));
   }
 

@@ -90,7 +90,7 @@ public final class NameLifecycle implements AutoCloseable {
 
   /** Returns what a member tells a PE that rejoins. */
   public Map<String, String> info() {
-    return writer == null ? regions.orphans().info(membership::hasFailed) : writer.store.card();
+    return writer == null ? regions.orphans().info(membership::hasFailed) : writer.store.peerInfo();
   }
 
   /**

@@ -15,15 +15,17 @@ import java.util.zip.Checksum;
  */
 public final class DataFile implements Closeable {
   /** How much is read at a time. */
-  private static final long PIECE = 64 << 10;
+  private static final long CHUNK_BYTES = 64 << 10;
 
   private final Path path;
   private final Closeable lock;
   private final RandomAccessFile file;
+  private final long key;
   private volatile boolean isCopy;
 
-  private DataFile(Path path, Closeable lock, RandomAccessFile file) {
+  private DataFile(Path path, Closeable lock, RandomAccessFile file, long key) {
     this.path = path;
+    this.key = key;
     this.lock = lock;
     this.file = file;
   }
@@ -33,8 +35,9 @@ public final class DataFile implements Closeable {
     RandomAccessFile file = new RandomAccessFile(path.toFile(), "rw");
     Optional<Closeable> lock = Optional.empty();
     try {
+      long key = keyOf(path);
       lock = environment.tryLock(path);
-      return lock.map(held -> new DataFile(path, held, file));
+      return lock.map(held -> new DataFile(path, held, file, key));
     } finally {
       if (lock.isEmpty()) {
         file.close();
@@ -46,7 +49,7 @@ public final class DataFile implements Closeable {
     return path;
   }
 
-  /** Returns a number that a copy of a file would not have. */
+  /** Returns the inode number, which tells a file from a copy of it. */
   static long keyOf(Path path) throws IOException {
     return (long) Files.getAttribute(path, "unix:ino");
   }
@@ -58,7 +61,15 @@ public final class DataFile implements Closeable {
     }
   }
 
-  /** Learns that it may share blocks with another file, which a first write has to copy. */
+  long key() {
+    return key;
+  }
+
+  void requireInPlace() throws IOException {
+    requireInPlace(path, key);
+  }
+
+  /** Notes that the file may share blocks with another, so that a first write needs new space. */
   void assumeCopy() {
     isCopy = true;
   }
@@ -81,8 +92,8 @@ public final class DataFile implements Closeable {
 
   /** Adds a range to a checksum. Not while the pages are in use. */
   void digest(long offset, long bytes, Checksum sum) throws IOException {
-    for (long done = 0; done < bytes; done += PIECE) {
-      sum.update(read(offset + done, (int) Math.min(PIECE, bytes - done)));
+    for (long done = 0; done < bytes; done += CHUNK_BYTES) {
+      sum.update(read(offset + done, (int) Math.min(CHUNK_BYTES, bytes - done)));
     }
   }
 

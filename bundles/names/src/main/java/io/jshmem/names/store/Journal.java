@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class Journal implements Closeable {
   private final Path path;
-  private volatile Header header;
+  private volatile JournalHeader header;
   private long end;
   private volatile long version;
   private long records;
@@ -27,8 +27,8 @@ final class Journal implements Closeable {
   private @Nullable RandomAccessFile file;
   private long key;
 
-  /** Goes on from what was read. */
-  Journal(Path path, Header header, Records.Replay replay) {
+  /** Continues the journal that was replayed. */
+  Journal(Path path, JournalHeader header, JournalRecords.Replay replay) {
     this.path = path;
     this.header = header;
     this.end = replay.end();
@@ -36,7 +36,7 @@ final class Journal implements Closeable {
     this.records = replay.count();
   }
 
-  Header header() {
+  JournalHeader header() {
     return header;
   }
 
@@ -49,7 +49,7 @@ final class Journal implements Closeable {
     return records;
   }
 
-  /** Takes another header, and leaves the file alone until {@link #begin} or {@link #rewrite}. */
+  /** Changes the header in memory. {@link #begin} or {@link #rewrite} writes it. */
   void describe(long id, long dataBytes) {
     header = header.with(id, dataBytes);
   }
@@ -71,7 +71,7 @@ final class Journal implements Closeable {
     records++;
   }
 
-  /** Throws if so many bytes cannot be appended now. The zeros that a kill leaves are no damage. */
+  /** Throws if this many bytes cannot be appended now. If it is killed it leaves harmless zeros. */
   void tryAppend(int bytes) throws IOException {
     writeAtEnd(new byte[bytes]);
     file().setLength(end);
@@ -94,7 +94,7 @@ final class Journal implements Closeable {
 
   /** Writes it anew with these records alone. A crash leaves the old file or the new. */
   void rewrite(byte[] bytes, long count, long newVersion) throws IOException {
-    replace(header.forced(Header.BYTES + (long) bytes.length, newVersion), bytes);
+    replace(header.forced(JournalHeader.BYTES + (long) bytes.length, newVersion), bytes);
     version = newVersion;
     records = count;
   }
@@ -117,17 +117,17 @@ final class Journal implements Closeable {
     }
   }
 
-  private void replace(Header next, byte[] bytes) throws IOException {
-    Path draft = path.resolveSibling(path.getFileName() + ".new");
-    Files.deleteIfExists(draft);
+  private void replace(JournalHeader next, byte[] bytes) throws IOException {
+    Path temporary = path.resolveSibling(path.getFileName() + ".new");
+    Files.deleteIfExists(temporary);
     try (FileOutputStream out =
-        new FileOutputStream(Files.createFile(draft, Store.OWNER_ONLY).toFile())) {
+        new FileOutputStream(Files.createFile(temporary, StoreFiles.OWNER_ONLY).toFile())) {
       out.write(next.encode());
       out.write(bytes);
       out.getFD().sync();
-      Files.move(draft, path, StandardCopyOption.ATOMIC_MOVE);
+      Files.move(temporary, path, StandardCopyOption.ATOMIC_MOVE);
     } finally {
-      Files.deleteIfExists(draft);
+      Files.deleteIfExists(temporary);
     }
     header = next;
     end = next.forcedBytes();
@@ -138,7 +138,7 @@ final class Journal implements Closeable {
     }
   }
 
-  private void write(Header next) throws IOException {
+  private void write(JournalHeader next) throws IOException {
     file().seek(0);
     file().write(next.encode());
     file().getFD().sync();

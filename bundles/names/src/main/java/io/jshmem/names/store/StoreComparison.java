@@ -10,34 +10,34 @@ import java.util.function.IntFunction;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
-/** Judges the files of several PEs together. Every PE comes to the same result. */
+/** Compares the files of several PEs. Every PE comes to the same result. */
 public final class StoreComparison {
-  private static final Comparator<StoreCard> RECENCY =
-      Comparator.comparingLong(StoreCard::version)
-          .thenComparing(StoreCard::isWhole)
-          .thenComparingLong(StoreCard::reach);
+  private static final Comparator<StoreSummary> RECENCY =
+      Comparator.comparingLong(StoreSummary::version)
+          .thenComparing(StoreSummary::isJournalSound)
+          .thenComparingLong(StoreSummary::maxClock);
 
-  private final List<StoreCard> cards;
-  private final Map<Integer, StoreCard> byPe;
+  private final List<StoreSummary> summaries;
+  private final Map<Integer, StoreSummary> byPe;
   private final int pes;
 
   /** Says which store this is, and which of its histories. */
-  private final StoreCard reference;
+  private final StoreSummary reference;
 
   /** Has the journal that the others follow. */
-  private final StoreCard latest;
+  private final StoreSummary latest;
 
-  /** Takes the cards of all PEs of a job that starts, or of the members of one that runs. */
+  /** Takes the peer info of all PEs of a job that starts, or of the members of one that runs. */
   public StoreComparison(Collection<Map<String, String>> all, int pes) {
-    this.cards = all.stream().map(StoreCard::in).toList();
-    this.byPe = cards.stream().collect(Collectors.toMap(StoreCard::pe, card -> card));
+    this.summaries = all.stream().map(StoreSummary::in).toList();
+    this.byPe = summaries.stream().collect(Collectors.toMap(StoreSummary::pe, summary -> summary));
     this.pes = pes;
     this.reference =
-        cards.stream()
-            .filter(card -> !card.isSalvaged() && card.version() > 0)
+        summaries.stream()
+            .filter(summary -> !summary.isSalvaged() && summary.version() > 0)
             .max(RECENCY)
-            .orElseGet(() -> Collections.max(cards, RECENCY));
-    this.latest = cards.stream().filter(card -> !isForeign(card)).max(RECENCY).orElseThrow();
+            .orElseGet(() -> Collections.max(summaries, RECENCY));
+    this.latest = summaries.stream().filter(summary -> !isForeign(summary)).max(RECENCY).orElseThrow();
   }
 
   public int latestPe() {
@@ -50,13 +50,13 @@ public final class StoreComparison {
 
   /** Returns whether names may be missing, because no sound journal is the latest. */
   public boolean mayLackNames() {
-    return !latest.isWhole();
+    return !latest.isJournalSound();
   }
 
   /** Returns whether a PE's journal cannot stay as it is. */
   public boolean isBehind(int pe) {
-    StoreCard card = cards.get(pe);
-    return card.version() < version() || card.isSalvaged();
+    StoreSummary summary = summaries.get(pe);
+    return summary.version() < version() || summary.isSalvaged();
   }
 
   long id() {
@@ -65,73 +65,73 @@ public final class StoreComparison {
 
   /** Returns the last run that all the files know of. */
   long commonRun() {
-    List<StoreCard> known =
-        cards.stream().filter(card -> card.knowsItsRun() && !isForeign(card)).toList();
+    List<StoreSummary> known =
+        summaries.stream().filter(summary -> summary.knowsItsRun() && !isForeign(summary)).toList();
     return known.stream()
         .limit(1)
-        .flatMap(card -> card.runs().stream())
-        .filter(run -> known.stream().allMatch(card -> card.runs().contains(run)))
+        .flatMap(summary -> summary.runs().stream())
+        .filter(run -> known.stream().allMatch(summary -> summary.runs().contains(run)))
         .findFirst()
         .orElse(0L);
   }
 
   /** Returns whether files are of another store, or have not been through this one's last run. */
-  boolean isForeign(StoreCard card) {
-    return card.id() != id()
-        || (card.knowsItsRun()
+  boolean isForeign(StoreSummary summary) {
+    return summary.id() != id()
+        || (summary.knowsItsRun()
             && reference.knowsItsRun()
-            && Collections.disjoint(card.runs(), reference.runs()));
+            && Collections.disjoint(summary.runs(), reference.runs()));
   }
 
-  /** Returns the last clock that the PEs after one have heard of it. */
-  long heardOf(int pe) {
+  /** Returns the latest value of a PE's clock that the PEs after it have recorded. */
+  long clockSeenOf(int pe) {
     return IntStream.rangeClosed(1, Math.min(Trailer.WITNESSES, pes - 1))
         .mapToLong(
             distance -> {
-              StoreCard witness = byPe.get((pe + distance) % pes);
+              StoreSummary witness = byPe.get((pe + distance) % pes);
               return witness == null || (witness.isSalvaged() && isForeign(witness))
                   ? 0
-                  : witness.heard().get(distance - 1);
+                  : witness.peerClocks().get(distance - 1);
             })
         .max()
         .orElse(0);
   }
 
-  /** Throws unless all files belong together, or an operator has let that pass. */
-  void requireTogether(IntFunction<String> cure) {
-    require(cards, cure);
+  /** Throws unless all files belong together, or an operator has asked for a salvage. */
+  void requireTogether(IntFunction<String> remedy) {
+    require(summaries, remedy);
   }
 
-  /** The same for the files of a PE that returns. */
-  void requireFitting(StoreCard card, IntFunction<String> cure) {
-    require(List.of(card), cure);
+  /** The same for the files of a PE that rejoins. */
+  void requireFitting(StoreSummary summary, IntFunction<String> remedy) {
+    require(List.of(summary), remedy);
   }
 
-  /** Takes the causes in turn, because the later ones cannot tell who is at fault. */
-  private void require(List<StoreCard> all, IntFunction<String> cure) {
-    List<StoreCard> strict = all.stream().filter(card -> !card.isSalvaged()).toList();
-    for (StoreCard card : strict) {
-      if (card.id() != id()) {
-        throw card.version() == 0
-            ? refusal(card, "are missing" + cure.apply(card.pe()))
-            : mismatch(card, "stores");
+  /** Checks one cause at a time for all PEs, because a later check cannot tell who is at fault. */
+  private void require(List<StoreSummary> all, IntFunction<String> remedy) {
+    List<StoreSummary> strict = all.stream().filter(summary -> !summary.isSalvaged()).toList();
+    for (StoreSummary summary : strict) {
+      if (summary.id() != id()) {
+        throw summary.version() == 0
+            ? refusal(summary, "are missing" + remedy.apply(summary.pe()))
+            : mismatch(summary, "stores");
       }
     }
-    for (StoreCard card : strict) {
-      if (heardOf(card.pe()) > card.reach()) {
-        throw refusal(card, "are older than the others'" + cure.apply(card.pe()));
+    for (StoreSummary summary : strict) {
+      if (clockSeenOf(summary.pe()) > summary.maxClock()) {
+        throw refusal(summary, "are older than the others'" + remedy.apply(summary.pe()));
       }
     }
-    for (StoreCard card : strict) {
-      if (isForeign(card)) {
-        throw mismatch(card, "runs of the store");
+    for (StoreSummary summary : strict) {
+      if (isForeign(summary)) {
+        throw mismatch(summary, "runs of the store");
       }
     }
   }
 
-  private StartupException mismatch(StoreCard card, String what) {
+  private StartupException mismatch(StoreSummary summary, String what) {
     return refusal(
-        card,
+        summary,
         "and those of PE "
             + reference.pe()
             + " are from different "
@@ -140,7 +140,7 @@ public final class StoreComparison {
             + " files with `jshmem salvage FOLDER PE`");
   }
 
-  private static StartupException refusal(StoreCard card, String why) {
-    return new StartupException("the files of PE " + card.pe() + " in memheap.path " + why);
+  private static StartupException refusal(StoreSummary summary, String why) {
+    return new StartupException("the files of PE " + summary.pe() + " in memheap.path " + why);
   }
 }

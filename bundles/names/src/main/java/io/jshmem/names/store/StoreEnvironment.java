@@ -10,7 +10,7 @@ public interface StoreEnvironment {
   /** Returns the size of the PE's named part, without the rest of its last page. */
   long namedBytes();
 
-  /** Returns a number that is the same until the host starts again, and on no other host. */
+  /** Returns an id of the host's current boot, which no other host has. */
   long boot() throws IOException;
 
   /** Locks a file against all others in any process, or returns nothing if it is in use. */

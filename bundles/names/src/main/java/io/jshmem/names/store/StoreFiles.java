@@ -7,11 +7,16 @@ import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
+import java.nio.file.attribute.FileAttribute;
+import java.nio.file.attribute.PosixFilePermissions;
 import java.util.List;
 import java.util.Optional;
 
 /** Where one PE's files are, and the reasons for which a job may not use them. */
 record StoreFiles(Job job, Path folder, StoreEnvironment environment) {
+  static final FileAttribute<?> OWNER_ONLY =
+      PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rw-------"));
+
   Path journal() {
     return journalOf(job.pe());
   }
@@ -20,7 +25,7 @@ record StoreFiles(Job job, Path folder, StoreEnvironment environment) {
     return folder.resolve("pe-" + job.pe() + ".data");
   }
 
-  /** Takes the data file for this PE alone, and makes it if there is none. */
+  /** Locks the data file, and creates it if there is none. */
   DataFile take(boolean isSalvaged) throws IOException {
     Files.createDirectories(folder);
     for (Path file : List.of(journal(), data())) {
@@ -30,10 +35,10 @@ record StoreFiles(Job job, Path folder, StoreEnvironment environment) {
     }
     if (!Files.exists(data())) {
       if (Files.exists(journal()) && !isSalvaged) {
-        throw flawed(data(), "is missing");
+        throw damaged(data(), "is missing");
       }
       requireSizeOfFirst();
-      Files.createFile(data(), Store.OWNER_ONLY);
+      Files.createFile(data(), OWNER_ONLY);
     }
     return DataFile.open(data(), environment)
         .orElseThrow(
@@ -43,20 +48,20 @@ record StoreFiles(Job job, Path folder, StoreEnvironment environment) {
   }
 
   void requireKnownFormat() throws IOException {
-    int format = Header.formatOf(start(journal()));
-    if (Integer.compareUnsigned(format, Header.FORMAT) > 0) {
+    int format = JournalHeader.formatOf(start(journal()));
+    if (Integer.compareUnsigned(format, JournalHeader.FORMAT) > 0) {
       throw refusal(
           journal(),
           "has the format "
               + Integer.toUnsignedString(format)
               + ", and this release reads up to format "
-              + Header.FORMAT
+              + JournalHeader.FORMAT
               + "; use a newer jshmem");
     }
   }
 
   /** Throws if they are another job's, or do not fit its sizes. No salvage helps there. */
-  void requireSameJob(Inspection found, Optional<String> name) {
+  void requireSameJob(StoreInspection found, Optional<String> name) {
     requireSize(journal(), found.header);
     if (found.header.pe() != job.pe()) {
       throw refusal(journal(), "belongs to PE " + found.header.pe());
@@ -82,37 +87,37 @@ record StoreFiles(Job job, Path folder, StoreEnvironment environment) {
     }
   }
 
-  void requireSound(Inspection found) {
-    if (found.journalFlaw != null) {
-      throw flawed(journal(), found.journalFlaw);
+  void requireSound(StoreInspection found) {
+    if (found.journalDamage != null) {
+      throw damaged(journal(), found.journalDamage);
     }
-    String flaw = found.dataFlaw != null ? found.dataFlaw : found.contentsFlaw;
-    if (flaw != null) {
-      throw flawed(data(), flaw);
+    String damage = found.dataDamage != null ? found.dataDamage : found.contentsDamage;
+    if (damage != null) {
+      throw damaged(data(), damage);
     }
   }
 
-  private StartupException flawed(Path file, String why) {
-    return refusal(file, why + cure(job.pe()));
+  private StartupException damaged(Path file, String why) {
+    return refusal(file, why + remedy(job.pe()));
   }
 
-  /** Returns the end of a refusal that a salvage can overcome. */
-  String cure(int pe) {
+  /** Returns the end of an error message, for damage that a salvage can overcome. */
+  String remedy(int pe) {
     return "; restore the whole store from a backup, or go on with what is left: jshmem salvage "
         + (pe == job.pe() ? "'" + folder.toString().replace("'", "'\\''") + "' " : "FOLDER ")
         + pe;
   }
 
-  /** So that a PE which a smaller job did not have adds no file to that job's store. */
+  /** Checks PE 0's journal, so that a job of the wrong size adds no files to the store. */
   private void requireSizeOfFirst() throws IOException {
     try {
-      requireSize(journalOf(0), Header.read(start(journalOf(0))));
-    } catch (Flaw _) {
+      requireSize(journalOf(0), JournalHeader.read(start(journalOf(0))));
+    } catch (CorruptFileException _) {
       // The store is new or on another host, or PE 0 says what is wrong with it.
     }
   }
 
-  private void requireSize(Path journal, Header header) {
+  private void requireSize(Path journal, JournalHeader header) {
     if (header.pes() != job.size()) {
       throw refusal(
           journal,
@@ -135,7 +140,7 @@ record StoreFiles(Job job, Path folder, StoreEnvironment environment) {
       return new byte[0];
     }
     try (InputStream in = Files.newInputStream(journal)) {
-      return in.readNBytes(Header.BYTES);
+      return in.readNBytes(JournalHeader.BYTES);
     } catch (NoSuchFileException _) {
       return new byte[0];
     }

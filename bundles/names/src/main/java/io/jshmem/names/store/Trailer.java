@@ -13,7 +13,7 @@ import java.util.Set;
  * It is less than a sector and is overwritten in place, so a write is whole and needs no room.
  */
 final class Trailer {
-  /** How many PEs before this one it notes the clocks of. */
+  /** For how many of the preceding PEs it records the clock. */
   static final int WITNESSES = 8;
 
   static final int BYTES = 88 + WITNESSES * Long.BYTES + Integer.BYTES;
@@ -34,7 +34,7 @@ final class Trailer {
   long lowVersion;
   long highVersion;
 
-  // A random number for each start of the job. They differ until every PE has the first.
+  // A random number for each start of the job. They differ until every PE has recorded the new one.
   long run;
   long previousRun;
 
@@ -55,8 +55,8 @@ final class Trailer {
 
   int checksum;
 
-  /** The last clock heard of each PE before this one, the nearest first. */
-  final long[] heard = new long[WITNESSES];
+  /** The last clock seen of each PE before this one, the nearest first. */
+  final long[] peerClocks = new long[WITNESSES];
 
   static Optional<Trailer> read(byte[] bytes) {
     ByteBuffer in = ByteBuffer.wrap(bytes).order(ByteOrder.LITTLE_ENDIAN).position(MAGIC.length);
@@ -76,7 +76,7 @@ final class Trailer {
     trailer.checksum = in.getInt();
     trailer.lostDigest = in.getInt();
     trailer.nextLostDigest = in.getInt();
-    in.asLongBuffer().get(trailer.heard);
+    in.asLongBuffer().get(trailer.peerClocks);
     return Optional.of(trailer).filter(_ -> Arrays.equals(trailer.encode(), bytes));
   }
 
@@ -85,6 +85,14 @@ final class Trailer {
     return serials.stream()
         .mapToInt(serial -> Long.hashCode(serial * 0x9E3779B97F4A7C15L))
         .reduce(0, (first, second) -> first ^ second);
+  }
+
+  /** Records the journal's state, once that has stopped changing. */
+  void describeJournal(long version, int digest) {
+    lowVersion = version;
+    highVersion = version;
+    lostDigest = digest;
+    nextLostDigest = digest;
   }
 
   byte[] encode() {
@@ -106,7 +114,7 @@ final class Trailer {
             .putInt(checksum)
             .putInt(lostDigest)
             .putInt(nextLostDigest);
-    Arrays.stream(heard).forEach(out::putLong);
-    return out.putInt(Records.checksum(out.array(), 0, out.position())).array();
+    Arrays.stream(peerClocks).forEach(out::putLong);
+    return out.putInt(JournalRecords.checksum(out.array(), 0, out.position())).array();
   }
 }

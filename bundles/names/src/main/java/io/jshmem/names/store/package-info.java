@@ -1,6 +1,8 @@
 /**
- * The files that keep a PE's named objects from one run to the next; docs/store-format.md has their
- * format. For the runtime alone.
+ * The files that keep a PE's named objects from one run to the next: a journal of the names, and a
+ * data file that ends in a trailer. docs/store-format.md has their format. {@code StoreOpener}
+ * checks, migrates and salvages them at start-up, and {@code Store} writes to them while the job
+ * runs.
  */
 @Export
 @Version("0.1.0")

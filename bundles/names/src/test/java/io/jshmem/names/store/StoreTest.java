@@ -1,146 +1,41 @@
 package io.jshmem.names.store;
 
+import static io.jshmem.names.store.TestStores.run;
+import static io.jshmem.names.store.TestStores.start;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.jshmem.names.AbsentPes;
 import io.jshmem.names.Changes;
 import io.jshmem.names.Entry;
 import io.jshmem.names.EntryType;
 import io.jshmem.names.RecoveredState;
-import io.jshmem.spi.Job;
-import io.jshmem.spi.Parameter;
 import java.io.IOException;
+import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.time.Duration;
-import java.util.ArrayList;
-import java.util.Arrays;
+import java.nio.file.StandardCopyOption;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
-import java.util.TreeSet;
-import java.util.UUID;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.ValueSource;
 
-/** The files of a job of two PEs, as a kill leaves them. */
+/** What the files of a job of two PEs keep from one run to the next. */
 final class StoreTest {
-  private static final Path FIXTURES = Path.of("../../itests/jobs/src/test/resources/stores");
-  private static final long NAMED_BYTES = FakeEnvironment.NAMED_BYTES;
+  private static final Entry A = new Entry("a", EntryType.LONG, 1, 1, 0);
 
-  /** The writes of a start, in their order. */
-  private enum Written {
-    NOTHING,
-    TRAILER,
-    HEADER,
-    START
-  }
-
-  private record OnePe(int pe) implements Job {
-    @Override
-    public String name() {
-      return "job";
-    }
-
-    @Override
-    public int size() {
-      return 2;
-    }
-
-    @Override
-    public Duration joinTimeout() {
-      return Duration.ZERO;
-    }
-
-    @Override
-    public <T> T get(Parameter<T> parameter) {
-      throw new UnsupportedOperationException();
-    }
-
-    @Override
-    public boolean hasSecret() {
-      return false;
-    }
-
-    @Override
-    public byte[] deriveKey(String purpose) {
-      throw new UnsupportedOperationException();
-    }
-
-    @Override
-    public boolean asksFor(String framework, String component) {
-      return false;
-    }
-
-    @Override
-    public void log(System.Logger.Level level, String message) {}
-
-    @Override
-    public void temporary(Path file) {}
-  }
-
-  private interface Run {
-    void with(List<Store> stores, List<RecoveredState> holdings) throws IOException;
-  }
-
-  @TempDir Path parent;
-
-  @ParameterizedTest
-  @ValueSource(strings = {"format-1", "format-2"})
-  void aMigrationThatIsCutShortAfterAnyWriteLosesNothing(String format) throws IOException {
-    Path old = FIXTURES.resolve(format);
-    Path folder = copy(old, "migrated");
-    List<Entry> entries = new ArrayList<>();
-    run(
-        folder,
-        (stores, holdings) -> {
-          entries.addAll(holdings.getFirst().entries());
-          copy(folder, "admitted");
-          start(stores);
-          copy(folder, "started");
-        });
-    assertThat(entries).hasSize(3);
-
-    for (Written first : Written.values()) {
-      for (Written second : Written.values()) {
-        // No PE starts before all are admitted.
-        Set<Written> both = new TreeSet<>(List.of(first, second));
-        if (both.contains(Written.START)
-            && !Set.of(Written.HEADER, Written.START).containsAll(both)) {
-          continue;
-        }
-        Path cut = Files.createDirectory(parent.resolve(first + "-" + second));
-        copyFiles(0, first, old, cut);
-        copyFiles(1, second, old, cut);
-        run(
-            cut,
-            (stores, holdings) -> {
-              for (int pe = 0; pe < 2; pe++) {
-                assertThat(holdings.get(pe).entries())
-                    .isEqualTo(entries)
-                    .allMatch(holdings.get(pe)::holds);
-                assertThat(stores.get(pe).data().read(0, (int) NAMED_BYTES))
-                    .isEqualTo(
-                        Arrays.copyOf(
-                            Files.readAllBytes(old.resolve(data(pe))), (int) NAMED_BYTES));
-              }
-            });
-        assertThat(Header.formatOf(Files.readAllBytes(cut.resolve(journal(1)))))
-            .isEqualTo(Header.FORMAT);
-      }
-    }
-  }
+  @TempDir Path folder;
 
   @Test
   void aJournalSaysWhoWasAbsentAlsoOnceItIsWrittenAnew() throws IOException {
     AbsentPes absences = new AbsentPes(true, new TreeMap<>(Map.of(1, 2L)));
     Entry array = new Entry("a", EntryType.LONG, 1, 1, 0);
     run(
-        parent,
+        folder,
         (stores, _) -> {
           start(stores);
           stores.getFirst().tryRecord(array);
@@ -148,7 +43,7 @@ final class StoreTest {
         });
     for (int run = 0; run < 2; run++) {
       run(
-          parent,
+          folder,
           (stores, holdings) -> {
             assertThat(holdings)
                 .map(RecoveredState::absences)
@@ -161,44 +56,86 @@ final class StoreTest {
     }
   }
 
-  private static void run(Path folder, Run run) throws IOException {
-    try (Store first = Store.open(new OnePe(0), folder, Optional.empty(), new FakeEnvironment());
-        Store second = Store.open(new OnePe(1), folder, Optional.empty(), new FakeEnvironment())) {
-      StoreComparison all = new StoreComparison(List.of(first.card(), second.card()), 2);
-      long token = UUID.randomUUID().getMostSignificantBits();
-      run.with(
-          List.of(first, second),
-          List.of(first.admit(all, token, NAMED_BYTES), second.admit(all, token, NAMED_BYTES)));
-    }
+  @Test
+  void aCreationAndARemovalAreThereInTheNextRun() throws IOException {
+    Entry b = new Entry("b", EntryType.LOCK, 0, 2, 0);
+    run(
+        folder,
+        (stores, _) -> {
+          start(stores);
+          for (Changes.Change change :
+              List.of(new Changes.Change(A, false, 1), new Changes.Change(b, false, 2), new Changes.Change(A, true, 3),
+                  new Changes.Change(A, false, 1))) {
+            stores.getFirst().record(change, AbsentPes.UNKNOWN);
+          }
+          stores.getFirst().advanceTo(9);
+        });
+    run(
+        folder,
+        (_, holdings) -> {
+          assertThat(holdings.getFirst().entries()).containsExactly(b);
+          assertThat(holdings.getFirst().version()).isEqualTo(9);
+        });
   }
 
-  private static void start(List<Store> stores) throws IOException {
-    for (Store store : stores) {
-      store.start();
-    }
+  @Test
+  void aLostPartStaysLostThroughACompactionUntilItIsReset() throws IOException {
+    run(
+        folder,
+        (stores, _) -> {
+          start(stores);
+          stores.getFirst().rewrite(List.of(A), Set.of(A.serial()), AbsentPes.UNKNOWN, 1);
+          stores.getFirst().compact(List.of(A));
+        });
+    Map<String, ByteBuffer> killed = new HashMap<>();
+    run(
+        folder,
+        (stores, holdings) -> {
+          assertThat(holdings.getFirst().lost()).containsExactly(A.serial());
+          start(stores);
+          stores.getFirst().recordReset(A);
+          killed.putAll(TestStores.read(folder));
+        });
+    TestStores.restore(folder, killed);
+    run(folder, (_, holdings) -> assertThat(holdings.getFirst().lost()).isEmpty());
   }
 
-  private void copyFiles(int pe, Written written, Path old, Path to) throws IOException {
-    Path last = parent.resolve(written == Written.START ? "started" : "admitted");
-    Files.copy((written == Written.NOTHING ? old : last).resolve(data(pe)), to.resolve(data(pe)));
-    Files.copy(
-        (written.compareTo(Written.HEADER) < 0 ? old : last).resolve(journal(pe)),
-        to.resolve(journal(pe)));
+  @Test
+  void aJournalIsDueForCompactionOnlyOnceMostOfManyRecordsAreObsolete() throws IOException {
+    run(
+        folder,
+        (stores, _) -> {
+          start(stores);
+          Store store = stores.getFirst();
+          for (int version = 1; version <= 1002; version++) {
+            assertThat(store.isWasteful(1)).isFalse();
+            store.record(new Changes.Change(A, version % 2 == 0, version), AbsentPes.UNKNOWN);
+          }
+          assertThat(store.isWasteful(1)).isTrue();
+          assertThat(store.isWasteful(600)).isFalse();
+          store.compact(List.of());
+          assertThat(store.isWasteful(0)).isFalse();
+        });
   }
 
-  private Path copy(Path from, String name) throws IOException {
-    Path to = Files.createDirectory(parent.resolve(name));
-    for (String file : List.of(data(0), data(1), journal(0), journal(1))) {
-      Files.copy(from.resolve(file), to.resolve(file));
-    }
-    return to;
+  @Test
+  void aDataFileThatIsReplacedUnderTheJobTakesNoMoreChanges() throws IOException {
+    run(
+        folder,
+        (stores, _) -> {
+          start(stores);
+          Path data = folder.resolve("pe-0.data");
+          Path moved = Files.move(data, folder.resolve("moved"));
+          Files.copy(moved, data);
+          assertThatThrownBy(() -> stores.getFirst().tryRecord(A)).hasMessageContaining("removed or replaced");
+          assertThatThrownBy(() -> stores.getFirst().recordReset(A)).hasMessageContaining("removed or replaced");
+          Files.move(moved, data, StandardCopyOption.REPLACE_EXISTING);
+        });
   }
 
-  private static String data(int pe) {
-    return "pe-" + pe + ".data";
-  }
-
-  private static String journal(int pe) {
-    return "pe-" + pe + ".names";
+  @Test
+  void aJobThatNeverStartsLeavesNoFile() throws IOException {
+    TestStores.open(folder, 0, 2, Optional.empty()).close();
+    assertThat(folder).isEmptyDirectory();
   }
 }

@@ -14,27 +14,27 @@ import java.util.zip.CRC32C;
 import org.jspecify.annotations.Nullable;
 
 /** What one PE's files hold, and what is wrong with them, judged by these files alone. */
-final class Inspection {
+final class StoreInspection {
   /** A journal is written anew long before it is this large. */
   private static final long LONGEST_JOURNAL = Integer.MAX_VALUE - 8;
 
-  Header header;
-  Records.Replay replay = Records.replay(new byte[Header.BYTES], Header.BYTES);
+  JournalHeader header;
+  JournalRecords.Replay replay = JournalRecords.replay(new byte[JournalHeader.BYTES], JournalHeader.BYTES);
   final Optional<Trailer> trailer;
 
   /** Whether no write can have been lost since the trailer was written. */
   final boolean isExact;
 
   /** Why the journal may lack records. */
-  @Nullable String journalFlaw;
+  @Nullable String journalDamage;
 
   /** Why the data file cannot be read, or belongs to something else. */
-  @Nullable String dataFlaw;
+  @Nullable String dataDamage;
 
   /** Why the contents, which can be read, may not be those that the job left. */
-  @Nullable String contentsFlaw;
+  @Nullable String contentsDamage;
 
-  Inspection(Path journal, DataFile data, Header blank, long boot) throws IOException {
+  StoreInspection(Path journal, DataFile data, JournalHeader blank, long boot) throws IOException {
     header = blank;
     trailer =
         data.length() < Trailer.BYTES
@@ -44,14 +44,14 @@ final class Inspection {
     if (Files.exists(journal)) {
       readJournal(journal);
     } else if (data.length() > 0) {
-      journalFlaw = "is missing";
+      journalDamage = "is missing";
     }
     if (data.length() < header.dataBytes()) {
-      dataFlaw = Flaw.truncated(data.length(), header.dataBytes()).getMessage();
+      dataDamage = CorruptFileException.truncated(data.length(), header.dataBytes()).getMessage();
     } else if (trailer.isPresent()) {
       compare(trailer.get(), data);
     } else if (header.format() > 1 && version() > 0) {
-      contentsFlaw = "is damaged or truncated at its end";
+      contentsDamage = "is damaged or truncated at its end";
     }
   }
 
@@ -67,23 +67,22 @@ final class Inspection {
   /**
    * Returns what these files contribute to a job.
    *
-   * @param isOld whether the other PEs know of later ones, or of another history
-   * @param isOfThisStore whether they have the id of the others
+   * @param isOld whether the other PEs know of later files, or of another history
+   * @param isOfThisStore whether these files have the same store id as the others
    * @param latest the version of the directory that the job goes on with
    */
-  RecoveredState holdings(
-      Optional<Salvage> salvage, boolean isOld, boolean isOfThisStore, long latest) {
+  RecoveredState holdings(Optional<Salvage> salvage, boolean isOld, boolean isOfThisStore, long latest) {
     // A journal that has lost records knows less than the data file, and an old data file less
     // than the journal.
     long dataVersion = trailer.map(found -> found.lowVersion).orElse(version());
-    long through = contentsFlaw != null ? dataVersion : Math.max(dataVersion, version());
-    long unlistedAfter = isOld ? through : journalFlaw != null ? 0 : version();
+    long through = contentsDamage != null ? dataVersion : Math.max(dataVersion, version());
+    long unlistedAfter = isOld ? through : journalDamage != null ? 0 : version();
     boolean isInDoubt =
-        isOld || contentsFlaw != null || (journalFlaw != null && latest < dataVersion);
+        isOld || contentsDamage != null || (journalDamage != null && latest < dataVersion);
     boolean isTrusted =
         isOfThisStore
-            && dataFlaw == null
-            && (journalFlaw == null || knowsItsLostParts())
+            && dataDamage == null
+            && (journalDamage == null || knowsItsLostParts())
             && (!isInDoubt || salvage.equals(Optional.of(Salvage.KEEP)));
     Set<Entry> listed = Set.copyOf(replay.entries());
     return new RecoveredState(
@@ -94,7 +93,7 @@ final class Inspection {
             isTrusted
                 && array.serial() <= through
                 && (listed.contains(array) || array.serial() > unlistedAfter),
-        isTrusted && !isInDoubt && (journalFlaw == null || trailer.isPresent()),
+        isTrusted && !isInDoubt && (journalDamage == null || trailer.isPresent()),
         replay.lost(),
         salvage.equals(Optional.of(Salvage.ZERO)));
   }
@@ -116,22 +115,22 @@ final class Inspection {
 
   private void readJournal(Path journal) throws IOException {
     if (Files.size(journal) > LONGEST_JOURNAL) {
-      journalFlaw = "is not a file of a jshmem store";
+      journalDamage = "is not a file of a jshmem store";
       return;
     }
     byte[] bytes = Files.readAllBytes(journal);
     try {
-      header = Header.read(bytes);
+      header = JournalHeader.read(bytes);
       if (bytes.length < header.forcedBytes()) {
-        throw Flaw.truncated(bytes.length, header.forcedBytes());
+        throw CorruptFileException.truncated(bytes.length, header.forcedBytes());
       }
-      replay = Records.replay(bytes, Header.BYTES);
-      if (replay.end() < header.forcedBytes() || !Records.isTorn(bytes, replay.end())) {
-        throw new Flaw("is damaged at byte " + replay.end());
+      replay = JournalRecords.replay(bytes, JournalHeader.BYTES);
+      if (replay.end() < header.forcedBytes() || !JournalRecords.isTorn(bytes, replay.end())) {
+        throw new CorruptFileException("is damaged at byte " + replay.end());
       }
-    } catch (Flaw e) {
-      journalFlaw = e.getMessage();
-      replay = Records.salvage(bytes, Header.BYTES);
+    } catch (CorruptFileException e) {
+      journalDamage = e.getMessage();
+      replay = JournalRecords.salvage(bytes, JournalHeader.BYTES);
     }
   }
 
@@ -141,17 +140,17 @@ final class Inspection {
       return;
     }
     if (found.id != id() || found.pe != header.pe()) {
-      dataFlaw = "belongs to another PE or store";
+      dataDamage = "belongs to another PE or store";
     } else if (found.inDoubt) {
-      contentsFlaw = "was being salvaged";
+      contentsDamage = "was being salvaged";
     } else if (isExact && version() > found.highVersion) {
-      contentsFlaw = "is older than its journal";
-    } else if (journalFlaw != null) {
+      contentsDamage = "is older than its journal";
+    } else if (journalDamage != null) {
       return;
     } else if (isExact && (version() < found.lowVersion || !knowsItsLostParts())) {
-      journalFlaw = "is truncated, or older than its data file";
+      journalDamage = "is truncated, or older than its data file";
     } else if (found.closed && found.checksum != checksum(data, replay.entries())) {
-      contentsFlaw = "has changed since the job closed it";
+      contentsDamage = "has changed since the job closed it";
     }
   }
 }

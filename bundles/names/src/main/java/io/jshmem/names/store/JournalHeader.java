@@ -15,7 +15,7 @@ import java.util.stream.IntStream;
  * @param forcedBytes how much of the journal has reached the disk for certain
  * @param baseVersion the directory's version, unless a record has a higher one
  */
-record Header(
+record JournalHeader(
     int format, int pe, int pes, long id, long dataBytes, long forcedBytes, long baseVersion) {
   static final int BYTES = 56;
 
@@ -24,9 +24,9 @@ record Header(
 
   private static final byte[] MAGIC = "jshmemNS".getBytes(UTF_8);
 
-  /** Returns that of a journal which is not on the disk yet. */
-  static Header blank(int pe, int pes) {
-    return new Header(FORMAT, pe, pes, 0, 0, BYTES, 0);
+  /** Returns the header of a journal that is not on the disk yet. */
+  static JournalHeader blank(int pe, int pes) {
+    return new JournalHeader(FORMAT, pe, pes, 0, 0, BYTES, 0);
   }
 
   /** Returns the format of a file, or 0 if it is no journal or only that number is damaged. */
@@ -42,16 +42,16 @@ record Header(
   }
 
   /** Reads the start of a file, or throws with what is wrong with that file. */
-  static Header read(byte[] file) throws Flaw {
+  static JournalHeader read(byte[] file) throws CorruptFileException {
     if (!hasMagic(file)) {
-      throw new Flaw("is not a file of a jshmem store");
+      throw new CorruptFileException("is not a file of a jshmem store");
     }
     if (file.length < BYTES) {
-      throw Flaw.truncated(file.length, BYTES);
+      throw CorruptFileException.truncated(file.length, BYTES);
     }
     ByteBuffer in = ByteBuffer.wrap(file).order(ByteOrder.LITTLE_ENDIAN).position(MAGIC.length);
-    Header header =
-        new Header(
+    JournalHeader header =
+        new JournalHeader(
             in.getInt(),
             in.getShort(),
             in.getShort(),
@@ -60,7 +60,7 @@ record Header(
             in.getLong(),
             in.getLong());
     if (!Arrays.equals(header.encode(), 0, BYTES, file, 0, BYTES)) {
-      throw new Flaw("has a damaged header");
+      throw new CorruptFileException("has a damaged header");
     }
     return header;
   }
@@ -77,24 +77,24 @@ record Header(
             .putLong(dataBytes)
             .putLong(forcedBytes)
             .putLong(baseVersion);
-    return out.putLong(Integer.toUnsignedLong(Records.checksum(out.array(), 0, out.position())))
+    return out.putLong(Integer.toUnsignedLong(JournalRecords.checksum(out.array(), 0, out.position())))
         .array();
   }
 
   /** Returns it in the present format, for another store or data file. */
-  Header with(long newId, long newDataBytes) {
-    return new Header(FORMAT, pe, pes, newId, newDataBytes, forcedBytes, baseVersion);
+  JournalHeader with(long newId, long newDataBytes) {
+    return new JournalHeader(FORMAT, pe, pes, newId, newDataBytes, forcedBytes, baseVersion);
   }
 
-  Header forced(long bytes, long newBaseVersion) {
-    return new Header(format, pe, pes, id, dataBytes, bytes, newBaseVersion);
+  JournalHeader forced(long bytes, long newBaseVersion) {
+    return new JournalHeader(format, pe, pes, id, dataBytes, bytes, newBaseVersion);
   }
 
   private static boolean isSoundAs(int format, byte[] file) {
-    ByteBuffer mended = ByteBuffer.wrap(Arrays.copyOf(file, BYTES)).order(ByteOrder.LITTLE_ENDIAN);
-    mended.putInt(MAGIC.length, format);
-    return mended.getInt(BYTES - Long.BYTES)
-        == Records.checksum(mended.array(), 0, BYTES - Long.BYTES);
+    ByteBuffer patched = ByteBuffer.wrap(Arrays.copyOf(file, BYTES)).order(ByteOrder.LITTLE_ENDIAN);
+    patched.putInt(MAGIC.length, format);
+    return patched.getInt(BYTES - Long.BYTES)
+        == JournalRecords.checksum(patched.array(), 0, BYTES - Long.BYTES);
   }
 
   private static boolean hasMagic(byte[] file) {

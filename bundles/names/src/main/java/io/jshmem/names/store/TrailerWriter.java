@@ -9,21 +9,21 @@ import java.util.List;
 import java.util.function.Consumer;
 
 /** Keeps a data file's {@link Trailer} up to date. Thread-safe. */
-final class Stamp implements Closeable {
+final class TrailerWriter implements Closeable {
   /**
-   * The clock is forced to the disk whenever it enters another run of so many values. A power cut
-   * can thus set it back within its run, and no further.
+   * The clock is forced to the disk at each multiple of this. So a power cut can set it back only
+   * within its current block of values.
    */
-  private static final long RUN = 64;
+  private static final long CLOCK_BLOCK = 64;
 
   private final Trailer trailer;
   private final long position;
 
-  // Not channels, which an interrupt would close. The second forces just what it writes.
+  // Not channels, which an interrupt would close. The second is opened with O_DSYNC.
   private final RandomAccessFile file;
   private final RandomAccessFile durable;
 
-  Stamp(Path data, long position, Trailer trailer) throws IOException {
+  TrailerWriter(Path data, long position, Trailer trailer) throws IOException {
     this.trailer = trailer;
     this.position = position;
     this.file = new RandomAccessFile(data.toFile(), "rw");
@@ -31,8 +31,8 @@ final class Stamp implements Closeable {
   }
 
   /** Returns the highest value that a clock may have had before a power cut. */
-  static long endOfRun(long clock) {
-    return clock / RUN * RUN + RUN - 1;
+  static long endOfBlock(long clock) {
+    return clock / CLOCK_BLOCK * CLOCK_BLOCK + CLOCK_BLOCK - 1;
   }
 
   synchronized void write(Consumer<Trailer> change) throws IOException {
@@ -45,13 +45,13 @@ final class Stamp implements Closeable {
     write(durable);
   }
 
-  /** Notes what was heard of other PEs, and returns the clock's next value. */
-  synchronized long tick(long[] heard, boolean startsRun) throws IOException {
-    Arrays.setAll(trailer.heard, other -> Math.max(trailer.heard[other], heard[other]));
+  /** Records the other PEs' clocks, and returns this clock's next value. */
+  synchronized long tick(long[] peerClocks, boolean startsBlock) throws IOException {
+    Arrays.setAll(trailer.peerClocks, other -> Math.max(trailer.peerClocks[other], peerClocks[other]));
     long before = trailer.clock;
-    trailer.clock = (startsRun ? endOfRun(before) : before) + 1;
+    trailer.clock = (startsBlock ? endOfBlock(before) : before) + 1;
     try {
-      write(trailer.clock % RUN == 0 ? durable : file);
+      write(trailer.clock % CLOCK_BLOCK == 0 ? durable : file);
     } catch (IOException e) {
       trailer.clock = before;
       throw e;
@@ -59,8 +59,8 @@ final class Stamp implements Closeable {
     return trailer.clock;
   }
 
-  synchronized List<Long> heard() {
-    return Arrays.stream(trailer.heard).boxed().toList();
+  synchronized List<Long> peerClocks() {
+    return Arrays.stream(trailer.peerClocks).boxed().toList();
   }
 
   @Override
@@ -70,8 +70,8 @@ final class Stamp implements Closeable {
     }
   }
 
-  private void write(RandomAccessFile way) throws IOException {
-    way.seek(position);
-    way.write(trailer.encode());
+  private void write(RandomAccessFile target) throws IOException {
+    target.seek(position);
+    target.write(trailer.encode());
   }
 }

@@ -24,7 +24,7 @@ import java.util.stream.IntStream;
 import java.util.zip.CRC32C;
 
 /** The records of a journal; docs/store-format.md has the format. */
-final class Records {
+final class JournalRecords {
   static final char CREATED = '+';
   static final char REMOVED = '-';
   static final char LOST = '?';
@@ -38,7 +38,7 @@ final class Records {
   private static final int SECTOR = 512;
 
   /**
-   * What some records amount to.
+   * The result of replaying records.
    *
    * @param entries in the order of their creation
    * @param lost the serials of the arrays, removed ones too, whose part on this PE is lost
@@ -55,7 +55,7 @@ final class Records {
       int count,
       int end) {}
 
-  private Records() {}
+  private JournalRecords() {}
 
   /** Returns a record. That of a removal has its own version in place of the entry's serial. */
   static byte[] of(char kind, Entry entry) {
@@ -111,12 +111,7 @@ final class Records {
     int count = 0;
     int at = start;
     for (; isSound(bytes, at); at += length(bytes, at), count++) {
-      int fields = at + 2 * Short.BYTES;
-      int name = fields + Directory.ENTRY_BYTES;
-      Entry entry =
-          Entry.of(
-              new String(bytes, name, length(bytes, at) - FIXED_BYTES, UTF_8),
-              Arrays.copyOfRange(bytes, fields, name));
+      Entry entry = entryAt(bytes, at);
       switch (numbers(bytes).getChar(at)) {
         case CREATED -> entries.put(entry.name(), entry);
         case REMOVED -> entries.remove(entry.name());
@@ -131,8 +126,8 @@ final class Records {
   }
 
   /**
-   * Replays every sound record of a damaged journal. An array whose removal is among the damage
-   * gives way to the later one that took its place.
+   * Replays every sound record of a damaged journal. If an array's removal is lost, a later array
+   * that overlaps it wins.
    */
   static Replay salvage(byte[] bytes, int start) {
     ByteArrayOutputStream sound = new ByteArrayOutputStream();
@@ -191,7 +186,7 @@ final class Records {
     return new AbsentPes(true, since);
   }
 
-  /** A last record with a damaged length looks cut short, and is not. */
+  /** Detects a last record whose length field is damaged, which would otherwise seem cut short. */
   private static boolean isSoundButForItsLength(byte[] bytes, int at) {
     byte[] record = Arrays.copyOfRange(bytes, at, bytes.length);
     if (record.length >= FIXED_BYTES) {
@@ -219,9 +214,28 @@ final class Records {
     return switch (numbers(bytes).getChar(at)) {
       case CREATED, REMOVED, LOST, RESET, JOB, ABSENCES ->
           bytes.length - at >= length(bytes, at)
-              && numbers(bytes).getInt(sum) == checksum(bytes, at, sum);
+              && numbers(bytes).getInt(sum) == checksum(bytes, at, sum)
+              && isWellFormed(bytes, at);
       default -> false;
     };
+  }
+
+  /** A record with the right checksum is still damaged if no release could have written it. */
+  private static boolean isWellFormed(byte[] bytes, int at) {
+    try {
+      Entry entry = entryAt(bytes, at);
+      return numbers(bytes).getChar(at) != ABSENCES || absencesIn(entry.name()).isKnown();
+    } catch (IllegalArgumentException | IndexOutOfBoundsException _) {
+      return false;
+    }
+  }
+
+  private static Entry entryAt(byte[] bytes, int at) {
+    int fields = at + 2 * Short.BYTES;
+    int name = fields + Directory.ENTRY_BYTES;
+    return Entry.of(
+        new String(bytes, name, length(bytes, at) - FIXED_BYTES, UTF_8),
+        Arrays.copyOfRange(bytes, fields, name));
   }
 
   private static int length(byte[] bytes, int at) {

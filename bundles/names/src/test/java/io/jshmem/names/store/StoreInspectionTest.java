@@ -17,9 +17,9 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** A journal that lacks the last creation which its data file knows of. */
-final class InspectionTest {
+final class StoreInspectionTest {
   private static final long BOOT = 7;
-  private static final Header HEADER = Header.blank(0, 2).with(99, 4096);
+  private static final JournalHeader HEADER = JournalHeader.blank(0, 2).with(99, 4096);
   private static final Entry FORCED = new Entry("forced", EntryType.LONG, 1, 1, 0);
 
   @TempDir Path folder;
@@ -27,10 +27,10 @@ final class InspectionTest {
   @BeforeEach
   void writeFiles() throws IOException {
     try (Journal journal =
-        new Journal(folder.resolve("names"), HEADER, Records.replay(new byte[0], 0))) {
-      journal.rewrite(Records.of(List.of(FORCED), Set.of(), "", AbsentPes.UNKNOWN), 1, 1);
+        new Journal(folder.resolve("names"), HEADER, JournalRecords.replay(new byte[0], 0))) {
+      journal.rewrite(JournalRecords.of(List.of(FORCED), Set.of(), "", AbsentPes.UNKNOWN), 1, 1);
     }
-    try (Stamp stamp = new Stamp(folder.resolve("data"), HEADER.dataBytes(), new Trailer())) {
+    try (TrailerWriter stamp = new TrailerWriter(folder.resolve("data"), HEADER.dataBytes(), new Trailer())) {
       stamp.write(
           trailer -> {
             trailer.id = HEADER.id();
@@ -43,13 +43,13 @@ final class InspectionTest {
 
   @Test
   void isDamagedIfTheHostHasRunAllTheWhile() throws IOException {
-    assertThat(inspect(BOOT).journalFlaw).contains("truncated");
+    assertThat(inspect(BOOT).journalDamage).contains("truncated");
   }
 
   @Test
   void isWhatAPowerCutLeavesAndTheContentsStay() throws IOException {
-    Inspection found = inspect(BOOT + 1);
-    assertThat(found.journalFlaw).isNull();
+    StoreInspection found = inspect(BOOT + 1);
+    assertThat(found.journalDamage).isNull();
     RecoveredState holdings = found.holdings(Optional.empty(), false, true, 3);
     assertThat(holdings.isComplete()).isTrue();
     assertThat(holdings.holds(FORCED)).isTrue();
@@ -60,13 +60,13 @@ final class InspectionTest {
   @Test
   void isStillDamagedAfterAPowerCutIfItLacksWhatWasForced() throws IOException {
     Files.write(folder.resolve("names"), HEADER.forced(200, 1).encode());
-    assertThat(inspect(BOOT + 1).journalFlaw).contains("truncated");
+    assertThat(inspect(BOOT + 1).journalDamage).contains("truncated");
   }
 
-  private Inspection inspect(long boot) throws IOException {
+  private StoreInspection inspect(long boot) throws IOException {
     try (DataFile data =
         DataFile.open(folder.resolve("data"), new FakeEnvironment()).orElseThrow()) {
-      return new Inspection(folder.resolve("names"), data, Header.blank(0, 2), boot);
+      return new StoreInspection(folder.resolve("names"), data, JournalHeader.blank(0, 2), boot);
     }
   }
 }

@@ -9,30 +9,29 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /**
- * What a PE tells the others of its files, so that they can be compared.
+ * What a PE tells the others about its files, so that they can be compared.
  *
- * @param isWhole whether its journal is sound
- * @param isSalvaged whether an operator lets it start whatever its files are
- * @param reach the highest clock that another PE may have heard of these files
- * @param runs the two of the {@link Trailer}
- * @param heard as in the {@link Trailer}
+ * @param isSalvaged whether an operator lets it start whatever state its files are in
+ * @param maxClock the highest clock of these files that another PE can have seen
+ * @param runs the current and the previous run, from the {@link Trailer}
+ * @param peerClocks as in the {@link Trailer}
  */
-record StoreCard(
+record StoreSummary(
     int pe,
     long id,
     long version,
-    boolean isWhole,
+    boolean isJournalSound,
     boolean isSalvaged,
-    long reach,
+    long maxClock,
     List<Long> runs,
-    List<Long> heard) {
+    List<Long> peerClocks) {
   private static final String KEY = "store";
 
-  /** Reads it from a card that may hold other things too. */
-  static StoreCard in(Map<String, String> card) {
+  /** Reads it from peer info, which may hold other entries too. */
+  static StoreSummary in(Map<String, String> peerInfo) {
     List<Long> numbers =
-        Arrays.stream(requireNonNull(card.get(KEY)).split(" ", -1)).map(Long::valueOf).toList();
-    return new StoreCard(
+        Arrays.stream(requireNonNull(peerInfo.get(KEY)).split(" ", -1)).map(Long::valueOf).toList();
+    return new StoreSummary(
         numbers.get(0).intValue(),
         numbers.get(1),
         numbers.get(2),
@@ -43,13 +42,13 @@ record StoreCard(
         numbers.subList(8, numbers.size()));
   }
 
-  Map<String, String> card() {
+  Map<String, String> toPeerInfo() {
     return Map.of(
         KEY,
         Stream.of(
-                List.of((long) pe, id, version, isWhole ? 1L : 0L, isSalvaged ? 1L : 0L, reach),
+                List.of((long) pe, id, version, isJournalSound ? 1L : 0L, isSalvaged ? 1L : 0L, maxClock),
                 runs,
-                heard)
+                peerClocks)
             .flatMap(List::stream)
             .map(Object::toString)
             .collect(Collectors.joining(" ")));
