@@ -16,6 +16,19 @@
       <artifactId>jshmem-launcher</artifactId>
       <version>${project.version}</version>
     </dependency>
+    <!-- For the API reference. -->
+    <dependency>
+      <groupId>io.jshmem</groupId>
+      <artifactId>jshmem-cdi</artifactId>
+      <version>${project.version}</version>
+      <scope>provided</scope>
+    </dependency>
+    <dependency>
+      <groupId>jakarta.enterprise</groupId>
+      <artifactId>jakarta.enterprise.cdi-api</artifactId>
+      <version>4.0.1</version>
+      <scope>provided</scope>
+    </dependency>
   </dependencies>
 
   <profiles>
@@ -29,6 +42,37 @@
       </activation>
       <build>
         <plugins>
+          <!-- The API reference: one Javadoc tree for three modules, in target/api. -->
+          <plugin>
+            <groupId>org.codehaus.mojo</groupId>
+            <artifactId>exec-maven-plugin</artifactId>
+            <executions>
+              <execution>
+                <id>expand-templates</id>
+                <phase>none</phase>
+              </execution>
+              <execution>
+                <id>api-reference</id>
+                <phase>prepare-package</phase>
+                <goals>
+                  <goal>exec</goal>
+                </goals>
+                <configuration>
+                  <executable>${java25}</executable>
+                  <classpathScope>compile</classpathScope>
+                  <workingDirectory>${root}</workingDirectory>
+                  <arguments>
+                    <argument>-XX:TieredStopAtLevel=1</argument>
+                    <argument>-Duser.language=en</argument>
+                    <argument>--module=jdk.javadoc/jdk.javadoc.internal.tool.Main</argument>
+                    <argument>@dist/javadoc.options</argument>
+                    <argument>-classpath</argument>
+                    <classpath/>
+                  </arguments>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
           <plugin>
             <artifactId>maven-assembly-plugin</artifactId>
             <version>3.8.0</version>

@@ -30,4 +30,35 @@
       <scope>test</scope>
     </dependency>
   </dependencies>
+
+  <profiles>
+    <!-- build/check-api holds the SPI to the types that the manual and examples/component show. -->
+    <profile>
+      <id>check-api</id>
+      <activation>
+        <property>
+          <name>released</name>
+        </property>
+      </activation>
+      <build>
+        <plugins>
+          <plugin>
+            <groupId>com.github.siom79.japicmp</groupId>
+            <artifactId>japicmp-maven-plugin</artifactId>
+            <configuration>
+              <parameter>
+                <includes>
+                  <include>io.jshmem.spi.Allocator</include>
+                  <include>io.jshmem.spi.Component</include>
+                  <include>io.jshmem.spi.Job</include>
+                  <include>io.jshmem.spi.MemheapComponent</include>
+                  <include>io.jshmem.spi.Parameter</include>
+                </includes>
+              </parameter>
+            </configuration>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+  </profiles>
 </project>
