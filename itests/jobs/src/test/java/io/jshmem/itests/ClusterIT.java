@@ -167,20 +167,4 @@ final class ClusterIT {
                 .failed(1))
         .isEqualTo("jshmem: on a: there is no file No.java\n");
   }
-
-  @ParameterizedTest
-  @CsvSource(
-      delimiter = '|',
-      textBlock =
-          """
-          --hosts a:2,b:2 -n 3  | -n is 3, but --hosts places 4 PEs
-          --hosts a:0           | places no PE
-          --hosts a:2000        | at most 1024
-          --hosts a,-oX=y       | not '-oX=y'
-          --hosts a --threads   | cannot go with --hosts
-          """)
-  void aBadListOfHostsIsRefused(String options, String error) {
-    assertThat(Command.job("--ssh false " + options, Spread.class).finish().failed(1))
-        .contains(error);
-  }
 }

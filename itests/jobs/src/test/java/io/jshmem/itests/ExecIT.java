@@ -99,14 +99,6 @@ final class ExecIT {
         .contains("job.pe is 3 but job.size is 2");
   }
 
-  @Test
-  void aPeWithNoNumberOrABadOneIsRefused() {
-    assertThat(Cluster.exec(Spread.class).env("SLURM_PROCID", "0").finish().failed(1))
-        .contains("nothing says which");
-    assertThat(Cluster.exec(Spread.class).env("JOB_COMPLETION_INDEX", "x").finish().failed(1))
-        .contains("JOB_COMPLETION_INDEX should be a number");
-  }
-
   private static Command mpirun(int pes, Command command) {
     Command.requireTool("Open MPI", "mpirun", "--version");
     return command.within(

@@ -45,6 +45,7 @@ final class InstallIT {
         .contains("org.apache.felix.framework");
     assertThat(folder.resolve("my programs/licenses/LICENSE-slf4j")).isNotEmptyFile();
     assertThat(folder.resolve("my programs/licenses/NOTICE-chronicle")).isNotEmptyFile();
+    assertThat(folder.resolve("my programs/docs/api/io/jshmem/SymmetricLongs.html")).exists();
   }
 
   @Test

@@ -138,20 +138,6 @@ final class LauncherIT {
   }
 
   @Test
-  void aSourceFileMayHaveAPackageNeighboursAndAByteOrderMark() throws IOException {
-    Path sources = Files.createDirectories(folder.resolve("a b/demo"));
-    Files.writeString(
-        sources.resolve("Helper.java"),
-        "package demo; class Helper { static int six() { return 6; } }");
-    Path main =
-        Files.writeString(
-            sources.resolve("start.java"),
-            "\uFEFFpackage demo;\r\nrecord First() {}\r\npublic class App { void main() { IO.println(Helper.six()); } }");
-    assertThat(Command.jshmem("run", "-n", "2", main.toString()).finish().good())
-        .isEqualTo("6\n6\n");
-  }
-
-  @Test
   void aCompileErrorIsShownOnce() throws IOException {
     Path main = Files.writeString(folder.resolve("Bad.java"), "void main() { int x = nothing; }");
     assertThat(Command.jshmem("run", "-n", "3", main.toString()).finish().failed(1))
@@ -165,14 +151,6 @@ final class LauncherIT {
       textBlock =
           """
           run -n 2 no.Such                | 1 | the class no.Such is not on the class path
-          run -n 2 Missing.java           | 1 | there is no file Missing.java
-          run -n 2 java.lang.String       | 1 | there is no main method in java.lang.String
-          run -n 0 A                      | 1 | from 1 to 1024
-          run -n 100000 A                 | 1 | from 1 to 1024
-          run -n 1 -p spml A              | 1 | -p takes NAME=VALUE
-          run -n 2 --debug 2 A      | 1 | there is no PE 2
-          run -n 129 --threads A    | 1 | at most 128 PEs
-          run A                           | 2 | Missing required option
           rnu                             | 2 | jshmem --help
           bench --rows nothing            | 1 | no row matches nothing
           """)

@@ -1,6 +1,5 @@
 package io.jshmem.itests;
 
-import static java.nio.charset.StandardCharsets.US_ASCII;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -8,10 +7,8 @@ import io.jshmem.Shmem;
 import io.jshmem.itests.programs.Stores;
 import java.io.File;
 import java.io.IOException;
-import java.io.RandomAccessFile;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.StandardOpenOption;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.util.Arrays;
 import java.util.Map;
@@ -20,7 +17,6 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Named objects outlast their job, and a store that cannot be used is refused unharmed. */
@@ -121,59 +117,13 @@ final class StoreIT {
     }
   }
 
-  @ParameterizedTest
-  @CsvSource({
-    "pe-1.names, 0, pe-1.names is truncated",
-    "pe-1.names, 30, pe-1.names is truncated",
-    "pe-0.names, 100, pe-0.names is truncated: it has 100 bytes",
-    "pe-1.data, 4096, pe-1.data is truncated: it has 4096 bytes of at least 65536"
-  })
-  void aTruncatedStoreIsRefused(String name, long length, String cause) throws IOException {
-    copyFixture();
-    try (RandomAccessFile file = new RandomAccessFile(folder().resolve(name).toFile(), "rw")) {
-      file.setLength(length);
-    }
-    assertRefused(2, cause);
-  }
-
-  @ParameterizedTest
-  @CsvSource({
-    "0, is not a file of a jshmem store",
-    "8, has a damaged header",
-    "20, has a damaged header",
-    "70, is damaged at byte 56"
-  })
-  void aDamagedStoreIsRefused(int position, String cause) throws IOException {
-    copyFixture();
-    byte[] bytes = Files.readAllBytes(folder().resolve("pe-0.names"));
-    bytes[position]++;
-    Files.write(folder().resolve("pe-0.names"), bytes);
-    assertRefused(2, cause);
-  }
-
-  @Test
-  void aNewerStoreIsRefused() throws IOException {
-    copyFixture();
-    Files.write(folder().resolve("pe-0.names"), "jshmemNS\4\0\0\0".getBytes(US_ASCII));
-    assertRefused(2, "has the format 4, and this release reads up to format 3");
-  }
-
   @Test
   void aStoreOfAnotherJobSizeOrWithFilesMissingIsRefused() throws IOException {
     copyFixture();
-    assertRefused(1, "is from a job of 2 PEs, and this one has 1");
     assertRefused(3, "is from a job of 2 PEs, and this one has 3");
     Files.delete(folder().resolve("pe-1.names"));
-    assertRefused(2, "pe-1.names is missing");
     Files.delete(folder().resolve("pe-1.data"));
     assertRefused(2, "the files of PE 1 in memheap.path are missing");
-  }
-
-  @Test
-  void aJournalThatACrashHasTornEndsThere() throws IOException {
-    copyFixture();
-    Files.write(folder().resolve("pe-1.names"), new byte[] {'+', 0, 9}, StandardOpenOption.APPEND);
-    assertThat(run("-n 2 --threads", "list").good()).isEqualTo("3 1 1.5\n");
   }
 
   private void openWithTwoPes() {

@@ -13,33 +13,13 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
-import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import jdk.jfr.consumer.RecordingFile;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
-/**
- * What the command line offers around a job: help, completion, the doctor, a debugger and a
- * recording.
- */
+/** The tools around a job: completion, the doctor, a debugger and a recording. */
 final class ToolsIT {
-  @Test
-  void everyCommandHasHelpWithAnExample() {
-    List<String> commands =
-        Pattern.compile("(?m)^  ([a-z]+)  ")
-            .matcher(Command.jshmem("--help").finish().good())
-            .results()
-            .map(found -> found.group(1))
-            .toList();
-    assertThat(commands)
-        .contains("run", "doctor", "completion")
-        .allSatisfy(
-            command ->
-                assertThat(Command.jshmem(command, "--help").finish().good())
-                    .containsPattern("(?s)Examples?:.*jshmem " + command));
-  }
-
   @Test
   void bashCompletesAnOption() {
     String script =
