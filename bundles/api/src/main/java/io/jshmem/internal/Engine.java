@@ -40,7 +40,7 @@ public interface Engine {
     void leave();
 
     /** Joins, and returns a handle whose {@code close} does nothing, for a container to inject. */
-    Shmem initForGuests();
+    Shmem initForContainer();
 
     /** Leaves the job, and stops serving this PE's memory without waiting for the others. */
     void leaveAtOnce();

@@ -47,7 +47,7 @@ public interface Host {
   default void joining() {}
 
   /** Called when this PE has joined a job that would survive its failure. */
-  default void dispensable() {}
+  default void faultTolerant() {}
 
   /** Called when the others have declared this PE dead and it has left. It may rejoin. */
   default void expelled() {}

@@ -84,7 +84,7 @@ enum JobMode {
 
     @Override
     void onJoined(Host host) {
-      host.dispensable();
+      host.faultTolerant();
     }
 
     @Override

@@ -49,7 +49,7 @@ public final class PeLifecycle implements Engine.HostedPe {
   }
 
   @Override
-  public synchronized Shmem initForGuests() {
+  public synchronized Shmem initForContainer() {
     return new ShmemHandle(join(), null);
   }
 

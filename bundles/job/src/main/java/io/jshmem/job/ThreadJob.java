@@ -215,7 +215,7 @@ public final class ThreadJob {
     }
 
     @Override
-    public void dispensable() {
+    public void faultTolerant() {
       arePesDispensable = true;
     }
 

@@ -108,7 +108,7 @@ final class ApplicationPe implements ShmemProvider {
             new JoinLoop.Server() {
               @Override
               public Shmem join() {
-                return pe.initForGuests();
+                return pe.initForContainer();
               }
 
               @Override

@@ -47,7 +47,7 @@ final class LaunchedHost extends ProcessHost {
   }
 
   @Override
-  public void dispensable() {
+  public void faultTolerant() {
     link.send(new LauncherMessage(Kind.FAULT_TOLERANT, pe));
   }
 

@@ -135,7 +135,7 @@ final class ContainerPe implements ShmemProvider, JoinLoop.Server {
   public Shmem join() throws InterruptedException {
     awaitComponents();
     JvmOptions.require();
-    return lifecycle.initForGuests();
+    return lifecycle.initForContainer();
   }
 
   @Override

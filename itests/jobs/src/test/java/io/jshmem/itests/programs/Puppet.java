@@ -50,7 +50,7 @@ public final class Puppet {
       }
     } else {
       Engine.HostedPe seat = EmbeddedFelix.engine().createPe(new ProcessHost());
-      serve(new Puppet(seat.initForGuests()));
+      serve(new Puppet(seat.initForContainer()));
       seat.leaveAtOnce();
     }
   }

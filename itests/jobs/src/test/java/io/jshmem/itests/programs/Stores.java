@@ -40,7 +40,6 @@ public final class Stores {
         case "many" -> program.many(Integer.parseInt(args[1]));
         case "late" -> program.late();
         case "churn" -> program.churn(Long.parseLong(args[1]));
-        case "list" -> program.list();
         case "fill" -> program.fill();
         case "squeeze" -> program.squeeze(Path.of(args[1]));
         case "crash" -> program.crash();
@@ -89,17 +88,6 @@ public final class Stores {
         Thread.sleep(10);
       }
       System.out.println(heap.longs("late", 100_000).at(0).fetchAdd(99_999, 1));
-    }
-  }
-
-  private void list() {
-    if (me == 0) {
-      System.out.println(
-          heap.names().size()
-              + " "
-              + heap.longs("visits", 2).at(1).get(1)
-              + " "
-              + heap.doubles("größe \uD83D\uDE00", 1).at(1).get(0));
     }
   }
 
