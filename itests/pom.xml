@@ -11,6 +11,8 @@
   <packaging>pom</packaging>
 
   <modules>
+    <module>kit</module>
+    <module>contracts</module>
     <module>delayed</module>
     <module>simulator</module>
     <module>jobs</module>

@@ -1,4 +1,4 @@
-package io.jshmem.itests;
+package io.jshmem.contracts;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -20,8 +20,8 @@ import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 
-/** The contract of the memheap framework, held against a bit for each granule. */
-final class AllocatorContractIT {
+/** The contract of the memheap framework, compared with a model that has a bit for each granule. */
+final class AllocatorContractTest {
   private static final long GRANULE = Allocator.GRANULE;
 
   static Stream<MemheapComponent> components() {

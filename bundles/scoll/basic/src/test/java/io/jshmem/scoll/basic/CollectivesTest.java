@@ -1,0 +1,173 @@
+package io.jshmem.scoll.basic;
+
+import static io.jshmem.scoll.basic.CollectivesFixture.segment;
+import static io.jshmem.scoll.basic.CollectivesFixture.fold;
+import static io.jshmem.scoll.basic.CollectivesFixture.data;
+import static io.jshmem.scoll.basic.CollectivesFixture.SUM;
+import static io.jshmem.scoll.basic.CollectivesFixture.COMPOSE;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.jshmem.spi.Combiner;
+import java.util.Arrays;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.SplittableRandom;
+import java.util.function.IntFunction;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedClass;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** Every collective against a sequential model. Calls follow each other without a barrier. */
+@ParameterizedClass
+@ValueSource(ints = {1, 2, 3, 4, 5, 6, 7, 8, 11, 16})
+final class CollectivesTest {
+  /** In longs: around the limit of one round, around a chunk, and more than the inbox holds. */
+  private static final int[] COUNTS = {0, 1, 256, 257, 4096, 4097, 17_000};
+
+  private final int size;
+  private final CollectivesFixture team;
+
+  CollectivesTest(int size) {
+    this.size = size;
+    this.team = new CollectivesFixture(size, size);
+  }
+
+  @Test
+  void aBarrierLetsNobodyThroughEarly() {
+    int[] entered = new int[size];
+    team.run(
+        (collectives, rank) -> {
+          for (int round = 1; round <= 10; round++) {
+            entered[rank] = round;
+            collectives.combine(1, 0, 0, Long::sum);
+            assertThat(Arrays.stream(entered).min().orElseThrow()).isGreaterThanOrEqualTo(round);
+          }
+        });
+  }
+
+  @Test
+  void scalarsAreCombinedInTheOrderOfRanks() {
+    long expected = fold(COMPOSE, size, 1)[0];
+    team.run(
+        (collectives, rank) ->
+            assertThat(collectives.combine(1, 1, data(rank, 1)[0], COMPOSE.operation()))
+                .isEqualTo(expected));
+  }
+
+  @Test
+  void smallVectorsAreCombinedInTheOrderOfRanks() {
+    reduce(COMPOSE, false, 0, 1, 255, 256);
+  }
+
+  @Test
+  void aReductionOfAnySizeGivesEveryMemberTheSum() {
+    reduce(SUM, false, COUNTS);
+  }
+
+  @Test
+  void aReductionWorksInPlace() {
+    reduce(SUM, true, 3, 257, 5000);
+  }
+
+  @Test
+  void aLargeReductionGivesEveryMemberTheSameBitsThoughRoundingDependsOnOrder() {
+    Combiner inexact = new CollectivesFixture.LongCombiner((a, b) -> 3 * a + b, 0);
+    Set<Integer> results = new HashSet<>();
+    for (int seed = 0; seed < 2; seed++) {
+      new CollectivesFixture(size, seed)
+          .run(
+              (collectives, rank) -> {
+                long[] values = data(rank, 1000);
+                collectives.reduce(1, inexact, segment(values), segment(values));
+                results.add(Arrays.hashCode(values));
+              });
+    }
+    assertThat(results).hasSize(1);
+  }
+
+  @Test
+  void anInclusiveScanCombinesUpToEachMember() {
+    scan(true);
+  }
+
+  @Test
+  void anExclusiveScanCombinesTheMembersBefore() {
+    scan(false);
+  }
+
+  @Test
+  void aBroadcastFromAnyRootReachesAll() {
+    team.run(
+        (collectives, rank) -> {
+          for (int call = 0; call < Math.max(size, COUNTS.length); call++) {
+            int count = COUNTS[call % COUNTS.length];
+            long[] values = data(rank, count);
+            collectives.broadcast(1, call % size, segment(values));
+            assertSame(values, data(call % size, count));
+          }
+        });
+  }
+
+  @Test
+  void aCollectJoinsPiecesOfDifferentSizesSomeOfThemEmpty() {
+    int[] counts = new SplittableRandom(size).ints(size, 0, 6).map(i -> COUNTS[i]).toArray();
+    long[] bounds = new long[size + 1];
+    IntStream.range(0, size).forEach(i -> bounds[i + 1] = bounds[i] + 8L * counts[i]);
+    long[] expected = concatenate(member -> data(member, counts[member]));
+    team.run(
+        (collectives, rank) -> {
+          long[] all = new long[expected.length];
+          segment(all).asSlice(bounds[rank]).copyFrom(segment(data(rank, counts[rank])));
+          collectives.collect(1, bounds, segment(all));
+          assertSame(all, expected);
+        });
+  }
+
+  @Test
+  void anAllToAllTransposesSmallAndLargeBlocks() {
+    team.run(
+        (collectives, rank) -> {
+          for (int block : new int[] {0, 1, 64, 65, size > 4 ? 100 : 17_000}) {
+            long[] into = new long[size * block];
+            collectives.allToAll(
+                1, segment(concatenate(to -> data(100 * rank + to, block))), segment(into));
+            assertSame(into, concatenate(from -> data(100 * from + rank, block)));
+          }
+        });
+  }
+
+  private void reduce(CollectivesFixture.LongCombiner combiner, boolean inPlace, int... counts) {
+    List<long[]> expected = Arrays.stream(counts).mapToObj(n -> fold(combiner, size, n)).toList();
+    team.run(
+        (collectives, rank) -> {
+          for (long[] result : expected) {
+            long[] source = data(rank, result.length);
+            long[] into = inPlace ? source : new long[result.length];
+            collectives.reduce(1, combiner, segment(source), segment(into));
+            assertSame(into, result);
+          }
+        });
+  }
+
+  private void scan(boolean inclusive) {
+    team.run(
+        (collectives, rank) -> {
+          // The last is more than one piece of scratch memory.
+          for (int count : new int[] {0, 1, 300, size > 3 ? 4097 : 33_000}) {
+            long[] into = new long[count];
+            collectives.scan(1, COMPOSE, inclusive, segment(data(rank, count)), segment(into));
+            assertSame(into, fold(COMPOSE, inclusive ? rank + 1 : rank, count));
+          }
+        });
+  }
+
+  private long[] concatenate(IntFunction<long[]> piece) {
+    return IntStream.range(0, size).mapToObj(piece).flatMapToLong(Arrays::stream).toArray();
+  }
+
+  private static void assertSame(long[] actual, long[] expected) {
+    assertThat(Arrays.mismatch(actual, expected)).as("the first wrong index").isEqualTo(-1);
+  }
+}
