@@ -49,9 +49,10 @@ final class AtomicsContractTest {
   @ValueSource(ints = {Integer.BYTES, Long.BYTES})
   void everyOperationMatchesASequentialModel(int width) {
     SplittableRandom random = new SplittableRandom(width);
+    List<AtomicOperation> operations = List.of(AtomicOperation.values());
     long model = 0;
     for (int step = 0; step < 500; step++) {
-      AtomicOperation operation = AtomicOperation.values()[random.nextInt(7)];
+      AtomicOperation operation = operations.get(random.nextInt(operations.size()));
       long operand = narrow(random.nextLong(), width);
       long expected = random.nextBoolean() ? model : operand;
       assertThat(atomics.get(step % PES).apply(1, operation, word, width, operand, expected))
@@ -106,7 +107,8 @@ final class AtomicsContractTest {
       newJob(seed);
       List<Long> seen = new ArrayList<>();
       job.run(
-          pe -> seen.add(atomics.get(pe).apply(1, AtomicOperation.COMPARE_SWAP, word, 8, pe + 1, 0)));
+          pe ->
+              seen.add(atomics.get(pe).apply(1, AtomicOperation.COMPARE_SWAP, word, 8, pe + 1, 0)));
       assertThat(seen).as("seed %d", seed).containsOnlyOnce(0L).containsOnly(0L, add(0, 0));
     }
   }

@@ -159,7 +159,9 @@ final class LockContractTest {
     assertThat(holder.tryAcquire()).isTrue();
   }
 
-  /** A site that runs an action in each check of a long wait, and so once its PE is in the queue. */
+  /**
+   * A site that runs an action in each check of a long wait, and so once its PE is in the queue.
+   */
   private record Site(Pe pe, long offset, int home, Runnable onCheck) implements LockSite {
     @Override
     public Wait waitFor(BooleanSupplier condition) {
@@ -182,7 +184,9 @@ final class LockContractTest {
     }
   }
 
-  /** PE 0 holds the lock while PEs 3, 2 and 1 queue up and one may give up. Returns who then got it. */
+  /**
+   * PE 0 holds the lock while PEs 3, 2 and 1 queue up and one may give up. Returns who then got it.
+   */
   private List<Integer> serveInTurn(int seed, int quitter) {
     newJob(seed);
     long offset = job.reserveOnAll(component.bytes(PES));

@@ -3,7 +3,6 @@ package io.jshmem.testkit;
 import io.jshmem.spi.FailureListener;
 import io.jshmem.spi.Group;
 import io.jshmem.spi.LockSite;
-
 import java.util.Arrays;
 import java.util.List;
 import java.util.function.Consumer;
@@ -51,7 +50,8 @@ public final class InMemoryJob {
       contexts[rank] = pes[members[rank]].nextContext();
     }
     return IntStream.range(0, members.length)
-        .<Group>mapToObj(rank -> new InMemoryGroup(pes[members[rank]], rank, members, offsets, contexts))
+        .<Group>mapToObj(
+            rank -> new InMemoryGroup(pes[members[rank]], rank, members, offsets, contexts))
         .toList();
   }
 
@@ -60,7 +60,9 @@ public final class InMemoryJob {
     return team(bytes, IntStream.range(0, size()).toArray());
   }
 
-  /** Reserves the same bytes on every PE, and returns their offset. Call it before {@link #team}. */
+  /**
+   * Reserves the same bytes on every PE, and returns their offset. Call it before {@link #team}.
+   */
   public long reserveOnAll(long bytes) {
     long[] offsets = Arrays.stream(pes).mapToLong(pe -> pe.reserve(bytes)).distinct().toArray();
     if (offsets.length > 1) {
@@ -76,8 +78,8 @@ public final class InMemoryJob {
   }
 
   /**
-   * Runs a program on each PE, and rethrows the first failure. Only one runs at a time, and the seed
-   * picks the next at waits and window operations. They must block in no other way.
+   * Runs a program on each PE, and rethrows the first failure. Only one runs at a time, and the
+   * seed picks the next at waits and window operations. They must block in no other way.
    */
   public void run(IntConsumer program) {
     scheduler.run(size(), program);

@@ -16,7 +16,9 @@ import java.util.concurrent.Executor;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
-/** One incarnation of a PE, with the switches by which a test makes it slow, full or short-lived. */
+/**
+ * One incarnation of a PE, with the switches by which a test makes it slow, full or short-lived.
+ */
 public final class InMemoryPe implements Pe {
   enum State {
     RUNNING,
@@ -25,7 +27,7 @@ public final class InMemoryPe implements Pe {
   }
 
   final int number;
-  
+
   final List<FailureListener> listeners = new CopyOnWriteArrayList<>();
   volatile State state = State.RUNNING;
   volatile Runnable onProgressRequest = () -> {};
@@ -114,7 +116,9 @@ public final class InMemoryPe implements Pe {
     return waits;
   }
 
-  /** In {@link InMemoryJob#run} a task runs in its caller, as another thread would escape the seed. */
+  /**
+   * In {@link InMemoryJob#run} a task runs in its caller, as another thread would escape the seed.
+   */
   @Override
   public Executor executor() {
     return task -> {

@@ -88,7 +88,8 @@ final class InMemoryWindow implements Window {
 
   @Override
   public long compareSwap(long offset, long expected, long value) {
-    return Words.atomic(access(), AtomicOperation.COMPARE_SWAP, offset, Long.BYTES, value, expected);
+    return Words.atomic(
+        access(), AtomicOperation.COMPARE_SWAP, offset, Long.BYTES, value, expected);
   }
 
   @Override

@@ -34,8 +34,7 @@ final class PutsInFlight {
     landIf(
         put -> {
           List<Integer> pair = List.of(put.from, put.to);
-          boolean stays =
-              (put.ordered && behind.contains(pair)) || random.nextDouble() < share;
+          boolean stays = (put.ordered && behind.contains(pair)) || random.nextDouble() < share;
           if (stays) {
             behind.add(pair);
           }

@@ -7,7 +7,9 @@ import java.util.concurrent.locks.LockSupport;
 import java.util.function.IntConsumer;
 import org.jspecify.annotations.Nullable;
 
-/** Runs the PEs' programs on virtual threads, one at a time, and switches between them by a seed. */
+/**
+ * Runs the PEs' programs on virtual threads, one at a time, and switches between them by a seed.
+ */
 final class Scheduler {
   /** Unwinds the program of a PE that has died, or whose job has failed. */
   static final class Stopped extends Error {}

@@ -60,7 +60,8 @@ final class EisenbergMcGuireLock implements Wait {
   }
 
   /**
-   * Called on the target once a PE has been fenced. That PE's atomic was a single put, so it has happened entirely or not at all, and nothing needs repair.
+   * Called on the target once a PE has been fenced. That PE's atomic was a single put, so it has
+   * happened entirely or not at all, and nothing needs repair.
    */
   void clearFlagOf(int pe) {
     write(flag(pe), IDLE);

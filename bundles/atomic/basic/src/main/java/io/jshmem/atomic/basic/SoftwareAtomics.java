@@ -29,7 +29,9 @@ final class SoftwareAtomics implements Atomics, FailureListener {
       int pe, AtomicOperation operation, long offset, int width, long operand, long expected) {
     // A virtual thread could lose its carrier while its flag is set, and every PE would wait.
     if (Thread.currentThread().isVirtual()) {
-      return lockOn(pe).platformThread.call(() -> update(pe, operation, offset, width, operand, expected));
+      return lockOn(pe)
+          .platformThread
+          .call(() -> update(pe, operation, offset, width, operand, expected));
     }
     return update(pe, operation, offset, width, operand, expected);
   }

@@ -1,4 +1,7 @@
-/** Atomics that take no lock. The processor performs them on mapped memory, and the transport performs them everywhere else. */
+/**
+ * Atomics that take no lock. The processor performs them on mapped memory, and the transport
+ * performs them everywhere else.
+ */
 @NullMarked
 package io.jshmem.atomic.hardware;
 

@@ -16,11 +16,13 @@ import io.jshmem.spi.support.SpinLock;
  * atomics, because a node's owner and its successor race for it.
  */
 final class QueueLock implements LockAlgorithm {
-  // On the home PE: the last PE in the queue, and the spin lock that lets one waiter leave at a time.
+  // On the home PE: the last PE in the queue, and the spin lock that lets one waiter leave at a
+  // time.
   private static final long TAIL = 0;
   private static final long LEAVING = 8;
 
-  // On every PE, in another cache line than the tail: its node. DEPARTURES counts the successors that have left while they were the tail.
+  // On every PE, in another cache line than the tail: its node. DEPARTURES counts the successors
+  // that have left while they were the tail.
   private static final long NEXT = 128;
   private static final long GRANTED = 136;
   private static final long PREVIOUS = 144;

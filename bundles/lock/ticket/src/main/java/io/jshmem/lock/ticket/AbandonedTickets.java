@@ -3,7 +3,9 @@ package io.jshmem.lock.ticket;
 import io.jshmem.spi.Window;
 
 /**
- * The tickets of the waiters that have given up, kept as ranges on the lock's home PE. Ranges that touch are merged, so a live ticket lies between any two, and there is at most one range more than there are PEs. Every method but {@link #isEmpty} needs the spin lock that guards them.
+ * The tickets of the waiters that have given up, kept as ranges on the lock's home PE. Ranges that
+ * touch are merged, so a live ticket lies between any two, and there is at most one range more than
+ * there are PEs. Every method but {@link #isEmpty} needs the spin lock that guards them.
  */
 final class AbandonedTickets {
   private static final long START = 0;

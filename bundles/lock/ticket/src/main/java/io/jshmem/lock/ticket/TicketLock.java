@@ -9,7 +9,9 @@ import io.jshmem.spi.Window;
 import io.jshmem.spi.support.SpinLock;
 
 /**
- * The ticket lock: a PE draws a ticket from one counter on the lock's home PE, and waits until a second counter reaches it. A waiter that gives up records its ticket in {@link AbandonedTickets}, and the PE that would serve that ticket skips it.
+ * The ticket lock: a PE draws a ticket from one counter on the lock's home PE, and waits until a
+ * second counter reaches it. A waiter that gives up records its ticket in {@link AbandonedTickets},
+ * and the PE that would serve that ticket skips it.
  */
 final class TicketLock implements LockAlgorithm {
   private static final long NEXT_TICKET = 0;
@@ -17,7 +19,10 @@ final class TicketLock implements LockAlgorithm {
   private static final long ABANDONED_COUNT = 16;
   private static final long ABANDONED_LOCK = 24;
 
-  /** Who drew each ticket, indexed by the ticket modulo the number of PEs. Only a hint at whom to wake. */
+  /**
+   * Who drew each ticket, indexed by the ticket modulo the number of PEs. Only a hint at whom to
+   * wake.
+   */
   private static final long WAITERS = 128;
 
   private final Pe self;
@@ -35,7 +40,9 @@ final class TicketLock implements LockAlgorithm {
     base = site.offset();
     home = self.window(site.home());
     abandonedLock = new SpinLock(site, base + ABANDONED_LOCK);
-    abandoned = new AbandonedTickets(home, base + ABANDONED_COUNT, base + WAITERS + (long) Long.BYTES * pes);
+    abandoned =
+        new AbandonedTickets(
+            home, base + ABANDONED_COUNT, base + WAITERS + (long) Long.BYTES * pes);
     served = site.waitFor(() -> home.load(base + SERVING) == ticket);
   }
 

@@ -4,7 +4,10 @@ import io.jshmem.spi.Allocator;
 import io.jshmem.spi.support.FreeRanges;
 import java.util.OptionalLong;
 
-/** Allocates from the smallest free range that fits, the lowest among equals, and merges free ranges that touch. */
+/**
+ * Allocates from the smallest free range that fits, the lowest among equals, and merges free ranges
+ * that touch.
+ */
 final class BestFitAllocator implements Allocator {
   private final FreeRanges free = new FreeRanges();
 

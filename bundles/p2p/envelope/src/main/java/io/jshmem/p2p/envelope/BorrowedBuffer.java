@@ -4,7 +4,9 @@ import java.lang.foreign.MemorySegment;
 import java.util.concurrent.atomic.AtomicReference;
 
 /**
- * A sender's buffer, lent to a receiver in the same JVM so that the message is copied once. A blocking sender meanwhile makes a copy of its own, so that it can return if the receiver is late. One compare-and-swap decides who was first. Thread-safe.
+ * A sender's buffer, lent to a receiver in the same JVM so that the message is copied once. A
+ * blocking sender meanwhile makes a copy of its own, so that it can return if the receiver is late.
+ * One compare-and-swap decides who was first. Thread-safe.
  */
 final class BorrowedBuffer {
   private enum State {
@@ -46,7 +48,8 @@ final class BorrowedBuffer {
   }
 
   /**
-   * Called by the receiver to copy one piece. Returns false if the sender has taken its buffer back.
+   * Called by the receiver to copy one piece. Returns false if the sender has taken its buffer
+   * back.
    */
   boolean read(long offset, MemorySegment into, long bytes) {
     if (state.compareAndExchange(State.OPEN, State.TAKEN) == State.COPIED) {

@@ -32,7 +32,10 @@ final class ChannelTable {
     this.byPeer = new PeerChannel[pe.job().size()];
   }
 
-  /** Returns the channel to a peer, which may have no rings yet. A peer that rejoined gets a new one. */
+  /**
+   * Returns the channel to a peer, which may have no rings yet. A peer that rejoined gets a new
+   * one.
+   */
   PeerChannel get(int peer) {
     PeerChannel channel = byPeer[peer];
     if (channel == null || (channel.isRetired() && !pe.isGone(peer))) {

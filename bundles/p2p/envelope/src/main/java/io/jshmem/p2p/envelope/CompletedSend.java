@@ -1,6 +1,8 @@
 package io.jshmem.p2p.envelope;
 
-/** The request of a send that was written at once. It is small, as there may be millions a second. */
+/**
+ * The request of a send that was written at once. It is small, as there may be millions a second.
+ */
 final class CompletedSend extends Transfer {
   CompletedSend(TransferDriver driver, int source, int tag, long bytes) {
     super(driver);

@@ -31,7 +31,11 @@ final class EngineShutdown {
   private final SendBacklog backlog;
 
   EngineShutdown(
-      Job job, ProgressDriver driver, ChannelTable channels, MatchQueues queues, SendBacklog backlog) {
+      Job job,
+      ProgressDriver driver,
+      ChannelTable channels,
+      MatchQueues queues,
+      SendBacklog backlog) {
     this.job = job;
     this.driver = driver;
     this.lock = driver.engineLock();
@@ -99,7 +103,9 @@ final class EngineShutdown {
   /** Returns whether the thread was interrupted, and clears its flag. */
   private boolean driveBriefly() {
     driver.await(
-        () -> !driver.isPending(), () -> "its last messages to leave", Deadline.after(POLL_INTERVAL));
+        () -> !driver.isPending(),
+        () -> "its last messages to leave",
+        Deadline.after(POLL_INTERVAL));
     driver.poll();
     return Thread.interrupted();
   }
@@ -107,7 +113,8 @@ final class EngineShutdown {
   private long remaining() {
     return measure(
         all ->
-            all.mapToLong(channel -> channel.sender.remaining().sum() + channel.receiver.remaining())
+            all.mapToLong(
+                    channel -> channel.sender.remaining().sum() + channel.receiver.remaining())
                 .sum());
   }
 

@@ -12,16 +12,18 @@ import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Lets a receiver match the messages that one sender holds for lack of credit; without it, a receive
- * for a late message would deadlock behind earlier ones that nobody wants yet. It tells the sender
- * each key that a receive or a probe wants, and answers the sender's offers one at a time. Needs the
- * lock.
+ * Lets a receiver match the messages that one sender holds for lack of credit; without it, a
+ * receive for a late message would deadlock behind earlier ones that nobody wants yet. It tells the
+ * sender each key that a receive or a probe wants, and answers the sender's offers one at a time.
+ * Needs the lock.
  */
 final class HeldMessageFinder {
   /** A message that was offered while no receive wanted it, remembered for probes. */
   private record DeclinedOffer(long id, long key, Status status) {}
 
-  /** An interest outlives a receive that another sender satisfies. Past this many, all are reset. */
+  /**
+   * An interest outlives a receive that another sender satisfies. Past this many, all are reset.
+   */
   private static final int MAX_STALE = 4096;
 
   private final RingPair rings;
@@ -114,7 +116,8 @@ final class HeldMessageFinder {
       } else if (receive == null) {
         declined.put(interest, new DeclinedOffer(offer.id, offer.key, offer.status()));
       }
-      // Any tag first: a receive that has just declined is then served before this is offered again.
+      // Any tag first: a receive that has just declined is then served before this is offered
+      // again.
       LongStream.of(anyTag, offer.key)
           .filter(key -> queues.hasPosted(key, offer.source))
           .forEach(this::ask);

@@ -2,7 +2,9 @@ package io.jshmem.p2p.envelope;
 
 import io.jshmem.Messages;
 
-/** A tag and the receiver's context number for a team, packed into the word by which messages match. */
+/**
+ * A tag and the receiver's context number for a team, packed into the word by which messages match.
+ */
 final class MatchKey {
   private MatchKey() {}
 

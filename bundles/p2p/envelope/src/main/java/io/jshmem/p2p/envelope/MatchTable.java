@@ -7,8 +7,9 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A hash table with a first-in, first-out queue for each pair of a key and a source. Adding, finding the first and
- * removing take constant time, and allocate nothing once the table has its size.
+ * A hash table with a first-in, first-out queue for each pair of a key and a source. Adding,
+ * finding the first and removing take constant time, and allocate nothing once the table has its
+ * size.
  *
  * @param <T> what is queued
  */

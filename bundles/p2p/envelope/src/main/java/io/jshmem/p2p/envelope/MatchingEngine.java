@@ -66,11 +66,14 @@ final class MatchingEngine implements MessageEngine, FailureListener, ChannelTab
 
   @Override
   public void beforeReturn(int peer) {
-    driver.engineLock().run(() -> {
-      if (!driver.isClosing()) {
-        channels.retire(peer);
-      }
-    });
+    driver
+        .engineLock()
+        .run(
+            () -> {
+              if (!driver.isClosing()) {
+                channels.retire(peer);
+              }
+            });
   }
 
   @Override

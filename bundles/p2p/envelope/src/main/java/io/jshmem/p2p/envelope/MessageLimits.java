@@ -2,7 +2,9 @@ package io.jshmem.p2p.envelope;
 
 /** The sizes on which sender and receiver agree. */
 final class MessageLimits {
-  /** A message up to this size travels with its envelope, so its sender need not wait for a match. */
+  /**
+   * A message up to this size travels with its envelope, so its sender need not wait for a match.
+   */
   static final long EAGER_BYTES = 16 * 1024;
 
   /** A sender stops once its unmatched messages at one receiver have this {@link #cost} in all. */

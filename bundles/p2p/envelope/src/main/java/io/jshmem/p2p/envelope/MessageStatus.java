@@ -4,9 +4,7 @@ import io.jshmem.Status;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
-/**
- * The {@link Status} of a message. Immutable.
- */
+/** The {@link Status} of a message. Immutable. */
 final class MessageStatus implements Status {
   /** A cache that threads share without a lock, which the final fields make safe. */
   private static final @Nullable MessageStatus[] RECENT = new MessageStatus[4096];
@@ -16,7 +14,8 @@ final class MessageStatus implements Status {
   private final long bytes;
 
   /**
-   * The source is a rank in the message's team. Steady traffic gets the same objects again, and so allocates none.
+   * The source is a rank in the message's team. Steady traffic gets the same objects again, and so
+   * allocates none.
    */
   static Status of(int source, int tag, long bytes) {
     int slot = (source * 61 + tag + (int) bytes * 17) & (RECENT.length - 1);

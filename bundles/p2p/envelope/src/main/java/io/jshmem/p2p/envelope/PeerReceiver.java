@@ -184,7 +184,9 @@ final class PeerReceiver implements Envelope.Origin {
     return direct.isEmpty() && streamed.isEmpty();
   }
 
-  /** Copies the next piece of a payload from its sender's buffer, and returns false if none is due. */
+  /**
+   * Copies the next piece of a payload from its sender's buffer, and returns false if none is due.
+   */
   boolean advance() {
     Fetch fetch = direct.peek();
     if (fetch == null) {
@@ -195,7 +197,8 @@ final class PeerReceiver implements Envelope.Origin {
     try {
       if (fetch.receive.buffer != null && !copyDirectly(fetch, bytes)) {
         if (fetch.envelope.borrowed == null) {
-          // The sender has taken some memory back, and only it knows whether this payload was in it.
+          // The sender has taken some memory back, and only it knows whether this payload was in
+          // it.
           fetch.done = 0;
           requestStream(direct.remove());
           return true;
@@ -215,7 +218,9 @@ final class PeerReceiver implements Envelope.Origin {
     return true;
   }
 
-  /** Releases the senders of messages that were claimed but never received, so that they can close. */
+  /**
+   * Releases the senders of messages that were claimed but never received, so that they can close.
+   */
   void dropClaims() {
     claims.stream()
         .filter(envelope -> !envelope.eager)
@@ -319,8 +324,8 @@ final class PeerReceiver implements Envelope.Origin {
   }
 
   /**
-   * Counts a message as consumed, and returns credit in batches. If the sender is out of credit even
-   * so, starts to ask it for the messages that it holds.
+   * Counts a message as consumed, and returns credit in batches. If the sender is out of credit
+   * even so, starts to ask it for the messages that it holds.
    */
   private void updateCredit(long cost) {
     consumed += cost;

@@ -93,7 +93,9 @@ final class PeerSender implements Send.Owner {
     }
   }
 
-  /** Returns the buffer that an announced send has lent, if the backlog has taken room for a copy. */
+  /**
+   * Returns the buffer that an announced send has lent, if the backlog has taken room for a copy.
+   */
   @Nullable BorrowedBuffer reserveBacklogIfLent(Send send) {
     if (send.lent == null || send.isHeld() || send.isOver() || !backlog.hasRoom(send.bytes)) {
       return null;
@@ -307,7 +309,10 @@ final class PeerSender implements Send.Owner {
     rings.writer().control(type, send.source, send.key, send.bytes, send.id, location, flags);
   }
 
-  /** Lets the receiver have the payload in the fewest copies, and returns its {@link PayloadLocation}. */
+  /**
+   * Lets the receiver have the payload in the fewest copies, and returns its {@link
+   * PayloadLocation}.
+   */
   private long expose(Send send) {
     BufferExchange peerExchange = rings.peerExchange;
     MemorySegment data = send.buffer;

@@ -1,6 +1,8 @@
 package io.jshmem.p2p.envelope;
 
-/** The types of record in a ring. Not an enum, so that dispatch is one jump on the stamp's low byte. */
+/**
+ * The types of record in a ring. Not an enum, so that dispatch is one jump on the stamp's low byte.
+ */
 final class RecordType {
   // From a message's sender.
 

@@ -3,7 +3,6 @@ package io.jshmem.p2p.envelope;
 import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 
 import io.jshmem.PeerFailedException;
-
 import io.jshmem.spi.Window;
 import io.jshmem.spi.support.SerialExecutor;
 import io.jshmem.spi.support.Words;
@@ -13,12 +12,16 @@ import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Writes to a peer's region without ever parking a virtual thread. Needs the lock, except for {@link #flush}.
+ * Writes to a peer's region without ever parking a virtual thread. Needs the lock, except for
+ * {@link #flush}.
  *
  * <p>A call to a transport may park, and a virtual thread that did so would keep the lock until it
- * got a carrier again. So a platform thread makes its writes from a queue, and all later writes too until that queue is empty. The room in the peer's rings bounds that queue.
+ * got a carrier again. So a platform thread makes its writes from a queue, and all later writes too
+ * until that queue is empty. The room in the peer's rings bounds that queue.
  *
- * <p>What is written to a failed peer is dropped: the writer may be any thread, even one that works for other peers, so it must not throw. {@link DepartureMonitor} fails the requests that are affected.
+ * <p>What is written to a failed peer is dropped: the writer may be any thread, even one that works
+ * for other peers, so it must not throw. {@link DepartureMonitor} fails the requests that are
+ * affected.
  */
 final class RemoteWriter {
   private static final long RETRY_NANOS = 100_000_000;
@@ -26,7 +29,9 @@ final class RemoteWriter {
   private final Window window;
   private final SerialExecutor queue;
 
-  /** What a queued write threw. No write may follow it, or a stamp could announce a lost payload. */
+  /**
+   * What a queued write threw. No write may follow it, or a stamp could announce a lost payload.
+   */
   private volatile @Nullable RuntimeException failure;
 
   private volatile boolean closed;
@@ -132,7 +137,9 @@ final class RemoteWriter {
         });
   }
 
-  /** Returns false if memory ran out. The write must then be repeated, as its caller counts on it. */
+  /**
+   * Returns false if memory ran out. The write must then be repeated, as its caller counts on it.
+   */
   private boolean attempt(Runnable write) {
     try {
       write.run();

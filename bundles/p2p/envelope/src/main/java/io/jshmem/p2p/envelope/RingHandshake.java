@@ -52,7 +52,9 @@ final class RingHandshake {
     return awaitsAnswer;
   }
 
-  /** Acts on what the peer has written. Returns the offset of its ring once both have one, else 0. */
+  /**
+   * Acts on what the peer has written. Returns the offset of its ring once both have one, else 0.
+   */
   long advance() {
     long asked = table.requestsOf(peer);
     long peerRing = table.ringOf(peer);

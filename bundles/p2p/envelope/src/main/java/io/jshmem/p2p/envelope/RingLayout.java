@@ -16,7 +16,8 @@ final class RingLayout {
   static final long CELLS_READ = 128;
   static final long PAYLOAD_READ = 136;
 
-  // A cell is one cache line. Its stamp is written last, and holds the record's number, source and type.
+  // A cell is one cache line. Its stamp is written last, and holds the record's number, source and
+  // type.
   static final long STAMP = 0;
   static final long KEY = 8;
   static final long SIZE = 16;
@@ -34,15 +35,14 @@ final class RingLayout {
   private static final long FIRST_CELL = 256;
   private static final long PAYLOAD = FIRST_CELL + CELLS * CELL_BYTES;
 
-  /**
-   * The total size of a PE's payload rings, unless that leaves each with under four chunks.
-   */
+  /** The total size of a PE's payload rings, unless that leaves each with under four chunks. */
   private static final long PAYLOAD_BUDGET = 8 << 20;
 
   final long payloadBytes;
 
   /**
-   * A payload ring is faster if it is larger than the reader's private cache, because the writer then need not take lines away from that cache.
+   * A payload ring is faster if it is larger than the reader's private cache, because the writer
+   * then need not take lines away from that cache.
    */
   RingLayout(int pes) {
     payloadBytes = Math.clamp(Long.highestOneBit(PAYLOAD_BUDGET / pes), 4 * CHUNK_BYTES, 2 << 20);
@@ -72,7 +72,9 @@ final class RingLayout {
     return (int) stamp & 0xff;
   }
 
-  /** Returns where a payload starts, given where the last one ended. A payload never wraps around. */
+  /**
+   * Returns where a payload starts, given where the last one ended. A payload never wraps around.
+   */
   long payloadStart(long position, long bytes) {
     long room = payloadBytes - (position & (payloadBytes - 1));
     return bytes <= room ? position : position + room;

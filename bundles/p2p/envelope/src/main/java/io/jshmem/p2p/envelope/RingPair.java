@@ -10,9 +10,9 @@ import java.lang.invoke.VarHandle;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The two rings between this PE and one peer, and what else each may read of the other's memory. The
- * rings come from a {@link RingHandshake} at the first message in either direction. Needs the lock,
- * except for {@link #flush}.
+ * The two rings between this PE and one peer, and what else each may read of the other's memory.
+ * The rings come from a {@link RingHandshake} at the first message in either direction. Needs the
+ * lock, except for {@link #flush}.
  */
 final class RingPair {
   final int peer;
@@ -40,7 +40,8 @@ final class RingPair {
     this.remote = new RemoteWriter(pe.window(peer), pe.executor());
     this.layout = new RingLayout(pe.job().size());
     this.exchange = exchange;
-    this.handshake = new RingHandshake(pe, peer, handshakes, remote, layout.bytes(), exchange.token);
+    this.handshake =
+        new RingHandshake(pe, peer, handshakes, remote, layout.bytes(), exchange.token);
   }
 
   /** Acts on the peer's part of the handshake, and opens the rings once both are there. */

@@ -10,8 +10,7 @@ import java.lang.foreign.MemorySegment;
 import java.lang.invoke.VarHandle;
 
 /**
- * Reads the records that a peer writes, one at a time. Needs the lock, except for {@link
- * #stamp}.
+ * Reads the records that a peer writes, one at a time. Needs the lock, except for {@link #stamp}.
  */
 final class RingReader {
   private static final VarHandle LONG = JAVA_LONG.varHandle();

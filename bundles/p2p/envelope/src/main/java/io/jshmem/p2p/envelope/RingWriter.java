@@ -30,7 +30,9 @@ final class RingWriter {
   /** Where a cell is put together if the ring is not mapped, so that it travels as one put. */
   private final MemorySegment staging = Arena.ofAuto().allocate(RingLayout.CELL_BYTES, Long.BYTES);
 
-  /** The records without payload for which the ring had no room, kept so that a reply never blocks. */
+  /**
+   * The records without payload for which the ring had no room, kept so that a reply never blocks.
+   */
   private final Queue<Control> waiting = new ArrayDeque<>();
 
   private long cells;
@@ -133,7 +135,8 @@ final class RingWriter {
       LONG.setRelease(memory, cell + RingLayout.STAMP, stamp);
     } else {
       long target = ring + RingLayout.cell(cells);
-      peer.put(target + RingLayout.KEY, staging, RingLayout.KEY, RingLayout.CELL_BYTES - RingLayout.KEY);
+      peer.put(
+          target + RingLayout.KEY, staging, RingLayout.KEY, RingLayout.CELL_BYTES - RingLayout.KEY);
       peer.publish(target + RingLayout.STAMP, stamp);
     }
     cells++;
@@ -141,7 +144,8 @@ final class RingWriter {
   }
 
   /**
-   * Writes to the next free cells, so that this core owns their cache lines. These misses overlap, whereas each message would wait for its own at the fence with which it ends.
+   * Writes to the next free cells, so that this core owns their cache lines. These misses overlap,
+   * whereas each message would wait for its own at the fence with which it ends.
    */
   private void prefetchCells(MemorySegment mapped) {
     if (cells + 2 * PREFETCH_CELLS - cellsRead > RingLayout.CELLS) {

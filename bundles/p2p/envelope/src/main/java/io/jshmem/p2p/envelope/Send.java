@@ -21,7 +21,9 @@ final class Send extends Transfer {
     /** Makes sure that the receiver takes nothing more from the send's buffer. */
     void revokeBuffer(Send send);
 
-    /** Revokes the buffer and gives the send up. If a receive has matched it, that receive fails. */
+    /**
+     * Revokes the buffer and gives the send up. If a receive has matched it, that receive fails.
+     */
     void detach(Send send);
   }
 
@@ -73,7 +75,12 @@ final class Send extends Transfer {
   private boolean bufferLost;
 
   Send(
-      TransferDriver driver, Owner owner, Group team, long key, MemorySegment data, boolean synchronous) {
+      TransferDriver driver,
+      Owner owner,
+      Group team,
+      long key,
+      MemorySegment data,
+      boolean synchronous) {
     super(driver);
     this.owner = owner;
     this.team = team;

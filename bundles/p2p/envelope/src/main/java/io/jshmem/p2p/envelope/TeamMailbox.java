@@ -29,8 +29,9 @@ final class TeamMailbox implements Mailbox {
   private final TeamSender sender;
 
   /**
-   * A stack of the requests that blocking receives have finished with. Any thread pushes. A pop needs
-   * the lock, so the thread that completed a request has let go of it before it is used again.
+   * A stack of the requests that blocking receives have finished with. Any thread pushes. A pop
+   * needs the lock, so the thread that completed a request has let go of it before it is used
+   * again.
    */
   private final AtomicReference<@Nullable Receive> spares = new AtomicReference<>();
 
@@ -72,7 +73,9 @@ final class TeamMailbox implements Mailbox {
       int peer, int from, long key, MemorySegment into, int width) {
     lock.lock();
     try {
-      return driver.isClosing() ? null : matcher.receiveFromRing(peer, from, key, into, width, lock);
+      return driver.isClosing()
+          ? null
+          : matcher.receiveFromRing(peer, from, key, into, width, lock);
     } finally {
       lock.unlock();
     }
@@ -104,7 +107,9 @@ final class TeamMailbox implements Mailbox {
     return awaitOrCancel(receive, Deadline.ON_INTERRUPT) ? receive.status() : null;
   }
 
-  /** An interrupt ends the action only if the receive can be cancelled, or a message would be lost. */
+  /**
+   * An interrupt ends the action only if the receive can be cancelled, or a message would be lost.
+   */
   private static void runWhilePosted(Receive receive, Runnable action) {
     boolean interrupted = false;
     try {

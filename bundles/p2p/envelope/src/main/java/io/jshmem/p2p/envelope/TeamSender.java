@@ -78,7 +78,9 @@ final class TeamSender {
   }
 
   private boolean sendSlowly(int to, int tag, MemorySegment data, boolean synchronous) {
-    if (!synchronous && data.byteSize() <= MessageLimits.EAGER_BYTES && retryBriefly(to, tag, data)) {
+    if (!synchronous
+        && data.byteSize() <= MessageLimits.EAGER_BYTES
+        && retryBriefly(to, tag, data)) {
       return true;
     }
     PeerChannel channel;
@@ -124,13 +126,16 @@ final class TeamSender {
    * its rings first, and a larger one must have been announced.
    */
   private static boolean awaitBufferable(PeerChannel channel, Send send, boolean toSelf) {
-    return send.bytes <= (toSelf ? MessageLimits.BACKLOG_BYTES : MessageLimits.SAME_JVM_BUFFERED_BYTES)
+    return send.bytes
+            <= (toSelf ? MessageLimits.BACKLOG_BYTES : MessageLimits.SAME_JVM_BUFFERED_BYTES)
         && send.awaitUntil(
             () -> send.isEager() ? channel.rings.isConnected() : !send.isHeld(),
             Deadline.ON_INTERRUPT);
   }
 
-  /** Copies the payload to the backlog, if it may, so that the program need not wait for a receive. */
+  /**
+   * Copies the payload to the backlog, if it may, so that the program need not wait for a receive.
+   */
   private void buffer(PeerChannel channel, Send send) {
     BorrowedBuffer lent;
     lock.lock();

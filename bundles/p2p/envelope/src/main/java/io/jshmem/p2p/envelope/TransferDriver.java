@@ -20,7 +20,8 @@ interface TransferDriver {
   void failLostBuffers();
 
   /** Waits for a condition that the engine's own progress brings about. */
-  default boolean await(BooleanSupplier condition, Supplier<String> description, Deadline deadline) {
+  default boolean await(
+      BooleanSupplier condition, Supplier<String> description, Deadline deadline) {
     Wait wait =
         new Wait() {
           @Override

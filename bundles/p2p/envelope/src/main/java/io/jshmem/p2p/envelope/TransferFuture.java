@@ -10,7 +10,8 @@ import java.util.concurrent.TimeoutException;
 
 /**
  * A transfer as a future. A virtual thread waits for it, so the program's callbacks never run
- * inside the engine. That thread may not get a carrier, so a thread that waits for the future also polls the transfer now and then.
+ * inside the engine. That thread may not get a carrier, so a thread that waits for the future also
+ * polls the transfer now and then.
  */
 final class TransferFuture extends CompletableFuture<Status> {
   private static final long POLL_NANOS = 100_000_000;

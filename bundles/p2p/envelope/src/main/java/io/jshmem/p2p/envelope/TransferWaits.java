@@ -16,7 +16,9 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Waits for all or some of many requests, which must belong to the engine with the given driver. */
+/**
+ * Waits for all or some of many requests, which must belong to the engine with the given driver.
+ */
 final class TransferWaits {
   /**
    * One long wait. Each transfer that finishes lowers the count, and the last wakes the waiter; a
@@ -94,7 +96,8 @@ final class TransferWaits {
   }
 
   /** Blocks until so many transfers are finished or one has failed, or returns false. */
-  static boolean sleep(List<Transfer> transfers, int count, TransferDriver driver, Deadline deadline) {
+  static boolean sleep(
+      List<Transfer> transfers, int count, TransferDriver driver, Deadline deadline) {
     Countdown countdown = new Countdown(transfers, count);
     EngineLock lock = driver.engineLock();
     transfers.forEach(transfer -> lock.run(() -> transfer.addWaiter(countdown)));

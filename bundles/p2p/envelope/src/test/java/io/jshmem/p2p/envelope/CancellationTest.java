@@ -137,12 +137,19 @@ final class CancellationTest extends EngineFixture {
   void aRendezvousToADestroyedTeamFails() {
     Mailbox[] team = team(0, 1);
     team[1].close();
-    assertThatThrownBy(() -> team[0].send(1, 0, word(1), true)).hasMessageEndingWith("was destroyed");
+    assertThatThrownBy(() -> team[0].send(1, 0, word(1), true))
+        .hasMessageEndingWith("was destroyed");
   }
 
   @Test
   void aDestroyedTeamsMessagesGiveTheirCreditBack() {
-    exhaustCredit(0, 1)[1].close();
+    Mailbox[] team = exhaustCredit(0, 1);
+    // As many again stay with the sender, and arrive only after the team has gone.
+    for (int i = 0; i < WINDOW_MESSAGES; i++) {
+      team[0].send(1, 0, buffer(EAGER), false);
+    }
+    team[0].close();
+    team[1].close();
     assertThat(staysPending(startSend(0, 1, 0, word(1)))).isFalse();
   }
 }

@@ -33,7 +33,9 @@ abstract class EngineFixture {
   /** So many of the largest eager messages use up a sender's credit. */
   static final int WINDOW_MESSAGES = 32;
 
-  /** The other PEs stay unused. They make the rings as small as they get, so that they wrap soon. */
+  /**
+   * The other PEs stay unused. They make the rings as small as they get, so that they wrap soon.
+   */
   private static final int JOB_SIZE = 32;
 
   final Placement placement;

@@ -27,11 +27,16 @@ final class MatchTableTest {
         } else {
           table.remove(queue.remove(random.nextInt(queue.size())));
         }
-        assertThat(table.first(tag, source)).isEqualTo(queue.isEmpty() ? null : queue.getFirst().item);
+        assertThat(table.first(tag, source))
+            .isEqualTo(queue.isEmpty() ? null : queue.getFirst().item);
       }
       assertThat(table.items().stream().sorted())
           .isEqualTo(
-              model.values().stream().flatMap(List::stream).map(entry -> entry.item).sorted().toList());
+              model.values().stream()
+                  .flatMap(List::stream)
+                  .map(entry -> entry.item)
+                  .sorted()
+                  .toList());
     }
   }
 

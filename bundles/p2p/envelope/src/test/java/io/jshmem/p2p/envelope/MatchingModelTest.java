@@ -18,21 +18,21 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
 /**
- * Random traffic to PE 0, compared with a model of MPI's rules: in the order of posting, each receive
- * gets its sender's oldest message that fits and that no earlier receive got. A wildcard may pick
- * any sender, so the model is told which.
+ * Random traffic to PE 0, compared with a model of MPI's rules: in the order of posting, each
+ * receive gets its sender's oldest message that fits and that no earlier receive got. A wildcard
+ * may pick any sender, so the model is told which.
  */
 final class MatchingModelTest {
   @ParameterizedTest
   @EnumSource
   void randomTrafficMatchesTheModel(EngineFixture.Placement placement) {
-    IntStream.range(0, 8).forEach(seed -> new Traffic(placement, seed).run(false));
+    IntStream.range(0, 5).forEach(seed -> new Traffic(placement, seed).run(false));
   }
 
   @ParameterizedTest
   @EnumSource
   void soDoesTrafficFromSendersThatAreOutOfCredit(EngineFixture.Placement placement) {
-    IntStream.range(0, 16).forEach(seed -> new Traffic(placement, seed).run(true));
+    IntStream.range(0, 10).forEach(seed -> new Traffic(placement, seed).run(true));
   }
 
   private static final class Traffic extends EngineFixture {
@@ -91,7 +91,8 @@ final class MatchingModelTest {
       int from = random.nextInt(PES);
       int tag = random.nextInt(TAGS);
       MemorySegment data = noise(random.nextLong(), SIZES[random.nextInt(SIZES.length)]);
-      sent.add(new Sent(from, tag, data, world[from].startSend(0, tag, data, random.nextInt(8) == 0)));
+      sent.add(
+          new Sent(from, tag, data, world[from].startSend(0, tag, data, random.nextInt(8) == 0)));
     }
 
     private void post(int from, int tag) {

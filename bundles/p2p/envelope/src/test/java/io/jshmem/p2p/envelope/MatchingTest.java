@@ -60,7 +60,8 @@ final class MatchingTest extends EngineFixture {
     MemorySegment into = MemorySegment.ofArray(new long[patterns.length]);
     Request[] receives = new Request[patterns.length];
     Arrays.setAll(
-        receives, i -> world[1].startReceive(patterns[i][0], patterns[i][1], into.asSlice(8L * i, 8)));
+        receives,
+        i -> world[1].startReceive(patterns[i][0], patterns[i][1], into.asSlice(8L * i, 8)));
     IntStream.range(0, patterns.length).forEach(i -> send(0, 1, 3, i));
     Request.awaitAll(receives);
     assertThat(into.toArray(JAVA_LONG)).containsExactly(0, 1, 2, 3, 4);
@@ -102,7 +103,8 @@ final class MatchingTest extends EngineFixture {
     send(0, 2, 4, 1);
     reversed[1].send(0, 4, word(2), false);
     MemorySegment into = word(0);
-    assertThat(reversed[0].receive(ANY_SOURCE, ANY_TAG, into, Deadline.NEVER).source()).isEqualTo(1);
+    assertThat(reversed[0].receive(ANY_SOURCE, ANY_TAG, into, Deadline.NEVER).source())
+        .isEqualTo(1);
     assertThat(value(into)).isEqualTo(2);
     assertThat(receive(2, 0, 4)).isEqualTo(1);
   }

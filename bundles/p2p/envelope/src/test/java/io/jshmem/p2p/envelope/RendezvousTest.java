@@ -53,7 +53,8 @@ final class RendezvousTest {
     assertThat(EngineFixture.value(into)).isZero();
   }
 
-  private static boolean arrivesWithoutSender(EngineFixture.Placement placement, boolean symmetric) {
+  private static boolean arrivesWithoutSender(
+      EngineFixture.Placement placement, boolean symmetric) {
     EngineFixture pes = new EngineFixture(placement) {};
     int bytes = 1_100_000; // More than one step of a direct copy.
     MemorySegment data = EngineFixture.noise(1, bytes);

@@ -55,6 +55,7 @@ final class RequestTest extends EngineFixture {
     job.settle();
     assertThat(Request.awaitSome(receives)).containsExactly(0, 3);
     assertThat(Request.awaitAny(receives)).isEqualTo(-1);
+    assertThat(Request.awaitSome()).isEmpty();
   }
 
   @Test

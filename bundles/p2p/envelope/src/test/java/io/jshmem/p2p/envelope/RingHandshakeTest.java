@@ -9,7 +9,9 @@ import io.jshmem.spi.Deadline;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedClass;
+import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 @ParameterizedClass
 @EnumSource(names = {"SAME_HOST", "NETWORK"})
@@ -69,12 +71,13 @@ final class RingHandshakeTest extends EngineFixture {
         .isInstanceOf(HeapExhaustedException.class);
   }
 
-  @Test
-  void messagesPassOnceThereIsRoomAgain() {
-    job.pe(1).setFull(true);
+  @ParameterizedTest
+  @ValueSource(ints = {0, 1})
+  void messagesPassOnceThereIsRoomAgain(int full) {
+    job.pe(full).setFull(true);
     assertThatThrownBy(() -> send(0, 1, 0, 1)).isInstanceOf(HeapExhaustedException.class);
     job.settle();
-    job.pe(1).setFull(false);
+    job.pe(full).setFull(false);
     send(0, 1, 0, 2);
     assertThat(receive(1, 0, 0)).isEqualTo(2);
   }

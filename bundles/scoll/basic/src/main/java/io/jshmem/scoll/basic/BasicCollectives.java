@@ -10,7 +10,8 @@ import java.lang.foreign.MemorySegment;
 import java.util.function.LongBinaryOperator;
 
 /**
- * Starts each collective with a round of {@link RecursiveDoubling}, which checks that all members made the same call. Data that does not fit in that round then moves by {@link ChunkedExchange}.
+ * Starts each collective with a round of {@link RecursiveDoubling}, which checks that all members
+ * made the same call. Data that does not fit in that round then moves by {@link ChunkedExchange}.
  */
 final class BasicCollectives implements Collectives {
   private final CollectiveWait members;

@@ -5,7 +5,9 @@ import io.jshmem.spi.Window;
 import java.lang.foreign.MemorySegment;
 
 /**
- * Sends any amount of data to one member while receiving from another, in chunks through the receiver's inbox. A sender puts a chunk only once the receiver has given it credit, so one inbox serves all senders.
+ * Sends any amount of data to one member while receiving from another, in chunks through the
+ * receiver's inbox. A sender puts a chunk only once the receiver has given it credit, so one inbox
+ * serves all senders.
  */
 final class ChunkedExchange {
   private final Group group;

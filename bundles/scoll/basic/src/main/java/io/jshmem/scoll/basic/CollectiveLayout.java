@@ -39,7 +39,8 @@ final class CollectiveLayout {
   }
 
   /**
-   * Returns the first of a step's two slots, one for even rounds and one for odd. Two are enough, because no member starts round n + 2 before all have finished round n.
+   * Returns the first of a step's two slots, one for even rounds and one for odd. Two are enough,
+   * because no member starts round n + 2 before all have finished round n.
    */
   static long slot(int step) {
     return SLOTS + 2 * SLOT_BYTES * step;

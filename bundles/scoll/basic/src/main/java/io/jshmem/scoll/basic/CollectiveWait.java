@@ -10,7 +10,10 @@ import java.util.List;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
-/** Waits in a collective for words that other members write. If that takes long, it names the members that have not arrived, and throws if one of them is gone. */
+/**
+ * Waits in a collective for words that other members write. If that takes long, it names the
+ * members that have not arrived, and throws if one of them is gone.
+ */
 final class CollectiveWait implements Wait {
   private final Group group;
   private final Waits waits;
@@ -79,7 +82,12 @@ final class CollectiveWait implements Wait {
 
   /** Waits, in a {@link ChunkedExchange}, until either of two words has reached its value. */
   void awaitEither(
-      int partner, long offset, long atLeast, int otherPartner, long otherOffset, long otherAtLeast) {
+      int partner,
+      long offset,
+      long atLeast,
+      int otherPartner,
+      long otherOffset,
+      long otherAtLeast) {
     this.awaitsEither = true;
     this.partner = partner;
     this.offset = offset;

@@ -90,7 +90,9 @@ final class DataMovement {
     }
   }
 
-  /** Returns the pieces from {@code first} up to {@code end}, or up to the last if that is sooner. */
+  /**
+   * Returns the pieces from {@code first} up to {@code end}, or up to the last if that is sooner.
+   */
   private MemorySegment run(MemorySegment data, long[] bounds, int first, int end) {
     return data.asSlice(bounds[first], bounds[Math.clamp(end, first, size)] - bounds[first]);
   }

@@ -11,7 +11,9 @@ import java.util.function.LongBinaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The round of about log N steps that begins every collective, and is all of a small one. Its pattern is the same for every call, so members that made different calls still meet, and see the mismatch in the call and count that each step carries.
+ * The round of about log N steps that begins every collective, and is all of a small one. Its
+ * pattern is the same for every call, so members that made different calls still meet, and see the
+ * mismatch in the call and count that each step carries.
  *
  * <p>Where the size is no power of two, the first members pair up: the even one gives its value to
  * the odd one, and gets the result back at the end. Values are always combined in the members'
@@ -119,13 +121,16 @@ final class RecursiveDoubling {
     }
   }
 
-  /** Every member has seen the mismatch, so all run further rounds to learn who differs, and how. */
+  /**
+   * Every member has seen the mismatch, so all run further rounds to learn who differs, and how.
+   */
   private ShmemException findMismatch(long call, long count) {
     long firstCall = valueOf(0, call);
     long firstCount = valueOf(0, count);
     boolean differs = call != firstCall || count != firstCount;
     int other = (int) allReduce(differs ? rank : Integer.MAX_VALUE, Math::min);
-    return group.mismatch(other, valueOf(other, call), valueOf(other, count), 0, firstCall, firstCount);
+    return group.mismatch(
+        other, valueOf(other, call), valueOf(other, count), 0, firstCall, firstCount);
   }
 
   private long valueOf(int member, long value) {

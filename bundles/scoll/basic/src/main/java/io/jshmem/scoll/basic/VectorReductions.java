@@ -4,7 +4,8 @@ import io.jshmem.spi.Combiner;
 import java.lang.foreign.MemorySegment;
 
 /**
- * The scans, and the reductions of more data than {@link RecursiveDoubling} carries. The order in which they combine values never depends on timing, so floating-point results repeat.
+ * The scans, and the reductions of more data than {@link RecursiveDoubling} carries. The order in
+ * which they combine values never depends on timing, so floating-point results repeat.
  */
 final class VectorReductions {
   /**
@@ -81,7 +82,8 @@ final class VectorReductions {
   }
 
   /**
-   * Sends to rank + distance and receives from rank - distance, where those exist. Returns whether it received.
+   * Sends to rank + distance and receives from rank - distance, where those exist. Returns whether
+   * it received.
    */
   private boolean shift(int distance, MemorySegment data, MemorySegment into) {
     boolean sends = rank + distance < size;

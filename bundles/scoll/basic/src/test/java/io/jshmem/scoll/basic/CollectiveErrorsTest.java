@@ -1,9 +1,9 @@
 package io.jshmem.scoll.basic;
 
-import static io.jshmem.scoll.basic.CollectivesFixture.segment;
-import static io.jshmem.scoll.basic.CollectivesFixture.fold;
-import static io.jshmem.scoll.basic.CollectivesFixture.data;
 import static io.jshmem.scoll.basic.CollectivesFixture.SUM;
+import static io.jshmem.scoll.basic.CollectivesFixture.data;
+import static io.jshmem.scoll.basic.CollectivesFixture.fold;
+import static io.jshmem.scoll.basic.CollectivesFixture.segment;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -26,7 +26,8 @@ final class CollectiveErrorsTest {
                 long call = rank == odd ? 2 : 1;
                 assertThatThrownBy(() -> collectives.combine(call, 0, 0, Long::sum))
                     .hasMessage(
-                        "member %d made call 2 with count 0, but member 0 made call 1 with count 0", odd);
+                        "member %d made call 2 with count 0, but member 0 made call 1 with count 0",
+                        odd);
                 assertThat(collectives.combine(1, 0, 1, Long::sum)).isEqualTo(size);
               }
             });
@@ -51,7 +52,8 @@ final class CollectiveErrorsTest {
             (collectives, rank) -> {
               long[] into = {7};
               assertThatThrownBy(
-                      () -> collectives.reduce(rank / 3, SUM, segment(data(rank, 1)), segment(into)))
+                      () ->
+                          collectives.reduce(rank / 3, SUM, segment(data(rank, 1)), segment(into)))
                   .isInstanceOf(ShmemException.class);
               assertThat(into).containsExactly(7);
             });
@@ -110,7 +112,8 @@ final class CollectiveErrorsTest {
         .run(
             (collectives, rank) -> {
               MemorySegment values = segment(data(rank, 1000));
-              assertThatThrownBy(() -> collectives.reduce(1, rank == 0 ? throwing : SUM, values, values))
+              assertThatThrownBy(
+                      () -> collectives.reduce(1, rank == 0 ? throwing : SUM, values, values))
                   .isInstanceOf(rank == 0 ? ArithmeticException.class : ShmemException.class);
               assertThatThrownBy(() -> collectives.combine(1, 0, 0, Long::sum))
                   .hasMessageContaining("failed in the middle of a collective");

@@ -34,7 +34,8 @@ final class CollectivesFixture {
 
     @Override
     public void fillIdentity(MemorySegment into) {
-      into.copyFrom(segment(LongStream.generate(() -> identity).limit(into.byteSize() / 8).toArray()));
+      into.copyFrom(
+          segment(LongStream.generate(() -> identity).limit(into.byteSize() / 8).toArray()));
     }
   }
 

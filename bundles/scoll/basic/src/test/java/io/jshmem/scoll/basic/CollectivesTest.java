@@ -1,10 +1,10 @@
 package io.jshmem.scoll.basic;
 
-import static io.jshmem.scoll.basic.CollectivesFixture.segment;
-import static io.jshmem.scoll.basic.CollectivesFixture.fold;
-import static io.jshmem.scoll.basic.CollectivesFixture.data;
-import static io.jshmem.scoll.basic.CollectivesFixture.SUM;
 import static io.jshmem.scoll.basic.CollectivesFixture.COMPOSE;
+import static io.jshmem.scoll.basic.CollectivesFixture.SUM;
+import static io.jshmem.scoll.basic.CollectivesFixture.data;
+import static io.jshmem.scoll.basic.CollectivesFixture.fold;
+import static io.jshmem.scoll.basic.CollectivesFixture.segment;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.jshmem.spi.Combiner;
