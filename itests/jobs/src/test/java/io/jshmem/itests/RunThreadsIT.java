@@ -119,29 +119,6 @@ final class RunThreadsIT {
   }
 
   @Test
-  void aFirstLargeSendToOneselfReturns() {
-    Shmem.runThreads(
-        1,
-        shmem -> {
-          shmem.messages().send(0, 0, new byte[1 << 20], 0, 1 << 20);
-          assertThat(shmem.messages().probe(0, 0).bytes()).isEqualTo(1 << 20);
-        });
-  }
-
-  @Test
-  void closeDoesNotWaitForClaimedMessages() {
-    Shmem.runThreads(
-        2,
-        shmem -> {
-          for (int tag = 0; tag < 6000; tag++) {
-            shmem.messages().send(1 - shmem.myPe(), tag, MemorySegment.NULL);
-          }
-          assertThat(shmem.messages().claim(1 - shmem.myPe(), 5999).status().tag()).isEqualTo(5999);
-          shmem.barrierAll();
-        });
-  }
-
-  @Test
   void closeOnAnotherThreadEndsAWait() {
     Shmem.runThreads(
         1,

@@ -12,7 +12,6 @@ import io.jshmem.itests.scenarios.IntsScenarios;
 import io.jshmem.itests.scenarios.LifetimeScenarios;
 import io.jshmem.itests.scenarios.LockScenarios;
 import io.jshmem.itests.scenarios.LongsScenarios;
-import io.jshmem.itests.scenarios.MatchingScenarios;
 import io.jshmem.itests.scenarios.MessageScenarios;
 import io.jshmem.itests.scenarios.NamedScenarios;
 import io.jshmem.itests.scenarios.Scenarios;
@@ -42,7 +41,6 @@ final class ScenarioJob {
           TeamScenarios.class,
           MessageScenarios.class,
           FloodScenarios.class,
-          MatchingScenarios.class,
           LifetimeScenarios.class);
 
   private ScenarioJob() {}

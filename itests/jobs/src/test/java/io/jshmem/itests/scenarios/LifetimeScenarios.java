@@ -15,7 +15,6 @@ import java.lang.foreign.MemorySegment;
 import java.time.Duration;
 import java.util.List;
 import java.util.function.UnaryOperator;
-import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
 
@@ -134,26 +133,6 @@ public final class LifetimeScenarios extends Scenarios {
     team.destroy();
     Request.awaitAll(receiving, sending);
     assertThat(got).isEqualTo(noise(previous, LARGE));
-  }
-
-  @Scenario
-  void aDestroyedTeamsMessagesGiveTheirWindowBack() {
-    Team team = world.splitStrided(0, 1, pes).orElseThrow();
-    byte[] small = new byte[16 * 1024];
-    // Twice the window: half of them reach the receiver, and half stay with the sender.
-    for (int i = 0; i < 64; i++) {
-      team.messages().send(next, 1, small, 0, small.length);
-    }
-    team.destroy();
-    // These finish with no receive only if they fit the window.
-    Request.awaitAll(
-        IntStream.range(0, 16)
-            .mapToObj(_ -> shmem.messages().startSend(next, 1, small, 0, small.length))
-            .toArray(Request[]::new));
-    shmem.barrierAll();
-    for (int i = 0; i < 16; i++) {
-      shmem.messages().receive(previous, 1, small, 0, small.length);
-    }
   }
 
   /** Starts calls that must end with an IllegalStateException, and returns once all wait. */

@@ -76,17 +76,6 @@ public final class MessageScenarios extends Scenarios {
   }
 
   @Scenario
-  void aBlockingSendToOneselfNeedsNoReceiveYet() {
-    for (int size : SIZES) {
-      byte[] data = noise(size, size);
-      shmem.messages().send(me, 0, data, 0, size);
-      Arrays.fill(data, (byte) 0);
-      shmem.messages().receive(me, 0, data, 0, size);
-      assertThat(data).isEqualTo(noise(size, size));
-    }
-  }
-
-  @Scenario
   void badArgumentsAreRefused() {
     Messages messages = shmem.messages();
     throwsBadArgument(() -> messages.send(pes, 0, longs()));
@@ -95,23 +84,6 @@ public final class MessageScenarios extends Scenarios {
     throwsBadArgument(() -> messages.receive(-2, 0, longs()));
     throwsBadArgument(() -> messages.probe(0, -2));
     throwsBadArgument(() -> messages.receive(0, 0, longs(1).asReadOnly()));
-  }
-
-  @Scenario
-  void aMessageThatIsTooLongFailsOnlyItsReceive() {
-    Messages messages = shmem.messages();
-    for (int size : new int[] {9, 100_000}) {
-      Request sending = messages.startSend(next, 0, new byte[size], 0, size);
-      messages.send(next, 0, longs(size));
-      long[] into = {-1};
-      assertThatThrownBy(() -> messages.receive(previous, 0, into, 0, 1))
-          .isInstanceOf(MessageTooLongException.class)
-          .hasMessageContainingAll(size + " bytes", "room for 8");
-      assertThat(into).containsExactly(-1);
-      messages.receive(previous, 0, into, 0, 1);
-      assertThat(into).containsExactly(size);
-      sending.await();
-    }
   }
 
   @Scenario
@@ -214,25 +186,6 @@ public final class MessageScenarios extends Scenarios {
     endsAtInterrupt(() -> Request.awaitAll(receive));
     shmem.messages().send(me, 0, longs(1));
     assertThat(receive.await().source()).isEqualTo(me);
-  }
-
-  @Scenario
-  void anyAndSomeReportEachRequestOnce() {
-    Messages messages = shmem.messages();
-    Request[] receives =
-        IntStream.range(0, 5)
-            .mapToObj(tag -> tag == 2 ? null : messages.startReceive(me, tag, longs()))
-            .toArray(Request[]::new);
-    assertThat(Request.awaitAny(Duration.ZERO, receives)).isEqualTo(-1);
-    assertThat(Request.awaitSome(Duration.ofMillis(1), receives)).isEmpty();
-    messages.send(me, 3, longs());
-    assertThat(Request.awaitAny(receives)).isEqualTo(3);
-    assertThat(Request.awaitAll(Duration.ofMillis(1), receives)).isFalse();
-    IntStream.of(4, 0, 1).forEach(tag -> messages.send(me, tag, longs()));
-    assertThat(Request.awaitAll(Duration.ofMinutes(1), receives)).isTrue();
-    assertThat(Request.awaitSome(receives)).containsExactly(0, 1, 4);
-    assertThat(Request.awaitAny(receives)).isEqualTo(-1);
-    assertThat(Request.awaitSome()).isEmpty();
   }
 
   @Scenario

@@ -108,6 +108,17 @@ final class DepartureTest extends EngineFixture {
   }
 
   @Test
+  void closeDoesNotWaitForABufferedMessageThatWasOnlyClaimed() {
+    exhaustCredit(0, 1);
+    send(0, 1, 0, 1);
+    assertThat(world[1].claim(0, 0, Deadline.NEVER)).isPresent();
+    engines[1].close();
+    job.settle();
+    assertThat(engines[0].isPending()).isFalse();
+    engines[0].close();
+  }
+
+  @Test
   void closeReleasesTheSenderOfAMessageThatWasOnlyClaimed() {
     Request send = startSend(0, 1, 0, buffer(LARGE));
     assertThat(world[1].claim(0, 0, Deadline.NEVER)).isPresent();

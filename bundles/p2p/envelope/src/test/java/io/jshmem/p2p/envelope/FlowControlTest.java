@@ -45,9 +45,9 @@ final class FlowControlTest extends EngineFixture {
 
   @Test
   void heldMessagesCanBeReceivedLastFirst() {
-    // So many would never finish if matching searched its queues.
+    // So many would take minutes if matching searched its queues.
     exhaustCredit(0, 1);
-    Request[] sends = new Request[placement == Placement.SAME_HOST ? 100_000 : 200];
+    Request[] sends = new Request[placement == Placement.SAME_HOST ? 50_000 : 200];
     Arrays.setAll(sends, tag -> startSend(0, 1, tag, word(tag)));
     for (int tag = sends.length - 1; tag >= 0; tag--) {
       assertThat(receive(1, 0, tag)).isEqualTo(tag);

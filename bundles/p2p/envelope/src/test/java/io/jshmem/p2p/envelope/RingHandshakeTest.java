@@ -63,11 +63,13 @@ final class RingHandshakeTest extends EngineFixture {
     assertThatThrownBy(send::test).isInstanceOf(HeapExhaustedException.class);
   }
 
-  @Test
-  void aProbeFailsWhileTheRefusalHolds() {
-    job.pe(1).setFull(true);
+  @ParameterizedTest
+  @ValueSource(ints = {0, 1})
+  void aProbeFailsWhileTheRefusalHolds(int full) {
+    job.pe(full).setFull(true);
     assertThatThrownBy(() -> send(0, 1, 0, 1)).isInstanceOf(HeapExhaustedException.class);
-    assertThatThrownBy(() -> world[0].probe(1, 0, Deadline.NEVER))
+    job.settle();
+    assertThatThrownBy(() -> world[1].probe(0, 0, Deadline.NEVER))
         .isInstanceOf(HeapExhaustedException.class);
   }
 
