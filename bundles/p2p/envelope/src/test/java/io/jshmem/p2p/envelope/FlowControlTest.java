@@ -59,9 +59,9 @@ final class FlowControlTest extends EngineFixture {
   void aReceiveForAnyTagTakesHeldMessagesInOrder() {
     exhaustCredit(0, 1);
     IntStream.range(0, 3).forEach(tag -> startSend(0, 1, tag, word(tag)));
-    assertThat(peek(1, 0, 2)).isPresent();
-    MemorySegment first = word(-1);
-    Request anyTag = world[1].startReceive(0, ANY_TAG, first);
+    // The probe makes the sender offer its last message, which the next receive must decline.
+    assertThat(world[1].probe(0, 2, NOW)).isEmpty();
+    Request anyTag = world[1].startReceive(0, ANY_TAG, word(-1));
     assertThat(receive(1, 0, 2)).isEqualTo(2);
     assertThat(anyTag.await().tag()).isZero();
   }
