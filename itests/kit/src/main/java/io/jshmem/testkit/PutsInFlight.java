@@ -13,10 +13,13 @@ final class PutsInFlight {
   private record Put(int from, int to, boolean ordered, Runnable effect) {}
 
   private final SplittableRandom random;
+  private final double idleShare;
   private final List<Put> puts = new ArrayList<>();
 
   PutsInFlight(long seed) {
     random = new SplittableRandom(seed);
+    // With every third seed, puts outlast many steps of the PEs.
+    idleShare = seed % 3 == 2 ? 0.9 : 0;
   }
 
   synchronized void add(int from, int to, boolean ordered, Runnable effect) {
@@ -27,6 +30,9 @@ final class PutsInFlight {
   synchronized boolean landSome() {
     if (puts.isEmpty()) {
       return false;
+    }
+    if (random.nextDouble() < idleShare) {
+      return true;
     }
     // Sometimes most are held back, and sometimes nearly none.
     double share = 0.75 / (1 << random.nextInt(10));

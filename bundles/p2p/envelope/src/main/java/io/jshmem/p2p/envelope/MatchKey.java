@@ -20,6 +20,11 @@ final class MatchKey {
     return (int) key;
   }
 
+  /** Returns whether one message could match receives with both of these keys. */
+  static boolean overlap(long one, long other) {
+    return one == other || withAnyTag(one) == other || one == withAnyTag(other);
+  }
+
   static long withAnyTag(long key) {
     return key | Integer.toUnsignedLong(Messages.ANY_TAG);
   }

@@ -66,6 +66,7 @@ final class MessageMatcher {
 
   /** Returns what a new receive would match, as far as this PE knows. */
   @Nullable Status peek(Group team, int from, long key) {
+    throttled.widenBefore(key);
     Status inTurn = from == Messages.ANY_SOURCE ? throttled.heldInTurn(team, key) : null;
     if (inTurn != null) {
       return inTurn;

@@ -63,6 +63,7 @@ final class ThrottledSenders {
    * posted that could take that sender's message.
    */
   void narrow(Receive receive) {
+    widenBefore(receive.key);
     boolean mayNarrow =
         !active.isEmpty() && receive.from == Messages.ANY_SOURCE && queues.postedCount() == 0;
     Status held = mayNarrow ? heldInTurn(receive.team, receive.key) : null;
@@ -70,6 +71,18 @@ final class ThrottledSenders {
       receive.from = held.source();
       receive.narrowed = true;
       narrowed = receive;
+    }
+  }
+
+  /**
+   * Undoes {@link #narrow} before a receive or probe that could match the same messages, which then
+   * gets the turn. Otherwise it could overtake the bound receive, whose sender may yet cancel or die.
+   */
+  void widenBefore(long key) {
+    Receive receive = narrowed;
+    if (receive != null && receive.narrowed && receive.isPosted() && MatchKey.overlap(receive.key, key)) {
+      widen();
+      wildcardTurn--;
     }
   }
 

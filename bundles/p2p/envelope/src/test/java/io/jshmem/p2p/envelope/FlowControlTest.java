@@ -160,6 +160,56 @@ final class FlowControlTest extends EngineFixture {
   }
 
   @Test
+  void aWildcardWhoseHeldMessageIsCancelledKeepsItsPlaceBeforeLaterReceives() {
+    exhaustCredit(1, 0);
+    // The throttled sender has every other turn, so one of the attempts meets it.
+    for (int attempt = 0; attempt < 2; attempt++) {
+      Request held = startSend(1, 0, 0, word(0));
+      send(2, 0, 0, 1);
+      send(2, 0, 0, 2);
+      assertThat(peek(0, 1, 0)).isPresent();
+      assertThat(held.cancel()).isTrue();
+      MemorySegment first = word(0);
+      Request wildcard = world[0].startReceive(ANY_SOURCE, 0, first);
+      assertThat(receive(0, 2, 0)).isEqualTo(2);
+      wildcard.await();
+      assertThat(value(first)).isEqualTo(1);
+    }
+  }
+
+  @Test
+  void aProbeDoesNotShowAMessageThatAnEarlierWildcardWillTake() {
+    exhaustCredit(1, 0);
+    for (int attempt = 0; attempt < 2; attempt++) {
+      startSend(1, 0, 0, word(1));
+      send(2, 0, 0, 2);
+      assertThat(peek(0, 1, 0)).isPresent();
+      job.pe(1).setPaused(true);
+      Request wildcard = world[0].startReceive(ANY_SOURCE, 0, word(0));
+      boolean shown = world[0].probe(2, 0, NOW).isPresent();
+      assertThat(world[0].receive(2, 0, word(0), NOW) != null).isEqualTo(shown);
+      job.pe(1).setPaused(false);
+      if (wildcard.await().source() == 2) {
+        receive(0, 1, 0);
+      }
+    }
+  }
+
+  @Test
+  void batchesOfWildcardsDoNotStarveAThrottledSender() {
+    exhaustCredit(1, 0);
+    Request held = startSend(1, 0, 0, word(1));
+    for (int batch = 0; batch < 4; batch++) {
+      IntStream.range(0, 3).forEach(_ -> send(2, 0, 0, 2));
+      job.settle();
+      Request[] receives = new Request[3];
+      Arrays.setAll(receives, _ -> world[0].startReceive(ANY_SOURCE, 0, word(0)));
+      Request.awaitAll(receives);
+    }
+    assertThat(staysPending(held)).isFalse();
+  }
+
+  @Test
   void bothRingsWrapAroundWithoutLosingAByte() {
     SplittableRandom random = new SplittableRandom(1);
     for (int batch = 0; batch < 40; batch++) {
