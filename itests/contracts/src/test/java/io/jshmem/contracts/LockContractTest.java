@@ -131,6 +131,22 @@ final class LockContractTest {
   }
 
   @Test
+  void neighboursInTheQueueGiveUpAtOnceWithoutWaitingForTheHolder() {
+    for (int seed = 0; seed < SEEDS; seed++) {
+      newJob(seed);
+      SplittableRandom random = new SplittableRandom(seed);
+      assertThat(locks.get(0).tryAcquire()).isTrue();
+      job.run(
+          pe -> {
+            for (int round = 0; pe > 0 && round < 6; round++) {
+              job.pe(pe).giveUpAfter(random.nextInt(6));
+              assertThat(locks.get(pe).acquire(Deadline.ON_INTERRUPT)).isFalse();
+            }
+          });
+    }
+  }
+
+  @Test
   void givingUpAgainAndAgainStaysWithinTheLocksBytes() {
     long guard = job.reserveOnAll(1024);
     assertThat(locks.get(0).tryAcquire()).isTrue();
