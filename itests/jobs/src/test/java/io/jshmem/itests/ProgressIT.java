@@ -1,6 +1,5 @@
 package io.jshmem.itests;
 
-
 import io.jshmem.itests.programs.Stalls;
 import java.time.Duration;
 import org.junit.jupiter.params.ParameterizedTest;

@@ -76,11 +76,15 @@ final class ThrottledSenders {
 
   /**
    * Undoes {@link #narrow} before a receive or probe that could match the same messages, which then
-   * gets the turn. Otherwise it could overtake the bound receive, whose sender may yet cancel or die.
+   * gets the turn. Otherwise it could overtake the bound receive, whose sender may yet cancel or
+   * die.
    */
   void widenBefore(long key) {
     Receive receive = narrowed;
-    if (receive != null && receive.narrowed && receive.isPosted() && MatchKey.overlap(receive.key, key)) {
+    if (receive != null
+        && receive.narrowed
+        && receive.isPosted()
+        && MatchKey.overlap(receive.key, key)) {
       widen();
       wildcardTurn--;
     }

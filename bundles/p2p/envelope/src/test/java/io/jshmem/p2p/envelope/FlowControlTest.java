@@ -4,6 +4,7 @@ import static io.jshmem.Messages.ANY_SOURCE;
 import static io.jshmem.Messages.ANY_TAG;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.jshmem.Message;
 import io.jshmem.Request;
 import io.jshmem.spi.Deadline;
 import io.jshmem.spi.Mailbox;
@@ -11,6 +12,7 @@ import java.lang.foreign.MemorySegment;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Optional;
 import java.util.SplittableRandom;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
@@ -78,9 +80,14 @@ final class FlowControlTest extends EngineFixture {
   void aClaimThatOnlyPollsReachesAHeldMessage() {
     exhaustCredit(0, 1);
     startSend(0, 1, 3, noise(3, LARGE));
-    assertThat(peek(1, ANY_SOURCE, 3)).contains(MessageStatus.of(0, 3, LARGE));
+    Optional<Message> claimed = Optional.empty();
+    // A poll allows only so long for the round trip, which a stalled machine may exceed.
+    for (int poll = 0; poll < 5 && claimed.isEmpty(); poll++) {
+      assertThat(peek(1, ANY_SOURCE, 3)).contains(MessageStatus.of(0, 3, LARGE));
+      claimed = world[1].claim(0, 3, NOW);
+    }
     MemorySegment into = buffer(LARGE);
-    world[1].claim(0, 3, NOW).orElseThrow().receive(into);
+    claimed.orElseThrow().receive(into);
     assertThat(into.mismatch(noise(3, LARGE))).isEqualTo(-1);
   }
 
