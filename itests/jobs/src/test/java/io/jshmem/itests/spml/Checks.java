@@ -87,7 +87,7 @@ public abstract class Checks {
   }
 
   /** Returns a PE that soon gives up on a silent peer. */
-  Node impatientNode() {
+  Node nodeWithShortTimeout() {
     return node(allocate(REGION_BYTES), Map.of("spml.rdma.timeout", "1s"));
   }
 

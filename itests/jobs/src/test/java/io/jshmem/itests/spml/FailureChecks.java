@@ -26,7 +26,7 @@ public final class FailureChecks extends Checks {
   public FailureChecks() {}
 
   public void aRouteThatNeverAnsweredHandsEverythingOverOnce() throws Exception {
-    Node origin = impatientNode();
+    Node origin = nodeWithShortTimeout();
     Node silent = node();
     Node spare = node(silent.memory, Map.of());
     silent.freeze(spare);
@@ -57,7 +57,7 @@ public final class FailureChecks extends Checks {
   }
 
   public void anAtomicInFlightThrowsAndAGetIsRerouted() {
-    Node origin = impatientNode();
+    Node origin = nodeWithShortTimeout();
     Node target = node();
     Endpoint route = answered(origin, target);
     target.freeze(origin);
@@ -73,7 +73,7 @@ public final class FailureChecks extends Checks {
   }
 
   public void aWriteInDoubtFailsTheHandOver() {
-    Node origin = impatientNode();
+    Node origin = nodeWithShortTimeout();
     Node target = node();
     Node spare = node();
     Endpoint route = answered(origin, target);
@@ -104,7 +104,7 @@ public final class FailureChecks extends Checks {
   }
 
   public void askingAgainAndAgainFindsThatThePeerHasClosed() {
-    Node origin = impatientNode();
+    Node origin = nodeWithShortTimeout();
     Node target = node();
     Endpoint route = answered(origin, target);
     target.close();

@@ -23,8 +23,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /**
- * Whatever arrives on a PE's port, it touches no memory before authentication, and the PE serves
- * on.
+ * Whatever arrives on a PE's port, only an authenticated peer touches its memory, and it serves on.
  */
 @Timeout(120)
 final class AuthenticationTest {
@@ -72,7 +71,7 @@ final class AuthenticationTest {
   }
 
   @Test
-  void anotherSecretGetsNowhere() {
+  void aPeWithAnotherSecretIsRefused() {
     try (TcpTestPe outsider = new TcpTestPe(0, "guess", SHORT_TIMEOUT)) {
       Endpoint route = outsider.to(target);
       route.store(0, 8, 1);
@@ -82,7 +81,7 @@ final class AuthenticationTest {
   }
 
   @Test
-  void aRecordedHelloIsWorthNothing() throws IOException {
+  void aReplayedHelloIsRefused() throws IOException {
     byte[] hello;
     try (Socket socket = connect()) {
       hello = authenticate(socket, 1);
@@ -121,7 +120,7 @@ final class AuthenticationTest {
 
   /** The frames are mostly right, so that they get past the first check. */
   @Test
-  void fuzzedFramesOfAProvenPeerEndOnlyTheirConnection() throws IOException {
+  void fuzzedFramesOfAnAuthenticatedPeerEndOnlyTheirConnection() throws IOException {
     Random random = new Random(2);
     long size = target.memory().byteSize();
     long[] offsets = {0, 1, 8, 4096, -1, -8, size - 4, size, Long.MAX_VALUE - 7, Long.MIN_VALUE};
@@ -163,7 +162,7 @@ final class AuthenticationTest {
     return socket;
   }
 
-  /** Proves a connection as PE 0's, and returns what that took. */
+  /** Authenticates a connection as PE 0, and returns the hello that it sent. */
   private byte[] authenticate(Socket socket, long session) throws IOException {
     TcpHandshake handshake = new TcpHandshake(source, target.address().token());
     byte[] hello =

@@ -26,11 +26,11 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** An error or a closed arena in mid-operation costs no byte, no thread and no route. */
+/** An error or a closed arena in the middle of an operation loses no data, thread or route. */
 @Timeout(value = 120, threadMode = Timeout.ThreadMode.SEPARATE_THREAD)
 final class ErrorsTest {
   @Test
-  void anAnswerForWhichThereWasNoMemoryArrivesIntactLater(@TempDir Path folder) throws Exception {
+  void aResponseForWhichThereWasNoMemoryArrivesIntactLater(@TempDir Path folder) throws Exception {
     Path output = folder.resolve("output");
     Process child =
         new ProcessBuilder(
@@ -162,7 +162,7 @@ final class ErrorsTest {
             ballast.add(ByteBuffer.allocateDirect(data.length));
           }
         } catch (OutOfMemoryError _) {
-          // What is left is too little for the answer.
+          // What is left is too little for the response.
         }
         byte[] read = new byte[data.length];
         route.startGet(0, MemorySegment.ofArray(read));

@@ -32,8 +32,9 @@ final class ExactlyOnceTest {
   private static final long BLOCK = 64;
 
   @ParameterizedTest
-  @CsvSource({"false, 1000", "true, 100"})
-  void connectionsCutAtRandomBytesChangeNothing(String tls, int cuts) throws Exception {
+  @CsvSource({"false, 200", "true, 20"})
+  void connectionsCutAtRandomBytesChangeNothing(String tls, int usualCuts) throws Exception {
+    int cuts = System.getProperty("thorough") == null ? usualCuts : 5 * usualCuts;
     Map<String, String> parameters = Map.of("spml.tcp.tls", tls);
     Random budgets = new Random(1);
     try (TcpTestPe target = new TcpTestPe(1, "secret", parameters);
