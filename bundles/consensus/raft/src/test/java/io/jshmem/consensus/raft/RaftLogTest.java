@@ -66,7 +66,7 @@ class RaftLogTest {
   }
 
   @Test
-  void endsThatCannotReachTheLeaderWorkThroughAnother() {
+  void nodesThatCannotReachTheLeaderWorkThroughAnother() {
     Cluster cluster = new Cluster(1, 3, 2);
     cluster.assertWorking(cluster.nodes);
     cluster.cutOneWay(cluster.node(2), cluster.node(0));

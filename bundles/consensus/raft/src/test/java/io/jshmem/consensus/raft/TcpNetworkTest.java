@@ -59,7 +59,7 @@ class TcpNetworkTest {
   }
 
   @Test
-  void aClosedEndIsSeenToHaveEndedAndItsLastMessageArrives() throws IOException {
+  void aClosedNodeIsSeenToHaveEndedAndItsLastMessageArrives() throws IOException {
     Network a = open();
     Network b = open();
     deliver(a, b.address(), b, "first");
@@ -89,7 +89,7 @@ class TcpNetworkTest {
   }
 
   @Test
-  void anotherEndOnTheSamePortAndAnotherJobAreStrangers() throws IOException {
+  void anotherNodeOnTheSamePortAndAnotherJobAreRefused() throws IOException {
     Network a = open();
     Network b = open();
     Network otherJob = open(bytes("another key"), "");
@@ -103,7 +103,7 @@ class TcpNetworkTest {
   }
 
   @Test
-  void strangersGetNothingAndHoldNobodyUp() throws IOException {
+  void unauthenticatedClientsGetNothingAndHoldNobodyUp() throws IOException {
     Network a = open();
     Network b = open();
     for (int i = 0; i < Acceptor.MAX_UNAUTHENTICATED + 20; i++) {

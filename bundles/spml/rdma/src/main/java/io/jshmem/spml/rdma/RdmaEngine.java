@@ -15,7 +15,7 @@ final class RdmaEngine {
   /** The bound on the buffers in use, over all routes. */
   private static final long MAX_BYTES = 64L * OperationPool.CHUNK;
 
-  // A blocked call never parks by these: past them it sleeps until it is signalled.
+  // These have no parks: after its yields, a blocked call sleeps until it is signalled.
   private static final Backoff SPIN_AND_YIELD = new Backoff(200, 200, 0, 0);
   private static final Backoff YIELD = new Backoff(0, 200, 0, 0);
 
