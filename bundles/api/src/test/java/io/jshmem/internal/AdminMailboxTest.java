@@ -40,7 +40,9 @@ final class AdminMailboxTest {
 
   @Test
   void theLongestNameFitsWhateverItsLetters() {
-    JobIdentity identity = new JobIdentity("id", "\0" + "\u20ac".repeat(AdminMailbox.LONGEST_NAME - 1), 16_383, 16_384);
+    JobIdentity identity =
+        new JobIdentity(
+            "id", "\0" + "\u20ac".repeat(AdminMailbox.LONGEST_NAME - 1), 16_383, 16_384);
     AdminMailbox.open(region, identity);
     assertThat(AdminMailbox.identity(region)).contains(identity);
   }
@@ -55,7 +57,8 @@ final class AdminMailboxTest {
 
   @Test
   void aRefusalCarriesItsReason() {
-    assertThat(call(Kind.EVICT, List.of("evict", "9"), false, "no PE 9")).contains(new Response(false, "no PE 9"));
+    assertThat(call(Kind.EVICT, List.of("evict", "9"), false, "no PE 9"))
+        .contains(new Response(false, "no PE 9"));
   }
 
   @ParameterizedTest
@@ -76,8 +79,11 @@ final class AdminMailboxTest {
   @Test
   void fullMailboxesOverwriteNeitherEachOtherNorTheIdentity() {
     AdminMailbox.open(region, IDENTITY);
-    Map<Kind, String> requests = Map.of(Kind.TOP, "t".repeat(504), Kind.SET, "s".repeat(8184), Kind.EVICT, "e".repeat(248));
-    requests.forEach((kind, word) -> assertThat(new AdminMailbox(region, kind).call(List.of(word), () -> false)).isEmpty());
+    Map<Kind, String> requests =
+        Map.of(Kind.TOP, "t".repeat(504), Kind.SET, "s".repeat(8184), Kind.EVICT, "e".repeat(248));
+    requests.forEach(
+        (kind, word) ->
+            assertThat(new AdminMailbox(region, kind).call(List.of(word), () -> false)).isEmpty());
     requests.forEach(
         (kind, word) -> {
           AdminMailbox pe = new AdminMailbox(region, kind);
@@ -114,7 +120,8 @@ final class AdminMailboxTest {
     AdminMailbox mailbox = new AdminMailbox(region, Kind.SET);
     assertThat(mailbox.tryLock(_ -> true)).isTrue();
     long self = ProcessHandle.current().pid();
-    region.elements(ValueLayout.JAVA_LONG)
+    region
+        .elements(ValueLayout.JAVA_LONG)
         .filter(word -> word.get(ValueLayout.JAVA_LONG, 0) == self)
         .forEach(word -> word.set(ValueLayout.JAVA_LONG, 0, self + 1));
     assertThat(mailbox.tryLock(owner -> owner == self + 1)).isFalse();

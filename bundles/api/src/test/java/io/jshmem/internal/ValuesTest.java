@@ -31,7 +31,9 @@ final class ValuesTest {
 
   @Test
   void onlyALeadingTildeOfItsOwnIsTheHomeFolder() {
-    assertThat(Values.expandHome("~/store")).isEqualTo(Values.expandHome("~") + "/store").startsWith("/");
+    assertThat(Values.expandHome("~/store"))
+        .isEqualTo(Values.expandHome("~") + "/store")
+        .startsWith("/");
     assertThat(Values.expandHome("~other/store")).isEqualTo("~other/store");
     assertThat(Values.expandHome("a/~/b")).isEqualTo("a/~/b");
   }

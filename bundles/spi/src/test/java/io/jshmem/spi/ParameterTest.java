@@ -27,7 +27,16 @@ final class ParameterTest {
   private static final Parameter<Duration> TIME = Parameter.duration("a.time", "1s", "");
 
   @ParameterizedTest
-  @CsvSource({"65536, 65536", "64k, 65536", "64 KiB, 65536", "1.5G, 1610612736", "2tb, 2199023255552", ".5m, 524288", "1e3b, 1000", "0.1k, 103"})
+  @CsvSource({
+    "65536, 65536",
+    "64k, 65536",
+    "64 KiB, 65536",
+    "1.5G, 1610612736",
+    "2tb, 2199023255552",
+    ".5m, 524288",
+    "1e3b, 1000",
+    "0.1k, 103"
+  })
   void aSizeHasBinaryUnitsAndIsRoundedUp(String text, long bytes) {
     assertThat(SIZE.parse(text)).isEqualTo(bytes);
   }
@@ -35,7 +44,9 @@ final class ParameterTest {
   @ParameterizedTest
   @ValueSource(strings = {"", "k", "-1", "1x", "1,5g", "0x10", "1kk", "NaN", "1d", "1ib"})
   void aMalformedSizeIsRefusedWithExamples(String text) {
-    assertThatIllegalArgumentException().isThrownBy(() -> SIZE.parse(text)).withMessageContaining("such as");
+    assertThatIllegalArgumentException()
+        .isThrownBy(() -> SIZE.parse(text))
+        .withMessageContaining("such as");
   }
 
   @Test
@@ -43,7 +54,8 @@ final class ParameterTest {
     Parameter<Long> size = Parameter.size("a.size", "1k", 1024, 2048, "");
     assertThat(List.of(size.parse("1k"), size.parse("2k"))).containsExactly(1024L, 2048L);
     for (String text : List.of("1023", "2049", "1e999999999999", "18446744073709552640")) {
-      assertThatThrownBy(() -> size.parse(text)).hasMessage("expected a size from 1024 to 2048 bytes");
+      assertThatThrownBy(() -> size.parse(text))
+          .hasMessage("expected a size from 1024 to 2048 bytes");
     }
   }
 
@@ -79,7 +91,8 @@ final class ParameterTest {
   void aFlagHasFourSpellingsInAnyCase() {
     Parameter<Boolean> flag = Parameter.flag("a.flag", false, "");
     assertThat(Stream.of("TRUE", "yes", "On", "1").map(flag::parse)).containsOnly(true);
-    assertThat(Stream.of(flag.defaultText(), "NO", "off", "0").map(flag::parse)).containsOnly(false);
+    assertThat(Stream.of(flag.defaultText(), "NO", "off", "0").map(flag::parse))
+        .containsOnly(false);
     assertThatThrownBy(() -> flag.parse("2")).hasMessage("expected true or false");
   }
 
@@ -88,7 +101,8 @@ final class ParameterTest {
     Parameter<Integer> number = Parameter.number("a.number", 1, -1, 9, "");
     assertThat(Stream.of("-1", "+9").map(number::parse)).containsExactly(-1, 9);
     for (String text : List.of("-2", "10", "1.0", "", "4294967297")) {
-      assertThatThrownBy(() -> number.parse(text)).hasMessage("expected a whole number from -1 to 9");
+      assertThatThrownBy(() -> number.parse(text))
+          .hasMessage("expected a whole number from -1 to 9");
     }
   }
 
@@ -97,7 +111,8 @@ final class ParameterTest {
     Parameter<Optional<Path>> path = Parameter.path("a.path", "");
     assertThat(path.parse(path.defaultText())).isEmpty();
     assertThat(path.parse("store")).contains(Path.of("store").toAbsolutePath());
-    assertThatThrownBy(() -> path.parse("~other/store")).hasMessageContaining("write the path in full");
+    assertThatThrownBy(() -> path.parse("~other/store"))
+        .hasMessageContaining("write the path in full");
     assertThatThrownBy(() -> path.parse("a\0b")).hasMessageContaining("no file can have this name");
   }
 
@@ -109,18 +124,42 @@ final class ParameterTest {
         units.put("kmgt".charAt(power - 1) + suffix, 1L << (10 * power));
       }
     }
-    fuzz(List.of("65536", "1.5GiB", "0.25 m", "2.5e2k"), SIZE::parse, units, RoundingMode.CEILING, 0);
+    fuzz(
+        List.of("65536", "1.5GiB", "0.25 m", "2.5e2k"),
+        SIZE::parse,
+        units,
+        RoundingMode.CEILING,
+        0);
   }
 
   @Test
   void mutatedDurationsAreRefusedOrAgreeWithExactArithmetic() {
     Map<String, Long> units =
-        Map.of("ms", 1_000_000L, "s", 1_000_000_000L, "m", 60_000_000_000L, "min", 60_000_000_000L, "h", 3_600_000_000_000L);
-    fuzz(List.of("500ms", "4.15 s", "2.5min", "0.000001ms"), text -> TIME.parse(text).toNanos(), units, RoundingMode.HALF_UP, 1);
+        Map.of(
+            "ms",
+            1_000_000L,
+            "s",
+            1_000_000_000L,
+            "m",
+            60_000_000_000L,
+            "min",
+            60_000_000_000L,
+            "h",
+            3_600_000_000_000L);
+    fuzz(
+        List.of("500ms", "4.15 s", "2.5min", "0.000001ms"),
+        text -> TIME.parse(text).toNanos(),
+        units,
+        RoundingMode.HALF_UP,
+        1);
   }
 
   private static void fuzz(
-      List<String> seeds, Function<String, Long> parser, Map<String, Long> units, RoundingMode rounding, long least) {
+      List<String> seeds,
+      Function<String, Long> parser,
+      Map<String, Long> units,
+      RoundingMode rounding,
+      long least) {
     Random random = new Random(16);
     String alphabet = "000123456789..eE+- kMgtibsh_,\u0663\u212a";
     int accepted = 0;
@@ -128,7 +167,8 @@ final class ParameterTest {
       StringBuilder mutant = new StringBuilder(seeds.get(random.nextInt(seeds.size())));
       for (int edits = 1 + random.nextInt(3); edits > 0; edits--) {
         int at = random.nextInt(mutant.length());
-        mutant.replace(at, at + random.nextInt(2), "" + alphabet.charAt(random.nextInt(alphabet.length())));
+        mutant.replace(
+            at, at + random.nextInt(2), "" + alphabet.charAt(random.nextInt(alphabet.length())));
       }
       long value;
       try {
@@ -139,7 +179,9 @@ final class ParameterTest {
       }
       String text = mutant.toString().toLowerCase(Locale.ROOT).replace(" ", "");
       String number = text.replaceFirst("[a-z]*$", "");
-      BigDecimal exact = new BigDecimal(number).multiply(BigDecimal.valueOf(units.get(text.substring(number.length()))));
+      BigDecimal exact =
+          new BigDecimal(number)
+              .multiply(BigDecimal.valueOf(units.get(text.substring(number.length()))));
       assertThat(value).as("%s", mutant).isGreaterThanOrEqualTo(least);
       // Beyond these, a double has too few digits to be exact.
       if (value < MOST && Math.abs(exact.scale()) < 20) {

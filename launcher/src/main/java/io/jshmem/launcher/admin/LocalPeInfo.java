@@ -59,8 +59,7 @@ record LocalPeInfo(long pid, Path heap, AdminMailbox.JobIdentity identity) {
    * PE. The other commands keep waiting, since they would still take effect later.
    */
   Optional<AdminMailbox.Response> call(List<String> words) throws IOException {
-    AdminMailbox.Kind kind =
-        AdminMailbox.Kind.valueOf(words.getFirst().toUpperCase(Locale.ROOT));
+    AdminMailbox.Kind kind = AdminMailbox.Kind.valueOf(words.getFirst().toUpperCase(Locale.ROOT));
     long start = System.nanoTime();
     BooleanSupplier keepWaiting =
         () ->

@@ -33,7 +33,8 @@ final class RunCommand implements Callable<Integer> {
   @Option(
       names = "-n",
       paramLabel = "N",
-      description = "The number of PEs, at most " + LaunchSpec.MOST_PES_ON_A_HOST + " on each host.")
+      description =
+          "The number of PEs, at most " + LaunchSpec.MOST_PES_ON_A_HOST + " on each host.")
   private @Nullable Integer pes;
 
   @Option(

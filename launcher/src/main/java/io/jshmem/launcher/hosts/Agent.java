@@ -22,7 +22,8 @@ import java.util.stream.Stream;
  * It stops them when its standard input closes, which also happens if the launcher is killed.
  */
 public final class Agent {
-  private final AgentConnection connection = new AgentConnection(System.in, new FileOutputStream(FileDescriptor.out));
+  private final AgentConnection connection =
+      new AgentConnection(System.in, new FileOutputStream(FileDescriptor.out));
   private final StdinWriter input = new StdinWriter(connection);
 
   private Agent() {}
@@ -103,8 +104,7 @@ public final class Agent {
   private static String freeAddress(String host) {
     String[] ssh = System.getenv().getOrDefault("SSH_CONNECTION", "").split(" ", -1);
     String name = host.replaceFirst(".*@", "");
-    Stream<String> candidates =
-        ssh.length == 4 ? Stream.of(ssh[2], name) : Stream.of(name);
+    Stream<String> candidates = ssh.length == 4 ? Stream.of(ssh[2], name) : Stream.of(name);
     return candidates.map(Agent::bind).flatMap(Optional::stream).findFirst().orElse("");
   }
 

@@ -24,7 +24,8 @@ import java.util.Map;
  */
 record LaunchRequest(LaunchSpec launch, HostAssignment assignment) {
   /** Returns the request for one host. Only PE 0 has input. */
-  static LaunchRequest of(LaunchSpec launch, int first, int count, Map<String, String> environment) {
+  static LaunchRequest of(
+      LaunchSpec launch, int first, int count, Map<String, String> environment) {
     return new LaunchRequest(
         launch,
         new HostAssignment(

@@ -43,7 +43,12 @@ final class RemoteHost {
 
   private volatile boolean greeted;
 
-  RemoteHost(Placement placement, Process ssh, Consumer<LauncherMessage> listener, OutputSink out, OutputSink err) {
+  RemoteHost(
+      Placement placement,
+      Process ssh,
+      Consumer<LauncherMessage> listener,
+      OutputSink out,
+      OutputSink err) {
     this.placement = placement;
     this.ssh = ssh;
     this.connection = new AgentConnection(ssh.getInputStream(), ssh.getOutputStream());
@@ -63,7 +68,8 @@ final class RemoteHost {
   }
 
   void launch(LaunchSpec launch, Map<String, String> environment) {
-    LaunchRequest request = LaunchRequest.of(launch, placement.first(), placement.count(), environment);
+    LaunchRequest request =
+        LaunchRequest.of(launch, placement.first(), placement.count(), environment);
     connection.send(new LauncherMessage(Kind.LAUNCH, 0, request.encode()));
     if (placement.first() == 0) {
       input.start();
@@ -167,6 +173,7 @@ final class RemoteHost {
         .forEach(
             pe ->
                 listener.accept(
-                    new LauncherMessage(Kind.HOST_LOST, pe, "on " + placement.host() + ": " + cause)));
+                    new LauncherMessage(
+                        Kind.HOST_LOST, pe, "on " + placement.host() + ": " + cause)));
   }
 }

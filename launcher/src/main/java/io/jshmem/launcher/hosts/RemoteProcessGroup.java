@@ -47,7 +47,8 @@ public final class RemoteProcessGroup implements ProcessGroup {
    * @param ssh the command, as a shell would read it
    * @param membersGiven whether the user has set {@code bootstrap.hazelcast.members}
    */
-  public RemoteProcessGroup(LaunchSpec launch, List<Placement> placements, String ssh, boolean membersGiven) {
+  public RemoteProcessGroup(
+      LaunchSpec launch, List<Placement> placements, String ssh, boolean membersGiven) {
     if (ssh.isBlank()) {
       throw new LaunchException("--ssh takes a command, such as 'ssh -p 2222'");
     }
@@ -58,7 +59,8 @@ public final class RemoteProcessGroup implements ProcessGroup {
   }
 
   @Override
-  public void start(Consumer<LauncherMessage> listener, OutputSink out, OutputSink err) throws IOException {
+  public void start(Consumer<LauncherMessage> listener, OutputSink out, OutputSink err)
+      throws IOException {
     for (Placement placement : placements) {
       // The terminal sends Ctrl-C to ssh too, which must stay to bring the PEs' last output.
       String script = "trap '' INT QUIT; exec " + ssh + " \"$@\"";

@@ -44,7 +44,8 @@ final class LauncherLink {
     this.folder = folder;
     try (FolderAlias open = new FolderAlias(folder)) {
       this.channel =
-          SocketChannel.open(UnixDomainSocketAddress.of(open.alias().resolve(LauncherMessage.SOCKET)));
+          SocketChannel.open(
+              UnixDomainSocketAddress.of(open.alias().resolve(LauncherMessage.SOCKET)));
     }
     new LauncherMessage(Kind.HELLO, number).writeTo(channel);
     this.mainClasses = LauncherMessage.readFrom(channel).text().lines().toList();

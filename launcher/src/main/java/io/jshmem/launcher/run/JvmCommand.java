@@ -40,7 +40,8 @@ final class JvmCommand {
   }
 
   /** Returns the command of one PE's process. */
-  static List<String> of(LaunchSpec launch, Path folder, int pe, int pesOnHost, String programClassPath) {
+  static List<String> of(
+      LaunchSpec launch, Path folder, int pe, int pesOnHost, String programClassPath) {
     List<String> command = new ArrayList<>();
     command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
     command.add("--enable-native-access=ALL-UNNAMED");
@@ -58,7 +59,10 @@ final class JvmCommand {
     }
     command.addAll(CompilerHints.jvmOptions());
     List<String> diagnostics =
-        launch.peJvmOptions().stream().filter(option -> launch.threads() || option.pe() == pe).map(PeJvmOption::jvmOption).toList();
+        launch.peJvmOptions().stream()
+            .filter(option -> launch.threads() || option.pe() == pe)
+            .map(PeJvmOption::jvmOption)
+            .toList();
     command.addAll(diagnostics);
     String cache = System.getProperty("io.jshmem.cache");
     if (cache != null

@@ -55,7 +55,8 @@ public final class LocalProcessGroup implements ProcessGroup {
   }
 
   @Override
-  public void start(Consumer<LauncherMessage> listener, OutputSink out, OutputSink err) throws IOException {
+  public void start(Consumer<LauncherMessage> listener, OutputSink out, OutputSink err)
+      throws IOException {
     Path folder = Folders.createPrivate();
     temporaries.add(folder);
     FolderAlias open = new FolderAlias(folder);
@@ -80,10 +81,15 @@ public final class LocalProcessGroup implements ProcessGroup {
         Files.createDirectory((fitsClassPath ? folder : open.alias()).resolve("classes"));
 
     // Before compiling: the JVMs start meanwhile, and clean up should this process be killed.
-    for (int index = 0; index < (launch.threads() ? 1 : assignment.count()) && !cancelled; index++) {
+    for (int index = 0;
+        index < (launch.threads() ? 1 : assignment.count()) && !cancelled;
+        index++) {
       int pe = assignment.first() + index;
       Process process =
-          spawn(pe, JvmCommand.of(launch, folder, pe, assignment.pesOnHost(), program.classPath(classes)));
+          spawn(
+              pe,
+              JvmCommand.of(
+                  launch, folder, pe, assignment.pesOnHost(), program.classPath(classes)));
       String tag = launch.tagOutput() && !launch.threads() ? LineBuffer.tag(pe) : "";
       List<OutputForwarder> own =
           List.of(
@@ -99,7 +105,9 @@ public final class LocalProcessGroup implements ProcessGroup {
     server.start(program.prepare(classes, JvmCommand.ownClassPath()));
   }
 
-  /** Returns the first PE's process, whose standard input is a pipe if the assignment asks for one. */
+  /**
+   * Returns the first PE's process, whose standard input is a pipe if the assignment asks for one.
+   */
   public Process firstProcess() {
     return processes.getFirst();
   }
@@ -166,7 +174,11 @@ public final class LocalProcessGroup implements ProcessGroup {
   }
 
   private void reap(
-      int pe, Process process, List<OutputForwarder> output, ControlServer server, Consumer<LauncherMessage> listener) {
+      int pe,
+      Process process,
+      List<OutputForwarder> output,
+      ControlServer server,
+      Consumer<LauncherMessage> listener) {
     try {
       int status = process.waitFor();
       server.drain(pe);

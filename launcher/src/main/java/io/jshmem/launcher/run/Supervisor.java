@@ -35,7 +35,9 @@ public final class Supervisor {
 
   /** Supervises some PEs of a job. */
   public Supervisor(LaunchSpec launch, HostAssignment assignment) {
-    this(new LocalProcessGroup(launch, assignment), new TerminationPolicy(launch.threads(), assignment.first(), assignment.count()));
+    this(
+        new LocalProcessGroup(launch, assignment),
+        new TerminationPolicy(launch.threads(), assignment.first(), assignment.count()));
   }
 
   /** Supervises a whole job of processes, wherever the group starts them. */
@@ -61,7 +63,8 @@ public final class Supervisor {
       group.drain();
       Optional<IOException> lost = out.fault();
       if (lost.isPresent() && outcome.message().isEmpty()) {
-        outcome = new TerminationPolicy.Outcome(1, "cannot write the output: " + lost.get().getMessage());
+        outcome =
+            new TerminationPolicy.Outcome(1, "cannot write the output: " + lost.get().getMessage());
       }
       // Diagnosed only now, because earlier there may have been no descriptor left to read the
       // limits.

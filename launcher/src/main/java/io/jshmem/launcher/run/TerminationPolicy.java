@@ -24,7 +24,21 @@ final class TerminationPolicy {
 
   private static final int SIGNALLED = 128;
   private static final Map<Integer, String> SIGNALS =
-      Map.of(1, "SIGHUP", 2, "SIGINT", 6, "SIGABRT, as when a JVM crashes", 7, "SIGBUS", 9, "SIGKILL, as when memory runs out", 11, "SIGSEGV", 15, "SIGTERM");
+      Map.of(
+          1,
+          "SIGHUP",
+          2,
+          "SIGINT",
+          6,
+          "SIGABRT, as when a JVM crashes",
+          7,
+          "SIGBUS",
+          9,
+          "SIGKILL, as when memory runs out",
+          11,
+          "SIGSEGV",
+          15,
+          "SIGTERM");
 
   private final CompletableFuture<Outcome> outcome = new CompletableFuture<>();
   private final boolean threads;

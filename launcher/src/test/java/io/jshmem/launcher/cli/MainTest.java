@@ -38,7 +38,10 @@ final class MainTest {
           """)
   void aMistakeGetsOneMessageAndItsStatus(String arguments, int status, String message) {
     assertThat(execute(arguments.split(" ", -1))).isEqualTo(status);
-    assertThat(err.toString()).startsWith("jshmem: ").containsOnlyOnce(message).doesNotContain("\tat ");
+    assertThat(err.toString())
+        .startsWith("jshmem: ")
+        .containsOnlyOnce(message)
+        .doesNotContain("\tat ");
   }
 
   @Test
@@ -63,11 +66,15 @@ final class MainTest {
   @Test
   void whatFollowsTheProgramIsTheProgramsUntouched() {
     String[] args = {"run", "-n", "1", "A", "-n", "", "@pom.xml", "--help"};
-    List<String> arguments = Main.parserFor(args).parseArgs(args).subcommand().matchedPositionalValue(1, List.of());
+    List<String> arguments =
+        Main.parserFor(args).parseArgs(args).subcommand().matchedPositionalValue(1, List.of());
     assertThat(arguments).containsExactly("-n", "", "@pom.xml", "--help");
   }
 
   private int execute(String... args) {
-    return Main.parserFor(args).setOut(new PrintWriter(out)).setErr(new PrintWriter(err)).execute(args);
+    return Main.parserFor(args)
+        .setOut(new PrintWriter(out))
+        .setErr(new PrintWriter(err))
+        .execute(args);
   }
 }

@@ -18,7 +18,9 @@ final class ProgramOptionsTest {
 
   @Test
   void theLastValueWinsAndTheNameOptionWinsOverAll() {
-    assertThat(parse("--name", "shop", "-p", "job.name=x", "-p", "spml=a", "-p", "spml=b", "A").properties())
+    assertThat(
+            parse("--name", "shop", "-p", "job.name=x", "-p", "spml=a", "-p", "spml=b", "A")
+                .properties())
         .containsEntry("jshmem.job.name", "shop")
         .containsEntry("jshmem.spml", "b");
   }
@@ -33,7 +35,8 @@ final class ProgramOptionsTest {
 
   @Test
   void aDebuggerGivesThePesAnHourToJoinUnlessTheUserSaysOtherwise() {
-    assertThat(parse("--debug", "0", "A").properties()).containsEntry("jshmem.job.join-timeout", "1h");
+    assertThat(parse("--debug", "0", "A").properties())
+        .containsEntry("jshmem.job.join-timeout", "1h");
     assertThat(parse("--debug", "0", "-p", "job.join-timeout=5s", "A").properties())
         .containsEntry("jshmem.job.join-timeout", "5s");
   }

@@ -66,7 +66,8 @@ final class RankTest {
   @Test
   void aGivenNumberCountsInAShellOfSlurmButNotInALargerStep() {
     Optional<String> given = Optional.of("3");
-    assertThat(Rank.find(variables("SLURM_STEP_NUM_TASKS=1 SLURM_PROCID=0"), given).pe()).isEqualTo(3);
+    assertThat(Rank.find(variables("SLURM_STEP_NUM_TASKS=1 SLURM_PROCID=0"), given).pe())
+        .isEqualTo(3);
     assertThat(Rank.find(variables(SLURM), given).pe()).isEqualTo(5);
   }
 
@@ -78,7 +79,8 @@ final class RankTest {
 
   @Test
   void aBatchScriptOfSlurmIsNoPe() {
-    assertThatThrownBy(() -> find("SLURM_PROCID=0 SLURM_NTASKS=4")).hasMessageContaining("nothing says which");
+    assertThatThrownBy(() -> find("SLURM_PROCID=0 SLURM_NTASKS=4"))
+        .hasMessageContaining("nothing says which");
   }
 
   @ParameterizedTest

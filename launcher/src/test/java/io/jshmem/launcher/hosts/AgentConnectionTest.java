@@ -23,7 +23,8 @@ final class AgentConnectionTest {
     agent.stream(Kind.OUT).write("abcd".getBytes(UTF_8), 1, 2);
     agent.stream(Kind.ERR).write('!');
     AgentConnection launcher =
-        new AgentConnection(new ByteArrayInputStream(wire.toByteArray()), OutputStream.nullOutputStream());
+        new AgentConnection(
+            new ByteArrayInputStream(wire.toByteArray()), OutputStream.nullOutputStream());
     assertThat(List.of(launcher.receive(), launcher.receive()))
         .map(message -> message.kind() + " " + message.text())
         .containsExactly("OUT bc", "ERR !");

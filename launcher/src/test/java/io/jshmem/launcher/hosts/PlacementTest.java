@@ -18,17 +18,21 @@ final class PlacementTest {
   @Test
   void pesAreNumberedHostByHost() {
     assertThat(Placement.parse("a:2,b:3,c", Optional.empty()))
-        .containsExactly(new Placement("a", 0, 2), new Placement("b", 2, 3), new Placement("c", 5, 1));
+        .containsExactly(
+            new Placement("a", 0, 2), new Placement("b", 2, 3), new Placement("c", 5, 1));
   }
 
   @Test
   void hostsWithoutACountShareWhatIsLeftAndTheFirstGetMore() {
-    assertThat(Placement.parse("a,b:2,c", Optional.of(7))).map(Placement::count).containsExactly(3, 2, 2);
+    assertThat(Placement.parse("a,b:2,c", Optional.of(7)))
+        .map(Placement::count)
+        .containsExactly(3, 2, 2);
   }
 
   @Test
   void aHostThatGetsNoPeIsLeftOut() {
-    assertThat(Placement.parse("a:0,b,c", Optional.of(1))).containsExactly(new Placement("b", 0, 1));
+    assertThat(Placement.parse("a:0,b,c", Optional.of(1)))
+        .containsExactly(new Placement("b", 0, 1));
   }
 
   @Test
@@ -46,7 +50,8 @@ final class PlacementTest {
   }
 
   @ParameterizedTest
-  @ValueSource(strings = {"-oProxyCommand=x", "me@-x", "a:b", "a:", ":4", "fd00::5", "a$(b)", "a:-1"})
+  @ValueSource(
+      strings = {"-oProxyCommand=x", "me@-x", "a:b", "a:", ":4", "fd00::5", "a$(b)", "a:-1"})
   void anEntryThatIsNoHostIsRefused(String entry) {
     assertRefused(entry, Optional.empty(), "takes entries such as");
   }
@@ -95,7 +100,9 @@ final class PlacementTest {
           expected.add(new Placement("h" + host, total, counts[host]));
         }
       }
-      assertThat(Placement.parse(list.toString(), Optional.of(total))).as("%s", list).isEqualTo(expected);
+      assertThat(Placement.parse(list.toString(), Optional.of(total)))
+          .as("%s", list)
+          .isEqualTo(expected);
     }
   }
 

@@ -56,7 +56,10 @@ final class LimitDiagnosisTest {
           Could not reserve a heap  | (ulimit -v) is 1024 MiB
           """)
   void anErrorGetsTheOneLimitThatCanCauseIt(String error, String limit) throws IOException {
-    assertThat(limited().explain(error)).startsWith(error + "; ").endsWith(limit).containsOnlyOnce("ulimit");
+    assertThat(limited().explain(error))
+        .startsWith(error + "; ")
+        .endsWith(limit)
+        .containsOnlyOnce("ulimit");
   }
 
   @Test

@@ -45,18 +45,28 @@ final class LineBufferTest {
   @Test
   void randomWritesOfSeveralPesComeOutAsEachOnesOwnLines() {
     Random random = new Random(16);
-    List<LineBuffer> buffers = IntStream.range(0, 3).mapToObj(pe -> new LineBuffer(sink, pe + ":")).toList();
+    List<LineBuffer> buffers =
+        IntStream.range(0, 3).mapToObj(pe -> new LineBuffer(sink, pe + ":")).toList();
     List<StringBuilder> written = Stream.generate(StringBuilder::new).limit(3).toList();
     for (int write = 0; write < 3000; write++) {
       int pe = random.nextInt(3);
-      String text = random.ints(random.nextInt(12), 0, 4).mapToObj(n -> "abc\n".substring(n, n + 1)).collect(Collectors.joining());
+      String text =
+          random
+              .ints(random.nextInt(12), 0, 4)
+              .mapToObj(n -> "abc\n".substring(n, n + 1))
+              .collect(Collectors.joining());
       buffers.get(pe).write(("\n" + text + "\n").getBytes(UTF_8), 1, text.length());
       written.get(pe).append(text);
     }
     buffers.forEach(LineBuffer::close);
     for (int pe = 0; pe < 3; pe++) {
       String tag = pe + ":";
-      assertThat(out.toString(UTF_8).lines().filter(line -> line.startsWith(tag)).map(line -> line.substring(2)).toList())
+      assertThat(
+              out.toString(UTF_8)
+                  .lines()
+                  .filter(line -> line.startsWith(tag))
+                  .map(line -> line.substring(2))
+                  .toList())
           .isEqualTo(written.get(pe).toString().lines().toList());
     }
   }

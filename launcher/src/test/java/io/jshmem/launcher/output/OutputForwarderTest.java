@@ -16,7 +16,8 @@ final class OutputForwarderTest {
   private final LineBuffer lines = new LineBuffer(new OutputSink(out, () -> {}), "");
 
   @Test
-  void aChildThatNeverStopsWritingIsNotWaitedForAndNothingOfThePeIsLost() throws InterruptedException {
+  void aChildThatNeverStopsWritingIsNotWaitedForAndNothingOfThePeIsLost()
+      throws InterruptedException {
     String own = "the PE's line\n".repeat(4000);
     new OutputForwarder(pipeWithEndlessWriter(own), lines).drain();
     assertThat(out.toString(UTF_8)).startsWith(own);
@@ -25,7 +26,8 @@ final class OutputForwarderTest {
   @Test
   void theTailHasTheLastOutput() throws InterruptedException {
     String text = "first\n" + "x".repeat(100_000) + "last words";
-    OutputForwarder forwarder = new OutputForwarder(new ByteArrayInputStream(text.getBytes(UTF_8)), lines);
+    OutputForwarder forwarder =
+        new OutputForwarder(new ByteArrayInputStream(text.getBytes(UTF_8)), lines);
     forwarder.drain();
     assertThat(forwarder.tail()).endsWith("xlast words").doesNotContain("first");
     assertThat(out.toString(UTF_8)).isEqualTo(text);

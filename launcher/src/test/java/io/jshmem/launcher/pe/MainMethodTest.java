@@ -27,7 +27,8 @@ final class MainMethodTest {
 
   @Test
   void theFormWithArgumentsWinsAndItsExceptionIsNotWrapped() {
-    assertThatThrownBy(() -> find(Both.class.getName()).invoke(new String[] {"a"})).hasMessage("with a");
+    assertThatThrownBy(() -> find(Both.class.getName()).invoke(new String[] {"a"}))
+        .hasMessage("with a");
   }
 
   @Test
@@ -38,8 +39,10 @@ final class MainMethodTest {
 
   @Test
   void aMissingClassOrMethodIsNamed() {
-    assertThatThrownBy(() -> find("no.Such")).hasMessageContaining("no.Such is not on the class path");
-    assertThatThrownBy(() -> find("java.lang.String")).hasMessage("there is no main method in java.lang.String");
+    assertThatThrownBy(() -> find("no.Such"))
+        .hasMessageContaining("no.Such is not on the class path");
+    assertThatThrownBy(() -> find("java.lang.String"))
+        .hasMessage("there is no main method in java.lang.String");
   }
 
   private static MainMethod find(String... classes) {

@@ -53,7 +53,8 @@ final class LauncherMessageTest {
   @ParameterizedTest
   @ValueSource(strings = {"Welcome to node1\n", "\n\n\n\n", "\u00e9t\u00e9 2026"})
   void strayOutputOfALoginScriptIsNoMessage(String text) {
-    assertThatThrownBy(() -> LauncherMessage.readFrom(new ByteArrayInputStream(text.getBytes(UTF_8))))
+    assertThatThrownBy(
+            () -> LauncherMessage.readFrom(new ByteArrayInputStream(text.getBytes(UTF_8))))
         .hasMessageContaining("something else writes");
   }
 

@@ -16,7 +16,9 @@ import java.util.zip.ZipEntry;
 import java.util.zip.ZipFile;
 import org.junit.jupiter.api.Test;
 
-/** The JVM silently ignores a hint that matches nothing. The bundles are on this test's class path. */
+/**
+ * The JVM silently ignores a hint that matches nothing. The bundles are on this test's class path.
+ */
 final class CompilerHintsTest {
   @Test
   void everyPatternOfClassesMatchesSome() throws IOException {
@@ -26,7 +28,9 @@ final class CompilerHintsTest {
             pattern -> {
               String prefix = pattern.substring(0, pattern.length() - 1);
               if (prefix.endsWith(".")) {
-                assertThat(names.stream().anyMatch(name -> name.startsWith(prefix))).as(pattern).isTrue();
+                assertThat(names.stream().anyMatch(name -> name.startsWith(prefix)))
+                    .as(pattern)
+                    .isTrue();
               } else {
                 assertThat(load(prefix)).isNotNull();
               }
@@ -51,7 +55,9 @@ final class CompilerHintsTest {
   /** Returns the JDK's packages, each with a final dot, and the classes on the class path. */
   private static Set<String> knownNames() throws IOException {
     Set<String> names = new HashSet<>();
-    ModuleLayer.boot().modules().forEach(module -> module.getPackages().forEach(name -> names.add(name + ".")));
+    ModuleLayer.boot()
+        .modules()
+        .forEach(module -> module.getPackages().forEach(name -> names.add(name + ".")));
     List<String> files = new ArrayList<>();
     for (String entry : System.getProperty("java.class.path").split(File.pathSeparator, -1)) {
       Path root = Path.of(entry);
@@ -65,7 +71,9 @@ final class CompilerHintsTest {
         }
       }
     }
-    files.stream().filter(file -> file.endsWith(".class")).forEach(file -> names.add(file.replace('/', '.')));
+    files.stream()
+        .filter(file -> file.endsWith(".class"))
+        .forEach(file -> names.add(file.replace('/', '.')));
     return names;
   }
 }

@@ -50,8 +50,16 @@ final class JvmCommandTest {
 
   private static List<String> command(boolean threads, int pe, int pesOnHost, String... options) {
     LaunchSpec spec =
-        new LaunchSpec(4, threads, "Main", List.of("-n", "a b"), Optional.empty(), Map.of("jshmem.spml", "tcp"),
-            List.of(options), List.of(PeJvmOption.debugger(2, 5005)), false);
+        new LaunchSpec(
+            4,
+            threads,
+            "Main",
+            List.of("-n", "a b"),
+            Optional.empty(),
+            Map.of("jshmem.spml", "tcp"),
+            List.of(options),
+            List.of(PeJvmOption.debugger(2, 5005)),
+            false);
     return JvmCommand.of(spec, FOLDER, pe, pesOnHost, "app.jar");
   }
 }

@@ -35,7 +35,8 @@ final class ProgramTest {
     Program library = new Program(jar("library.jar", ""), Optional.empty());
     assertThatThrownBy(() -> library.prepare(folder, "")).hasMessageContaining("has no Main-Class");
     String colon = jar("a:b.jar", "Main");
-    assertThatThrownBy(() -> new Program(colon, Optional.empty())).hasMessageContaining("because of the ':'");
+    assertThatThrownBy(() -> new Program(colon, Optional.empty()))
+        .hasMessageContaining("because of the ':'");
   }
 
   @Test
@@ -49,7 +50,8 @@ final class ProgramTest {
   @Test
   void aSourceFileMayHaveAnyNameAPackageOtherFilesAndAByteOrderMark() throws IOException {
     Path sources = Files.createDirectories(folder.resolve("a b/demo"));
-    Files.writeString(sources.resolve("Six.java"), "package demo; class Six { static int six = 6; }");
+    Files.writeString(
+        sources.resolve("Six.java"), "package demo; class Six { static int six = 6; }");
     Path main =
         Files.writeString(
             sources.resolve("start.java"),

@@ -36,7 +36,8 @@ final class TerminationPolicyTest {
   void aSignalAndTheLimitBehindItAreNamed() {
     send(Kind.LIMITS, 0, "the limit is 1");
     ended(0, 137);
-    assertOutcome(137, "PE 0 ended with status 137 (SIGKILL, as when memory runs out); the limit is 1");
+    assertOutcome(
+        137, "PE 0 ended with status 137 (SIGKILL, as when memory runs out); the limit is 1");
   }
 
   @Test

@@ -7,6 +7,7 @@ final class CorruptFileException extends Exception {
   }
 
   static CorruptFileException truncated(long bytes, long expected) {
-    return new CorruptFileException("is truncated: it has " + bytes + " bytes of at least " + expected);
+    return new CorruptFileException(
+        "is truncated: it has " + bytes + " bytes of at least " + expected);
   }
 }

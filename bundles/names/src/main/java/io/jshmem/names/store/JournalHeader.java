@@ -77,7 +77,8 @@ record JournalHeader(
             .putLong(dataBytes)
             .putLong(forcedBytes)
             .putLong(baseVersion);
-    return out.putLong(Integer.toUnsignedLong(JournalRecords.checksum(out.array(), 0, out.position())))
+    return out.putLong(
+            Integer.toUnsignedLong(JournalRecords.checksum(out.array(), 0, out.position())))
         .array();
   }
 

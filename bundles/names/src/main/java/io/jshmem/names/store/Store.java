@@ -224,8 +224,11 @@ public final class Store implements Closeable {
   private void writeChecksum() throws IOException {
     int checksum =
         StoreInspection.checksum(
-            data, JournalRecords.replay(Files.readAllBytes(files.journal()), JournalHeader.BYTES).entries());
-    opener.trailerWriter()
+            data,
+            JournalRecords.replay(Files.readAllBytes(files.journal()), JournalHeader.BYTES)
+                .entries());
+    opener
+        .trailerWriter()
         .force(
             trailer -> {
               trailer.closed = true;
@@ -236,7 +239,8 @@ public final class Store implements Closeable {
   /** Changes the journal. Meanwhile the trailer accepts both the old and the new state. */
   private void change(long version, int nextLostDigest, Write write) throws IOException {
     boolean isSound = opener.found.isJournalSound() || isStarted;
-    opener.trailerWriter()
+    opener
+        .trailerWriter()
         .write(
             trailer -> {
               // What the data file has seen is all that a salvage has to go by.

@@ -37,7 +37,8 @@ public final class StoreComparison {
             .filter(summary -> !summary.isSalvaged() && summary.version() > 0)
             .max(RECENCY)
             .orElseGet(() -> Collections.max(summaries, RECENCY));
-    this.latest = summaries.stream().filter(summary -> !isForeign(summary)).max(RECENCY).orElseThrow();
+    this.latest =
+        summaries.stream().filter(summary -> !isForeign(summary)).max(RECENCY).orElseThrow();
   }
 
   public int latestPe() {

@@ -19,7 +19,8 @@ final class StoreInspection {
   private static final long LONGEST_JOURNAL = Integer.MAX_VALUE - 8;
 
   JournalHeader header;
-  JournalRecords.Replay replay = JournalRecords.replay(new byte[JournalHeader.BYTES], JournalHeader.BYTES);
+  JournalRecords.Replay replay =
+      JournalRecords.replay(new byte[JournalHeader.BYTES], JournalHeader.BYTES);
   final Optional<Trailer> trailer;
 
   /** Whether no write can have been lost since the trailer was written. */
@@ -71,7 +72,8 @@ final class StoreInspection {
    * @param isOfThisStore whether these files have the same store id as the others
    * @param latest the version of the directory that the job goes on with
    */
-  RecoveredState holdings(Optional<Salvage> salvage, boolean isOld, boolean isOfThisStore, long latest) {
+  RecoveredState holdings(
+      Optional<Salvage> salvage, boolean isOld, boolean isOfThisStore, long latest) {
     // A journal that has lost records knows less than the data file, and an old data file less
     // than the journal.
     long dataVersion = trailer.map(found -> found.lowVersion).orElse(version());

@@ -45,7 +45,10 @@ final class StoreOpener implements Closeable {
     files.requireKnownFormat();
     StoreInspection read =
         new StoreInspection(
-            files.journal(), data, JournalHeader.blank(job.pe(), job.size()), files.environment().boot());
+            files.journal(),
+            data,
+            JournalHeader.blank(job.pe(), job.size()),
+            files.environment().boot());
     files.requireSameJob(read, name);
     if (salvage.isEmpty()) {
       files.requireSound(read);
@@ -64,7 +67,9 @@ final class StoreOpener implements Closeable {
             read.version(),
             read.journalDamage == null,
             salvage.isPresent(),
-            read.isExact || trailer.clock == 0 ? trailer.clock : TrailerWriter.endOfBlock(trailer.clock),
+            read.isExact || trailer.clock == 0
+                ? trailer.clock
+                : TrailerWriter.endOfBlock(trailer.clock),
             List.of(trailer.run, trailer.previousRun),
             Arrays.stream(trailer.peerClocks).boxed().toList());
   }
@@ -125,7 +130,13 @@ final class StoreOpener implements Closeable {
   /** Describes the files once they have been started. */
   StoreSummary startedSummary() {
     return new StoreSummary(
-        found.pe(), journal.header().id(), journal.version(), true, false, 0, List.of(run, run),
+        found.pe(),
+        journal.header().id(),
+        journal.version(),
+        true,
+        false,
+        0,
+        List.of(run, run),
         trailerWriter().peerClocks());
   }
 

@@ -46,7 +46,13 @@ record StoreSummary(
     return Map.of(
         KEY,
         Stream.of(
-                List.of((long) pe, id, version, isJournalSound ? 1L : 0L, isSalvaged ? 1L : 0L, maxClock),
+                List.of(
+                    (long) pe,
+                    id,
+                    version,
+                    isJournalSound ? 1L : 0L,
+                    isSalvaged ? 1L : 0L,
+                    maxClock),
                 runs,
                 peerClocks)
             .flatMap(List::stream)

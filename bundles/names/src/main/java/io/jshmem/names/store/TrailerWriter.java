@@ -47,7 +47,8 @@ final class TrailerWriter implements Closeable {
 
   /** Records the other PEs' clocks, and returns this clock's next value. */
   synchronized long tick(long[] peerClocks, boolean startsBlock) throws IOException {
-    Arrays.setAll(trailer.peerClocks, other -> Math.max(trailer.peerClocks[other], peerClocks[other]));
+    Arrays.setAll(
+        trailer.peerClocks, other -> Math.max(trailer.peerClocks[other], peerClocks[other]));
     long before = trailer.clock;
     trailer.clock = (startsBlock ? endOfBlock(before) : before) + 1;
     try {

@@ -86,7 +86,11 @@ final class JournalRecordsTest {
       byte[] record = seeds.get(random.nextInt(2)).clone();
       record[random.nextInt(record.length)] = (byte) random.nextInt(256);
       byte[] next = JournalRecords.of(JournalRecords.CREATED, last);
-      byte[] bytes = ByteBuffer.allocate(record.length + next.length).put(withChecksum(record)).put(next).array();
+      byte[] bytes =
+          ByteBuffer.allocate(record.length + next.length)
+              .put(withChecksum(record))
+              .put(next)
+              .array();
       assertThat(JournalRecords.salvage(bytes, 0).entries()).as("run %d", run).contains(last);
     }
   }
@@ -104,19 +108,25 @@ final class JournalRecordsTest {
         if (!isRemoval) {
           model.put(entry.name(), entry);
         }
-        journal.writeBytes(JournalRecords.of(isRemoval ? JournalRecords.REMOVED : JournalRecords.CREATED, entry));
+        journal.writeBytes(
+            JournalRecords.of(isRemoval ? JournalRecords.REMOVED : JournalRecords.CREATED, entry));
         byLength.put(journal.size(), List.copyOf(model.values()));
       }
       for (int length : new int[] {journal.size(), random.nextInt(journal.size())}) {
-        JournalRecords.Replay replay = JournalRecords.replay(Arrays.copyOf(journal.toByteArray(), length), 0);
-        assertThat(Map.entry(replay.end(), replay.entries())).isEqualTo(byLength.floorEntry(length));
+        JournalRecords.Replay replay =
+            JournalRecords.replay(Arrays.copyOf(journal.toByteArray(), length), 0);
+        assertThat(Map.entry(replay.end(), replay.entries()))
+            .isEqualTo(byLength.floorEntry(length));
       }
     }
   }
 
   private static byte[] withChecksum(byte[] record) {
     int sum = record.length - Integer.BYTES;
-    return ByteBuffer.wrap(record).order(ByteOrder.LITTLE_ENDIAN).putInt(sum, JournalRecords.checksum(record, 0, sum)).array();
+    return ByteBuffer.wrap(record)
+        .order(ByteOrder.LITTLE_ENDIAN)
+        .putInt(sum, JournalRecords.checksum(record, 0, sum))
+        .array();
   }
 
   private static boolean isTorn(byte[] bytes) {

@@ -30,7 +30,8 @@ final class StoreInspectionTest {
         new Journal(folder.resolve("names"), HEADER, JournalRecords.replay(new byte[0], 0))) {
       journal.rewrite(JournalRecords.of(List.of(FORCED), Set.of(), "", AbsentPes.UNKNOWN), 1, 1);
     }
-    try (TrailerWriter stamp = new TrailerWriter(folder.resolve("data"), HEADER.dataBytes(), new Trailer())) {
+    try (TrailerWriter stamp =
+        new TrailerWriter(folder.resolve("data"), HEADER.dataBytes(), new Trailer())) {
       stamp.write(
           trailer -> {
             trailer.id = HEADER.id();

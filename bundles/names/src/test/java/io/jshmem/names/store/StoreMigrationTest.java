@@ -85,14 +85,19 @@ final class StoreMigrationTest {
     // The new header, with none or half of the name's record. It is not yet marked as forced.
     for (int length : new int[] {before.length, (before.length + after.length) / 2}) {
       ByteBuffer journal = ByteBuffer.wrap(Arrays.copyOf(after, length));
-      journal.put(0, headerOf(after).forced(headerOf(before).forcedBytes(), headerOf(before).baseVersion()).encode());
+      journal.put(
+          0,
+          headerOf(after)
+              .forced(headerOf(before).forcedBytes(), headerOf(before).baseVersion())
+              .encode());
       steps.add(filesOf(pe, admitted, Map.of(name, journal)));
     }
     steps.add(filesOf(pe, admitted, admitted));
     return steps.stream().distinct().toList();
   }
 
-  private void assertNothingIsLost(Map<String, ByteBuffer> first, Map<String, ByteBuffer> second) throws IOException {
+  private void assertNothingIsLost(Map<String, ByteBuffer> first, Map<String, ByteBuffer> second)
+      throws IOException {
     TestStores.restore(folder, first);
     TestStores.restore(folder, second);
     TestStores.run(
@@ -101,17 +106,25 @@ final class StoreMigrationTest {
         NAMED_BYTES,
         (stores, holdings) -> {
           for (int pe = 0; pe < 2; pe++) {
-            assertThat(holdings.get(pe).entries()).isEqualTo(entries).allMatch(holdings.get(pe)::holds);
+            assertThat(holdings.get(pe).entries())
+                .isEqualTo(entries)
+                .allMatch(holdings.get(pe)::holds);
             assertThat(ByteBuffer.wrap(stores.get(pe).data().read(0, NAMED_BYTES)))
                 .isEqualTo(old.get("pe-" + pe + ".data").slice(0, NAMED_BYTES));
           }
         });
-    assertThat(headerOf(Files.readAllBytes(folder.resolve("pe-1.names"))).format()).isEqualTo(JournalHeader.FORMAT);
+    assertThat(headerOf(Files.readAllBytes(folder.resolve("pe-1.names"))).format())
+        .isEqualTo(JournalHeader.FORMAT);
   }
 
-  private static Map<String, ByteBuffer> filesOf(int pe, Map<String, ByteBuffer> data, Map<String, ByteBuffer> journal) {
+  private static Map<String, ByteBuffer> filesOf(
+      int pe, Map<String, ByteBuffer> data, Map<String, ByteBuffer> journal) {
     String prefix = "pe-" + pe;
-    return Map.of(prefix + ".data", data.get(prefix + ".data"), prefix + ".names", journal.get(prefix + ".names"));
+    return Map.of(
+        prefix + ".data",
+        data.get(prefix + ".data"),
+        prefix + ".names",
+        journal.get(prefix + ".names"));
   }
 
   private static JournalHeader headerOf(byte[] journal) throws IOException {

@@ -48,7 +48,8 @@ final class StoreOpenerTest {
     "pe-1.data, 65600, pe-1.data is damaged or truncated at its end"
   })
   void aTruncatedFileIsRefused(String file, int length, String cause) throws IOException {
-    Files.write(folder.resolve(file), Arrays.copyOf(Files.readAllBytes(folder.resolve(file)), length));
+    Files.write(
+        folder.resolve(file), Arrays.copyOf(Files.readAllBytes(folder.resolve(file)), length));
     assertRefused(cause);
   }
 
@@ -120,7 +121,11 @@ final class StoreOpenerTest {
 
   @Test
   void theFirstJobThatHasANameOwnsTheStore() throws IOException {
-    TestStores.run(folder, Optional.of("shop"), FakeEnvironment.NAMED_BYTES, (stores, _) -> TestStores.start(stores));
+    TestStores.run(
+        folder,
+        Optional.of("shop"),
+        FakeEnvironment.NAMED_BYTES,
+        (stores, _) -> TestStores.start(stores));
     TestStores.run(folder, (stores, _) -> TestStores.start(stores));
     assertThatThrownBy(() -> TestStores.open(folder, 0, 2, Optional.of("Shop")))
         .hasMessageContaining("belongs to the job shop, and this one is Shop");
@@ -131,14 +136,15 @@ final class StoreOpenerTest {
     Path journal = folder.resolve("pe-1.names");
     long length = Files.size(journal);
     Files.write(journal, new byte[] {'+', 0, 9}, StandardOpenOption.APPEND);
-    TestStores.run(folder, (_, holdings) -> assertThat(holdings.getLast().entries()).isEqualTo(ENTRIES));
+    TestStores.run(
+        folder, (_, holdings) -> assertThat(holdings.getLast().entries()).isEqualTo(ENTRIES));
     assertThat(journal).hasSize(length);
   }
 
   @ParameterizedTest
   @CsvSource({"DROP, false, false", "KEEP, true, false", "ZERO, false, true"})
-  void aSalvageKeepsChangedContentsOnlyIfAskedToAndLastsUntilTheStart(Salvage salvage, boolean keeps, boolean zeroes)
-      throws IOException {
+  void aSalvageKeepsChangedContentsOnlyIfAskedToAndLastsUntilTheStart(
+      Salvage salvage, boolean keeps, boolean zeroes) throws IOException {
     increment("pe-1.data", 0);
     salvage.request(folder, 1);
     for (boolean starts : new boolean[] {false, true}) {
@@ -163,13 +169,17 @@ final class StoreOpenerTest {
     byte[] sound = Files.readAllBytes(journal);
     int refused = 0;
     for (int run = 0; run < 600; run++) {
-      byte[] bytes = random.nextBoolean() ? sound.clone() : Arrays.copyOf(sound, 1 + random.nextInt(2 * sound.length));
+      byte[] bytes =
+          random.nextBoolean()
+              ? sound.clone()
+              : Arrays.copyOf(sound, 1 + random.nextInt(2 * sound.length));
       int from = random.nextInt(bytes.length);
       int length = 1 + random.nextInt(Math.min(50, bytes.length - from));
       switch (random.nextInt(3)) {
         case 0 -> bytes[from] = (byte) random.nextInt(256);
         case 1 -> Arrays.fill(bytes, from, from + length, (byte) -random.nextInt(2));
-        default -> System.arraycopy(sound, random.nextInt(sound.length - length), bytes, from, length);
+        default ->
+            System.arraycopy(sound, random.nextInt(sound.length - length), bytes, from, length);
       }
       Files.write(journal, bytes);
       try (StoreOpener opener = StoreOpener.open(TestStores.filesOf(folder, 0), Optional.empty())) {

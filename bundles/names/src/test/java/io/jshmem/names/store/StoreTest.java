@@ -64,7 +64,10 @@ final class StoreTest {
         (stores, _) -> {
           start(stores);
           for (Changes.Change change :
-              List.of(new Changes.Change(A, false, 1), new Changes.Change(b, false, 2), new Changes.Change(A, true, 3),
+              List.of(
+                  new Changes.Change(A, false, 1),
+                  new Changes.Change(b, false, 2),
+                  new Changes.Change(A, true, 3),
                   new Changes.Change(A, false, 1))) {
             stores.getFirst().record(change, AbsentPes.UNKNOWN);
           }
@@ -127,8 +130,10 @@ final class StoreTest {
           Path data = folder.resolve("pe-0.data");
           Path moved = Files.move(data, folder.resolve("moved"));
           Files.copy(moved, data);
-          assertThatThrownBy(() -> stores.getFirst().tryRecord(A)).hasMessageContaining("removed or replaced");
-          assertThatThrownBy(() -> stores.getFirst().recordReset(A)).hasMessageContaining("removed or replaced");
+          assertThatThrownBy(() -> stores.getFirst().tryRecord(A))
+              .hasMessageContaining("removed or replaced");
+          assertThatThrownBy(() -> stores.getFirst().recordReset(A))
+              .hasMessageContaining("removed or replaced");
           Files.move(moved, data, StandardCopyOption.REPLACE_EXISTING);
         });
   }

@@ -189,7 +189,9 @@ final class HazelcastSharedMap implements SharedMap {
         claim.bind(address);
         MemberAddresses.tryBinding(address);
         HazelcastInstance member = HazelcastInstances.member(name, address, members);
-        job.log(System.Logger.Level.DEBUG, "is the Hazelcast member at " + MemberAddresses.show(address));
+        job.log(
+            System.Logger.Level.DEBUG,
+            "is the Hazelcast member at " + MemberAddresses.show(address));
         return Optional.of(member);
       } catch (IOException | UnsupportedAddressTypeException e) {
         // The address is another host's, or another PE's.

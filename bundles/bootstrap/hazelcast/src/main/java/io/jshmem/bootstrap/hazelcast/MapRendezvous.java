@@ -195,7 +195,8 @@ final class MapRendezvous implements Rendezvous {
   }
 
   private Map<String, String> publish() {
-    JoinState own = new JoinState(job.pe(), job.size(), nonce, ++sequence, run, round, infos, failure);
+    JoinState own =
+        new JoinState(job.pe(), job.size(), nonce, ++sequence, run, round, infos, failure);
     Map<String, String> texts = map.putAndGetAll(key, cipher.encrypt(key, own.encode()));
     peers.read(own, texts);
     return texts;

@@ -57,7 +57,10 @@ final class MemberAddresses {
   /** Returns the listed address that is this host's, or else the one it reaches the first from. */
   static Optional<InetAddress> own(List<InetSocketAddress> members) {
     List<InetAddress> sources =
-        members.stream().map(MemberAddresses::localAddressTowards).flatMap(Optional::stream).toList();
+        members.stream()
+            .map(MemberAddresses::localAddressTowards)
+            .flatMap(Optional::stream)
+            .toList();
     return members.stream()
         .map(InetSocketAddress::getAddress)
         .filter(sources::contains)

@@ -95,7 +95,8 @@ final class NoticePublisher implements AutoCloseable {
   private void publish(Map<String, String> info) {
     String key = PeerTracker.key(job.pe(), nonce);
     JoinState state =
-        new JoinState(job.pe(), job.size(), nonce, ++sequence, "", JoinState.NOTICE, List.of(info), "");
+        new JoinState(
+            job.pe(), job.size(), nonce, ++sequence, "", JoinState.NOTICE, List.of(info), "");
     map.put(key, cipher.encrypt(key, state.encode()));
   }
 }

@@ -59,7 +59,8 @@ final class PeerTracker {
         (key, text) -> {
           String before = texts.put(key, text);
           if (!text.equals(before) && !key.equals(key(own.pe(), own.nonce()))) {
-            cipher.decrypt(key, text)
+            cipher
+                .decrypt(key, text)
                 .ifPresentOrElse(
                     bytes -> decode(key, bytes, before != null),
                     () -> noteOtherSecret(key, before != null));

@@ -36,7 +36,8 @@ final class HazelcastComponentTest {
 
   @Test
   void membersThatStartAtOnceAndAClientMeet() throws IOException {
-    String members = MemberAddresses.show(freeAddress()) + ", " + MemberAddresses.show(freeAddress());
+    String members =
+        MemberAddresses.show(freeAddress()) + ", " + MemberAddresses.show(freeAddress());
     assertThat(
             Pes.start(
                 "a",
@@ -106,7 +107,8 @@ final class HazelcastComponentTest {
   void aCallThatHangsIsGivenUpAndTheNextConnectsAnew() throws IOException {
     InetSocketAddress address = freeAddress();
     HazelcastInstance cluster = HazelcastInstances.member("theirs", address, List.of(address));
-    try (SharedMap map = new HazelcastSharedMap(TestJob.of(0, 2).at(MemberAddresses.show(address), "theirs"))) {
+    try (SharedMap map =
+        new HazelcastSharedMap(TestJob.of(0, 2).at(MemberAddresses.show(address), "theirs"))) {
       cluster.getMap("jshmem-" + UUID.nameUUIDFromBytes("test".getBytes(UTF_8))).lock("held");
       assertThat(map.putAndGetAll("held", "text")).isEmpty();
       assertThat(map.problem().orElseThrow()).contains("a call took over 15 s");
@@ -142,7 +144,8 @@ final class HazelcastComponentTest {
         .map(MemberAddresses::show)
         .containsExactly("node1:5701", "10.0.0.5:80", "[fd00::5]:7");
     for (String bad : List.of("a:0", "a:65536", "a:b", "0.0.0.0", "[::]", "10.0.0.*")) {
-      assertThatThrownBy(() -> MemberAddresses.parse(bad)).isInstanceOf(IllegalArgumentException.class);
+      assertThatThrownBy(() -> MemberAddresses.parse(bad))
+          .isInstanceOf(IllegalArgumentException.class);
     }
   }
 

@@ -23,7 +23,9 @@ final class Pes {
 
   private Pes() {}
 
-  /** Returns "joined" for each PE that got every PE's peer info in every round, or else its error. */
+  /**
+   * Returns "joined" for each PE that got every PE's peer info in every round, or else its error.
+   */
   static List<String> start(String mark, Function<Job, Rendezvous> join, TestJob... jobs) {
     Phaser exchanged = new Phaser(jobs.length);
     try (ExecutorService threads = Executors.newCachedThreadPool()) {

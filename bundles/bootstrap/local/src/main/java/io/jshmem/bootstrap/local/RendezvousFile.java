@@ -235,7 +235,8 @@ final class RendezvousFile implements Closeable {
       return new Decoder(bytes).getTexts();
     } catch (BufferUnderflowException | NegativeArraySizeException e) {
       throw new StartupException(
-          "cannot read what another PE has written; every PE must run the same release of jshmem", e);
+          "cannot read what another PE has written; every PE must run the same release of jshmem",
+          e);
     }
   }
 
