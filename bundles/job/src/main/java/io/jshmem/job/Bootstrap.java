@@ -73,14 +73,12 @@ final class Bootstrap {
     if (resources.store() != null) {
       step(
           () -> {
-            pe.objects
-                .names
-                .lifecycle()
-                .recover(requireNonNull(recovered), new StoreComparison(heaps, job.size()));
-            pe.objects.names.lifecycle().start();
+            pe.nameLifecycle.recover(
+                requireNonNull(recovered), new StoreComparison(heaps, job.size()));
+            pe.nameLifecycle.start();
             return Map.of();
           });
-      pe.objects.names.lifecycle().noteStart();
+      pe.nameLifecycle.noteStart();
     }
     // Wait for the first lease. From then on, the others apply job.failure-timeout to this PE.
     resources.log().requireMajority();

@@ -12,6 +12,7 @@ import io.jshmem.control.swap.ComponentContainer;
 import io.jshmem.control.swap.Reconfigurations;
 import io.jshmem.management.FlightRecorderEvents;
 import io.jshmem.management.Management;
+import io.jshmem.names.local.NameLifecycle;
 import io.jshmem.runtime.DataPlane;
 import io.jshmem.runtime.config.ConfiguredJob;
 import io.jshmem.runtime.pe.MembershipView;
@@ -31,6 +32,7 @@ import java.util.function.Supplier;
 final class JoinedPe {
   final DataPlane data;
   final ProgramObjects objects;
+  final NameLifecycle nameLifecycle;
   final Components components;
   final Transports transports;
   final PeerWatch peers;
@@ -69,7 +71,7 @@ final class JoinedPe {
 
     ControlParts parts = new ControlParts(data, resources.log(), resources.rendezvous());
     transports = teardown.add(parts.transports());
-    teardown.add(objects.names.lifecycle());
+    nameLifecycle = teardown.add(objects.names.lifecycle());
     peers = mode.peerWatch(parts, resources.rendezvous());
     Map<String, String> shared = SharedSettings.info(job, resources.components());
     AdmissionSteps admissions =
@@ -163,7 +165,7 @@ final class JoinedPe {
             SharedSettings.withAtomic(shared, data.atomics().name()),
             Map.of(RejoinInfo.JOB_ID, jobId)),
         data.regions().info(),
-        objects.names.lifecycle().info(),
+        nameLifecycle.info(),
         transports.info());
   }
 

@@ -118,7 +118,7 @@ final class Rejoin {
     joined.peers.start();
     await(attempt.admission());
     log.requireMajority();
-    joined.objects.names.lifecycle().start();
+    joined.nameLifecycle.start();
     joined.mode.onJoined(job.host());
     return joined;
   }
@@ -152,11 +152,7 @@ final class Rejoin {
       plan.probe(job.get(Parameters.ROUTE_TIMEOUT).dividedBy(2));
       plan.commit();
       Map<String, String> lost =
-          joined
-              .objects
-              .names
-              .lifecycle()
-              .catchUp(others.values().stream().map(RejoinInfo::names).toList());
+          joined.nameLifecycle.catchUp(others.values().stream().map(RejoinInfo::names).toList());
       Map<String, String> shared =
           Map.of(RejoinInfo.INCARNATION, Integer.toString(response.id().incarnation()));
       attempt.caughtUp(

@@ -26,8 +26,10 @@ final class JobHealth implements HealthCheck {
 
   @Override
   public HealthCheckResponse call() {
-    HealthCheckResponseBuilder response = HealthCheckResponse.named("jshmem/" + pe.application());
-    Future<Shmem> outcome = pe.outcome();
+    return check(pe.outcome(), HealthCheckResponse.named("jshmem/" + pe.application()));
+  }
+
+  static HealthCheckResponse check(Future<Shmem> outcome, HealthCheckResponseBuilder response) {
     return switch (outcome.state()) {
       case SUCCESS -> describe(outcome.resultNow(), response);
       case FAILED -> down(String.valueOf(outcome.exceptionNow().getMessage()), response);

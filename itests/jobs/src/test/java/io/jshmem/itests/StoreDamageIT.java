@@ -85,7 +85,7 @@ final class StoreDamageIT {
     Files.delete(store.resolve("pe-1.names"));
     Salvage.DROP.request(store, 1);
     Path obstacle = Files.createDirectories(store.resolve("pe-1.names.new/in the way"));
-    assertRefused("cannot write the store");
+    assertRefused("cannot recover the named objects of the store");
     Files.delete(obstacle);
     assertThat(read("a")).containsExactly("1", "1");
   }

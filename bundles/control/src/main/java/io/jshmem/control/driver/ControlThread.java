@@ -168,13 +168,7 @@ public final class ControlThread implements JobLog, AutoCloseable {
    */
   public void resign() {
     if (thread.isAlive()) {
-      var _ =
-          call(node -> {
-                node.resign();
-                return true;
-              })
-              .exceptionally(_ -> false)
-              .join();
+      execute(ControlNode::resign).exceptionally(_ -> null).join();
     }
   }
 
@@ -193,16 +187,26 @@ public final class ControlThread implements JobLog, AutoCloseable {
     context.bind(channel);
     onFault = policy::onThreadFailure;
     requireMember = members::requireMember;
-    var _ =
-        call(
-            present -> {
-              present.attach(effects);
-              return true;
-            });
+    var _ = execute(present -> present.attach(effects));
   }
 
-  /** Runs a task on the control thread, before its next poll, and gives its result. */
-  public <T> CompletableFuture<T> call(Function<ControlNode, T> task) {
+  /** Runs a task on the control thread, before its next poll. */
+  public CompletableFuture<?> execute(Consumer<ControlNode> task) {
+    return call(
+        present -> {
+          task.accept(present);
+          return true;
+        });
+  }
+
+  /** Waits until the other PEs' logs can go on without this one, or the caller gives up. */
+  public void handOver(BooleanSupplier givesUp) {
+    // In this order, because a leader that has begun to hand over commits nothing more.
+    await(ControlNode::isIdle, givesUp);
+    await(_ -> consensus.handOver(), givesUp);
+  }
+
+  private <T> CompletableFuture<T> call(Function<ControlNode, T> task) {
     CompletableFuture<ControlNode> turn = new CompletableFuture<>();
     CompletableFuture<T> result = turn.thenApply(task);
     tasks.add(turn);
@@ -211,13 +215,6 @@ public final class ControlThread implements JobLog, AutoCloseable {
     }
     wake();
     return result;
-  }
-
-  /** Waits until the other PEs' logs can go on without this one, or the caller gives up. */
-  public void handOver(BooleanSupplier givesUp) {
-    // In this order, because a leader that has begun to hand over commits nothing more.
-    await(ControlNode::isIdle, givesUp);
-    await(_ -> consensus.handOver(), givesUp);
   }
 
   private void await(Function<ControlNode, Boolean> condition, BooleanSupplier givesUp) {

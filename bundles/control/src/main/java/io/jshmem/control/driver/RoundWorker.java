@@ -5,11 +5,11 @@ import io.jshmem.control.Command;
 import io.jshmem.control.Round;
 import io.jshmem.runtime.config.Parameters;
 import io.jshmem.runtime.pe.FailurePolicy;
-import io.jshmem.runtime.pe.Presence;
 import io.jshmem.spi.Job;
 import java.util.ArrayDeque;
 import java.util.Map;
 import java.util.Queue;
+import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 
 /**
@@ -26,7 +26,7 @@ public final class RoundWorker {
   }
 
   private final Job job;
-  private final Presence presence;
+  private final BooleanSupplier isJobOver;
   private final FailurePolicy policy;
   private final Steps steps;
   private final SerialWorker worker;
@@ -37,9 +37,9 @@ public final class RoundWorker {
 
   private volatile boolean isRetired;
 
-  public RoundWorker(Job job, Presence presence, FailurePolicy policy, Steps steps) {
+  public RoundWorker(Job job, BooleanSupplier isJobOver, FailurePolicy policy, Steps steps) {
     this.job = job;
-    this.presence = presence;
+    this.isJobOver = isJobOver;
     this.policy = policy;
     this.steps = steps;
     this.worker = new SerialWorker("jshmem-rounds" + job.pe());
@@ -48,7 +48,7 @@ public final class RoundWorker {
   public void perform(Round round, Consumer<Command.StepDone> report) {
     execute(
         () -> {
-          if (!isRetired && !presence.isJobOver()) {
+          if (!isRetired && !isJobOver.getAsBoolean()) {
             isInRound = true;
             report.accept(attempt(round));
           }

@@ -4,13 +4,14 @@ import io.jshmem.control.Member;
 import io.jshmem.spi.Rendezvous;
 import java.util.List;
 import java.util.Map;
+import java.util.function.LongSupplier;
 
 /**
  * Publishes this member's {@link MemberNotice} at the rendezvous. A rendezvous that spans hosts is
  * costly to run, so there only one member of each host publishes, and only while a PE is missing.
  * Thread-safe.
  */
-final class NoticePublisher {
+public final class NoticePublisher {
   /**
    * The delay after a failure. The job's own recovery comes first, and no PE can restart sooner.
    */
@@ -18,18 +19,23 @@ final class NoticePublisher {
 
   private final Rendezvous rendezvous;
   private final MemberNotice notice;
+  private final LongSupplier clock;
   private boolean isOpen;
   private boolean isPublished;
-  private long lastCompleteAt = System.nanoTime();
 
-  NoticePublisher(Rendezvous rendezvous, MemberNotice notice) {
+  /** When this PE last had no reason to publish. */
+  private long lastCompleteAt;
+
+  /** Takes a clock of monotonic nanoseconds. */
+  public NoticePublisher(Rendezvous rendezvous, MemberNotice notice, LongSupplier clock) {
     this.rendezvous = rendezvous;
     this.notice = notice;
+    this.clock = clock;
   }
 
   synchronized void open() {
     isOpen = true;
-    lastCompleteAt = System.nanoTime();
+    lastCompleteAt = clock.getAsLong();
     setPublished(rendezvous.seesDeaths());
   }
 
@@ -51,9 +57,9 @@ final class NoticePublisher {
             .limit(notice.pe())
             .noneMatch(member -> !member.hasFailed() && member.host().equals(host));
     if (!suspectsLoss && !(isFirstOfHost && members.stream().anyMatch(Member::hasFailed))) {
-      lastCompleteAt = System.nanoTime();
+      lastCompleteAt = clock.getAsLong();
     }
-    setPublished(System.nanoTime() - lastCompleteAt > DELAY_NANOS);
+    setPublished(clock.getAsLong() - lastCompleteAt > DELAY_NANOS);
   }
 
   synchronized void close() {

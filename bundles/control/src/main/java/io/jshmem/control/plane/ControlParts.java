@@ -2,7 +2,11 @@ package io.jshmem.control.plane;
 
 import io.jshmem.control.driver.ControlThread;
 import io.jshmem.control.driver.RegionChannel;
+import io.jshmem.control.failure.Fencer;
 import io.jshmem.control.failure.Heartbeats;
+import io.jshmem.control.failure.MemberNotice;
+import io.jshmem.control.failure.NoticePublisher;
+import io.jshmem.control.failure.PeerLiveness;
 import io.jshmem.control.failure.PeerMonitor;
 import io.jshmem.control.failure.PeerWatch;
 import io.jshmem.control.rejoin.AdmissionSteps;
@@ -54,20 +58,25 @@ public final class ControlParts {
 
   /** Returns what watches the peers in a job that goes on after a death. */
   public PeerWatch peerMonitor(Rendezvous rendezvous) {
+    int me = data.job().pe();
+    Heartbeats heartbeats =
+        new Heartbeats(data.job(), data.routes(), data.layout(), data.departures());
     return new PeerMonitor(
         data.pe(),
-        data.routes(),
         data.members(),
         data.updater(),
-        data.departures(),
         data.presence(),
         data.policy(),
-        data.regions(),
-        rendezvous,
-        transports,
-        data.fencing(),
-        new Heartbeats(data.job(), data.routes(), data.layout(), data.departures()),
-        log.address());
+        new PeerLiveness(
+            data.pe(),
+            data.members(),
+            data.departures(),
+            data.regions(),
+            rendezvous,
+            transports,
+            heartbeats),
+        new Fencer(me, data.fencing(), transports, data.regions()),
+        new NoticePublisher(rendezvous, new MemberNotice(me, log.address()), System::nanoTime));
   }
 
   /** Returns this PE's steps in a rejoin. The supplier gives its answer to the PE that rejoins. */
@@ -122,17 +131,24 @@ public final class ControlParts {
 
   /** Connects the PE to its end of the job's log. */
   public ControlPlane connect(PeerWatch peers, Reconfigurations reconfigurations) {
+    LocalEffects effects =
+        new LocalEffects(
+            data.updater(),
+            data.departures(),
+            data.presence(),
+            log,
+            peers,
+            reconfigurations.worker());
+    log.attach(channel, effects, data.members(), data.policy());
     return new ControlPlane(
         data.job(),
         data.members(),
-        data.updater(),
-        data.departures(),
         data.presence(),
-        data.policy(),
         log,
         channel,
         transports,
         peers,
-        reconfigurations);
+        reconfigurations,
+        effects);
   }
 }

@@ -1,20 +1,14 @@
 package io.jshmem.control.plane;
 
 import io.jshmem.ShmemException;
-import io.jshmem.control.Command;
-import io.jshmem.control.ControlNode;
-import io.jshmem.control.Effects;
 import io.jshmem.control.Member;
-import io.jshmem.control.Round;
+import io.jshmem.control.MemberId;
 import io.jshmem.control.driver.ControlThread;
 import io.jshmem.control.driver.RegionChannel;
 import io.jshmem.control.driver.RoundWorker;
 import io.jshmem.control.failure.PeerWatch;
 import io.jshmem.control.routing.Transports;
 import io.jshmem.control.swap.Reconfigurations;
-import io.jshmem.runtime.pe.DepartureFlags;
-import io.jshmem.runtime.pe.FailurePolicy;
-import io.jshmem.runtime.pe.MembershipUpdater;
 import io.jshmem.runtime.pe.MembershipView;
 import io.jshmem.runtime.pe.Presence;
 import io.jshmem.spi.Deadline;
@@ -24,7 +18,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
-import java.util.function.Consumer;
+import java.util.function.BooleanSupplier;
 
 /**
  * One PE's control plane while it runs: it drives the periodic work, evicts PEs for an operator,
@@ -52,42 +46,38 @@ public final class ControlPlane implements AutoCloseable {
 
   private final Job job;
   private final MembershipView membership;
-  private final MembershipUpdater updater;
-  private final DepartureFlags departures;
   private final Presence presence;
   private final ControlThread log;
   private final RegionChannel channel;
   private final Transports transports;
   private final PeerWatch peers;
   private final Reconfigurations reconfigurations;
+  private final LocalEffects effects;
   private final List<Task> tasks = new CopyOnWriteArrayList<>();
-  private volatile List<Member> members = List.of();
-  private volatile boolean isClosing;
-  private long lastPeriod = System.nanoTime();
 
-  public ControlPlane(
+  // For the control thread.
+  private long lastPeriod = System.nanoTime();
+  private boolean hasStoppedRequests;
+
+  ControlPlane(
       Job job,
       MembershipView membership,
-      MembershipUpdater updater,
-      DepartureFlags departures,
       Presence presence,
-      FailurePolicy policy,
       ControlThread log,
       RegionChannel channel,
       Transports transports,
       PeerWatch peers,
-      Reconfigurations reconfigurations) {
+      Reconfigurations reconfigurations,
+      LocalEffects effects) {
     this.job = job;
     this.membership = membership;
-    this.updater = updater;
-    this.departures = departures;
     this.presence = presence;
     this.log = log;
     this.channel = channel;
     this.transports = transports;
     this.peers = peers;
     this.reconfigurations = reconfigurations;
-    log.attach(channel, new PeEffects(), membership, policy);
+    this.effects = effects;
   }
 
   /** Starts to watch the settings and the bundles, and to run a task. */
@@ -98,7 +88,7 @@ public final class ControlPlane implements AutoCloseable {
 
   /** Returns the addresses of the other members, as this PE last knew them. */
   public List<String> contacts() {
-    return members.stream()
+    return effects.members().stream()
         .filter(member -> !member.hasFailed() && member.pe() != job.pe())
         .map(Member::address)
         .toList();
@@ -115,19 +105,14 @@ public final class ControlPlane implements AutoCloseable {
               ? "PE " + other + " is running"
               : "the job has no PE " + other + "; its PEs are 0 to " + (job.size() - 1));
     }
-    Member member = members.get(other);
+    Member member = effects.members().get(other);
     if (member.hasFailed()) {
       return;
     }
     peers.requireSilent(member);
-    var _ =
-        log.call(
-            node -> {
-              node.evict(member);
-              return true;
-            });
+    var _ = log.execute(node -> node.evict(member));
     for (Deadline deadline = Deadline.after(LONGEST_EVICTION);
-        members.get(other).id().equals(member.id()) && !members.get(other).hasFailed();
+        isLiving(member.id());
         Backoff.park(PERIOD_NANOS / 10)) {
       if (deadline.hasExpired()) {
         throw new ShmemException(
@@ -144,11 +129,12 @@ public final class ControlPlane implements AutoCloseable {
    * not, it has left the log.
    */
   public boolean leave(boolean isNeededAnyway) {
+    BooleanSupplier mustServe = () -> isNeededAnyway || transports.servesMemory();
     CompletableFuture<Boolean> serves = new CompletableFuture<>();
     RoundWorker worker = reconfigurations.worker();
     worker.betweenRounds(
         () -> {
-          boolean isNeeded = isNeededAnyway || transports.servesMemory();
+          boolean isNeeded = mustServe.getAsBoolean();
           if (!isNeeded) {
             worker.retire();
           }
@@ -157,7 +143,7 @@ public final class ControlPlane implements AutoCloseable {
     while (!serves.isDone() && !presence.isJobOver() && membership.hasMajority()) {
       Backoff.park(PERIOD_NANOS / 500);
     }
-    if (serves.getNow(isNeededAnyway || transports.servesMemory())) {
+    if (serves.isDone() ? serves.join() : mustServe.getAsBoolean()) {
       peers.onClose(log.proposer());
       return true;
     }
@@ -169,7 +155,7 @@ public final class ControlPlane implements AutoCloseable {
 
   @Override
   public void close() {
-    isClosing = true;
+    effects.beginClose();
     reconfigurations.worker().retire();
     if (membership.hasMajority() && peers.resign(log)) {
       Deadline deadline = Deadline.after(LONGEST_HAND_OVER);
@@ -184,8 +170,13 @@ public final class ControlPlane implements AutoCloseable {
     tasks.forEach(Task::afterClose);
   }
 
+  private boolean isLiving(MemberId id) {
+    Member latest = effects.members().get(id.pe());
+    return latest.id().equals(id) && !latest.hasFailed();
+  }
+
   private void afterPoll() {
-    if (isClosing) {
+    if (effects.isClosing()) {
       return;
     }
     tasks.forEach(Task::afterPoll);
@@ -194,67 +185,16 @@ public final class ControlPlane implements AutoCloseable {
       peers.poll();
       tasks.forEach(Task::periodically);
       reconfigurations.poll();
-      if (presence.isJobOver()) {
-        var _ = log.call(this::stopRequests);
+      if (!hasStoppedRequests && presence.isJobOver()) {
+        hasStoppedRequests = true;
+        var _ = log.execute(node -> node.stop(this::endOfJob));
       }
     }
   }
 
-  private boolean stopRequests(ControlNode node) {
-    node.stop(
-        () ->
-            membership.isExpelled()
-                ? membership.failure(job.pe())
-                : new ShmemException("the job has ended"));
-    return true;
-  }
-
-  private final class PeEffects implements Effects {
-    @Override
-    public void onMembers(List<Member> present) {
-      members = present;
-      if (!isClosing) {
-        peers.onMembers(present);
-      }
-    }
-
-    @Override
-    public void perform(Round round, Consumer<Command.StepDone> report) {
-      reconfigurations.worker().perform(round, report);
-    }
-
-    @Override
-    public void finishRound() {
-      if (!isClosing) {
-        reconfigurations.worker().finishRound();
-      }
-    }
-
-    @Override
-    public void onMajority(boolean hasMajority) {
-      updater.setMajority(hasMajority ? null : log.noMajority().getMessage());
-    }
-
-    @Override
-    public boolean hasEnded(Member member) {
-      return peers.hasEnded(member);
-    }
-
-    @Override
-    public Link link(Member member) {
-      return peers.link(member);
-    }
-
-    @Override
-    public boolean isFenced(Member member) {
-      return peers.isFenced(member);
-    }
-
-    @Override
-    public Member.Status departure(int other) {
-      return !presence.hasLeft(other)
-          ? Member.Status.ACTIVE
-          : departures.hasStopped(other) ? Member.Status.GONE : Member.Status.CLOSED;
-    }
+  private RuntimeException endOfJob() {
+    return membership.isExpelled()
+        ? membership.failure(job.pe())
+        : new ShmemException("the job has ended");
   }
 }

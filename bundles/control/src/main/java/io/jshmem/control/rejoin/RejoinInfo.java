@@ -1,6 +1,7 @@
 package io.jshmem.control.rejoin;
 
 import io.jshmem.runtime.util.Sections;
+import java.util.HashMap;
 import java.util.Map;
 
 /**
@@ -20,20 +21,20 @@ public record RejoinInfo(
   public static final String JOB_ID = "job id";
 
   public static RejoinInfo of(Map<String, String> report) {
-    return new RejoinInfo(
-        Sections.section("shared", report),
-        Sections.section("heap", report),
-        Sections.section("names", report),
-        Sections.section("spml", report));
+    Map<String, String> shared = Sections.section("shared", report);
+    Map<String, String> heap = Sections.section("heap", report);
+    Map<String, String> transports = Sections.section("spml", report);
+    Map<String, String> names = new HashMap<>(report);
+    names.keySet().removeAll(new RejoinInfo(shared, heap, Map.of(), transports).report().keySet());
+    return new RejoinInfo(shared, heap, names, transports);
   }
 
   public Map<String, String> report() {
+    // The names have no section, because the name table reads its keys straight from the report.
     return Sections.join(
         Sections.nest("shared", shared),
         Sections.nest("heap", heap),
-        Sections.nest("names", names),
         Sections.nest("spml", transports),
-        // The state machine's extension reads its own keys, and knows no sections.
         names);
   }
 }

@@ -35,7 +35,7 @@ final class RouteFailover {
   /** A route that carries no data, and only shows whether its peer is alive. */
   private record LivenessRoute(int pe, RouteEpoch epoch) {}
 
-  private final Transports transports;
+  private final TransportRegistry registry;
   private final Job job;
   private final Routes routes;
   private final FailurePolicy policy;
@@ -50,13 +50,13 @@ final class RouteFailover {
       Routes routes,
       FailurePolicy policy,
       EventRecorder events,
-      Transports transports,
+      TransportRegistry registry,
       Rendezvous rendezvous) {
     this.job = job;
     this.routes = routes;
     this.policy = policy;
     this.events = events;
-    this.transports = transports;
+    this.registry = registry;
     this.rendezvous = rendezvous;
   }
 
@@ -103,10 +103,9 @@ final class RouteFailover {
     if (livenessRoute == null || livenessRoute.pe != next) {
       discardLivenessRoute();
       livenessRoute =
-          transports
+          registry
               .table()
-              .choose(
-                  next, present, running -> !running.component().givesMappings(), new ArrayList<>())
+              .choose(next, present, running -> !running.component().givesMappings())
               .map(epoch -> new LivenessRoute(next, epoch))
               .orElse(null);
     }
@@ -196,12 +195,11 @@ final class RouteFailover {
 
   /** Tries the other transports by priority, and last the broken one anew. */
   private Optional<RouteEpoch> alternative(int other, RouteEpoch broken) {
-    TransportTable table = transports.table();
+    TransportTable table = registry.table();
     List<RunningTransport> order = new ArrayList<>(table.transports());
     order.sort(Comparator.comparing(running -> running.start() == broken.origin().start()));
     for (RunningTransport running : order) {
-      Optional<RouteEpoch> epoch =
-          table.choose(other, RouteEpoch.none(), running::equals, new ArrayList<>());
+      Optional<RouteEpoch> epoch = table.choose(other, RouteEpoch.none(), running::equals);
       // Where only the network detects deaths, failing over to a mapping would hide one.
       boolean hidesDeath =
           epoch.isPresent()

@@ -5,7 +5,6 @@ import static java.util.Objects.requireNonNull;
 import io.jshmem.ShmemException;
 import io.jshmem.control.Round;
 import io.jshmem.runtime.config.Parameters;
-import io.jshmem.runtime.memory.Regions;
 import io.jshmem.runtime.pe.FailurePolicy;
 import io.jshmem.runtime.pe.MembershipView;
 import io.jshmem.runtime.route.RouteEpoch;
@@ -13,6 +12,7 @@ import io.jshmem.runtime.route.Routes;
 import io.jshmem.spi.Job;
 import io.jshmem.spi.Rendezvous;
 import io.jshmem.spi.SpmlComponent;
+import java.lang.foreign.MemorySegment;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -22,6 +22,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.IntFunction;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 
@@ -34,8 +35,8 @@ public final class RoutePlan {
   private final Routes routes;
   private final MembershipView membership;
   private final FailurePolicy policy;
-  private final Transports owner;
-  private final Regions regions;
+  private final TransportRegistry registry;
+  private final IntFunction<Optional<MemorySegment>> mappings;
   private final Rendezvous rendezvous;
   private final Job job;
   private final List<SpmlComponent> components;
@@ -60,8 +61,8 @@ public final class RoutePlan {
       Routes routes,
       MembershipView membership,
       FailurePolicy policy,
-      Transports owner,
-      Regions regions,
+      TransportRegistry registry,
+      IntFunction<Optional<MemorySegment>> mappings,
       Rendezvous rendezvous,
       Job job,
       List<SpmlComponent> components,
@@ -69,8 +70,8 @@ public final class RoutePlan {
     this.routes = routes;
     this.membership = membership;
     this.policy = policy;
-    this.owner = owner;
-    this.regions = regions;
+    this.registry = registry;
+    this.mappings = mappings;
     this.rendezvous = rendezvous;
     this.job = job;
     this.network =
@@ -79,7 +80,7 @@ public final class RoutePlan {
     this.excluded = network.info(components);
     excluded.values().forEach(name -> refusals.add(NetworkPolicy.refusal(name)));
     this.strict = strict;
-    this.before = owner.table();
+    this.before = registry.table();
   }
 
   /**
@@ -124,7 +125,7 @@ public final class RoutePlan {
     }
     if (before.equals(TransportTable.EMPTY) && membership.ownIncarnation() == 0) {
       network
-          .notice(infos, other -> regions.mapping(other).isPresent())
+          .notice(infos, other -> mappings.apply(other).isPresent())
           .ifPresent(notice -> job.log(System.Logger.Level.WARNING, notice));
     }
   }
@@ -157,7 +158,7 @@ public final class RoutePlan {
 
     // Keep polling the old transports during the switch, so that their outstanding operations
     // complete.
-    owner.adopt(
+    registry.adopt(
         after.with(
             Stream.concat(transports.stream(), before.transports().stream()).distinct().toList()));
     routes.swap(epochs);
@@ -166,7 +167,7 @@ public final class RoutePlan {
         .filter(
             peer -> after.infos().get(peer.pe()).isEmpty() && !peer.switcher().epoch().isMapping())
         .forEach(peer -> policy.giveUp(peer.pe(), "was missing from a change of the transports"));
-    owner.adopt(after);
+    registry.adopt(after);
     return epochs.size();
   }
 
@@ -179,8 +180,8 @@ public final class RoutePlan {
     }
     Stream.concat(before.transports().stream(), transports.stream())
         .distinct()
-        .filter(running -> !owner.table().transports().contains(running))
-        .forEach(owner::stop);
+        .filter(running -> !registry.table().transports().contains(running))
+        .forEach(registry::stop);
   }
 
   List<RunningTransport> transports() {
@@ -190,7 +191,7 @@ public final class RoutePlan {
   private boolean areAllMapped() {
     return membership
         .pes()
-        .allMatch(other -> regions.mapping(other).isPresent() || membership.hasFailed(other));
+        .allMatch(other -> mappings.apply(other).isPresent() || membership.hasFailed(other));
   }
 
   private void startNext() {
@@ -198,9 +199,9 @@ public final class RoutePlan {
     try {
       transports.add(
           before.transports().stream()
-              .filter(running -> running.isStartOf(component, job) && !owner.isUnfenced(running))
+              .filter(running -> running.isStartOf(component, job) && !registry.isUnfenced(running))
               .findFirst()
-              .orElseGet(() -> owner.start(component, job)));
+              .orElseGet(() -> registry.start(component, job)));
     } catch (RuntimeException | LinkageError e) {
       refusals.add(
           component.name()
@@ -227,7 +228,7 @@ public final class RoutePlan {
     List<String> remarks = new ArrayList<>(refusals);
     Optional<RouteEpoch> epoch = after.choose(other, present, filter, remarks);
     if (epoch.isEmpty() && strict) {
-      if (regions.mapping(other).isEmpty()) {
+      if (mappings.apply(other).isEmpty()) {
         remarks.add("its heap's file cannot be opened here (see memheap.directory)");
       }
       remarks.addFirst(

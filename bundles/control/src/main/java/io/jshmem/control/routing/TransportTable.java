@@ -31,6 +31,11 @@ record TransportTable(
     return new TransportTable(List.copyOf(others), infos, needsAtomics, counted);
   }
 
+  /** Like the other {@code choose}, for a caller that needs no remarks. */
+  Optional<RouteEpoch> choose(int pe, RouteEpoch present, Predicate<RunningTransport> filter) {
+    return choose(pe, present, filter, new ArrayList<>());
+  }
+
   /**
    * Returns the best route to a PE among the transports that pass the filter. That may be its
    * present route. Why a transport was skipped is added to the remarks.

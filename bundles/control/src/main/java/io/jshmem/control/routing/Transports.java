@@ -10,14 +10,11 @@ import io.jshmem.runtime.route.RouteEpoch;
 import io.jshmem.runtime.route.Routes;
 import io.jshmem.runtime.util.EventRecorder;
 import io.jshmem.spi.Job;
+import io.jshmem.spi.Region;
 import io.jshmem.spi.Rendezvous;
 import io.jshmem.spi.SpmlComponent;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
-import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.stream.Stream;
 
 /**
@@ -34,14 +31,7 @@ public final class Transports implements AutoCloseable {
 
   private final RouteFailover failover;
   private final PinnableMemory pinnable;
-  private final List<RunningTransport> started = new CopyOnWriteArrayList<>();
-
-  /**
-   * Those that a dead PE could still reach, and that the next change of the job must start anew.
-   */
-  private final Set<RunningTransport> unfenced = ConcurrentHashMap.newKeySet();
-
-  private volatile TransportTable table = TransportTable.EMPTY;
+  private final TransportRegistry registry;
 
   public Transports(
       LocalPe pe,
@@ -57,19 +47,31 @@ public final class Transports implements AutoCloseable {
     this.policy = policy;
     this.regions = regions;
     this.rendezvous = rendezvous;
-    this.failover = new RouteFailover(pe.job(), routes, policy, events, this, rendezvous);
+    this.registry = new TransportRegistry(pe.job(), this::region, this::onChange);
+    this.failover = new RouteFailover(pe.job(), routes, policy, events, registry, rendezvous);
     this.pinnable = new PinnableMemory(pe.job(), regions);
   }
 
   /** Begins a change of the transports and routes; see {@link RoutePlan}. */
   public RoutePlan plan(Job next, List<SpmlComponent> components, boolean strict) {
     return new RoutePlan(
-        routes, membership, policy, this, regions, rendezvous, next, components, strict);
+        routes,
+        membership,
+        policy,
+        registry,
+        regions::mapping,
+        rendezvous,
+        next,
+        components,
+        strict);
   }
 
   /** Returns the name of the best transport. */
   public String best() {
-    return table.transports().stream().map(RunningTransport::name).findFirst().orElse("none");
+    return registry.table().transports().stream()
+        .map(RunningTransport::name)
+        .findFirst()
+        .orElse("none");
   }
 
   /**
@@ -77,7 +79,7 @@ public final class Transports implements AutoCloseable {
    * two differ if no peer has the best one.
    */
   public String bestInUse() {
-    return table.transports().stream()
+    return registry.table().transports().stream()
         .map(RunningTransport::name)
         .filter(name -> routes.all().anyMatch(peer -> peer.transport().equals(name)))
         .findFirst()
@@ -87,16 +89,18 @@ public final class Transports implements AutoCloseable {
   /** Returns whether peers may depend on this process to reach its memory. */
   public boolean servesMemory() {
     return !routes.areAllMapped()
-        || table.transports().stream().anyMatch(running -> !running.component().givesMappings());
+        || registry.table().transports().stream()
+            .anyMatch(running -> !running.component().givesMappings());
   }
 
   public boolean uses(SpmlComponent component) {
-    return table.transports().stream().anyMatch(running -> running.component().equals(component));
+    return registry.table().transports().stream()
+        .anyMatch(running -> running.component().equals(component));
   }
 
   /** Returns whether a second transport could take over the route to a peer. */
   public boolean hasAlternative(int other) {
-    TransportTable present = table;
+    TransportTable present = registry.table();
     return present.transports().stream()
             .filter(running -> !running.component().givesMappings())
             .filter(running -> present.infos().get(other).containsKey(running.key()))
@@ -119,27 +123,25 @@ public final class Transports implements AutoCloseable {
   }
 
   /** Makes the transports refuse all further traffic from the PEs that have failed so far. */
-  public synchronized void fenceFailed() {
-    started.stream()
-        .filter(running -> !running.transport().shutOutRefused())
-        .forEach(unfenced::add);
+  public void fenceFailed() {
+    registry.fenceFailed();
   }
 
   /** Returns whether a running transport could not fence a failed PE, and so must be restarted. */
   public boolean hasUnfenced() {
-    return !unfenced.isEmpty();
+    return registry.hasUnfenced();
   }
 
   /** Returns this PE's peer info. */
   public Map<String, String> info() {
-    return table.infos().get(pe.job().pe());
+    return registry.table().infos().get(pe.job().pe());
   }
 
   /** Records the peer info of a PE that is about to rejoin, and returns a route to it. */
   public RouteEpoch connectRejoined(int other, Map<String, String> info) {
-    table = table.withInfo(other, info);
-    return table
-        .choose(other, RouteEpoch.none(), _ -> true, new ArrayList<>())
+    return registry
+        .setInfo(other, info)
+        .choose(other, RouteEpoch.none(), _ -> true)
         .orElseThrow(
             () ->
                 new ShmemException(
@@ -175,46 +177,50 @@ public final class Transports implements AutoCloseable {
     RoutePlan plan = plan(next, components, false);
     Map<String, String> info = plan.startAll();
     List<RunningTransport> all =
-        Stream.concat(plan.transports().stream(), table.transports().stream()).distinct().toList();
-    adopt(table.with(all));
-    unreachablePes().forEach(other -> updatePeer(other, table.infos().get(other)));
+        Stream.concat(plan.transports().stream(), registry.table().transports().stream())
+            .distinct()
+            .toList();
+    registry.adopt(registry.table().with(all));
+    unreachablePes().forEach(other -> updatePeer(other, registry.table().infos().get(other)));
     return info;
   }
 
   /** Records a PE's new peer info, and connects to it if there is no route. */
   public void updatePeer(int other, Map<String, String> info) {
-    table = table.withInfo(other, info);
+    registry.setInfo(other, info);
     RouteEpoch present = pe.window(other).switcher().epoch();
     if (present.isNone()) {
-      table
-          .choose(other, present, _ -> true, new ArrayList<>())
+      registry
+          .table()
+          .choose(other, present, _ -> true)
           .ifPresent(epoch -> routes.swap(Map.of(other, epoch)));
     }
   }
 
   /** Stops using a component without a round, because its bundle is stopping and cannot wait. */
   public void evict(SpmlComponent component) {
-    TransportTable before = table;
-    adopt(
+    TransportTable before = registry.table();
+    registry.adopt(
         before.with(
             before.transports().stream()
                 .filter(running -> !running.component().equals(component))
                 .toList()));
     for (RunningTransport evicted : before.transports()) {
-      if (!table.transports().contains(evicted)) {
+      if (!registry.table().transports().contains(evicted)) {
         routes
             .all()
             .filter(peer -> peer.switcher().epoch().origin().start() == evicted.start())
             .forEach(
                 peer -> {
                   RouteEpoch next =
-                      table
-                          .choose(peer.pe(), peer.switcher().epoch(), _ -> true, new ArrayList<>())
+                      registry
+                          .table()
+                          .choose(peer.pe(), peer.switcher().epoch(), _ -> true)
                           .orElseGet(RouteEpoch::none);
                   routes.swap(Map.of(peer.pe(), next));
                   peer.switcher().retire();
                 });
-        stop(evicted);
+        registry.stop(evicted);
       }
     }
   }
@@ -233,17 +239,12 @@ public final class Transports implements AutoCloseable {
   @Override
   public void close() {
     abandonRoutes();
-    List<RunningTransport> last = table.transports();
-    adopt(table.with(List.of()));
-    last.forEach(this::stop);
+    List<RunningTransport> last = registry.table().transports();
+    registry.adopt(registry.table().with(List.of()));
+    last.forEach(registry::stop);
   }
 
-  TransportTable table() {
-    return table;
-  }
-
-  void adopt(TransportTable next) {
-    table = next;
+  private void onChange(TransportTable next) {
     failover.discardLivenessRoute();
     pe.waits()
         .poll(
@@ -253,36 +254,8 @@ public final class Transports implements AutoCloseable {
                 .toList());
   }
 
-  RunningTransport start(SpmlComponent component, Job next) {
-    RunningTransport running =
-        RunningTransport.start(
-            component,
-            new TransportRegion(
-                pe,
-                membership,
-                next,
-                regions,
-                pinnable,
-                rendezvous.networkAddress(),
-                failover::report));
-    started.add(running);
-    return running;
-  }
-
-  boolean isUnfenced(RunningTransport running) {
-    return unfenced.contains(running);
-  }
-
-  void stop(RunningTransport running) {
-    try {
-      running.transport().close();
-    } catch (RuntimeException | LinkageError e) {
-      pe.job()
-          .log(System.Logger.Level.WARNING, "trouble while stopping " + running.name() + ": " + e);
-    }
-    synchronized (this) {
-      started.remove(running);
-      unfenced.remove(running);
-    }
+  private Region region(Job settings) {
+    return new TransportRegion(
+        pe, membership, settings, regions, pinnable, rendezvous.networkAddress(), failover::report);
   }
 }

@@ -39,7 +39,8 @@ public final class LiveSettings {
   /** Takes the name of each framework's selected component. */
   public LiveSettings(
       ConfiguredJob first, Map<String, String> selected, ComponentContainer container) {
-    this.watch = new SourceWatch(first.host(), container, first.settings().fromSources());
+    this.watch =
+        new SourceWatch(first.host(), container, first.settings().fromSources(), System::nanoTime);
     this.selected = selected;
     this.present = new Proposal(first.settings().set(), first.settings().fromSources(), first);
   }

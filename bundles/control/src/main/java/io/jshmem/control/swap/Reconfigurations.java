@@ -80,7 +80,7 @@ public final class Reconfigurations implements ComponentContainer.TransportUser 
     this.catalogs = catalogs;
     this.settings = settings;
     this.steps = steps;
-    this.worker = new RoundWorker(pe.job(), presence, policy, new AllSteps(admissions));
+    this.worker = new RoundWorker(pe.job(), presence::isJobOver, policy, new AllSteps(admissions));
   }
 
   /** Sets parameters on every PE or on none, and blocks until that is decided. */

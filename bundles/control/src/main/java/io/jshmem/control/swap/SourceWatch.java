@@ -9,6 +9,7 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.locks.LockSupport;
+import java.util.function.LongSupplier;
 
 /**
  * Notices edits of the config files and of Configuration Admin's properties. A file counts once it
@@ -24,15 +25,19 @@ final class SourceWatch {
 
   private final Host host;
   private final ComponentContainer container;
+  private final LongSupplier clock;
   private State seen;
-  private long seenSince = System.nanoTime();
+  private long seenSince;
   private State handled;
   private List<Path> nonEmpty;
 
-  SourceWatch(Host host, ComponentContainer container, List<Setting> first) {
+  /** Takes the settings that the PE started with, and a clock of monotonic nanoseconds. */
+  SourceWatch(Host host, ComponentContainer container, List<Setting> first, LongSupplier clock) {
     this.host = host;
     this.container = container;
+    this.clock = clock;
     this.seen = state();
+    this.seenSince = clock.getAsLong();
     this.nonEmpty = nonEmptyFiles();
     // If a source was edited while the job formed, the first check must report that edit.
     this.handled = isSourceOf(first) ? seen : new State(List.of(), Map.of("stale", true));
@@ -52,8 +57,8 @@ final class SourceWatch {
    * files to settle.
    */
   List<Setting> read() {
-    for (long start = System.nanoTime();
-        !isSettled() && System.nanoTime() - start < 2 * SETTLE_NANOS; ) {
+    for (long start = clock.getAsLong();
+        !isSettled() && clock.getAsLong() - start < 2 * SETTLE_NANOS; ) {
       LockSupport.parkNanos(SETTLE_NANOS / 10);
     }
     State read = seen;
@@ -79,10 +84,10 @@ final class SourceWatch {
   private boolean isSettled() {
     State now = state();
     if (!now.files.equals(seen.files)) {
-      seenSince = System.nanoTime();
+      seenSince = clock.getAsLong();
     }
     seen = now;
-    return (now.files.equals(handled.files) || System.nanoTime() - seenSince >= SETTLE_NANOS)
+    return (now.files.equals(handled.files) || clock.getAsLong() - seenSince >= SETTLE_NANOS)
         && nonEmptyFiles().containsAll(nonEmpty);
   }
 

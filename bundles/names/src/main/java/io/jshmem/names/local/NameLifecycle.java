@@ -189,14 +189,11 @@ public final class NameLifecycle implements AutoCloseable {
   }
 
   private StartupException failure(IOException cause) {
-    return new StartupException(
+    String source =
         writer == null
-            ? "cannot read the last heap of a PE: " + cause
-            : "cannot write the store "
-                + writer.store.data().path().getParent()
-                + " ("
-                + cause
-                + ")",
-        cause);
+            ? "a PE's previous heap"
+            : "the store " + writer.store.data().path().getParent();
+    return new StartupException(
+        "cannot recover the named objects of " + source + ": " + cause, cause);
   }
 }
