@@ -2,11 +2,11 @@ package io.jshmem.control.routing;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.jshmem.control.Fakes;
 import io.jshmem.spi.Job;
 import io.jshmem.spi.Region;
 import io.jshmem.spi.SpmlComponent;
 import io.jshmem.spi.Transport;
-import java.lang.reflect.Proxy;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
@@ -71,11 +71,6 @@ final class NetworkPolicyTest {
   }
 
   private static Job job(int pe, boolean trusted, boolean named) {
-    Map<String, Object> answers = Map.of("pe", pe, "trustsNetwork", trusted, "asksFor", named);
-    return (Job)
-        Proxy.newProxyInstance(
-            Job.class.getClassLoader(),
-            new Class<?>[] {Job.class},
-            (_, method, _) -> answers.get(method.getName()));
+    return Fakes.stub(Job.class, Map.of("pe", pe, "trustsNetwork", trusted, "asksFor", named));
   }
 }
