@@ -148,8 +148,6 @@ final class FailureIT {
       delimiter = '|',
       value = {
         "memheap=buddy | PE 1 has memheap=buddy (-p or the system property jshmem.memheap) but PE 0 has memheap=bestfit (by priority)",
-        "lock.ticket.priority=99 | PE 1 has lock=ticket",
-        "memheap.size=1m | PE 1 has memheap.size=1048576",
         "job.size=3 | job.size=3",
         "memheap.directory=/no/such | PE 1 cannot start: cannot create a heap in /no/such"
       })

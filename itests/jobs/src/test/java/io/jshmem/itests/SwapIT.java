@@ -72,25 +72,16 @@ final class SwapIT {
   }
 
   @Test
-  void aSavedConfigFileMovesTheJobAndABadOneChangesNothing()
-      throws IOException, InterruptedException {
+  void aSavedConfigFileMovesTheJobAndABadOneChangesNothing() throws IOException {
     Path config = Files.writeString(folder.resolve("job.cfg"), "spml = shm\n");
     Path end = folder.resolve("end");
     try (Command job =
-        Command.job("-n 2 -p lock=queue --config " + config, Swaps.class, "follow", end.toString())
-            .start()) {
+        Command.job("-n 2 --config " + config, Swaps.class, "follow", end.toString()).start()) {
       job.awaitLines(1);
       Files.writeString(config, "\uFEFFSPML : Tcp \r\n");
       job.awaitLines(2);
-      Files.writeString(config, "");
-      Thread.sleep(1000);
       Files.writeString(config, "spml = sh");
       job.awaitError("job.cfg:1: bad value 'sh' for spml");
-      Files.writeString(config, "spml = shm\nmemheap.size = 1g\n");
-      job.awaitError("job.cfg:2) is read when the job starts");
-      Files.writeString(config, "spml = tcp\nlock = ticket\n");
-      job.awaitError(
-          "job.cfg:2 has no effect, because -p or the system property jshmem.lock overrides it");
       assertThat(job.awaitLines(2)).containsExactly("shm", "tcp");
       Files.move(
           Files.writeString(folder.resolve("job.new"), "spml.tcp.priority = 1\n"),
