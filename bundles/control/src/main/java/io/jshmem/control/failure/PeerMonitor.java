@@ -33,7 +33,7 @@ public final class PeerMonitor implements PeerWatch {
   private final FailurePolicy policy;
   private final PeerLiveness liveness;
   private final Fencer fencer;
-  private final NoticePublisher notices;
+  private final MemberNoticePublisher notices;
   private final Thread thread;
   private volatile List<Member> members = List.of();
   private volatile boolean closed;
@@ -46,7 +46,7 @@ public final class PeerMonitor implements PeerWatch {
       FailurePolicy policy,
       PeerLiveness liveness,
       Fencer fencer,
-      NoticePublisher notices) {
+      MemberNoticePublisher notices) {
     this.pe = pe;
     this.membership = membership;
     this.updater = updater;

@@ -5,7 +5,7 @@ import io.jshmem.control.driver.RegionChannel;
 import io.jshmem.control.failure.Fencer;
 import io.jshmem.control.failure.Heartbeats;
 import io.jshmem.control.failure.MemberNotice;
-import io.jshmem.control.failure.NoticePublisher;
+import io.jshmem.control.failure.MemberNoticePublisher;
 import io.jshmem.control.failure.PeerLiveness;
 import io.jshmem.control.failure.PeerMonitor;
 import io.jshmem.control.failure.PeerWatch;
@@ -76,7 +76,8 @@ public final class ControlParts {
             transports,
             heartbeats),
         new Fencer(me, data.fencing(), transports, data.regions()),
-        new NoticePublisher(rendezvous, new MemberNotice(me, log.address()), System::nanoTime));
+        new MemberNoticePublisher(
+            rendezvous, new MemberNotice(me, log.address()), System::nanoTime));
   }
 
   /** Returns this PE's steps in a rejoin. The supplier gives its answer to the PE that rejoins. */

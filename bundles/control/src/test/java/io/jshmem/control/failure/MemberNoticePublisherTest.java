@@ -13,7 +13,7 @@ import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
 /** PEs 0 and 1 are on host a, and PEs 2 and 3 on host b. */
-final class NoticePublisherTest {
+final class MemberNoticePublisherTest {
   private static final long PAST_THE_DELAY = 1_100_000_000;
 
   private final List<Object> announced = new ArrayList<>();
@@ -21,7 +21,7 @@ final class NoticePublisherTest {
 
   @Test
   void onOneHostTheNoticeStaysFromOpenToClose() {
-    NoticePublisher publisher = open(1, true);
+    MemberNoticePublisher publisher = open(1, true);
     publisher.update(members(), false);
     assertThat(announced).containsExactly(notice(1));
     publisher.close();
@@ -30,7 +30,7 @@ final class NoticePublisherTest {
 
   @Test
   void acrossHostsTheNoticeComesASecondAfterAFailureAndGoesAtTheRejoin() {
-    NoticePublisher publisher = open(0, false);
+    MemberNoticePublisher publisher = open(0, false);
     now += PAST_THE_DELAY;
     publisher.update(members(), false);
     now += PAST_THE_DELAY / 2;
@@ -46,7 +46,7 @@ final class NoticePublisherTest {
 
   @Test
   void onlyTheFirstLivingMemberOfEachHostPublishes() {
-    List<NoticePublisher> survivors = List.of(open(1, false), open(2, false), open(3, false));
+    List<MemberNoticePublisher> survivors = List.of(open(1, false), open(2, false), open(3, false));
     now += PAST_THE_DELAY;
     survivors.forEach(publisher -> publisher.update(members(0), false));
     assertThat(announced).containsExactly(notice(1), notice(2));
@@ -54,7 +54,7 @@ final class NoticePublisherTest {
 
   @Test
   void anyMemberWithoutAMajorityPublishesUntilItCloses() {
-    NoticePublisher publisher = open(3, false);
+    MemberNoticePublisher publisher = open(3, false);
     now += PAST_THE_DELAY;
     publisher.update(members(), true);
     publisher.close();
@@ -68,9 +68,9 @@ final class NoticePublisherTest {
         .containsExactly(new MemberNotice(2, "address 2"));
   }
 
-  private NoticePublisher open(int pe, boolean seesDeaths) {
-    NoticePublisher publisher =
-        new NoticePublisher(
+  private MemberNoticePublisher open(int pe, boolean seesDeaths) {
+    MemberNoticePublisher publisher =
+        new MemberNoticePublisher(
             Fakes.stub(
                 Rendezvous.class,
                 Map.of("seesDeaths", seesDeaths, "announce", Fakes.recordInto(announced, 0))),

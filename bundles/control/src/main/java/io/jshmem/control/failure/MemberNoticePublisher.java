@@ -11,7 +11,7 @@ import java.util.function.LongSupplier;
  * costly to run, so there only one member of each host publishes, and only while a PE is missing.
  * Thread-safe.
  */
-public final class NoticePublisher {
+public final class MemberNoticePublisher {
   /**
    * The delay after a failure. The job's own recovery comes first, and no PE can restart sooner.
    */
@@ -27,7 +27,7 @@ public final class NoticePublisher {
   private long lastCompleteAt;
 
   /** Takes a clock of monotonic nanoseconds. */
-  public NoticePublisher(Rendezvous rendezvous, MemberNotice notice, LongSupplier clock) {
+  public MemberNoticePublisher(Rendezvous rendezvous, MemberNotice notice, LongSupplier clock) {
     this.rendezvous = rendezvous;
     this.notice = notice;
     this.clock = clock;
