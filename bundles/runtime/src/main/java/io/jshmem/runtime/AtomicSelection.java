@@ -50,14 +50,11 @@ public final class AtomicSelection {
   public String choose(Catalog catalog, ConfiguredJob job) {
     String wanted = new Selection<>(Framework.ATOMIC, catalog, job).best().name();
     if (!opened.containsKey(wanted)) {
-      throw new ShmemException(
-          "atomic cannot change from "
-              + name
-              + " to "
-              + wanted
-              + (swappable == null
-                  ? ": that needs a mark on each atomic in flight; start the job with atomic.swappable=true"
-                  : ", which could not run when the job started"));
+      String reason =
+          swappable == null
+              ? ": that needs a mark on each atomic in flight; start the job with atomic.swappable=true"
+              : ", which could not run when the job started";
+      throw new ShmemException("atomic cannot change from " + name + " to " + wanted + reason);
     }
     return wanted;
   }

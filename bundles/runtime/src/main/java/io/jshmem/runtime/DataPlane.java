@@ -12,7 +12,6 @@ import io.jshmem.runtime.pe.MembershipView;
 import io.jshmem.runtime.pe.Presence;
 import io.jshmem.runtime.route.Routes;
 import io.jshmem.runtime.util.EventRecorder;
-import io.jshmem.runtime.wait.Doorbell;
 import io.jshmem.runtime.wait.ProgressThread;
 import io.jshmem.runtime.wait.WaitEngine;
 import io.jshmem.spi.MessageEngine;
@@ -26,7 +25,6 @@ public record DataPlane(
     Regions regions,
     PrivateLayout layout,
     EventRecorder events,
-    Doorbell doorbell,
     WaitEngine waits,
     Routes routes,
     MembershipView members,
@@ -41,8 +39,7 @@ public record DataPlane(
 
   /** Starts the progress thread. Closing the result ends it. */
   public AutoCloseable startProgressThread() {
-    return new ProgressThread(
-        "jshmem-progress" + job.pe(), doorbell, waits, presence::watch, policy::onThreadFailure);
+    return new ProgressThread(job.pe(), waits, presence::watch, policy::onThreadFailure);
   }
 
   /** Makes the program's calls throw, blocked ones too. The transports keep serving the peers. */

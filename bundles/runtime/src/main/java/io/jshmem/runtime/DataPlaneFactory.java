@@ -22,6 +22,8 @@ import io.jshmem.runtime.wait.Doorbell;
 import io.jshmem.runtime.wait.WaitEngine;
 import io.jshmem.spi.MessageEngine;
 import io.jshmem.spi.Rendezvous;
+import java.time.Duration;
+import java.util.function.Consumer;
 import org.osgi.service.component.annotations.Component;
 
 /**
@@ -39,13 +41,10 @@ public final class DataPlaneFactory {
       Rendezvous rendezvous,
       EventRecorder events) {
     Doorbell doorbell = new Doorbell(regions.memory());
+    Duration warnAfter = job.get(Parameters.WARN_AFTER);
+    Consumer<String> warnings = text -> job.log(System.Logger.Level.WARNING, text);
     WaitEngine waits =
-        new WaitEngine(
-            doorbell,
-            regions.isOversubscribed(),
-            job.get(Parameters.WARN_AFTER),
-            text -> job.log(System.Logger.Level.WARNING, text),
-            events);
+        new WaitEngine(doorbell, regions.isOversubscribed(), warnAfter, warnings, events);
     boolean survives = job.survivesFailures();
     Routes routes = new Routes(job, regions::mapping, survives ? new UnconfirmedWrites() : null);
     HeapSpace privateSpace = regions.privateSpace(components.memheap());
@@ -73,7 +72,6 @@ public final class DataPlaneFactory {
         regions,
         layout,
         events,
-        doorbell,
         waits,
         routes,
         members,

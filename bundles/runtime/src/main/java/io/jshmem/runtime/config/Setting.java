@@ -68,9 +68,7 @@ public record Setting(
     return text;
   }
 
-  /**
-   * Throws if the value is ambiguous, as a wrong guess would silently give another name or path.
-   */
+  /** Throws if the value is ambiguous, as a wrong guess would give another name or path. */
   void requireUnambiguous(Parameter<?> parameter) {
     if (ambiguity.isPresent() && !BARE_TYPES.contains(parameter.type())) {
       throw new StartupException(

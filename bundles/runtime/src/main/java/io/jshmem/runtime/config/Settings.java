@@ -9,13 +9,14 @@ import java.util.Optional;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
-/** The value of each parameter, and where it came from. Immutable. */
-public final class Settings {
-  private final List<Setting> settings;
-
-  /** Takes the settings in order of precedence, the highest first. */
-  public Settings(List<Setting> settings) {
-    this.settings = List.copyOf(settings);
+/**
+ * The value of each parameter, and where it came from. Immutable.
+ *
+ * @param all the settings in order of precedence, the highest first
+ */
+public record Settings(List<Setting> all) {
+  public Settings {
+    all = List.copyOf(all);
   }
 
   /**
@@ -23,7 +24,7 @@ public final class Settings {
    */
   public void requireValid(List<Parameter<?>> declared) {
     List<String> errors = new ArrayList<>();
-    for (Setting setting : settings) {
+    for (Setting setting : all) {
       try {
         Parameter<?> parameter = declaration(setting, declared);
         setting.requireUnambiguous(parameter);
@@ -42,11 +43,7 @@ public final class Settings {
 
   /** Throws unless every setting names a declared parameter. */
   public void requireKnown(List<Parameter<?>> declared) {
-    settings.forEach(setting -> declaration(setting, declared));
-  }
-
-  public List<Setting> all() {
-    return settings;
+    all.forEach(setting -> declaration(setting, declared));
   }
 
   /** Returns these settings, overridden by the given ones that were set on the running job. */
@@ -57,14 +54,14 @@ public final class Settings {
 
   /** Returns what was set on the running job. */
   public Map<String, String> set() {
-    return settings.stream()
+    return all.stream()
         .filter(setting -> setting.origin().equals(Sources.SET))
         .collect(Collectors.toMap(Setting::name, Setting::text));
   }
 
   /** Returns all but what was set on the running job. */
   public List<Setting> fromSources() {
-    return settings.stream().filter(setting -> !setting.origin().equals(Sources.SET)).toList();
+    return all.stream().filter(setting -> !setting.origin().equals(Sources.SET)).toList();
   }
 
   public <T> T get(Parameter<T> parameter) {
@@ -90,11 +87,9 @@ public final class Settings {
     return winner(parameter).isPresent();
   }
 
-  /**
-   * Returns the value that the user gave, ignoring defaults and values that a launcher generated.
-   */
+  /** Returns the value that the user gave, ignoring defaults and generated values. */
   <T> Optional<T> given(Parameter<T> parameter) {
-    return settings.stream()
+    return all.stream()
         .filter(setting -> setting.sets(parameter))
         .filter(setting -> !List.of(Sources.GENERATED, Sources.DEFAULT).contains(setting.origin()))
         .findFirst()
@@ -116,7 +111,7 @@ public final class Settings {
 
   /** Returns the settings of a parameter that a higher source overrides. */
   public List<Setting> losers(Parameter<?> parameter) {
-    return settings.stream().filter(setting -> setting.sets(parameter)).skip(1).toList();
+    return all.stream().filter(setting -> setting.sets(parameter)).skip(1).toList();
   }
 
   private static Parameter<?> declaration(Setting setting, List<Parameter<?>> declared) {
@@ -127,32 +122,24 @@ public final class Settings {
   }
 
   private Optional<Setting> winner(Parameter<?> parameter) {
-    return settings.stream().filter(setting -> setting.sets(parameter)).findFirst();
+    return all.stream().filter(setting -> setting.sets(parameter)).findFirst();
   }
 
   private static <T> T parse(Setting setting, Parameter<T> parameter) {
     try {
       return parameter.parse(setting.textFor(parameter));
     } catch (IllegalArgumentException e) {
-      throw new StartupException(
-          "%s: bad value %s for %s: %s"
-              .formatted(
-                  setting.origin(),
-                  Spelling.quote(setting.text()),
-                  parameter.name(),
-                  e.getMessage()),
-          e);
+      String what = "bad value " + Spelling.quote(setting.text()) + " for " + parameter.name();
+      throw new StartupException(setting.origin() + ": " + what + ": " + e.getMessage(), e);
     }
   }
 
   private static StartupException unknown(Setting setting, List<Parameter<?>> declared) {
     List<String> names =
         declared.stream().map(parameter -> setting.spell(parameter.name())).toList();
+    String nearest = Spelling.nearest(setting.name(), names, 3);
     return new StartupException(
         "%s: unknown parameter %s; the nearest are %s (`jshmem info` lists all)"
-            .formatted(
-                setting.origin(),
-                Spelling.quote(setting.name()),
-                Spelling.nearest(setting.name(), names, 3)));
+            .formatted(setting.origin(), Spelling.quote(setting.name()), nearest));
   }
 }

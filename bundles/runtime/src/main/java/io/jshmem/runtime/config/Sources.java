@@ -119,13 +119,10 @@ public final class Sources {
     if (size != null) {
       // The OpenSHMEM specification says to ignore whatever follows the multiplier.
       String cut = size.replaceFirst("(?i)(?<=[\\d.][kmgt]).*", "");
-      settings.add(
-          Setting.ofVariable(
-              Setting.variableOf(Parameters.HEAP_SIZE.name()), cut, "SHMEM_SYMMETRIC_SIZE"));
+      settings.add(Setting.ofVariable("JSHMEM_MEMHEAP_SIZE", cut, "SHMEM_SYMMETRIC_SIZE"));
     }
     if (environment.containsKey("SHMEM_DEBUG")) {
-      settings.add(
-          Setting.ofVariable(Setting.variableOf(Parameters.DEBUG.name()), "true", "SHMEM_DEBUG"));
+      settings.add(Setting.ofVariable("JSHMEM_LOG_DEBUG", "true", "SHMEM_DEBUG"));
     }
     return settings;
   }

@@ -49,8 +49,7 @@ final class ElementWaits {
   }
 
   boolean awaitElement(long index, Compare compare, long bits, Deadline deadline) {
-    return await(
-        () -> test(index, compare, bits),
+    Supplier<String> subject =
         () ->
             "element %s of %s to be %s %s; it is %s"
                 .formatted(
@@ -58,8 +57,8 @@ final class ElementWaits {
                     part.allocation,
                     compare,
                     element.format(bits),
-                    element.format(load(index))),
-        deadline);
+                    element.format(load(index)));
+    return await(() -> test(index, compare, bits), subject, deadline);
   }
 
   Watch watch(long index, int count, Compare compare, IntToLongFunction values) {
@@ -67,13 +66,11 @@ final class ElementWaits {
     part.offset(index, count);
     requireNonNull(compare, "compare");
     IntPredicate holds = i -> test(index + i, compare, values.applyAsLong(i));
-    String subject = "%s elements from %s of %s to be %s their values";
-    return new ElementWatch(
-        this,
-        count,
-        holds,
-        _ -> true,
-        () -> subject.formatted(count, index, part.allocation, compare));
+    Supplier<String> subject =
+        () ->
+            "%s elements from %s of %s to be %s their values"
+                .formatted(count, index, part.allocation, compare);
+    return new ElementWatch(this, count, holds, _ -> true, subject);
   }
 
   /** Returns false if the time runs out, and throws if the thread is interrupted. */

@@ -55,18 +55,14 @@ record NamedHandles(SymmetricHeap heap, NameService names, Locks locks) {
       BiFunction<Allocation, TeamContext, ArrayView<?>> typed) {
     // Refuses a negative length.
     var _ = element.bytes(length);
-    NamedHandle handle =
-        names.openArray(
-            name,
-            element,
-            length,
-            (label, offset, requireIntact) -> {
-              var named = new Allocation.Name(label, requireIntact);
-              var allocation =
-                  new Allocation(heap, 0, named, element, length, offset, Allocator.GRANULE);
-              return new ArrayHandle(typed.apply(heap.register(allocation), heap.defaultContext()));
-            });
-    return ((ArrayHandle) handle).array();
+    NameService.ArrayFactory factory =
+        (label, offset, requireIntact) -> {
+          var named = new Allocation.Name(label, requireIntact);
+          var allocation =
+              new Allocation(heap, 0, named, element, length, offset, Allocator.GRANULE);
+          return new ArrayHandle(typed.apply(heap.register(allocation), heap.defaultContext()));
+        };
+    return ((ArrayHandle) names.openArray(name, element, length, factory)).array();
   }
 
   SymmetricLock lock(String name) {

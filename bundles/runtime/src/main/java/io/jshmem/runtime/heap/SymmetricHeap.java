@@ -79,10 +79,7 @@ public final class SymmetricHeap {
    * Makes every array throw. Returns false if I/O still pins one, so that nothing may be unmapped.
    */
   public boolean close() {
-    return allocations.stream()
-            .filter(allocation -> !allocation.revoke("its Shmem is closed"))
-            .count()
-        == 0;
+    return allocations.stream().filter(each -> !each.revoke("its Shmem is closed")).count() == 0;
   }
 
   /** Unbinds the views whose routes are no longer mapped. */
@@ -251,8 +248,7 @@ public final class SymmetricHeap {
         allocation::restore,
         () -> {
           boolean revoked = allocation.revoke(reason);
-          // Otherwise a put that another thread issued after the barrier could land in the next
-          // array.
+          // A put that another thread issued after the barrier must not land in the next array.
           routes.quietUnmapped();
           OptionalInt pinned = world.firstFailing(collectives, 0, !revoked);
           if (pinned.isPresent()) {

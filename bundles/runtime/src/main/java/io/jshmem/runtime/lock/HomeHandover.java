@@ -28,9 +28,7 @@ record HomeHandover(
     own.store(layout.releasedWithoutHome(), 1);
   }
 
-  /**
-   * Returns whether no PE holds the lock from an earlier home, or is still in that home's queue.
-   */
+  /** Returns whether no PE holds the lock from an earlier home, or is still queued there. */
   boolean isComplete() {
     return locks.membership().pes().allMatch(this::hasLeftEarlierEpochs);
   }

@@ -47,23 +47,17 @@ public final class JobLock implements SymmetricLock {
   /** The fencing token of the current hold, or 0 until it is asked for. */
   private long token;
 
-  JobLock(
-      LocalPe pe,
-      Routes routes,
-      String label,
-      LockLayout layout,
-      PeLock lock,
-      Consumer<JobLock> onFree) {
-    this.pe = pe;
-    this.routes = routes;
-    this.label = label;
+  JobLock(LockUsers users, LockLayout layout, PeLock lock, Consumer<JobLock> onFree) {
+    this.pe = users.pe();
+    this.routes = users.routes();
+    this.label = users.label();
     this.layout = layout;
     this.own = pe.window(pe.job().pe());
     this.intent = layout.intent();
     this.lock = lock;
     this.recursive = pe.job().get(Parameters.LOCK_RECURSIVE);
     this.onFree = onFree;
-    this.threads = new ThreadQueue(pe.waits(), label, lock::describe);
+    this.threads = new ThreadQueue(pe.waits(), label, users::describe);
   }
 
   /** Returns where the lock's bytes start, on every PE. */
@@ -116,8 +110,7 @@ public final class JobLock implements SymmetricLock {
         routes.quietUnmapped();
         VarHandle.fullFence();
       } finally {
-        // Release even if puts were lost: this thread stops being the owner, and no other could
-        // release.
+        // Even if puts were lost: this thread stops being the owner, so no other could release.
         if (threads.holds() == 1) {
           release();
         }
@@ -277,11 +270,7 @@ public final class JobLock implements SymmetricLock {
   private void leave(boolean wasUsed) {
     token = 0;
     try {
-      if (wasUsed) {
-        lock.release();
-      } else {
-        lock.releaseUnused();
-      }
+      lock.release(wasUsed);
     } finally {
       own.store(intent, LockUsers.IDLE);
     }

@@ -128,9 +128,7 @@ record LockRecoveryState(
     home.publish(slotAt(other) + Long.BYTES, slot.incarnation + 1L);
   }
 
-  /**
-   * For a holder whose hold is recorded: returns whether the last one died, and clears the flag.
-   */
+  /** For a holder whose hold is recorded: returns and clears whether the last one died. */
   boolean takeHolderDied() {
     home.quiet();
     boolean died = home.load(base + HOLDER_DIED) != 0;

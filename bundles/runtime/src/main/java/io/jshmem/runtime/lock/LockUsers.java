@@ -20,14 +20,11 @@ record LockUsers(
   static final long WAITING = 1;
   static final long HOLDING = 2;
 
+  /** Returns the lock's label and its holder. Asks every PE, so it may block. */
   String describe() {
-    return label
-        + membership
-            .pes()
-            .filter(other -> intents.applyAsLong(other) == HOLDING)
-            .mapToObj(holder -> ", which PE " + holder + " holds")
-            .findFirst()
-            .orElse("");
+    OptionalInt holder =
+        membership.pes().filter(other -> intents.applyAsLong(other) == HOLDING).findFirst();
+    return holder.isPresent() ? label + ", which PE " + holder.getAsInt() + " holds" : label;
   }
 
   /** Returns a wait that fails if a user has left the job, or if the further check throws. */

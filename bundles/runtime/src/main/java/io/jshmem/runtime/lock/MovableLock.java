@@ -49,18 +49,9 @@ final class MovableLock implements PeLock {
   }
 
   @Override
-  public void release() {
+  public void release(boolean wasUsed) {
     try {
-      lock.release();
-    } catch (PeerFailedException e) {
-      rethrowUnlessHomeFailed(e);
-    }
-  }
-
-  @Override
-  public void releaseUnused() {
-    try {
-      lock.releaseUnused();
+      lock.release(wasUsed);
     } catch (PeerFailedException e) {
       rethrowUnlessHomeFailed(e);
     }
@@ -88,11 +79,6 @@ final class MovableLock implements PeLock {
   @Override
   public int home() {
     return home.current().pe();
-  }
-
-  @Override
-  public String describe() {
-    return users.describe();
   }
 
   /** With a null deadline, only tries the lock, and waits for a new home for at most the grace. */

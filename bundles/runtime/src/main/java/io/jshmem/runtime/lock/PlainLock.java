@@ -37,12 +37,7 @@ final class PlainLock implements PeLock, LockSite {
   }
 
   @Override
-  public void release() {
-    queue.release();
-  }
-
-  @Override
-  public void releaseUnused() {
+  public void release(boolean wasUsed) {
     queue.release();
   }
 
@@ -54,11 +49,6 @@ final class PlainLock implements PeLock, LockSite {
   @Override
   public boolean lastHolderDied() {
     return false;
-  }
-
-  @Override
-  public String describe() {
-    return users.describe();
   }
 
   @Override

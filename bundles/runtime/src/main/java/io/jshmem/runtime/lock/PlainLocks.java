@@ -30,7 +30,7 @@ public record PlainLocks(
     LockUsers users =
         new LockUsers(
             pe, routes, membership, label, other -> pe.window(other).load(layout.intent()));
-    return new JobLock(pe, routes, label, layout, new PlainLock(this, layout, users, home), onFree);
+    return new JobLock(users, layout, new PlainLock(this, layout, users, home), onFree);
   }
 
   @Override

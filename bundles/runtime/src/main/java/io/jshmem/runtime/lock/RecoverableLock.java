@@ -7,7 +7,6 @@ import io.jshmem.PeerFailedException;
 import io.jshmem.runtime.lock.LockHome.Placement;
 import io.jshmem.runtime.lock.LockRecoveryState.Phase;
 import io.jshmem.runtime.lock.LockRecoveryState.Slot;
-import io.jshmem.runtime.pe.FencingTable;
 import io.jshmem.runtime.pe.Incarnation;
 import io.jshmem.runtime.pe.LocalPe;
 import io.jshmem.runtime.pe.MembershipView;
@@ -48,12 +47,11 @@ final class RecoverableLock implements PeLock, LockSite {
   }
 
   private final LocalPe pe;
-  private final Routes routes;
+  private final RecoverableLocks locks;
   private final MembershipView membership;
 
   private final int me;
-  private final FencingTable fencing;
-  private final MajorityCheck majority;
+
   private final LockUsers users;
   private final FencingTokens tokens;
   private final Placement placement;
@@ -77,15 +75,15 @@ final class RecoverableLock implements PeLock, LockSite {
 
   RecoverableLock(RecoverableLocks locks, LockLayout layout, LockUsers users, Placement placement) {
     this.pe = locks.pe();
-    this.routes = locks.routes();
+    this.locks = locks;
     this.membership = locks.membership();
     this.me = pe.job().pe();
-    this.fencing = locks.fencing();
-    this.majority = locks.majority();
+
     this.users = users;
     this.tokens = new FencingTokens(locks.tokenRanges(), layout);
     this.placement = placement;
     this.home = placement.pe();
+    Routes routes = locks.routes();
     this.state =
         new LockRecoveryState(me, routes, membership, routes.to(home), layout.afterHeader());
     this.handover = new HomeHandover(routes.to(me), locks, layout, placement);
@@ -109,13 +107,8 @@ final class RecoverableLock implements PeLock, LockSite {
   }
 
   @Override
-  public void release() {
-    leave(false);
-  }
-
-  @Override
-  public void releaseUnused() {
-    leave(lastHolderDied);
+  public void release(boolean wasUsed) {
+    leave(!wasUsed && lastHolderDied);
   }
 
   @Override
@@ -131,11 +124,6 @@ final class RecoverableLock implements PeLock, LockSite {
   @Override
   public boolean lastHolderDied() {
     return lastHolderDied;
-  }
-
-  @Override
-  public String describe() {
-    return users.describe();
   }
 
   @Override
@@ -166,17 +154,17 @@ final class RecoverableLock implements PeLock, LockSite {
   }
 
   private boolean enter(@Nullable Deadline deadline) {
-    majority.require();
+    locks.majority().require();
     if (!acquireAtHome(deadline)) {
       return false;
     }
     try {
       // Check again: this PE or the home may have been paused, and the lock moved meanwhile.
-      majority.require();
+      locks.majority().require();
       return true;
     } catch (RuntimeException e) {
       try {
-        releaseUnused();
+        release(false);
       } catch (RuntimeException also) {
         e.addSuppressed(also);
       }
@@ -324,7 +312,7 @@ final class RecoverableLock implements PeLock, LockSite {
 
   /** Completes this PE's writes to the queue first, or they could land in the next generation. */
   private void leaveQueue(Phase phase, long ticket) {
-    routes.quietUnmapped();
+    locks.routes().quietUnmapped();
     // If a recovery is owed, the slot stays open, so that the others recover when this PE fails.
     if (!owesRecovery) {
       state.record(phase, ticket);
@@ -349,7 +337,7 @@ final class RecoverableLock implements PeLock, LockSite {
   private void requireHomeAndMajority() {
     requireHome(membership.of(home));
     try {
-      majority.require();
+      locks.majority().require();
     } catch (RuntimeException e) {
       // A release needs no majority. It stops waiting for a successor, and a recovery takes over.
       throw releasing ? new RecoveryNeeded() : e;
@@ -378,15 +366,15 @@ final class RecoverableLock implements PeLock, LockSite {
   }
 
   private boolean isFirst(long ticket) {
-    return others()
-            .allMatch(
-                other -> {
-                  Slot slot = state.slot(other);
-                  return slot.phase() == Phase.IDLE
-                      || (slot.phase() == Phase.PARKED && slot.isBehind(ticket))
-                      || fencing.isFencedAt(home, other, slot.incarnation());
-                })
+    return others().allMatch(other -> yieldsTo(other, ticket))
         && (!awaitsHandover() || handover.isComplete());
+  }
+
+  private boolean yieldsTo(int other, long ticket) {
+    Slot slot = state.slot(other);
+    return slot.phase() == Phase.IDLE
+        || (slot.phase() == Phase.PARKED && slot.isBehind(ticket))
+        || locks.fencing().isFencedAt(home, other, slot.incarnation());
   }
 
   private boolean awaitsHandover() {
@@ -414,7 +402,7 @@ final class RecoverableLock implements PeLock, LockSite {
 
   private void cleanUpIfFenced(int other) {
     Slot slot = state.slot(other);
-    if (fencing.isFencedAt(home, other, slot.incarnation())) {
+    if (locks.fencing().isFencedAt(home, other, slot.incarnation())) {
       // Read again, because its last write may have landed just before it was fenced.
       Slot last = state.slot(other);
       if (last.incarnation() == slot.incarnation() && state.isOpen(other, last)) {
@@ -428,7 +416,7 @@ final class RecoverableLock implements PeLock, LockSite {
    * from an earlier generation into this PE's part of the queue.
    */
   private boolean isOwnPartSafe() {
-    return fencing.hasCaughtUpWith(home);
+    return locks.fencing().hasCaughtUpWith(home);
   }
 
   private void zeroQueue(PeerWindow where) {

@@ -39,15 +39,14 @@ public record RecoverableLocks(
         other -> membership.of(other).isLiving(0) ? intent(layout, other) : LockUsers.IDLE;
     LockUsers users = new LockUsers(pe, routes, membership, label, intents);
     PeLock lock = new RecoverableLock(this, layout, users, new Placement(home, 0, 0));
-    return new JobLock(pe, routes, label, layout, lock, onFree);
+    return new JobLock(users, layout, lock, onFree);
   }
 
   @Override
   public JobLock named(String label, long offset, LockHome home, Consumer<JobLock> onFree) {
     LockLayout layout = new LockLayout(offset);
     LockUsers users = new LockUsers(pe, routes, membership, label, other -> intent(layout, other));
-    return new JobLock(
-        pe, routes, label, layout, new MovableLock(this, layout, users, home), onFree);
+    return new JobLock(users, layout, new MovableLock(this, layout, users, home), onFree);
   }
 
   private long intent(LockLayout layout, int other) {

@@ -74,17 +74,11 @@ public final class Descriptors {
   /** Maps a file over some pages of a mapping. Unmapping that mapping then unmaps the file too. */
   static void mapOver(MemorySegment pages, Path path) throws IOException {
     int descriptor = open(path);
+    long start = pages.address();
     long address =
-        call(
-            MMAP,
-            pages.address(),
-            pages.byteSize(),
-            PROT_READ_WRITE,
-            MAP_SHARED_FIXED,
-            descriptor,
-            0L);
+        call(MMAP, start, pages.byteSize(), PROT_READ_WRITE, MAP_SHARED_FIXED, descriptor, 0L);
     close(descriptor);
-    if (address != pages.address()) {
+    if (address != start) {
       throw new IOException(path + " cannot be mapped");
     }
   }

@@ -24,9 +24,7 @@ public final class HeapSpace {
       return new Folder(requireNonNull(file.toAbsolutePath().getParent()), parameter);
     }
 
-    /**
-     * Returns whether the bytes cannot fit. False if the file system states no size, as ramfs does.
-     */
+    /** Returns whether the bytes cannot fit. False if the size is unknown, as on ramfs. */
     public boolean lacks(long bytes) {
       File folder = path.toFile();
       return bytes > 0 && bytes > folder.getFreeSpace() && folder.getTotalSpace() > 0;
@@ -34,9 +32,9 @@ public final class HeapSpace {
 
     /** Returns the error for bytes that fit within a limit, but not in a PE's file system. */
     public HeapExhaustedException full(int pe, long bytes, String what, String limit) {
-      return new HeapExhaustedException(
-          "no room for %s: %s were asked, and %s allows that, but the heap's folder (here %s) is full on PE %s; make room there, or set %s"
-              .formatted(what, Sizes.format(bytes), limit, path, pe, parameter.name()));
+      String cause =
+          limit + " allows that, but the heap's folder (here " + path + ") is full on PE " + pe;
+      return exhausted(what, bytes, cause + "; make room there, or set " + parameter.name());
     }
   }
 
@@ -71,15 +69,14 @@ public final class HeapSpace {
   /** Returns the error for bytes that do not fit into a part, whose size a parameter sets. */
   public static HeapExhaustedException noRoom(
       String what, long bytes, long free, long size, String parameter) {
+    String left = Sizes.format(free) + " of " + Sizes.format(size) + " are free";
+    String fragmented = bytes <= free && free > 0 ? ", but not in one piece" : "";
+    return exhausted(what, bytes, left + fragmented + "; raise " + parameter);
+  }
+
+  private static HeapExhaustedException exhausted(String what, long bytes, String cause) {
     return new HeapExhaustedException(
-        "no room for %s: %s were asked, and %s of %s are free%s; raise %s"
-            .formatted(
-                what,
-                Sizes.format(bytes),
-                Sizes.format(free),
-                Sizes.format(size),
-                bytes <= free && free > 0 ? ", but not in one piece" : "",
-                parameter));
+        "no room for " + what + ": " + Sizes.format(bytes) + " were asked, and " + cause);
   }
 
   public long start() {

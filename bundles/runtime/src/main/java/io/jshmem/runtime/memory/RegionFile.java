@@ -18,27 +18,13 @@ import java.nio.file.attribute.PosixFilePermissions;
 import java.util.concurrent.ThreadLocalRandom;
 
 /** The sparse file behind this PE's region. */
-public final class RegionFile implements Closeable {
+record RegionFile(Path path, long token, RandomAccessFile file, MemorySegment memory, Pages pages)
+    implements Closeable {
   /** About how much of its private part a PE commits in an ordinary run. */
   private static final long OVERHEAD_BYTES = 4 << 20;
 
-  private final Path path;
-  private final long token;
-
-  private final RandomAccessFile file;
-  private final MemorySegment memory;
-  private final Pages pages;
-
-  private RegionFile(Path path, long token, RandomAccessFile file, MemorySegment memory) {
-    this.path = path;
-    this.token = token;
-    this.file = file;
-    this.memory = memory;
-    this.pages = new Pages(file, memory);
-  }
-
   /** Creates the file, maps it into the arena, and writes the header. */
-  public static RegionFile create(Job job, RegionLayout layout, int pesOnHost, Arena arena) {
+  static RegionFile create(Job job, RegionLayout layout, int pesOnHost, Arena arena) {
     long token = ThreadLocalRandom.current().nextLong();
     Path folder =
         job.get(Parameters.HEAP_DIRECTORY).orElseGet(() -> roomyFolder(job, layout, pesOnHost));
@@ -53,18 +39,13 @@ public final class RegionFile implements Closeable {
       file = new RandomAccessFile(path.toFile(), "rw");
       MemorySegment memory =
           file.getChannel().map(FileChannel.MapMode.READ_WRITE, 0, layout.bytes(), arena);
-      RegionFile region = new RegionFile(path, token, file, memory);
+      RegionFile region = new RegionFile(path, token, file, memory, new Pages(file, memory));
       region.writeHeader(layout);
       return region;
     } catch (IOException e) {
+      String cure = "make room there, or set memheap.directory";
       StartupException failure =
-          new StartupException(
-              "cannot create a heap in "
-                  + folder
-                  + " ("
-                  + e
-                  + "); make room there, or set memheap.directory",
-              e);
+          new StartupException("cannot create a heap in " + folder + " (" + e + "); " + cure, e);
       try (var _ = file) {
         Files.deleteIfExists(path);
       } catch (IOException cleanup) {
@@ -74,27 +55,11 @@ public final class RegionFile implements Closeable {
     }
   }
 
-  public Path path() {
-    return path;
-  }
-
-  public long token() {
-    return token;
-  }
-
-  public MemorySegment memory() {
-    return memory;
-  }
-
   /**
    * Unlinks the file once the peers have mapped it, so that a killed job cannot leave it behind.
    */
-  public void unlink() throws IOException {
+  void unlink() throws IOException {
     Files.deleteIfExists(path);
-  }
-
-  Pages pages() {
-    return pages;
   }
 
   @Override
@@ -123,15 +88,11 @@ public final class RegionFile implements Closeable {
         || (Files.isWritable(temporary) ? temporary.toFile().getUsableSpace() : 0) <= shared) {
       return SharedMemory.FOLDER;
     }
+    String supply = SharedMemory.FOLDER + " has " + Sizes.format(shared) + " free";
+    String demand = "the PEs that share it may need " + Sizes.format(needed);
     job.log(
         System.Logger.Level.DEBUG,
-        SharedMemory.FOLDER
-            + " has "
-            + Sizes.format(shared)
-            + " free and the PEs that share it may need "
-            + Sizes.format(needed)
-            + ", so the heap goes to "
-            + temporary);
+        supply + " and " + demand + ", so the heap goes to " + temporary);
     return temporary;
   }
 }

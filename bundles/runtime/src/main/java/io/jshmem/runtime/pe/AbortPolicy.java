@@ -52,14 +52,12 @@ public final class AbortPolicy implements FailurePolicy {
   @Override
   public void giveUp(int pe, String cause) {
     boolean left = departures.hasLeft(pe);
-    String message =
-        "PE "
-            + pe
-            + " "
-            + (left
-                ? "has left the job, and its memory cannot be reached any more"
-                : cause + ", which ends the job");
-    Supplier<RuntimeException> failure = () -> new PeerFailedException(pe, message);
+    String outcome =
+        left
+            ? "has left the job, and its memory cannot be reached any more"
+            : cause + ", which ends the job";
+    Supplier<RuntimeException> failure =
+        () -> new PeerFailedException(pe, "PE " + pe + " " + outcome);
     boolean isFirstLoss = !left && !failed;
     if (!left) {
       failed = true;

@@ -13,7 +13,6 @@ import java.util.SortedSet;
 import java.util.TreeSet;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
-import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -33,10 +32,7 @@ public final class MembershipUpdater {
     this.routes = routes;
     this.waits = waits;
     this.listeners = new ListenerDispatcher(job);
-    members
-        .pes()
-        .filter(members::hasFailed)
-        .forEach(pe -> routes.markFailed(pe, () -> members.failure(pe)));
+    members.failed().forEach(pe -> routes.markFailed(pe, () -> members.failure(pe)));
   }
 
   public ListenerDispatcher listeners() {
@@ -47,12 +43,7 @@ public final class MembershipUpdater {
    * Returns the failed PEs. Synchronized, so that a PE is listed exactly when calls to it throw.
    */
   public synchronized SortedSet<Integer> failed() {
-    return Collections.unmodifiableSortedSet(
-        members
-            .pes()
-            .filter(members::hasFailed)
-            .boxed()
-            .collect(Collectors.toCollection(TreeSet::new)));
+    return Collections.unmodifiableSortedSet(new TreeSet<>(members.failed().boxed().toList()));
   }
 
   /** Applies the log's decision that an incarnation has failed. The cause follows "PE 2". */

@@ -64,6 +64,10 @@ public final class MembershipView {
     return changes.get();
   }
 
+  IntStream failed() {
+    return pes().filter(this::hasFailed);
+  }
+
   public IntStream pes() {
     return IntStream.range(0, incarnations.length());
   }
@@ -103,13 +107,9 @@ public final class MembershipView {
       return new PeerFailedException(me, expulsion.getNow("PE " + me + " was declared dead"));
     }
     String reason = noMajority;
+    boolean isCutOff = reason != null && disconnected.contains(pe);
     return new PeerFailedException(
-        pe,
-        "PE "
-            + pe
-            + (reason != null && disconnected.contains(pe)
-                ? " cannot be reached; " + reason
-                : " has failed"));
+        pe, "PE " + pe + (isCutOff ? " cannot be reached; " + reason : " has failed"));
   }
 
   /** Throws if a PE has rejoined, as its part of a collective allocation is then lost. */

@@ -76,20 +76,15 @@ public final class Presence {
     if (members.isExpelled() || (!members.hasMajority() && members.hasFailed(pe))) {
       return members.failure(pe);
     }
+    String loss = "PE " + pe + " " + (hasLeft(pe) ? "has left the job" : policy.describeLoss());
     return new PeerFailedException(
-        pe,
-        "PE %s%s, while PE %s waits for %s"
-            .formatted(
-                pe,
-                hasLeft(pe) ? " has left the job" : " " + policy.describeLoss(),
-                job.pe(),
-                waitingFor));
+        pe, loss + ", while PE " + job.pe() + " waits for " + waitingFor);
   }
 
   /** Lists the PEs that are gone, for the message of a wait that cannot tell whom it depends on. */
   public String describeGonePes() {
     List<Integer> left = IntStream.range(0, job.size()).filter(this::hasLeft).boxed().toList();
-    List<Integer> dead = members.pes().filter(members::hasFailed).boxed().toList();
+    List<Integer> dead = members.failed().boxed().toList();
     return (left.isEmpty() ? "" : "; these PEs have left the job: " + left)
         + (dead.isEmpty() ? "" : "; these PEs have failed: " + dead);
   }

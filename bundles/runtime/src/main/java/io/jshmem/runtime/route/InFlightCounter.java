@@ -13,9 +13,7 @@ import java.util.concurrent.locks.LockSupport;
 final class InFlightCounter {
   private static final long CLOSED = Long.MIN_VALUE;
 
-  /**
-   * The high half counts the calls of virtual threads, and the low half those of platform threads.
-   */
+  /** The high half counts virtual threads' calls, and the low half platform threads'. */
   private static final long ONE_VIRTUAL = 1L << 32;
 
   private final AtomicLong state = new AtomicLong();

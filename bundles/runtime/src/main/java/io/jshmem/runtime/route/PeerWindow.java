@@ -86,7 +86,9 @@ public final class PeerWindow implements Window {
 
   /** Records that the calling thread has issued an operation that only a quiet completes. */
   public void noteUnconfirmedWrite() {
-    routes.noteUnconfirmedWrite(endpoint);
+    if (routes.unconfirmedWrites != null) {
+      endpoint.noteUnconfirmedWrite(routes.unconfirmedWrites);
+    }
   }
 
   /** Like {@link #quiet}, but skips a failed PE; see {@link Routes#reportLostWrites}. */

@@ -5,6 +5,7 @@ import io.jshmem.spi.Endpoint;
 import io.jshmem.spi.ReroutedException;
 import java.lang.foreign.MemorySegment;
 import java.util.Optional;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
@@ -15,10 +16,9 @@ public final class RouteSwitcher {
   private final SwitchableEndpoint endpoint;
   private volatile @Nullable Endpoint mapping;
   private final Runnable onChange;
+  private final AtomicInteger backgroundCalls = new AtomicInteger();
 
-  /**
-   * Held while an epoch is replaced. Not held while a swap drains one, which may need a failover.
-   */
+  /** Held while an epoch is replaced, but not while a swap drains one: that may fail over. */
   private final ReentrantLock replacing = new ReentrantLock();
 
   private volatile @Nullable RouteEpoch successor;
@@ -59,12 +59,17 @@ public final class RouteSwitcher {
 
   /** Runs calls of the runtime, one at a time, that no thread of the program waits for. */
   public void inBackground(Runnable calls) {
-    endpoint.inBackground(calls);
+    backgroundCalls.incrementAndGet();
+    try {
+      calls.run();
+    } finally {
+      backgroundCalls.decrementAndGet();
+    }
   }
 
   /** Returns whether a call is in flight, other than those in the background. */
   public boolean hasCalls() {
-    return endpoint.hasCalls();
+    return epoch().inFlight.calls() > backgroundCalls.get();
   }
 
   /** Stores a word for the runtime. No quiet waits for it. */
@@ -73,7 +78,7 @@ public final class RouteSwitcher {
     if (mapped != null) {
       mapped.store(offset, Long.BYTES, value);
     } else if (!epoch().isNone()) {
-      endpoint.storeUntracked(offset, value);
+      inBackground(() -> endpoint.storeUntracked(offset, value));
     }
   }
 
@@ -84,9 +89,7 @@ public final class RouteSwitcher {
     mapping = next.map(MappedEndpoint::new).orElse(null);
   }
 
-  /**
-   * Drains the current epoch and opens the next. The old one stays usable until {@link #retire}.
-   */
+  /** Drains the current epoch and opens the next. The old one works until {@link #retire}. */
   void swapTo(RouteEpoch next) {
     while (!endpoint.isLost()) {
       RouteEpoch last = epoch();

@@ -28,7 +28,7 @@ public final class Routes {
   private final PeerWindow[] peers;
 
   /** Null if any failure aborts the job, so that no quiet has lost writes to report. */
-  private final @Nullable UnconfirmedWrites unconfirmedWrites;
+  final @Nullable UnconfirmedWrites unconfirmedWrites;
 
   /** The peers that are not mapped. If there are none, a fence or a quiet is one instruction. */
   private volatile PeerWindow[] unmapped;
@@ -150,12 +150,6 @@ public final class Routes {
 
   boolean hasFailedPeer() {
     return hasFailedPeer;
-  }
-
-  void noteUnconfirmedWrite(SwitchableEndpoint endpoint) {
-    if (unconfirmedWrites != null) {
-      endpoint.noteUnconfirmedWrite(unconfirmedWrites);
-    }
   }
 
   public void fence() {

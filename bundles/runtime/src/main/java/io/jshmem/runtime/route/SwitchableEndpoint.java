@@ -7,7 +7,6 @@ import io.jshmem.spi.Endpoint;
 import io.jshmem.spi.ReroutedException;
 import java.lang.foreign.MemorySegment;
 import java.time.Duration;
-import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.IntConsumer;
 import java.util.function.LongConsumer;
@@ -45,7 +44,6 @@ final class SwitchableEndpoint implements Endpoint {
   private final AtomicLong issued = new AtomicLong();
   private final AtomicLong completed = new AtomicLong();
 
-  private final AtomicInteger backgroundCalls = new AtomicInteger();
   private volatile RouteEpoch epoch = RouteEpoch.none();
   private volatile @Nullable Supplier<RuntimeException> loss;
   private volatile UnconfirmedWrites.Watermark watermark;
@@ -129,20 +127,7 @@ final class SwitchableEndpoint implements Endpoint {
 
   /** Stores a word. No quiet waits for it. */
   void storeUntracked(long offset, long value) {
-    inBackground(() -> forward(Call.STORE, offset, Long.BYTES, value, MemorySegment.NULL));
-  }
-
-  void inBackground(Runnable calls) {
-    backgroundCalls.incrementAndGet();
-    try {
-      calls.run();
-    } finally {
-      backgroundCalls.decrementAndGet();
-    }
-  }
-
-  boolean hasCalls() {
-    return epoch.inFlight.calls() > backgroundCalls.get();
+    forward(Call.STORE, offset, Long.BYTES, value, MemorySegment.NULL);
   }
 
   boolean isLost() {
@@ -310,8 +295,7 @@ final class SwitchableEndpoint implements Endpoint {
     do {
       if (!current.inFlight.awaitReplacement(
           current.isNone() ? timeout.toNanos() : Long.MAX_VALUE)) {
-        // The caller may be half-way through a lock, a collective or a message, and cannot undo
-        // that.
+        // The caller may be half-way through a lock, collective or message, and cannot undo it.
         onUnreachable.accept(pe);
         throw noTransport();
       }

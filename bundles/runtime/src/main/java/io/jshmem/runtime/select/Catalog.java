@@ -57,23 +57,19 @@ public final class Catalog {
 
   Parameter<ComponentFilter> filter(Framework<?> framework) {
     List<String> names = of(framework).stream().map(Component::name).toList();
-    return Parameter.of(
-        framework.name(),
-        "components",
-        "",
+    String name = framework.name();
+    String help =
         "Which "
-            + framework.name()
-            + " components may be selected: a,b for only these, ^a,b for all but these.",
-        text -> ComponentFilter.parse(text, names));
+            + name
+            + " components may be selected: a,b for only these, ^a,b for all but these.";
+    return Parameter.of(name, "components", "", help, text -> ComponentFilter.parse(text, names));
   }
 
   static Parameter<Integer> priority(Framework<?> framework, Component component) {
-    return Parameter.number(
-        framework.name() + "." + component.name() + ".priority",
-        component.priority(),
-        -1_000_000,
-        1_000_000,
-        "The priority of " + framework.name() + "/" + component.name() + "; the highest wins.");
+    String name = framework.name() + "." + component.name() + ".priority";
+    String help =
+        "The priority of " + framework.name() + "/" + component.name() + "; the highest wins.";
+    return Parameter.number(name, component.priority(), -1_000_000, 1_000_000, help);
   }
 
   private void requireProperNames(Framework<?> framework) {

@@ -22,13 +22,10 @@ record ComponentFilter(boolean excludes, Set<String> names) {
       if (known.contains(name)) {
         names.add(name);
       } else if (!name.isEmpty()) {
+        String choices = "the choices are " + Spelling.nearest(name, known, known.size());
+        String cure = known.isEmpty() ? "none is installed" : choices;
         throw new IllegalArgumentException(
-            "unknown component "
-                + Spelling.quote(name)
-                + "; "
-                + (known.isEmpty()
-                    ? "none is installed"
-                    : "the choices are " + Spelling.nearest(name, known, known.size())));
+            "unknown component " + Spelling.quote(name) + "; " + cure);
       }
     }
     if (names.isEmpty() && !text.isEmpty()) {

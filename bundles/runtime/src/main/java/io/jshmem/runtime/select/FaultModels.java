@@ -30,10 +30,9 @@ public final class FaultModels {
     return new Selection<>(Framework.BOOTSTRAP, catalog, job)
         .eligible().stream()
             .findFirst()
-            .filter(bootstrap -> !bootstrap.isConfinedToOneHost())
+            .filter(best -> !best.isConfinedToOneHost())
             .map(
-                bootstrap ->
-                    "it serves one host, and so needs bootstrap=local in place of "
-                        + bootstrap.name());
+                best ->
+                    "it serves one host, and so needs bootstrap=local in place of " + best.name());
   }
 }

@@ -13,7 +13,6 @@ import io.jshmem.spi.P2pComponent;
 import io.jshmem.spi.ScollComponent;
 import io.jshmem.spi.SpmlComponent;
 import java.util.List;
-import java.util.Map;
 import java.util.SortedMap;
 import java.util.TreeMap;
 
@@ -44,22 +43,15 @@ public record SelectedComponents(
 
   /** Returns the component of each framework on which all PEs must agree, which is all but spml. */
   public SortedMap<String, String> names() {
-    return new TreeMap<>(
-        Map.of(
-            Framework.BOOTSTRAP.name(),
-            bootstrap.name(),
-            Framework.CONSENSUS.name(),
-            consensus.name(),
-            Framework.MEMHEAP.name(),
-            memheap.name(),
-            Framework.ATOMIC.name(),
-            atomic.name(),
-            Framework.LOCK.name(),
-            lock.name(),
-            Framework.SCOLL.name(),
-            scoll.name(),
-            Framework.P2P.name(),
-            p2p.name()));
+    SortedMap<String, String> names = new TreeMap<>();
+    names.put(Framework.BOOTSTRAP.name(), bootstrap.name());
+    names.put(Framework.CONSENSUS.name(), consensus.name());
+    names.put(Framework.MEMHEAP.name(), memheap.name());
+    names.put(Framework.ATOMIC.name(), atomic.name());
+    names.put(Framework.LOCK.name(), lock.name());
+    names.put(Framework.SCOLL.name(), scoll.name());
+    names.put(Framework.P2P.name(), p2p.name());
+    return names;
   }
 
   /** Returns the atomic components that a swap could select, sorted by name. */

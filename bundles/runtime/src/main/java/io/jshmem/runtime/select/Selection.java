@@ -2,6 +2,7 @@ package io.jshmem.runtime.select;
 
 import io.jshmem.StartupException;
 import io.jshmem.runtime.config.ConfiguredJob;
+import io.jshmem.runtime.config.Settings;
 import io.jshmem.spi.Component;
 import io.jshmem.spi.Parameter;
 import java.util.ArrayList;
@@ -31,14 +32,7 @@ public final class Selection<C extends Component> {
       Optional<String> objection =
           filter.allows(component.name())
               ? obstacle(component, catalog, job).map(reason -> "cannot run: " + reason)
-              : Optional.of(
-                  "excluded by "
-                      + framework.name()
-                      + "="
-                      + job.settings().shown(parameter)
-                      + " ("
-                      + job.settings().origin(parameter)
-                      + ")");
+              : Optional.of("excluded by " + describe(parameter, job.settings()));
       verdicts.add(
           new Verdict<>(component, job.get(Catalog.priority(framework, component)), objection));
     }
@@ -84,6 +78,10 @@ public final class Selection<C extends Component> {
                     + " "
                     + verdict.objection().orElse("has priority " + verdict.priority()))
         .collect(Collectors.joining("; "));
+  }
+
+  private static String describe(Parameter<?> filter, Settings settings) {
+    return filter.name() + "=" + settings.shown(filter) + " (" + settings.origin(filter) + ")";
   }
 
   private static Optional<String> obstacle(

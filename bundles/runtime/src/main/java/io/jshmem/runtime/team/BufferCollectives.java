@@ -46,8 +46,7 @@ record BufferCollectives(TeamState state) {
                 "collect", element, source, into, Math.multiplyExact(bytes, state.size())));
     run(
         collectives -> {
-          // A separate stage, so that a mismatch reports the members' own counts and not the
-          // totals.
+          // A separate stage, so that a mismatch reports each member's count, not the totals.
           collectives.combine(CollectiveCall.COLLECT.on(element, 0), bytes, 0, Long::sum);
           gather(collectives, CollectiveCall.COLLECT.on(element, 0), source, into);
         });
@@ -184,13 +183,10 @@ record BufferCollectives(TeamState state) {
 
   private static void requireSize(String call, Element element, MemorySegment into, long needed) {
     if (into.byteSize() != needed) {
+      int width = element.width();
       throw new IllegalArgumentException(
           "%s needs a destination of %s %s, but it has %s"
-              .formatted(
-                  call,
-                  needed / element.width(),
-                  element.plural(),
-                  into.byteSize() / element.width()));
+              .formatted(call, needed / width, element.plural(), into.byteSize() / width));
     }
   }
 }

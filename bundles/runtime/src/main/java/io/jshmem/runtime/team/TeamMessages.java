@@ -14,7 +14,6 @@ import java.lang.foreign.MemorySegment;
 import java.time.Duration;
 import java.util.Optional;
 import java.util.stream.IntStream;
-import org.jspecify.annotations.Nullable;
 
 /**
  * A team's messages as the program sees them: every argument is checked here, and the component
@@ -63,8 +62,12 @@ abstract class TeamMessages implements Messages {
 
   final Status receiveElements(int from, int tag, MemorySegment into, int width) {
     requirePattern(from, tag);
-    return received(
-        mailbox.receive(from, tag, Buffers.requireWritable(into), width, Deadline.ON_INTERRUPT));
+    Status status =
+        mailbox.receive(from, tag, Buffers.requireWritable(into), width, Deadline.ON_INTERRUPT);
+    if (status == null) {
+      throw interrupted();
+    }
+    return status;
   }
 
   @Override
@@ -192,13 +195,6 @@ abstract class TeamMessages implements Messages {
     if (membership.changes() > 0) {
       requireNotReplaced(from);
     }
-  }
-
-  private static Status received(@Nullable Status status) {
-    if (status == null) {
-      throw interrupted();
-    }
-    return status;
   }
 
   private static <T> Optional<T> unlessInterrupted(Optional<T> result) {

@@ -57,7 +57,7 @@ public final class TeamState implements Group, TeamAgreements.Electorate {
   }
 
   /** Starts a collective call. Follow it with {@link #end} or {@link #fail}. */
-  Collectives begin() {
+  private Collectives begin() {
     pe.requireOpen();
     if (!state.compareAndSet(IDLE, BUSY)) {
       throw unusable();
@@ -71,12 +71,12 @@ public final class TeamState implements Group, TeamAgreements.Electorate {
     return collectives;
   }
 
-  void end() {
+  private void end() {
     state.setRelease(IDLE);
   }
 
   /** Ends a call that threw. A lost member breaks the team, as the others may be out of step. */
-  void fail(Throwable cause) {
+  private void fail(Throwable cause) {
     if (cause instanceof PeerFailedException gone) {
       brokenBy = gone;
       state.set(BROKEN);

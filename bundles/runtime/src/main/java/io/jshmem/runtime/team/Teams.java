@@ -144,16 +144,24 @@ public final class Teams {
     return new TeamContext(team, pe, routes, onClose);
   }
 
-  /** Throws a member's failure, unless the job goes on without that member. */
-  void tolerate(PeerFailedException failure) {
-    policy.tolerate(failure);
-  }
-
   /** Completes this PE's operations and messages on the routes that are not mapped. */
   void completeUnmapped() {
     if (!routes.areAllMapped()) {
       messageEngine.flush();
       routes.quietUnmapped();
+    }
+  }
+
+  /** The collective part of a team's destruction. */
+  void destroyTogether(TeamState state) {
+    completeUnmapped();
+    try {
+      state.combine(CollectiveCall.DESTROY.plain(), 0, Long::sum);
+      destroy(state);
+    } catch (PeerFailedException e) {
+      policy.tolerate(e);
+      // Others may still be in a collective, so the working memory stays until the PE rejoins.
+      state.markDestroyed();
     }
   }
 

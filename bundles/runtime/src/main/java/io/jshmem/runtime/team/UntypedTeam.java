@@ -5,7 +5,6 @@ import static java.util.Objects.requireNonNull;
 import io.jshmem.Grid;
 import io.jshmem.HeapExhaustedException;
 import io.jshmem.Messages;
-import io.jshmem.PeerFailedException;
 import io.jshmem.Reduction;
 import io.jshmem.Team;
 import io.jshmem.runtime.type.Element;
@@ -140,15 +139,7 @@ public abstract class UntypedTeam implements Team {
           state.members() + " is predefined, and cannot be destroyed");
     }
     state.requireAlive();
-    teams.completeUnmapped();
-    try {
-      state.combine(CollectiveCall.DESTROY.plain(), 0, Long::sum);
-      teams.destroy(state);
-    } catch (PeerFailedException e) {
-      teams.tolerate(e);
-      // Others may still be in a collective, so the working memory stays until the PE rejoins.
-      state.markDestroyed();
-    }
+    teams.destroyTogether(state);
     try {
       messages.close();
     } finally {

@@ -53,12 +53,8 @@ public abstract class Kernel implements Combiner {
   @Override
   public void combine(MemorySegment left, MemorySegment right, MemorySegment into) {
     for (long offset = 0; offset < into.byteSize(); offset += BLOCK_BYTES) {
-      combineBlock(
-          left,
-          right,
-          into,
-          offset,
-          (int) Math.min(BLOCK_BYTES, into.byteSize() - offset) / width());
+      int count = (int) Math.min(BLOCK_BYTES, into.byteSize() - offset) / width();
+      combineBlock(left, right, into, offset, count);
     }
   }
 

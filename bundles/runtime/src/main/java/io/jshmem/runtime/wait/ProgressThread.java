@@ -28,17 +28,12 @@ public final class ProgressThread implements AutoCloseable {
   private volatile boolean closed;
 
   /** Starts the thread, which runs the checks at every tick and ring. */
-  public ProgressThread(
-      String name,
-      Doorbell doorbell,
-      WaitEngine waits,
-      Runnable checks,
-      Consumer<Throwable> onFault) {
-    this.doorbell = doorbell;
+  public ProgressThread(int pe, WaitEngine waits, Runnable checks, Consumer<Throwable> onFault) {
+    this.doorbell = waits.doorbell;
     this.waits = waits;
     this.checks = checks;
     this.onFault = onFault;
-    this.thread = Threads.named(name).unstarted(this::run);
+    this.thread = Threads.named("jshmem-progress" + pe).unstarted(this::run);
     thread.start();
   }
 

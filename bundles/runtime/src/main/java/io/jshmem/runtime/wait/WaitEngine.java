@@ -64,7 +64,7 @@ public final class WaitEngine implements Waits {
         }
       };
 
-  private final Doorbell doorbell;
+  final Doorbell doorbell;
   private final int spins;
 
   private final long warnNanos;
@@ -216,8 +216,7 @@ public final class WaitEngine implements Waits {
         while (!waiters.hasPlatformDriver() && !driven && progress.advance()) {
           Thread.onSpinWait();
         }
-        // An armed doorbell costs signallers a system call, so arm it only if the program is not
-        // driving.
+        // Each signal to an armed doorbell is a system call, so not while the program drives.
       } while (!programDrives && progress.isPending() && doorbell.arm());
     }
   }
@@ -249,12 +248,8 @@ public final class WaitEngine implements Waits {
           recorded = recorded == null && events.isRecording() ? waiter.wait.describe() : recorded;
         }
         if (now - start >= nextWarning) {
-          warnings.accept(
-              String.format(
-                  Locale.ROOT,
-                  "has waited %.1f s for %s",
-                  (now - start) / 1e9,
-                  waiter.wait.describe()));
+          String seconds = String.format(Locale.ROOT, "%.1f", (now - start) / 1e9);
+          warnings.accept("has waited " + seconds + " s for " + waiter.wait.describe());
           nextWarning = 2 * (now - start);
         }
         if (deadline.hasExpired()) {

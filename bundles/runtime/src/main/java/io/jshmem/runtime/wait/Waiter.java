@@ -27,13 +27,11 @@ final class Waiter {
 
   /** Called by another thread, so the wait may have ended and its subject be gone. */
   WaitEngine.WaitInfo describe() {
-    String subject;
     try {
-      subject = wait.describe();
+      return describe(wait.describe());
     } catch (RuntimeException e) {
-      subject = "something that has just ended";
+      return describe("something that has just ended");
     }
-    return describe(subject);
   }
 
   WaitEngine.WaitInfo describe(String subject) {
