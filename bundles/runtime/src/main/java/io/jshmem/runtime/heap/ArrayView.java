@@ -43,8 +43,8 @@ abstract class ArrayView<P extends PartView> implements SymmetricArray {
   final ArrayView<?> alias(Context other, Function<TeamContext, ArrayView<?>> maker) {
     Context resolved =
         requireNonNull(other) instanceof Shmem shmem
-                && shmem.team().equals(allocation.heap.defaultContext().team())
-            ? allocation.heap.defaultContext()
+                && shmem.team().equals(allocation.heap.defaultContext.team())
+            ? allocation.heap.defaultContext
             : other;
     if (!(resolved instanceof TeamContext chosen) || !chosen.pe().equals(context.pe())) {
       throw new IllegalArgumentException("the context is not one of this PE's");

@@ -60,7 +60,7 @@ record NamedHandles(SymmetricHeap heap, NameService names, Locks locks) {
           var named = new Allocation.Name(label, requireIntact);
           var allocation =
               new Allocation(heap, 0, named, element, length, offset, Allocator.GRANULE);
-          return new ArrayHandle(typed.apply(heap.register(allocation), heap.defaultContext()));
+          return new ArrayHandle(typed.apply(heap.register(allocation), heap.defaultContext));
         };
     return ((ArrayHandle) names.openArray(name, element, length, factory)).array();
   }

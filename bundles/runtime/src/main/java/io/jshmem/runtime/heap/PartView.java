@@ -298,7 +298,7 @@ abstract class PartView implements Part {
         || !array.allocation.heap.equals(allocation.heap)) {
       throw new IllegalArgumentException("the signals are not an array of this PE's heap");
     }
-    TeamContext world = allocation.heap.defaultContext();
+    TeamContext world = allocation.heap.defaultContext;
     LongsPart target = (array.context.equals(world) ? array : array.on(world)).part(peer.pe());
     target.resolveToWrite();
     Objects.checkIndex(signalIndex, target.length);

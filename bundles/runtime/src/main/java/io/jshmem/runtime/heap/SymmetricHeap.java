@@ -36,11 +36,11 @@ public final class SymmetricHeap {
   // What the views of the arrays need beside their memory.
   final Routes routes;
   final MembershipView members;
-  final Presence presence;
+  final Presence presence; final TeamContext defaultContext;
 
   private final LocalPe pe;
   private final TeamState world;
-  private final TeamContext defaultContext;
+  
   private final HeapSpace space;
   private final Locks locks;
   private final MessageEngine messageEngine;
@@ -93,9 +93,7 @@ public final class SymmetricHeap {
     }
   }
 
-  TeamContext defaultContext() {
-    return defaultContext;
-  }
+  
 
   HeapSpace space() {
     pe.requireOpen();

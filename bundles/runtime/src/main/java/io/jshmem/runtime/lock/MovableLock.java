@@ -66,7 +66,7 @@ final class MovableLock implements PeLock {
     }
     // Until the log has moved the lock, the old home may still turn out to stay in the job. It
     // would then issue tokens below the one that the log gives here.
-    long epoch = lock.placement().epoch();
+    long epoch = lock.placement.epoch();
     awaitMove(() -> home.current().epoch() != epoch, Deadline.NEVER);
     return locks.tokenRanges().getAsLong();
   }
@@ -85,7 +85,7 @@ final class MovableLock implements PeLock {
   private boolean enter(@Nullable Deadline deadline, Duration grace) {
     do {
       Placement placement = home.current();
-      if (placement.epoch() != lock.placement().epoch()) {
+      if (placement.epoch() != lock.placement.epoch()) {
         lock = new RecoverableLock(locks, layout, users, placement);
       }
       // The log may also name a home that has just joined, to which this PE has no route yet.
@@ -105,7 +105,7 @@ final class MovableLock implements PeLock {
 
   private void rethrowUnlessHomeFailed(PeerFailedException failure) {
     locks.membership().requireMember();
-    if (isLiving(lock.placement())) {
+    if (isLiving(lock.placement)) {
       throw failure;
     }
   }
@@ -115,7 +115,7 @@ final class MovableLock implements PeLock {
   }
 
   private boolean awaitMove(BooleanSupplier hasMoved, Deadline deadline) {
-    int failed = lock.placement().pe();
+    int failed = lock.placement.pe();
     Wait move =
         new Wait() {
           @Override

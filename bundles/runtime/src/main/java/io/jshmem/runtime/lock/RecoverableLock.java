@@ -54,7 +54,7 @@ final class RecoverableLock implements PeLock, LockSite {
 
   private final LockUsers users;
   private final FencingTokens tokens;
-  private final Placement placement;
+  final Placement placement;
   private final int home;
   private final LockRecoveryState state;
   private final HomeHandover handover;
@@ -92,9 +92,7 @@ final class RecoverableLock implements PeLock, LockSite {
     this.queue = locks.component().open(this);
   }
 
-  Placement placement() {
-    return placement;
-  }
+  
 
   @Override
   public boolean tryAcquire() {

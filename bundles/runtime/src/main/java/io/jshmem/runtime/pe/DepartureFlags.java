@@ -15,14 +15,14 @@ public final class DepartureFlags {
   /** The PE has closed, but its transports still serve its memory. */
   private static final long SERVING = 2;
 
-  private final int me;
+  
   private final Routes routes;
   private final PeerWindow own;
   private final long base;
   private volatile boolean announced;
 
   public DepartureFlags(int me, Routes routes, PrivateLayout layout) {
-    this.me = me;
+    
     this.routes = routes;
     this.own = routes.to(me);
     this.base = layout.departureFlags();
@@ -40,13 +40,13 @@ public final class DepartureFlags {
   /** Tells the others that this PE has left. Its operations must be complete. */
   public void announce(boolean serving) {
     announced = true;
-    routes.storeOnAllPeers(word(me), serving ? SERVING : GONE);
+    routes.storeOnAllPeers(word(own.pe()), serving ? SERVING : GONE);
   }
 
   /** If this PE has left, announces that again to one that may have rejoined since. */
   public void repeat(int pe) {
     if (announced) {
-      routes.to(pe).switcher().storeUntracked(word(me), SERVING);
+      routes.to(pe).switcher().storeUntracked(word(own.pe()), SERVING);
     }
   }
 

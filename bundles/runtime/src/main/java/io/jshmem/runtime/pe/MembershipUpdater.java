@@ -72,9 +72,7 @@ public final class MembershipUpdater {
       waits.recheckAll();
     }
     if (!muted && !members.isExpelled()) {
-      job.log(
-          reason == null ? System.Logger.Level.INFO : System.Logger.Level.WARNING,
-          reason == null ? "has a majority again" : reason);
+      var level = reason == null ? System.Logger.Level.INFO : System.Logger.Level.WARNING; job.log(level, reason == null ? "has a majority again" : reason);
     }
   }
 
