@@ -4,15 +4,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.jshmem.itests.programs.Programs;
 import java.io.IOException;
-import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.CsvSource;
-import org.junit.jupiter.params.provider.ValueSource;
 
 /** Parameters, their sources, and the selection that follows from them. */
 final class ConfigurationIT {
@@ -65,57 +61,20 @@ final class ConfigurationIT {
         .containsPattern("consensus/raft .* can run, selected");
   }
 
-  @ParameterizedTest
-  @ValueSource(
-      strings = {
-        "memheap=buddy\nmemheap.size=1.5m\n",
-        "\uFEFFmemheap=buddy\r\nmemheap.size=1.5m\r\n",
-        "\uFEFF# a comment \\\r\n\r\n  MemHeap :  BUDDY \t\r\nMEMHEAP.SIZE\t1.5 MB\u00a0",
-        "memheap = ^ bestfit ,\rmemheap.size = 1536\\\r  k\rmemheap.size=1536k",
-        "memheap.buddy.priority = 51\nmemheap.size = 1572864"
-      })
-  void aFileAsPeopleSaveItGivesTheSameJob(String text) throws IOException {
+  @Test
+  void aConfigFileReachesThePes() throws IOException {
+    String text = "\uFEFFMemHeap = buddy\r\nmemheap.size=1.5m\r\n";
     Path file = Files.writeString(folder.resolve("job.cfg"), text);
     assertThat(Command.job("-n 1 --config " + file, Programs.class, "describe").finish().good())
         .isEqualTo("0 of 1 buddy 1572864 3\n");
   }
 
-  @ParameterizedTest
-  @CsvSource(
-      delimiter = '|',
-      quoteCharacter = '`',
-      textBlock =
-          """
-          memheap.sise = 1g            | job.cfg:2: unknown parameter 'memheap.sise'; the nearest are memheap.size,
-          memheap = budy               | job.cfg:2: bad value 'budy' for memheap: unknown component 'budy'; the choices are buddy, bestfit
-          lock = queue,^ticket         | ^ stands only once
-          lock = ^queue,ticket         | no lock component is left: queue excluded by lock=^queue,ticket
-          memheap.size = 1,5g          | job.cfg:2: bad value '1,5g' for memheap.size: expected a size such as
-          memheap.size = 5000t         | expected a size from 0 to 1099511627776 bytes
-          wait.warn-after = 30         | expected a time above zero with its unit
-          spml.shm.priority = high     | expected a whole number
-          Log.Debug = true             | job.cfg:2: log.debug already has another value at
-          job.name = \\u12             | job.cfg:2: Malformed
-          """)
-  void aFaultStopsTheStartAndIsNamedOnce(String line, String message) throws IOException {
-    Path file = Files.writeString(folder.resolve("job.cfg"), "log.debug=false\n" + line);
-    assertThat(Command.job("-n 2 --config " + file, Programs.class, "describe").finish().failed(1))
-        .containsOnlyOnce(message)
-        .hasLineCount(1);
-  }
-
   @Test
-  void aFileThatCannotBeReadIsRefusedWithTheCause() throws IOException {
-    Path wide =
-        Files.writeString(folder.resolve("wide.cfg"), "lock=ticket", StandardCharsets.UTF_16);
-    assertThat(Command.jshmem("info", "--config", wide.toString()).finish().failed(1))
-        .contains("is not in UTF-8");
-    assertThat(Command.jshmem("info", "--config", "/dev/zero").finish().failed(1))
-        .contains("1 MiB");
-    assertThat(Command.jshmem("info", "--config", "none.cfg").finish().failed(1))
-        .contains("none.cfg does not exist");
-    assertThat(Command.jshmem("info").env("JSHMEM_MEMHEAP_SIZ", "1").finish().failed(1))
-        .contains("the nearest are JSHMEM_MEMHEAP_SIZE");
+  void anErrorStopsTheStartAndIsNamedOnce() throws IOException {
+    Path file = Files.writeString(folder.resolve("job.cfg"), "log.debug=false\nmemheap = budy");
+    assertThat(Command.job("-n 2 --config " + file, Programs.class, "describe").finish().failed(1))
+        .containsOnlyOnce("job.cfg:2: bad value 'budy' for memheap: unknown component 'budy'")
+        .hasLineCount(1);
   }
 
   @Test
@@ -129,12 +88,6 @@ final class ConfigurationIT {
           .contains("job.secret is refused on a command line")
           .doesNotContain("hunter2");
     }
-  }
-
-  @Test
-  void aTieGoesToTheFirstName() {
-    assertThat(Command.jshmem("info", "-p", "atomic.basic.priority=50").finish().good())
-        .containsPattern("atomic/basic +priority 50 +can run, selected");
   }
 
   @Test

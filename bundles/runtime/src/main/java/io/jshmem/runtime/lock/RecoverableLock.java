@@ -92,8 +92,6 @@ final class RecoverableLock implements PeLock, LockSite {
     this.queue = locks.component().open(this);
   }
 
-  
-
   @Override
   public boolean tryAcquire() {
     return enter(null);
@@ -102,11 +100,6 @@ final class RecoverableLock implements PeLock, LockSite {
   @Override
   public boolean acquire(Deadline deadline) {
     return enter(deadline);
-  }
-
-  @Override
-  public void release(boolean wasUsed) {
-    leave(!wasUsed && lastHolderDied);
   }
 
   @Override
@@ -264,7 +257,9 @@ final class RecoverableLock implements PeLock, LockSite {
     return Outcome.RECOVERING;
   }
 
-  private void leave(boolean forwardsDeath) {
+  @Override
+  public void release(boolean wasUsed) {
+    boolean forwardsDeath = !wasUsed && lastHolderDied;
     boolean isLastHolder = true;
     releasing = true;
     try {

@@ -93,7 +93,7 @@ public final class MembershipUpdater {
     routes.reconnect(pe, mapping, epoch);
     members.set(pe, new Incarnation(incarnation, false));
     report(
-        System.Logger.Level.INFO, "PE " + pe + " has returned", listener -> listener.onReturn(pe));
+        System.Logger.Level.INFO, "PE " + pe + " has rejoined", listener -> listener.onReturn(pe));
     return true;
   }
 
