@@ -11,12 +11,9 @@ import java.lang.foreign.MemorySegment;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Map;
-import org.assertj.core.api.AbstractThrowableAssert;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.CsvSource;
 
 /** The refusals of docs/limits.md that no other class meets. All run in this JVM, to be quick. */
 @Timeout(60)
@@ -32,25 +29,6 @@ final class LimitsIT {
         .hasMessageContainingAll("1 to 128 PEs, not 129", "jshmem run");
   }
 
-  @ParameterizedTest
-  @CsvSource(
-      delimiter = '|',
-      quoteCharacter = '`',
-      textBlock =
-          """
-          job.size = 16385              | '16385' for job.size: expected a whole number from 1 to 16384
-          memheap.path = ~other/store   | write the path in full
-          job.secret = hunter2  # ours  | 'job.secret' seems to end in a comment
-          job.secret = hunter2 ; ours   | write \\; if it is part of the value
-          job.secret = "hunter2"        | 'job.secret' is in quotes
-          job.secret = “hunter2”        | 'job.secret' is in quotes
-          """)
-  void aLineThatCannotHoldIsRefusedWithItsPlace(String line, String message) {
-    refusalOf(line)
-        .hasMessageContainingAll("job.cfg:1", message)
-        .hasMessageNotContaining("hunter2");
-  }
-
   @Test
   void whatIsEscapedOrJustFitsIsAccepted() throws IOException {
     Path heaps = Files.createDirectory(folder.resolve("a#1 #2 'b'"));
@@ -64,18 +42,6 @@ final class LimitsIT {
             .formatted("x".repeat(1000), heaps.toString().replace(" #", " \\#"));
     // The heap can be created only if the folder's name was read as it is meant.
     runWith(text);
-  }
-
-  @Test
-  void aLongJobNameIsRefused() {
-    refusalOf("job.name = " + "x".repeat(1001))
-        .hasMessageContainingAll("job.name", "at most 1000 characters, not 1001");
-  }
-
-  @Test
-  void aSizeAsLongAsAFileIsRefusedAtOnce() {
-    refusalOf("memheap.size = " + "1".repeat(1_000_000) + "x")
-        .hasMessageContaining("expected a size such as");
   }
 
   @Test
@@ -125,10 +91,6 @@ final class LimitsIT {
     assertThatThrownBy(() -> Shmem.runThreads(8, shmem -> shmem.world().collectUneven(part)))
         .isInstanceOf(IllegalArgumentException.class)
         .hasMessageContainingAll("2147483648 bytes", "at most 2147483639", "segment");
-  }
-
-  private AbstractThrowableAssert<?, ?> refusalOf(String text) {
-    return assertThatThrownBy(() -> runWith(text)).isInstanceOf(StartupException.class);
   }
 
   private void runWith(String text) throws IOException {

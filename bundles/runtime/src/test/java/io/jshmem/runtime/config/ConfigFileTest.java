@@ -12,7 +12,9 @@ import java.nio.file.Path;
 import java.util.Properties;
 import java.util.Random;
 import java.util.stream.IntStream;
+import org.assertj.core.api.AbstractThrowableAssert;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -59,6 +61,38 @@ final class ConfigFileTest {
         .message()
         .containsOnlyOnce(message)
         .hasLineCount(1);
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      quoteCharacter = '`',
+      textBlock =
+          """
+          job.size = 16385              | '16385' for job.size: expected a whole number from 1 to 16384
+          memheap.path = ~other/store   | write the path in full
+          job.secret = hunter2  # ours  | 'job.secret' seems to end in a comment
+          job.secret = hunter2 ; ours   | write \\; if it is part of the value
+          job.secret = "hunter2"        | 'job.secret' is in quotes
+          job.secret = “hunter2”        | 'job.secret' is in quotes
+          """)
+  void aLineIsRefusedWithItsPlaceAndWithoutTheSecret(String line, String message) {
+    refusalOf(line)
+        .hasMessageContainingAll("job.cfg:1", message)
+        .hasMessageNotContaining("hunter2");
+  }
+
+  @Test
+  void aLongJobNameIsRefused() {
+    refusalOf("job.name = " + "x".repeat(1001))
+        .hasMessageContainingAll("job.name", "at most 1000 characters, not 1001");
+  }
+
+  @Test
+  @Timeout(10)
+  void aSizeAsLongAsAFileIsRefusedAtOnce() {
+    refusalOf("memheap.size = " + "1".repeat(1_000_000) + "x")
+        .hasMessageContaining("expected a size such as");
   }
 
   @Test
@@ -148,6 +182,10 @@ final class ConfigFileTest {
         assertThat(e.getMessage()).as(text).containsPattern("job.cfg:\\d+: ");
       }
     }
+  }
+
+  private AbstractThrowableAssert<?, ?> refusalOf(String text) {
+    return assertThatThrownBy(() -> read(text)).isInstanceOf(StartupException.class);
   }
 
   private static String randomText(Random random, String... pieces) {
