@@ -3,8 +3,8 @@ package io.jshmem.runtime.config;
 import java.util.Comparator;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Locale;
 import java.util.Set;
-import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 
@@ -25,8 +25,11 @@ public final class Spelling {
 
   /** Returns a text in quotes, truncated, and with invisible characters shown as code points. */
   public static String quote(String text) {
-    Matcher invisible = Pattern.compile("[\\p{C}\\p{Z}&&[^ ]]").matcher(shorten(text));
-    return "'" + invisible.replaceAll(c -> "<U+%04X>".formatted(c.group().codePointAt(0))) + "'";
+    String shown =
+        Pattern.compile("[\\p{C}\\p{Z}&&[^ ]]")
+            .matcher(shorten(text))
+            .replaceAll(c -> String.format(Locale.ROOT, "<U+%04X>", c.group().codePointAt(0)));
+    return "'" + shown + "'";
   }
 
   private static String shorten(String text) {

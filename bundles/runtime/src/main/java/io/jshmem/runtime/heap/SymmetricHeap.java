@@ -36,11 +36,12 @@ public final class SymmetricHeap {
   // What the views of the arrays need beside their memory.
   final Routes routes;
   final MembershipView members;
-  final Presence presence; final TeamContext defaultContext;
+  final Presence presence;
+  final TeamContext defaultContext;
 
   private final LocalPe pe;
   private final TeamState world;
-  
+
   private final HeapSpace space;
   private final Locks locks;
   private final MessageEngine messageEngine;
@@ -92,8 +93,6 @@ public final class SymmetricHeap {
       messageEngine.onSegmentsClosed();
     }
   }
-
-  
 
   HeapSpace space() {
     pe.requireOpen();

@@ -271,5 +271,7 @@ public final class Regions implements Closeable {
     return mapped.reinterpret(arena, null);
   }
 
-  private static long granules(long bytes) { return RegionLayout.roundUp(bytes, Allocator.GRANULE); }
+  private static long granules(long bytes) {
+    return RegionLayout.roundUp(bytes, Allocator.GRANULE);
+  }
 }

@@ -15,14 +15,13 @@ public final class DepartureFlags {
   /** The PE has closed, but its transports still serve its memory. */
   private static final long SERVING = 2;
 
-  
   private final Routes routes;
   private final PeerWindow own;
   private final long base;
   private volatile boolean announced;
 
   public DepartureFlags(int me, Routes routes, PrivateLayout layout) {
-    
+
     this.routes = routes;
     this.own = routes.to(me);
     this.base = layout.departureFlags();

@@ -14,7 +14,7 @@ import java.util.stream.IntStream;
  * the lock's home has fenced that PE. Thread-safe.
  */
 public final class FencingTable {
-  
+
   private final Routes routes;
   private final PrivateLayout layout;
   private final PeerWindow own;
@@ -22,7 +22,7 @@ public final class FencingTable {
 
   /** PEs that failed before this one joined count as fenced, as they never had its address. */
   public FencingTable(int me, Routes routes, MembershipView members, PrivateLayout layout) {
-    
+
     this.routes = routes;
     this.layout = layout;
     this.own = routes.to(me);

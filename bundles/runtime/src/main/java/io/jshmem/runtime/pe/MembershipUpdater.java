@@ -72,7 +72,8 @@ public final class MembershipUpdater {
       waits.recheckAll();
     }
     if (!muted && !members.isExpelled()) {
-      var level = reason == null ? System.Logger.Level.INFO : System.Logger.Level.WARNING; job.log(level, reason == null ? "has a majority again" : reason);
+      var level = reason == null ? System.Logger.Level.INFO : System.Logger.Level.WARNING;
+      job.log(level, reason == null ? "has a majority again" : reason);
     }
   }
 

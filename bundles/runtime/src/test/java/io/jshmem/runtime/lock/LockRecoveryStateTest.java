@@ -21,7 +21,7 @@ final class LockRecoveryStateTest {
   void aSlotsWordKeepsItsPhaseIncarnationAndPlace() {
     Random random = new Random(6);
     for (int round = 0; round < 1000; round++) {
-      Phase phase = Phase.values()[random.nextInt(4)];
+      Phase phase = List.of(Phase.values()).get(random.nextInt(4));
       int incarnation = random.nextInt(1 << 26);
       long ticket = random.nextLong();
       assertThat(Slot.of(Slot.word(phase, incarnation, ticket)))
