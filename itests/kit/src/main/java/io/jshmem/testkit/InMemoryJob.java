@@ -18,14 +18,14 @@ public final class InMemoryJob {
   private final long regionBytes;
   private final InMemoryPe[] pes;
   private final PutsInFlight puts;
-  private final Scheduler scheduler;
+  private final PeScheduler scheduler;
 
   /** Creates a job in which each PE can reserve so many bytes. */
   public InMemoryJob(int size, long regionBytes, Delivery delivery, long seed) {
     this.delivery = delivery;
     this.regionBytes = regionBytes;
     this.puts = new PutsInFlight(seed);
-    this.scheduler = new Scheduler(seed);
+    this.scheduler = new PeScheduler(seed);
     this.pes = new InMemoryPe[size];
     Arrays.setAll(pes, this::newPe);
   }
@@ -132,7 +132,7 @@ public final class InMemoryJob {
     return puts;
   }
 
-  Scheduler scheduler() {
+  PeScheduler scheduler() {
     return scheduler;
   }
 

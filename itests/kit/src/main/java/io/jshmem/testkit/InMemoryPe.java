@@ -190,7 +190,7 @@ public final class InMemoryPe implements Pe {
         job.kill(number);
       }
       if (state == State.DEAD) {
-        throw new Scheduler.Stopped();
+        throw new PeScheduler.Stopped();
       }
     }
   }

@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * Runs the PEs' programs on virtual threads, one at a time, and switches between them by a seed.
  */
-final class Scheduler {
+final class PeScheduler {
   /** Unwinds the program of a PE that has died, or whose job has failed. */
   static final class Stopped extends Error {}
 
@@ -23,7 +23,7 @@ final class Scheduler {
 
   private volatile @Nullable Thread running;
 
-  Scheduler(long seed) {
+  PeScheduler(long seed) {
     random = new SplittableRandom(~seed);
   }
 
