@@ -17,13 +17,12 @@
     <module>simulator</module>
     <module>jobs</module>
     <module>container</module>
-    <module>karaf</module>
-    <module>jakarta</module>
     <module>stress</module>
   </modules>
 
   <properties>
-    <left.out>thorough</left.out>
+    <!-- The tag system is on the tests that start Slurm or QEMU. -->
+    <left.out>thorough,system</left.out>
     <maven.install.skip>true</maven.install.skip>
     <maven.deploy.skip>true</maven.deploy.skip>
     <maven.source.skip>true</maven.source.skip>
@@ -63,12 +62,26 @@
 
   <profiles>
     <profile>
+      <id>ci</id>
+      <modules>
+        <module>karaf</module>
+        <module>jakarta</module>
+      </modules>
+      <properties>
+        <left.out>thorough</left.out>
+      </properties>
+    </profile>
+    <profile>
       <id>thorough</id>
       <activation>
         <property>
           <name>thorough</name>
         </property>
       </activation>
+      <modules>
+        <module>karaf</module>
+        <module>jakarta</module>
+      </modules>
       <properties>
         <left.out>none-at-all</left.out>
       </properties>
