@@ -78,7 +78,7 @@ final class CatchUpClient {
   void receive(RaftPeer peer, Entries message) {
     Position before = message.after();
     for (RaftEntry entry : message.entries()) {
-      if (before.equals(history.position()) && recovery.acceptsEntriesFrom(peer.address)) {
+      if (before.equals(history.position()) && recovery.acceptsEntriesFrom(peer)) {
         history.apply(entry);
       }
       before = before.after(entry);
@@ -129,7 +129,7 @@ final class CatchUpClient {
   private boolean givesSnapshots(RaftPeer peer) {
     boolean isMember =
         (peer.status != null && peer.status.isMember()) || history.isMember(peer.address);
-    return isMember && recovery.acceptsEntriesFrom(peer.address);
+    return isMember && recovery.acceptsEntriesFrom(peer);
   }
 
   private void ask(RaftPeer peer, Fetch fetch, long now) {

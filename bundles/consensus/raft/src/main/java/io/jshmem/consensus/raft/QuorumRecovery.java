@@ -15,11 +15,11 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>The participants are the remaining voters. If the lost voters were a majority, they could have
  * committed entries alone, so the non-voters take part too. A node that knows of the loss stops its
- * group, and accepts entries only from members that are not lost.
+ * group, and accepts entries only from members that are not lost, or from a later group.
  *
  * <p>The first participant coordinates. Once every participant has reported that it is at the
  * coordinator's position, none can advance any more. The coordinator then applies the rest of the
- * most complete Raft log and removes a lost voter, which nodes the group. The others catch up with
+ * most complete Raft log and removes a lost voter, which ends the group. The others catch up with
  * it as usual. If the next group has no majority either, this repeats.
  *
  * <p>No ballots are needed, because a coordinator is replaced only when it is lost itself. The lost
@@ -47,8 +47,19 @@ final class QuorumRecovery {
     return lost > 0 && 2 * lost >= history.voters().size();
   }
 
-  boolean acceptsEntriesFrom(String address) {
-    return !peers.isLost(address) && (!isNeeded() || history.isMember(address));
+  boolean acceptsEntriesFrom(RaftPeer peer) {
+    return !peers.isLost(peer.address)
+        && (!isNeeded() || history.isMember(peer.address) || followsLaterGroup(peer));
+  }
+
+  /**
+   * If a later group has a leader, this one has ended already and needs no recovery. A node that
+   * was cut off for long may know none of that group's members.
+   */
+  private boolean followsLaterGroup(RaftPeer peer) {
+    return peer.status != null
+        && peer.status.isMember()
+        && peer.status.route().group() > history.base().index();
   }
 
   void receive(RaftPeer peer, RecoveryRequest request, @Nullable RaftGroup group) {

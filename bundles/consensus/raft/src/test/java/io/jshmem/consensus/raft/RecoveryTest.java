@@ -41,6 +41,25 @@ class RecoveryTest {
   }
 
   @Test
+  void aNodeThatAwaitsARecoveryWhichIsLongOverFollowsTheLaterGroup() {
+    Cluster cluster = working(1, 2, 1);
+    Node expelled = cluster.node(2);
+    Node heir = cluster.join(3, cluster.node(1));
+    cluster.cut(List.of(expelled), cluster.nodes);
+    cluster.node(0).close();
+    expelled.log.vouchEnded(cluster.node(0).member());
+    cluster.node(1).log.vouchEnded(cluster.node(0).member());
+    for (String change : List.of("add 3 e3", "expel e2", "promote e3", "remove e1")) {
+      cluster.commit(heir, change);
+    }
+    cluster.node(1).vanish();
+    cluster.run(2000);
+    cluster.heal();
+    cluster.await("it sees its removal", () -> !expelled.isMember());
+    cluster.assertWorking(List.of(heir));
+  }
+
+  @Test
   void aJoinerThatFindsALeaderDoesNotLeadAnExpelledMemberToGoOnAlone() {
     Cluster cluster = working(1, 3, 0);
     Node expelled = cluster.node(2);
