@@ -168,7 +168,7 @@ public final class ControlThread implements JobLog, AutoCloseable {
    */
   public void resign() {
     if (thread.isAlive()) {
-      execute(ControlNode::resign).exceptionally(_ -> null).join();
+      execute(ControlNode::resign).exceptionally(_ -> false).join();
     }
   }
 
@@ -191,7 +191,7 @@ public final class ControlThread implements JobLog, AutoCloseable {
   }
 
   /** Runs a task on the control thread, before its next poll. */
-  public CompletableFuture<?> execute(Consumer<ControlNode> task) {
+  public CompletableFuture<Boolean> execute(Consumer<ControlNode> task) {
     return call(
         present -> {
           task.accept(present);
