@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.jshmem.runtime.TestPe;
 import io.jshmem.runtime.lock.LockRecoveryState.Phase;
 import io.jshmem.runtime.lock.LockRecoveryState.Slot;
+import java.util.List;
 import java.util.Random;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
