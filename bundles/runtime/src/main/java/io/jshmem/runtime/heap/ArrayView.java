@@ -52,10 +52,6 @@ abstract class ArrayView<P extends PartView> implements SymmetricArray {
     return allocation.alias(chosen, () -> maker.apply(chosen));
   }
 
-  final PeerWindow self() {
-    return context.pe().window(context.pe().job().pe());
-  }
-
   @Override
   public final long length() {
     return allocation.length;
