@@ -34,7 +34,7 @@ final class StoreMigrationTest {
 
   @ParameterizedTest
   @CsvSource({"format-1, 1", "format-1, 2", "format-2, 1"})
-  void eitherPeMayStopAfterAnyWrite(String format, int growth) throws IOException {
+  void eitherPeMayStopAfterAnyWrite(String format, long growth) throws IOException {
     migrate(format, growth * NAMED_BYTES);
     for (Map<String, ByteBuffer> first : stepsBeforeTheStart(0)) {
       for (Map<String, ByteBuffer> second : stepsBeforeTheStart(1)) {
