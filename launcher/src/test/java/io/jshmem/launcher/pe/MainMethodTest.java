@@ -5,8 +5,8 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 
+@SuppressWarnings("DoNotCallSuggester") // The main methods throw, to show which one ran.
 final class MainMethodTest {
-  /** Throws, to show which method ran. */
   static class Both {
     void main() {
       throw new IllegalStateException("without arguments");
