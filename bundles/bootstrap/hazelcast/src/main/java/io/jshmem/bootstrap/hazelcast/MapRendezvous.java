@@ -16,7 +16,7 @@ import java.util.stream.IntStream;
 /**
  * Exchanges peer info through a {@link SharedMap}. While it waits, a PE publishes its whole {@link
  * JoinState} again and again, so nothing is lost when clusters merge or a member goes away. Once
- * the PE has joined, a {@link NoticePublisher} takes the map over.
+ * the PE has joined, a {@link NoticeRefresher} takes the map over.
  */
 final class MapRendezvous implements Rendezvous {
   /**
@@ -31,7 +31,7 @@ final class MapRendezvous implements Rendezvous {
   private final SharedMap map;
   private final EntryCipher cipher;
   private final PeerTracker peers;
-  private final NoticePublisher publisher;
+  private final NoticeRefresher publisher;
   private final String nonce = UUID.randomUUID().toString();
   private final String key;
   private final Thread republisher =
@@ -50,7 +50,7 @@ final class MapRendezvous implements Rendezvous {
     this.cipher = new EntryCipher(job);
     this.peers = new PeerTracker(job, cipher);
     this.key = PeerTracker.key(job.pe(), nonce);
-    this.publisher = new NoticePublisher(job, map, cipher);
+    this.publisher = new NoticeRefresher(job, map, cipher);
   }
 
   @Override

@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
  * Keeps a running PE's notice in the map, and never reads the map. While there is no notice it has
  * no thread, and the map is disconnected. Thread-safe.
  */
-final class NoticePublisher implements AutoCloseable {
+final class NoticeRefresher implements AutoCloseable {
   /** A notice counts only once it is seen to change, so a PE that rejoins waits about this long. */
   private static final Duration RENEWAL = Duration.ofSeconds(1);
 
@@ -25,7 +25,7 @@ final class NoticePublisher implements AutoCloseable {
   private boolean mayPublish;
   private long sequence;
 
-  NoticePublisher(Job job, SharedMap map, EntryCipher cipher) {
+  NoticeRefresher(Job job, SharedMap map, EntryCipher cipher) {
     this.job = job;
     this.map = map;
     this.cipher = cipher;
