@@ -20,7 +20,6 @@ import io.jshmem.runtime.pe.MembershipView;
 import io.jshmem.runtime.select.JobSetup;
 import io.jshmem.runtime.select.SelectedComponents;
 import io.jshmem.runtime.util.Sections;
-import io.jshmem.runtime.util.Teardown;
 import io.jshmem.spi.Rendezvous;
 import java.util.List;
 import java.util.Map;

@@ -3,7 +3,6 @@ package io.jshmem.job;
 import io.jshmem.runtime.config.ConfiguredJob;
 import io.jshmem.runtime.pe.FailurePolicy;
 import io.jshmem.runtime.pe.Presence;
-import io.jshmem.runtime.util.Teardown;
 import io.jshmem.spi.Deadline;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;

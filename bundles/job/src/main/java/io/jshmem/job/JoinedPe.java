@@ -20,7 +20,6 @@ import io.jshmem.runtime.select.Catalog;
 import io.jshmem.runtime.select.Framework;
 import io.jshmem.runtime.select.Selection;
 import io.jshmem.runtime.util.Sections;
-import io.jshmem.runtime.util.Teardown;
 import io.jshmem.spi.DirectoryComponent;
 import java.util.List;
 import java.util.Map;

@@ -12,7 +12,6 @@ import io.jshmem.runtime.memory.SharedMemory;
 import io.jshmem.runtime.select.Catalog;
 import io.jshmem.runtime.select.JobSetup;
 import io.jshmem.runtime.select.SelectedComponents;
-import io.jshmem.runtime.util.Teardown;
 import io.jshmem.spi.Job;
 import io.jshmem.spi.Rendezvous;
 import java.net.InetAddress;

@@ -23,7 +23,6 @@ import io.jshmem.runtime.pe.Incarnation;
 import io.jshmem.runtime.pe.MembershipView;
 import io.jshmem.runtime.select.JobSetup;
 import io.jshmem.runtime.select.SelectedComponents;
-import io.jshmem.runtime.util.Teardown;
 import io.jshmem.spi.ConsensusComponent;
 import io.jshmem.spi.Deadline;
 import io.jshmem.spi.Job;

@@ -9,7 +9,6 @@ import io.jshmem.management.InfoReport;
 import io.jshmem.runtime.config.ConfiguredJob;
 import io.jshmem.runtime.select.JobSetup;
 import io.jshmem.runtime.select.SelectedComponents;
-import io.jshmem.runtime.util.Teardown;
 import io.jshmem.spi.Deadline;
 import io.jshmem.spi.Rendezvous;
 import java.util.List;

@@ -21,20 +21,20 @@ public final class InfoReport {
     StringBuilder text = new StringBuilder(version()).append("\n\nComponents\n");
     for (Framework<?> framework : Framework.ALL) {
       boolean first = true;
-      for (Selection.Verdict<?> verdict : new Selection<>(framework, catalog, job).verdicts()) {
-        String state = verdict.objection().orElse(first ? "can run, selected" : "can run");
-        if (verdict.objection().isEmpty()) {
+      for (Selection.Ranking<?> ranking : new Selection<>(framework, catalog, job).rankings()) {
+        String state = ranking.exclusion().orElse(first ? "can run, selected" : "can run");
+        if (ranking.exclusion().isEmpty()) {
           state +=
-              FaultModels.mismatch(verdict.component(), catalog, job)
+              FaultModels.mismatch(ranking.component(), catalog, job)
                   .map(reason -> " in a job of one PE; with more, " + reason)
                   .orElse("");
         }
-        first &= verdict.objection().isPresent();
+        first &= ranking.exclusion().isPresent();
         text.append(
             "  %-20s priority %-4s %s\n"
                 .formatted(
-                    framework.name() + "/" + verdict.component().name(),
-                    verdict.priority(),
+                    framework.name() + "/" + ranking.component().name(),
+                    ranking.priority(),
                     state));
       }
     }

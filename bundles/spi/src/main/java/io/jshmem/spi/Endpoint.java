@@ -82,7 +82,7 @@ public non-sealed interface Endpoint extends Route {
   void quiet();
 
   /** Calls {@link Region#wake} on the target, after the operations issued so far. */
-  void wake(boolean insist);
+  void wake(boolean force);
 
   /** Returns the state without blocking, and pings a PE that has been silent for a while. */
   default Health health() {

@@ -8,11 +8,11 @@ import org.osgi.annotation.versioning.ConsumerType;
 @ConsumerType
 public interface FailureListener {
   /** Called when a failed PE is fenced, and so cannot write to this PE's region. Must not block. */
-  default void onShutOut(int pe) {}
+  default void onFenced(int pe) {}
 
   /**
    * Called before a PE rejoins with a new region, while its window still throws. Blocks until no
    * call that began with the old region can touch that window again.
    */
-  default void beforeReturn(int pe) {}
+  default void beforeRejoin(int pe) {}
 }

@@ -21,7 +21,7 @@ public interface Region {
   Optional<MemorySegment> mapping(int pe);
 
   /** Wakes this PE if it sleeps: what a peer's {@link Endpoint#wake} asks for. */
-  void wake(boolean insist);
+  void wake(boolean force);
 
   /** Keeps the region's pages in place from now on, for a device that has registered them. */
   void pinPages();

@@ -20,7 +20,7 @@ public interface Rendezvous extends AutoCloseable {
    *
    * @throws io.jshmem.StartupException that names a PE whose peer info does not arrive
    */
-  List<Map<String, String>> exchange(Map<String, String> card);
+  List<Map<String, String>> exchange(Map<String, String> info);
 
   /**
    * Returns whom an exchange is waiting for, in words that follow "has waited 5 s for". The runtime

@@ -31,7 +31,7 @@ public interface Transport extends AutoCloseable {
    * operations takes effect here afterwards. Returns false if it cannot tell senders apart; the
    * runtime then restarts it at an address that the dead do not know. Thread-safe.
    */
-  default boolean shutOutRefused() {
+  default boolean fenceRefused() {
     return false;
   }
 

@@ -3,10 +3,11 @@ package io.jshmem.itests;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.jshmem.itests.programs.Endings;
-import io.jshmem.itests.programs.Spread;
+import io.jshmem.itests.programs.ClusterPrograms;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -32,7 +33,7 @@ final class ExecIT {
     // Open MPI 4 itself fails now and then if two create its top folder at once.
     String apart =
         "TMPDIR=~ OMPI_MCA_orte_tmpdir_base=~/1 \"$@\" 1 & TMPDIR=~ OMPI_MCA_orte_tmpdir_base=~/2 \"$@\" 10 && wait $!";
-    Command job = mpirun(2, Cluster.exec(Spread.class, "mark"));
+    Command job = mpirun(2, Cluster.exec(ClusterPrograms.class, "mark"));
     assertThat(isolated(job.within("bash", "-c", apart, "-")).good().lines())
         .containsExactlyInAnyOrder(TWO_JOBS);
   }
@@ -50,13 +51,15 @@ final class ExecIT {
         .containsOnlyOnce("cannot find symbol");
   }
 
+  @Tag("system")
   @Test
   void twoJobsOfSrunDoNotMix() {
-    Command job = Cluster.exec(Spread.class, "mark").within("srun", "--quiet", "-n", "2");
+    Command job = Cluster.exec(ClusterPrograms.class, "mark").within("srun", "--quiet", "-n", "2");
     assertThat(besideSlurm(job.within("bash", "-c", TWICE, "-")).good().lines())
         .containsExactlyInAnyOrder(TWO_JOBS);
   }
 
+  @Tag("system")
   @Test
   void aFailingPeFailsSrunAndEndsTheOthers() {
     Command job = Cluster.exec(Endings.class, "exit-7", "barrier").within("srun", "-n", "2");
@@ -68,7 +71,7 @@ final class ExecIT {
     String hydra =
         "export PMI_SIZE=2 MPI_LOCALNRANKS=2; PMI_RANK=0 \"$@\" & PMI_RANK=1 \"$@\" && wait $!";
     Command job =
-        Cluster.exec(Spread.class, "mark")
+        Cluster.exec(ClusterPrograms.class, "mark")
             .within("sh", "-c", "\"$@\"; exit $?", "a-users-wrapper")
             .within("bash", "-c", hydra, "-");
     assertThat(job.within("bash", "-c", TWICE, "-").finish().good().lines())
@@ -78,7 +81,7 @@ final class ExecIT {
   @Test
   void aJobAcrossHostsSaysAtOnceWhatToSet() {
     assertThat(
-            Cluster.exec(Spread.class, "mark", "1")
+            Cluster.exec(ClusterPrograms.class, "mark", "1")
                 .env("OMPI_COMM_WORLD_RANK", "1")
                 .env("OMPI_COMM_WORLD_SIZE", "2")
                 .env("OMPI_COMM_WORLD_LOCAL_SIZE", "1")

@@ -7,7 +7,7 @@ import io.jshmem.Shmem;
 import io.jshmem.StartupException;
 import io.jshmem.itests.programs.Joins;
 import io.jshmem.itests.programs.Programs;
-import io.jshmem.itests.programs.Puppet;
+import io.jshmem.itests.programs.ScriptedPe;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -25,9 +25,9 @@ final class JoinIT {
 
   @Test
   void pesWithOwnTemporaryFoldersMeetSayWhomTheyAwaitAndReturnAfterACleaning() throws IOException {
-    try (Command first = puppet(0);
-        Command second = puppet(1);
-        Command again = puppet(1)) {
+    try (Command first = scripted(0);
+        Command second = scripted(1);
+        Command again = scripted(1)) {
       first.start().awaitError("PE 0: has waited 5 s for PEs [1] to join the job '" + name + "'");
       assertThat(second.start().awaitLines(1)).containsExactly("incarnation 0");
       Path roster = rosterOf(first);
@@ -86,10 +86,10 @@ final class JoinIT {
         });
   }
 
-  private Command puppet(int pe) {
+  private Command scripted(int pe) {
     return Command.plain(
         List.of("job.name=" + name, "job.size=2", "job.pe=" + pe, "job.on-failure=continue"),
-        Puppet.class);
+        ScriptedPe.class);
   }
 
   private static Path rosterOf(Command pe) throws IOException {

@@ -3,7 +3,7 @@ package io.jshmem.itests;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.jshmem.itests.chaos.Network;
-import io.jshmem.itests.programs.Puppet;
+import io.jshmem.itests.programs.ScriptedPe;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -15,7 +15,7 @@ final class MajorityScenarios {
   private static final String JOB = "majority";
 
   private final Network network = new Network();
-  private final List<RunningPuppet> started = new ArrayList<>();
+  private final List<ScriptedPeProcess> started = new ArrayList<>();
   private final Path folder;
   private final int size;
 
@@ -42,11 +42,11 @@ final class MajorityScenarios {
   }
 
   private void threeHosts() throws Exception {
-    List<RunningPuppet> pes = startAll();
+    List<ScriptedPeProcess> pes = startAll();
     int home = Integer.parseInt(pes.getFirst().ask("home guard"));
-    RunningPuppet minority = pes.get(home);
-    RunningPuppet holder = pes.get((home + 1) % 3);
-    RunningPuppet waiter = pes.get((home + 2) % 3);
+    ScriptedPeProcess minority = pes.get(home);
+    ScriptedPeProcess holder = pes.get((home + 1) % 3);
+    ScriptedPeProcess waiter = pes.get((home + 2) % 3);
     minority.expect("add early " + home + " -> 1", "lock guard -> locked");
     List<Long> tokens = new ArrayList<>(List.of(minority.token("guard")));
     minority.expect("unlock guard -> unlocked");
@@ -75,11 +75,11 @@ final class MajorityScenarios {
     tokens.add(waiter.token("guard"));
     holder.expect("add later " + pes.indexOf(holder) + " -> 1", "force -> forced");
 
-    for (RunningPuppet pe : pes) {
+    for (ScriptedPeProcess pe : pes) {
       pe.command.kill();
     }
     network.heal();
-    RunningPuppet again = startAll().get(home);
+    ScriptedPeProcess again = startAll().get(home);
     again.expect(
         "names -> [early, guard, later]",
         "add early " + home + " -> 2",
@@ -90,27 +90,27 @@ final class MajorityScenarios {
   }
 
   private void twoHosts() throws Exception {
-    List<RunningPuppet> pes = startAll();
-    RunningPuppet first = pes.get(0);
+    List<ScriptedPeProcess> pes = startAll();
+    ScriptedPeProcess first = pes.get(0);
     first.expect("add count 0 -> 1");
 
     network.cut("a", "b");
-    for (RunningPuppet pe : pes) {
+    for (ScriptedPeProcess pe : pes) {
       pe.expect("await-majority false -> done", "add count 0 -> no majority");
     }
     // A refused call must keep none of the room for teams.
-    first.expect("insist -> refused");
+    first.expect("keep-trying -> refused");
     // Nor may a look at the job cost it a PE.
     on(0, Command.jshmem("top", JOB)).finish().succeeded();
     network.heal();
     first.expect("await-majority true -> done", "add count 0 -> 2", "failed -> []");
     pes.get(1).expect("await-majority true -> done", "add count 0 -> 3", "failed -> []");
     pes.forEach(pe -> pe.command.say("living"));
-    assertThat(pes.stream().map(RunningPuppet::answer)).containsOnly("[0, 1]");
+    assertThat(pes.stream().map(ScriptedPeProcess::answer)).containsOnly("[0, 1]");
 
     pes.get(1).command.kill();
     first.expect("await-majority false -> done", "add count 0 -> no majority");
-    RunningPuppet second = rejoin(1);
+    ScriptedPeProcess second = rejoin(1);
     first.expect("await-majority true -> done", "add count 0 -> 4");
 
     second.command.kill();
@@ -119,14 +119,14 @@ final class MajorityScenarios {
     first.expect("await-majority true -> done", "failed -> [1]", "add alone 0 -> 1");
 
     // The one that leaves is sure to have a vote.
-    RunningPuppet third = rejoin(1);
+    ScriptedPeProcess third = rejoin(1);
     first.command.say("close");
     first.command.finish().succeeded();
     third.expect("event -> failure 0", "add left 1 -> 1");
   }
 
-  private List<RunningPuppet> startAll() throws IOException {
-    List<RunningPuppet> pes = new ArrayList<>();
+  private List<ScriptedPeProcess> startAll() throws IOException {
+    List<ScriptedPeProcess> pes = new ArrayList<>();
     for (int pe = 0; pe < size; pe++) {
       pes.add(start(pe));
     }
@@ -134,13 +134,13 @@ final class MajorityScenarios {
     return pes;
   }
 
-  private RunningPuppet rejoin(int pe) throws IOException {
-    RunningPuppet again = start(pe);
+  private ScriptedPeProcess rejoin(int pe) throws IOException {
+    ScriptedPeProcess again = start(pe);
     assertThat(again.answer()).matches("incarnation [1-9].*");
     return again;
   }
 
-  private RunningPuppet start(int pe) throws IOException {
+  private ScriptedPeProcess start(int pe) throws IOException {
     List<String> parameters =
         List.of(
             "job.name=" + JOB,
@@ -150,7 +150,7 @@ final class MajorityScenarios {
             "job.failure-timeout=3s",
             "bootstrap.hazelcast.members=" + String.join(",", HOSTS.subList(0, size)),
             "memheap.path=" + folder.resolve("store"));
-    started.add(new RunningPuppet(on(pe, Command.plain(parameters, Puppet.class, "guest"))));
+    started.add(new ScriptedPeProcess(on(pe, Command.plain(parameters, ScriptedPe.class, "guest"))));
     return started.getLast();
   }
 

@@ -2,7 +2,7 @@ package io.jshmem.itests;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.jshmem.itests.programs.Surroundings;
+import io.jshmem.itests.programs.ProcessPrograms;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -53,6 +53,6 @@ final class RemoteInputIT {
   private Command job(String program) throws IOException {
     Path ssh = Files.writeString(folder.resolve("ssh"), "#!/bin/sh\nshift\nexec sh -c \"$*\"\n");
     Files.setPosixFilePermissions(ssh, PosixFilePermissions.fromString("rwx------"));
-    return Command.job("--hosts localhost --ssh " + ssh, Surroundings.class, program);
+    return Command.job("--hosts localhost --ssh " + ssh, ProcessPrograms.class, program);
   }
 }

@@ -2,7 +2,7 @@ package io.jshmem.itests;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.jshmem.itests.programs.Surroundings;
+import io.jshmem.itests.programs.ProcessPrograms;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
@@ -20,7 +20,7 @@ final class ResourceLimitsIT {
           """)
   void aJobThatCannotStartNamesTheLimit(String limit, String message) {
     assertThat(
-            Command.job("-n 2", Surroundings.class, "nothing")
+            Command.job("-n 2", ProcessPrograms.class, "nothing")
                 .within("bash", "-c", "ulimit " + limit + " && exec \"$@\"", "-")
                 .finish()
                 .failed(1))

@@ -6,7 +6,7 @@ import io.jshmem.itests.scenarios.AccessScenarios;
 import io.jshmem.itests.scenarios.BytesScenarios;
 import io.jshmem.itests.scenarios.DoublesScenarios;
 import io.jshmem.itests.scenarios.FloatsScenarios;
-import io.jshmem.itests.scenarios.FloodScenarios;
+import io.jshmem.itests.scenarios.FlowControlScenarios;
 import io.jshmem.itests.scenarios.HeapScenarios;
 import io.jshmem.itests.scenarios.IntsScenarios;
 import io.jshmem.itests.scenarios.LifetimeScenarios;
@@ -40,7 +40,7 @@ final class ScenarioJob {
           NamedScenarios.class,
           TeamScenarios.class,
           MessageScenarios.class,
-          FloodScenarios.class,
+          FlowControlScenarios.class,
           LifetimeScenarios.class);
 
   private ScenarioJob() {}

@@ -20,12 +20,13 @@ final class SwapIT {
   @TempDir Path folder;
 
   /**
-   * In a thorough run these are 1,000, with those of {@link #swapsInFreshJvmsKeepEveryCountExact}.
+   * The code is optimized, as a user's is. In a thorough run these are 1,000 swaps, with those of
+   * {@link #swapsInFreshJvmsKeepEveryCountExact}.
    */
   @Test
   void manySwapsKeepEveryCountExact() {
     int swaps = Command.THOROUGH ? 800 : 100;
-    assertThat(storm("-n 4", 1, swaps, "spml", "shm,tcp"))
+    assertThat(storm("-n 4 " + Command.OPTIMIZED, 1, swaps, "spml", "shm,tcp"))
         .isEqualTo("exact after " + swaps + " swaps\n");
   }
 

@@ -114,12 +114,12 @@ public final class InMemoryJob {
   public void kill(int pe) {
     pes[pe].state = InMemoryPe.State.DEAD;
     puts.discardFrom(pe);
-    tellSurvivors(listener -> listener.onShutOut(pe));
+    tellSurvivors(listener -> listener.onFenced(pe));
   }
 
   /** Replaces a dead PE by a new incarnation with an empty region. */
   public InMemoryPe rejoin(int pe) {
-    tellSurvivors(listener -> listener.beforeReturn(pe));
+    tellSurvivors(listener -> listener.beforeRejoin(pe));
     pes[pe] = newPe(pe);
     return pes[pe];
   }

@@ -169,6 +169,6 @@ final class InMemoryWindow implements Window {
     }
 
     @Override
-    public void wake(boolean insist) {}
+    public void wake(boolean force) {}
   }
 }

@@ -32,8 +32,8 @@ record TransportRegion(
   }
 
   @Override
-  public void wake(boolean insist) {
-    if (insist) {
+  public void wake(boolean force) {
+    if (force) {
       Doorbell.requestProgress(memory());
     } else {
       Doorbell.ring(memory());

@@ -74,7 +74,7 @@ final class TransportRegistry {
 
   synchronized void fenceFailed() {
     started.stream()
-        .filter(running -> !running.transport().shutOutRefused())
+        .filter(running -> !running.transport().fenceRefused())
         .forEach(unfenced::add);
   }
 

@@ -93,7 +93,7 @@ final class FakeSpml implements SpmlComponent {
       }
 
       @Override
-      public boolean shutOutRefused() {
+      public boolean fenceRefused() {
         return canFence;
       }
 

@@ -46,13 +46,13 @@ public final class FencingTable {
 
   /** Lets the components clean up after an incarnation, and then records it as fenced. */
   public void add(int other, int incarnation) {
-    listeners.forEach(listener -> listener.onShutOut(other));
+    listeners.forEach(listener -> listener.onFenced(other));
     own.publish(word(other), incarnation + 1L);
   }
 
   /** Tells the components that a fenced PE is about to rejoin. */
   public void beforeRejoin(int other) {
-    listeners.forEach(listener -> listener.beforeReturn(other));
+    listeners.forEach(listener -> listener.beforeRejoin(other));
   }
 
   void addListener(FailureListener listener) {

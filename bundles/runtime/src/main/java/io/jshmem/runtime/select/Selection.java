@@ -18,33 +18,33 @@ import java.util.stream.Collectors;
  */
 public final class Selection<C extends Component> {
   /** A component, its priority, and why it cannot be selected, if it cannot. */
-  public record Verdict<C extends Component>(
-      C component, int priority, Optional<String> objection) {}
+  public record Ranking<C extends Component>(
+      C component, int priority, Optional<String> exclusion) {}
 
   private final Framework<C> framework;
-  private final List<Verdict<C>> verdicts = new ArrayList<>();
+  private final List<Ranking<C>> rankings = new ArrayList<>();
 
   public Selection(Framework<C> framework, Catalog catalog, ConfiguredJob job) {
     this.framework = framework;
     Parameter<ComponentFilter> parameter = catalog.filter(framework);
     ComponentFilter filter = job.get(parameter);
     for (C component : catalog.of(framework)) {
-      Optional<String> objection =
+      Optional<String> exclusion =
           filter.allows(component.name())
               ? obstacle(component, catalog, job).map(reason -> "cannot run: " + reason)
               : Optional.of("excluded by " + describe(parameter, job.settings()));
-      verdicts.add(
-          new Verdict<>(component, job.get(Catalog.priority(framework, component)), objection));
+      rankings.add(
+          new Ranking<>(component, job.get(Catalog.priority(framework, component)), exclusion));
     }
     // The sort is stable and the catalog is sorted by name, so every PE breaks ties alike.
-    verdicts.sort(Comparator.comparingInt(verdict -> -verdict.priority()));
+    rankings.sort(Comparator.comparingInt(ranking -> -ranking.priority()));
   }
 
   /** Returns the components that are allowed and can run, the highest priority first. */
   public List<C> eligible() {
-    return verdicts.stream()
-        .filter(verdict -> verdict.objection().isEmpty())
-        .map(Verdict::component)
+    return rankings.stream()
+        .filter(ranking -> ranking.exclusion().isEmpty())
+        .map(Ranking::component)
         .toList();
   }
 
@@ -56,7 +56,7 @@ public final class Selection<C extends Component> {
           "no "
               + framework.name()
               + " component is left: "
-              + (verdicts.isEmpty() ? "none is installed" : toString()));
+              + (rankings.isEmpty() ? "none is installed" : toString()));
     }
     return usable;
   }
@@ -65,18 +65,18 @@ public final class Selection<C extends Component> {
     return usable().getFirst();
   }
 
-  public List<Verdict<C>> verdicts() {
-    return verdicts;
+  public List<Ranking<C>> rankings() {
+    return rankings;
   }
 
   @Override
   public String toString() {
-    return verdicts.stream()
+    return rankings.stream()
         .map(
-            verdict ->
-                verdict.component().name()
+            ranking ->
+                ranking.component().name()
                     + " "
-                    + verdict.objection().orElse("has priority " + verdict.priority()))
+                    + ranking.exclusion().orElse("has priority " + ranking.priority()))
         .collect(Collectors.joining("; "));
   }
 

@@ -38,7 +38,7 @@ final class FencingTableTest {
     own.addListener(
         new FailureListener() {
           @Override
-          public void onShutOut(int other) {
+          public void onFenced(int other) {
             seen.add(own.isFencedAt(0, other, 0));
           }
         });

@@ -53,7 +53,7 @@ public abstract class NetworkEndpoint implements Endpoint {
       @Nullable LongConsumer result);
 
   /** Implements {@link #wake}. */
-  protected abstract void wakeLocked(boolean insist);
+  protected abstract void wakeLocked(boolean force);
 
   /** Implements {@link #health}, and must not wait. */
   protected abstract Health healthLocked();
@@ -139,10 +139,10 @@ public abstract class NetworkEndpoint implements Endpoint {
   }
 
   @Override
-  public final void wake(boolean insist) {
+  public final void wake(boolean force) {
     lock.lock();
     try {
-      wakeLocked(insist);
+      wakeLocked(force);
     } finally {
       lock.unlock();
     }

@@ -78,7 +78,7 @@ record DelayedEndpoint(MemorySegment memory, DelayedNetwork.TargetQueue queue, b
 
   /** Does nothing, so that the tests show that every wait also ends without a wake-up. */
   @Override
-  public void wake(boolean insist) {}
+  public void wake(boolean force) {}
 
   private long apply(
       AtomicOperation operation, long offset, int width, long operand, long expected) {

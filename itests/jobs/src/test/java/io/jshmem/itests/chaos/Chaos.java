@@ -21,7 +21,7 @@ import java.util.function.ToLongFunction;
 import java.util.stream.Stream;
 
 /**
- * Does harm to a job of {@link Teller}s, as a seed chooses, and checks that it recovers each time
+ * Does harm to a job of {@link ChaosProgram}s, as a seed chooses, and checks that it recovers each time
  * and has expelled only PEs that the harm had hit. System properties steer it, and those that start
  * with {@code jshmem.} go to the PEs:
  *
@@ -42,7 +42,7 @@ public final class Chaos {
   private final int spared = Integer.getInteger("spared", -1);
   private final Network network = new Network();
   private final Path folder;
-  private final Tellers job;
+  private final ChaosJob job;
 
   private Chaos(Path folder, List<String> hosts) throws IOException {
     this.folder = folder;
@@ -51,7 +51,7 @@ public final class Chaos {
     System.getProperties().stringPropertyNames().stream()
         .filter(name -> name.matches("jshmem\\..*|transports|planted"))
         .forEach(name -> options.add("-D" + name + "=" + System.getProperty(name)));
-    this.job = new Tellers(folder, hosts, options);
+    this.job = new ChaosJob(folder, hosts, options);
   }
 
   public static void main(String[] args) throws Exception {
@@ -64,7 +64,7 @@ public final class Chaos {
       chaos.job.showLogs();
       throw e;
     } finally {
-      for (Victim pe : chaos.job.started()) {
+      for (PeProcess pe : chaos.job.started()) {
         pe.kill();
       }
     }
@@ -82,15 +82,15 @@ public final class Chaos {
         Collections.shuffle(deck, random);
       }
       Fault fault = deck.removeFirst();
-      List<Victim> order =
+      List<PeProcess> order =
           new ArrayList<>(job.all.stream().filter(pe -> pe.number != spared).toList());
       Collections.shuffle(order, random);
       log("fault " + done + ": " + fault + " of " + order.getFirst() + " in the order " + order);
       Set<Member> before = job.members();
       Thread.sleep(random.nextInt(300));
-      List<List<Victim>> dispensable = inflict(fault, order);
+      List<List<PeProcess>> dispensable = inflict(fault, order);
       job.recover();
-      List<Victim> expelled = job.all.stream().filter(pe -> !before.contains(pe.member())).toList();
+      List<PeProcess> expelled = job.all.stream().filter(pe -> !before.contains(pe.member())).toList();
       assertThat(dispensable)
           .as("the groups that %s may cost their place, when it has cost %s", fault, expelled)
           .anyMatch(group -> group.containsAll(expelled));
@@ -103,12 +103,12 @@ public final class Chaos {
     if (spared >= 0) {
       requireFlat(job.all.get(spared).usages());
     }
-    IO.println("survived " + counts + " with " + job.auditor.transfers() + " transfers");
+    IO.println("survived " + counts + " with " + job.checker.transfers() + " transfers");
   }
 
   /** Returns the groups of PEs of which one may be expelled for it. */
-  private List<List<Victim>> inflict(Fault fault, List<Victim> order) throws Exception {
-    Victim victim = order.getFirst();
+  private List<List<PeProcess>> inflict(Fault fault, List<PeProcess> order) throws Exception {
+    PeProcess victim = order.getFirst();
     List<String> otherHosts =
         Stream.concat(order.stream(), job.all.stream())
             .map(pe -> pe.host)
@@ -131,7 +131,7 @@ public final class Chaos {
         kill(victim);
         victim.start();
         Thread.sleep(random.nextInt(job.spansHosts ? 8000 : 4000));
-        Victim second = order.get(random.nextInt(2));
+        PeProcess second = order.get(random.nextInt(2));
         kill(second);
         yield List.of(List.of(victim, second));
       }
@@ -177,7 +177,7 @@ public final class Chaos {
    * Heals the network either at a random moment around the time-out, or once the PEs that it has
    * not hit work again. Connections that a deaf PE has opened itself may keep it in the job.
    */
-  private List<List<Victim>> endure(List<List<Victim>> hit, boolean mustExpel) throws Exception {
+  private List<List<PeProcess>> endure(List<List<PeProcess>> hit, boolean mustExpel) throws Exception {
     boolean isBrief = random.nextBoolean();
     Thread.sleep(isBrief ? random.nextInt(2 * timeout) : timeout);
     if (!isBrief) {
@@ -190,11 +190,11 @@ public final class Chaos {
     return hit;
   }
 
-  private List<Victim> on(String host) {
+  private List<PeProcess> on(String host) {
     return job.all.stream().filter(pe -> pe.host.equals(host)).toList();
   }
 
-  private void kill(Victim victim) throws Exception {
+  private void kill(PeProcess victim) throws Exception {
     victim.kill();
     if (planted.equals("lost-store")) {
       Stream.of(".data", ".names")

@@ -125,7 +125,7 @@ public final class DataChecks extends Checks {
     Node target = node();
     Endpoint route = node().to(target);
     BlockingQueue<String> wakes = new LinkedBlockingQueue<>();
-    target.onWake = insist -> wakes.add(target.word(1 << 20) + " " + insist);
+    target.onWake = force -> wakes.add(target.word(1 << 20) + " " + force);
     long[] data = new long[(1 << 17) + 1];
     for (int round = 1; round <= 10; round++) {
       Arrays.fill(data, round);

@@ -117,9 +117,9 @@ public final class FailureChecks extends Checks {
     Endpoint route = answered(node(), target);
     AtomicBoolean thrown = new AtomicBoolean();
     target.onWake =
-        insist -> {
+        force -> {
           thrown.set(true);
-          throw insist ? new OutOfMemoryError("planted") : new StackOverflowError("planted");
+          throw force ? new OutOfMemoryError("planted") : new StackOverflowError("planted");
         };
     route.wake(true);
     Node.await("the error is thrown", () -> thrown.getAndSet(false));

@@ -65,12 +65,12 @@ final class SoftwareAtomics implements Atomics, FailureListener {
   }
 
   @Override
-  public void onShutOut(int pe) {
+  public void onFenced(int pe) {
     lockOn(self.job().pe()).clearFlagOf(pe);
   }
 
   @Override
-  public void beforeReturn(int pe) {
+  public void beforeRejoin(int pe) {
     lockOn(pe).awaitUnused();
   }
 

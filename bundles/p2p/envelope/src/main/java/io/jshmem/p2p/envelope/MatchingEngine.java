@@ -65,7 +65,7 @@ final class MatchingEngine implements MessageEngine, FailureListener, ChannelTab
   }
 
   @Override
-  public void beforeReturn(int peer) {
+  public void beforeRejoin(int peer) {
     driver
         .engineLock()
         .run(

@@ -163,12 +163,12 @@ final class RdmaEndpoint extends NetworkEndpoint {
   }
 
   @Override
-  protected void wakeLocked(boolean insist) {
+  protected void wakeLocked(boolean force) {
     for (int step = 0; handingOver; step = engine.pause(step)) {
       requireUsable();
     }
     requireUsable();
-    pipeline.wake(insist);
+    pipeline.wake(force);
   }
 
   @Override

@@ -149,9 +149,9 @@ final class RdmaPipeline {
     undelivered.report();
   }
 
-  void wake(boolean insist) {
+  void wake(boolean force) {
     connect();
-    wakes.add(flushWrites(), insist);
+    wakes.add(flushWrites(), force);
     proceed();
   }
 

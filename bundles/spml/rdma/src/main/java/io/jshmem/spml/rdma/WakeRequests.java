@@ -12,12 +12,12 @@ final class WakeRequests {
   private long newest;
   private long newestInsistent = NONE;
 
-  void add(long after, boolean insist) {
+  void add(long after, boolean force) {
     if (oldest == NONE) {
       oldest = after;
     }
     newest = after;
-    if (insist) {
+    if (force) {
       newestInsistent = after;
     }
   }
@@ -30,13 +30,13 @@ final class WakeRequests {
     return isPending() && retired >= oldest;
   }
 
-  /** Drops those that are due, and returns whether the one wake that serves them must insist. */
+  /** Drops those that are due, and returns whether the one wake that serves them must force. */
   boolean take(long retired) {
-    boolean insist = newestInsistent != NONE;
+    boolean force = newestInsistent != NONE;
     if (retired >= newestInsistent) {
       newestInsistent = NONE;
     }
     oldest = retired >= newest ? NONE : newest;
-    return insist;
+    return force;
   }
 }

@@ -21,7 +21,7 @@ final class WakeRequestsTest {
 
   @Test
   void everyWakeIsCoveredByOneThatIsSentAfterItsOperationAndInsistsIfItDid() {
-    record Wanted(long after, boolean insist) {}
+    record Wanted(long after, boolean force) {}
     Random random = new Random(1);
     List<Wanted> model = new ArrayList<>();
     long submitted = 0;
@@ -30,14 +30,14 @@ final class WakeRequestsTest {
       if (random.nextBoolean()) {
         submitted += random.nextInt(3);
         model.add(new Wanted(submitted, random.nextInt(4) == 0));
-        wakes.add(submitted, model.getLast().insist());
+        wakes.add(submitted, model.getLast().force());
       } else {
         retired = random.nextLong(retired, submitted + 1);
       }
       if (wakes.isDue(retired)) {
         long now = retired;
         boolean insisted = wakes.take(now);
-        model.removeIf(wanted -> wanted.after() <= now && (insisted || !wanted.insist()));
+        model.removeIf(wanted -> wanted.after() <= now && (insisted || !wanted.force()));
       }
       assertThat(wakes.isPending()).isEqualTo(!model.isEmpty());
       if (retired == submitted) {

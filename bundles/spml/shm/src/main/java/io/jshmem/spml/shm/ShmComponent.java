@@ -44,7 +44,7 @@ public final class ShmComponent implements SpmlComponent {
       // There is nothing to do here: the runtime itself waits for the PEs that have mapped the
       // region.
       @Override
-      public boolean shutOutRefused() {
+      public boolean fenceRefused() {
         return true;
       }
 

@@ -28,7 +28,7 @@ final class Frame {
   /** An atomic that returns no result. */
   static final int UPDATE = 3;
 
-  /** Wakes the target. The width holds the argument {@code insist}, as 0 or 1. */
+  /** Wakes the target. The width holds the argument {@code force}, as 0 or 1. */
   static final int WAKE = 4;
 
   // These kinds get a response, which also acknowledges every earlier frame.

@@ -163,8 +163,8 @@ final class TcpEndpoint extends NetworkEndpoint {
   }
 
   @Override
-  protected void wakeLocked(boolean insist) {
-    long head = Frame.head(Frame.WAKE, insist ? 1 : 0);
+  protected void wakeLocked(boolean force) {
+    long head = Frame.head(Frame.WAKE, force ? 1 : 0);
     RetransmitQueue frames = roomFor(head);
     frames.add(head, 0);
     long now = System.nanoTime();

@@ -100,7 +100,7 @@ final class TcpTransport implements Transport {
   }
 
   @Override
-  public boolean shutOutRefused() {
+  public boolean fenceRefused() {
     reactor.lock.lock();
     try {
       server.sessions.endRefused();

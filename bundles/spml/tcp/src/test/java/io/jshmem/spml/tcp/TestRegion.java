@@ -71,7 +71,7 @@ class TestRegion implements Region, Job {
   }
 
   @Override
-  public void wake(boolean insist) {
+  public void wake(boolean force) {
     onWake.run();
   }
 

@@ -14,10 +14,10 @@ import java.nio.file.Path;
 
 /**
  * A resource outside the job that sees every hold of every lock: a file that all PEs map, and that
- * no cut takes from them. An expelled PE may still be in its hold, so what the witness sees is
- * wrong only if the PEs that it names stay members; the {@link Auditor} decides that.
+ * no cut takes from them. An expelled PE may still be in its hold, so what the observer sees is
+ * wrong only if the PEs that it names stay members; the {@link HistoryChecker} decides that.
  */
-final class Witness {
+final class LockObserver {
   private static final VarHandle LONG = JAVA_LONG.varHandle();
 
   // For each lock: who is inside, how many holders were told of a death, and the highest token.
@@ -28,7 +28,7 @@ final class Witness {
 
   private final MemorySegment words;
 
-  Witness(Path file) throws IOException {
+  LockObserver(Path file) throws IOException {
     try (FileChannel channel = FileChannel.open(file, CREATE, READ, WRITE)) {
       words = channel.map(FileChannel.MapMode.READ_WRITE, 0, 4096, Arena.global());
     }
@@ -46,10 +46,10 @@ final class Witness {
     long found = (long) LONG.getAndSet(words, lock * LOCK_BYTES + INSIDE, mark);
     if (found != 0) {
       Member me = Member.decode((int) mark);
-      Auditor.reportUnlessExpelled(
+      HistoryChecker.reportUnlessExpelled(
           "lock " + lock + " has two holders", me, Member.decode((int) found));
       if (deathsTold(lock) == found >>> 32) {
-        Auditor.reportUnlessExpelled("nobody was told that a holder of lock " + lock + " died", me);
+        HistoryChecker.reportUnlessExpelled("nobody was told that a holder of lock " + lock + " died", me);
       }
     }
   }
@@ -63,7 +63,7 @@ final class Witness {
     if (highest == token) {
       IO.println("wrong token " + token + " of lock " + lock + " is repeated");
     } else if (highest > token) {
-      Auditor.reportUnlessExpelled("token " + token + " follows " + highest, holder);
+      HistoryChecker.reportUnlessExpelled("token " + token + " follows " + highest, holder);
     }
   }
 

@@ -14,7 +14,7 @@ import java.util.Optional;
 import java.util.stream.IntStream;
 
 /** Messages past what a receiver holds, which stay with their senders. */
-public final class FloodScenarios extends Scenarios {
+public final class FlowControlScenarios extends Scenarios {
   /** More small messages than fit a receiver's window. */
   private static final int MANY = 6000;
 

@@ -15,10 +15,10 @@ import java.util.Arrays;
 import java.util.stream.IntStream;
 
 /** Programs for jobs that other launchers start, or that span hosts; the argument picks one. */
-public final class Spread {
+public final class ClusterPrograms {
   private static final int ADDS = 2000;
 
-  private Spread() {}
+  private ClusterPrograms() {}
 
   public static void main(String[] args) throws IOException {
     try (Shmem shmem = Shmem.init()) {

@@ -13,12 +13,12 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** Holds what the PEs have acknowledged against each other. Thread-safe. */
-final class Auditor {
+final class HistoryChecker {
   /** Something that is wrong, unless one of these members had been expelled or was about to be. */
   record Doubt(List<Member> members, String text) {}
 
   /** For each book, the fencing token of each transfer by its number. */
-  private final Map<String, NavigableMap<Long, Long>> books = new HashMap<>();
+  private final Map<String, NavigableMap<Long, Long>> accounts = new HashMap<>();
 
   private final List<String> findings = new ArrayList<>();
 
@@ -53,7 +53,7 @@ final class Auditor {
   }
 
   synchronized void transfer(String book, long number, long token) {
-    NavigableMap<Long, Long> tokens = books.computeIfAbsent(book, _ -> new TreeMap<>());
+    NavigableMap<Long, Long> tokens = accounts.computeIfAbsent(book, _ -> new TreeMap<>());
     Map.Entry<Long, Long> before = tokens.lowerEntry(number);
     Map.Entry<Long, Long> after = tokens.higherEntry(number);
     if (tokens.put(number, token) != null) {
@@ -79,6 +79,6 @@ final class Auditor {
   }
 
   synchronized long transfers() {
-    return books.values().stream().mapToLong(Map::size).sum();
+    return accounts.values().stream().mapToLong(Map::size).sum();
   }
 }

@@ -15,7 +15,8 @@ import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
 
 /** The rdma transport over real verbs, in an emulated guest with a software RoCE device. */
-final class GuestIT {
+@Tag("system")
+final class SoftRoceIT {
   private static final int LIMIT_SECONDS = 900;
 
   @Test

@@ -14,66 +14,66 @@ import java.util.function.BooleanSupplier;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
 
-/** The processes of a job of {@link Teller}s. */
-final class Tellers {
+/** The processes of a job of {@link ChaosProgram}s. */
+final class ChaosJob {
   private static final Duration LONGEST_RECOVERY = Duration.ofSeconds(100);
 
-  final Auditor auditor = new Auditor();
-  final List<Victim> all = new ArrayList<>();
+  final HistoryChecker checker = new HistoryChecker();
+  final List<PeProcess> all = new ArrayList<>();
   final boolean spansHosts;
 
   private final Path folder;
 
   /** Takes the host of each PE, and the options that all get. */
-  Tellers(Path folder, List<String> hosts, List<String> options) throws IOException {
+  ChaosJob(Path folder, List<String> hosts, List<String> options) throws IOException {
     this.folder = folder;
     this.spansHosts = !hosts.contains("-");
     for (int pe = 0; pe < hosts.size(); pe++) {
-      all.add(new Victim(pe, hosts.get(pe), command(pe, hosts, options), auditor, log(pe)));
+      all.add(new PeProcess(pe, hosts.get(pe), command(pe, hosts, options), checker, log(pe)));
     }
   }
 
-  List<Victim> started() {
-    return all.stream().filter(Victim::isStarted).toList();
+  List<PeProcess> started() {
+    return all.stream().filter(PeProcess::isStarted).toList();
   }
 
   Set<Member> members() {
-    return all.stream().map(Victim::member).collect(Collectors.toSet());
+    return all.stream().map(PeProcess::member).collect(Collectors.toSet());
   }
 
   /** Starts those that were killed, and waits until all work together again. */
   void recover() throws IOException, InterruptedException {
-    for (Victim pe : all) {
+    for (PeProcess pe : all) {
       if (!pe.isStarted()) {
         pe.start();
       }
     }
-    List<Auditor.Doubt> doubts = auditor.takeDoubts();
+    List<HistoryChecker.Doubt> doubts = checker.takeDoubts();
     awaitWork(all, "[]"::equals);
     // Each has changed names since, so none of these can have been expelled before.
-    auditor.settle(doubts, members());
-    auditor.requireClean();
+    checker.settle(doubts, members());
+    checker.requireClean();
   }
 
   /** Waits until some PEs have done all their tasks anew, with a list of failed PEs that fits. */
-  void awaitWork(List<Victim> workers, Predicate<String> failed) throws InterruptedException {
+  void awaitWork(List<PeProcess> workers, Predicate<String> failed) throws InterruptedException {
     Instant limit = Instant.now().plus(LONGEST_RECOVERY);
     List<BooleanSupplier> working = workers.stream().map(pe -> pe.worksWithout(failed)).toList();
     do {
       Thread.sleep(20);
-      auditor.requireClean();
-      all.forEach(Victim::requireRunning);
+      checker.requireClean();
+      all.forEach(PeProcess::requireRunning);
       assertThat(Instant.now()).as("the job hangs").isBefore(limit);
     } while (!working.stream().allMatch(BooleanSupplier::getAsBoolean));
   }
 
   /** Prints the end of each PE's log, with the stacks of its threads. */
   void showLogs() throws IOException, InterruptedException {
-    for (Victim pe : started()) {
+    for (PeProcess pe : started()) {
       pe.askStacks();
     }
     Thread.sleep(1000);
-    for (Victim pe : all) {
+    for (PeProcess pe : all) {
       String log = Files.readString(log(pe.number));
       System.err.println(
           "PE " + pe.number + " has logged:\n" + log.substring(Math.max(0, log.length() - 60_000)));
@@ -103,7 +103,7 @@ final class Tellers {
             "-Xmn32m",
             "-XX:ErrorFile=" + folder.resolve("crash-%p.log"),
             "-Djava.io.tmpdir=" + folder,
-            "-Dwitness=" + folder.resolve("witness"),
+            "-Dwitness=" + folder.resolve("observer"),
             "-Djshmem.job.name=" + folder.getFileName(),
             // Only so that the file goes with the folder, as the PEs end by being killed.
             "-Djshmem.bootstrap.local.directory=" + folder,
@@ -116,7 +116,7 @@ final class Tellers {
       command.add("-Djshmem.consensus.raft.ports=" + ports.log());
     }
     command.addAll(options);
-    command.addAll(List.of("-cp", System.getProperty("java.class.path"), Teller.class.getName()));
+    command.addAll(List.of("-cp", System.getProperty("java.class.path"), ChaosProgram.class.getName()));
     return command;
   }
 }

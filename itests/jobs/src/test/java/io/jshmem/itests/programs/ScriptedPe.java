@@ -20,11 +20,11 @@ import java.util.concurrent.TimeUnit;
 
 /** A PE that obeys one command on each line of its input, and answers each with a line. */
 @SuppressWarnings({"LockNotBeforeTry", "MustBeClosedChecker"}) // The commands say when.
-public final class Puppet {
+public final class ScriptedPe {
   private final BlockingQueue<String> events = new LinkedBlockingQueue<>();
   private final Shmem shmem;
 
-  private Puppet(Shmem shmem) {
+  private ScriptedPe(Shmem shmem) {
     this.shmem = shmem;
     shmem
         .membership()
@@ -46,20 +46,20 @@ public final class Puppet {
   public static void main(String[] args) throws InterruptedException {
     if (args.length == 0) {
       try (Shmem shmem = Shmem.init()) {
-        serve(new Puppet(shmem));
+        serve(new ScriptedPe(shmem));
       }
     } else {
       Engine.HostedPe seat = EmbeddedFelix.engine().createPe(new ProcessHost());
-      serve(new Puppet(seat.initForContainer()));
+      serve(new ScriptedPe(seat.initForContainer()));
       seat.leaveAtOnce();
     }
   }
 
-  private static void serve(Puppet puppet) throws InterruptedException {
-    IO.println("incarnation " + puppet.shmem.membership().incarnation(puppet.shmem.myPe()));
+  private static void serve(ScriptedPe scripted) throws InterruptedException {
+    IO.println("incarnation " + scripted.shmem.membership().incarnation(scripted.shmem.myPe()));
     for (String line = IO.readln(); !line.equals("close"); line = IO.readln()) {
       try {
-        IO.println(puppet.obey(line.split(" ", -1)));
+        IO.println(scripted.obey(line.split(" ", -1)));
       } catch (PeerFailedException e) {
         IO.println("failed " + e.pe());
       } catch (NoMajorityException _) {
@@ -136,7 +136,7 @@ public final class Puppet {
       }
       case "living" ->
           Arrays.toString(shmem.membership().livingTeam().collectUneven(new int[] {shmem.myPe()}));
-      case "insist" -> {
+      case "keep-trying" -> {
         for (int attempt = 0; attempt < 2_000; attempt++) {
           assertThatThrownBy(shmem.membership()::livingTeam)
               .isInstanceOf(NoMajorityException.class);

@@ -2,14 +2,14 @@ package io.jshmem.itests;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.jshmem.itests.programs.Puppet;
+import io.jshmem.itests.programs.ScriptedPe;
 
-/** The test's end of a {@link Puppet}. */
-final class RunningPuppet {
+/** The test's end of a {@link ScriptedPe}. */
+final class ScriptedPeProcess {
   final Command command;
   private int answers;
 
-  RunningPuppet(Command command) {
+  ScriptedPeProcess(Command command) {
     this.command = command.start();
   }
 

@@ -7,8 +7,8 @@ import java.io.IOException;
 import java.io.OutputStream;
 
 /** Programs whose PE 0 uses what the process around it has: its input, and children. */
-public final class Surroundings {
-  private Surroundings() {}
+public final class ProcessPrograms {
+  private ProcessPrograms() {}
 
   public static void main(String[] args) throws IOException, InterruptedException {
     try (Shmem shmem = Shmem.init()) {

@@ -1,33 +1,33 @@
-package io.jshmem.runtime.util;
+package io.jshmem.job;
 
 import io.jshmem.spi.Job;
 import java.util.ArrayDeque;
 import java.util.Deque;
 
 /** Closes a PE's resources in reverse order. A failure is logged and does not stop the rest. */
-public final class Teardown {
+final class Teardown {
   private final Job job;
   private final Deque<AutoCloseable> opened = new ArrayDeque<>();
 
-  public Teardown(Job job) {
+  Teardown(Job job) {
     this.job = job;
   }
 
-  public synchronized <T extends AutoCloseable> T add(T resource) {
+  synchronized <T extends AutoCloseable> T add(T resource) {
     opened.push(resource);
     return resource;
   }
 
-  public synchronized int size() {
+  synchronized int size() {
     return opened.size();
   }
 
-  public void run() {
+  void run() {
     runDownTo(0);
   }
 
   /** Closes all but the first {@code kept} resources. */
-  public synchronized void runDownTo(int kept) {
+  synchronized void runDownTo(int kept) {
     while (opened.size() > kept) {
       try {
         opened.pop().close();

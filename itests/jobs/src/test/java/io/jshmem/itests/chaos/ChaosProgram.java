@@ -21,11 +21,11 @@ import java.util.function.Consumer;
  * The program of a PE under chaos. It joins, and again whenever it is declared dead, and tells the
  * driver what it has done, until its input ends.
  */
-public final class Teller {
-  private Teller() {}
+public final class ChaosProgram {
+  private ChaosProgram() {}
 
   public static void main(String[] args) throws IOException, InterruptedException {
-    Witness witness = new Witness(Path.of(System.getProperty("witness")));
+    LockObserver observer = new LockObserver(Path.of(System.getProperty("observer")));
     Thread.setDefaultUncaughtExceptionHandler(
         (thread, failure) -> {
           failure.printStackTrace();
@@ -42,7 +42,7 @@ public final class Teller {
     while (true) {
       try (Shmem shmem = Shmem.init()) {
         IO.println("joined " + Member.of(shmem).encode());
-        work(shmem, witness);
+        work(shmem, observer);
       } catch (StartupException | PeerFailedException e) {
         System.err.println("starts again after " + e);
       }
@@ -50,37 +50,37 @@ public final class Teller {
   }
 
   /** A PE that only lacks a majority keeps its place in the job. */
-  private static Books openBooks(Shmem shmem, Witness witness) throws InterruptedException {
+  private static Accounts openAccounts(Shmem shmem, LockObserver observer) throws InterruptedException {
     while (true) {
       try {
-        return new Books(shmem, witness, !"no-lock".equals(System.getProperty("planted")));
+        return new Accounts(shmem, observer, !"no-lock".equals(System.getProperty("planted")));
       } catch (NoMajorityException _) {
         Thread.sleep(20);
       }
     }
   }
 
-  private static void work(Shmem shmem, Witness witness) throws InterruptedException {
+  private static void work(Shmem shmem, LockObserver observer) throws InterruptedException {
     int me = shmem.myPe();
     Membership membership = shmem.membership();
-    Books books = openBooks(shmem, witness);
-    Errands errands = new Errands(shmem);
+    Accounts accounts = openAccounts(shmem, observer);
+    OtherTasks others = new OtherTasks(shmem);
     Map<String, Consumer<Random>> tasks =
         Map.of(
             "transfer",
-            books::transfer,
+            accounts::transfer,
             "tally",
-            books::tally,
+            accounts::tally,
             "send",
-            errands::send,
+            others::send,
             "receive",
-            errands::receive,
+            others::receive,
             "meet",
-            errands::meet,
+            others::meet,
             "name",
-            errands::name,
+            others::name,
             "swap",
-            errands::swap);
+            others::swap);
     Set<String> done = ConcurrentHashMap.newKeySet();
     List<Thread> threads = new ArrayList<>();
     tasks.forEach(

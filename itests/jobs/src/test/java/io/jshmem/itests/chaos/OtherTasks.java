@@ -19,7 +19,7 @@ import java.util.concurrent.locks.LockSupport;
 import java.util.stream.IntStream;
 
 /** What a PE does besides the ledger, each on a thread of its own, and each checking itself. */
-final class Errands {
+final class OtherTasks {
   private final Shmem shmem;
   private final int me;
   private final long life = ThreadLocalRandom.current().nextLong();
@@ -30,7 +30,7 @@ final class Errands {
   private Team team;
   private long names;
 
-  Errands(Shmem shmem) {
+  OtherTasks(Shmem shmem) {
     this.shmem = shmem;
     this.me = shmem.myPe();
     this.sent = new long[shmem.nPes()];

@@ -20,7 +20,7 @@ import java.util.stream.LongStream;
  * other has added there. A lock's home moves and its book stays, so a book checks fencing tokens.
  */
 @SuppressWarnings("LockNotBeforeTry") // The planted fault takes none.
-final class Books {
+final class Accounts {
   private static final int ACCOUNTS = 8;
 
   // A book has two pages for each PE, each with the balances and its writer's token. A transfer
@@ -31,24 +31,24 @@ final class Books {
 
   private final Shmem shmem;
   private final Member me;
-  private final Witness witness;
+  private final LockObserver observer;
   private final boolean locks;
   private final int pages;
   private final List<SymmetricLock> guards;
-  private final List<SymmetricLongs> books;
+  private final List<SymmetricLongs> accounts;
   private final SymmetricLongs tallies;
   private final long[] lastTally;
   private final long[] inDoubt;
 
-  Books(Shmem shmem, Witness witness, boolean locks) {
+  Accounts(Shmem shmem, LockObserver observer, boolean locks) {
     this.shmem = shmem;
     this.me = Member.of(shmem);
-    this.witness = witness;
+    this.observer = observer;
     this.locks = locks;
     int pes = shmem.nPes();
     pages = 2 * pes;
     guards = IntStream.range(0, pes).mapToObj(book -> shmem.heap().lock("lock " + book)).toList();
-    books =
+    accounts =
         IntStream.range(0, pes)
             .mapToObj(book -> shmem.heap().longs("book " + book, FIRST_PAGE + pages * PAGE))
             .toList();
@@ -60,24 +60,24 @@ final class Books {
   void transfer(Random random) {
     int number = random.nextInt(guards.size());
     SymmetricLock guard = guards.get(number);
-    long mark = witness.mark(number, me);
+    long mark = observer.mark(number, me);
     if (locks && !despiteOthers(() -> take(guard, random))) {
       return;
     }
     boolean isWritten = false;
-    witness.enter(number, mark, locks && guard.lastHolderDied());
+    observer.enter(number, mark, locks && guard.lastHolderDied());
     try {
       // Long enough that most faults meet a holder, before or after it has drawn its token.
       LockSupport.parkNanos(random.nextInt(10_000_000));
       long token = 0;
       if (locks) {
         token = despiteOthers(guard::fencingToken);
-        witness.show(number, token, me);
+        observer.show(number, token, me);
       }
       write(number, token, random);
       isWritten = true;
     } finally {
-      witness.leave(number, mark);
+      observer.leave(number, mark);
       if (locks && isWritten) {
         despiteOthers(
             () -> {
@@ -134,12 +134,12 @@ final class Books {
   }
 
   private void write(int number, long token, Random random) {
-    Longs book = books.get(number).at(number);
+    Longs book = accounts.get(number).at(number);
     long head = book.get(HEAD);
     long[] page = new long[PAGE];
     book.get(FIRST_PAGE + head % pages * PAGE, page, 0, PAGE);
     if (LongStream.of(page).limit(ACCOUNTS).sum() != 0 || page[ACCOUNTS] > token) {
-      Auditor.reportUnlessExpelled("book " + number + " is torn, or has a later token", me);
+      HistoryChecker.reportUnlessExpelled("book " + number + " is torn, or has a later token", me);
       return;
     }
     long amount = random.nextInt(1000);
@@ -151,7 +151,7 @@ final class Books {
     long spare = 2L * me.pe() + (head % pages == 2L * me.pe() ? 1 : 0);
     book.put(FIRST_PAGE + spare * PAGE, page, 0, PAGE);
     shmem.quiet();
-    // It fails only beside another holder, whom the witness has seen.
+    // It fails only beside another holder, whom the observer has seen.
     if (book.compareSwap(HEAD, head, transfer * pages + spare) == head) {
       IO.println("transfer " + number + " " + transfer + " " + token);
     }

@@ -11,12 +11,12 @@ import java.util.function.BooleanSupplier;
 import java.util.function.Predicate;
 
 /** One PE through all its processes. */
-final class Victim {
+final class PeProcess {
   final int number;
   final String host;
 
   private final List<String> command;
-  private final Auditor auditor;
+  private final HistoryChecker checker;
   private final Path log;
   private final List<Usage> usages = new CopyOnWriteArrayList<>();
   private final AtomicInteger rounds = new AtomicInteger();
@@ -24,11 +24,11 @@ final class Victim {
   private volatile Member member;
   private Process process;
 
-  Victim(int number, String host, List<String> command, Auditor auditor, Path log) {
+  PeProcess(int number, String host, List<String> command, HistoryChecker checker, Path log) {
     this.number = number;
     this.host = host;
     this.command = command;
-    this.auditor = auditor;
+    this.checker = checker;
     this.log = log;
   }
 
@@ -96,16 +96,16 @@ final class Victim {
     switch (words[0]) {
       case "transfer" -> {
         String[] fields = words[1].split(" ", -1);
-        auditor.transfer(fields[0], Long.parseLong(fields[1]), Long.parseLong(fields[2]));
+        checker.transfer(fields[0], Long.parseLong(fields[1]), Long.parseLong(fields[2]));
       }
       case "round" -> {
         failed = words[1];
         rounds.incrementAndGet();
       }
       case "joined" -> member = Member.decode(Integer.parseInt(words[1]));
-      case "doubt" -> auditor.doubt(words[1]);
+      case "doubt" -> checker.doubt(words[1]);
       case "usage" -> usages.add(Usage.parse(words[1]));
-      case "wrong" -> auditor.find("on PE " + number + ", " + words[1]);
+      case "wrong" -> checker.find("on PE " + number + ", " + words[1]);
       default -> System.err.println(number + ": " + line);
     }
   }

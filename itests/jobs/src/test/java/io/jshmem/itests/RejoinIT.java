@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.jshmem.itests.programs.Endings;
 import io.jshmem.itests.programs.LostParts;
-import io.jshmem.itests.programs.Puppet;
+import io.jshmem.itests.programs.ScriptedPe;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -21,14 +21,14 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 
 /** Processes that are killed, paused and started again, in a job that goes on. */
-final class ReturnIT {
+final class RejoinIT {
   private static final String[] NEW_CONTAINER = {
     "unshare", "--pid", "--fork", "--mount-proc", "--kill-child"
   };
 
   @TempDir Path folder;
 
-  private final List<RunningPuppet> started = new ArrayList<>();
+  private final List<ScriptedPeProcess> started = new ArrayList<>();
   private List<String> parameters = List.of();
   private String[] wrapper = {};
 
@@ -40,11 +40,11 @@ final class ReturnIT {
   @ParameterizedTest
   @MethodSource("transports")
   void peZeroIsKilledWithALockAndReturnsWithItsData(String transport) {
-    List<RunningPuppet> pes =
+    List<ScriptedPeProcess> pes =
         job(3, "spml=" + transport, "memheap.path=" + folder.resolve("store"));
-    RunningPuppet first = pes.get(0);
-    RunningPuppet second = pes.get(1);
-    RunningPuppet third = pes.get(2);
+    ScriptedPeProcess first = pes.get(0);
+    ScriptedPeProcess second = pes.get(1);
+    ScriptedPeProcess third = pes.get(2);
     first.expect(
         "home own -> 0",
         "home shared -> 1",
@@ -74,7 +74,7 @@ final class ReturnIT {
     assertThat(second.ask("home new")).isIn("1", "2");
     assertAllForm("[1, 2]", second, third);
 
-    RunningPuppet again = start(0);
+    ScriptedPeProcess again = start(0);
     assertThat(again.answer()).isEqualTo("incarnation 1");
     again.expect(
         "names -> [kept, later, new, own, shared]",
@@ -102,22 +102,22 @@ final class ReturnIT {
   @Test
   void withNoStoreAnArrayLastsWhileAnyMemberOfItsHostLives() {
     Command.requireTool("a PID namespace (unshare)", "unshare", "--pid", "--fork", "true");
-    List<RunningPuppet> pes = job(3);
+    List<ScriptedPeProcess> pes = job(3);
     pes.get(0).expect("add gone 0 -> 1", "add count 0 -> 1", "add count 1 -> 1");
     pes.get(0).command.signal("KILL");
     pes.get(1).command.signal("KILL");
-    RunningPuppet last = pes.get(2);
+    ScriptedPeProcess last = pes.get(2);
     assertThat(List.of(last.ask("event"), last.ask("event")))
         .containsExactlyInAnyOrder("failure 0", "failure 1");
     // It takes the place of the first, whose count is still in the heap of PE 0.
     last.expect("remove gone -> true", "add new 2 -> 1");
-    RunningPuppet second = start(1);
+    ScriptedPeProcess second = start(1);
     assertThat(second.answer()).isEqualTo("incarnation 1");
 
     // Now nobody is left who ever ran beside PE 0.
     last.command.signal("KILL");
     second.expect("event -> failure 2");
-    RunningPuppet first = start(command(0).within(NEW_CONTAINER));
+    ScriptedPeProcess first = start(command(0).within(NEW_CONTAINER));
     assertThat(first.answer()).isEqualTo("incarnation 2");
     second.expect("route 0 -> shm");
     first.expect("add count 0 -> 2", "add count 1 -> 2", "add new 0 -> 1", "add new 1 -> 1");
@@ -155,8 +155,8 @@ final class ReturnIT {
     Path store = folder.resolve("store");
     Path backup = Files.createDirectory(folder.resolve("backup"));
     List<String> files = List.of("pe-1.data", "pe-1.names");
-    List<RunningPuppet> pes = job(2, "memheap.path=" + store, "memheap.named-size=1m");
-    RunningPuppet first = pes.get(0);
+    List<ScriptedPeProcess> pes = job(2, "memheap.path=" + store, "memheap.named-size=1m");
+    ScriptedPeProcess first = pes.get(0);
     first.expect("add count 1 -> 1");
     for (String file : files) {
       Files.copy(store.resolve(file), backup.resolve(file));
@@ -176,7 +176,7 @@ final class ReturnIT {
         .contains("the files of PE 1 in memheap.path are missing");
 
     Command.jshmem("salvage", store.toString(), "1").finish().good();
-    RunningPuppet again = start(1);
+    ScriptedPeProcess again = start(1);
     assertThat(again.answer()).isEqualTo("incarnation 1");
     first.expect("add count 1 -> lost count 1", "add later 1 -> 1");
     again.expect("add count 1 -> lost count 1", "reset count -> reset", "add count 1 -> 1");
@@ -189,12 +189,12 @@ final class ReturnIT {
     wrapper = new String[] {folder.resolve("without-flock").toString()};
     Command.of("gcc", "-o", wrapper[0], Cluster.resource("without-flock.c")).finish().good();
     Path store = folder.resolve("store");
-    List<RunningPuppet> pes = job(2, "memheap.path=" + store);
+    List<ScriptedPeProcess> pes = job(2, "memheap.path=" + store);
     pes.get(0).expect("add count 1 -> 1");
     assertThat(store).isDirectoryContaining("glob:**.owner-*");
     pes.get(1).command.signal("KILL");
     pes.get(0).expect("event -> failure 1");
-    RunningPuppet again = start(1);
+    ScriptedPeProcess again = start(1);
     assertThat(again.answer()).isEqualTo("incarnation 1");
     again.expect("add count 1 -> 2");
     assertAllClose(pes.get(0), again);
@@ -203,14 +203,14 @@ final class ReturnIT {
 
   @Test
   void aPeThatLosesItsControlThreadIsOutAndNobodyWaitsForIt() {
-    List<RunningPuppet> pes = job(3);
-    RunningPuppet first = pes.get(0);
-    RunningPuppet starved = pes.get(1);
+    List<ScriptedPeProcess> pes = job(3);
+    ScriptedPeProcess first = pes.get(0);
+    ScriptedPeProcess starved = pes.get(1);
     starved.expect("starve jshmem-control -> starving");
     pes.get(2).command.signal("KILL");
     first.expect("event -> failure 2");
 
-    RunningPuppet again = start(2);
+    ScriptedPeProcess again = start(2);
     assertThat(again.answer()).isEqualTo("incarnation 1");
     assertThat(List.of(first.ask("event"), first.ask("event")))
         .containsExactlyInAnyOrder("failure 1", "return 2");
@@ -221,7 +221,7 @@ final class ReturnIT {
 
   @Test
   void aPausedHolderKeepsItsLockButHoldsUpNoNameAndAStrangerIsRefused() {
-    List<RunningPuppet> pes =
+    List<ScriptedPeProcess> pes =
         job(
             2,
             "lock=ticket",
@@ -260,7 +260,7 @@ final class ReturnIT {
     return Command.ifThoroughAlso(Stream.of("shm"), Stream.of("tcp"));
   }
 
-  private List<RunningPuppet> job(int size, String... more) {
+  private List<ScriptedPeProcess> job(int size, String... more) {
     parameters =
         Stream.concat(
                 Stream.of(
@@ -271,17 +271,17 @@ final class ReturnIT {
                     "bootstrap.local.directory=" + folder),
                 Stream.of(more))
             .toList();
-    List<RunningPuppet> pes = IntStream.range(0, size).mapToObj(this::start).toList();
+    List<ScriptedPeProcess> pes = IntStream.range(0, size).mapToObj(this::start).toList();
     pes.forEach(pe -> assertThat(pe.answer()).isEqualTo("incarnation 0"));
     return pes;
   }
 
-  private RunningPuppet start(int number, String... more) {
+  private ScriptedPeProcess start(int number, String... more) {
     return start(command(number, more));
   }
 
-  private RunningPuppet start(Command command) {
-    started.add(new RunningPuppet(command));
+  private ScriptedPeProcess start(Command command) {
+    started.add(new ScriptedPeProcess(command));
     return started.getLast();
   }
 
@@ -290,16 +290,16 @@ final class ReturnIT {
             Stream.of(parameters, List.of("job.pe=" + number), List.of(more))
                 .flatMap(List::stream)
                 .toList(),
-            Puppet.class)
+            ScriptedPe.class)
         .within(wrapper);
   }
 
-  private static void assertAllForm(String members, RunningPuppet... pes) {
+  private static void assertAllForm(String members, ScriptedPeProcess... pes) {
     Stream.of(pes).forEach(pe -> pe.command.say("living"));
-    assertThat(Stream.of(pes).map(RunningPuppet::answer)).containsOnly(members);
+    assertThat(Stream.of(pes).map(ScriptedPeProcess::answer)).containsOnly(members);
   }
 
-  private static void assertAllClose(RunningPuppet... pes) {
+  private static void assertAllClose(ScriptedPeProcess... pes) {
     Stream.of(pes).forEach(pe -> pe.command.say("close"));
     Stream.of(pes).forEach(pe -> pe.command.finish().succeeded());
   }
