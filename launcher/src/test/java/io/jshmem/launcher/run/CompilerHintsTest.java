@@ -26,7 +26,7 @@ final class CompilerHintsTest {
     assertThat(Stream.concat(CompilerHints.EARLY.stream(), CompilerHints.LATE.stream()))
         .allSatisfy(
             pattern -> {
-              String prefix = pattern.substring(0, pattern.length() - 1);
+              String prefix = pattern.replace("*", "");
               if (prefix.endsWith(".")) {
                 assertThat(names.stream().anyMatch(name -> name.startsWith(prefix)))
                     .as(pattern)
