@@ -2,8 +2,8 @@ package io.jshmem.itests;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.jshmem.itests.programs.Endings;
 import io.jshmem.itests.programs.ClusterPrograms;
+import io.jshmem.itests.programs.Endings;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -20,7 +20,8 @@ final class ClusterIT {
   @Test
   void sixPesOnThreeHostsMixShmAndTcpAndAllAddToOneWord() {
     assertThat(
-            Cluster.beside("a b c", Command.job("-n 6 --hosts a,b:2,c", ClusterPrograms.class, "add"))
+            Cluster.beside(
+                    "a b c", Command.job("-n 6 --hosts a,b:2,c", ClusterPrograms.class, "add"))
                 .finish()
                 .good()
                 .lines())
@@ -38,7 +39,11 @@ final class ClusterIT {
   void tcpBetweenHostsIsEncryptedUnlessTheNetworkIsTrusted(String option, String greeting) {
     Command job =
         Command.job(
-            "--hosts a,b -p spml.tcp.ports=7000" + option, ClusterPrograms.class, "greeting", "b", "7000");
+            "--hosts a,b -p spml.tcp.ports=7000" + option,
+            ClusterPrograms.class,
+            "greeting",
+            "b",
+            "7000");
     assertThat(Cluster.beside("a b", job).finish().good()).isEqualTo(greeting + "\n");
   }
 
@@ -77,7 +82,13 @@ final class ClusterIT {
     String odd = "it's $(a) \"b\";*";
     Path folder = Files.createDirectory(parent.resolve(odd));
     Command job =
-        Command.job("--hosts a:2 --tag-output -J -Dprobe=`x`", ClusterPrograms.class, "echo", odd, "", "-n")
+        Command.job(
+                "--hosts a:2 --tag-output -J -Dprobe=`x`",
+                ClusterPrograms.class,
+                "echo",
+                odd,
+                "",
+                "-n")
             .within(
                 "sh",
                 "-c",

@@ -2,8 +2,8 @@ package io.jshmem.itests;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.jshmem.itests.programs.Endings;
 import io.jshmem.itests.programs.ClusterPrograms;
+import io.jshmem.itests.programs.Endings;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -150,7 +150,8 @@ final class MajorityScenarios {
             "job.failure-timeout=3s",
             "bootstrap.hazelcast.members=" + String.join(",", HOSTS.subList(0, size)),
             "memheap.path=" + folder.resolve("store"));
-    started.add(new ScriptedPeProcess(on(pe, Command.plain(parameters, ScriptedPe.class, "guest"))));
+    started.add(
+        new ScriptedPeProcess(on(pe, Command.plain(parameters, ScriptedPe.class, "guest"))));
     return started.getLast();
   }
 

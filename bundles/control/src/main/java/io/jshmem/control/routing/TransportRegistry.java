@@ -73,9 +73,7 @@ final class TransportRegistry {
   }
 
   synchronized void fenceFailed() {
-    started.stream()
-        .filter(running -> !running.transport().fenceRefused())
-        .forEach(unfenced::add);
+    started.stream().filter(running -> !running.transport().fenceRefused()).forEach(unfenced::add);
   }
 
   boolean hasUnfenced() {

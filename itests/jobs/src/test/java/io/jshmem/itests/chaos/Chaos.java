@@ -21,9 +21,9 @@ import java.util.function.ToLongFunction;
 import java.util.stream.Stream;
 
 /**
- * Does harm to a job of {@link ChaosProgram}s, as a seed chooses, and checks that it recovers each time
- * and has expelled only PEs that the harm had hit. System properties steer it, and those that start
- * with {@code jshmem.} go to the PEs:
+ * Does harm to a job of {@link ChaosProgram}s, as a seed chooses, and checks that it recovers each
+ * time and has expelled only PEs that the harm had hit. System properties steer it, and those that
+ * start with {@code jshmem.} go to the PEs:
  *
  * <ul>
  *   <li>{@code hosts}: that of each PE, inside cluster.sh, or a dash for each on this host;
@@ -90,7 +90,8 @@ public final class Chaos {
       Thread.sleep(random.nextInt(300));
       List<List<PeProcess>> dispensable = inflict(fault, order);
       job.recover();
-      List<PeProcess> expelled = job.all.stream().filter(pe -> !before.contains(pe.member())).toList();
+      List<PeProcess> expelled =
+          job.all.stream().filter(pe -> !before.contains(pe.member())).toList();
       assertThat(dispensable)
           .as("the groups that %s may cost their place, when it has cost %s", fault, expelled)
           .anyMatch(group -> group.containsAll(expelled));
@@ -177,7 +178,8 @@ public final class Chaos {
    * Heals the network either at a random moment around the time-out, or once the PEs that it has
    * not hit work again. Connections that a deaf PE has opened itself may keep it in the job.
    */
-  private List<List<PeProcess>> endure(List<List<PeProcess>> hit, boolean mustExpel) throws Exception {
+  private List<List<PeProcess>> endure(List<List<PeProcess>> hit, boolean mustExpel)
+      throws Exception {
     boolean isBrief = random.nextBoolean();
     Thread.sleep(isBrief ? random.nextInt(2 * timeout) : timeout);
     if (!isBrief) {

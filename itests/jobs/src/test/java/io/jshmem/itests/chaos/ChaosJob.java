@@ -116,7 +116,8 @@ final class ChaosJob {
       command.add("-Djshmem.consensus.raft.ports=" + ports.log());
     }
     command.addAll(options);
-    command.addAll(List.of("-cp", System.getProperty("java.class.path"), ChaosProgram.class.getName()));
+    command.addAll(
+        List.of("-cp", System.getProperty("java.class.path"), ChaosProgram.class.getName()));
     return command;
   }
 }

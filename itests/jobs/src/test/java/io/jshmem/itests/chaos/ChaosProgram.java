@@ -50,7 +50,8 @@ public final class ChaosProgram {
   }
 
   /** A PE that only lacks a majority keeps its place in the job. */
-  private static Accounts openAccounts(Shmem shmem, LockObserver observer) throws InterruptedException {
+  private static Accounts openAccounts(Shmem shmem, LockObserver observer)
+      throws InterruptedException {
     while (true) {
       try {
         return new Accounts(shmem, observer, !"no-lock".equals(System.getProperty("planted")));

@@ -49,7 +49,8 @@ final class LockObserver {
       HistoryChecker.reportUnlessExpelled(
           "lock " + lock + " has two holders", me, Member.decode((int) found));
       if (deathsTold(lock) == found >>> 32) {
-        HistoryChecker.reportUnlessExpelled("nobody was told that a holder of lock " + lock + " died", me);
+        HistoryChecker.reportUnlessExpelled(
+            "nobody was told that a holder of lock " + lock + " died", me);
       }
     }
   }
