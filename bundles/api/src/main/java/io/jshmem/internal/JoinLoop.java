@@ -21,7 +21,10 @@ import org.jspecify.annotations.Nullable;
 public final class JoinLoop {
   /** What the server does around the joins, on the loop's thread. */
   public interface Server {
-    /** Makes one attempt. This is the only step that {@link JoinLoop#stop} interrupts. */
+    /**
+     * Makes one attempt, which is repeated if it throws a {@link ShmemException}. This is the only
+     * step that {@link JoinLoop#stop} interrupts.
+     */
     Shmem join() throws InterruptedException;
 
     /** Called once the PE is in the job. After a rejoin, all its earlier objects are invalid. */
@@ -111,8 +114,8 @@ public final class JoinLoop {
         succeed(shmem);
         server.onJoined(shmem, isRejoin);
         return true;
-      } catch (RuntimeException | Error e) {
-        String fault = e instanceof ShmemException ? String.valueOf(e.getMessage()) : e.toString();
+      } catch (ShmemException e) {
+        String fault = String.valueOf(e.getMessage());
         if (!isStopped() && !fault.equals(lastFault)) {
           host.log(System.Logger.Level.ERROR, "cannot join the job, and keeps trying: " + fault);
         }

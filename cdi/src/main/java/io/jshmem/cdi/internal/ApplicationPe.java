@@ -108,12 +108,13 @@ final class ApplicationPe implements ShmemProvider {
             new JoinLoop.Server() {
               @Override
               public Shmem join() {
-                return pe.initForContainer();
+                Shmem shmem = pe.initForContainer();
+ host.log(System.Logger.Level.INFO, "joined the job as " + shmem);
+ return shmem;
               }
 
               @Override
               public void onJoined(Shmem shmem, boolean isRejoin) {
-                host.log(System.Logger.Level.INFO, "joined the job as " + shmem);
                 if (isRejoin) {
                   onRejoin.run();
                 }

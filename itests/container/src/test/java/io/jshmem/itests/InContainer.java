@@ -22,6 +22,7 @@ import java.util.function.BooleanSupplier;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 import javax.inject.Inject;
+import org.apache.felix.cm.PersistenceManager;
 import org.apache.felix.service.command.CommandProcessor;
 import org.ops4j.pax.exam.Configuration;
 import org.ops4j.pax.exam.Option;
@@ -41,25 +42,25 @@ public abstract class InContainer {
         new ArrayList<>(
             List.of(
                 junitBundles(),
-                bundle(
-                    CommandProcessor.class
-                        .getProtectionDomain()
-                        .getCodeSource()
-                        .getLocation()
-                        .toString()),
+                bundleOf(CommandProcessor.class),
+                bundleOf(PersistenceManager.class),
                 workingDirectory("target/exam"),
                 frameworkProperty("felix.service.urlhandlers").value("false")));
-    // The runtime first and the API last, as a container may start them in any order.
+    // The job's bundle first and the API last, as a container may start them in any order.
     try (Stream<Path> jars = Files.list(launcher.resolve("classes/io/jshmem/launcher/bundles"))) {
       for (Path jar :
           jars.sorted(
-                  Comparator.comparing(jar -> jar.toString().matches(".*jshmem-(?!runtime)[^/]*")))
+                  Comparator.comparing(jar -> jar.toString().matches(".*jshmem-(?!job)[^/]*")))
               .toList()) {
         options.add(bundle(jar.toUri().toString()));
       }
     }
     options.add(bundle(launcher.resolve("lib/jshmem-api.jar").toUri().toString()));
     return options.toArray(Option[]::new);
+  }
+
+  private static Option bundleOf(Class<?> type) {
+    return bundle(type.getProtectionDomain().getCodeSource().getLocation().toString());
   }
 
   void configure(Map<String, Object> parameters) throws IOException {

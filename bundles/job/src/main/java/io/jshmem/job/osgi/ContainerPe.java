@@ -134,8 +134,15 @@ final class ContainerPe implements ShmemProvider, JoinLoop.Server {
   @Override
   public Shmem join() throws InterruptedException {
     awaitComponents();
-    JvmOptions.require();
-    return lifecycle.initForContainer();
+    try {
+      JvmOptions.require();
+      return lifecycle.initForContainer();
+    } catch (ShmemException e) {
+      throw e;
+    } catch (RuntimeException | Error e) {
+      // A component that throws may be replaced while the container runs, so this is retried too.
+      throw new StartupException(e.toString(), e);
+    }
   }
 
   @Override
@@ -158,8 +165,11 @@ final class ContainerPe implements ShmemProvider, JoinLoop.Server {
   private void run() {
     try {
       loop.run(host, this);
-    } catch (InterruptedException e) {
+    } catch (InterruptedException | RuntimeException | Error e) {
       loop.fail(e);
+      if (!loop.isStopped()) {
+        host.log(System.Logger.Level.ERROR, "the PE failed: " + e);
+      }
     }
   }
 

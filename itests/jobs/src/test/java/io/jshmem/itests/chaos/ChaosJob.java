@@ -103,7 +103,7 @@ final class ChaosJob {
             "-Xmn32m",
             "-XX:ErrorFile=" + folder.resolve("crash-%p.log"),
             "-Djava.io.tmpdir=" + folder,
-            "-Dwitness=" + folder.resolve("observer"),
+            "-Dobserver=" + folder.resolve("observer"),
             "-Djshmem.job.name=" + folder.getFileName(),
             // Only so that the file goes with the folder, as the PEs end by being killed.
             "-Djshmem.bootstrap.local.directory=" + folder,
