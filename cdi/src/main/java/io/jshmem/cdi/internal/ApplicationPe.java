@@ -109,8 +109,8 @@ final class ApplicationPe implements ShmemProvider {
               @Override
               public Shmem join() {
                 Shmem shmem = pe.initForContainer();
- host.log(System.Logger.Level.INFO, "joined the job as " + shmem);
- return shmem;
+                host.log(System.Logger.Level.INFO, "joined the job as " + shmem);
+                return shmem;
               }
 
               @Override

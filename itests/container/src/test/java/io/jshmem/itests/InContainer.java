@@ -49,8 +49,7 @@ public abstract class InContainer {
     // The job's bundle first and the API last, as a container may start them in any order.
     try (Stream<Path> jars = Files.list(launcher.resolve("classes/io/jshmem/launcher/bundles"))) {
       for (Path jar :
-          jars.sorted(
-                  Comparator.comparing(jar -> jar.toString().matches(".*jshmem-(?!job)[^/]*")))
+          jars.sorted(Comparator.comparing(jar -> jar.toString().matches(".*jshmem-(?!job)[^/]*")))
               .toList()) {
         options.add(bundle(jar.toUri().toString()));
       }
