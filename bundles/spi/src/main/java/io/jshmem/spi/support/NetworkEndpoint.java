@@ -81,13 +81,13 @@ public abstract class NetworkEndpoint implements Endpoint {
       get(offset, into);
       return;
     }
-    lock.lock();
-    try {
-      for (long done = 0, size = into.byteSize(); done < size; ) {
+    for (long done = 0, size = into.byteSize(); done < size; ) {
+      lock.lock();
+      try {
         done += startGetChunk(offset, into, done);
+      } finally {
+        lock.unlock();
       }
-    } finally {
-      lock.unlock();
     }
   }
 
