@@ -9,11 +9,13 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.TimeUnit;
+import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
 
 /** One of the example's servers, used through its console. */
@@ -35,8 +37,15 @@ final class Karaf {
     Files.writeString(home.resolve(file), "\n" + line + "\n", APPEND);
   }
 
-  void erase(String file, String text) throws IOException {
-    Files.writeString(home.resolve(file), Files.readString(home.resolve(file)).replace(text, ""));
+  /**
+   * Edits a file in one step. Karaf writes a configuration that it has read back into its file, so
+   * it could undo the second of two steps.
+   */
+  void edit(String file, UnaryOperator<String> change) throws IOException {
+    Path next =
+        Files.writeString(
+            home.resolve("edited"), change.apply(Files.readString(home.resolve(file))));
+    Files.move(next, home.resolve(file), StandardCopyOption.ATOMIC_MOVE);
   }
 
   void start() throws IOException {

@@ -38,7 +38,7 @@ final class KarafIT {
   static void start() throws Exception {
     plain = new Karaf(folder.resolve("plain"), 0, 2);
     example = new Karaf(folder.resolve("example"), 1, 2);
-    plain.erase("etc/org.apache.karaf.features.cfg", "tickets, ");
+    plain.edit("etc/org.apache.karaf.features.cfg", text -> text.replace("tickets, ", ""));
     example.append("etc/system.properties", "karaf.local.roles = viewer");
     for (Karaf server : List.of(plain, example)) {
       server.append(CONFIG, "job.name = " + JOB);
@@ -131,17 +131,17 @@ final class KarafIT {
   @Test
   @Order(7)
   void theOtherFeaturesInstallAndHazelcastRuns() throws Exception {
-    plain.erase(CONFIG, "job.size = 2");
     try (ServerSocket free = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
-      plain.append(
-          CONFIG,
+      String added =
           """
+
           job.name = far
           job.size = 1
           job.secret = secret
           bootstrap = hazelcast
           bootstrap.hazelcast.members = 127.0.0.1:%d"""
-              .formatted(free.getLocalPort()));
+              .formatted(free.getLocalPort());
+      plain.edit(CONFIG, text -> text.replace("job.size = 2", "") + added);
     }
     assertThat(plain.shell("feature:install jshmem-rdma jshmem-hazelcast")).doesNotContain("Error");
     eventually(() -> assertThat(plain.shell("jshmem:ps")).endsWith("far  PE 0 of 1"));
