@@ -3,6 +3,7 @@ package io.jshmem.itests.programs;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.sun.management.HotSpotDiagnosticMXBean;
 import io.jshmem.Messages;
 import io.jshmem.Reduction;
 import io.jshmem.Shmem;
@@ -10,7 +11,9 @@ import io.jshmem.Status;
 import io.jshmem.SymmetricLock;
 import io.jshmem.SymmetricLongs;
 import io.jshmem.WaitInterruptedException;
+import java.io.IOException;
 import java.lang.foreign.MemorySegment;
+import java.lang.management.ManagementFactory;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -31,12 +34,28 @@ public final class Stalls {
 
   /** Arguments: "carrier", and then a transport to swap to if any; or "pause". */
   public static void main(String[] args) throws Exception {
+    Thread.ofPlatform().daemon().start(Stalls::printThreadsIfHung);
     try (Shmem shmem = Shmem.init()) {
       if (args[0].equals("carrier")) {
         withoutACarrier(shmem, List.of(args).subList(1, args.length));
       } else {
         besidePausedPes(shmem);
       }
+    }
+  }
+
+  /** A hang here is rare, and only the stacks of the virtual threads can name its cause. */
+  private static void printThreadsIfHung() {
+    try {
+      Thread.sleep(Duration.ofSeconds(90));
+      Path dump =
+          Path.of(System.getProperty("java.io.tmpdir"), "threads-" + ProcessHandle.current().pid());
+      ManagementFactory.getPlatformMXBean(HotSpotDiagnosticMXBean.class)
+          .dumpThreads(dump.toString(), HotSpotDiagnosticMXBean.ThreadDumpFormat.TEXT_PLAIN);
+      System.err.println(Files.readString(dump));
+      Files.delete(dump);
+    } catch (IOException | InterruptedException e) {
+      throw new IllegalStateException(e);
     }
   }
 
