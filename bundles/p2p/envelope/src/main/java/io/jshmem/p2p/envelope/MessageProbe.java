@@ -63,8 +63,8 @@ final class MessageProbe implements Wait {
   @Override
   public void check() {
     driver.poll();
-    driver
-        .engineLock()
-        .run(() -> seemsAlone = from == Messages.ANY_SOURCE && matcher.isAlone(team));
+    if (from == Messages.ANY_SOURCE) {
+      driver.runLivenessCheck(() -> seemsAlone = matcher.isAlone(team));
+    }
   }
 }

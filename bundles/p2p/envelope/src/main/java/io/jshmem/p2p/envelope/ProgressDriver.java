@@ -3,6 +3,7 @@ package io.jshmem.p2p.envelope;
 import io.jshmem.spi.Group;
 import io.jshmem.spi.Pe;
 import io.jshmem.spi.Waits;
+import io.jshmem.spi.support.SerialExecutor;
 import java.util.stream.Stream;
 
 /**
@@ -16,6 +17,7 @@ final class ProgressDriver implements TransferDriver {
   private final ChannelTable channels;
   private final MatchQueues queues;
   private final DepartureMonitor departures;
+  private final SerialExecutor platformThread;
   private boolean closing;
 
   ProgressDriver(Pe pe, ChannelTable channels, MatchQueues queues, DepartureMonitor departures) {
@@ -24,6 +26,7 @@ final class ProgressDriver implements TransferDriver {
     this.channels = channels;
     this.queues = queues;
     this.departures = departures;
+    this.platformThread = new SerialExecutor(pe.executor());
   }
 
   @Override
@@ -53,7 +56,24 @@ final class ProgressDriver implements TransferDriver {
   public void poll() {
     advance();
     if (departures.startCheckIfDue()) {
-      lock.run(departures::check);
+      runLivenessCheck(departures::check);
+    }
+  }
+
+  /**
+   * Runs, with the lock, an action that asks whether peers are alive. The rendezvous may block on a
+   * monitor for that, and a virtual thread would keep the lock until it got a carrier again.
+   */
+  void runLivenessCheck(Runnable check) {
+    if (Thread.currentThread().isVirtual()) {
+      var _ =
+          platformThread.call(
+              () -> {
+                lock.run(check);
+                return 0;
+              });
+    } else {
+      lock.run(check);
     }
   }
 
