@@ -126,7 +126,7 @@ final class JoinedPe {
     try {
       serving = finish();
       objects.names.leave(serving);
-      data.updater().mute();
+      data.updater().stopReporting();
       data.departures().announce(serving);
     } finally {
       departure.begin(serving);
@@ -140,7 +140,7 @@ final class JoinedPe {
    */
   Departure resign() {
     try {
-      data.updater().mute();
+      data.updater().stopReporting();
       var _ = finish();
     } finally {
       departure.begin(false);

@@ -59,7 +59,6 @@ final class ProgramObjects {
     Locks locks = mode.locks(data, resources, this::reserveTokens);
     symmetric =
         new SymmetricHeap(
-            world.state(),
             defaultContext,
             data.routes(),
             data.members(),

@@ -44,7 +44,7 @@ public record DataPlane(
 
   /** Makes the program's calls throw, blocked ones too. The transports keep serving the peers. */
   public void closeForProgram() {
-    updater.mute();
+    updater.stopReporting();
     pe.close();
   }
 }

@@ -15,7 +15,7 @@
  *       <td>{@link Allocator}
  *       <td>Nothing
  *   <tr><td>spml<td>{@link SpmlComponent}
- *       <td>{@link Transport}, {@link Route}, {@link Endpoint}
+ *       <td>{@link Transport}, {@link Route}, {@link Endpoint}, {@link RemoteMemory}
  *       <td>{@link Region}
  *   <tr><td>atomic<td>{@link AtomicComponent}
  *       <td>{@link Atomics}

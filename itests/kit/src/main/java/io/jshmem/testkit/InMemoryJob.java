@@ -96,7 +96,7 @@ public final class InMemoryJob {
   }
 
   /** Steps until nothing is left to do. */
-  public void settle() {
+  public void runUntilIdle() {
     for (int steps = 0; step(); steps++) {
       if (steps > 1_000_000) {
         throw new AssertionError("the job never comes to rest");

@@ -82,7 +82,7 @@ public final class PeerLiveness implements AutoCloseable {
   }
 
   Effects.Link link(MemberId id) {
-    if (membership.of(id.pe()).outlived(id.incarnation())) {
+    if (membership.of(id.pe()).hasEnded(id.incarnation())) {
       return Effects.Link.DISCONNECTED;
     }
     return find(id)

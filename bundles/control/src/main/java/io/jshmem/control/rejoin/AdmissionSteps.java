@@ -114,7 +114,7 @@ public final class AdmissionSteps implements AutoCloseable {
 
   private void admit(int other, RejoinInfo theirs) {
     int incarnation = Integer.parseInt(theirs.shared().get(RejoinInfo.INCARNATION));
-    if (membership.of(other).outlived(incarnation)) {
+    if (membership.of(other).hasEnded(incarnation)) {
       return;
     }
     mapHeap(other, incarnation, theirs.heap());

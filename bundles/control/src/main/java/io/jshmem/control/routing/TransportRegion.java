@@ -57,7 +57,7 @@ record TransportRegion(
 
   @Override
   public boolean refuses(int other, int incarnation) {
-    return membership.of(other).outlived(incarnation);
+    return membership.of(other).hasEnded(incarnation);
   }
 
   @Override

@@ -171,7 +171,7 @@ final class LocalNameEffects implements NameEffects, AutoCloseable {
         handles,
         () -> {
           Optional.ofNullable(retired.remove(entry.serial()))
-              .ifPresent(handle -> handle.settle(isRemoved));
+              .ifPresent(handle -> handle.endRemoval(isRemoved));
           replica.unhide(entry);
           if (isRemoved) {
             homes.remove(entry.serial());
@@ -205,7 +205,7 @@ final class LocalNameEffects implements NameEffects, AutoCloseable {
   }
 
   private void retire(Entry entry, NamedHandle handle) {
-    if (!handle.retire()) {
+    if (!handle.tryBeginRemoval()) {
       replica.unhide(entry);
       throw new IllegalStateException(
           "cannot remove "

@@ -23,12 +23,12 @@ import org.junit.jupiter.api.Test;
 final class NameReplicaTest {
   private record Handle(Entry entry) implements NamedHandle {
     @Override
-    public boolean retire() {
+    public boolean tryBeginRemoval() {
       return true;
     }
 
     @Override
-    public void settle(boolean removed) {}
+    public void endRemoval(boolean removed) {}
   }
 
   private final class MapDirectory implements Directory {

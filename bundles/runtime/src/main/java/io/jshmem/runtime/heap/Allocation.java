@@ -2,8 +2,8 @@ package io.jshmem.runtime.heap;
 
 import io.jshmem.runtime.team.TeamContext;
 import io.jshmem.runtime.type.Element;
-import io.jshmem.runtime.util.ScopedLock;
 import io.jshmem.runtime.util.Threads;
+import io.jshmem.spi.support.ProgressLock;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.util.HashSet;
@@ -43,7 +43,7 @@ final class Allocation {
   /** Null for a collective allocation. */
   final @Nullable Name name;
 
-  private final ScopedLock lock = new ScopedLock();
+  private final ProgressLock lock = new ProgressLock(false);
   private final Set<PartView> bound = new HashSet<>();
   private final Map<TeamContext, ArrayView<?>> aliases = new ConcurrentHashMap<>();
   private final RoutedCalls calls = new RoutedCalls();

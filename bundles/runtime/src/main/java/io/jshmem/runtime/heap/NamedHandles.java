@@ -13,7 +13,7 @@ import java.util.function.Consumer;
 record NamedHandles(SymmetricHeap heap, NameService names, Locks locks) {
   private record ArrayHandle(ArrayView<?> array) implements NamedHandle {
     @Override
-    public boolean retire() {
+    public boolean tryBeginRemoval() {
       if (array.allocation.revoke("it was removed")) {
         return true;
       }
@@ -22,7 +22,7 @@ record NamedHandles(SymmetricHeap heap, NameService names, Locks locks) {
     }
 
     @Override
-    public void settle(boolean removed) {
+    public void endRemoval(boolean removed) {
       if (removed) {
         array.allocation.heap.forget(array.allocation);
       } else {
@@ -33,13 +33,13 @@ record NamedHandles(SymmetricHeap heap, NameService names, Locks locks) {
 
   private record LockHandle(JobLock lock) implements NamedHandle {
     @Override
-    public boolean retire() {
-      return lock.retire();
+    public boolean tryBeginRemoval() {
+      return lock.tryBeginRemoval();
     }
 
     @Override
-    public void settle(boolean removed) {
-      lock.settle(removed ? "removed" : null);
+    public void endRemoval(boolean removed) {
+      lock.endRemoval(removed ? "removed" : null);
     }
   }
 

@@ -52,7 +52,6 @@ public final class SymmetricHeap {
   private long lockCount;
 
   public SymmetricHeap(
-      TeamState world,
       TeamContext defaultContext,
       Routes routes,
       MembershipView members,
@@ -60,8 +59,8 @@ public final class SymmetricHeap {
       HeapSpace space,
       Locks locks,
       MessageEngine messageEngine) {
-    this.pe = world.pe();
-    this.world = world;
+    this.pe = defaultContext.pe();
+    this.world = defaultContext.teamState();
     this.routes = routes;
     this.members = members;
     this.presence = presence;
@@ -194,13 +193,13 @@ public final class SymmetricHeap {
         CollectiveCall.FREE.plain(),
         serial,
         collectives -> {
-          boolean retired = lock.retire();
+          boolean unused = lock.tryBeginRemoval();
           OptionalInt user = OptionalInt.of(pe.job().pe());
           try {
-            user = world.firstFailing(collectives, 0, !retired);
+            user = world.firstFailing(collectives, 0, !unused);
           } finally {
-            if (retired) {
-              lock.settle(user.isEmpty() ? "freed" : null);
+            if (unused) {
+              lock.endRemoval(user.isEmpty() ? "freed" : null);
             }
           }
           if (user.isPresent()) {

@@ -1,8 +1,9 @@
 package io.jshmem.runtime.lock;
 
-import io.jshmem.runtime.util.ScopedLock;
 import io.jshmem.spi.Deadline;
 import io.jshmem.spi.support.Backoff;
+import io.jshmem.spi.support.DeliveryFailure;
+import io.jshmem.spi.support.ProgressLock;
 import java.time.Duration;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.BooleanSupplier;
@@ -29,7 +30,7 @@ final class AsyncAcquisition implements Runnable {
   private final Thread caller = Thread.currentThread();
   private final BooleanSupplier attempt;
   private final Cleanup cleanup;
-  private final ScopedLock lock = new ScopedLock();
+  private final ProgressLock lock = new ProgressLock(false);
 
   // Guarded by the lock.
   private @Nullable Thread helper;
@@ -86,11 +87,7 @@ final class AsyncAcquisition implements Runnable {
 
   /** Returns whether an attempt that has ended got the lock, or throws what it threw. */
   boolean result() {
-    if (failure instanceof Error error) {
-      throw error;
-    } else if (failure instanceof RuntimeException exception) {
-      throw exception;
-    }
+    DeliveryFailure.rethrow(failure);
     return acquired;
   }
 

@@ -163,8 +163,10 @@ public final class JobLock implements SymmetricLock {
     onFree.accept(this);
   }
 
-  /** Blocks this PE's threads until {@link #settle}, or returns false if one is using the lock. */
-  public boolean retire() {
+  /**
+   * Blocks this PE's threads until {@link #endRemoval}, or returns false if one is using the lock.
+   */
+  public boolean tryBeginRemoval() {
     Deadline deadline = Deadline.after(LEAVING);
     for (int attempt = 0; abandoned && deadline.nanosLeft() > 0; attempt++) {
       Threads.backOff(attempt);
@@ -173,7 +175,7 @@ public final class JobLock implements SymmetricLock {
   }
 
   /** Unblocks them. Their calls then throw with a reason such as "freed", unless it is null. */
-  public void settle(@Nullable String reason) {
+  public void endRemoval(@Nullable String reason) {
     endReason = reason;
     threads.unlock();
   }
@@ -255,13 +257,7 @@ public final class JobLock implements SymmetricLock {
 
   private void release() {
     if (Thread.currentThread().isVirtual() && routes.mayBlock()) {
-      var _ =
-          new SerialExecutor(pe.executor())
-              .call(
-                  () -> {
-                    leave(true);
-                    return 0;
-                  });
+      new SerialExecutor(pe.executor()).run(() -> leave(true));
     } else {
       leave(true);
     }

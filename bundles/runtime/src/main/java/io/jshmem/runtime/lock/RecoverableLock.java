@@ -355,7 +355,7 @@ final class RecoverableLock implements PeLock, LockSite {
       return false;
     }
     Slot slot = state.slot(other);
-    return membership.of(other).outlived(slot.incarnation()) && state.isOpen(other, slot);
+    return membership.of(other).hasEnded(slot.incarnation()) && state.isOpen(other, slot);
   }
 
   private boolean isFirst(long ticket) {

@@ -1,9 +1,9 @@
 package io.jshmem.runtime.lock;
 
-import io.jshmem.runtime.util.ScopedLock;
 import io.jshmem.runtime.wait.WaitEngine;
 import io.jshmem.spi.Deadline;
 import io.jshmem.spi.Wait;
+import io.jshmem.spi.support.ProgressLock;
 import java.util.LinkedHashSet;
 import java.util.SequencedSet;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -49,7 +49,7 @@ final class ThreadQueue {
   private final String label;
   private final Supplier<String> description;
   private final AtomicInteger state = new AtomicInteger(FREE);
-  private final ScopedLock lock = new ScopedLock();
+  private final ProgressLock lock = new ProgressLock(false);
   private final SequencedSet<QueuedThread> queued = new LinkedHashSet<>();
 
   // Not volatile: a thread can only read itself here after its own write.

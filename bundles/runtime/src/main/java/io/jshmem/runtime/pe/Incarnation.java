@@ -7,7 +7,7 @@ package io.jshmem.runtime.pe;
  */
 public record Incarnation(int incarnation, boolean hasFailed) {
   /** Returns whether the given incarnation of this PE has failed or been replaced. */
-  public boolean outlived(int other) {
+  public boolean hasEnded(int other) {
     return other < incarnation || (other == incarnation && hasFailed);
   }
 

@@ -24,7 +24,7 @@ public final class MembershipUpdater {
   private final Routes routes;
   private final WaitEngine waits;
   private final ListenerDispatcher listeners;
-  private volatile boolean muted;
+  private volatile boolean reports = true;
 
   public MembershipUpdater(Job job, MembershipView members, Routes routes, WaitEngine waits) {
     this.job = job;
@@ -71,7 +71,7 @@ public final class MembershipUpdater {
       routes.unbindViews();
       waits.recheckAll();
     }
-    if (!muted && !members.isExpelled()) {
+    if (reports && !members.isExpelled()) {
       var level = reason == null ? System.Logger.Level.INFO : System.Logger.Level.WARNING;
       job.log(level, reason == null ? "has a majority again" : reason);
     }
@@ -88,7 +88,7 @@ public final class MembershipUpdater {
    */
   public synchronized boolean admit(
       int pe, int incarnation, Optional<MemorySegment> mapping, RouteEpoch epoch) {
-    if (members.of(pe).outlived(incarnation) || members.isExpelled()) {
+    if (members.of(pe).hasEnded(incarnation) || members.isExpelled()) {
       return false;
     }
     routes.reconnect(pe, mapping, epoch);
@@ -118,14 +118,14 @@ public final class MembershipUpdater {
   }
 
   /** Stops logging and calling listeners, which a program that has closed no longer needs. */
-  public void mute() {
-    muted = true;
+  public void stopReporting() {
+    reports = false;
     listeners.close();
   }
 
   private void stopUsing(int pe, int incarnation, String message) {
     Incarnation known = members.of(pe);
-    if (known.outlived(incarnation) || members.isExpelled()) {
+    if (known.hasEnded(incarnation) || members.isExpelled()) {
       return;
     }
     members.set(pe, new Incarnation(incarnation, true));
@@ -138,7 +138,7 @@ public final class MembershipUpdater {
 
   private void report(
       System.Logger.Level level, String message, Consumer<MembershipListener> event) {
-    if (!muted) {
+    if (reports) {
       job.log(level, message);
       listeners.dispatch(event);
     }

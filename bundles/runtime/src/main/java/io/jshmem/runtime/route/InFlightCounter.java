@@ -1,9 +1,9 @@
 package io.jshmem.runtime.route;
 
-import io.jshmem.runtime.util.ScopedLock;
 import io.jshmem.runtime.util.Threads;
 import io.jshmem.spi.Deadline;
 import io.jshmem.spi.support.Backoff;
+import io.jshmem.spi.support.ProgressLock;
 import java.util.HashSet;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicLong;
@@ -17,7 +17,7 @@ final class InFlightCounter {
   private static final long ONE_VIRTUAL = 1L << 32;
 
   private final AtomicLong state = new AtomicLong();
-  private final ScopedLock lock = new ScopedLock();
+  private final ProgressLock lock = new ProgressLock(false);
   private final Set<Thread> waiters = new HashSet<>();
   private volatile boolean replaced;
 

@@ -5,7 +5,7 @@ import io.jshmem.Team;
 import io.jshmem.runtime.pe.LocalPe;
 import io.jshmem.runtime.route.PeerWindow;
 import io.jshmem.runtime.route.Routes;
-import io.jshmem.runtime.util.ScopedLock;
+import io.jshmem.spi.support.ProgressLock;
 import java.lang.invoke.VarHandle;
 import java.util.HashSet;
 import java.util.List;
@@ -24,7 +24,7 @@ public final class TeamContext implements Context {
   private final Routes routes;
   private final Consumer<TeamContext> onClose;
   private final PeerWindow[] peers;
-  private final ScopedLock lock = new ScopedLock();
+  private final ProgressLock lock = new ProgressLock(false);
   private final Set<Runnable> revocations = new HashSet<>();
   private volatile boolean closed;
 
@@ -42,6 +42,10 @@ public final class TeamContext implements Context {
 
   public TeamMembers members() {
     return members;
+  }
+
+  public TeamState teamState() {
+    return team.state;
   }
 
   public LocalPe pe() {

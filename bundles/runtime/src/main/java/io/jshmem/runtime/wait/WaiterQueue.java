@@ -1,7 +1,7 @@
 package io.jshmem.runtime.wait;
 
-import io.jshmem.runtime.util.ScopedLock;
 import io.jshmem.spi.Wait;
+import io.jshmem.spi.support.ProgressLock;
 import java.util.Collection;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
  * thread may not get a carrier, so it drives only while no platform thread can. Thread-safe.
  */
 final class WaiterQueue {
-  private final ScopedLock lock = new ScopedLock();
+  private final ProgressLock lock = new ProgressLock(false);
   private final SequencedSet<Waiter> platformSleepers = new LinkedHashSet<>();
   private final SequencedSet<Waiter> virtualSleepers = new LinkedHashSet<>();
 

@@ -27,7 +27,7 @@ final class MembershipTest {
 
   @AfterEach
   void stopListeners() {
-    updater.mute();
+    updater.stopReporting();
   }
 
   @Test
@@ -131,7 +131,7 @@ final class MembershipTest {
 
   @Test
   void nothingIsLoggedOnceTheProgramHasClosed() {
-    updater.mute();
+    updater.stopReporting();
     updater.fail(1, 0, "has died");
     assertThat(view.hasFailed(1)).isTrue();
     assertThat(pe.log).isEmpty();

@@ -65,11 +65,8 @@ public abstract class NetworkEndpoint implements Endpoint {
   @Override
   public final void put(long offset, MemorySegment source) {
     for (long done = 0, size = source.byteSize(); done < size; ) {
-      lock.lock();
-      try {
+      try (var _ = lock.acquire()) {
         done += putChunk(offset, source, done);
-      } finally {
-        lock.unlock();
       }
     }
   }
@@ -82,43 +79,31 @@ public abstract class NetworkEndpoint implements Endpoint {
       return;
     }
     for (long done = 0, size = into.byteSize(); done < size; ) {
-      lock.lock();
-      try {
+      try (var _ = lock.acquire()) {
         done += startGetChunk(offset, into, done);
-      } finally {
-        lock.unlock();
       }
     }
   }
 
   @Override
   public final void store(long offset, int width, long bits) {
-    lock.lock();
-    try {
+    try (var _ = lock.acquire()) {
       storeLocked(offset, width, bits);
-    } finally {
-      lock.unlock();
     }
   }
 
   @Override
   public final long load(long offset, int width) {
-    lock.lock();
-    try {
+    try (var _ = lock.acquire()) {
       return loadLocked(offset, width);
-    } finally {
-      lock.unlock();
     }
   }
 
   @Override
   public final long atomic(
       AtomicOperation operation, long offset, int width, long operand, long expected) {
-    lock.lock();
-    try {
+    try (var _ = lock.acquire()) {
       return atomicLocked(operation, offset, width, operand, expected);
-    } finally {
-      lock.unlock();
     }
   }
 
@@ -130,31 +115,22 @@ public abstract class NetworkEndpoint implements Endpoint {
       long operand,
       long expected,
       @Nullable LongConsumer result) {
-    lock.lock();
-    try {
+    try (var _ = lock.acquire()) {
       startAtomicLocked(operation, offset, width, operand, expected, result);
-    } finally {
-      lock.unlock();
     }
   }
 
   @Override
   public final void wake(boolean force) {
-    lock.lock();
-    try {
+    try (var _ = lock.acquire()) {
       wakeLocked(force);
-    } finally {
-      lock.unlock();
     }
   }
 
   @Override
   public final Health health() {
-    lock.lock();
-    try {
+    try (var _ = lock.acquire()) {
       return healthLocked();
-    } finally {
-      lock.unlock();
     }
   }
 
@@ -167,16 +143,13 @@ public abstract class NetworkEndpoint implements Endpoint {
   /** If the route has ended already, its calls go on throwing the first cause. */
   @Override
   public final void abandon(Supplier<RuntimeException> cause) {
-    lock.lock();
-    try {
+    try (var _ = lock.acquire()) {
       if (endCause == null) {
         endCause = cause;
         // A call that looks without the lock, and finds the state released, must see the cause too.
         VarHandle.releaseFence();
       }
       release();
-    } finally {
-      lock.unlock();
     }
   }
 

@@ -14,7 +14,7 @@ import java.util.concurrent.locks.ReentrantLock;
  * and retries instead. While it holds the lock it must do nothing that parks, such as logging or
  * taking another lock.
  */
-public final class ProgressLock {
+public final class ProgressLock implements AutoCloseable {
   private static final int SPINS = 200;
   private static final Backoff RETRIES = new Backoff(0, 50, 20_000, 2_000_000);
 
@@ -29,21 +29,30 @@ public final class ProgressLock {
     this.spins = maySpin ? SPINS : 0;
   }
 
-  /** Takes the lock, and blocks until it can. */
   public void lock() {
     if (!lock.tryLock()) {
       contend();
     }
   }
 
-  /** Takes the lock if it is free, and returns whether it did. */
   public boolean tryLock() {
     return lock.tryLock();
   }
 
-  /** Releases the lock. */
   public void unlock() {
     lock.unlock();
+  }
+
+  /** Takes the lock for a try-with-resources statement. Allocates nothing. */
+  @SuppressWarnings("LockNotBeforeTry") // The caller's try releases it.
+  public ProgressLock acquire() {
+    lock();
+    return this;
+  }
+
+  @Override
+  public void close() {
+    unlock();
   }
 
   /**

@@ -40,11 +40,19 @@ public final class SerialExecutor implements Executor {
     try {
       return CompletableFuture.supplyAsync(task::getAsLong, this).join();
     } catch (CompletionException e) {
-      if (e.getCause() instanceof Error error) {
-        throw error;
-      }
-      throw e.getCause() instanceof RuntimeException thrown ? thrown : e;
+      DeliveryFailure.rethrow(e.getCause());
+      throw e;
     }
+  }
+
+  /** Like {@link #call}, for a task without a result. */
+  public void run(Runnable task) {
+    var _ =
+        call(
+            () -> {
+              task.run();
+              return 0;
+            });
   }
 
   /** Returns whether every task has run. */

@@ -66,12 +66,7 @@ final class ProgressDriver implements TransferDriver {
    */
   void runLivenessCheck(Runnable check) {
     if (Thread.currentThread().isVirtual()) {
-      var _ =
-          platformThread.call(
-              () -> {
-                lock.run(check);
-                return 0;
-              });
+      platformThread.run(() -> lock.run(check));
     } else {
       lock.run(check);
     }

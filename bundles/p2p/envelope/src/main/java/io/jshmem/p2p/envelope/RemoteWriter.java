@@ -104,7 +104,7 @@ final class RemoteWriter {
   /** Blocks until the writes that are queued now have been made. */
   void flush() {
     if (!queue.isIdle()) {
-      var _ = queue.call(() -> 0);
+      queue.run(() -> {});
     }
   }
 

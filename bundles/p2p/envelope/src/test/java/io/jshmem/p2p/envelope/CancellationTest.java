@@ -33,7 +33,7 @@ final class CancellationTest extends EngineFixture {
   @Test
   void aMatchedReceiveCannotBeCancelled() {
     startSend(0, 1, 0, buffer(LARGE));
-    job.settle();
+    job.runUntilIdle();
     Request receive = world[1].startReceive(0, 0, buffer(LARGE));
     assertThat(receive.cancel()).isFalse();
     assertThat(receive.await().bytes()).isEqualTo(LARGE);
@@ -100,7 +100,7 @@ final class CancellationTest extends EngineFixture {
     Request send;
     try (Arena arena = Arena.ofShared()) {
       send = startSend(0, 1, 0, job.pe(0).allocate(LARGE).reinterpret(arena, null));
-      job.settle();
+      job.runUntilIdle();
     }
     engines[0].onSegmentsClosed();
     assertThatThrownBy(send::await).isInstanceOf(IllegalStateException.class);
@@ -114,7 +114,7 @@ final class CancellationTest extends EngineFixture {
     Request kept = startSend(0, 1, 1, job.pe(0).allocate(LARGE).copyFrom(noise(1, LARGE)));
     try (Arena arena = Arena.ofShared()) {
       startSend(0, 1, 2, job.pe(0).allocate(LARGE).reinterpret(arena, null));
-      job.settle();
+      job.runUntilIdle();
     }
     engines[0].onSegmentsClosed();
     receiveNoise(1, 0, 1, LARGE);
@@ -126,7 +126,7 @@ final class CancellationTest extends EngineFixture {
     Mailbox[] team = team(0, 1);
     Request receive = team[0].startReceive(1, 0, word(0));
     Request send = team[0].startSend(1, 0, buffer(LARGE), false);
-    job.settle();
+    job.runUntilIdle();
     team[0].close();
     assertThatThrownBy(receive::await).hasMessageEndingWith("was destroyed");
     assertThatThrownBy(send::await).hasMessageEndingWith("was destroyed");

@@ -26,7 +26,7 @@ final class DepartureTest extends EngineFixture {
     Request send = startSend(0, 1, 0, buffer(LARGE));
     Request other = world[0].startReceive(2, 0, word(0));
     Request wildcard = world[0].startReceive(ANY_SOURCE, 0, word(0));
-    job.settle();
+    job.runUntilIdle();
     job.kill(1);
     assertThatThrownBy(receive::await).isInstanceOf(PeerFailedException.class);
     assertThatThrownBy(send::await).isInstanceOf(PeerFailedException.class);
@@ -57,7 +57,7 @@ final class DepartureTest extends EngineFixture {
   @Test
   void aReceiveFailsIfItsSenderDiesInMidStream() {
     startSend(1, 0, 0, buffer(LARGE));
-    job.settle();
+    job.runUntilIdle();
     Request receive = world[0].startReceive(1, 0, buffer(LARGE));
     job.step();
     job.kill(1);
@@ -113,7 +113,7 @@ final class DepartureTest extends EngineFixture {
     send(0, 1, 0, 1);
     assertThat(world[1].claim(0, 0, Deadline.NEVER)).isPresent();
     engines[1].close();
-    job.settle();
+    job.runUntilIdle();
     assertThat(engines[0].isPending()).isFalse();
     engines[0].close();
   }

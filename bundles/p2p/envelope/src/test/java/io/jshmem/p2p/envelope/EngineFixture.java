@@ -97,9 +97,9 @@ abstract class EngineFixture {
   /** Lets the job come to rest, and then probes without waiting. */
   final Optional<Status> peek(int at, int from, int tag) {
     // The first probe makes a throttled sender offer what it holds.
-    job.settle();
+    job.runUntilIdle();
     var _ = world[at].probe(from, tag, NOW);
-    job.settle();
+    job.runUntilIdle();
     return world[at].probe(from, tag, NOW);
   }
 
@@ -107,7 +107,7 @@ abstract class EngineFixture {
   final void connect(int from, int to) {
     send(from, to, 0, 0);
     receive(to, from, 0);
-    job.settle();
+    job.runUntilIdle();
   }
 
   /** Uses up a sender's credit with messages of another team, and returns that team. */
@@ -116,13 +116,13 @@ abstract class EngineFixture {
     for (int i = 0; i < WINDOW_MESSAGES; i++) {
       other[from].startSend(to, 0, buffer(EAGER), false).await();
     }
-    job.settle();
+    job.runUntilIdle();
     return other;
   }
 
   /** Returns whether a request is still pending once the job has come to rest. */
   final boolean staysPending(Request request) {
-    job.settle();
+    job.runUntilIdle();
     return request.test().isEmpty();
   }
 

@@ -121,7 +121,7 @@ final class FlowControlTest extends EngineFixture {
     }
     assertThat(buffered).isEqualTo(MessageLimits.BACKLOG_BYTES / MessageLimits.cost(EAGER));
     world[1].receive(0, 0, buffer(EAGER), Deadline.NEVER);
-    job.settle();
+    job.runUntilIdle();
     assertThat(world[0].send(1, 0, data, false)).isTrue();
   }
 
@@ -146,7 +146,7 @@ final class FlowControlTest extends EngineFixture {
     for (int i = 0; i < 6; i++) {
       // Another sender always has a message that arrived first.
       send(2, 0, 0, 2);
-      job.settle();
+      job.runUntilIdle();
       received.add(receive(0, ANY_SOURCE, 0));
     }
     assertThat(received).contains(1L);
@@ -208,7 +208,7 @@ final class FlowControlTest extends EngineFixture {
     Request held = startSend(1, 0, 0, word(1));
     for (int batch = 0; batch < 4; batch++) {
       IntStream.range(0, 3).forEach(_ -> send(2, 0, 0, 2));
-      job.settle();
+      job.runUntilIdle();
       Request[] receives = new Request[3];
       Arrays.setAll(receives, _ -> world[0].startReceive(ANY_SOURCE, 0, word(0)));
       Request.awaitAll(receives);
@@ -241,7 +241,7 @@ final class FlowControlTest extends EngineFixture {
   void repliesThatFindTheRingFullAreWrittenLater() {
     Request[] sends = new Request[2 * RingLayout.CELLS];
     Arrays.setAll(sends, _ -> world[0].startSend(1, 0, buffer(0), true));
-    job.settle();
+    job.runUntilIdle();
     job.pe(0).setPaused(true);
     IntStream.range(0, sends.length).forEach(_ -> receiveNoise(1, 0, 0, 0));
     assertThat(engines[1].isPending()).isTrue();

@@ -116,7 +116,7 @@ final class MatchingModelTest {
 
     /** Lets the job come to rest, checks every receive, and returns the messages that are left. */
     private List<Sent> unmatched() {
-      job.settle();
+      job.runUntilIdle();
       List<Sent> left = new ArrayList<>(sent);
       for (Posted receive : posted) {
         Optional<Status> status = receive.request.test();

@@ -82,7 +82,7 @@ final class MatchingTest extends EngineFixture {
   @Test
   void aBlockingReceiveTakesAnUnexpectedMessageBeforeOneInTheRing() {
     send(0, 1, 0, 1);
-    job.settle();
+    job.runUntilIdle();
     send(0, 1, 0, 2);
     assertThat(List.of(receive(1, 0, 0), receive(1, 0, 0))).containsExactly(1L, 2L);
   }
@@ -90,9 +90,9 @@ final class MatchingTest extends EngineFixture {
   @Test
   void aWildcardTakesTheMessageThatArrivedFirst() {
     send(2, 0, 8, 1);
-    job.settle();
+    job.runUntilIdle();
     send(1, 0, 9, 2);
-    job.settle();
+    job.runUntilIdle();
     assertThat(world[0].receive(ANY_SOURCE, ANY_TAG, word(0), Deadline.NEVER))
         .isEqualTo(MessageStatus.of(2, 8, 8));
   }
@@ -113,7 +113,7 @@ final class MatchingTest extends EngineFixture {
   void aMessageMayArriveBeforeItsTeamHasAMailbox() {
     List<Group> team = job.team(0, 0, 1);
     engines[0].mailbox(team.get(0)).send(1, 6, word(1), false);
-    job.settle();
+    job.runUntilIdle();
     assertThat(engines[1].mailbox(team.get(1)).probe(0, 6, NOW)).isPresent();
   }
 

@@ -60,7 +60,7 @@ final class RendezvousTest {
     MemorySegment data = EngineFixture.noise(1, bytes);
     Request send =
         pes.startSend(0, 1, 0, symmetric ? pes.job.pe(0).allocate(bytes).copyFrom(data) : data);
-    pes.job.settle();
+    pes.job.runUntilIdle();
     pes.job.pe(0).setPaused(true);
     MemorySegment into = EngineFixture.buffer(bytes);
     Request receive = pes.world[1].startReceive(0, 0, into);

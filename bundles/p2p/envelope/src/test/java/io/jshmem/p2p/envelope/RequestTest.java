@@ -52,7 +52,7 @@ final class RequestTest extends EngineFixture {
     assertThat(Request.awaitAny(receives)).isEqualTo(2);
     send(1, 0, 0, 0);
     send(1, 0, 3, 0);
-    job.settle();
+    job.runUntilIdle();
     assertThat(Request.awaitSome(receives)).containsExactly(0, 3);
     assertThat(Request.awaitAny(receives)).isEqualTo(-1);
     assertThat(Request.awaitSome()).isEmpty();
@@ -106,7 +106,7 @@ final class RequestTest extends EngineFixture {
     assertThat(engines[0].isPending()).isTrue();
     send(1, 0, 0, 1);
     receive.await();
-    job.settle();
+    job.runUntilIdle();
     assertThat(engines).noneMatch(MessageEngine::isPending).noneMatch(MessageEngine::advance);
   }
 

@@ -58,7 +58,7 @@ final class RingHandshakeTest extends EngineFixture {
     job.pe(1).setFull(true);
     // The peer answers before the request has even returned.
     job.pe(0).setPaused(true);
-    job.pe(1).onProgressRequest(job::settle);
+    job.pe(1).onProgressRequest(job::runUntilIdle);
     Request send = startSend(0, 1, 0, buffer(LARGE));
     assertThatThrownBy(send::test).isInstanceOf(HeapExhaustedException.class);
   }
@@ -68,7 +68,7 @@ final class RingHandshakeTest extends EngineFixture {
   void aProbeFailsWhileTheRefusalHolds(int full) {
     job.pe(full).setFull(true);
     assertThatThrownBy(() -> send(0, 1, 0, 1)).isInstanceOf(HeapExhaustedException.class);
-    job.settle();
+    job.runUntilIdle();
     assertThatThrownBy(() -> world[1].probe(0, 0, Deadline.NEVER))
         .isInstanceOf(HeapExhaustedException.class);
   }
@@ -78,7 +78,7 @@ final class RingHandshakeTest extends EngineFixture {
   void messagesPassOnceThereIsRoomAgain(int full) {
     job.pe(full).setFull(true);
     assertThatThrownBy(() -> send(0, 1, 0, 1)).isInstanceOf(HeapExhaustedException.class);
-    job.settle();
+    job.runUntilIdle();
     job.pe(full).setFull(false);
     send(0, 1, 0, 2);
     assertThat(receive(1, 0, 0)).isEqualTo(2);

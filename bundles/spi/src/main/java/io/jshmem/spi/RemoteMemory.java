@@ -1,0 +1,56 @@
+package io.jshmem.spi;
+
+import java.lang.foreign.MemorySegment;
+import java.util.function.LongConsumer;
+import org.jspecify.annotations.Nullable;
+import org.osgi.annotation.versioning.ConsumerType;
+
+/**
+ * The puts, gets and atomics of an {@link Endpoint}. They complete without help from the target's
+ * program, and without any later call here. They may take effect in any order, except as {@link
+ * Endpoint#fence} says. A word is 1, 2, 4 or 8 bytes wide, is aligned, and is never seen torn.
+ */
+@ConsumerType
+public interface RemoteMemory {
+  /** Writes bytes, and blocks until the source may be reused. */
+  void put(long offset, MemorySegment source);
+
+  /** Reads bytes, and blocks until they are here. */
+  void get(long offset, MemorySegment into);
+
+  /** Writes a word. */
+  void store(long offset, int width, long bits);
+
+  /** Returns a word, sign-extended. */
+  long load(long offset, int width);
+
+  /** Returns whether {@link #atomic} works, and is atomic with the target's own processor. */
+  boolean hasAtomics();
+
+  /** Performs an atomic on a word of 4 or 8 bytes, and returns the old value. */
+  long atomic(AtomicOperation operation, long offset, int width, long operand, long expected);
+
+  /** Starts a put whose source stays untouched until the next quiet. */
+  default void startPut(long offset, MemorySegment source) {
+    put(offset, source);
+  }
+
+  /** Starts a get that is complete after the next quiet. */
+  default void startGet(long offset, MemorySegment into) {
+    get(offset, into);
+  }
+
+  /** Starts an atomic that completes by the next quiet, and passes on the old value. */
+  default void startAtomic(
+      AtomicOperation operation,
+      long offset,
+      int width,
+      long operand,
+      long expected,
+      @Nullable LongConsumer result) {
+    long before = atomic(operation, offset, width, operand, expected);
+    if (result != null) {
+      result.accept(before);
+    }
+  }
+}
