@@ -1,27 +1,21 @@
 package io.jshmem.bootstrap.local;
 
-import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static io.jshmem.spi.support.PrivateFiles.attributes;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import io.jshmem.spi.Job;
+import io.jshmem.spi.support.PrivateFiles;
 import java.io.File;
 import java.io.IOException;
 import java.io.RandomAccessFile;
-import java.nio.file.AccessDeniedException;
 import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.Files;
-import java.nio.file.LinkOption;
-import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
-import java.nio.file.attribute.FileAttribute;
-import java.nio.file.attribute.PosixFilePermissions;
 import java.util.Arrays;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.UUID;
-import java.util.concurrent.ThreadLocalRandom;
 import java.util.stream.Stream;
 
 /**
@@ -45,7 +39,7 @@ final class FileLocator {
   /** A path, and the inode that tells the file from a later one of the same name. */
   record FileId(Path path, Object key) {
     boolean hasName() throws IOException {
-      return attributes(path).filter(found -> key.equals(found.get("fileKey"))).isPresent();
+      return attributes(path).filter(found -> key.equals(found.key())).isPresent();
     }
   }
 
@@ -57,7 +51,7 @@ final class FileLocator {
   /** The scope keeps apart jobs of one name that were to meet in different folders. */
   FileLocator(Job job, List<Path> folders, String scope) throws IOException {
     this.job = job;
-    this.user = userId();
+    this.user = PrivateFiles.userId();
     this.folders = folders;
     // The names are users' text, and may hold anything that a path cannot.
     this.prefix =
@@ -101,7 +95,7 @@ final class FileLocator {
       Path folder = folders.stream().filter(this::hasRoom).findFirst().orElse(folders.getFirst());
       Path usual = folder.resolve(prefix + EXTENSION);
       if (!create(usual) && ifPrivate(usual).isEmpty() && attributes(usual).isPresent()) {
-        create(folder.resolve(prefix + "-" + randomText() + EXTENSION));
+        create(folder.resolve(prefix + "-" + PrivateFiles.randomText() + EXTENSION));
       }
     }
   }
@@ -122,7 +116,9 @@ final class FileLocator {
     }
     file.close();
     // Opening creates a file that is missing, and not as a private one.
-    if (attributes(found.path).filter(made -> isOwn(made) && !isPrivate(made)).isPresent()) {
+    if (attributes(found.path)
+        .filter(made -> made.belongsTo(user) && !made.isPrivateTo(user))
+        .isPresent()) {
       Files.deleteIfExists(found.path);
     }
     return Optional.empty();
@@ -134,10 +130,10 @@ final class FileLocator {
   }
 
   private boolean supportsLocksAndPrivateFiles(Path folder) throws IOException {
-    Path probe = folder.resolve("jshmem-" + randomText() + ".probe");
+    Path probe = folder.resolve("jshmem-" + PrivateFiles.randomText() + ".probe");
     job.temporary(probe);
-    Files.createDirectories(folder, permissions("rwx------"));
-    Files.createFile(probe, permissions("rw-------"));
+    PrivateFiles.createFolder(folder);
+    PrivateFiles.createFile(probe);
     try (RandomAccessFile file = new RandomAccessFile(probe.toFile(), "rw")) {
       return file.getChannel().tryLock() != null && ifPrivate(probe).isPresent();
     } catch (IOException noLocks) {
@@ -150,13 +146,14 @@ final class FileLocator {
   /** Returns false if the name is taken. */
   private boolean create(Path path) throws IOException {
     job.temporary(path);
-    Files.createDirectories(requireNonNull(path.getParent()), permissions("rwx------"));
+    PrivateFiles.createFolder(requireNonNull(path.getParent()));
     try {
-      Files.createFile(path, permissions("rw-------"));
+      PrivateFiles.createFile(path);
     } catch (FileAlreadyExistsException e) {
       return false;
     }
-    if (attributes(path).filter(made -> !isPrivate(made)).isPresent() && path.toFile().delete()) {
+    if (attributes(path).filter(made -> !made.isPrivateTo(user)).isPresent()
+        && path.toFile().delete()) {
       throw new IOException("its file system does not keep a file to its owner");
     }
     return true;
@@ -179,45 +176,7 @@ final class FileLocator {
 
   private Optional<FileId> ifPrivate(Path path) throws IOException {
     return attributes(path)
-        .filter(this::isPrivate)
-        .map(found -> new FileId(path, requireNonNull(found.get("fileKey"))));
-  }
-
-  private boolean isPrivate(Map<String, Object> file) {
-    return isOwn(file) && ((Integer) requireNonNull(file.get("mode")) & 0b000_111_111) == 0;
-  }
-
-  /** A file with a second link could be any file of this user's that another user linked here. */
-  private boolean isOwn(Map<String, Object> file) {
-    return Boolean.TRUE.equals(file.get("isRegularFile"))
-        && Integer.valueOf(user).equals(file.get("uid"))
-        && Integer.valueOf(1).equals(file.get("nlink"));
-  }
-
-  private static Optional<Map<String, Object>> attributes(Path path) throws IOException {
-    try {
-      return Optional.of(
-          Files.readAttributes(
-              path, "unix:uid,mode,nlink,isRegularFile,fileKey", LinkOption.NOFOLLOW_LINKS));
-    } catch (NoSuchFileException | AccessDeniedException e) {
-      return Optional.empty();
-    }
-  }
-
-  /** The user's name would not do: a container's user may have none, and a property can set it. */
-  private static int userId() throws IOException {
-    return Files.readAllLines(Path.of("/proc/self/status"), ISO_8859_1).stream()
-        .filter(line -> line.startsWith("Uid:"))
-        .mapToInt(line -> Integer.parseUnsignedInt(line.substring(line.lastIndexOf('\t') + 1)))
-        .findFirst()
-        .orElseThrow();
-  }
-
-  private static FileAttribute<?> permissions(String text) {
-    return PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString(text));
-  }
-
-  private static String randomText() {
-    return Long.toHexString(ThreadLocalRandom.current().nextLong());
+        .filter(found -> found.isPrivateTo(user))
+        .map(found -> new FileId(path, found.key()));
   }
 }

@@ -1,6 +1,5 @@
 package io.jshmem.consensus.host;
 
-import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
 import static java.nio.file.StandardOpenOption.READ;
@@ -9,6 +8,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.jshmem.spi.Job;
 import io.jshmem.spi.Parameter;
+import io.jshmem.spi.support.PrivateFiles;
 import java.io.IOException;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
@@ -19,14 +19,10 @@ import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
-import java.nio.file.attribute.FileAttribute;
-import java.nio.file.attribute.PosixFilePermissions;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.UUID;
-import java.util.concurrent.ThreadLocalRandom;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -57,9 +53,9 @@ final class SegmentFiles implements SegmentStore {
 
   SegmentFiles(Job job) throws IOException {
     this.job = job;
-    this.user = userId();
+    this.user = PrivateFiles.userId();
     // Any number of jobs of one PE may have the same name.
-    String identity = job.size() == 1 ? randomText() : user + "\0" + job.name();
+    String identity = job.size() == 1 ? PrivateFiles.randomText() : user + "\0" + job.name();
     this.stem = "jshmem-" + UUID.nameUUIDFromBytes(identity.getBytes(UTF_8));
     this.segmentFile = Pattern.compile(stem + "-(\\p{XDigit}{1,16})".repeat(3) + "\\.log");
     this.chosen = job.get(MEETING_FOLDER);
@@ -180,7 +176,7 @@ final class SegmentFiles implements SegmentStore {
   }
 
   private boolean keepsFilesPrivate(Path candidate) throws IOException {
-    Path probe = candidate.resolve("jshmem-" + randomText() + ".probe");
+    Path probe = candidate.resolve("jshmem-" + PrivateFiles.randomText() + ".probe");
     job.temporary(probe);
     createPrivate(probe);
     try {
@@ -197,28 +193,16 @@ final class SegmentFiles implements SegmentStore {
     }
   }
 
-  /**
-   * Returns a file's identity, if it is private. A file with a second hard link is refused, since
-   * another user could have linked any file of this user here.
-   */
+  /** Returns a file's identity, if it is private. */
   private Optional<Object> keyIfPrivate(Path file) throws IOException {
-    try {
-      Map<String, Object> found =
-          Files.readAttributes(file, "unix:uid,mode,nlink,isRegularFile,fileKey", NOFOLLOW_LINKS);
-      boolean isPrivate =
-          Boolean.TRUE.equals(found.get("isRegularFile"))
-              && Integer.valueOf(user).equals(found.get("uid"))
-              && Integer.valueOf(1).equals(found.get("nlink"))
-              && ((Integer) requireNonNull(found.get("mode")) & 0b000_111_111) == 0;
-      return isPrivate ? Optional.ofNullable(found.get("fileKey")) : Optional.empty();
-    } catch (NoSuchFileException | AccessDeniedException e) {
-      return Optional.empty();
-    }
+    return PrivateFiles.attributes(file)
+        .filter(found -> found.isPrivateTo(user))
+        .map(PrivateFiles.Attributes::key);
   }
 
   private static void createPrivate(Path file) throws IOException {
-    Files.createDirectories(requireNonNull(file.getParent()), permissions("rwx------"));
-    Files.createFile(file, permissions("rw-------"));
+    PrivateFiles.createFolder(requireNonNull(file.getParent()));
+    PrivateFiles.createFile(file);
   }
 
   /** A segment and its successor must fit. A tmpfs with no limit reports no size at all. */
@@ -229,21 +213,5 @@ final class SegmentFiles implements SegmentStore {
 
   private static long number(Matcher parts, int group) {
     return Long.parseUnsignedLong(parts.group(group), 16);
-  }
-
-  private static int userId() throws IOException {
-    return Files.readAllLines(Path.of("/proc/self/status"), ISO_8859_1).stream()
-        .filter(line -> line.startsWith("Uid:"))
-        .mapToInt(line -> Integer.parseUnsignedInt(line.substring(line.lastIndexOf('\t') + 1)))
-        .findFirst()
-        .orElseThrow();
-  }
-
-  private static FileAttribute<?> permissions(String text) {
-    return PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString(text));
-  }
-
-  private static String randomText() {
-    return Long.toHexString(ThreadLocalRandom.current().nextLong());
   }
 }
