@@ -130,7 +130,7 @@ public final class ControlNode {
 
   /** Removes a member that an operator has declared gone for good. */
   public void evict(Member member) {
-    consensus.vouchEnded(StateMachineAdapter.of(member));
+    consensus.confirmDead(StateMachineAdapter.of(member));
     requests.submit(new Command.Ended(member.id(), "was evicted"));
   }
 

@@ -141,7 +141,7 @@ final class FailureDetector {
   private void reportEnd(Member member, Peer peer) {
     boolean isSeenHere = effects.hasEnded(member);
     if (isSeenHere) {
-      consensus.vouchEnded(StateMachineAdapter.of(member));
+      consensus.confirmDead(StateMachineAdapter.of(member));
     }
     if (!peer.isReported && (isSeenHere || consensus.hasEnded(StateMachineAdapter.of(member)))) {
       peer.isReported = true;

@@ -107,7 +107,7 @@ public final class JoinAttempt {
   }
 
   void tick() {
-    if (consensus.isDeserted()) {
+    if (consensus.areContactsDead()) {
       fail(new AbortedException());
     } else if (!admission.isDone() && hasContact && ticks++ % TICKS_PER_REQUEST == 0) {
       consensus.propose(LogEntry.unnumbered(MemberId.NOBODY, request).encode());

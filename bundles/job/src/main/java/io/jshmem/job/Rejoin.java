@@ -100,7 +100,8 @@ final class Rejoin {
   private JoinedPe run(ComponentContainer container, HeapExchange heaps) {
     JoinAttempt.JoinResponse response = await(attempt.response());
     ConfiguredJob job =
-        new ConfiguredJob(given.job().settings().under(response.settings()), given.job().host());
+        new ConfiguredJob(
+            given.job().settings().overriddenBy(response.settings()), given.job().host());
     JobSetup setup = new JobSetup(given.catalog(), job);
     SelectedComponents components = SelectedComponents.of(setup.catalog(), job);
     SortedMap<Integer, RejoinInfo> others = new TreeMap<>();

@@ -51,7 +51,7 @@ public final class InfoReport {
                   parameter.defaultText().isEmpty() ? "unset" : parameter.defaultText(),
                   parameter.help()));
       settings
-          .losers(parameter)
+          .overridden(parameter)
           .forEach(loser -> text.append("      Overrides ").append(loser.origin()).append('\n'));
     }
     return text.toString();

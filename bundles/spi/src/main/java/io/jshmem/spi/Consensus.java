@@ -43,10 +43,10 @@ public interface Consensus extends AutoCloseable {
    * Called when a PE on a member's host, or an operator, confirms that the member is dead. If no
    * majority is left, the others go on with a {@link StateMachine#removal} of it.
    */
-  default void vouchEnded(StateMachine.Member member) {}
+  default void confirmDead(StateMachine.Member member) {}
 
   /** On a PE that is joining, returns true once it is certain that all its contacts are dead. */
-  default boolean isDeserted() {
+  default boolean areContactsDead() {
     return false;
   }
 

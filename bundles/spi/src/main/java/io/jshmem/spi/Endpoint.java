@@ -18,7 +18,7 @@ public non-sealed interface Endpoint extends Route, RemoteMemory {
     /** The PE has not answered yet. */
     UNKNOWN,
     /** The PE has answered, and no answer is overdue. */
-    WELL,
+    HEALTHY,
     /** The link has failed for good, or been silent for too long. The PE may live. */
     BROKEN,
     /** The PE's process is gone. */
@@ -38,7 +38,7 @@ public non-sealed interface Endpoint extends Route, RemoteMemory {
 
   /** Returns the state without blocking, and pings a PE that has been silent for a while. */
   default Health health() {
-    return Health.WELL;
+    return Health.HEALTHY;
   }
 
   /**

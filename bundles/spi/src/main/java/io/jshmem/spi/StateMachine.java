@@ -37,6 +37,8 @@ public interface StateMachine {
     return List.of();
   }
 
-  /** Returns the command that removes a member which was {@linkplain Consensus#vouchEnded lost}. */
+  /**
+   * Returns the command that removes a member which was {@linkplain Consensus#confirmDead lost}.
+   */
   byte[] removal(Member member);
 }

@@ -181,7 +181,7 @@ final class Cluster {
   }
 
   /** Returns whether no PE is left that takes itself for a member, so that none can rejoin. */
-  boolean isDeserted() {
+  boolean areContactsDead() {
     return pes.stream()
         .map(Pe::node)
         .allMatch(node -> node.hasEnded() || node.control().self().isEmpty());

@@ -59,13 +59,13 @@ final class ObservedLog implements Consensus {
   }
 
   @Override
-  public void vouchEnded(StateMachine.Member member) {
-    log.vouchEnded(member);
+  public void confirmDead(StateMachine.Member member) {
+    log.confirmDead(member);
   }
 
   @Override
-  public boolean isDeserted() {
-    return log.isDeserted();
+  public boolean areContactsDead() {
+    return log.areContactsDead();
   }
 
   @Override

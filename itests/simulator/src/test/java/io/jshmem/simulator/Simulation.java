@@ -87,7 +87,7 @@ final class Simulation {
   }
 
   private void startIfDeserted() {
-    if (cluster.isDeserted()) {
+    if (cluster.areContactsDead()) {
       cluster.startJob();
     }
   }

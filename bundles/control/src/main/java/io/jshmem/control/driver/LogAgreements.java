@@ -39,7 +39,7 @@ public final class LogAgreements implements TeamAgreements {
   }
 
   @Override
-  public boolean ofAll(Electorate team) {
+  public boolean haveAllArrived(VotingTeam team) {
     pe.requireOpen();
     // Vote even without a majority: that may be back soon, and the others would then wait for ever.
     Command.Vote vote =
@@ -59,7 +59,7 @@ public final class LogAgreements implements TeamAgreements {
   }
 
   @Override
-  public List<Vote> ofTheLiving(Supplier<String> value) {
+  public List<Vote> collectVotes(Supplier<String> value) {
     pe.requireOpen();
     membership.requireMajority();
     CompletableFuture<byte[]> reply = livingReply;

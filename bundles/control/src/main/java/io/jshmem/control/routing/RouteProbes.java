@@ -22,7 +22,7 @@ final class RouteProbes {
     Map<Integer, RouteEpoch> unconfirmed = new HashMap<>(epochs);
     while (true) {
       unconfirmed.keySet().removeIf(isDead::test);
-      unconfirmed.values().removeIf(epoch -> epoch.health() == Endpoint.Health.WELL);
+      unconfirmed.values().removeIf(epoch -> epoch.health() == Endpoint.Health.HEALTHY);
       if (limit.hasExpired() || unconfirmed.values().stream().allMatch(RouteEpoch::hasFailed)) {
         return unconfirmed;
       }

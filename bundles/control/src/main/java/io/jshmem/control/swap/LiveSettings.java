@@ -58,7 +58,7 @@ public final class LiveSettings {
     set.putAll(changes);
     set.values().removeIf(String::isEmpty);
     List<Setting> sources = cause == Cause.SOURCES ? watch.read() : present.sources;
-    Settings next = new Settings(sources).under(set);
+    Settings next = new Settings(sources).overriddenBy(set);
     ConfiguredJob job = new ConfiguredJob(next, present.job.host());
     if (cause.isStrict()) {
       new Settings(Sources.ofSet(changes)).requireKnown(catalog.parameters());
@@ -111,10 +111,11 @@ public final class LiveSettings {
 
   private void logShadowed(List<Setting> sources, Catalog catalog, ConfiguredJob next) {
     for (Parameter<?> parameter : catalog.parameters()) {
-      next.settings().losers(parameter).stream()
+      next.settings().overridden(parameter).stream()
           .filter(
               loser ->
-                  sources.contains(loser) && present.sources.stream().noneMatch(loser::saysSameAs))
+                  sources.contains(loser)
+                      && present.sources.stream().noneMatch(loser::hasSameNameAndValue))
           .forEach(
               loser ->
                   next.log(

@@ -24,7 +24,7 @@ final class FakeSpml implements SpmlComponent {
   boolean canStart = true;
   boolean canFence = true;
   boolean hasAtomics = true;
-  Endpoint.Health health = Endpoint.Health.WELL;
+  Endpoint.Health health = Endpoint.Health.HEALTHY;
   int starts;
   int stops;
   final List<Object> abandoned = new ArrayList<>();

@@ -91,7 +91,7 @@ public record Setting(
   }
 
   /** Returns whether both have the same name and value, wherever they come from. */
-  public boolean saysSameAs(Setting other) {
+  public boolean hasSameNameAndValue(Setting other) {
     return name.equals(other.name) && text.equals(other.text);
   }
 

@@ -47,7 +47,7 @@ public record Settings(List<Setting> all) {
   }
 
   /** Returns these settings, overridden by the given ones that were set on the running job. */
-  public Settings under(Map<String, String> set) {
+  public Settings overriddenBy(Map<String, String> set) {
     return new Settings(
         Stream.concat(Sources.ofSet(set).stream(), fromSources().stream()).toList());
   }
@@ -110,7 +110,7 @@ public record Settings(List<Setting> all) {
   }
 
   /** Returns the settings of a parameter that a higher source overrides. */
-  public List<Setting> losers(Parameter<?> parameter) {
+  public List<Setting> overridden(Parameter<?> parameter) {
     return all.stream().filter(setting -> setting.sets(parameter)).skip(1).toList();
   }
 

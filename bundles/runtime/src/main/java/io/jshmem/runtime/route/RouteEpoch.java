@@ -66,7 +66,7 @@ public final class RouteEpoch {
 
   public boolean hasFailed() {
     Endpoint.Health health = health();
-    return health != Endpoint.Health.UNKNOWN && health != Endpoint.Health.WELL;
+    return health != Endpoint.Health.UNKNOWN && health != Endpoint.Health.HEALTHY;
   }
 
   /** Frees an epoch that has no call of the program in flight. */

@@ -12,7 +12,7 @@ public interface TeamAgreements {
   record Vote(Voter voter, String value) {}
 
   /** A team, as far as an agreement needs to know it. */
-  interface Electorate {
+  interface VotingTeam {
     /** Returns a text that is the same on all members, and differs from that of any other team. */
     String id();
 
@@ -24,25 +24,25 @@ public interface TeamAgreements {
   /**
    * Returns whether all members of a team have made this call. All survivors get the same answer.
    */
-  boolean ofAll(Electorate team);
+  boolean haveAllArrived(VotingTeam team);
 
   /**
    * Returns the votes of all PEs that have neither failed nor left, in PE order. The supplier is
    * called only if this PE casts a vote. For one thread at a time.
    */
-  List<Vote> ofTheLiving(Supplier<String> value);
+  List<Vote> collectVotes(Supplier<String> value);
 
   /** Returns the agreements for a job that any death aborts, where a collective is enough. */
   default TeamAgreements withoutFailures() {
     return new TeamAgreements() {
       @Override
-      public boolean ofAll(Electorate team) {
+      public boolean haveAllArrived(VotingTeam team) {
         return true;
       }
 
       @Override
-      public List<Vote> ofTheLiving(Supplier<String> value) {
-        return TeamAgreements.this.ofTheLiving(value);
+      public List<Vote> collectVotes(Supplier<String> value) {
+        return TeamAgreements.this.collectVotes(value);
       }
     };
   }

@@ -16,7 +16,7 @@ import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** One team's members and collectives. Only one thread at a time may be in a collective. */
-public final class TeamState implements Group, TeamAgreements.Electorate {
+public final class TeamState implements Group, TeamAgreements.VotingTeam {
   private static final int IDLE = 0;
   private static final int BUSY = 1;
   private static final int DESTROYED = 2;
@@ -157,7 +157,7 @@ public final class TeamState implements Group, TeamAgreements.Electorate {
    * do that, as a member may die after it has told only some.
    */
   void agree() {
-    if (!agreements.ofAll(this)) {
+    if (!agreements.haveAllArrived(this)) {
       requireIntact();
       IntStream gone = IntStream.range(0, size()).map(this::worldPe).filter(pe::isGone);
       throw pe.gone(gone.findFirst().orElse(worldPe(0)), "a collective on " + members);

@@ -80,7 +80,7 @@ public final class Teams {
     try {
       long bytes = component.bytes(pe.job().size());
       List<TeamAgreements.Vote> votes =
-          agreements.ofTheLiving(() -> tryReserve(bytes) + "," + lastContext.incrementAndGet());
+          agreements.collectVotes(() -> tryReserve(bytes) + "," + lastContext.incrementAndGet());
       List<TeamSlot> slots = votes.stream().map(Teams::slotOf).toList();
       TeamMembers members =
           TeamMembers.of(votes.stream().mapToInt(vote -> vote.voter().pe()).toArray());

@@ -42,7 +42,7 @@ final class SourcesTest {
     try {
       Settings settings = new Settings(Sources.gather(host, Map.of("job.name", "admin")));
       assertThat(settings.get(Parameters.JOB_NAME)).isEqualTo("launcher");
-      assertThat(settings.losers(Parameters.JOB_NAME))
+      assertThat(settings.overridden(Parameters.JOB_NAME))
           .extracting(Setting::text)
           .containsExactly("property", "first", "second", "admin", "default");
     } finally {
@@ -53,9 +53,9 @@ final class SourcesTest {
   @Test
   void aLaterSetOnTheRunningJobReplacesTheEarlierOne() {
     Settings start = new Settings(List.of(Setting.of("job.size", "2", "a file")));
-    Settings changed = start.under(Map.of("job.size", "3"));
+    Settings changed = start.overriddenBy(Map.of("job.size", "3"));
     assertThat(changed.get(Parameters.JOB_SIZE)).isEqualTo(3);
-    assertThat(changed.under(Map.of()).get(Parameters.JOB_SIZE)).isEqualTo(2);
+    assertThat(changed.overriddenBy(Map.of()).get(Parameters.JOB_SIZE)).isEqualTo(2);
   }
 
   @Test

@@ -155,7 +155,7 @@ public final class FailureChecks extends Checks {
 
   private static Endpoint answered(Node origin, Node target) {
     Endpoint route = origin.to(target);
-    Node.await("the peer answers", () -> route.health() == Health.WELL);
+    Node.await("the peer answers", () -> route.health() == Health.HEALTHY);
     return route;
   }
 

@@ -112,7 +112,7 @@ public final class RaftLog implements Consensus {
   }
 
   @Override
-  public void vouchEnded(Member member) {
+  public void confirmDead(Member member) {
     if (!peers.isLost(member.address())) {
       peers.addLost(member.address());
       askForPoll();
@@ -120,7 +120,7 @@ public final class RaftLog implements Consensus {
   }
 
   @Override
-  public boolean isDeserted() {
+  public boolean areContactsDead() {
     List<String> known = new ArrayList<>(contacts);
     if (replica != null) {
       replica.history().members().forEach(member -> known.add(member.address()));

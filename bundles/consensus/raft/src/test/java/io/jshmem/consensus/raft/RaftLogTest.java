@@ -127,7 +127,7 @@ class RaftLogTest {
     cluster.await("it has a snapshot", () -> joiner.machine.index() >= 0);
     cluster.node(3).close();
     cluster.commit(joiner, "add 4 " + joiner.address);
-    assertThat(joiner.log.isDeserted()).isFalse();
+    assertThat(joiner.log.areContactsDead()).isFalse();
     cluster.assertWorking(cluster.living());
   }
 
@@ -138,9 +138,9 @@ class RaftLogTest {
     cluster.node(1).isPaused = true;
     Node joiner = cluster.join(0, cluster.node(0), cluster.node(1));
     cluster.run(5000);
-    assertThat(joiner.log.isDeserted()).isFalse();
+    assertThat(joiner.log.areContactsDead()).isFalse();
     cluster.node(1).close();
-    assertThat(joiner.log.isDeserted()).isTrue();
+    assertThat(joiner.log.areContactsDead()).isTrue();
   }
 
   @Test

@@ -22,7 +22,7 @@ class RecoveryTest {
     Cluster cluster = working(1, 2, 1);
     cluster.node(0).close();
     cluster.assertStalled(cluster.living());
-    cluster.node(2).log.vouchEnded(cluster.node(0).member());
+    cluster.node(2).log.confirmDead(cluster.node(0).member());
     cluster.assertWorking(cluster.living());
     assertThat(cluster.node(2).machine.has("remove e0")).isTrue();
   }
@@ -47,8 +47,8 @@ class RecoveryTest {
     Node heir = cluster.join(3, cluster.node(1));
     cluster.cut(List.of(expelled), cluster.nodes);
     cluster.node(0).close();
-    expelled.log.vouchEnded(cluster.node(0).member());
-    cluster.node(1).log.vouchEnded(cluster.node(0).member());
+    expelled.log.confirmDead(cluster.node(0).member());
+    cluster.node(1).log.confirmDead(cluster.node(0).member());
     for (String change : List.of("add 3 e3", "expel e2", "promote e3", "remove e1")) {
       cluster.commit(heir, change);
     }
@@ -90,7 +90,7 @@ class RecoveryTest {
     assertThat(cluster.node(0).machine.has("last")).isTrue();
     assertThat(cluster.node(1).machine.has("last")).isFalse();
     cluster.node(0).vanish();
-    cluster.node(1).log.vouchEnded(cluster.node(0).member());
+    cluster.node(1).log.confirmDead(cluster.node(0).member());
     cluster.assertWorking(cluster.living());
     cluster.assertOneHistory(cluster.nodes);
   }
@@ -100,9 +100,9 @@ class RecoveryTest {
     Cluster cluster = working(1, 3, 0);
     cluster.node(0).vanish();
     cluster.node(1).vanish();
-    cluster.node(2).log.vouchEnded(cluster.node(0).member());
+    cluster.node(2).log.confirmDead(cluster.node(0).member());
     cluster.assertStalled(cluster.living());
-    cluster.node(2).log.vouchEnded(cluster.node(1).member());
+    cluster.node(2).log.confirmDead(cluster.node(1).member());
     cluster.assertWorking(cluster.living());
     assertThat(cluster.node(2).machine.members()).hasSize(1);
   }
@@ -126,7 +126,7 @@ class RecoveryTest {
     cluster.node(0).close();
     cluster.heal();
     cluster.node(3).isPaused = true;
-    cluster.node(2).log.vouchEnded(cluster.node(0).member());
+    cluster.node(2).log.confirmDead(cluster.node(0).member());
     cluster.assertStalled(List.of(cluster.node(1), cluster.node(2)));
     cluster.heal();
     cluster.assertWorking(cluster.living());
@@ -141,7 +141,7 @@ class RecoveryTest {
     cluster.cut(List.of(cluster.node(1)), cluster.nodes);
     cluster.commit(joiner, "add 2 " + joiner.address);
     cluster.node(0).vanish();
-    cluster.node(1).log.vouchEnded(cluster.node(0).member());
+    cluster.node(1).log.confirmDead(cluster.node(0).member());
     cluster.commit(cluster.node(1));
     cluster.heal();
     cluster.assertWorking(List.of(cluster.node(1), joiner));
@@ -152,7 +152,7 @@ class RecoveryTest {
   void aVoterThatIsEvictedWhileItLivesLearnsOfItsRemoval() {
     for (int voters = 2; voters <= 3; voters++) {
       Cluster cluster = working(1, voters, 0);
-      cluster.node(1).log.vouchEnded(cluster.node(0).member());
+      cluster.node(1).log.confirmDead(cluster.node(0).member());
       cluster.await("it sees its removal", () -> !cluster.node(0).isMember());
       cluster.assertWorking(cluster.nodes.subList(1, voters));
       cluster.assertOneHistory(cluster.nodes);
@@ -183,7 +183,7 @@ class RecoveryTest {
               dead.add(victim);
             }
           }
-          case 2, 3, 4, 5 -> dead.forEach(node -> any.log.vouchEnded(node.member()));
+          case 2, 3, 4, 5 -> dead.forEach(node -> any.log.confirmDead(node.member()));
           case 6 -> any.propose("promote " + any.address);
           default -> any.propose(cluster.nextCommand());
         }
@@ -191,7 +191,7 @@ class RecoveryTest {
         cluster.assertOneHistory(cluster.living());
       }
       cluster.heal();
-      dead.forEach(node -> cluster.living().getLast().log.vouchEnded(node.member()));
+      dead.forEach(node -> cluster.living().getLast().log.confirmDead(node.member()));
       cluster.assertWorking(cluster.living());
       assertThat(cluster.living()).allMatch(Node::isMember).allMatch(e -> e.machine.restores == 0);
     }

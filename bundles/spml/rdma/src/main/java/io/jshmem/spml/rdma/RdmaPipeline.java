@@ -342,7 +342,7 @@ final class RdmaPipeline {
       if (operation.kind == Kind.FLUSH) {
         lastRetiredFlush = retired;
       } else if (operation.kind == Kind.HELLO && !isBroken()) {
-        health = Endpoint.Health.WELL;
+        health = Endpoint.Health.HEALTHY;
       }
       if (!operation.awaited) {
         deliver(operation);

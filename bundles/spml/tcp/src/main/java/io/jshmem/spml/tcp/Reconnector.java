@@ -128,7 +128,7 @@ final class Reconnector extends Task {
       return;
     }
     stateOffset = welcome.stateOffset();
-    health = Health.WELL;
+    health = Health.HEALTHY;
     preferred = (preferred + tried) % target.sockets().size();
     startRound();
     long before = queue.buffer.released();
@@ -228,7 +228,7 @@ final class Reconnector extends Task {
     // This means a refusal. The kernel's time-out has the same class, but ours comes first.
     if (cause instanceof ConnectException) {
       refused++;
-      preferredRefused |= tried == 0 && health == Health.WELL;
+      preferredRefused |= tried == 0 && health == Health.HEALTHY;
     }
     if (wasEstablished || ++tried == target.sockets().size()) {
       if (preferredRefused || refused == target.sockets().size()) {
