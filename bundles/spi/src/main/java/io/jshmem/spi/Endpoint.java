@@ -44,10 +44,10 @@ public non-sealed interface Endpoint extends Route, RemoteMemory {
   /**
    * Fails over to another route to the same PE, and completes the outstanding operations there
    * exactly once, which may block. A call that has had no effect or is safe to repeat then throws a
-   * {@link ReroutedException}, as do all later calls. A blocking atomic with an unknown outcome
-   * throws a {@link io.jshmem.ShmemException}.
+   * {@link ReroutedException}, as do all later calls.
    *
-   * @throws io.jshmem.ShmemException if an operation whose call has returned has an unknown outcome
+   * @throws io.jshmem.ShmemException if an operation has an unknown outcome. The calls then stay
+   *     blocked, until the runtime gives the PE up and says why through {@link #abandon}.
    */
   default void handOver(Endpoint next) {
     quiet();

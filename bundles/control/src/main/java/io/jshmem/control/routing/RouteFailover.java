@@ -132,7 +132,7 @@ final class RouteFailover {
     if (!switcher.isLost() && epoch.hasFailed() && underRepair.add(epoch)) {
       try {
         repair(other, switcher, epoch);
-      } catch (RuntimeException e) {
+      } catch (RuntimeException | Error e) {
         // If the epoch has changed, the PE was given up meanwhile, and may have rejoined already.
         if (epoch.equals(switcher.epoch())) {
           policy.giveUp(
@@ -144,6 +144,9 @@ final class RouteFailover {
                   + " ("
                   + e.getMessage()
                   + ")");
+        }
+        if (e instanceof Error error) {
+          throw error;
         }
       } finally {
         underRepair.remove(epoch);

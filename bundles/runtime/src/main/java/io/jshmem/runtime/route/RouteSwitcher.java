@@ -144,7 +144,6 @@ public final class RouteSwitcher {
     replacing.lock();
     try {
       if (!broken.equals(epoch())) {
-        next.discard();
         return;
       }
       successor = next;
@@ -155,6 +154,9 @@ public final class RouteSwitcher {
       onChange.run();
     } finally {
       successor = null;
+      if (!next.equals(epoch())) {
+        next.discard();
+      }
       replacing.unlock();
     }
   }

@@ -99,9 +99,9 @@ final class SwitchableEndpoint implements Endpoint {
       closed.endpoint.handOver(next.endpoint);
       next.endpoint.quiet();
       return true;
-    } catch (ShmemException e) {
+    } catch (RuntimeException | Error e) {
       onUnreachable.accept(pe);
-      abandon(() -> e);
+      abandon(() -> new ShmemException("the route to PE " + pe + " could not be switched", e));
       return false;
     }
   }

@@ -135,6 +135,20 @@ final class RoutesTest {
   }
 
   @Test
+  void aFailedHandOverDiscardsTheNewRouteAndCallsThrowTheRuntimesCause() {
+    pe.connect(1);
+    peer.put(WORD, MemorySegment.ofArray(new long[1]), 0, Long.BYTES);
+    FakeEndpoint unusable = new FakeEndpoint(MemorySegment.NULL);
+    assertThatThrownBy(
+            () -> peer.switcher().failOver(peer.switcher().epoch(), TestPe.epoch(unusable)))
+        .isInstanceOf(IndexOutOfBoundsException.class);
+    assertThat(unusable.isAbandoned()).isTrue();
+    CompletableFuture<Void> quiet = inThread(peer::quiet);
+    peer.switcher().abandon(() -> new IllegalStateException("given up"));
+    assertThatThrownBy(quiet::join).hasRootCauseMessage("given up");
+  }
+
+  @Test
   void theRuntimesWritesUseTheLastRouteWhileTheProgramHasNone() {
     pe.connect(1);
     pe.routes.swap(Map.of(1, RouteEpoch.none()));

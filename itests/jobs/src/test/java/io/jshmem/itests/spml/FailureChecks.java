@@ -56,20 +56,31 @@ public final class FailureChecks extends Checks {
     assertThat(silent.word(64)).isEqualTo(42);
   }
 
-  public void anAtomicInFlightThrowsAndAGetIsRerouted() {
+  public void aGetInFlightIsRerouted() {
+    Node origin = nodeWithShortTimeout();
+    Node target = node();
+    Endpoint route = answered(origin, target);
+    target.freeze(origin);
+    // A device answers a get without its PE, but not before an earlier atomic.
+    route.startAtomic(AtomicOperation.FETCH, 64, Long.BYTES, 0, 0, _ -> {});
+    Future<Long> get = blocked(() -> route.load(64, Long.BYTES));
+    Node.await("trouble is reported", () -> origin.troubles.contains(1));
+    route.handOver(origin.to(node()));
+    assertThatThrownBy(get::get).hasCauseInstanceOf(ReroutedException.class);
+  }
+
+  public void anAtomicInFlightFailsTheHandOverAndThrowsWhatTheRuntimeSays() {
     Node origin = nodeWithShortTimeout();
     Node target = node();
     Endpoint route = answered(origin, target);
     target.freeze(origin);
     Future<Long> atomic = blocked(() -> route.atomic(AtomicOperation.ADD, 64, Long.BYTES, 1, 0));
-    Future<Long> get = blocked(() -> route.load(64, Long.BYTES));
     Node.await("trouble is reported", () -> origin.troubles.contains(1));
-    route.handOver(origin.to(node()));
-    assertThatThrownBy(atomic::get)
-        .cause()
+    assertThatThrownBy(() -> route.handOver(origin.to(node())))
         .isInstanceOf(ShmemException.class)
         .hasMessageContainingAll("PE 1", "cannot be known", "spml.rdma.timeout");
-    assertThatThrownBy(get::get).hasCauseInstanceOf(ReroutedException.class);
+    route.abandon(() -> new IllegalStateException("given up"));
+    assertThatThrownBy(atomic::get).hasRootCauseMessage("given up");
   }
 
   public void aWriteInDoubtFailsTheHandOver() {
@@ -87,7 +98,8 @@ public final class FailureChecks extends Checks {
     assertThatThrownBy(() -> route.handOver(origin.to(spare)))
         .isInstanceOf(ShmemException.class)
         .hasMessageContaining("cannot be known");
-    assertThatThrownBy(route::quiet).isInstanceOf(ShmemException.class);
+    route.abandon(() -> new IllegalStateException("given up"));
+    assertThatThrownBy(route::quiet).hasMessage("given up");
     assertThat(spare.word(64)).isZero();
   }
 

@@ -196,13 +196,13 @@ final class RdmaEndpoint extends NetworkEndpoint {
     } finally {
       lock.unlock();
     }
-    try {
-      finishOn(next, unfinished);
-    } catch (RuntimeException | Error e) {
-      // A quiet must not succeed on the new route, as if nothing had been lost.
-      abandon(() -> new ShmemException(String.valueOf(e.getMessage()), e));
-      throw e;
+    // Even an atomic whose caller waits counts: that may be a lock, which could not undo it.
+    if (unfinished.hasUnflushedPuts()
+        || unfinished.operations().stream().anyMatch(RdmaOperation::isInDoubt)) {
+      throw unknownOutcome();
     }
+    unfinished.operations().forEach(operation -> operation.repeatOn(next));
+    next.quiet();
     abandon(ReroutedException::new);
   }
 
@@ -212,15 +212,6 @@ final class RdmaEndpoint extends NetworkEndpoint {
       pipeline.giveUp();
     }
     engine.signalWaiters();
-  }
-
-  private void finishOn(Endpoint next, RdmaPipeline.Unfinished unfinished) {
-    if (unfinished.hasUnflushedPuts()
-        || unfinished.operations().stream().anyMatch(each -> each.isInDoubt() && !each.awaited)) {
-      throw unknownOutcome("a put or an atomic that no quiet had completed");
-    }
-    unfinished.operations().forEach(operation -> operation.repeatOn(next));
-    next.quiet();
   }
 
   /** Returns the operation of a failed get to the pool, now or when it retires. */
@@ -274,9 +265,6 @@ final class RdmaEndpoint extends NetworkEndpoint {
 
   private void await(RdmaOperation operation) {
     for (int step = 0; !pipeline.hasRetired(operation.number); step = engine.pause(step)) {
-      if (handedOver && operation.isInDoubt()) {
-        throw unknownOutcome("an atomic");
-      }
       requireUsable();
     }
   }
@@ -292,14 +280,13 @@ final class RdmaEndpoint extends NetworkEndpoint {
     return new ShmemException("the rdma transport was closed during an operation on PE " + pe);
   }
 
-  private ShmemException unknownOutcome(String what) {
+  private ShmemException unknownOutcome() {
     return new ShmemException(
         "the rdma route to PE "
             + pe
             + " broke ("
             + pipeline.fault()
-            + "), and it cannot be known whether "
-            + what
+            + "), and it cannot be known whether a put or an atomic"
             + " took effect; check the fabric, or raise spml.rdma.timeout if the PE only paused");
   }
 

@@ -15,7 +15,6 @@ import java.lang.invoke.VarHandle;
 import java.nio.ByteBuffer;
 import java.util.Map;
 import java.util.function.LongConsumer;
-import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -209,17 +208,13 @@ final class TcpEndpoint extends NetworkEndpoint {
     }
     try {
       completeHandOver(replay.finish(client.timeout));
-    } catch (RuntimeException | Error e) {
-      Supplier<RuntimeException> unknown =
-          () ->
-              new ShmemException(
-                  "the tcp route to PE "
-                      + target.pe()
-                      + " broke, and its outstanding operations may or may not have taken effect: "
-                      + e.getMessage(),
-                  e);
-      abandon(unknown);
-      throw unknown.get();
+    } catch (RuntimeException e) {
+      throw new ShmemException(
+          "the tcp route to PE "
+              + target.pe()
+              + " broke, and its outstanding operations may or may not have taken effect: "
+              + e.getMessage(),
+          e);
     }
   }
 
