@@ -22,28 +22,18 @@ public interface Mailbox {
   /** Starts a send. */
   Request startSend(int to, int tag, MemorySegment data, boolean synchronous);
 
-  /** Receives, or returns null if the deadline expires before a message matches. */
-  @Nullable Status receive(int from, int tag, MemorySegment into, Deadline deadline);
-
   /**
-   * Receives elements of a width, which is a power of two. An implementation should fail a message
-   * that ends inside an element as it fails one that is too long; the default checks nothing.
+   * Receives elements of a width, which is a power of two, or returns null if the deadline expires
+   * before a message matches. A message that ends inside an element fails, as one that is too long
+   * does.
    */
-  default @Nullable Status receive(
-      int from, int tag, MemorySegment into, int width, Deadline deadline) {
-    return receive(from, tag, into, deadline);
-  }
+  @Nullable Status receive(int from, int tag, MemorySegment into, int width, Deadline deadline);
 
   /** Posts a receive, runs the action, which may block, and then waits for the receive. */
   @Nullable Status receiveAround(int from, int tag, MemorySegment into, Runnable action);
 
-  /** Starts a receive. */
-  Request startReceive(int from, int tag, MemorySegment into);
-
-  /** The non-blocking form of {@link #receive(int, int, MemorySegment, int, Deadline)}. */
-  default Request startReceive(int from, int tag, MemorySegment into, int width) {
-    return startReceive(from, tag, into);
-  }
+  /** The non-blocking form of {@link #receive}. */
+  Request startReceive(int from, int tag, MemorySegment into, int width);
 
   /** Returns what a receive would match, or nothing at the deadline. It checks at least once. */
   Optional<Status> probe(int from, int tag, Deadline deadline);

@@ -75,7 +75,8 @@ abstract class TeamMessages implements Messages {
     requirePattern(from, tag);
     return unlessInterrupted(
         Optional.ofNullable(
-            mailbox.receive(from, tag, Buffers.requireWritable(into), Deadline.after(timeout))));
+            mailbox.receive(
+                from, tag, Buffers.requireWritable(into), Byte.BYTES, Deadline.after(timeout))));
   }
 
   @Override

@@ -10,12 +10,7 @@ import java.util.function.LongConsumer;
 import org.jspecify.annotations.Nullable;
 
 /** The processor's atomics where the word is mapped, and the transport's elsewhere. */
-final class HardwareAtomics implements Atomics {
-  private final Pe self;
-
-  HardwareAtomics(Pe self) {
-    this.self = self;
-  }
+record HardwareAtomics(Pe self) implements Atomics {
 
   @Override
   public boolean isProcessorOnMapped() {

@@ -6,21 +6,14 @@ import io.jshmem.spi.Window;
  * The tickets of the waiters that have given up, kept as ranges on the lock's home PE. Ranges that
  * touch are merged, so a live ticket lies between any two, and there is at most one range more than
  * there are PEs. Every method but {@link #isEmpty} needs the spin lock that guards them.
+ *
+ * @param count the offset of the word that counts the ranges
+ * @param ranges the offset of the first range
  */
-final class AbandonedTickets {
+record AbandonedTickets(Window home, long count, long ranges) {
   private static final long START = 0;
   private static final long END = 8;
   private static final long RANGE_BYTES = 16;
-
-  private final Window home;
-  private final long count;
-  private final long ranges;
-
-  AbandonedTickets(Window home, long count, long ranges) {
-    this.home = home;
-    this.count = count;
-    this.ranges = ranges;
-  }
 
   static long bytes(int pes) {
     return RANGE_BYTES * (pes + 1L);

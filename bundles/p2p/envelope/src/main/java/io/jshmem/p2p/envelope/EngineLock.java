@@ -8,28 +8,28 @@ import java.util.concurrent.atomic.AtomicBoolean;
  * most, so its waiters poll. A virtual thread never parks or yields while it holds the lock; see
  * {@link RemoteWriter}.
  */
-final class EngineLock {
+final class EngineLock implements AutoCloseable {
   private static final Backoff BACKOFF = new Backoff(50, 20, 20_000, 20_000);
 
   private final AtomicBoolean locked = new AtomicBoolean();
   private volatile boolean contended;
 
-  void lock() {
+  /** Takes the lock, which {@link #close} releases. Allocates nothing. */
+  EngineLock acquire() {
     if (!locked.compareAndSet(false, true)) {
       contend();
     }
+    return this;
   }
 
-  void unlock() {
+  @Override
+  public void close() {
     locked.setRelease(false);
   }
 
   void run(Runnable action) {
-    lock();
-    try {
+    try (var _ = acquire()) {
       action.run();
-    } finally {
-      unlock();
     }
   }
 

@@ -11,7 +11,12 @@ import java.util.stream.Stream;
  * and then fail: a PE that closes because it threw must not wait for a match that will never come.
  * Messages that were reported as sent are always delivered, which needs no call by their receiver.
  */
-final class EngineShutdown {
+record EngineShutdown(
+    Job job,
+    ProgressDriver driver,
+    ChannelTable channels,
+    MatchQueues queues,
+    SendBacklog backlog) {
   /** How long open requests may go without progress. */
   private static final long STALL_NANOS = 500_000_000;
 
@@ -23,36 +28,15 @@ final class EngineShutdown {
 
   private static final Duration POLL_INTERVAL = Duration.ofMillis(10);
 
-  private final Job job;
-  private final ProgressDriver driver;
-  private final EngineLock lock;
-  private final ChannelTable channels;
-  private final MatchQueues queues;
-  private final SendBacklog backlog;
-
-  EngineShutdown(
-      Job job,
-      ProgressDriver driver,
-      ChannelTable channels,
-      MatchQueues queues,
-      SendBacklog backlog) {
-    this.job = job;
-    this.driver = driver;
-    this.lock = driver.engineLock();
-    this.channels = channels;
-    this.queues = queues;
-    this.backlog = backlog;
-  }
-
   void run() {
     driver.startClosing();
     boolean interrupted = Thread.interrupted();
     try {
-      lock.run(this::stopReceiving);
+      driver.engineLock().run(this::stopReceiving);
       try {
         awaitOpenRequests();
       } finally {
-        lock.run(this::failOpenRequests);
+        driver.engineLock().run(this::failOpenRequests);
       }
       while (measure(all -> all.filter(PeerChannel::hasUndelivered).count()) > 0) {
         interrupted |= driveBriefly();
@@ -90,9 +74,8 @@ final class EngineShutdown {
       if (channel.sender.remaining().findAny().isPresent()) {
         job.log(
             System.Logger.Level.WARNING,
-            "closes with sends that PE "
-                + channel.rings.peer
-                + " has not received; await each request before closing");
+            "closes with sends that PE %s has not received; await each request before closing"
+                .formatted(channel.rings.peer));
       }
       channel.sender.failUnreported(_ -> driver.closedError());
       channel.receiver.failAll(_ -> driver.closedError());
@@ -119,11 +102,8 @@ final class EngineShutdown {
   }
 
   private long measure(ToLongFunction<Stream<PeerChannel>> measure) {
-    lock.lock();
-    try {
+    try (var _ = driver.engineLock().acquire()) {
       return measure.applyAsLong(channels.all());
-    } finally {
-      lock.unlock();
     }
   }
 }

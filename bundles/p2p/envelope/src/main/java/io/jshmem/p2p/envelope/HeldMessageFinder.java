@@ -116,8 +116,8 @@ final class HeldMessageFinder {
       } else if (receive == null) {
         declined.put(interest, new DeclinedOffer(offer.id, offer.key, offer.status()));
       }
-      // Any tag first: a receive that has just declined is then served before this is offered
-      // again.
+      // Ask for any tag first, so that a receive which has just declined is served before
+      // this message is offered again.
       LongStream.of(anyTag, offer.key)
           .filter(key -> queues.hasPosted(key, offer.source))
           .forEach(this::ask);

@@ -66,14 +66,11 @@ final class MatchingEngine implements MessageEngine, FailureListener, ChannelTab
 
   @Override
   public void beforeRejoin(int peer) {
-    driver
-        .engineLock()
-        .run(
-            () -> {
-              if (!driver.isClosing()) {
-                channels.retire(peer);
-              }
-            });
+    try (var _ = driver.engineLock().acquire()) {
+      if (!driver.isClosing()) {
+        channels.retire(peer);
+      }
+    }
   }
 
   @Override

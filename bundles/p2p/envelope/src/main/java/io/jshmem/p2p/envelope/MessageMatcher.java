@@ -11,22 +11,11 @@ import org.jspecify.annotations.Nullable;
  * Finds a message for a new receive or a probe, wherever it is: still in a ring, in the unexpected
  * queue, or held by a sender that is out of credit. Needs the lock, except for {@link #version}.
  */
-final class MessageMatcher {
-  private final MatchQueues queues;
-  private final ThrottledSenders throttled;
-  private final ChannelTable channels;
-  private final DepartureMonitor departures;
-
-  MessageMatcher(
-      MatchQueues queues,
-      ThrottledSenders throttled,
-      ChannelTable channels,
-      DepartureMonitor departures) {
-    this.queues = queues;
-    this.throttled = throttled;
-    this.channels = channels;
-    this.departures = departures;
-  }
+record MessageMatcher(
+    MatchQueues queues,
+    ThrottledSenders throttled,
+    ChannelTable channels,
+    DepartureMonitor departures) {
 
   /**
    * The fast path of a blocking receive: takes an eager message straight from a peer's ring, if it
@@ -46,7 +35,7 @@ final class MessageMatcher {
 
   /** Matches a receive against the unexpected messages, or posts it, or fails it. */
   void post(Receive receive) {
-    throttled.narrow(receive);
+    throttled.bindToSender(receive);
     if (queues.matchUnexpected(receive)) {
       return;
     }
@@ -66,7 +55,7 @@ final class MessageMatcher {
 
   /** Returns what a new receive would match, as far as this PE knows. */
   @Nullable Status peek(Group team, int from, long key) {
-    throttled.widenBefore(key);
+    throttled.unbindBefore(key);
     Status inTurn = from == Messages.ANY_SOURCE ? throttled.heldInTurn(team, key) : null;
     if (inTurn != null) {
       return inTurn;

@@ -31,8 +31,7 @@ final class MessageProbe implements Wait {
   /** Returns what a receive would match now, and throws if no message can come any more. */
   @Nullable Status look() {
     driver.poll();
-    driver.engineLock().lock();
-    try {
+    try (var _ = driver.engineLock().acquire()) {
       driver.requireOpen(team);
       boolean alone = seemsAlone && matcher.isAlone(team);
       seemsAlone = false;
@@ -45,8 +44,6 @@ final class MessageProbe implements Wait {
         refusalsSeen = matcher.requireReachable(team.worldPe(from), refusalsSeen, this);
       }
       return status;
-    } finally {
-      driver.engineLock().unlock();
     }
   }
 

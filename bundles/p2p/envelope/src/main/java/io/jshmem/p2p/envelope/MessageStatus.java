@@ -1,17 +1,12 @@
 package io.jshmem.p2p.envelope;
 
 import io.jshmem.Status;
-import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
-/** The {@link Status} of a message. Immutable. */
-final class MessageStatus implements Status {
+/** The {@link Status} of a message. */
+record MessageStatus(int source, int tag, long bytes) implements Status {
   /** A cache that threads share without a lock, which the final fields make safe. */
   private static final @Nullable MessageStatus[] RECENT = new MessageStatus[4096];
-
-  private final int source;
-  private final int tag;
-  private final long bytes;
 
   /**
    * The source is a rank in the message's team. Steady traffic gets the same objects again, and so
@@ -25,40 +20,6 @@ final class MessageStatus implements Status {
       RECENT[slot] = status;
     }
     return status;
-  }
-
-  private MessageStatus(int source, int tag, long bytes) {
-    this.source = source;
-    this.tag = tag;
-    this.bytes = bytes;
-  }
-
-  @Override
-  public int source() {
-    return source;
-  }
-
-  @Override
-  public int tag() {
-    return tag;
-  }
-
-  @Override
-  public long bytes() {
-    return bytes;
-  }
-
-  @Override
-  public boolean equals(@Nullable Object other) {
-    return other instanceof MessageStatus that
-        && source == that.source
-        && tag == that.tag
-        && bytes == that.bytes;
-  }
-
-  @Override
-  public int hashCode() {
-    return Objects.hash(source, tag, bytes);
   }
 
   @Override

@@ -202,12 +202,8 @@ final class PeerChannel {
     int source = RingLayout.source(stamp);
     long id = in.word(RingLayout.ID);
     switch (RingLayout.type(stamp)) {
-      case RecordType.REQUEST_TO_SEND ->
-          receiver.onRequestToSend(
-              source, key, size, id, in.word(RingLayout.LOCATION), in.word(RingLayout.FLAGS));
-      case RecordType.OFFER ->
-          receiver.onOffer(
-              source, key, size, id, in.word(RingLayout.LOCATION), in.word(RingLayout.FLAGS));
+      case RecordType.REQUEST_TO_SEND -> receiver.onRequestToSend(in, source, key, size);
+      case RecordType.OFFER -> receiver.onOffer(in, source, key, size);
       case RecordType.DATA -> receiver.onData(in, id, size);
       case RecordType.ABORT -> receiver.onAbort(id);
       case RecordType.CANCEL -> receiver.onCancel(source, key, id);

@@ -94,16 +94,16 @@ final class PeerReceiver implements Envelope.Origin {
     updateCredit(MessageLimits.cost(bytes));
   }
 
-  void onRequestToSend(int source, long key, long bytes, long id, long location, long flags) {
+  void onRequestToSend(RingReader reader, int source, long key, long bytes) {
     countArrival(key, MessageLimits.cost(0));
     deliverOrQueue(
-        newRendezvous(source, key, bytes, id, location, flags, MessageLimits.cost(0)),
+        newRendezvous(reader, source, key, bytes, MessageLimits.cost(0)),
         queues.firstPosted(key, source));
   }
 
-  void onOffer(int source, long key, long bytes, long id, long location, long flags) {
-    Envelope envelope = newRendezvous(source, key, bytes, id, location, flags, 0);
-    Receive receive = finder.answerOffer(envelope, flags);
+  void onOffer(RingReader reader, int source, long key, long bytes) {
+    Envelope envelope = newRendezvous(reader, source, key, bytes, 0);
+    Receive receive = finder.answerOffer(envelope, reader.word(RingLayout.FLAGS));
     if (receive == null) {
       queues.recycle(envelope);
     } else {
@@ -132,7 +132,7 @@ final class PeerReceiver implements Envelope.Origin {
 
   void onCancel(int source, long key, long id) {
     finder.forget(key, id);
-    throttled.widen();
+    throttled.unbind();
     Envelope envelope = queues.unexpectedById(key, source, id);
     rings.writer().control(RecordType.CANCEL_REPLY, 0, envelope == null ? 0 : 1, id);
     if (envelope != null) {
@@ -145,7 +145,7 @@ final class PeerReceiver implements Envelope.Origin {
   /** Stops counting on the messages that the peer held. */
   void onPeerGone() {
     finder.stop();
-    throttled.widen();
+    throttled.unbind();
   }
 
   @Override
@@ -197,8 +197,7 @@ final class PeerReceiver implements Envelope.Origin {
     try {
       if (fetch.receive.buffer != null && !copyDirectly(fetch, bytes)) {
         if (fetch.envelope.borrowed == null) {
-          // The sender has taken some memory back, and only it knows whether this payload was in
-          // it.
+          // The sender has taken some memory back. Only it knows whether that held this payload.
           fetch.done = 0;
           requestStream(direct.remove());
           return true;
@@ -348,14 +347,14 @@ final class PeerReceiver implements Envelope.Origin {
     rings.controlIfUsable(type, 0, envelope.id);
   }
 
-  private Envelope newRendezvous(
-      int source, long key, long bytes, long id, long location, long flags, long cost) {
+  private Envelope newRendezvous(RingReader reader, int source, long key, long bytes, long cost) {
     Envelope envelope = newEnvelope(source, key, bytes, 0, cost);
     envelope.eager = false;
-    envelope.id = id;
-    envelope.location = location;
-    envelope.revocations = flags >>> RecordType.FLAG_BITS;
-    envelope.borrowed = location == PayloadLocation.SAME_JVM ? exchange.take(id) : null;
+    envelope.id = reader.word(RingLayout.ID);
+    envelope.location = reader.word(RingLayout.LOCATION);
+    envelope.revocations = reader.word(RingLayout.FLAGS) >>> RecordType.FLAG_BITS;
+    envelope.borrowed =
+        envelope.location == PayloadLocation.SAME_JVM ? exchange.take(envelope.id) : null;
     return envelope;
   }
 
@@ -370,8 +369,7 @@ final class PeerReceiver implements Envelope.Origin {
 
   private ShmemException abortedError() {
     return new ShmemException(
-        "PE "
-            + rings.peer
-            + " gave up its send before the message had arrived: it freed the array, or closed its Shmem or the buffer's arena");
+        "PE %s gave up its send before the message had arrived: it freed the array, or closed its Shmem or the buffer's arena"
+            .formatted(rings.peer));
   }
 }

@@ -44,11 +44,8 @@ final class ProgressDriver implements TransferDriver {
       return false;
     }
     // No try-lock: a caller that failed and went to sleep would miss what the holder leaves undone.
-    lock.lock();
-    try {
+    try (var _ = lock.acquire()) {
       return channels.advance();
-    } finally {
-      lock.unlock();
     }
   }
 
@@ -73,24 +70,18 @@ final class ProgressDriver implements TransferDriver {
   }
 
   boolean isPending() {
-    lock.lock();
-    try {
+    try (var _ = lock.acquire()) {
       return queues.postedCount() > 0 || channels.all().anyMatch(channel -> !channel.isIdle());
-    } finally {
-      lock.unlock();
     }
   }
 
   @Override
   public void failLostBuffers() {
-    lock.lock();
-    try {
+    try (var _ = lock.acquire()) {
       if (!closing && transfers().anyMatch(Transfer::hasLostBuffer)) {
         channels.drain();
         transfers().filter(Transfer::hasLostBuffer).toList().forEach(Transfer::onBufferLost);
       }
-    } finally {
-      lock.unlock();
     }
   }
 

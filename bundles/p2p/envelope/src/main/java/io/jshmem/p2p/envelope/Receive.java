@@ -30,7 +30,7 @@ final class Receive extends Transfer {
   boolean isClaim;
 
   /** Whether {@link #from} was any source until the engine picked a sender. */
-  boolean narrowed;
+  boolean isBound;
 
   /** What a claim has matched. */
   @Nullable Envelope claimed;
@@ -57,7 +57,7 @@ final class Receive extends Transfer {
     this.buffer = into;
     this.width = width;
     this.isClaim = into == null;
-    this.narrowed = false;
+    this.isBound = false;
     return this;
   }
 
@@ -76,19 +76,16 @@ final class Receive extends Transfer {
       return true;
     }
     String message =
-        "the message from PE " + source + " with tag " + MatchKey.tag(messageKey) + " has " + bytes;
+        "the message from PE %s with tag %s has %s bytes"
+            .formatted(source, MatchKey.tag(messageKey), bytes);
     fail(
         bytes > room
             ? new MessageTooLongException(
-                message
-                    + " bytes, but the buffer has room for "
-                    + room
-                    + "; probe or claim it first to learn its size")
+                "%s, but the buffer has room for %s; probe or claim it first to learn its size"
+                    .formatted(message, room))
             : new ShmemException(
-                message
-                    + " bytes, which is no whole number of the array's elements of "
-                    + width
-                    + " bytes; send and receive the same type, or receive into a segment"));
+                "%s, which is no whole number of the array's elements of %s bytes; send and receive the same type, or receive into a segment"
+                    .formatted(message, width)));
     return false;
   }
 
@@ -99,16 +96,13 @@ final class Receive extends Transfer {
 
   @Override
   public boolean cancel() {
-    driver.engineLock().lock();
-    try {
+    try (var _ = driver.engineLock().acquire()) {
       if (isPosted()) {
         queue.unpost(this);
         buffer = null;
         markCancelled();
       }
       return isCancelled();
-    } finally {
-      driver.engineLock().unlock();
     }
   }
 

@@ -73,11 +73,8 @@ final class RingHandshake {
     if (awaitsAnswer && table.refusedBy(peer) == requests) {
       awaitsAnswer = false;
       recordRefusal(
-          "PE "
-              + peer
-              + " has no room for messages from PE "
-              + pe.job().pe()
-              + "; raise memheap.private-size, or make room in the heap's folder");
+          "PE %s has no room for messages from PE %s; raise memheap.private-size, or make room in the heap's folder"
+              .formatted(peer, pe.job().pe()));
     }
     return 0;
   }

@@ -108,13 +108,10 @@ final class Send extends Transfer {
 
   @Override
   public boolean cancel() {
-    driver.engineLock().lock();
-    try {
+    try (var _ = driver.engineLock().acquire()) {
       if (!isOver()) {
         owner.cancel(this);
       }
-    } finally {
-      driver.engineLock().unlock();
     }
     awaitUntil(() -> matched, Deadline.NEVER);
     return isCancelled();

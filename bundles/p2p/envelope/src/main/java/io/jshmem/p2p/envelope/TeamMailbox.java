@@ -55,11 +55,6 @@ final class TeamMailbox implements Mailbox {
   }
 
   @Override
-  public @Nullable Status receive(int from, int tag, MemorySegment into, Deadline deadline) {
-    return receive(from, tag, into, Byte.BYTES, deadline);
-  }
-
-  @Override
   public @Nullable Status receive(
       int from, int tag, MemorySegment into, int width, Deadline deadline) {
     Status status =
@@ -71,13 +66,10 @@ final class TeamMailbox implements Mailbox {
 
   private @Nullable Status receiveFromRing(
       int peer, int from, long key, MemorySegment into, int width) {
-    lock.lock();
-    try {
+    try (var _ = lock.acquire()) {
       return driver.isClosing()
           ? null
           : matcher.receiveFromRing(peer, from, key, into, width, lock);
-    } finally {
-      lock.unlock();
     }
   }
 
@@ -132,11 +124,6 @@ final class TeamMailbox implements Mailbox {
   }
 
   @Override
-  public Request startReceive(int from, int tag, MemorySegment into) {
-    return startReceive(from, tag, into, Byte.BYTES);
-  }
-
-  @Override
   public Request startReceive(int from, int tag, MemorySegment into, int width) {
     return post(from, tag, into, width, false);
   }
@@ -174,25 +161,19 @@ final class TeamMailbox implements Mailbox {
       return deadline;
     }
     driver.poll();
-    lock.lock();
-    try {
+    try (var _ = lock.acquire()) {
       return matcher.isHeld(team, from, MatchKey.of(context, tag))
           ? Deadline.after(ROUND_TRIP)
           : deadline;
-    } finally {
-      lock.unlock();
     }
   }
 
   private Receive post(int from, int tag, @Nullable MemorySegment into, int width, boolean pooled) {
-    lock.lock();
-    try {
+    try (var _ = lock.acquire()) {
       driver.requireOpen(team);
       Receive receive = pooled ? takeSpare() : matcher.newReceive(driver, team);
       matcher.post(receive.prepare(from, MatchKey.of(context, tag), into, width));
       return receive;
-    } finally {
-      lock.unlock();
     }
   }
 
@@ -240,8 +221,7 @@ final class TeamMailbox implements Mailbox {
 
     @Override
     public Receive startReceive(MemorySegment into) {
-      lock.lock();
-      try {
+      try (var _ = lock.acquire()) {
         driver.requireOpen(team);
         Envelope claimed = envelope;
         if (claimed == null) {
@@ -252,8 +232,6 @@ final class TeamMailbox implements Mailbox {
             matcher.newReceive(driver, team).prepare(claimed.source, claimed.key, into, Byte.BYTES);
         claimed.origin.deliver(claimed, receive);
         return receive;
-      } finally {
-        lock.unlock();
       }
     }
   }

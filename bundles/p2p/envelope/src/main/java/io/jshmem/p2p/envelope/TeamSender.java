@@ -32,11 +32,8 @@ final class TeamSender {
     if (!synchronous && tryWrite(to, tag, data)) {
       return new CompletedSend(driver, rank, tag, data.byteSize());
     }
-    lock.lock();
-    try {
+    try (var _ = lock.acquire()) {
       return submit(channels.get(team.worldPe(to)), key(to, tag), data, synchronous);
-    } finally {
-      lock.unlock();
     }
   }
 
@@ -44,8 +41,7 @@ final class TeamSender {
     if (data.byteSize() > MessageLimits.EAGER_BYTES) {
       return false;
     }
-    lock.lock();
-    try {
+    try (var _ = lock.acquire()) {
       driver.requireOpen();
       PeerChannel channel = channels.get(team.worldPe(to));
       // The missing credit may be waiting in the ring, so the channel is advanced once.
@@ -57,8 +53,6 @@ final class TeamSender {
         channel.sender.writeEager(rank, key(to, tag), data);
       }
       return fits;
-    } finally {
-      lock.unlock();
     }
   }
 
@@ -85,12 +79,9 @@ final class TeamSender {
     }
     PeerChannel channel;
     Send send;
-    lock.lock();
-    try {
+    try (var _ = lock.acquire()) {
       channel = channels.get(team.worldPe(to));
       send = submit(channel, key(to, tag), data, synchronous);
-    } finally {
-      lock.unlock();
     }
     try {
       if (!synchronous && awaitBufferable(channel, send, to == rank)) {
@@ -138,12 +129,9 @@ final class TeamSender {
    */
   private void buffer(PeerChannel channel, Send send) {
     BorrowedBuffer lent;
-    lock.lock();
-    try {
+    try (var _ = lock.acquire()) {
       channel.sender.bufferIfHeld(send);
       lent = channel.sender.reserveBacklogIfLent(send);
-    } finally {
-      lock.unlock();
     }
     // Without the lock: this copy is large, and races the receiver's.
     if (lent != null && lent.replaceWithCopy()) {
@@ -152,13 +140,10 @@ final class TeamSender {
   }
 
   private PeerSender connect(int to) {
-    lock.lock();
-    try {
+    try (var _ = lock.acquire()) {
       PeerChannel channel = channels.get(team.worldPe(to));
       var _ = channels.connect(channel); // A refusal is reported when the send is submitted.
       return channel.sender;
-    } finally {
-      lock.unlock();
     }
   }
 

@@ -17,7 +17,7 @@ final class ThrottledSenders {
   private final MatchQueues queues;
   private final List<HeldMessageFinder> active = new ArrayList<>();
   private long wildcardTurn;
-  private @Nullable Receive narrowed;
+  private @Nullable Receive bound;
 
   ThrottledSenders(MatchQueues queues) {
     this.queues = queues;
@@ -62,42 +62,42 @@ final class ThrottledSenders {
    * Binds a new receive from any source to the sender whose turn it is, unless another receive is
    * posted that could take that sender's message.
    */
-  void narrow(Receive receive) {
-    widenBefore(receive.key);
-    boolean mayNarrow =
+  void bindToSender(Receive receive) {
+    unbindBefore(receive.key);
+    boolean mayBind =
         !active.isEmpty() && receive.from == Messages.ANY_SOURCE && queues.postedCount() == 0;
-    Status held = mayNarrow ? heldInTurn(receive.team, receive.key) : null;
+    Status held = mayBind ? heldInTurn(receive.team, receive.key) : null;
     if (held != null) {
       receive.from = held.source();
-      receive.narrowed = true;
-      narrowed = receive;
+      receive.isBound = true;
+      bound = receive;
     }
   }
 
   /**
-   * Undoes {@link #narrow} before a receive or probe that could match the same messages, which then
-   * gets the turn. Otherwise it could overtake the bound receive, whose sender may yet cancel or
-   * die.
+   * Undoes {@link #bindToSender} before a receive or probe that could match the same messages,
+   * which then gets the turn. Otherwise it could overtake the bound receive, whose sender may yet
+   * cancel or die.
    */
-  void widenBefore(long key) {
-    Receive receive = narrowed;
+  void unbindBefore(long key) {
+    Receive receive = bound;
     if (receive != null
-        && receive.narrowed
+        && receive.isBound
         && receive.isPosted()
         && MatchKey.overlap(receive.key, key)) {
-      widen();
+      unbind();
       wildcardTurn--;
     }
   }
 
-  /** Undoes {@link #narrow}, because the message may be gone. */
-  void widen() {
-    Receive receive = narrowed;
-    narrowed = null;
-    if (receive != null && receive.narrowed && receive.isPosted()) {
+  /** Undoes {@link #bindToSender}, because the message may be gone. */
+  void unbind() {
+    Receive receive = bound;
+    bound = null;
+    if (receive != null && receive.isBound && receive.isPosted()) {
       queues.unpost(receive);
       receive.from = Messages.ANY_SOURCE;
-      receive.narrowed = false;
+      receive.isBound = false;
       if (!queues.matchUnexpected(receive)) {
         post(receive);
       }

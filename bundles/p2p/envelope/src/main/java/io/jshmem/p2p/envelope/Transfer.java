@@ -145,15 +145,14 @@ abstract class Transfer implements Awaitable, Wait {
         thrown instanceof RuntimeException unchecked
             ? unchecked
             : new ShmemException("its call failed", thrown);
-    driver.engineLock().lock();
-    try {
-      if (!isOver()) {
-        detach(cause);
+    try (var _ = driver.engineLock().acquire()) {
+      try {
+        if (!isOver()) {
+          detach(cause);
+        }
+      } catch (IllegalStateException unmapped) {
+        fail(cause);
       }
-    } catch (IllegalStateException unmapped) {
-      fail(cause);
-    } finally {
-      driver.engineLock().unlock();
     }
   }
 

@@ -23,7 +23,7 @@ final class CancellationTest extends EngineFixture {
 
   @Test
   void aCancelledReceiveTakesNoMessage() {
-    Request receive = world[1].startReceive(0, 0, word(0));
+    Request receive = world[1].startReceive(0, 0, word(0), 1);
     assertThat(receive.cancel()).isTrue();
     send(0, 1, 0, 1);
     assertThat(receive(1, 0, 0)).isEqualTo(1);
@@ -34,7 +34,7 @@ final class CancellationTest extends EngineFixture {
   void aMatchedReceiveCannotBeCancelled() {
     startSend(0, 1, 0, buffer(LARGE));
     job.runUntilIdle();
-    Request receive = world[1].startReceive(0, 0, buffer(LARGE));
+    Request receive = world[1].startReceive(0, 0, buffer(LARGE), 1);
     assertThat(receive.cancel()).isFalse();
     assertThat(receive.await().bytes()).isEqualTo(LARGE);
   }
@@ -86,7 +86,7 @@ final class CancellationTest extends EngineFixture {
   void aReceiveWhoseArenaClosesFailsAndLosesNoMessage() {
     Request receive;
     try (Arena arena = Arena.ofShared()) {
-      receive = world[1].startReceive(0, 0, arena.allocate(8));
+      receive = world[1].startReceive(0, 0, arena.allocate(8), 1);
     }
     engines[1].onSegmentsClosed();
     assertThatThrownBy(receive::await).hasMessageContaining("its arena closed");
@@ -104,7 +104,7 @@ final class CancellationTest extends EngineFixture {
     }
     engines[0].onSegmentsClosed();
     assertThatThrownBy(send::await).isInstanceOf(IllegalStateException.class);
-    assertThatThrownBy(() -> world[1].receive(0, 0, buffer(LARGE), Deadline.NEVER))
+    assertThatThrownBy(() -> world[1].receive(0, 0, buffer(LARGE), 1, Deadline.NEVER))
         .hasMessageContaining("PE 0 gave up its send");
   }
 
@@ -124,7 +124,7 @@ final class CancellationTest extends EngineFixture {
   @Test
   void destroyingATeamFailsItsUnmatchedRequestsAndLaterCalls() {
     Mailbox[] team = team(0, 1);
-    Request receive = team[0].startReceive(1, 0, word(0));
+    Request receive = team[0].startReceive(1, 0, word(0), 1);
     Request send = team[0].startSend(1, 0, buffer(LARGE), false);
     job.runUntilIdle();
     team[0].close();

@@ -22,10 +22,10 @@ final class DepartureTest extends EngineFixture {
 
   @Test
   void aDeathFailsTheRequestsThatNeedThatPeAndNoOthers() {
-    Request receive = world[0].startReceive(1, 0, word(0));
+    Request receive = world[0].startReceive(1, 0, word(0), 1);
     Request send = startSend(0, 1, 0, buffer(LARGE));
-    Request other = world[0].startReceive(2, 0, word(0));
-    Request wildcard = world[0].startReceive(ANY_SOURCE, 0, word(0));
+    Request other = world[0].startReceive(2, 0, word(0), 1);
+    Request wildcard = world[0].startReceive(ANY_SOURCE, 0, word(0), 1);
     job.runUntilIdle();
     job.kill(1);
     assertThatThrownBy(receive::await).isInstanceOf(PeerFailedException.class);
@@ -58,7 +58,7 @@ final class DepartureTest extends EngineFixture {
   void aReceiveFailsIfItsSenderDiesInMidStream() {
     startSend(1, 0, 0, buffer(LARGE));
     job.runUntilIdle();
-    Request receive = world[0].startReceive(1, 0, buffer(LARGE));
+    Request receive = world[0].startReceive(1, 0, buffer(LARGE), 1);
     job.step();
     job.kill(1);
     assertThatThrownBy(receive::await).isInstanceOf(PeerFailedException.class);
@@ -68,7 +68,7 @@ final class DepartureTest extends EngineFixture {
   void aPeThatRejoinsGetsNewRingsAndTheOldOnesAreGivenBack() {
     long before = job.pe(0).reservedBytes();
     connect(0, 1);
-    Request stale = world[0].startReceive(1, 0, word(0));
+    Request stale = world[0].startReceive(1, 0, word(0), 1);
     job.kill(1);
     job.rejoin(1);
     assertThat(job.pe(0).reservedBytes()).isEqualTo(before);
@@ -76,7 +76,7 @@ final class DepartureTest extends EngineFixture {
     openEngine(1);
     Mailbox[] team = team(0, 1);
     team[1].send(0, 0, word(5), false);
-    assertThat(team[0].receive(1, 0, word(0), Deadline.NEVER).bytes()).isEqualTo(8);
+    assertThat(team[0].receive(1, 0, word(0), 1, Deadline.NEVER).bytes()).isEqualTo(8);
   }
 
   @Test
@@ -90,7 +90,7 @@ final class DepartureTest extends EngineFixture {
 
   @Test
   void closeFailsPostedReceivesAndLaterCalls() {
-    Request receive = world[0].startReceive(1, 0, word(0));
+    Request receive = world[0].startReceive(1, 0, word(0), 1);
     engines[0].close();
     assertThatThrownBy(receive::await).hasMessage("PE 0 has closed its Shmem");
     assertThatThrownBy(() -> send(0, 1, 0, 1)).hasMessage("PE 0 has closed its Shmem");
@@ -99,7 +99,7 @@ final class DepartureTest extends EngineFixture {
 
   @Test
   void closeLetsAMatchedSendFinish() {
-    Request receive = world[1].startReceive(0, 0, buffer(LARGE));
+    Request receive = world[1].startReceive(0, 0, buffer(LARGE), 1);
     Request send = startSend(0, 1, 0, buffer(LARGE));
     engines[0].close();
     assertThat(send.test()).isPresent();

@@ -82,14 +82,14 @@ abstract class EngineFixture {
   /** Receives eight bytes in the world team. */
   final long receive(int at, int from, int tag) {
     MemorySegment into = word(-1);
-    assertThat(world[at].receive(from, tag, into, Deadline.NEVER).bytes()).isEqualTo(Long.BYTES);
+    assertThat(world[at].receive(from, tag, into, 1, Deadline.NEVER).bytes()).isEqualTo(Long.BYTES);
     return value(into);
   }
 
   /** Receives a message that {@link #noise} made with the tag as its seed. */
   final void receiveNoise(int at, int from, int tag, int bytes) {
     MemorySegment into = buffer(bytes);
-    assertThat(world[at].receive(from, tag, into, Deadline.NEVER))
+    assertThat(world[at].receive(from, tag, into, 1, Deadline.NEVER))
         .isEqualTo(MessageStatus.of(from, tag, bytes));
     assertThat(into.mismatch(noise(tag, bytes))).as("the first wrong byte").isEqualTo(-1);
   }

@@ -32,7 +32,7 @@ final class FlowControlTest extends EngineFixture {
     Request held = startSend(0, 1, 0, word(1));
     assertThat(staysPending(held)).isTrue();
     for (int i = 0; i < WINDOW_MESSAGES / 4; i++) {
-      other[1].receive(0, 0, buffer(EAGER), Deadline.NEVER);
+      other[1].receive(0, 0, buffer(EAGER), 1, Deadline.NEVER);
     }
     assertThat(staysPending(held)).isFalse();
   }
@@ -63,14 +63,14 @@ final class FlowControlTest extends EngineFixture {
     IntStream.range(0, 3).forEach(tag -> startSend(0, 1, tag, word(tag)));
     // The probe makes the sender offer its last message, which the next receive must decline.
     assertThat(world[1].probe(0, 2, NOW)).isEmpty();
-    Request anyTag = world[1].startReceive(0, ANY_TAG, word(-1));
+    Request anyTag = world[1].startReceive(0, ANY_TAG, word(-1), 1);
     assertThat(receive(1, 0, 2)).isEqualTo(2);
     assertThat(anyTag.await().tag()).isZero();
   }
 
   @Test
   void aReceiveThatWasPostedBeforeTheWindowFilledGetsItsHeldMessage() {
-    Request receive = world[1].startReceive(0, 9, word(0));
+    Request receive = world[1].startReceive(0, 9, word(0), 1);
     exhaustCredit(0, 1);
     startSend(0, 1, 9, word(1));
     assertThat(staysPending(receive)).isFalse();
@@ -120,7 +120,7 @@ final class FlowControlTest extends EngineFixture {
       buffered++;
     }
     assertThat(buffered).isEqualTo(MessageLimits.BACKLOG_BYTES / MessageLimits.cost(EAGER));
-    world[1].receive(0, 0, buffer(EAGER), Deadline.NEVER);
+    world[1].receive(0, 0, buffer(EAGER), 1, Deadline.NEVER);
     job.runUntilIdle();
     assertThat(world[0].send(1, 0, data, false)).isTrue();
   }
@@ -160,7 +160,7 @@ final class FlowControlTest extends EngineFixture {
       assertThat(peek(0, 1, 0)).isPresent();
       // The sender cancels, and the receiver posts before it has heard of that.
       assertThat(held.cancel()).isTrue();
-      Request receive = world[0].startReceive(ANY_SOURCE, 0, word(0));
+      Request receive = world[0].startReceive(ANY_SOURCE, 0, word(0), 1);
       send(2, 0, 0, 2);
       assertThat(receive.await().source()).isEqualTo(2);
     }
@@ -177,7 +177,7 @@ final class FlowControlTest extends EngineFixture {
       assertThat(peek(0, 1, 0)).isPresent();
       assertThat(held.cancel()).isTrue();
       MemorySegment first = word(0);
-      Request wildcard = world[0].startReceive(ANY_SOURCE, 0, first);
+      Request wildcard = world[0].startReceive(ANY_SOURCE, 0, first, 1);
       assertThat(receive(0, 2, 0)).isEqualTo(2);
       wildcard.await();
       assertThat(value(first)).isEqualTo(1);
@@ -192,9 +192,9 @@ final class FlowControlTest extends EngineFixture {
       send(2, 0, 0, 2);
       assertThat(peek(0, 1, 0)).isPresent();
       job.pe(1).setPaused(true);
-      Request wildcard = world[0].startReceive(ANY_SOURCE, 0, word(0));
+      Request wildcard = world[0].startReceive(ANY_SOURCE, 0, word(0), 1);
       boolean shown = world[0].probe(2, 0, NOW).isPresent();
-      assertThat(world[0].receive(2, 0, word(0), NOW) != null).isEqualTo(shown);
+      assertThat(world[0].receive(2, 0, word(0), 1, NOW) != null).isEqualTo(shown);
       job.pe(1).setPaused(false);
       if (wildcard.await().source() == 2) {
         receive(0, 1, 0);
@@ -210,7 +210,7 @@ final class FlowControlTest extends EngineFixture {
       IntStream.range(0, 3).forEach(_ -> send(2, 0, 0, 2));
       job.runUntilIdle();
       Request[] receives = new Request[3];
-      Arrays.setAll(receives, _ -> world[0].startReceive(ANY_SOURCE, 0, word(0)));
+      Arrays.setAll(receives, _ -> world[0].startReceive(ANY_SOURCE, 0, word(0), 1));
       Request.awaitAll(receives);
     }
     assertThat(staysPending(held)).isFalse();

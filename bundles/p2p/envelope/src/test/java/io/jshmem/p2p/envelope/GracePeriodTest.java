@@ -18,8 +18,8 @@ final class GracePeriodTest extends EngineFixture {
 
   @Test
   void waitsForAnySourceFailOnceAllOtherMembersAreGone() {
-    Request first = world[0].startReceive(ANY_SOURCE, 0, word(0));
-    Request second = world[0].startReceive(ANY_SOURCE, 0, word(0));
+    Request first = world[0].startReceive(ANY_SOURCE, 0, word(0), 1);
+    Request second = world[0].startReceive(ANY_SOURCE, 0, word(0), 1);
     job.leave(1);
     job.kill(2);
     assertThat(first.await(Duration.ofMillis(60))).isEmpty();

@@ -97,7 +97,7 @@ final class MatchingModelTest {
 
     private void post(int from, int tag) {
       MemorySegment buffer = buffer(20_000);
-      posted.add(new Posted(from, tag, buffer, world[0].startReceive(from, tag, buffer)));
+      posted.add(new Posted(from, tag, buffer, world[0].startReceive(from, tag, buffer, 1)));
     }
 
     private <T> void cancelRecent(List<T> all, Function<T, Request> request) {

@@ -61,7 +61,7 @@ final class MatchingTest extends EngineFixture {
     Request[] receives = new Request[patterns.length];
     Arrays.setAll(
         receives,
-        i -> world[1].startReceive(patterns[i][0], patterns[i][1], into.asSlice(8L * i, 8)));
+        i -> world[1].startReceive(patterns[i][0], patterns[i][1], into.asSlice(8L * i, 8), 1));
     IntStream.range(0, patterns.length).forEach(i -> send(0, 1, 3, i));
     Request.awaitAll(receives);
     assertThat(into.toArray(JAVA_LONG)).containsExactly(0, 1, 2, 3, 4);
@@ -71,7 +71,7 @@ final class MatchingTest extends EngineFixture {
   void aBlockingReceiveDoesNotTakeTheMessageOfAPostedOne() {
     connect(0, 1);
     MemorySegment first = word(0);
-    Request posted = world[1].startReceive(0, 0, first);
+    Request posted = world[1].startReceive(0, 0, first, 1);
     send(0, 1, 0, 1);
     send(0, 1, 0, 2);
     assertThat(receive(1, 0, 0)).isEqualTo(2);
@@ -93,7 +93,7 @@ final class MatchingTest extends EngineFixture {
     job.runUntilIdle();
     send(1, 0, 9, 2);
     job.runUntilIdle();
-    assertThat(world[0].receive(ANY_SOURCE, ANY_TAG, word(0), Deadline.NEVER))
+    assertThat(world[0].receive(ANY_SOURCE, ANY_TAG, word(0), 1, Deadline.NEVER))
         .isEqualTo(MessageStatus.of(2, 8, 8));
   }
 
@@ -103,7 +103,7 @@ final class MatchingTest extends EngineFixture {
     send(0, 2, 4, 1);
     reversed[1].send(0, 4, word(2), false);
     MemorySegment into = word(0);
-    assertThat(reversed[0].receive(ANY_SOURCE, ANY_TAG, into, Deadline.NEVER).source())
+    assertThat(reversed[0].receive(ANY_SOURCE, ANY_TAG, into, 1, Deadline.NEVER).source())
         .isEqualTo(1);
     assertThat(value(into)).isEqualTo(2);
     assertThat(receive(2, 0, 4)).isEqualTo(1);
@@ -142,7 +142,7 @@ final class MatchingTest extends EngineFixture {
       Request send = startSend(0, 1, 1, noise(1, bytes));
       send(0, 1, 1, 42);
       MemorySegment into = word(7);
-      assertThatThrownBy(() -> world[1].receive(0, 1, into, Deadline.NEVER))
+      assertThatThrownBy(() -> world[1].receive(0, 1, into, 1, Deadline.NEVER))
           .isInstanceOf(MessageTooLongException.class)
           .hasMessageContaining("has " + bytes + " bytes, but the buffer has room for 8");
       assertThat(value(into)).isEqualTo(7);
@@ -163,7 +163,7 @@ final class MatchingTest extends EngineFixture {
   void aShortMessageLeavesTheRestOfTheBufferAlone() {
     send(0, 1, 0, 1);
     long[] into = {9, 9};
-    assertThat(world[1].receive(0, 0, MemorySegment.ofArray(into), Deadline.NEVER).bytes())
+    assertThat(world[1].receive(0, 0, MemorySegment.ofArray(into), 1, Deadline.NEVER).bytes())
         .isEqualTo(8);
     assertThat(into).containsExactly(1, 9);
   }
@@ -220,7 +220,7 @@ final class MatchingTest extends EngineFixture {
 
   @Test
   void aReceiveOrClaimThatTimesOutTakesNoLaterMessage() {
-    assertThat(world[1].receive(0, 0, word(0), NOW)).isNull();
+    assertThat(world[1].receive(0, 0, word(0), 1, NOW)).isNull();
     assertThat(world[1].claim(0, 0, NOW)).isEmpty();
     send(0, 1, 0, 1);
     assertThat(receive(1, 0, 0)).isEqualTo(1);

@@ -63,7 +63,7 @@ final class RendezvousTest {
     pes.job.runUntilIdle();
     pes.job.pe(0).setPaused(true);
     MemorySegment into = EngineFixture.buffer(bytes);
-    Request receive = pes.world[1].startReceive(0, 0, into);
+    Request receive = pes.world[1].startReceive(0, 0, into, 1);
     boolean arrived = !pes.staysPending(receive);
     pes.job.pe(0).setPaused(false);
     send.await();

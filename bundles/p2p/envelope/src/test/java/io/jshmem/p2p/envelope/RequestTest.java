@@ -78,7 +78,7 @@ final class RequestTest extends EngineFixture {
 
   @Test
   void oneWaitRefusesTheRequestsOfTwoPes() {
-    assertThatThrownBy(() -> Request.awaitAny(post(0), world[1].startReceive(0, 0, word(0))))
+    assertThatThrownBy(() -> Request.awaitAny(post(0), world[1].startReceive(0, 0, word(0), 1)))
         .isInstanceOf(IllegalArgumentException.class);
   }
 
@@ -133,6 +133,6 @@ final class RequestTest extends EngineFixture {
   }
 
   private Request post(int tag) {
-    return world[0].startReceive(1, tag, word(0));
+    return world[0].startReceive(1, tag, word(0), 1);
   }
 }

@@ -24,7 +24,7 @@ final class RingHandshakeTest extends EngineFixture {
   void onlyPairsThatExchangeMessagesGetRings() {
     long before = job.pe(2).reservedBytes();
     connect(0, 1);
-    assertThat(world[2].startReceive(0, 0, word(0)).cancel()).isTrue();
+    assertThat(world[2].startReceive(0, 0, word(0), 1).cancel()).isTrue();
     assertThat(job.pe(2).reservedBytes()).isEqualTo(before);
   }
 
@@ -38,7 +38,7 @@ final class RingHandshakeTest extends EngineFixture {
   @Test
   void aReceiverWithoutRoomFailsBothSides() {
     job.pe(1).setFull(true);
-    Request receive = world[1].startReceive(0, 0, word(0));
+    Request receive = world[1].startReceive(0, 0, word(0), 1);
     assertThatThrownBy(() -> send(0, 1, 0, 1))
         .isInstanceOf(HeapExhaustedException.class)
         .hasMessageContaining("PE 1 has no room for messages from PE 0");
@@ -48,7 +48,7 @@ final class RingHandshakeTest extends EngineFixture {
   @Test
   void aSenderWithoutRoomFailsBothSides() {
     job.pe(0).setFull(true);
-    Request receive = world[1].startReceive(0, 0, word(0));
+    Request receive = world[1].startReceive(0, 0, word(0), 1);
     assertThatThrownBy(() -> send(0, 1, 0, 1)).isInstanceOf(HeapExhaustedException.class);
     assertThatThrownBy(receive::await).isInstanceOf(HeapExhaustedException.class);
   }
@@ -88,7 +88,7 @@ final class RingHandshakeTest extends EngineFixture {
   void aRefusalLeavesOtherPairsWorking() {
     connect(2, 1);
     job.pe(1).setFull(true);
-    Request receive = world[1].startReceive(2, 0, word(0));
+    Request receive = world[1].startReceive(2, 0, word(0), 1);
     assertThatThrownBy(() -> send(0, 1, 0, 1)).isInstanceOf(HeapExhaustedException.class);
     send(2, 1, 0, 2);
     assertThat(receive.await().source()).isEqualTo(2);

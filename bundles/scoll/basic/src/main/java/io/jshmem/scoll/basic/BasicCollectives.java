@@ -14,15 +14,15 @@ import java.util.function.LongBinaryOperator;
  * made the same call. Data that does not fit in that round then moves by {@link ChunkedExchange}.
  */
 final class BasicCollectives implements Collectives {
-  private final CollectiveWait members;
+  private final CollectiveWait waiter;
   private final RecursiveDoubling doubling;
   private final VectorReductions reductions;
   private final DataMovement movement;
 
   BasicCollectives(Group group) {
-    members = new CollectiveWait(group);
-    ChunkedExchange chunks = new ChunkedExchange(group, members);
-    doubling = new RecursiveDoubling(group, members);
+    waiter = new CollectiveWait(group);
+    ChunkedExchange chunks = new ChunkedExchange(group, waiter);
+    doubling = new RecursiveDoubling(group, waiter);
     reductions = new VectorReductions(group.rank(), group.size(), chunks);
     movement = new DataMovement(group.rank(), group.size(), chunks);
   }
@@ -72,7 +72,7 @@ final class BasicCollectives implements Collectives {
     } catch (PeerFailedException e) {
       throw e; // Each member notices that by itself, and then names the right PE.
     } catch (RuntimeException | Error e) {
-      members.markBroken();
+      waiter.markBroken();
       throw e;
     }
   }

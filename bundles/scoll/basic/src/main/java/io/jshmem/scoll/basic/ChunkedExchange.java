@@ -12,7 +12,7 @@ import java.lang.foreign.MemorySegment;
 final class ChunkedExchange {
   private final Group group;
   private final CollectiveLayout layout;
-  private final CollectiveWait members;
+  private final CollectiveWait waiter;
   private final int rank;
   private final Window own;
   private final long base;
@@ -21,12 +21,12 @@ final class ChunkedExchange {
   private final long[] sent;
   private final long[] taken;
 
-  ChunkedExchange(Group group, CollectiveWait members) {
+  ChunkedExchange(Group group, CollectiveWait waiter) {
     this.group = group;
     this.layout = new CollectiveLayout(group.size());
-    this.members = members;
+    this.waiter = waiter;
     this.rank = group.rank();
-    this.own = members.window(rank);
+    this.own = waiter.window(rank);
     this.base = group.offset(rank);
     this.sent = new long[group.size()];
     this.taken = new long[group.size()];
@@ -52,9 +52,9 @@ final class ChunkedExchange {
     for (long out = 0, in = 0; out < toSend || in < toTake; ) {
       long nextOut = out < toSend ? sent[to] + out + 1 : Long.MAX_VALUE;
       long nextIn = in < toTake ? taken[from] + in + 1 : Long.MAX_VALUE;
-      members.awaitEither(to, credit, nextOut, from, filled, nextIn);
+      waiter.awaitEither(to, credit, nextOut, from, filled, nextIn);
       if (own.load(credit) >= nextOut) {
-        Window receiver = members.window(to);
+        Window receiver = waiter.window(to);
         receiver.put(group.offset(to) + layout.chunk(out), data, start(out), length(data, out));
         receiver.publish(group.offset(to) + layout.filledBy(rank), nextOut);
         receiver.wake();
@@ -73,7 +73,7 @@ final class ChunkedExchange {
   }
 
   private void giveCredit(int from, long count) {
-    Window sender = members.window(from);
+    Window sender = waiter.window(from);
     sender.publish(group.offset(from) + layout.creditFrom(rank), taken[from] + count);
     sender.wake();
   }

@@ -64,11 +64,8 @@ final class CollectiveWait implements Wait {
 
   private ShmemException brokenError() {
     return new ShmemException(
-        "PE "
-            + group.worldPe(brokenBy)
-            + " failed in the middle of a collective, so "
-            + group.name()
-            + " cannot be used any more");
+        "PE %s failed in the middle of a collective, so %s cannot be used any more"
+            .formatted(group.worldPe(brokenBy), group.name()));
   }
 
   /** Waits, in a round, until one of this member's words has reached a value. */

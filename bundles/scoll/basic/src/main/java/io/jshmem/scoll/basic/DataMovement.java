@@ -3,19 +3,9 @@ package io.jshmem.scoll.basic;
 import java.lang.foreign.MemorySegment;
 
 /** The collectives that move data without combining it. */
-final class DataMovement {
+record DataMovement(int rank, int size, ChunkedExchange chunks) {
   /** Up to this block size, it pays to send each block up to log N times in order to save steps. */
   private static final long SMALL_BLOCK_BYTES = 512;
-
-  private final int rank;
-  private final int size;
-  private final ChunkedExchange chunks;
-
-  DataMovement(int rank, int size, ChunkedExchange chunks) {
-    this.rank = rank;
-    this.size = size;
-    this.chunks = chunks;
-  }
 
   /** Sends the data down a binomial tree. */
   void broadcast(int root, MemorySegment data) {

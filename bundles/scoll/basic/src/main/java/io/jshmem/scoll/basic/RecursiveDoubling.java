@@ -36,15 +36,15 @@ final class RecursiveDoubling {
   private final Group group;
   private final int rank;
   private final Window own;
-  private final CollectiveWait members;
+  private final CollectiveWait waiter;
   private final Step[] steps;
   private @Nullable MemorySegment received;
 
-  RecursiveDoubling(Group group, CollectiveWait members) {
+  RecursiveDoubling(Group group, CollectiveWait waiter) {
     this.group = group;
     this.rank = group.rank();
-    this.members = members;
-    this.own = members.window(rank);
+    this.waiter = waiter;
+    this.own = waiter.window(rank);
     this.steps = plan().toArray(Step[]::new);
   }
 
@@ -58,7 +58,7 @@ final class RecursiveDoubling {
       LongBinaryOperator operation,
       @Nullable Combiner combiner,
       MemorySegment vector) {
-    long round = members.enter(call);
+    long round = waiter.enter(call);
     long half = CollectiveLayout.half(round);
     long agreed = call;
     long result = value;
@@ -72,7 +72,7 @@ final class RecursiveDoubling {
       }
       if (step.receives) {
         long slot = step.ownSlot + half;
-        members.await(step.partner, slot + CollectiveLayout.STAMP, round);
+        waiter.await(step.partner, slot + CollectiveLayout.STAMP, round);
         if (own.load(slot + CollectiveLayout.CALL) != agreed
             || own.load(slot + CollectiveLayout.COUNT) != count) {
           agreed = MISMATCH;
@@ -167,7 +167,7 @@ final class RecursiveDoubling {
     long slot = CollectiveLayout.slot(number);
     return new Step(
         partner,
-        members.window(partner),
+        waiter.window(partner),
         group.offset(partner) + slot,
         group.offset(rank) + slot,
         sends,
