@@ -50,7 +50,8 @@ public interface Request {
   }
 
   /**
-   * Like {@link #awaitAll(Request...)}, but returns false if the time runs out. Zero only tests.
+   * Like {@link #awaitAll(Request...)}, but returns false if the time runs out. A zero time-out
+   * does not wait.
    */
   static boolean awaitAll(Duration timeout, @Nullable Request... requests) {
     return all(requests, requireNonNull(timeout));
@@ -62,7 +63,8 @@ public interface Request {
   }
 
   /**
-   * Like {@link #awaitAny(Request...)}, but also returns -1 if the time runs out. Zero only tests.
+   * Like {@link #awaitAny(Request...)}, but also returns -1 if the time runs out. A zero time-out
+   * does not wait.
    */
   static int awaitAny(Duration timeout, @Nullable Request... requests) {
     return Arrays.stream(some(requests, 1, requireNonNull(timeout))).findFirst().orElse(-1);
@@ -77,8 +79,8 @@ public interface Request {
   }
 
   /**
-   * Like {@link #awaitSome(Request...)}, but also returns none if the time runs out. Zero only
-   * tests.
+   * Like {@link #awaitSome(Request...)}, but also returns none if the time runs out. A zero
+   * time-out does not wait.
    */
   static int[] awaitSome(Duration timeout, @Nullable Request... requests) {
     return some(requests, requests.length, requireNonNull(timeout));

@@ -114,11 +114,9 @@ public final class AdminMailbox {
 
   /** For the PE: starts to take requests. */
   public static void open(MemorySegment region, JobIdentity identity) {
-    write(
-        region,
-        IDENTITY,
-        IDENTITY_END,
-        String.join(SEPARATOR, identity.id, "" + identity.pe, "" + identity.size, identity.name));
+    String text =
+        String.join(SEPARATOR, identity.id, "" + identity.pe, "" + identity.size, identity.name);
+    write(region, IDENTITY, IDENTITY_END, text);
     LONG.setRelease(region, STATE, OPEN);
   }
 
@@ -152,10 +150,8 @@ public final class AdminMailbox {
             : pageChars - (Character.isLowSurrogate(text.charAt(pageChars)) ? 1 : 0);
     unread = text.substring(cut);
     write(region, kind.page, kind.pageEnd, text.substring(0, cut));
-    region.set(
-        JAVA_LONG,
-        kind.header + OUTCOME,
-        !succeeded ? REFUSED : unread.isEmpty() ? DONE : TO_BE_CONTINUED);
+    long outcome = !succeeded ? REFUSED : unread.isEmpty() ? DONE : TO_BE_CONTINUED;
+    region.set(JAVA_LONG, kind.header + OUTCOME, outcome);
     LONG.setRelease(region, kind.header + RESPONDED, request.number);
   }
 
@@ -218,10 +214,8 @@ public final class AdminMailbox {
     byte[] bytes = text.getBytes(UTF_8);
     if (bytes.length > end - start - Long.BYTES) {
       throw new IllegalArgumentException(
-          "a command may have "
-              + (end - start - Long.BYTES)
-              + " bytes, and this has "
-              + bytes.length);
+          "a command may have %s bytes, and this has %s"
+              .formatted(end - start - Long.BYTES, bytes.length));
     }
     region.set(JAVA_LONG, start, bytes.length);
     MemorySegment.copy(bytes, 0, region, JAVA_BYTE, start + Long.BYTES, bytes.length);

@@ -25,7 +25,6 @@ public interface ConsensusComponent extends Component {
   /** What the runtime gives a {@link Consensus}. Thread-safe, and no call blocks. */
   @ProviderType
   interface Context {
-    /** Returns the job. */
     Job job();
 
     /** See {@link Rendezvous#networkAddress}. */

@@ -6,7 +6,6 @@ import org.osgi.annotation.versioning.ProviderType;
 /** A team's members and their working memory. The runtime implements it. Thread-safe. */
 @ProviderType
 public interface Group {
-  /** Returns this PE. */
   Pe pe();
 
   /** Returns the number of members. */

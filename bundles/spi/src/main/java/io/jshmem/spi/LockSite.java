@@ -6,7 +6,6 @@ import org.osgi.annotation.versioning.ProviderType;
 /** Where one lock lives. The runtime implements it. Thread-safe. */
 @ProviderType
 public interface LockSite {
-  /** Returns this PE. */
   Pe pe();
 
   /** Returns the offset of the lock's bytes on every PE. They start zeroed, aligned to 128. */

@@ -51,12 +51,8 @@ public final class Parameter<T> {
   /** Declares a whole number within bounds. */
   public static Parameter<Integer> number(
       String name, int byDefault, int least, int most, String help) {
-    return of(
-        name,
-        "number",
-        Integer.toString(byDefault),
-        help,
-        text -> Parsers.number(text, least, most));
+    String defaultText = Integer.toString(byDefault);
+    return of(name, "number", defaultText, help, text -> Parsers.number(text, least, most));
   }
 
   /** Declares a number of bytes within bounds, written such as {@code 512m} or {@code 1.5G}. */

@@ -10,13 +10,11 @@ import org.osgi.annotation.versioning.ProviderType;
  */
 @ProviderType
 public interface Pe {
-  /** Returns the job. */
   Job job();
 
   /** Returns the window on any PE's region. It is the same object every time. */
   Window window(int pe);
 
-  /** Returns the waiting primitive. */
   Waits waits();
 
   /**

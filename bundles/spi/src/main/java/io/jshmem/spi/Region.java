@@ -11,7 +11,6 @@ import org.osgi.annotation.versioning.ProviderType;
  */
 @ProviderType
 public interface Region {
-  /** Returns the job. */
   Job job();
 
   /** Returns all of this PE's region. It stays mapped until the transport is closed. */

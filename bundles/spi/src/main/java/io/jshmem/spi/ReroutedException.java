@@ -5,7 +5,6 @@ package io.jshmem.spi;
  * route. Programs never see it.
  */
 public final class ReroutedException extends RuntimeException {
-  /** Creates one. */
   public ReroutedException() {
     super("the route was handed over", null, false, false);
   }

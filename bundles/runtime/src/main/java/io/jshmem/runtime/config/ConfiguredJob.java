@@ -41,17 +41,13 @@ public final class ConfiguredJob implements Job {
     }
     if (size > 1 && !settings.isSet(Parameters.JOB_PE)) {
       throw new StartupException(
-          where
-              + " but job.pe is not set; give each PE its number, or start them with `jshmem run -n "
-              + size
-              + "`");
+          "%s but job.pe is not set; give each PE its number, or start them with `jshmem run -n %s`"
+              .formatted(where, size));
     }
     if (size > 1 && !isDistinguishable()) {
       throw new StartupException(
-          where
-              + " but job.name is not set, so this PE could join any other program that has none; give all PEs of the job the same job.name, or start them with `jshmem run -n "
-              + size
-              + "`");
+          "%s but job.name is not set, so this PE could join any other program that has none; give all PEs of the job the same job.name, or start them with `jshmem run -n %s`"
+              .formatted(where, size));
     }
   }
 

@@ -65,7 +65,7 @@ public record Settings(List<Setting> all) {
   }
 
   public <T> T get(Parameter<T> parameter) {
-    Optional<Setting> setting = winner(parameter);
+    Optional<Setting> setting = effective(parameter);
     return setting.isPresent()
         ? parse(setting.get(), parameter)
         : parameter.parse(defaultText(parameter));
@@ -84,7 +84,7 @@ public record Settings(List<Setting> all) {
   }
 
   public boolean isSet(Parameter<?> parameter) {
-    return winner(parameter).isPresent();
+    return effective(parameter).isPresent();
   }
 
   /** Returns the value that the user gave, ignoring defaults and generated values. */
@@ -99,14 +99,14 @@ public record Settings(List<Setting> all) {
   /** Returns the value as the user wrote it, or a mask in place of the secret. */
   public String shown(Parameter<?> parameter) {
     String text =
-        winner(parameter)
+        effective(parameter)
             .map(setting -> setting.textFor(parameter))
             .orElse(parameter.defaultText());
     return parameter.equals(Parameters.JOB_SECRET) && !text.isEmpty() ? "********" : text;
   }
 
   public String origin(Parameter<?> parameter) {
-    return winner(parameter).map(Setting::origin).orElse(Sources.DEFAULT);
+    return effective(parameter).map(Setting::origin).orElse(Sources.DEFAULT);
   }
 
   /** Returns the settings of a parameter that a higher source overrides. */
@@ -121,7 +121,7 @@ public record Settings(List<Setting> all) {
         .orElseThrow(() -> unknown(setting, declared));
   }
 
-  private Optional<Setting> winner(Parameter<?> parameter) {
+  private Optional<Setting> effective(Parameter<?> parameter) {
     return all.stream().filter(setting -> setting.sets(parameter)).findFirst();
   }
 

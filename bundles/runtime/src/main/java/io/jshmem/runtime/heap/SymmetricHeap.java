@@ -144,9 +144,8 @@ public final class SymmetricHeap {
         CollectiveCall.RESIZE.on(element, (int) allocation.serial),
         length,
         collectives -> {
-          long offset =
-              resize(
-                  collectives, allocation, element.bytes(length), length + " " + element.plural());
+          String what = length + " " + element.plural();
+          long offset = resize(collectives, allocation, element.bytes(length), what);
           forget(allocation);
           return register(
               new Allocation(

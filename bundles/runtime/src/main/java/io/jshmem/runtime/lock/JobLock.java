@@ -27,7 +27,7 @@ public final class JobLock implements SymmetricLock {
   private static final int TRIES = 50;
 
   /** How long a free or a removal waits for a helper that is leaving the queue. */
-  private static final Duration LEAVING = Duration.ofSeconds(2);
+  private static final Duration LEAVE_TIMEOUT = Duration.ofSeconds(2);
 
   private final LocalPe pe;
   private final Routes routes;
@@ -167,7 +167,7 @@ public final class JobLock implements SymmetricLock {
    * Blocks this PE's threads until {@link #endRemoval}, or returns false if one is using the lock.
    */
   public boolean tryBeginRemoval() {
-    Deadline deadline = Deadline.after(LEAVING);
+    Deadline deadline = Deadline.after(LEAVE_TIMEOUT);
     for (int attempt = 0; abandoned && deadline.nanosLeft() > 0; attempt++) {
       Threads.backOff(attempt);
     }

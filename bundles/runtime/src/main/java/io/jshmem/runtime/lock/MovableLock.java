@@ -97,7 +97,7 @@ final class MovableLock implements PeLock {
         }
       }
       locks.membership().requireMember();
-      locks.majority().require();
+      locks.requireMajority().run();
     } while (awaitMove(
         () -> isLiving(home.current()), deadline == null ? Deadline.after(grace) : deadline));
     return false;
@@ -130,7 +130,7 @@ final class MovableLock implements PeLock {
 
           @Override
           public void check() {
-            locks.majority().require();
+            locks.requireMajority().run();
           }
         };
     // Check the deadline first, as a wait spins before it reads the clock.

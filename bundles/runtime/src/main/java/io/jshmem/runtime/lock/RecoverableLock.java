@@ -71,7 +71,7 @@ final class RecoverableLock implements PeLock, LockSite {
   private boolean releasing;
 
   /** Set while this PE has left the queue inconsistent and has not managed to begin a recovery. */
-  private boolean owesRecovery;
+  private boolean mustBeginRecovery;
 
   RecoverableLock(RecoverableLocks locks, LockLayout layout, LockUsers users, Placement placement) {
     this.pe = locks.pe();
@@ -145,13 +145,13 @@ final class RecoverableLock implements PeLock, LockSite {
   }
 
   private boolean enter(@Nullable Deadline deadline) {
-    locks.majority().require();
+    locks.requireMajority().run();
     if (!acquireAtHome(deadline)) {
       return false;
     }
     try {
       // Check again: this PE or the home may have been paused, and the lock moved meanwhile.
-      locks.majority().require();
+      locks.requireMajority().run();
       return true;
     } catch (RuntimeException e) {
       try {
@@ -169,7 +169,7 @@ final class RecoverableLock implements PeLock, LockSite {
       requireHome(membership.pin(home));
       handover.beginUse();
       prepareFirstArrival();
-      if (owesRecovery) {
+      if (mustBeginRecovery) {
         beginRecovery();
       }
       try {
@@ -306,17 +306,17 @@ final class RecoverableLock implements PeLock, LockSite {
   /** Completes this PE's writes to the queue first, or they could land in the next generation. */
   private void leaveQueue(Phase phase, long ticket) {
     locks.routes().quietUnmapped();
-    // If a recovery is owed, the slot stays open, so that the others recover when this PE fails.
-    if (!owesRecovery) {
+    // Until a recovery has begun, the slot stays open, so that the others recover if this PE fails.
+    if (!mustBeginRecovery) {
       state.record(phase, ticket);
     }
   }
 
   /** This is an atomic. With {@code atomic/basic} it waits, and so throws if this PE is closing. */
   private void beginRecovery() {
-    owesRecovery = true;
+    mustBeginRecovery = true;
     state.beginRecovery();
-    owesRecovery = false;
+    mustBeginRecovery = false;
   }
 
   private void requireHome(Incarnation incarnation) {
@@ -330,7 +330,7 @@ final class RecoverableLock implements PeLock, LockSite {
   private void requireHomeAndMajority() {
     requireHome(membership.of(home));
     try {
-      locks.majority().require();
+      locks.requireMajority().run();
     } catch (RuntimeException e) {
       // A release needs no majority. It stops waiting for a successor, and a recovery takes over.
       throw releasing ? new RecoveryNeeded() : e;

@@ -15,6 +15,8 @@ import java.util.function.LongSupplier;
  * The locks of a job that continues after a death.
  *
  * @param tokenRanges as for {@link PlainLocks}; it gives no range to an expelled PE
+ * @param requireMajority returns at once while this PE has its lease. Otherwise it blocks briefly
+ *     for a new one, and throws a {@code NoMajorityException} if none comes
  */
 public record RecoverableLocks(
     LocalPe pe,
@@ -23,7 +25,7 @@ public record RecoverableLocks(
     LockComponent component,
     LongSupplier tokenRanges,
     FencingTable fencing,
-    MajorityCheck majority)
+    Runnable requireMajority)
     implements Locks {
   @Override
   public long bytes() {

@@ -27,7 +27,7 @@ record RegionFile(Path path, long token, RandomAccessFile file, MemorySegment me
   static RegionFile create(Job job, RegionLayout layout, int pesOnHost, Arena arena) {
     long token = ThreadLocalRandom.current().nextLong();
     Path folder =
-        job.get(Parameters.HEAP_DIRECTORY).orElseGet(() -> roomyFolder(job, layout, pesOnHost));
+        job.get(Parameters.HEAP_DIRECTORY).orElseGet(() -> folderWithRoom(job, layout, pesOnHost));
     Path path =
         folder.resolve(
             "jshmem-" + ProcessHandle.current().pid() + "-" + Long.toHexString(token) + ".heap");
@@ -79,7 +79,7 @@ record RegionFile(Path path, long token, RandomAccessFile file, MemorySegment me
     memory.set(JAVA_LONG, RegionLayout.PART_SIZES + 16, layout.namedBytes());
   }
 
-  private static Path roomyFolder(Job job, RegionLayout layout, int pesOnHost) {
+  private static Path folderWithRoom(Job job, RegionLayout layout, int pesOnHost) {
     long needed = pesOnHost * (layout.collectiveBytes() + OVERHEAD_BYTES);
     long shared =
         Files.isWritable(SharedMemory.FOLDER) ? SharedMemory.FOLDER.toFile().getUsableSpace() : 0;

@@ -73,7 +73,7 @@ public final class Regions implements Closeable {
   public void create(int pesOnHost) {
     RegionFile created = RegionFile.create(job, layout, pesOnHost, arena);
     file = created;
-    mappings.put(job.pe(), plain(created.memory()));
+    mappings.put(job.pe(), asNative(created.memory()));
     sameHostPes.add(job.pe());
     namedFiles.put(job.pe(), storeFile.orElse(created.path()));
     try {
@@ -233,7 +233,7 @@ public final class Regions implements Closeable {
       }
       MemorySegment earlier = mappings.get(pe);
       if (earlier == null) {
-        mappings.put(pe, plain(files.map(layout, arena)));
+        mappings.put(pe, asNative(files.map(layout, arena)));
       } else {
         files.mapOver(earlier, layout);
       }
@@ -267,7 +267,7 @@ public final class Regions implements Closeable {
 
   /** Gives a mapped segment the same class as the arrays' views, so that the JIT sees only one. */
   @SuppressWarnings("restricted")
-  private MemorySegment plain(MemorySegment mapped) {
+  private MemorySegment asNative(MemorySegment mapped) {
     return mapped.reinterpret(arena, null);
   }
 

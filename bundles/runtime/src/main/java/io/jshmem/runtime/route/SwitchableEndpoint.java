@@ -45,7 +45,7 @@ final class SwitchableEndpoint implements Endpoint {
   private final AtomicLong completed = new AtomicLong();
 
   private volatile RouteEpoch epoch = RouteEpoch.none();
-  private volatile @Nullable Supplier<RuntimeException> loss;
+  private volatile @Nullable Supplier<RuntimeException> lossCause;
   private volatile UnconfirmedWrites.Watermark watermark;
 
   SwitchableEndpoint(int pe, Duration timeout, IntConsumer onUnreachable) {
@@ -62,7 +62,7 @@ final class SwitchableEndpoint implements Endpoint {
   /** Sends calls to the next epoch. The current one must be closed, with nothing outstanding. */
   synchronized void open(RouteEpoch next) {
     RouteEpoch last = epoch;
-    if (loss == null) {
+    if (lossCause == null) {
       epoch = next;
       last.inFlight.markReplaced();
     } else {
@@ -118,7 +118,7 @@ final class SwitchableEndpoint implements Endpoint {
     completed.set(issued.get());
     watermark = new UnconfirmedWrites.Watermark(pe);
     epoch = next;
-    loss = null;
+    lossCause = null;
   }
 
   void noteUnconfirmedWrite(UnconfirmedWrites unconfirmedWrites) {
@@ -131,14 +131,14 @@ final class SwitchableEndpoint implements Endpoint {
   }
 
   boolean isLost() {
-    return loss != null;
+    return lossCause != null;
   }
 
   @Override
   public synchronized void abandon(Supplier<RuntimeException> cause) {
-    if (loss == null) {
+    if (lossCause == null) {
       watermark.close(completed.get());
-      loss = cause;
+      lossCause = cause;
       epoch.inFlight.close();
       epoch.endpoint.abandon(cause);
       epoch.inFlight.markReplaced();
@@ -299,7 +299,7 @@ final class SwitchableEndpoint implements Endpoint {
         onUnreachable.accept(pe);
         throw noTransport();
       }
-      Supplier<RuntimeException> cause = loss;
+      Supplier<RuntimeException> cause = lossCause;
       if (cause != null) {
         throw cause.get();
       }

@@ -57,11 +57,11 @@ public final class UnconfirmedWrites {
       lastIssued.remove();
     }
     if (lost.isPresent()) {
+      int pe = lost.get().pe;
       throw new PeerFailedException(
-          lost.get().pe,
-          "PE "
-              + lost.get().pe
-              + " has failed, and this thread's last operations on it may or may not have taken effect");
+          pe,
+          "PE %s has failed, and this thread's last operations on it may or may not have taken effect"
+              .formatted(pe));
     }
   }
 }

@@ -78,10 +78,8 @@ public final class Catalog {
       String what = "the " + framework.name() + " component " + component.getClass().getName();
       if (!NAME.matcher(component.name()).matches()) {
         throw new StartupException(
-            what
-                + " is named "
-                + Spelling.quote(component.name())
-                + "; use lower-case letters, digits and hyphens");
+            "%s is named %s; use lower-case letters, digits and hyphens"
+                .formatted(what, Spelling.quote(component.name())));
       }
       Component other = seen.put(component.name(), component);
       if (other != null) {

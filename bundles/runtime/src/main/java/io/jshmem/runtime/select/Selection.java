@@ -19,7 +19,11 @@ import java.util.stream.Collectors;
 public final class Selection<C extends Component> {
   /** A component, its priority, and why it cannot be selected, if it cannot. */
   public record Ranking<C extends Component>(
-      C component, int priority, Optional<String> exclusion) {}
+      C component, int priority, Optional<String> exclusion) {
+    String describe() {
+      return component.name() + " " + exclusion.orElse("has priority " + priority);
+    }
+  }
 
   private final Framework<C> framework;
   private final List<Ranking<C>> rankings = new ArrayList<>();
@@ -52,11 +56,8 @@ public final class Selection<C extends Component> {
   public List<C> usable() {
     List<C> usable = eligible();
     if (usable.isEmpty()) {
-      throw new StartupException(
-          "no "
-              + framework.name()
-              + " component is left: "
-              + (rankings.isEmpty() ? "none is installed" : toString()));
+      String reason = rankings.isEmpty() ? "none is installed" : toString();
+      throw new StartupException("no " + framework.name() + " component is left: " + reason);
     }
     return usable;
   }
@@ -71,13 +72,7 @@ public final class Selection<C extends Component> {
 
   @Override
   public String toString() {
-    return rankings.stream()
-        .map(
-            ranking ->
-                ranking.component().name()
-                    + " "
-                    + ranking.exclusion().orElse("has priority " + ranking.priority()))
-        .collect(Collectors.joining("; "));
+    return rankings.stream().map(Ranking::describe).collect(Collectors.joining("; "));
   }
 
   private static String describe(Parameter<?> filter, Settings settings) {

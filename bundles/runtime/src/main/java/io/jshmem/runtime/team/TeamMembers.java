@@ -39,7 +39,7 @@ public final class TeamMembers {
     return worldPes[member];
   }
 
-  public IllegalArgumentException noSuchMember(int member) {
+  private IllegalArgumentException noSuchMember(int member) {
     return new IllegalArgumentException(
         "there is no PE " + member + " in " + name + ", whose PEs are 0 to " + (size() - 1));
   }

@@ -214,9 +214,8 @@ public final class Teams {
       if (slots.get(member).offset() == NO_ROOM) {
         unreserve(offset, bytes);
         throw new HeapExhaustedException(
-            "PE "
-                + members.worldPe(member)
-                + " has no room for another team; destroy teams, raise memheap.private-size, or make room in the heap's folder");
+            "PE %s has no room for another team; destroy teams, raise memheap.private-size, or make room in the heap's folder"
+                .formatted(members.worldPe(member)));
       }
     }
   }

@@ -36,7 +36,7 @@ public abstract class UntypedTeam implements Team {
   private record Axes(Team row, Team column) implements Grid {}
 
   final TeamState state;
-  final BufferCollectives transfers;
+  final BufferCollectives buffers;
   private final Teams teams;
   private final boolean predefined;
   private final TeamMessages messages;
@@ -46,7 +46,7 @@ public abstract class UntypedTeam implements Team {
     this.teams = teams;
     this.state = state;
     this.predefined = kind != Kind.FORMED;
-    this.transfers = new BufferCollectives(state);
+    this.buffers = new BufferCollectives(state);
     this.messages = teams.messages(state, kind == Kind.WORLD);
   }
 
@@ -162,12 +162,12 @@ public abstract class UntypedTeam implements Team {
 
   @Override
   public void broadcast(int root, MemorySegment source, MemorySegment into) {
-    transfers.broadcast(Element.BYTE, root, source, into);
+    buffers.broadcast(Element.BYTE, root, source, into);
   }
 
   @Override
   public void collect(MemorySegment source, MemorySegment into) {
-    transfers.collect(Element.BYTE, source, into);
+    buffers.collect(Element.BYTE, source, into);
   }
 
   @Override
@@ -181,30 +181,30 @@ public abstract class UntypedTeam implements Team {
           }
           return into.asSlice(0, total);
         };
-    return transfers.collectUneven(Element.BYTE, source, prefix).byteSize();
+    return buffers.collectUneven(Element.BYTE, source, prefix).byteSize();
   }
 
   @Override
   public void allToAll(MemorySegment source, MemorySegment into) {
-    transfers.allToAll(Element.BYTE, source, into);
+    buffers.allToAll(Element.BYTE, source, into);
   }
 
   @Override
   public void reduce(
       Reduction operation, ValueLayout element, MemorySegment source, MemorySegment into) {
-    transfers.combine(CollectiveCall.REDUCE, elementOf(element), operation, source, into);
+    buffers.combine(CollectiveCall.REDUCE, elementOf(element), operation, source, into);
   }
 
   @Override
   public void inclusiveScan(
       Reduction operation, ValueLayout element, MemorySegment source, MemorySegment into) {
-    transfers.combine(CollectiveCall.INCLUSIVE_SCAN, elementOf(element), operation, source, into);
+    buffers.combine(CollectiveCall.INCLUSIVE_SCAN, elementOf(element), operation, source, into);
   }
 
   @Override
   public void exclusiveScan(
       Reduction operation, ValueLayout element, MemorySegment source, MemorySegment into) {
-    transfers.combine(CollectiveCall.EXCLUSIVE_SCAN, elementOf(element), operation, source, into);
+    buffers.combine(CollectiveCall.EXCLUSIVE_SCAN, elementOf(element), operation, source, into);
   }
 
   @Override
@@ -222,7 +222,7 @@ public abstract class UntypedTeam implements Team {
   final long reduceBits(
       Element element, Reduction operation, long bits, LongBinaryOperator operator) {
     if (element.isFloating()) {
-      transfers.checked(() -> Kernel.requireDefined(element, operation));
+      buffers.checked(() -> Kernel.requireDefined(element, operation));
     }
     return state.combine(CollectiveCall.REDUCE_ONE.on(element, operation), bits, operator);
   }
@@ -234,7 +234,7 @@ public abstract class UntypedTeam implements Team {
   final int stridedCount(
       int sourceLength, int sourceStride, int intoLength, int intoStride, int count) {
     long total = (long) count * state.size();
-    transfers.checked(
+    buffers.checked(
         () -> {
           if (sourceStride < 1 || intoStride < 1 || count < 0) {
             throw new IllegalArgumentException(

@@ -30,9 +30,8 @@ public enum Element {
       }
     }
     throw new IllegalArgumentException(
-        "the layout "
-            + layout
-            + " is not a byte, short, int, long, float or double in this machine's byte order");
+        "the layout %s is not a byte, short, int, long, float or double in this machine's byte order"
+            .formatted(layout));
   }
 
   public int width() {

@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class HelperThreads implements Executor, AutoCloseable {
   private static final long KEEP_ALIVE_SECONDS = 5;
-  private static final Duration CLOSING = Duration.ofSeconds(1);
+  private static final Duration CLOSE_TIMEOUT = Duration.ofSeconds(1);
 
   private final String name;
   private final SynchronousQueue<Runnable> handOff = new SynchronousQueue<>();
@@ -67,7 +67,7 @@ public final class HelperThreads implements Executor, AutoCloseable {
   public void close() {
     closed = true;
     threads.forEach(Thread::interrupt);
-    Deadline deadline = Deadline.after(CLOSING);
+    Deadline deadline = Deadline.after(CLOSE_TIMEOUT);
     threads.forEach(thread -> Threads.join(thread, Duration.ofNanos(deadline.nanosLeft())));
   }
 }

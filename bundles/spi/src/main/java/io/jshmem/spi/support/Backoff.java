@@ -20,10 +20,8 @@ public record Backoff(int spins, int yields, long shortestParkNanos, long longes
   public void idle(int attempt) {
     if (parks(attempt)) {
       int doublings = attempt < 0 ? Integer.MAX_VALUE : attempt - spins - yields;
-      park(
-          (long)
-              Math.min(
-                  Math.scalb((double) shortestParkNanos, doublings), (double) longestParkNanos));
+      double nanos = Math.scalb((double) shortestParkNanos, doublings);
+      park((long) Math.min(nanos, (double) longestParkNanos));
     } else if (attempt < spins) {
       Thread.onSpinWait();
     } else {

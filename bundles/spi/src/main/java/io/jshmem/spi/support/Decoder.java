@@ -87,12 +87,8 @@ public final class Decoder {
   private ByteBuffer require(int bytes) {
     if (bytes < 0 || bytes > buffer.remaining()) {
       throw new IllegalArgumentException(
-          "cannot read "
-              + bytes
-              + " bytes at offset "
-              + buffer.position()
-              + " of "
-              + buffer.limit());
+          "cannot read %s bytes at offset %s of %s"
+              .formatted(bytes, buffer.position(), buffer.limit()));
     }
     return buffer;
   }

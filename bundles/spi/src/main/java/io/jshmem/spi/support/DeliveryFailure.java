@@ -11,16 +11,12 @@ public final class DeliveryFailure {
   private @Nullable Throwable failure;
   private @Nullable Thread caller;
 
-  /** Creates one that holds no error. */
-  public DeliveryFailure() {}
-
   /** Keeps an unchecked exception or an error, for the thread that made the call. */
   public void set(Throwable failure, @Nullable Thread caller) {
     this.failure = failure;
     this.caller = caller;
   }
 
-  /** Returns whether it holds an error. */
   public boolean isSet() {
     return failure != null;
   }

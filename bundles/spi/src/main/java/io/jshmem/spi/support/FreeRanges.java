@@ -35,9 +35,6 @@ public final class FreeRanges {
    */
   private final Map<Long, NavigableSet<Fit>> byAlignment = new HashMap<>();
 
-  /** Creates one in which nothing is free. */
-  public FreeRanges() {}
-
   /**
    * Returns the first aligned offset in the smallest range that fits; of equal ranges, the lowest.
    */

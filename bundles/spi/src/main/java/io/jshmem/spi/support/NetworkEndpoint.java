@@ -14,15 +14,14 @@ import org.jspecify.annotations.Nullable;
  * ended. The subclass turns the calls into its own requests.
  *
  * <p>Every abstract method is called with the lock held once, and may release it while it waits.
+ * One whose name ends in {@code Locked} implements the method without that suffix.
  */
 public abstract class NetworkEndpoint implements Endpoint {
-  /** The transport's lock. */
   protected final ProgressLock lock;
 
   /** Supplies what calls throw once the route has ended. */
   private volatile @Nullable Supplier<RuntimeException> endCause;
 
-  /** Creates an endpoint of the transport that has this lock. */
   protected NetworkEndpoint(ProgressLock lock) {
     this.lock = lock;
   }
@@ -33,17 +32,13 @@ public abstract class NetworkEndpoint implements Endpoint {
   /** Requests the next chunk of a non-blocking get, and returns its size. */
   protected abstract int startGetChunk(long offset, MemorySegment into, long done);
 
-  /** Implements {@link #store}. */
   protected abstract void storeLocked(long offset, int width, long bits);
 
-  /** Implements {@link #load}. */
   protected abstract long loadLocked(long offset, int width);
 
-  /** Implements {@link #atomic}. */
   protected abstract long atomicLocked(
       AtomicOperation operation, long offset, int width, long operand, long expected);
 
-  /** Implements {@link #startAtomic}. */
   protected abstract void startAtomicLocked(
       AtomicOperation operation,
       long offset,
@@ -52,7 +47,6 @@ public abstract class NetworkEndpoint implements Endpoint {
       long expected,
       @Nullable LongConsumer result);
 
-  /** Implements {@link #wake}. */
   protected abstract void wakeLocked(boolean force);
 
   /** Implements {@link #health}, and must not wait. */

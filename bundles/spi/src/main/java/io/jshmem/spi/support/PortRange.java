@@ -43,14 +43,10 @@ public record PortRange(int first, int last) {
       } catch (IOException e) {
         channel.close();
         if (port == last) {
+          String ports = first == 0 ? "" : " from " + first + " to " + last;
           throw new IOException(
-              "no port of "
-                  + address.getHostAddress()
-                  + (first == 0 ? "" : " from " + first + " to " + last)
-                  + " can be bound ("
-                  + e.getMessage()
-                  + "); check "
-                  + parameters,
+              "no port of %s%s can be bound (%s); check %s"
+                  .formatted(address.getHostAddress(), ports, e.getMessage(), parameters),
               e);
         }
       }

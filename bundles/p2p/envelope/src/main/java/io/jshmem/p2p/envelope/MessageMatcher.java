@@ -16,7 +16,6 @@ record MessageMatcher(
     ThrottledSenders throttled,
     ChannelTable channels,
     DepartureMonitor departures) {
-
   /**
    * The fast path of a blocking receive: takes an eager message straight from a peer's ring, if it
    * is next there or comes within microseconds. Returns null if it does not, or if a posted receive
