@@ -46,8 +46,7 @@ final class Agreements {
     out.putAll(
         open.entrySet(),
         each ->
-            out.putText(each.getKey())
-                .putAll(each.getValue().voters, voter -> voter.write(out))
+            MemberId.writeAll(each.getValue().voters, out.putText(each.getKey()))
                 .putAll(
                     each.getValue().votes.values(),
                     vote -> vote.request.write(out.putText(vote.value))));
@@ -58,7 +57,7 @@ final class Agreements {
     in.repeat(
         () -> {
           String topic = in.getText();
-          Agreement agreement = new Agreement(in.getAll(() -> MemberId.read(in)), new TreeMap<>());
+          Agreement agreement = new Agreement(MemberId.readAll(in), new TreeMap<>());
           open.put(topic, agreement);
           in.repeat(
               () -> {

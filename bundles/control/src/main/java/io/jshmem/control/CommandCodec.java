@@ -2,7 +2,6 @@ package io.jshmem.control;
 
 import io.jshmem.spi.support.Decoder;
 import io.jshmem.spi.support.Encoder;
-import java.util.List;
 
 /** Encodes and decodes the {@link Command}s. */
 final class CommandCodec {
@@ -31,18 +30,12 @@ final class CommandCodec {
       case Command.Heartbeat(long sentAt, long lease) ->
           out.putEnum(Kind.HEARTBEAT).putLong(sentAt).putLong(lease);
       case Command.Suspect(var silent, var disconnected) ->
-          out.putEnum(Kind.SUSPECT)
-              .putAll(silent, id -> id.write(out))
-              .putAll(disconnected, id -> id.write(out));
+          MemberId.writeAll(disconnected, MemberId.writeAll(silent, out.putEnum(Kind.SUSPECT)));
       case Command.Arbitrate(var other) -> other.write(out.putEnum(Kind.ARBITRATE));
-      case Command.Ended(var member, var cause) -> {
-        member.write(out.putEnum(Kind.ENDED));
-        out.putText(cause);
-      }
-      case Command.Departed(var member, var status) -> {
-        member.write(out.putEnum(Kind.DEPARTED));
-        out.putEnum(status);
-      }
+      case Command.Ended(var member, var cause) ->
+          member.write(out.putEnum(Kind.ENDED)).putText(cause);
+      case Command.Departed(var member, var status) ->
+          member.write(out.putEnum(Kind.DEPARTED)).putEnum(status);
       case Command.Fenced(long index) -> out.putEnum(Kind.FENCED).putLong(index);
       case Command.Reconfigure(var cause, var changes) ->
           out.putEnum(Kind.RECONFIGURE).putEnum(cause).putTexts(changes);
@@ -58,7 +51,7 @@ final class CommandCodec {
               .putTexts(report);
       case Command.Withdraw(var attemptId) -> out.putEnum(Kind.WITHDRAW).putText(attemptId);
       case Command.Vote(var topic, var voters, var value) ->
-          out.putEnum(Kind.VOTE).putText(topic).putAll(voters, id -> id.write(out)).putText(value);
+          MemberId.writeAll(voters, out.putEnum(Kind.VOTE).putText(topic)).putText(value);
       case Command.Extended(byte[] bytes) -> out.putEnum(Kind.EXTENDED).putBytes(bytes);
     }
   }
@@ -66,7 +59,7 @@ final class CommandCodec {
   static Command read(Decoder in) {
     return switch (in.getEnum(KINDS)) {
       case HEARTBEAT -> new Command.Heartbeat(in.getLong(), in.getLong());
-      case SUSPECT -> new Command.Suspect(ids(in), ids(in));
+      case SUSPECT -> new Command.Suspect(MemberId.readAll(in), MemberId.readAll(in));
       case ARBITRATE -> new Command.Arbitrate(MemberId.read(in));
       case ENDED -> new Command.Ended(MemberId.read(in), in.getText());
       case DEPARTED -> new Command.Departed(MemberId.read(in), in.getEnum(Member.Status.values()));
@@ -77,12 +70,8 @@ final class CommandCodec {
       case JOIN ->
           new Command.Join(in.getInt(), in.getText(), in.getText(), in.getText(), in.getTexts());
       case WITHDRAW -> new Command.Withdraw(in.getText());
-      case VOTE -> new Command.Vote(in.getText(), ids(in), in.getText());
+      case VOTE -> new Command.Vote(in.getText(), MemberId.readAll(in), in.getText());
       case EXTENDED -> new Command.Extended(in.getBytes());
     };
-  }
-
-  private static List<MemberId> ids(Decoder in) {
-    return in.getAll(() -> MemberId.read(in));
   }
 }

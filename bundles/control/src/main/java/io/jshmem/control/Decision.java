@@ -23,12 +23,6 @@ public record Decision(boolean isComplete, List<Vote> votes) {
 
   byte[] encode() {
     Encoder out = new Encoder().putBoolean(isComplete);
-    return out.putAll(
-            votes,
-            vote -> {
-              vote.voter.write(out);
-              out.putText(vote.value);
-            })
-        .toBytes();
+    return out.putAll(votes, vote -> vote.voter.write(out).putText(vote.value)).toBytes();
   }
 }

@@ -40,8 +40,7 @@ record LogEntry(RequestId request, List<Long> collected, Command command) {
   }
 
   byte[] encode() {
-    Encoder out = new Encoder().putInt(VERSION);
-    request.write(out);
+    Encoder out = request.write(new Encoder().putInt(VERSION));
     CommandCodec.write(command, out.putAll(collected, out::putLong));
     return out.toBytes();
   }

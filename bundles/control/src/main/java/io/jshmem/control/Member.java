@@ -62,7 +62,6 @@ public record Member(
   }
 
   void write(Encoder out) {
-    id.write(out);
-    out.putText(host).putText(address).putEnum(status).putBoolean(isVoter).putText(cause);
+    id.write(out).putText(host).putText(address).putEnum(status).putBoolean(isVoter).putText(cause);
   }
 }

@@ -2,6 +2,8 @@ package io.jshmem.control;
 
 import io.jshmem.spi.support.Decoder;
 import io.jshmem.spi.support.Encoder;
+import java.util.Collection;
+import java.util.List;
 
 /**
  * One incarnation of a PE.
@@ -17,7 +19,15 @@ public record MemberId(int pe, int incarnation) {
     return new MemberId(in.getInt(), in.getInt());
   }
 
-  public void write(Encoder out) {
-    out.putInt(pe).putInt(incarnation);
+  public static List<MemberId> readAll(Decoder in) {
+    return in.getAll(() -> read(in));
+  }
+
+  public static Encoder writeAll(Collection<MemberId> ids, Encoder out) {
+    return out.putAll(ids, id -> id.write(out));
+  }
+
+  public Encoder write(Encoder out) {
+    return out.putInt(pe).putInt(incarnation);
   }
 }

@@ -9,8 +9,7 @@ public record RequestId(MemberId sender, long sequence) {
     return new RequestId(MemberId.read(in), in.getLong());
   }
 
-  public void write(Encoder out) {
-    sender.write(out);
-    out.putLong(sequence);
+  public Encoder write(Encoder out) {
+    return sender.write(out).putLong(sequence);
   }
 }

@@ -157,12 +157,7 @@ final class Rounds {
     out.putLong(steps).putLong(joinRequests).putTexts(settings);
     out.putAll(
         endedAttempts.entrySet(), each -> out.putInt(each.getKey()).putText(each.getValue()));
-    out.putAll(
-        requests,
-        request -> {
-          request.id.write(out);
-          CommandCodec.write(request.subject, out);
-        });
+    out.putAll(requests, request -> CommandCodec.write(request.subject, request.id.write(out)));
     Round.writeReports(reports, out);
     out.putAll(round == null ? List.<Round>of() : List.of(round), open -> open.write(out));
   }

@@ -39,7 +39,7 @@ enum JobMode {
       return new PeerWatch() {
         @Override
         public void poll() {
-          parts.transports().watchPeers();
+          parts.links().transports().watchPeers();
         }
       };
     }

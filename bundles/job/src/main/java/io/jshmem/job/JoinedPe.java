@@ -69,7 +69,7 @@ final class JoinedPe {
     teardown.add(objects.names);
 
     ControlParts parts = new ControlParts(data, resources.log(), resources.rendezvous());
-    transports = teardown.add(parts.transports());
+    transports = teardown.add(parts.links().transports());
     nameLifecycle = teardown.add(objects.names.lifecycle());
     peers = mode.peerWatch(parts, resources.rendezvous());
     Map<String, String> shared = SharedSettings.info(job, resources.components());
@@ -83,8 +83,7 @@ final class JoinedPe {
     teardown.add(peers);
     teardown.add(container.register(reconfigurations));
     management =
-        teardown.add(
-            new Management(data, parts, resources.log(), control, reconfigurations, jobId));
+        teardown.add(new Management(data, parts.links(), control, reconfigurations, jobId));
     components =
         new RunningComponents(
             data.pe(),

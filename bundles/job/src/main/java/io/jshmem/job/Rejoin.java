@@ -152,7 +152,8 @@ final class Rejoin {
       plan.probe(job.get(Parameters.ROUTE_TIMEOUT).dividedBy(2));
       plan.commit();
       Map<String, String> lost =
-          joined.nameLifecycle.catchUp(others.values().stream().map(RejoinInfo::names).toList());
+          joined.nameLifecycle.catchUp(
+              others.values().stream().map(RejoinInfo::names).toList(), log, names);
       Map<String, String> shared =
           Map.of(RejoinInfo.INCARNATION, Integer.toString(response.id().incarnation()));
       attempt.caughtUp(

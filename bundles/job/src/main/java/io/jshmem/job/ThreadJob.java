@@ -29,8 +29,7 @@ import org.jspecify.annotations.Nullable;
  * A job whose PEs are threads of the caller's JVM. The first failure of a PE ends it, unless {@code
  * job.on-failure} is continue.
  */
-public final class ThreadJob {
-  private static final int MOST_PES = Engine.MOST_THREADS;
+final class ThreadJob {
 
   /** How long the other PEs get to notice a failure by themselves, before they are interrupted. */
   private static final Duration GRACE = Duration.ofMillis(300);
@@ -52,16 +51,16 @@ public final class ThreadJob {
   private ThreadJob() {}
 
   /** See {@link Shmem#runThreads(int, Map, PeBody)}. */
-  public static void run(
+  static void run(
       int pes,
       Map<String, String> parameters,
       PeBody body,
       Host host,
       ComponentContainer container) {
-    if (pes < 1 || pes > MOST_PES) {
+    if (pes < 1 || pes > Engine.MOST_THREADS) {
       throw new IllegalArgumentException(
           "a job of threads has 1 to "
-              + MOST_PES
+              + Engine.MOST_THREADS
               + " PEs, not "
               + pes
               + (pes < 1 ? "" : "; start more as processes, with `jshmem run`"));

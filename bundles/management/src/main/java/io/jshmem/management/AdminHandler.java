@@ -54,17 +54,13 @@ final class AdminHandler implements AutoCloseable {
       AdminMailbox.Kind command, AdminMailbox mailbox, AdminMailbox.Request request) {
     List<String> words = request.words();
     try {
+      String text = "";
       switch (command) {
-        case TOP -> answer(mailbox, request, true, commands.top(words.contains(AdminMailbox.JSON)));
-        case SET -> {
-          commands.set(words.subList(1, words.size()));
-          answer(mailbox, request, true, "");
-        }
-        case EVICT -> {
-          commands.evict(Integer.parseInt(words.get(1)));
-          answer(mailbox, request, true, "");
-        }
+        case TOP -> text = commands.top(words.contains(AdminMailbox.JSON));
+        case SET -> commands.set(words.subList(1, words.size()));
+        case EVICT -> commands.evict(Integer.parseInt(words.get(1)));
       }
+      answer(mailbox, request, true, text);
     } catch (RuntimeException e) {
       answer(mailbox, request, false, String.valueOf(e.getMessage()));
     }

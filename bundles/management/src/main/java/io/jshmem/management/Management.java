@@ -1,8 +1,7 @@
 package io.jshmem.management;
 
-import io.jshmem.control.driver.JobLog;
-import io.jshmem.control.plane.ControlParts;
 import io.jshmem.control.plane.ControlPlane;
+import io.jshmem.control.swap.ControlLinks;
 import io.jshmem.control.swap.Reconfigurations;
 import io.jshmem.internal.AdminMailbox;
 import io.jshmem.runtime.DataPlane;
@@ -20,8 +19,7 @@ public final class Management implements ControlPlane.Task, AutoCloseable {
 
   public Management(
       DataPlane data,
-      ControlParts parts,
-      JobLog log,
+      ControlLinks links,
       ControlPlane control,
       Reconfigurations reconfigurations,
       String jobId) {
@@ -30,9 +28,10 @@ public final class Management implements ControlPlane.Task, AutoCloseable {
         new AdminMailbox.JobIdentity(jobId, job.name(), job.pe(), job.size());
     StatusSource source =
         new StatusSource(
-            data.pe(), data.routes(), parts.transports(), data.atomics(), reconfigurations);
+            data.pe(), data.routes(), links.transports(), data.atomics(), reconfigurations);
     statuses =
-        new StatusRequests(job, data.routes(), data.waits(), parts.channel(), source, log::wake);
+        new StatusRequests(
+            job, data.routes(), data.waits(), links.channel(), source, links.log()::wake);
     commands = new AdminCommands(data.presence(), statuses, control, reconfigurations, identity);
     handler = new AdminHandler(data.regions().memory(), commands);
     counters = new Counters(job, data.waits(), source, identity);

@@ -42,8 +42,8 @@ public record AbsentPes(boolean isKnown, SortedMap<Integer, Long> since) {
     return next;
   }
 
-  void write(Encoder out) {
-    out.putBoolean(isKnown)
+  Encoder write(Encoder out) {
+    return out.putBoolean(isKnown)
         .putAll(since.entrySet(), each -> out.putInt(each.getKey()).putLong(each.getValue()));
   }
 }

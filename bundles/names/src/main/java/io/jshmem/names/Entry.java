@@ -71,7 +71,7 @@ public record Entry(String name, EntryType type, long length, long serial, long 
     return Math.ceilDiv(bytes, Allocator.GRANULE) * Allocator.GRANULE;
   }
 
-  void write(Encoder out) {
-    out.putText(name).putBytes(fields());
+  Encoder write(Encoder out) {
+    return out.putText(name).putBytes(fields());
   }
 }

@@ -71,10 +71,11 @@ final class LockHomes {
     out.putLong(moves)
         .putAll(
             homes.entrySet(),
-            each -> {
-              each.getValue().member().write(out.putLong(each.getKey()));
-              out.putLong(each.getValue().epoch());
-            });
+            each ->
+                each.getValue()
+                    .member()
+                    .write(out.putLong(each.getKey()))
+                    .putLong(each.getValue().epoch()));
   }
 
   void read(Decoder in) {

@@ -55,7 +55,7 @@ sealed interface NameCommand {
               in.getEnum(NameOperation.Kind.values()),
               Entry.read(in),
               in.getLong(),
-              in.getAll(() -> MemberId.read(in)));
+              MemberId.readAll(in));
       case 1 ->
           new Report(in.getLong(), in.getEnum(NameOperation.Stage.values()), Outcome.read(in));
       case 2 -> new Overdue(in.getLong(), in.getLong());
@@ -72,10 +72,8 @@ sealed interface NameCommand {
   default Command toCommand() {
     Encoder out = new Encoder();
     switch (this) {
-      case Begin(var kind, var entry, long lockBytes, var mapped) -> {
-        entry.write(out.putInt(0).putEnum(kind));
-        out.putLong(lockBytes).putAll(mapped, member -> member.write(out));
-      }
+      case Begin(var kind, var entry, long lockBytes, var mapped) ->
+          MemberId.writeAll(mapped, entry.write(out.putInt(0).putEnum(kind)).putLong(lockBytes));
       case Report(long operation, var stage, var outcome) ->
           outcome.write(out.putInt(1).putLong(operation).putEnum(stage));
       case Overdue(long operation, long step) -> out.putInt(2).putLong(operation).putLong(step);
@@ -84,10 +82,8 @@ sealed interface NameCommand {
       case Tokens(long clock) -> out.putInt(5).putLong(clock);
       case Load(var entries, long lockBytes) ->
           out.putInt(6).putAll(entries, entry -> entry.write(out)).putLong(lockBytes);
-      case Loaded(long version, var absences, long clock) -> {
-        absences.write(out.putInt(7).putLong(version));
-        out.putLong(clock);
-      }
+      case Loaded(long version, var absences, long clock) ->
+          absences.write(out.putInt(7).putLong(version)).putLong(clock);
       case Lost(var report) -> out.putInt(8).putTexts(report);
     }
     return new Command.Extended(out.toBytes());

@@ -84,8 +84,8 @@ final class NameOperation {
             RequestId.read(in),
             in.getEnum(Kind.values()),
             Entry.read(in),
-            in.getAll(() -> MemberId.read(in)));
-    in.repeat(() -> read.reported.add(MemberId.read(in)));
+            MemberId.readAll(in));
+    read.reported.addAll(MemberId.readAll(in));
     read.stage = in.getEnum(Stage.values());
     read.step = in.getLong();
     read.version = in.getLong();
@@ -148,8 +148,8 @@ final class NameOperation {
   void write(Encoder out) {
     request.write(out.putLong(id));
     entry.write(out.putEnum(kind));
-    out.putAll(mapped, member -> member.write(out))
-        .putAll(reported, member -> member.write(out))
+    MemberId.writeAll(mapped, out);
+    MemberId.writeAll(reported, out)
         .putEnum(stage)
         .putLong(step)
         .putLong(version)

@@ -146,11 +146,7 @@ public final class RegionChannel implements ControlChannel {
     }
     return queues
         .computeIfAbsent(to, _ -> new SerialWorker("jshmem-channel" + me))
-        .submit(
-            () -> {
-              pe.window(to).switcher().inBackground(() -> write(to, incarnation, bytes));
-              return true;
-            });
+        .execute(() -> pe.window(to).switcher().inBackground(() -> write(to, incarnation, bytes)));
   }
 
   /** Takes all messages that have arrived. */

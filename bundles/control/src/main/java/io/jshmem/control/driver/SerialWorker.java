@@ -45,6 +45,15 @@ public final class SerialWorker {
     return result;
   }
 
+  /** Like {@link #submit}, for a task with no result. */
+  public CompletableFuture<Boolean> execute(Runnable task) {
+    return submit(
+        () -> {
+          task.run();
+          return true;
+        });
+  }
+
   public synchronized boolean isIdle() {
     return tasks.isEmpty();
   }

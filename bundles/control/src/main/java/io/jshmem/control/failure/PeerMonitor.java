@@ -8,12 +8,10 @@ import io.jshmem.control.Effects;
 import io.jshmem.control.Member;
 import io.jshmem.control.MemberId;
 import io.jshmem.control.Proposer;
-import io.jshmem.control.driver.ControlThread;
 import io.jshmem.runtime.pe.FailurePolicy;
 import io.jshmem.runtime.pe.LocalPe;
 import io.jshmem.runtime.pe.MembershipUpdater;
 import io.jshmem.runtime.pe.MembershipView;
-import io.jshmem.runtime.pe.Presence;
 import io.jshmem.runtime.util.Threads;
 import io.jshmem.spi.Deadline;
 import io.jshmem.spi.support.Backoff;
@@ -29,7 +27,7 @@ public final class PeerMonitor implements PeerWatch {
   private final LocalPe pe;
   private final MembershipView membership;
   private final MembershipUpdater updater;
-  private final Presence presence;
+
   private final FailurePolicy policy;
   private final PeerLiveness liveness;
   private final Fencer fencer;
@@ -42,7 +40,6 @@ public final class PeerMonitor implements PeerWatch {
       LocalPe pe,
       MembershipView membership,
       MembershipUpdater updater,
-      Presence presence,
       FailurePolicy policy,
       PeerLiveness liveness,
       Fencer fencer,
@@ -50,7 +47,7 @@ public final class PeerMonitor implements PeerWatch {
     this.pe = pe;
     this.membership = membership;
     this.updater = updater;
-    this.presence = presence;
+
     this.policy = policy;
     this.liveness = liveness;
     this.fencer = fencer;
@@ -115,15 +112,6 @@ public final class PeerMonitor implements PeerWatch {
   public void onClose(Proposer proposer) {
     MemberId self = new MemberId(pe.job().pe(), membership.ownIncarnation());
     proposer.submit(new Command.Departed(self, Member.Status.CLOSED));
-  }
-
-  @Override
-  public boolean resign(ControlThread log) {
-    boolean goesOn = presence.remaining().findAny().isPresent() || membership.isExpelled();
-    if (goesOn) {
-      log.resign();
-    }
-    return goesOn;
   }
 
   @Override

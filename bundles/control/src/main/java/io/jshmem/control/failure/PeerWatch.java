@@ -4,7 +4,6 @@ import io.jshmem.ShmemException;
 import io.jshmem.control.Effects;
 import io.jshmem.control.Member;
 import io.jshmem.control.Proposer;
-import io.jshmem.control.driver.ControlThread;
 import java.util.List;
 
 /**
@@ -49,11 +48,6 @@ public interface PeerWatch extends AutoCloseable {
 
   /** Called when the program has closed, and the PE goes on serving its memory. */
   default void onClose(Proposer proposer) {}
-
-  /** Removes this PE from the job if that goes on without it, and returns whether it does. */
-  default boolean resign(ControlThread log) {
-    return false;
-  }
 
   @Override
   default void close() {}

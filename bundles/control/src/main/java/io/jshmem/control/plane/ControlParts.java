@@ -13,6 +13,7 @@ import io.jshmem.control.rejoin.AdmissionSteps;
 import io.jshmem.control.rejoin.RejoinInfo;
 import io.jshmem.control.routing.Transports;
 import io.jshmem.control.swap.ComponentContainer;
+import io.jshmem.control.swap.ControlLinks;
 import io.jshmem.control.swap.LiveCatalog;
 import io.jshmem.control.swap.LiveSettings;
 import io.jshmem.control.swap.Reconfigurations;
@@ -27,17 +28,14 @@ import java.util.function.Supplier;
 /** Puts together the parts of one PE's control plane, on top of its data plane. */
 public final class ControlParts {
   private final DataPlane data;
-  private final ControlThread log;
-  private final RegionChannel channel;
-  private final Transports transports;
+  private final ControlLinks links;
 
   /** Creates the parts that the others depend on. No transport runs yet. */
   public ControlParts(DataPlane data, ControlThread log, Rendezvous rendezvous) {
     this.data = data;
-    this.log = log;
-    this.channel =
+    RegionChannel channel =
         new RegionChannel(data.pe(), data.layout(), data.members(), data.presence(), data.policy());
-    this.transports =
+    Transports transports =
         new Transports(
             data.pe(),
             data.routes(),
@@ -46,14 +44,11 @@ public final class ControlParts {
             data.events(),
             data.regions(),
             rendezvous);
+    this.links = new ControlLinks(log, channel, transports);
   }
 
-  public RegionChannel channel() {
-    return channel;
-  }
-
-  public Transports transports() {
-    return transports;
+  public ControlLinks links() {
+    return links;
   }
 
   /** Returns what watches the peers in a job that goes on after a death. */
@@ -65,7 +60,6 @@ public final class ControlParts {
         data.pe(),
         data.members(),
         data.updater(),
-        data.presence(),
         data.policy(),
         new PeerLiveness(
             data.pe(),
@@ -73,26 +67,23 @@ public final class ControlParts {
             data.departures(),
             data.regions(),
             rendezvous,
-            transports,
+            links.transports(),
             heartbeats),
-        new Fencer(me, data.fencing(), transports, data.regions()),
+        new Fencer(me, data.fencing(), links.transports(), data.regions()),
         new MemberNoticePublisher(
-            rendezvous, new MemberNotice(me, log.address()), System::nanoTime));
+            rendezvous, new MemberNotice(me, links.log().address()), System::nanoTime));
   }
 
   /** Returns this PE's steps in a rejoin. The supplier gives its answer to the PE that rejoins. */
   public AdmissionSteps admissions(Teams teams, Supplier<RejoinInfo> own) {
     return new AdmissionSteps(
-        data.job(),
         data.routes(),
         data.members(),
         data.updater(),
-        data.departures(),
-        channel,
         data.regions(),
-        transports,
-        teams,
-        data.fencing(),
+        links.transports(),
+        new AdmissionSteps.PeerTables(
+            data.job().pe(), data.fencing(), data.departures(), links.channel(), teams),
         own);
   }
 
@@ -112,7 +103,7 @@ public final class ControlParts {
             data.job(),
             data.members(),
             data.events(),
-            transports,
+            links.transports(),
             data.atomics(),
             settings,
             catalogs);
@@ -121,11 +112,7 @@ public final class ControlParts {
         data.members(),
         data.presence(),
         data.policy(),
-        log,
-        channel,
-        transports,
-        catalogs,
-        settings,
+        links,
         steps,
         admissions::perform);
   }
@@ -137,19 +124,11 @@ public final class ControlParts {
             data.updater(),
             data.departures(),
             data.presence(),
-            log,
+            links.log(),
             peers,
             reconfigurations.worker());
-    log.attach(channel, effects, data.members(), data.policy());
+    links.log().attach(links.channel(), effects, data.members(), data.policy());
     return new ControlPlane(
-        data.job(),
-        data.members(),
-        data.presence(),
-        log,
-        channel,
-        transports,
-        peers,
-        reconfigurations,
-        effects);
+        data.job(), data.members(), data.presence(), links, peers, reconfigurations, effects);
   }
 }

@@ -8,11 +8,12 @@ import io.jshmem.control.driver.RegionChannel;
 import io.jshmem.control.driver.RoundWorker;
 import io.jshmem.control.failure.PeerWatch;
 import io.jshmem.control.routing.Transports;
+import io.jshmem.control.swap.ControlLinks;
 import io.jshmem.control.swap.Reconfigurations;
+import io.jshmem.runtime.config.ConfiguredJob;
 import io.jshmem.runtime.pe.MembershipView;
 import io.jshmem.runtime.pe.Presence;
 import io.jshmem.spi.Deadline;
-import io.jshmem.spi.Job;
 import io.jshmem.spi.support.Backoff;
 import java.time.Duration;
 import java.util.List;
@@ -44,7 +45,7 @@ public final class ControlPlane implements AutoCloseable {
 
   private static final Duration LONGEST_EVICTION = Duration.ofSeconds(15);
 
-  private final Job job;
+  private final ConfiguredJob job;
   private final MembershipView membership;
   private final Presence presence;
   private final ControlThread log;
@@ -60,21 +61,19 @@ public final class ControlPlane implements AutoCloseable {
   private boolean hasStoppedRequests;
 
   ControlPlane(
-      Job job,
+      ConfiguredJob job,
       MembershipView membership,
       Presence presence,
-      ControlThread log,
-      RegionChannel channel,
-      Transports transports,
+      ControlLinks links,
       PeerWatch peers,
       Reconfigurations reconfigurations,
       LocalEffects effects) {
     this.job = job;
     this.membership = membership;
     this.presence = presence;
-    this.log = log;
-    this.channel = channel;
-    this.transports = transports;
+    this.log = links.log();
+    this.channel = links.channel();
+    this.transports = links.transports();
     this.peers = peers;
     this.reconfigurations = reconfigurations;
     this.effects = effects;
@@ -157,7 +156,8 @@ public final class ControlPlane implements AutoCloseable {
   public void close() {
     effects.beginClose();
     reconfigurations.worker().retire();
-    if (membership.hasMajority() && peers.resign(log)) {
+    if (membership.hasMajority() && jobGoesOn()) {
+      log.resign();
       Deadline deadline = Deadline.after(LONGEST_HAND_OVER);
       log.handOver(() -> deadline.nanosLeft() <= 0);
     } else if (!presence.isJobOver()) {
@@ -168,6 +168,12 @@ public final class ControlPlane implements AutoCloseable {
     reconfigurations.close();
     channel.close();
     tasks.forEach(Task::afterClose);
+  }
+
+  /** Returns whether the job goes on once this PE is out of it. */
+  private boolean jobGoesOn() {
+    return job.survivesFailures()
+        && (presence.remaining().findAny().isPresent() || membership.isExpelled());
   }
 
   private boolean isLiving(MemberId id) {

@@ -14,7 +14,6 @@ import io.jshmem.runtime.pe.MembershipView;
 import io.jshmem.runtime.route.RouteEpoch;
 import io.jshmem.runtime.route.Routes;
 import io.jshmem.runtime.team.Teams;
-import io.jshmem.spi.Job;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Supplier;
@@ -22,16 +21,20 @@ import org.jspecify.annotations.Nullable;
 
 /** A member's steps in the round that lets a PE rejoin. They may block. */
 public final class AdmissionSteps implements AutoCloseable {
-  private final Job job;
+  /** The parts of the PE {@code me} that keep something about each peer's incarnation. */
+  public record PeerTables(
+      int me,
+      FencingTable fencing,
+      DepartureFlags departures,
+      RegionChannel channel,
+      Teams teams) {}
+
   private final Routes routes;
   private final MembershipView membership;
   private final MembershipUpdater updater;
-  private final DepartureFlags departures;
-  private final RegionChannel channel;
   private final Regions regions;
   private final Transports transports;
-  private final Teams teams;
-  private final FencingTable fencing;
+  private final PeerTables tables;
   private final Supplier<RejoinInfo> own;
 
   /** The exchange with the PE that has last asked to rejoin. */
@@ -39,27 +42,19 @@ public final class AdmissionSteps implements AutoCloseable {
 
   /** The supplier gives this member's answer to a PE that rejoins. */
   public AdmissionSteps(
-      Job job,
       Routes routes,
       MembershipView membership,
       MembershipUpdater updater,
-      DepartureFlags departures,
-      RegionChannel channel,
       Regions regions,
       Transports transports,
-      Teams teams,
-      FencingTable fencing,
+      PeerTables tables,
       Supplier<RejoinInfo> own) {
-    this.job = job;
     this.routes = routes;
     this.membership = membership;
     this.updater = updater;
-    this.departures = departures;
-    this.channel = channel;
     this.regions = regions;
     this.transports = transports;
-    this.teams = teams;
-    this.fencing = fencing;
+    this.tables = tables;
     this.own = own;
   }
 
@@ -107,9 +102,9 @@ public final class AdmissionSteps implements AutoCloseable {
   private boolean isOutOfUse(int other) {
     Incarnation last = membership.of(other);
     return last.hasFailed()
-        && fencing.isFencedAt(job.pe(), other, last.incarnation())
+        && tables.fencing.isFencedAt(tables.me, other, last.incarnation())
         && !membership.isPinned(other)
-        && !teams.areBusyWith(other);
+        && !tables.teams.areBusyWith(other);
   }
 
   private void admit(int other, RejoinInfo theirs) {
@@ -119,10 +114,10 @@ public final class AdmissionSteps implements AutoCloseable {
     }
     mapHeap(other, incarnation, theirs.heap());
     RouteEpoch epoch = transports.connectRejoined(other, theirs.transports());
-    channel.forget(other);
-    departures.forget(other);
-    teams.releaseTeamsOf(other);
-    fencing.beforeRejoin(other);
+    tables.channel.forget(other);
+    tables.departures.forget(other);
+    tables.teams.releaseTeamsOf(other);
+    tables.fencing.beforeRejoin(other);
     if (!updater.admit(other, incarnation, regions.mapping(other), epoch)) {
       epoch.discard();
     }

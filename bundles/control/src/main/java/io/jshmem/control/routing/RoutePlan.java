@@ -32,12 +32,16 @@ import java.util.stream.Stream;
  * one thread.
  */
 public final class RoutePlan {
-  private final Routes routes;
-  private final MembershipView membership;
-  private final FailurePolicy policy;
-  private final TransportRegistry registry;
-  private final IntFunction<Optional<MemorySegment>> mappings;
-  private final Rendezvous rendezvous;
+  /** The parts of the PE, which are the same for every plan. */
+  record Context(
+      Routes routes,
+      MembershipView membership,
+      FailurePolicy policy,
+      TransportRegistry registry,
+      IntFunction<Optional<MemorySegment>> mappings,
+      Rendezvous rendezvous) {}
+
+  private final Context context;
   private final Job job;
   private final List<SpmlComponent> components;
   private final NetworkPolicy network;
@@ -57,30 +61,16 @@ public final class RoutePlan {
    * @param strict whether a peer that is left with no route, or with a worse one than was chosen,
    *     is an error
    */
-  RoutePlan(
-      Routes routes,
-      MembershipView membership,
-      FailurePolicy policy,
-      TransportRegistry registry,
-      IntFunction<Optional<MemorySegment>> mappings,
-      Rendezvous rendezvous,
-      Job job,
-      List<SpmlComponent> components,
-      boolean strict) {
-    this.routes = routes;
-    this.membership = membership;
-    this.policy = policy;
-    this.registry = registry;
-    this.mappings = mappings;
-    this.rendezvous = rendezvous;
+  RoutePlan(Context context, Job job, List<SpmlComponent> components, boolean strict) {
+    this.context = context;
     this.job = job;
     this.network =
-        new NetworkPolicy(job, rendezvous.networkAddress().isPresent() || !areAllMapped());
+        new NetworkPolicy(job, context.rendezvous.networkAddress().isPresent() || !areAllMapped());
     this.components = components.stream().filter(network::allows).toList();
     this.excluded = network.info(components);
     excluded.values().forEach(name -> refusals.add(NetworkPolicy.refusal(name)));
     this.strict = strict;
-    this.before = registry.table();
+    this.before = context.registry.table();
   }
 
   /**
@@ -90,7 +80,7 @@ public final class RoutePlan {
   public Map<String, String> start() {
     if (!components.isEmpty()
         && components.getFirst().givesMappings()
-        && rendezvous.seesDeaths()
+        && context.rendezvous.seesDeaths()
         && areAllMapped()) {
       startNext();
       if (!transports.isEmpty()) {
@@ -119,13 +109,15 @@ public final class RoutePlan {
         new TransportTable(
             List.copyOf(transports), infos, needsAtomics, job.get(Parameters.COUNT_MAPPED));
     for (int other = 0; other < infos.size(); other++) {
-      if (other != job.pe() && !infos.get(other).isEmpty() && !membership.hasFailed(other)) {
+      if (other != job.pe()
+          && !infos.get(other).isEmpty()
+          && !context.membership.hasFailed(other)) {
         choose(other, _ -> true);
       }
     }
-    if (before.equals(TransportTable.EMPTY) && membership.ownIncarnation() == 0) {
+    if (before.equals(TransportTable.EMPTY) && context.membership.ownIncarnation() == 0) {
       network
-          .notice(infos, other -> mappings.apply(other).isPresent())
+          .notice(infos, other -> context.mappings.apply(other).isPresent())
           .ifPresent(notice -> job.log(System.Logger.Level.WARNING, notice));
     }
   }
@@ -136,9 +128,10 @@ public final class RoutePlan {
    */
   public void probe(Duration timeout) {
     Map<Integer, Set<String>> failed = new HashMap<>();
-    for (Map<Integer, RouteEpoch> bad = RouteProbes.failing(epochs, timeout, membership::hasFailed);
+    for (Map<Integer, RouteEpoch> bad =
+            RouteProbes.failing(epochs, timeout, context.membership::hasFailed);
         !bad.isEmpty();
-        bad = RouteProbes.failing(epochs, timeout, membership::hasFailed)) {
+        bad = RouteProbes.failing(epochs, timeout, context.membership::hasFailed)) {
       bad.forEach(
           (other, epoch) -> {
             if (strict) {
@@ -158,30 +151,33 @@ public final class RoutePlan {
 
     // Keep polling the old transports during the switch, so that their outstanding operations
     // complete.
-    registry.adopt(
+    context.registry.adopt(
         after.with(
             Stream.concat(transports.stream(), before.transports().stream()).distinct().toList()));
-    routes.swap(epochs);
-    routes
+    context.routes.swap(epochs);
+    context
+        .routes
         .all()
         .filter(
             peer -> after.infos().get(peer.pe()).isEmpty() && !peer.switcher().epoch().isMapping())
-        .forEach(peer -> policy.giveUp(peer.pe(), "was missing from a change of the transports"));
-    registry.adopt(after);
+        .forEach(
+            peer ->
+                context.policy.giveUp(peer.pe(), "was missing from a change of the transports"));
+    context.registry.adopt(after);
     return epochs.size();
   }
 
   /** Stops what is not in use: the old transports after a commit, and else the new. */
   public void finish() {
     if (committed) {
-      epochs.keySet().forEach(other -> routes.to(other).switcher().retire());
+      epochs.keySet().forEach(other -> context.routes.to(other).switcher().retire());
     } else {
       epochs.values().forEach(RouteEpoch::discard);
     }
     Stream.concat(before.transports().stream(), transports.stream())
         .distinct()
-        .filter(running -> !registry.table().transports().contains(running))
-        .forEach(registry::stop);
+        .filter(running -> !context.registry.table().transports().contains(running))
+        .forEach(context.registry::stop);
   }
 
   List<RunningTransport> transports() {
@@ -189,9 +185,12 @@ public final class RoutePlan {
   }
 
   private boolean areAllMapped() {
-    return membership
+    return context
+        .membership
         .pes()
-        .allMatch(other -> mappings.apply(other).isPresent() || membership.hasFailed(other));
+        .allMatch(
+            other ->
+                context.mappings.apply(other).isPresent() || context.membership.hasFailed(other));
   }
 
   private void startNext() {
@@ -199,9 +198,11 @@ public final class RoutePlan {
     try {
       transports.add(
           before.transports().stream()
-              .filter(running -> running.isStartOf(component, job) && !registry.isUnfenced(running))
+              .filter(
+                  running ->
+                      running.isStartOf(component, job) && !context.registry.isUnfenced(running))
               .findFirst()
-              .orElseGet(() -> registry.start(component, job)));
+              .orElseGet(() -> context.registry.start(component, job)));
     } catch (RuntimeException | LinkageError e) {
       refusals.add(
           component.name()
@@ -224,11 +225,11 @@ public final class RoutePlan {
   }
 
   private void choose(int other, Predicate<RunningTransport> filter) {
-    RouteEpoch present = routes.to(other).switcher().epoch();
+    RouteEpoch present = context.routes.to(other).switcher().epoch();
     List<String> remarks = new ArrayList<>(refusals);
     Optional<RouteEpoch> epoch = after.choose(other, present, filter, remarks);
     if (epoch.isEmpty() && strict) {
-      if (mappings.apply(other).isEmpty()) {
+      if (context.mappings.apply(other).isEmpty()) {
         remarks.add("its heap's file cannot be opened here (see memheap.directory)");
       }
       remarks.addFirst(

@@ -25,13 +25,14 @@ public final class Transports implements AutoCloseable {
   private final LocalPe pe;
   private final Routes routes;
   private final MembershipView membership;
-  private final FailurePolicy policy;
+
   private final Regions regions;
   private final Rendezvous rendezvous;
 
   private final RouteFailover failover;
   private final PinnableMemory pinnable;
   private final TransportRegistry registry;
+  private final RoutePlan.Context plans;
 
   public Transports(
       LocalPe pe,
@@ -44,26 +45,18 @@ public final class Transports implements AutoCloseable {
     this.pe = pe;
     this.routes = routes;
     this.membership = membership;
-    this.policy = policy;
     this.regions = regions;
     this.rendezvous = rendezvous;
     this.registry = new TransportRegistry(pe.job(), this::region, this::onChange);
     this.failover = new RouteFailover(pe.job(), routes, policy, events, registry, rendezvous);
     this.pinnable = new PinnableMemory(pe.job(), regions);
+    this.plans =
+        new RoutePlan.Context(routes, membership, policy, registry, regions::mapping, rendezvous);
   }
 
   /** Begins a change of the transports and routes; see {@link RoutePlan}. */
   public RoutePlan plan(Job next, List<SpmlComponent> components, boolean strict) {
-    return new RoutePlan(
-        routes,
-        membership,
-        policy,
-        registry,
-        regions::mapping,
-        rendezvous,
-        next,
-        components,
-        strict);
+    return new RoutePlan(plans, next, components, strict);
   }
 
   /** Returns the name of the best transport. */
@@ -198,18 +191,18 @@ public final class Transports implements AutoCloseable {
   }
 
   /** Stops using a component without a round, because its bundle is stopping and cannot wait. */
-  public void evict(SpmlComponent component) {
+  public void stopUsing(SpmlComponent component) {
     TransportTable before = registry.table();
     registry.adopt(
         before.with(
             before.transports().stream()
                 .filter(running -> !running.component().equals(component))
                 .toList()));
-    for (RunningTransport evicted : before.transports()) {
-      if (!registry.table().transports().contains(evicted)) {
+    for (RunningTransport stopped : before.transports()) {
+      if (!registry.table().transports().contains(stopped)) {
         routes
             .all()
-            .filter(peer -> peer.switcher().epoch().origin().start() == evicted.start())
+            .filter(peer -> peer.switcher().epoch().origin().start() == stopped.start())
             .forEach(
                 peer -> {
                   RouteEpoch next =
@@ -220,7 +213,7 @@ public final class Transports implements AutoCloseable {
                   routes.swap(Map.of(peer.pe(), next));
                   peer.switcher().retire();
                 });
-        registry.stop(evicted);
+        registry.stop(stopped);
       }
     }
   }

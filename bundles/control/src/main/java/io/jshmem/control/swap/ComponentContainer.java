@@ -7,18 +7,12 @@ import io.jshmem.spi.Component;
 import io.jshmem.spi.SpmlComponent;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.CompletableFuture;
 
 /**
  * The components and the configuration that a PE's container provides. Both can change while the PE
  * runs. Thread-safe.
  */
 public interface ComponentContainer {
-  /** A running PE, which must release a transport before that transport's bundle stops. */
-  interface TransportUser {
-    /** Returns a future that is complete once nothing of the component is in use. */
-    CompletableFuture<?> release(SpmlComponent component);
-  }
 
   /** Installs the users' own components, and returns all components with the validated settings. */
   JobSetup setup(Host host);
@@ -35,6 +29,8 @@ public interface ComponentContainer {
   /** Returns the properties from Configuration Admin. */
   Map<String, ?> configuration();
 
-  /** Registers a user to be told of each transport that stops, until the result is closed. */
-  AutoCloseable register(TransportUser user);
+  /**
+   * Has a running PE release each transport before its bundle stops, until the result is closed.
+   */
+  AutoCloseable register(Reconfigurations user);
 }

@@ -38,7 +38,7 @@ import java.util.function.Function;
  * Asks for the rounds that change a running job: when the user sets a parameter, a config file is
  * edited, or a transport's bundle comes or goes. Thread-safe.
  */
-public final class Reconfigurations implements ComponentContainer.TransportUser {
+public final class Reconfigurations {
   private static final Duration POLL_INTERVAL = Duration.ofMillis(250);
 
   private final LocalPe pe;
@@ -64,21 +64,17 @@ public final class Reconfigurations implements ComponentContainer.TransportUser 
       MembershipView membership,
       Presence presence,
       FailurePolicy policy,
-      ControlThread log,
-      RegionChannel channel,
-      Transports transports,
-      LiveCatalog catalogs,
-      LiveSettings settings,
+      ControlLinks links,
       SwapSteps steps,
       Function<Round, Map<String, String>> admissions) {
     this.pe = pe;
     this.membership = membership;
     this.presence = presence;
-    this.log = log;
-    this.channel = channel;
-    this.transports = transports;
-    this.catalogs = catalogs;
-    this.settings = settings;
+    this.log = links.log();
+    this.channel = links.channel();
+    this.transports = links.transports();
+    this.catalogs = steps.catalogs;
+    this.settings = steps.settings;
     this.steps = steps;
     this.worker = new RoundWorker(pe.job(), presence::isJobOver, policy, new AllSteps(admissions));
   }
@@ -102,19 +98,19 @@ public final class Reconfigurations implements ComponentContainer.TransportUser 
     return steps.swaps();
   }
 
-  @Override
+  /** Returns a future that is complete once nothing of a transport is in use. */
   public CompletableFuture<?> release(SpmlComponent component) {
     CompletableFuture<Boolean> released = new CompletableFuture<>();
-    Runnable evict =
+    Runnable stop =
         () -> {
           channel.flush();
-          transports.evict(component);
+          transports.stopUsing(component);
           released.complete(true);
         };
     worker.betweenRounds(
         () -> {
           if (catalogs.refresh() || transports.uses(component)) {
-            var _ = requestAndLog(Cause.BUNDLES).thenRun(() -> worker.betweenRounds(evict));
+            var _ = requestAndLog(Cause.BUNDLES).thenRun(() -> worker.betweenRounds(stop));
           } else {
             released.complete(true);
           }

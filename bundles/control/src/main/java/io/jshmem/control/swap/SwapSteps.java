@@ -25,13 +25,15 @@ import org.jspecify.annotations.Nullable;
 public final class SwapSteps {
   private record Swap(Cause cause, LiveSettings.Proposal proposal, RoutePlan plan, String atomic) {}
 
+  final LiveSettings settings;
+  final LiveCatalog catalogs;
+
   private final Job job;
   private final MembershipView membership;
   private final EventRecorder events;
   private final Transports transports;
   private final AtomicSelection atomics;
-  private final LiveSettings settings;
-  private final LiveCatalog catalogs;
+
   private volatile long swaps;
   private @Nullable Swap swap;
 

@@ -178,12 +178,13 @@ final class RoutePlanTest {
   private RoutePlan plan(boolean strict, FakeSpml... components) {
     Job job = Fakes.job(settings);
     return new RoutePlan(
-        routes,
-        MembershipView.atStart(job),
-        Fakes.stub(FailurePolicy.class, Map.of("giveUp", Fakes.recordInto(givenUp, 0))),
-        registry,
-        pe -> Optional.of(memory).filter(_ -> isOneHost || pe == 0),
-        Fakes.stub(Rendezvous.class, Map.of()),
+        new RoutePlan.Context(
+            routes,
+            MembershipView.atStart(job),
+            Fakes.stub(FailurePolicy.class, Map.of("giveUp", Fakes.recordInto(givenUp, 0))),
+            registry,
+            pe -> Optional.of(memory).filter(_ -> isOneHost || pe == 0),
+            Fakes.stub(Rendezvous.class, Map.of())),
         job,
         List.of(components),
         strict);

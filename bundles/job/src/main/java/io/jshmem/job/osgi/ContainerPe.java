@@ -16,6 +16,7 @@ import io.jshmem.management.ShellCommands;
 import io.jshmem.runtime.select.Framework;
 import io.jshmem.runtime.util.Threads;
 import io.jshmem.spi.Component;
+import java.lang.foreign.MemorySegment;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.List;
@@ -24,7 +25,6 @@ import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.Future;
-import java.util.function.Supplier;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 import org.osgi.framework.Bundle;
@@ -46,7 +46,7 @@ final class ContainerPe implements ShmemProvider, JoinLoop.Server {
   private static final int MOST_POLLS = 50;
 
   private final BundleContext context;
-  private final Supplier<List<Component>> components;
+  private final ComponentContainer container;
   private final Host host;
   private final PeLifecycle lifecycle;
   private final Thread thread = Threads.named("jshmem-join").unstarted(this::run);
@@ -56,10 +56,9 @@ final class ContainerPe implements ShmemProvider, JoinLoop.Server {
   private final List<ServiceRegistration<?>> registrations = new CopyOnWriteArrayList<>();
   private @Nullable ServiceRegistration<?> service;
 
-  ContainerPe(
-      BundleContext context, Supplier<List<Component>> components, ComponentContainer container) {
+  ContainerPe(BundleContext context, ComponentContainer container) {
     this.context = context;
-    this.components = components;
+    this.container = container;
     this.host = new ContainerHost(context, loop::expelled);
     this.lifecycle = new PeLifecycle(host, container);
   }
@@ -135,7 +134,7 @@ final class ContainerPe implements ShmemProvider, JoinLoop.Server {
   public Shmem join() throws InterruptedException {
     awaitComponents();
     try {
-      JvmOptions.require();
+      requireNativeAccess();
       return lifecycle.initForContainer();
     } catch (ShmemException e) {
       throw e;
@@ -184,18 +183,29 @@ final class ContainerPe implements ShmemProvider, JoinLoop.Server {
   }
 
   /**
-   * Waits for the components to settle. A container starts bundles in any order, and selection
-   * should see them all.
+   * Waits until the components stop changing. A container starts bundles in any order, and
+   * selection should see them all.
    */
   private void awaitComponents() throws InterruptedException {
     List<Component> before;
     int polls = 0;
     do {
-      before = components.get();
+      before = container.components();
       Thread.sleep(SETTLE);
-    } while (!before.equals(components.get())
+    } while (!before.equals(container.components())
         || (polls++ < MOST_POLLS
             && Arrays.stream(context.getBundles()).anyMatch(ContainerPe::isLateComponent)));
+  }
+
+  /** Only a restricted call tells whether the JVM refuses native access, or merely warns of it. */
+  @SuppressWarnings("restricted")
+  private static void requireNativeAccess() {
+    try {
+      var _ = MemorySegment.NULL.reinterpret(0);
+    } catch (IllegalCallerException e) {
+      throw new StartupException(
+          "jshmem needs this JVM option: --enable-native-access=ALL-UNNAMED", e);
+    }
   }
 
   private static boolean isLateComponent(Bundle bundle) {

@@ -19,10 +19,8 @@ import io.jshmem.spi.MemheapComponent;
 import io.jshmem.spi.P2pComponent;
 import io.jshmem.spi.ScollComponent;
 import io.jshmem.spi.SpmlComponent;
-import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.concurrent.CopyOnWriteArrayList;
 import org.jspecify.annotations.Nullable;
 import org.osgi.framework.Bundle;
 import org.osgi.framework.BundleContext;
@@ -100,7 +98,7 @@ import org.osgi.service.component.annotations.Reference;
           unbind = "remove")
     })
 public final class JobComponent implements Engine {
-  private final List<Component> others = new CopyOnWriteArrayList<>();
+
   private final BundleContext context;
   private final OsgiContainer container;
   private @Nullable ContainerPe pe;
@@ -111,13 +109,13 @@ public final class JobComponent implements Engine {
       Map<String, Object> configuration,
       @Reference DataPlaneFactory dataPlanes) {
     this.context = context;
-    this.container = new OsgiContainer(context, dataPlanes, configuration, () -> others);
+    this.container = new OsgiContainer(context, dataPlanes, configuration);
   }
 
   @Activate
   synchronized void activate() {
     if (context.getProperty(EMBEDDED) == null) {
-      pe = new ContainerPe(context, container::components, container);
+      pe = new ContainerPe(context, container);
       pe.start();
     }
   }
@@ -140,7 +138,7 @@ public final class JobComponent implements Engine {
   }
 
   void add(Component component) {
-    others.add(component);
+    container.others.add(component);
   }
 
   /** Restarts the PE if it uses the component, because the job's memory layout depends on that. */
@@ -149,7 +147,7 @@ public final class JobComponent implements Engine {
     if (needed) {
       deactivate();
     }
-    others.remove(component);
+    container.others.remove(component);
     if (needed && !containerStops()) {
       activate();
     }

@@ -1,6 +1,7 @@
 package io.jshmem.job.osgi;
 
 import io.jshmem.control.swap.ComponentContainer;
+import io.jshmem.control.swap.Reconfigurations;
 import io.jshmem.internal.Host;
 import io.jshmem.runtime.DataPlaneFactory;
 import io.jshmem.runtime.config.ConfiguredJob;
@@ -17,7 +18,6 @@ import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
-import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.osgi.framework.BundleContext;
@@ -26,26 +26,23 @@ import org.osgi.framework.BundleContext;
 final class OsgiContainer implements ComponentContainer {
   private final BundleContext context;
   private final DataPlaneFactory dataPlanes;
-  private final Supplier<List<Component>> others;
+
+  /** The components of all frameworks but {@code spml}. */
+  final List<Component> others = new CopyOnWriteArrayList<>();
+
   private final List<SpmlComponent> transports = new CopyOnWriteArrayList<>();
-  private final List<TransportUser> users = new CopyOnWriteArrayList<>();
+  private final List<Reconfigurations> users = new CopyOnWriteArrayList<>();
   private volatile Map<String, ?> configuration;
 
-  /** Takes the components of all frameworks but {@code spml}. */
-  OsgiContainer(
-      BundleContext context,
-      DataPlaneFactory dataPlanes,
-      Map<String, ?> configuration,
-      Supplier<List<Component>> others) {
+  OsgiContainer(BundleContext context, DataPlaneFactory dataPlanes, Map<String, ?> configuration) {
     this.context = context;
     this.dataPlanes = dataPlanes;
     this.configuration = configuration;
-    this.others = others;
   }
 
   @Override
   public List<Component> components() {
-    return Stream.concat(others.get().stream(), transports.stream()).toList();
+    return Stream.concat(others.stream(), transports.stream()).toList();
   }
 
   @Override
@@ -100,7 +97,7 @@ final class OsgiContainer implements ComponentContainer {
   }
 
   @Override
-  public AutoCloseable register(TransportUser user) {
+  public AutoCloseable register(Reconfigurations user) {
     users.add(user);
     return () -> users.remove(user);
   }

@@ -44,13 +44,14 @@ final class LocalNameEffects implements NameEffects, AutoCloseable {
     }
   }
 
+  final @Nullable StoreWriter writer;
+
   private final LocalPe pe;
   private final Routes routes;
   private final JobLog log;
   private final NamedSpace space;
   private final long lockBytes;
   private final NameReplica replica;
-  private final @Nullable StoreWriter writer;
   private final SerialWorker journal;
   private final SerialWorker memory;
   private final SerialWorker handles;
@@ -241,11 +242,7 @@ final class LocalNameEffects implements NameEffects, AutoCloseable {
     return closed
         ? never
         : worker
-            .submit(
-                () -> {
-                  task.run();
-                  return true;
-                })
+            .execute(task)
             .exceptionallyCompose(e -> closed ? never : CompletableFuture.failedFuture(e));
   }
 }

@@ -1,7 +1,6 @@
 package io.jshmem.names.local;
 
 import io.jshmem.names.store.StoreEnvironment;
-import io.jshmem.runtime.config.Spelling;
 import io.jshmem.runtime.memory.Linux;
 import io.jshmem.runtime.memory.Regions;
 import io.jshmem.spi.Job;
@@ -25,10 +24,5 @@ public record LocalStoreEnvironment(Job job) implements StoreEnvironment {
   @Override
   public Optional<Closeable> tryLock(Path file) throws IOException {
     return FileLocks.tryLock(file);
-  }
-
-  @Override
-  public String quote(String text) {
-    return Spelling.quote(text);
   }
 }

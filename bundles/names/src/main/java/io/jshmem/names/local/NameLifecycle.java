@@ -1,10 +1,12 @@
 package io.jshmem.names.local;
 
 import io.jshmem.StartupException;
+import io.jshmem.control.driver.JobLog;
 import io.jshmem.names.NameDriver;
 import io.jshmem.names.NameTable;
 import io.jshmem.names.RecoveredState;
 import io.jshmem.names.RecoveryPlan;
+import io.jshmem.names.store.IoAction;
 import io.jshmem.names.store.StoreComparison;
 import io.jshmem.runtime.memory.Regions;
 import io.jshmem.runtime.pe.LocalPe;
@@ -17,14 +19,10 @@ import java.time.temporal.ChronoUnit;
 import java.util.Collection;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
-import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** Recovers the named objects when a PE starts or rejoins, and closes the store when it leaves. */
 public final class NameLifecycle implements AutoCloseable {
-  private interface Step {
-    void run() throws IOException;
-  }
 
   private final LocalPe pe;
   private final MembershipView membership;
@@ -34,7 +32,6 @@ public final class NameLifecycle implements AutoCloseable {
   private final NameDriver driver;
   private final LocalNameEffects effects;
   private final PartRecovery recovery;
-  private final Supplier<CompletableFuture<RecoveryPlan.JobView>> runningJob;
 
   /** The version of the table that this PE has recovered. */
   private long version;
@@ -44,20 +41,17 @@ public final class NameLifecycle implements AutoCloseable {
       MembershipView membership,
       Presence presence,
       Regions regions,
-      @Nullable StoreWriter writer,
       NameDriver driver,
       LocalNameEffects effects,
-      PartRecovery recovery,
-      Supplier<CompletableFuture<RecoveryPlan.JobView>> runningJob) {
+      PartRecovery recovery) {
     this.pe = pe;
     this.membership = membership;
     this.presence = presence;
     this.regions = regions;
-    this.writer = writer;
+    this.writer = effects.writer;
     this.driver = driver;
     this.effects = effects;
     this.recovery = recovery;
-    this.runningJob = runningJob;
   }
 
   static long wallClockNanos() {
@@ -90,7 +84,9 @@ public final class NameLifecycle implements AutoCloseable {
 
   /** Returns what a member tells a PE that rejoins. */
   public Map<String, String> info() {
-    return writer == null ? regions.orphans().info(membership::hasFailed) : writer.store.peerInfo();
+    return writer == null
+        ? regions.orphans().info(membership::hasFailed)
+        : writer.store().peerInfo();
   }
 
   /**
@@ -99,7 +95,8 @@ public final class NameLifecycle implements AutoCloseable {
    * @param members each one's {@link #info}
    * @return the report for {@link NameTable#onAdmission}
    */
-  public Map<String, String> catchUp(Collection<Map<String, String>> members) {
+  public Map<String, String> catchUp(
+      Collection<Map<String, String>> members, JobLog log, NameTable table) {
     int me = pe.job().pe();
     RecoveredState own;
     if (writer == null) {
@@ -110,10 +107,12 @@ public final class NameLifecycle implements AutoCloseable {
       own = RecoveredState.withoutStore(regions.orphans().has(me));
     } else {
       own =
-          writer.store.readmit(
-              new StoreComparison(members, pe.job().size()), regions.namedFileBytes());
+          writer
+              .store()
+              .readmit(new StoreComparison(members, pe.job().size()), regions.namedFileBytes());
     }
-    RecoveryPlan plan = new RecoveryPlan(LogReplies.join(runningJob.get()), own);
+    RecoveryPlan plan =
+        new RecoveryPlan(LogReplies.join(log.read(_ -> table.viewForRejoin(me))), own);
     version = plan.view().version();
     attempt(() -> recovery.recover(plan, version, true));
     return plan.report();
@@ -122,8 +121,8 @@ public final class NameLifecycle implements AutoCloseable {
   /** Makes the names usable, once the log knows which parts this PE has. */
   public void start() {
     if (writer != null) {
-      attempt(writer.store::start);
-      attempt(writer.clock::start);
+      attempt(writer.store()::start);
+      attempt(writer.clock()::start);
     }
     var _ = await(driver.start(version).thenApply(_ -> true), "the job's log", pe.job().pe());
   }
@@ -134,7 +133,7 @@ public final class NameLifecycle implements AutoCloseable {
    */
   public void noteStart() {
     if (writer != null) {
-      attempt(writer.clock::note);
+      attempt(writer.clock()::note);
       var _ = await(driver.read(), "the job's log", pe.job().pe());
     }
   }
@@ -142,7 +141,7 @@ public final class NameLifecycle implements AutoCloseable {
   /** Called when the program has closed. */
   void leave() {
     if (writer != null && !presence.isJobOver()) {
-      writer.clock.leave();
+      writer.clock().leave();
     }
   }
 
@@ -150,11 +149,11 @@ public final class NameLifecycle implements AutoCloseable {
   public void close() throws IOException {
     effects.close();
     if (writer != null) {
-      writer.clock.close();
-      if (writer.clock.hasLeft()
+      writer.clock().close();
+      if (writer.clock().hasLeft()
           && !regions.isPinned()
           && membership.pes().allMatch(this::isDone)) {
-        writer.store.quiesce();
+        writer.store().quiesce();
       }
     }
   }
@@ -175,7 +174,7 @@ public final class NameLifecycle implements AutoCloseable {
     return LogReplies.await(pe.waits(), result, what, Deadline.NEVER, requireSource).orElseThrow();
   }
 
-  private void attempt(Step step) {
+  private void attempt(IoAction step) {
     var _ =
         LogReplies.join(
             effects.onJournalThread(
@@ -192,7 +191,7 @@ public final class NameLifecycle implements AutoCloseable {
     String source =
         writer == null
             ? "a PE's previous heap"
-            : "the store " + writer.store.data().path().getParent();
+            : "the store " + writer.store().data().path().getParent();
     return new StartupException(
         "cannot recover the named objects of " + source + ": " + cause, cause);
   }

@@ -57,20 +57,20 @@ final class NamedSpace {
   }
 
   /** Returns where the named part starts in a region. */
-  public long start() {
+  long start() {
     return layout.namedStart();
   }
 
-  public long size() {
+  long size() {
     return layout.namedBytes();
   }
 
-  public boolean hasMapped(int pe) {
+  boolean hasMapped(int pe) {
     return regions.namedFile(pe).isPresent();
   }
 
   /** Makes a range zero and safe to touch on some PEs, or throws if a folder is too full. */
-  public void zero(List<Integer> pes, long offset, long bytes, String what) {
+  void zero(List<Integer> pes, long offset, long bytes, String what) {
     // Finding out by writing can take minutes, and fills the disk or the memory for everybody.
     Map<Path, Long> needed = new HashMap<>();
     long each = regions.hasPinnedPages() ? 0 : wholePages(offset, bytes);
@@ -84,7 +84,7 @@ final class NamedSpace {
   }
 
   /** Zeroes a range of this PE whose pages are allocated already. */
-  public void reset(long offset, long bytes, String what) {
+  void reset(long offset, long bytes, String what) {
     overwrite(me, offset, bytes, what);
   }
 
@@ -92,7 +92,7 @@ final class NamedSpace {
    * Makes a range of the store safe to touch and leaves its contents. An earlier run has zeroed it,
    * but a copy or a restore may since have made holes of its zeros, or shared its blocks.
    */
-  public void keep(long offset, long bytes, String what) throws IOException {
+  void keep(long offset, long bytes, String what) throws IOException {
     DataFile file = requireNonNull(data);
     for (long at = offset, end; at < offset + bytes; at = end) {
       end = Math.min(offset + bytes, (at / PAGE + 1) * PAGE);
@@ -107,14 +107,14 @@ final class NamedSpace {
   }
 
   /** Gives the whole pages of an unused range of this PE back to the file system. */
-  public void discard(long offset, long bytes) {
+  void discard(long offset, long bytes) {
     if (wholePages(offset, bytes) > 0) {
       regions.discardNamedPages(RegionLayout.roundUp(offset, PAGE), wholePages(offset, bytes));
     }
   }
 
   /** Makes zeroing fail from now on, including any that is under way. */
-  public void stop() {
+  void stop() {
     stopped = true;
   }
 

@@ -93,11 +93,10 @@ public final class Names implements NameService, AutoCloseable {
             membership,
             presence,
             regions,
-            writer,
             driver,
             effects,
-            new PartRecovery(pe.job(), routes, store, space, regions.orphans(), lockBytes, replica),
-            () -> log.read(_ -> table.viewForRejoin(me)));
+            new PartRecovery(
+                pe.job(), routes, store, space, regions.orphans(), lockBytes, replica));
     if (store == null && membership.of(me).incarnation() == 0) {
       var _ = driver.start(0);
     }

@@ -13,33 +13,14 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** Fills a PE's replica and its named part when it joins, as a {@link RecoveryPlan} has decided. */
-final class PartRecovery {
-  private final Job job;
-  private final Routes routes;
-  private final int me;
-  private final @Nullable Store store;
-  private final NamedSpace space;
-  private final OrphanedHeaps orphans;
-  private final long lockBytes;
-  private final NameReplica replica;
-
-  PartRecovery(
-      Job job,
-      Routes routes,
-      @Nullable Store store,
-      NamedSpace space,
-      OrphanedHeaps orphans,
-      long lockBytes,
-      NameReplica replica) {
-    this.job = job;
-    this.routes = routes;
-    this.me = job.pe();
-    this.store = store;
-    this.space = space;
-    this.orphans = orphans;
-    this.lockBytes = lockBytes;
-    this.replica = replica;
-  }
+record PartRecovery(
+    Job job,
+    Routes routes,
+    @Nullable Store store,
+    NamedSpace space,
+    OrphanedHeaps orphans,
+    long lockBytes,
+    NameReplica replica) {
 
   /** Carries out a plan. If the journal is behind the given version, it is rewritten. */
   void recover(RecoveryPlan plan, long version, boolean isBehind) throws IOException {
@@ -53,13 +34,14 @@ final class PartRecovery {
       if (store != null && plan.keeps(entry)) {
         space.keep(entry.offset(), entry.bytes(0), ObjectTitles.of(entry));
       } else {
-        space.zero(List.of(me), entry.offset(), entry.bytes(lockBytes), ObjectTitles.of(entry));
+        space.zero(
+            List.of(job.pe()), entry.offset(), entry.bytes(lockBytes), ObjectTitles.of(entry));
         if (store == null && plan.holds(entry)) {
           copyFromPreviousHeap(entry);
         }
       }
     }
-    orphans.release(me);
+    orphans.release(job.pe());
     if (store != null && isBehind) {
       // The journal must not name an array before its zeros are on the disk.
       store.data().force();
@@ -87,8 +69,8 @@ final class PartRecovery {
     long start = space.start() + array.offset();
     for (long done = 0; done < array.bytes(0); done += page.length) {
       int bytes = (int) Math.min(page.length, array.bytes(0) - done);
-      orphans.read(me, start + done, page, bytes);
-      routes.to(me).put(start + done, MemorySegment.ofArray(page), 0, bytes);
+      orphans.read(job.pe(), start + done, page, bytes);
+      routes.to(job.pe()).put(start + done, MemorySegment.ofArray(page), 0, bytes);
     }
   }
 }

@@ -4,6 +4,7 @@ import io.jshmem.ShmemException;
 import io.jshmem.names.AbsentPes;
 import io.jshmem.names.Changes;
 import io.jshmem.names.Entry;
+import io.jshmem.names.store.IoAction;
 import io.jshmem.names.store.Store;
 import io.jshmem.spi.Job;
 import java.io.IOException;
@@ -12,20 +13,7 @@ import java.io.IOException;
  * Writes to the store of a running job, and names the failed step in its errors. For one thread at
  * a time.
  */
-final class StoreWriter {
-  private interface Write {
-    void run() throws IOException;
-  }
-
-  final Store store;
-  final StoreClock clock;
-  private final Job job;
-
-  StoreWriter(Job job, Store store, StoreClock clock) {
-    this.job = job;
-    this.store = store;
-    this.clock = clock;
-  }
+record StoreWriter(Job job, Store store, StoreClock clock) {
 
   void tryRecord(Entry entry) {
     attempt("record a change of " + ObjectTitles.of(entry), () -> store.tryRecord(entry));
@@ -72,7 +60,7 @@ final class StoreWriter {
     attempt("note the other PEs' clocks", clock::note);
   }
 
-  private void attempt(String what, Write write) {
+  private void attempt(String what, IoAction write) {
     try {
       write.run();
     } catch (IOException e) {

@@ -29,10 +29,6 @@ public final class Store implements Closeable {
   /** Up to this many obsolete records are not worth a compaction. */
   private static final long TOLERATED_WASTE = 1000;
 
-  private interface Write {
-    void run() throws IOException;
-  }
-
   private final StoreOpener opener;
   private final StoreFiles files;
   private final DataFile data;
@@ -237,7 +233,7 @@ public final class Store implements Closeable {
   }
 
   /** Changes the journal. Meanwhile the trailer accepts both the old and the new state. */
-  private void change(long version, int nextLostDigest, Write write) throws IOException {
+  private void change(long version, int nextLostDigest, IoAction write) throws IOException {
     boolean isSound = opener.found.isJournalSound() || isStarted;
     opener
         .trailerWriter()

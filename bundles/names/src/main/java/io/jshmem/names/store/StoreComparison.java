@@ -100,16 +100,14 @@ public final class StoreComparison {
 
   /** Throws unless all files belong together, or an operator has asked for a salvage. */
   void requireTogether(IntFunction<String> remedy) {
-    require(summaries, remedy);
+    requireFitting(summaries, remedy);
   }
 
-  /** The same for the files of a PE that rejoins. */
-  void requireFitting(StoreSummary summary, IntFunction<String> remedy) {
-    require(List.of(summary), remedy);
-  }
-
-  /** Checks one cause at a time for all PEs, because a later check cannot tell who is at fault. */
-  private void require(List<StoreSummary> all, IntFunction<String> remedy) {
+  /**
+   * The same for the given files. It checks one cause at a time for all of them, because a later
+   * check cannot tell who is at fault.
+   */
+  void requireFitting(List<StoreSummary> all, IntFunction<String> remedy) {
     List<StoreSummary> strict = all.stream().filter(summary -> !summary.isSalvaged()).toList();
     for (StoreSummary summary : strict) {
       if (summary.id() != id()) {

@@ -15,7 +15,4 @@ public interface StoreEnvironment {
 
   /** Locks a file against all others in any process, or returns nothing if it is in use. */
   Optional<Closeable> tryLock(Path file) throws IOException;
-
-  /** Returns a user's text as a message shows it. */
-  String quote(String text);
 }

@@ -1,6 +1,7 @@
 package io.jshmem.names.store;
 
 import io.jshmem.StartupException;
+import io.jshmem.runtime.config.Spelling;
 import io.jshmem.spi.Job;
 import java.io.IOException;
 import java.io.InputStream;
@@ -71,9 +72,9 @@ record StoreFiles(Job job, Path folder, StoreEnvironment environment) {
       throw refusal(
           folder,
           "belongs to the job "
-              + environment.quote(owner)
+              + Spelling.quote(owner)
               + ", and this one is "
-              + environment.quote(name.get())
+              + Spelling.quote(name.get())
               + "; correct job.name, or choose another memheap.path");
     }
     long needed =

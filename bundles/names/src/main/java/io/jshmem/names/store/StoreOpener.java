@@ -108,7 +108,7 @@ final class StoreOpener implements Closeable {
   /** See {@link Store#readmit}. */
   RecoveredState readmit(StoreComparison members, long namedBytes) {
     if (members.version() > 0 || found.version() > 0) {
-      members.requireFitting(found, files::remedy);
+      members.requireFitting(List.of(found), files::remedy);
     }
     return begin(members, members.id(), members.commonRun(), namedBytes);
   }

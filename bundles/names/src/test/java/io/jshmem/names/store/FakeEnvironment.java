@@ -22,9 +22,4 @@ final class FakeEnvironment implements StoreEnvironment {
   public Optional<Closeable> tryLock(Path file) {
     return Optional.of(() -> {});
   }
-
-  @Override
-  public String quote(String text) {
-    return text;
-  }
 }

@@ -128,7 +128,7 @@ final class StoreOpenerTest {
         (stores, _) -> TestStores.start(stores));
     TestStores.run(folder, (stores, _) -> TestStores.start(stores));
     assertThatThrownBy(() -> TestStores.open(folder, 0, 2, Optional.of("Shop")))
-        .hasMessageContaining("belongs to the job shop, and this one is Shop");
+        .hasMessageContaining("belongs to the job 'shop', and this one is 'Shop'");
   }
 
   @Test
