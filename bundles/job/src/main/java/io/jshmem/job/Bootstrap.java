@@ -77,7 +77,7 @@ final class Bootstrap {
             pe.nameLifecycle.start();
             return Map.of();
           });
-      pe.nameLifecycle.noteStart();
+      pe.nameLifecycle.afterAllStarted();
     }
     // Wait for the first lease. From then on, the others apply job.failure-timeout to this PE.
     resources.log().requireMajority();

@@ -46,7 +46,7 @@ final class ThreadJob {
   private int running;
   private @Nullable Throwable failure;
   private boolean decided;
-  private volatile boolean arePesDispensable;
+  private volatile boolean survivesFailures;
 
   private ThreadJob() {}
 
@@ -95,8 +95,8 @@ final class ThreadJob {
       try {
         body.run(lifecycle.init());
       } catch (Throwable thrown) {
-        if (arePesDispensable) {
-          note(thrown);
+        if (survivesFailures) {
+          recordFailure(thrown);
           lifecycle.leaveAtOnce();
         } else {
           fail(pe, thrown);
@@ -109,7 +109,7 @@ final class ThreadJob {
     }
   }
 
-  private synchronized void note(Throwable thrown) {
+  private synchronized void recordFailure(Throwable thrown) {
     // A PeerFailedException is only a consequence, so the original failure replaces it if that
     // comes in time.
     if (!decided && (failure == null || (isPeerFailure(failure) && !isPeerFailure(thrown)))) {
@@ -118,7 +118,7 @@ final class ThreadJob {
   }
 
   private synchronized void fail(int pe, Throwable thrown) {
-    note(thrown);
+    recordFailure(thrown);
     abort(() -> new PeerFailedException(pe, "PE " + pe + " failed with " + thrown));
   }
 
@@ -215,7 +215,7 @@ final class ThreadJob {
 
     @Override
     public void faultTolerant() {
-      arePesDispensable = true;
+      survivesFailures = true;
     }
 
     @Override

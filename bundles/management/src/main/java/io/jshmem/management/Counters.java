@@ -19,7 +19,7 @@ public final class Counters implements CountersMXBean, AutoCloseable {
   private final StatusSource source;
   private final AdminMailbox.JobIdentity identity;
   private @Nullable ObjectName registered;
-  private boolean settled;
+  private boolean isTriedOrClosed;
 
   Counters(Job job, WaitEngine waits, StatusSource source, AdminMailbox.JobIdentity identity) {
     this.job = job;
@@ -29,8 +29,8 @@ public final class Counters implements CountersMXBean, AutoCloseable {
   }
 
   synchronized void registerIfJmxRuns() {
-    if (!settled && !MBeanServerFactory.findMBeanServer(null).isEmpty()) {
-      settled = true;
+    if (!isTriedOrClosed && !MBeanServerFactory.findMBeanServer(null).isEmpty()) {
+      isTriedOrClosed = true;
       try {
         ObjectName name =
             new ObjectName(
@@ -50,7 +50,7 @@ public final class Counters implements CountersMXBean, AutoCloseable {
 
   @Override
   public synchronized void close() throws JMException {
-    settled = true;
+    isTriedOrClosed = true;
     if (registered != null) {
       ManagementFactory.getPlatformMBeanServer().unregisterMBean(registered);
     }

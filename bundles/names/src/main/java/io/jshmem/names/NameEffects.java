@@ -43,14 +43,15 @@ public interface NameEffects {
   CompletableFuture<?> discard(Entry entry);
 
   /**
-   * Blocks the program's access to an object until {@link #settle}, and completes this PE's puts.
+   * Blocks the program's access to an object until {@link #finishRemoval}, and completes this PE's
+   * puts.
    */
   CompletableFuture<?> retire(Entry entry);
 
   /**
    * Makes a removed object throw for good, or makes it usable again. It need not have been retired.
    */
-  CompletableFuture<?> settle(Entry entry, boolean isRemoved);
+  CompletableFuture<?> finishRemoval(Entry entry, boolean isRemoved);
 
   /** Zeroes this PE's lost part of an array, and notes that durably in the journal. */
   CompletableFuture<?> reset(Entry array);

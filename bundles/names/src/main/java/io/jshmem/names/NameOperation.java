@@ -124,7 +124,7 @@ final class NameOperation {
   }
 
   /** Returns whether a later operation must wait for this one. */
-  boolean holdsUp(NameOperation later) {
+  boolean blocks(NameOperation later) {
     return !isAnswered
         && !entry.name().isEmpty()
         && entry.name().equals(later.entry.name())

@@ -123,7 +123,7 @@ final class NameOperations {
       end(operation, job);
       return;
     }
-    if (before(operation).anyMatch(earlier -> earlier.holdsUp(operation))) {
+    if (before(operation).anyMatch(earlier -> earlier.blocks(operation))) {
       return;
     }
     Optional<Entry> present = entries.find(operation.entry.name());

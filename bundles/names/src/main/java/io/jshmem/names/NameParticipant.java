@@ -149,9 +149,9 @@ final class NameParticipant {
       case REMOVE ->
           operation.hasRemoved()
               ? effects
-                  .settle(entry, true)
+                  .finishRemoval(entry, true)
                   .thenCompose(_ -> effects.discard(entry).thenRun(() -> {}))
-              : effects.settle(entry, false);
+              : effects.finishRemoval(entry, false);
       case FORCE -> effects.afterForce();
       case RESET, FLUSH -> NOTHING;
     };
@@ -183,6 +183,6 @@ final class NameParticipant {
         && table.operations.open().tailMap(operation.id, true).values().stream()
             .filter(own -> self.equals(own.proposer()))
             .anyMatch(
-                own -> own.id == operation.id ? !own.awaitsProposer() : operation.holdsUp(own));
+                own -> own.id == operation.id ? !own.awaitsProposer() : operation.blocks(own));
   }
 }

@@ -46,7 +46,7 @@ final class FakeJob {
     for (FakePe pe : job.pes) {
       var _ = pe.driver.start(0);
     }
-    job.settle();
+    job.runUntilIdle();
     return job;
   }
 
@@ -61,7 +61,7 @@ final class FakeJob {
     job.pe(0).driver.load(own, version, wallClock);
     job.pes.forEach(
         pe -> pe.recover(new RecoveryPlan(job.await(pe.driver.loaded()), own), version));
-    job.settle();
+    job.runUntilIdle();
     return job;
   }
 
@@ -79,7 +79,7 @@ final class FakeJob {
   }
 
   /** Runs until nothing is left to do at this time. */
-  void settle() {
+  void runUntilIdle() {
     for (boolean hasMoved = true; hasMoved; ) {
       hasMoved = false;
       for (FakePe pe : pes) {
@@ -94,13 +94,13 @@ final class FakeJob {
 
   void pass(Duration time) {
     for (long end = now + time.toNanos(); now < end; now += Duration.ofMillis(100).toNanos()) {
-      settle();
+      runUntilIdle();
     }
   }
 
   /** Returns a result that must come with no time passing. */
   <T> T await(CompletableFuture<T> result) {
-    settle();
+    runUntilIdle();
     assertThat(result).isDone();
     return result.join();
   }
@@ -125,7 +125,7 @@ final class FakeJob {
 
   void fence() {
     living().forEach(pe -> pe.submit(new Command.Fenced(state.index())));
-    settle();
+    runUntilIdle();
   }
 
   /** Takes a PE that has failed up to where it catches up. */
@@ -144,7 +144,7 @@ final class FakeJob {
     pe(pe).recover(plan, plan.view().version());
     append(TestEntries.fromOutside(join(pe, plan.report())));
     finishStep();
-    settle();
+    runUntilIdle();
   }
 
   private Command join(int pe, Map<String, String> report) {

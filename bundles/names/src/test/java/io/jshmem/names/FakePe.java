@@ -191,7 +191,7 @@ final class FakePe implements NameEffects, Proposer {
   }
 
   @Override
-  public CompletableFuture<?> settle(Entry entry, boolean isRemoved) {
+  public CompletableFuture<?> finishRemoval(Entry entry, boolean isRemoved) {
     return later(() -> retired.remove(entry.name()));
   }
 

@@ -49,7 +49,7 @@ final class NameTableTest {
     Entry array = job.create(0, array("a"));
     job.pe(2).fill(array, 7);
     job.pe(2).isPaused = false;
-    job.settle();
+    job.runUntilIdle();
     assertThat(job.pe(2).shown).containsOnlyKeys("a");
     assertThat(job.pe(2).partOf(array)).containsOnly(7);
   }
@@ -63,7 +63,7 @@ final class NameTableTest {
     assertThat(job.await(first).status()).isEqualTo(Status.DONE);
     job.create(1, array("b"));
     job.pe(2).isPaused = false;
-    job.settle();
+    job.runUntilIdle();
     assertThat(job.pe(2).journal).isEqualTo(job.pe(0).journal);
     job.pe(2).isJournalFull = true;
     assertThat(job.await(job.pe(0).driver.create(array("c"))).status()).isEqualTo(Status.FAILED);
@@ -74,7 +74,7 @@ final class NameTableTest {
     FakeJob job = FakeJob.withoutStore("aa");
     job.pe(0).isWorkerPaused = true;
     var slow = job.pe(0).driver.create(array("a"));
-    job.settle();
+    job.runUntilIdle();
     var quick = job.pe(1).driver.create(array("a"));
     job.pass(LONG);
     assertThat(job.await(quick).status()).isEqualTo(Status.DONE);
@@ -92,7 +92,7 @@ final class NameTableTest {
     FakeJob job = FakeJob.withoutStore("abc");
     job.pe(2).isWorkerPaused = true;
     var _ = job.pe(2).driver.create(WHOLE);
-    job.settle();
+    job.runUntilIdle();
     job.expel(2);
     assertThat(job.await(job.pe(0).driver.create(WHOLE)).status()).isEqualTo(Status.NO_ROOM);
     job.invite(2);
@@ -105,7 +105,7 @@ final class NameTableTest {
     FakeJob job = FakeJob.withoutStore("aaa");
     job.pe(2).isWorkerPaused = true;
     var _ = job.pe(2).driver.create(WHOLE);
-    job.settle();
+    job.runUntilIdle();
     job.kill(2);
     job.create(0, WHOLE);
   }
@@ -212,7 +212,7 @@ final class NameTableTest {
     FakeJob job = FakeJob.withoutStore("aabc");
     List<Entry> locks = IntStream.range(0, 12).mapToObj(n -> job.create(1, lock("l" + n))).toList();
     job.expel(0);
-    job.settle();
+    job.runUntilIdle();
     assertThat(job.pe(1).homes).containsEntry(locks.getFirst().serial(), new Home(job.pe(0).id, 0));
     job.fence();
     assertThat(job.pe(1).homes).isEqualTo(job.pe(2).homes).isEqualTo(job.table.homes());
@@ -267,7 +267,7 @@ final class NameTableTest {
     var _ = lost.await(lost.pe(1).driver.reserveTokens(FakeJob.WALL_CLOCK));
     lost.create(1, array("b"));
     survivors.kill(1);
-    survivors.settle();
+    survivors.runUntilIdle();
     assertThat(survivors.pe(0).version).isGreaterThan(lost.pe(1).version);
   }
 

@@ -170,7 +170,7 @@ final class NamedObjects implements NameEffects {
   }
 
   @Override
-  public CompletableFuture<?> settle(Entry entry, boolean isRemoved) {
+  public CompletableFuture<?> finishRemoval(Entry entry, boolean isRemoved) {
     return later(() -> retired.remove(entry.serial()));
   }
 

@@ -164,7 +164,7 @@ final class Simulation {
         index);
     RECOVERY.check(
         await(
-            () -> workloads.stream().allMatch(each -> members.stream().allMatch(each::isSettled)),
+            () -> workloads.stream().allMatch(each -> members.stream().allMatch(each::hasCaughtUp)),
             world.now() + 5 * SECONDS),
         "a journal stays behind");
     for (Node node : members) {

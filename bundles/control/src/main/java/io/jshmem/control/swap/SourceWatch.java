@@ -17,7 +17,7 @@ import java.util.function.LongSupplier;
  * For the {@link RoundWorker}.
  */
 final class SourceWatch {
-  private static final long SETTLE_NANOS = 300_000_000;
+  private static final long UNCHANGED_NANOS = 300_000_000;
 
   private record Stamp(Path file, long modified, long bytes) {}
 
@@ -45,7 +45,7 @@ final class SourceWatch {
 
   /** Returns true once for each edit that is completely saved and that no round has read. */
   boolean hasNewEdit() {
-    boolean isNew = isSettled() && !seen.equals(handled);
+    boolean isNew = isFullySaved() && !seen.equals(handled);
     if (isNew) {
       handled = seen;
     }
@@ -54,16 +54,16 @@ final class SourceWatch {
 
   /**
    * Reads every source. Another PE may have seen the edit first, so this waits briefly for the
-   * files to settle.
+   * files to stop changing.
    */
   List<Setting> read() {
     for (long start = clock.getAsLong();
-        !isSettled() && clock.getAsLong() - start < 2 * SETTLE_NANOS; ) {
-      LockSupport.parkNanos(SETTLE_NANOS / 10);
+        !isFullySaved() && clock.getAsLong() - start < 2 * UNCHANGED_NANOS; ) {
+      LockSupport.parkNanos(UNCHANGED_NANOS / 10);
     }
     State read = seen;
     List<Setting> settings = Sources.gather(host, read.configuration);
-    if (!isSettled()) {
+    if (!isFullySaved()) {
       throw new ShmemException("a config file is empty or missing, or is still being saved");
     }
     // Not the state of the last check: a configuration that has arrived since the read must still
@@ -81,13 +81,13 @@ final class SourceWatch {
     }
   }
 
-  private boolean isSettled() {
+  private boolean isFullySaved() {
     State now = state();
     if (!now.files.equals(seen.files)) {
       seenSince = clock.getAsLong();
     }
     seen = now;
-    return (now.files.equals(handled.files) || clock.getAsLong() - seenSince >= SETTLE_NANOS)
+    return (now.files.equals(handled.files) || clock.getAsLong() - seenSince >= UNCHANGED_NANOS)
         && nonEmptyFiles().containsAll(nonEmpty);
   }
 

@@ -21,7 +21,7 @@ import org.junit.jupiter.api.io.TempDir;
 
 @Timeout(20)
 final class SourceWatchTest {
-  private static final long SETTLED = 300_000_000;
+  private static final long UNCHANGED = 300_000_000;
 
   private final Path file;
   private final Host host;
@@ -44,24 +44,24 @@ final class SourceWatchTest {
   @Test
   void anEditIsReportedOnceAfterTheLastSaveHasSettled() throws IOException {
     SourceWatch watch = watch();
-    assertThat(isReportedAfter(SETTLED, watch)).isFalse();
+    assertThat(isReportedAfter(UNCHANGED, watch)).isFalse();
     save("spml = t");
-    assertThat(isReportedAfter(SETTLED - 1, watch)).isFalse();
+    assertThat(isReportedAfter(UNCHANGED - 1, watch)).isFalse();
     save("spml = tcp");
-    assertThat(isReportedAfter(SETTLED - 1, watch)).isFalse();
+    assertThat(isReportedAfter(UNCHANGED - 1, watch)).isFalse();
     assertThat(isReportedAfter(1, watch)).isTrue();
-    assertThat(isReportedAfter(SETTLED, watch)).isFalse();
+    assertThat(isReportedAfter(UNCHANGED, watch)).isFalse();
   }
 
   @Test
   void aFileThatIsEmptyOrMissingIsStillBeingSaved() throws IOException {
     SourceWatch watch = watch();
     save("");
-    assertThat(isReportedAfter(100 * SETTLED, watch)).isFalse();
+    assertThat(isReportedAfter(100 * UNCHANGED, watch)).isFalse();
     Files.delete(file);
-    assertThat(isReportedAfter(100 * SETTLED, watch)).isFalse();
+    assertThat(isReportedAfter(100 * UNCHANGED, watch)).isFalse();
     save("spml = tcp");
-    assertThat(isReportedAfter(SETTLED, watch)).isTrue();
+    assertThat(isReportedAfter(UNCHANGED, watch)).isTrue();
   }
 
   @Test
@@ -74,23 +74,23 @@ final class SourceWatchTest {
   @Test
   void anEditWhileTheJobFormedIsNotMissed() throws IOException {
     save("spml = tcp");
-    assertThat(isReportedAfter(SETTLED, watch())).isTrue();
+    assertThat(isReportedAfter(UNCHANGED, watch())).isTrue();
   }
 
   @Test
   void aReadWaitsForTheFileToSettleAndCountsAsItsReport() throws IOException {
     SourceWatch watch = watch();
     save("spml = tcp");
-    drift = SETTLED / 4;
+    drift = UNCHANGED / 4;
     assertThat(watch.read()).map(Setting::text).contains("tcp");
-    assertThat(isReportedAfter(SETTLED, watch)).isFalse();
+    assertThat(isReportedAfter(UNCHANGED, watch)).isFalse();
   }
 
   @Test
   void aReadRefusesAFileThatHasBecomeEmpty() throws IOException {
     SourceWatch watch = watch();
     save("");
-    drift = SETTLED;
+    drift = UNCHANGED;
     assertThatThrownBy(watch::read).hasMessageContaining("is empty or missing");
   }
 

@@ -38,7 +38,7 @@ import org.osgi.framework.ServiceRegistration;
  * service. If the others expel it, it unregisters the service and rejoins.
  */
 final class ContainerPe implements ShmemProvider, JoinLoop.Server {
-  private static final Duration SETTLE = Duration.ofMillis(100);
+  private static final Duration POLL_INTERVAL = Duration.ofMillis(100);
 
   private static final Pattern IDENTITY = Pattern.compile("job\\.(name|size|pe)");
 
@@ -88,7 +88,7 @@ final class ContainerPe implements ShmemProvider, JoinLoop.Server {
    * leaves and joins again: either its identity has changed, or it is alone and can restart with
    * any settings.
    */
-  boolean staysFor(Set<String> changed) {
+  boolean canApplyLive(Set<String> changed) {
     if (!lifecycle.isInitialized()) {
       return false;
     }
@@ -191,7 +191,7 @@ final class ContainerPe implements ShmemProvider, JoinLoop.Server {
     int polls = 0;
     do {
       before = container.components();
-      Thread.sleep(SETTLE);
+      Thread.sleep(POLL_INTERVAL);
     } while (!before.equals(container.components())
         || (polls++ < MOST_POLLS
             && Arrays.stream(context.getBundles()).anyMatch(ContainerPe::isLateComponent)));

@@ -123,7 +123,7 @@ public final class JobComponent implements Engine {
   @Modified
   synchronized void modified(Map<String, Object> configuration) {
     Set<String> changed = container.configure(configuration);
-    if (pe != null && !pe.staysFor(changed)) {
+    if (pe != null && !pe.canApplyLive(changed)) {
       deactivate();
       activate();
     }

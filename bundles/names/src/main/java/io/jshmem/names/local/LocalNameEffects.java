@@ -167,7 +167,7 @@ final class LocalNameEffects implements NameEffects, AutoCloseable {
   }
 
   @Override
-  public CompletableFuture<?> settle(Entry entry, boolean isRemoved) {
+  public CompletableFuture<?> finishRemoval(Entry entry, boolean isRemoved) {
     return run(
         handles,
         () -> {
@@ -193,7 +193,7 @@ final class LocalNameEffects implements NameEffects, AutoCloseable {
 
   @Override
   public CompletableFuture<?> afterForce() {
-    return write(StoreWriter::noteClocks);
+    return write(StoreWriter::recordPeerClocks);
   }
 
   /** Waits for what is under way, and refuses all else. */

@@ -131,9 +131,9 @@ public final class NameLifecycle implements AutoCloseable {
    * Called once all PEs have started, before the program runs. It records their store clocks, and
    * reads which parts they have lost.
    */
-  public void noteStart() {
+  public void afterAllStarted() {
     if (writer != null) {
-      attempt(writer.clock()::note);
+      attempt(writer.clock()::recordPeerClocks);
       var _ = await(driver.read(), "the job's log", pe.job().pe());
     }
   }

@@ -28,7 +28,7 @@ final class StoreClock implements AutoCloseable {
   private final MembershipView membership;
   private final Presence presence;
   private final Store store;
-  private final int observers;
+  private final int witnesses;
   private final long words;
   private final Thread thread;
   private volatile boolean hasLeft;
@@ -46,14 +46,14 @@ final class StoreClock implements AutoCloseable {
     this.membership = membership;
     this.presence = presence;
     this.store = store;
-    this.observers = Math.min(Store.WITNESSES, job.size() - 1);
+    this.witnesses = Math.min(Store.WITNESSES, job.size() - 1);
     this.words = layout.storeClocks();
     this.thread = Threads.named("jshmem-store" + job.pe()).unstarted(this::run);
   }
 
   void start() throws IOException {
     advance(true);
-    if (observers > 0) {
+    if (witnesses > 0) {
       thread.start();
     }
   }
@@ -65,7 +65,7 @@ final class StoreClock implements AutoCloseable {
    */
   void advance(boolean isDurable) throws IOException {
     long clock = store.tick(received(), isDurable);
-    for (int distance = 1; distance <= observers; distance++) {
+    for (int distance = 1; distance <= witnesses; distance++) {
       int other = (job.pe() + distance) % job.size();
       // Of two that have both left, either may be gone at any moment.
       if (!membership.hasFailed(other) && !(hasLeft && presence.hasLeft(other))) {
@@ -79,7 +79,7 @@ final class StoreClock implements AutoCloseable {
   }
 
   /** Records the clocks that the previous PEs in the ring have sent. */
-  void note() throws IOException {
+  void recordPeerClocks() throws IOException {
     store.tick(received(), false);
   }
 
@@ -90,7 +90,7 @@ final class StoreClock implements AutoCloseable {
   void leave() {
     long[] before = received();
     Deadline deadline = Deadline.after(TICK.multipliedBy(10));
-    for (int slot = 0; slot < observers; slot++) {
+    for (int slot = 0; slot < witnesses; slot++) {
       int other = Math.floorMod(job.pe() - slot - 1, job.size());
       while (presence.hasLeft(other)
           && presence.isListening(other)
@@ -113,7 +113,7 @@ final class StoreClock implements AutoCloseable {
     if (thread.isAlive()) {
       LockSupport.unpark(thread);
       Threads.join(thread, Duration.ofSeconds(5));
-      note();
+      recordPeerClocks();
     }
   }
 

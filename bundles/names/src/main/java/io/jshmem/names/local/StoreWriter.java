@@ -56,8 +56,8 @@ record StoreWriter(Job job, Store store, StoreClock clock) {
         });
   }
 
-  void noteClocks() {
-    attempt("note the other PEs' clocks", clock::note);
+  void recordPeerClocks() {
+    attempt("note the other PEs' clocks", clock::recordPeerClocks);
   }
 
   private void attempt(String what, IoAction write) {

@@ -27,7 +27,7 @@ record StoreFiles(Job job, Path folder, StoreEnvironment environment) {
   }
 
   /** Locks the data file, and creates it if there is none. */
-  DataFile take(boolean isSalvaged) throws IOException {
+  DataFile lockData(boolean isSalvaged) throws IOException {
     Files.createDirectories(folder);
     for (Path file : List.of(journal(), data())) {
       if (Files.exists(file) && !Files.isRegularFile(file)) {

@@ -72,7 +72,7 @@ final class StoreInspection {
    * @param isOfThisStore whether these files have the same store id as the others
    * @param latest the version of the directory that the job goes on with
    */
-  RecoveredState holdings(
+  RecoveredState recovered(
       Optional<Salvage> salvage, boolean isOld, boolean isOfThisStore, long latest) {
     // A journal that has lost records knows less than the data file, and an old data file less
     // than the journal.

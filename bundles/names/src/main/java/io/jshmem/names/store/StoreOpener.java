@@ -77,7 +77,7 @@ final class StoreOpener implements Closeable {
   static StoreOpener open(StoreFiles files, Optional<String> name) {
     Optional<Salvage> salvage = Salvage.pending(files.folder(), files.job().pe());
     try {
-      DataFile data = files.take(salvage.isPresent());
+      DataFile data = files.lockData(salvage.isPresent());
       try {
         return new StoreOpener(files, data, salvage, name);
       } catch (IOException | RuntimeException e) {
@@ -166,7 +166,7 @@ final class StoreOpener implements Closeable {
     } catch (IOException e) {
       throw new StartupException("cannot write the store " + files.folder() + " (" + e + ")", e);
     }
-    return read.holdings(
+    return read.recovered(
         salvage, isForeign || clockSeenByPeers > found.maxClock(), found.id() == id, all.version());
   }
 

@@ -51,11 +51,11 @@ final class StoreInspectionTest {
   void isWhatAPowerCutLeavesAndTheContentsStay() throws IOException {
     StoreInspection found = inspect(BOOT + 1);
     assertThat(found.journalDamage).isNull();
-    RecoveredState holdings = found.holdings(Optional.empty(), false, true, 3);
-    assertThat(holdings.isComplete()).isTrue();
-    assertThat(holdings.holds(FORCED)).isTrue();
-    assertThat(holdings.holds(FORCED.placed(2, 64))).isTrue();
-    assertThat(holdings.holds(FORCED.placed(3, 128))).isFalse();
+    RecoveredState recovered = found.recovered(Optional.empty(), false, true, 3);
+    assertThat(recovered.isComplete()).isTrue();
+    assertThat(recovered.holds(FORCED)).isTrue();
+    assertThat(recovered.holds(FORCED.placed(2, 64))).isTrue();
+    assertThat(recovered.holds(FORCED.placed(3, 128))).isFalse();
   }
 
   @Test

@@ -66,8 +66,8 @@ final class StoreMigrationTest {
         folder,
         NAME,
         namedBytes,
-        (stores, holdings) -> {
-          entries.addAll(holdings.getFirst().entries());
+        (stores, recovered) -> {
+          entries.addAll(recovered.getFirst().entries());
           admitted = TestStores.read(folder);
           TestStores.start(stores);
           started = TestStores.read(folder);
@@ -104,11 +104,11 @@ final class StoreMigrationTest {
         folder,
         NAME,
         NAMED_BYTES,
-        (stores, holdings) -> {
+        (stores, recovered) -> {
           for (int pe = 0; pe < 2; pe++) {
-            assertThat(holdings.get(pe).entries())
+            assertThat(recovered.get(pe).entries())
                 .isEqualTo(entries)
-                .allMatch(holdings.get(pe)::holds);
+                .allMatch(recovered.get(pe)::holds);
             assertThat(ByteBuffer.wrap(stores.get(pe).data().read(0, NAMED_BYTES)))
                 .isEqualTo(old.get("pe-" + pe + ".data").slice(0, NAMED_BYTES));
           }

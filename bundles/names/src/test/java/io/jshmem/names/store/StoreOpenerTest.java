@@ -137,7 +137,7 @@ final class StoreOpenerTest {
     long length = Files.size(journal);
     Files.write(journal, new byte[] {'+', 0, 9}, StandardOpenOption.APPEND);
     TestStores.run(
-        folder, (_, holdings) -> assertThat(holdings.getLast().entries()).isEqualTo(ENTRIES));
+        folder, (_, recovered) -> assertThat(recovered.getLast().entries()).isEqualTo(ENTRIES));
     assertThat(journal).hasSize(length);
   }
 
@@ -150,10 +150,10 @@ final class StoreOpenerTest {
     for (boolean starts : new boolean[] {false, true}) {
       TestStores.run(
           folder,
-          (stores, holdings) -> {
-            assertThat(holdings.getFirst().holds(ENTRIES.getFirst())).isTrue();
-            assertThat(holdings.getLast().holds(ENTRIES.getFirst())).isEqualTo(keeps);
-            assertThat(holdings.getLast().zeroesLost()).isEqualTo(zeroes);
+          (stores, recovered) -> {
+            assertThat(recovered.getFirst().holds(ENTRIES.getFirst())).isTrue();
+            assertThat(recovered.getLast().holds(ENTRIES.getFirst())).isEqualTo(keeps);
+            assertThat(recovered.getLast().zeroesLost()).isEqualTo(zeroes);
             if (starts) {
               TestStores.start(stores);
             }

@@ -44,12 +44,12 @@ final class StoreTest {
     for (int run = 0; run < 2; run++) {
       run(
           folder,
-          (stores, holdings) -> {
-            assertThat(holdings)
+          (stores, recovered) -> {
+            assertThat(recovered)
                 .map(RecoveredState::absences)
                 .containsExactly(absences, AbsentPes.UNKNOWN);
-            assertThat(holdings).map(RecoveredState::version).containsExactly(1L, 0L);
-            assertThat(holdings).allMatch(RecoveredState::isComplete);
+            assertThat(recovered).map(RecoveredState::version).containsExactly(1L, 0L);
+            assertThat(recovered).allMatch(RecoveredState::isComplete);
             start(stores);
             stores.getFirst().compact(List.of(array));
           });
@@ -75,9 +75,9 @@ final class StoreTest {
         });
     run(
         folder,
-        (_, holdings) -> {
-          assertThat(holdings.getFirst().entries()).containsExactly(b);
-          assertThat(holdings.getFirst().version()).isEqualTo(9);
+        (_, recovered) -> {
+          assertThat(recovered.getFirst().entries()).containsExactly(b);
+          assertThat(recovered.getFirst().version()).isEqualTo(9);
         });
   }
 
@@ -93,14 +93,14 @@ final class StoreTest {
     Map<String, ByteBuffer> killed = new HashMap<>();
     run(
         folder,
-        (stores, holdings) -> {
-          assertThat(holdings.getFirst().lost()).containsExactly(A.serial());
+        (stores, recovered) -> {
+          assertThat(recovered.getFirst().lost()).containsExactly(A.serial());
           start(stores);
           stores.getFirst().recordReset(A);
           killed.putAll(TestStores.read(folder));
         });
     TestStores.restore(folder, killed);
-    run(folder, (_, holdings) -> assertThat(holdings.getFirst().lost()).isEmpty());
+    run(folder, (_, recovered) -> assertThat(recovered.getFirst().lost()).isEmpty());
   }
 
   @Test

@@ -18,7 +18,7 @@ import java.util.UUID;
 /** Opens the stores of a whole job on one thread, in the order in which its PEs would. */
 final class TestStores {
   interface Run {
-    void with(List<Store> stores, List<RecoveredState> holdings) throws IOException;
+    void with(List<Store> stores, List<RecoveredState> recovered) throws IOException;
   }
 
   private record OnePe(int pe, int size) implements Job {

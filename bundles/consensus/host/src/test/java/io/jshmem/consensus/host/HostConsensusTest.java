@@ -42,19 +42,19 @@ final class HostConsensusTest {
   @Test
   void aRunningJobHasNoFileThatAKillCouldLeave() {
     append(0, 10);
-    settle(0, 1, 2);
+    runUntilIdle(0, 1, 2);
     assertThat(store.named).isEmpty();
     assertAlike(10, 0, 1, 2);
   }
 
   @Test
   void theLogStaysBoundedWhileAReaderIsPausedAndThatGetsASnapshot() {
-    settle(0, 1, 2);
+    runUntilIdle(0, 1, 2);
     for (int round = 0; round < 20; round++) {
       append(round % 2, 5);
       assertThat(store.named).hasSize(1);
     }
-    settle(0, 1, 2);
+    runUntilIdle(0, 1, 2);
     assertAlike(100, 0, 1, 2);
     assertThat(machines.get(2).restores).isOne();
   }
@@ -71,25 +71,25 @@ final class HostConsensusTest {
   @Test
   void aJoinerGetsASnapshotFromAnyOneRunningMember() {
     append(0, 1);
-    settle(0, 1, 2);
+    runUntilIdle(0, 1, 2);
     ends.set(2, new HostConsensus(context(2), store, () -> now, List.of(ends.get(0).address())));
     machines.set(2, new DigestMachine(-1, addresses()));
     ends.get(2).start(machines.get(2));
-    settle(1, 2);
+    runUntilIdle(1, 2);
     append(2, 1);
-    settle(1);
+    runUntilIdle(1);
     assertAlike(2, 1, 2);
   }
 
   @Test
   void commandsAndSnapshotsMayBeLargerThanASegment() {
     machines.forEach(machine -> machine.snapshotBytes = 20 << 20);
-    settle(0, 1, 2);
+    runUntilIdle(0, 1, 2);
     for (int i = 0; i < 2; i++) {
       ends.get(0).propose(new byte[30 << 20]);
-      settle(0, 1);
+      runUntilIdle(0, 1);
     }
-    settle(2);
+    runUntilIdle(2);
     assertAlike(2, 0, 1, 2);
   }
 
@@ -98,24 +98,24 @@ final class HostConsensusTest {
     append(0, 2);
     store.isFull = true;
     ends.get(0).propose(LARGE);
-    settle(0);
+    runUntilIdle(0);
     assertThat(ends.get(0).leaderChanges()).isOne();
     store.isFull = false;
     append(0, 1);
-    settle(1, 2);
+    runUntilIdle(1, 2);
     assertAlike(3, 0, 1, 2);
   }
 
   @Test
   void aPeDoesNotLeaveUntilARemovedSegmentThatAnotherNeedsIsBack() {
-    settle(0, 1, 2);
+    runUntilIdle(0, 1, 2);
     append(0, 10);
     store.named.clear();
     assertThat(ends.get(0).handOver()).isFalse();
-    settle(0);
+    runUntilIdle(0);
     assertThat(ends.get(0).handOver()).isTrue();
     ends.get(0).close();
-    settle(1);
+    runUntilIdle(1);
     assertAlike(10, 0, 1);
   }
 
@@ -131,7 +131,7 @@ final class HostConsensusTest {
   void aNewJobRemovesWhatAKilledOneLeft() throws IOException {
     append(0, 10);
     found();
-    settle(0, 1, 2);
+    runUntilIdle(0, 1, 2);
     assertAlike(0, 0, 1, 2);
     assertThat(store.named).isEmpty();
   }
@@ -153,10 +153,10 @@ final class HostConsensusTest {
         step(random, paused, digests);
       }
       store.beforeCall = () -> {};
-      settle(0, 1, 2);
+      runUntilIdle(0, 1, 2);
       long before = machines.get(0).index;
       IntStream.range(0, PES).forEach(pe -> append(pe, 1));
-      settle(0, 1, 2);
+      runUntilIdle(0, 1, 2);
       assertAlike(before + PES, 0, 1, 2);
       assertThat(store.named).as("seed %d", seed).isEmpty();
     }
@@ -181,14 +181,14 @@ final class HostConsensusTest {
   }
 
   private void append(int pe, int commands) {
-    settle(pe);
+    runUntilIdle(pe);
     for (int i = 0; i < commands; i++) {
       ends.get(pe).propose(LARGE);
-      settle(pe);
+      runUntilIdle(pe);
     }
   }
 
-  private void settle(int... pes) {
+  private void runUntilIdle(int... pes) {
     for (int round = 0; round < 40; round++) {
       now += 20_000_000;
       IntStream.of(pes).forEach(pe -> ends.get(pe).poll());

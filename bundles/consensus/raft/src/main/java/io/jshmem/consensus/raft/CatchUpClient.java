@@ -133,9 +133,9 @@ final class CatchUpClient {
   }
 
   private void ask(RaftPeer peer, Fetch fetch, long now) {
-    if (!fetch.equals(peer.asked) || now - peer.askedAt >= RETRY_MILLIS) {
-      peer.asked = fetch;
-      peer.askedAt = now;
+    if (!fetch.equals(peer.sentFetch) || now - peer.sentFetchAt >= RETRY_MILLIS) {
+      peer.sentFetch = fetch;
+      peer.sentFetchAt = now;
       peers.send(peer.address, fetch);
     }
   }

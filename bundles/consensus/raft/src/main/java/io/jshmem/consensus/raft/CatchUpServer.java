@@ -24,7 +24,7 @@ final class CatchUpServer {
   /** Answers the requests that can be answered. */
   void flush(long now) {
     for (RaftPeer peer : peers.all()) {
-      Fetch fetch = peer.waiting;
+      Fetch fetch = peer.pendingFetch;
       Snapshot snapshot = peer.snapshot;
       if (snapshot != null
           && (now - peer.heardAt > CatchUpClient.TRANSFER_TIMEOUT_MILLIS
@@ -33,7 +33,7 @@ final class CatchUpServer {
         peer.snapshot = null;
       }
       if (fetch != null && history.position().isAheadOf(fetch.position())) {
-        peer.waiting = null;
+        peer.pendingFetch = null;
         if (!sendEntries(peer, fetch.position(), now)) {
           sendChunk(peer, fetch);
         }

@@ -24,15 +24,15 @@ final class Gossip {
   private long routeChanges;
   private long routedAt;
   private long dueAt;
-  private Position toldBase;
-  private long toldLosses;
+  private Position sentBase;
+  private long sentLosses;
 
   Gossip(int pe, List<String> contacts, History history, RaftPeers peers) {
     this.history = history;
     this.peers = peers;
     this.contacts = contacts;
     joiningAs = history.isEmpty() ? pe : -1;
-    toldBase = history.base();
+    sentBase = history.base();
   }
 
   /** Returns the next node on the route to the leader, or null if this leads or has no route. */
@@ -111,10 +111,10 @@ final class Gossip {
       joiningAs = -1;
     }
     markReplacedAsLost(now);
-    if (now >= dueAt || !toldBase.equals(history.base()) || toldLosses != peers.losses()) {
+    if (now >= dueAt || !sentBase.equals(history.base()) || sentLosses != peers.losses()) {
       dueAt = now + PERIOD_MILLIS;
-      toldBase = history.base();
-      toldLosses = peers.losses();
+      sentBase = history.base();
+      sentLosses = peers.losses();
       sendToAll(now);
     }
     for (RaftPeer peer : peers.all()) {

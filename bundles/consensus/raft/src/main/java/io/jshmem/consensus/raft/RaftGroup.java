@@ -59,7 +59,7 @@ final class RaftGroup {
   private long committedBytes;
   private int appendingTerm;
   private long appendedBytes;
-  private boolean isYielding;
+  private boolean isHoldingBackElection;
   private int campaignsLeft;
   private long campaignAt;
 
@@ -113,10 +113,10 @@ final class RaftGroup {
   /** Starts the node. One voter stands for election at once, and the others only if that fails. */
   void start(boolean standsFirst, long now) {
     scheduler.setTime(now);
-    isYielding = !standsFirst;
+    isHoldingBackElection = !standsFirst;
     var _ = node.start();
     scheduler.runTasks();
-    isYielding = false;
+    isHoldingBackElection = false;
   }
 
   Position base() {
@@ -290,7 +290,7 @@ final class RaftGroup {
   private final class Callbacks implements Transport, StateMachine {
     @Override
     public void send(RaftEndpoint target, RaftMessage message) {
-      if (isReachable(target) && !(isYielding && message instanceof PreVoteRequest)) {
+      if (isReachable(target) && !(isHoldingBackElection && message instanceof PreVoteRequest)) {
         RaftMessage sent =
             switch (message) {
               case AppendEntriesRequest request -> withFirstBatch(request, target);

@@ -24,15 +24,15 @@ final class RaftPeer {
   boolean isOwedStatus;
 
   /** Its fetch, which this node answers when it has the next entry. */
-  @Nullable Fetch waiting;
+  @Nullable Fetch pendingFetch;
 
   /** The snapshot that it is being sent. */
   History.@Nullable Snapshot snapshot;
 
   /** This node's latest request to it. */
-  @Nullable Fetch asked;
+  @Nullable Fetch sentFetch;
 
-  long askedAt = NEVER;
+  long sentFetchAt = NEVER;
 
   RaftPeer(String address) {
     this.address = address;

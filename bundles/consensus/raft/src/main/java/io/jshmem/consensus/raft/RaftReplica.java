@@ -77,7 +77,7 @@ final class RaftReplica {
       case Status status -> gossip.receive(peer, status, now);
       case Proposals batch ->
           batch.commands().forEach(c -> proposals.add(c, batch.hopsLeft(), now));
-      case Fetch fetch -> peer.waiting = fetch;
+      case Fetch fetch -> peer.pendingFetch = fetch;
       case Entries entries -> client.receive(peer, entries);
       case SnapshotChunk chunk -> client.receive(peer, chunk, now);
       case RecoveryRequest request -> recovery.receive(peer, request, groups.current());
