@@ -5,6 +5,7 @@ import io.jshmem.consensus.raft.NodeMessage.Entries;
 import io.jshmem.consensus.raft.NodeMessage.Fetch;
 import io.jshmem.consensus.raft.NodeMessage.SnapshotChunk;
 import io.jshmem.consensus.raft.NodeMessage.Status;
+import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
 /** Fetches committed entries, or a snapshot, when no Raft leader sends them to this node. */
@@ -12,16 +13,33 @@ final class CatchUpClient {
   static final int TRANSFER_TIMEOUT_MILLIS = 3000;
   private static final int RETRY_MILLIS = 400;
 
-  /** A snapshot that is arriving. */
+  /**
+   * The longest array that a JVM can allocate, and so the largest snapshot that a node can have.
+   */
+  private static final int MAX_SNAPSHOT_BYTES = Integer.MAX_VALUE - 8;
+
+  /**
+   * A snapshot that is arriving. It gets its memory as its bytes do, so a wrong size costs little.
+   */
   private static final class Download {
     final RaftPeer source;
-    final Snapshot snapshot;
+    final SnapshotChunk first;
+    byte[] state = {};
     int received;
     long progressAt;
 
     Download(RaftPeer source, SnapshotChunk first) {
       this.source = source;
-      snapshot = new Snapshot(first.position(), first.base(), new byte[first.size()]);
+      this.first = first;
+    }
+
+    void append(byte[] bytes) {
+      int end = received + bytes.length;
+      if (end > state.length) {
+        state = Arrays.copyOf(state, (int) Math.min(first.size(), 4L * end));
+      }
+      System.arraycopy(bytes, 0, state, received, bytes.length);
+      received = end;
     }
   }
 
@@ -46,9 +64,9 @@ final class CatchUpClient {
     Download current = download;
     if (current != null
         && now - current.progressAt < TRANSFER_TIMEOUT_MILLIS
-        && current.snapshot.position().isAheadOf(position)
+        && current.first.position().isAheadOf(position)
         && !peers.isGone(current.source.address)) {
-      long index = current.snapshot.position().index();
+      long index = current.first.position().index();
       ask(current.source, new Fetch(position, index, current.received), now);
       return;
     }
@@ -86,30 +104,30 @@ final class CatchUpClient {
   }
 
   void receive(RaftPeer peer, SnapshotChunk chunk, long now) {
-    if (!chunk.position().isAheadOf(history.position()) || !givesSnapshots(peer)) {
+    if (chunk.size() > MAX_SNAPSHOT_BYTES
+        || !chunk.position().isAheadOf(history.position())
+        || !givesSnapshots(peer)) {
       return;
     }
     Download current = download;
     if (chunk.offset() == 0
         && (current == null
-            || (current.source == peer
-                && chunk.position().isAheadOf(current.snapshot.position())))) {
+            || (current.source == peer && chunk.position().isAheadOf(current.first.position())))) {
       current = new Download(peer, chunk);
       download = current;
     }
     if (current == null
         || current.source != peer
-        || !current.snapshot.position().equals(chunk.position())
+        || !current.first.position().equals(chunk.position())
+        || current.first.size() != chunk.size()
         || current.received != chunk.offset()) {
       return;
     }
-    byte[] state = current.snapshot.state();
-    System.arraycopy(chunk.bytes(), 0, state, chunk.offset(), chunk.bytes().length);
-    current.received += chunk.bytes().length;
+    current.append(chunk.bytes());
     current.progressAt = now;
-    if (current.received == state.length) {
+    if (current.received == chunk.size()) {
       download = null;
-      restore(current.snapshot);
+      restore(new Snapshot(current.first.position(), current.first.base(), current.state));
     }
   }
 
