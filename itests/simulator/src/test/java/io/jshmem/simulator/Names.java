@@ -67,7 +67,7 @@ final class Names implements Workload {
   }
 
   @Override
-  public boolean hasCaughtUp(Node member) {
+  public boolean hasFinishedBackgroundWork(Node member) {
     long version = member.names().table().version();
     return member.names().shown().version() == version
         && (!run.scenario().hasStore() || member.pe().disk().journal().version() == version);

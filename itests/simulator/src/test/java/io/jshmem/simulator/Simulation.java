@@ -164,7 +164,9 @@ final class Simulation {
         index);
     RECOVERY.check(
         await(
-            () -> workloads.stream().allMatch(each -> members.stream().allMatch(each::hasCaughtUp)),
+            () ->
+                workloads.stream()
+                    .allMatch(each -> members.stream().allMatch(each::hasFinishedBackgroundWork)),
             world.now() + 5 * SECONDS),
         "a journal stays behind");
     for (Node node : members) {

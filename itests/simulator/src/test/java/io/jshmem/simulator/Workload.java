@@ -16,7 +16,7 @@ interface Workload {
   List<String> unanswered();
 
   /** Returns whether a member has done what goes on after the calls have returned. */
-  default boolean hasCaughtUp(Node member) {
+  default boolean hasFinishedBackgroundWork(Node member) {
     return true;
   }
 
