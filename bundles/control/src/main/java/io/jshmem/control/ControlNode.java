@@ -163,9 +163,9 @@ public final class ControlNode {
   /** Returns the exception of a PE that has no majority. */
   public NoMajorityException noMajority() {
     return new NoMajorityException(
-        "PE "
+        "there is no majority: PE "
             + setup.pe
-            + " has no majority: it must reach more than half of the voters, PEs "
+            + " must reach more than half of the voters, PEs "
             + members.voters().map(Member::pe).toList()
             + ", and changes nothing shared until it does. Mend the network or start the missing"
             + " PE again; if its host is gone for good, run `jshmem evict JOB PE`");
@@ -242,7 +242,7 @@ public final class ControlNode {
   private void noteDepartures(Effects effects) {
     for (Member member : members.all()) {
       if (member.isListening()) {
-        Member.Status status = effects.departure(member.pe());
+        Member.Status status = effects.departure(member.id());
         if (status.compareTo(member.status()) > 0
             && departures.put(member.id(), status) != status) {
           requests.submit(new Command.Departed(member.id(), status));

@@ -40,5 +40,5 @@ public interface Effects {
   boolean isFenced(Member member);
 
   /** Returns the status that a member's departure flags show: active, closed or gone. */
-  Member.Status departure(int pe);
+  Member.Status departure(MemberId member);
 }

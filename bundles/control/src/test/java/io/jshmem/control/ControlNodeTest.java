@@ -167,7 +167,7 @@ class ControlNodeTest {
     }
 
     @Override
-    public Member.Status departure(int pe) {
+    public Member.Status departure(MemberId member) {
       return Member.Status.ACTIVE;
     }
   }

@@ -10,6 +10,7 @@ import java.util.List;
 record PeStatus(
     int pe,
     boolean hasLeft,
+    boolean hasMajority,
     long pid,
     String spml,
     String atomic,
@@ -24,6 +25,7 @@ record PeStatus(
   static PeStatus read(Decoder in) {
     return new PeStatus(
         in.getInt(),
+        in.getBoolean(),
         in.getBoolean(),
         in.getLong(),
         in.getText(),
@@ -46,6 +48,7 @@ record PeStatus(
   Encoder write(Encoder out) {
     out.putInt(pe)
         .putBoolean(hasLeft)
+        .putBoolean(hasMajority)
         .putLong(pid)
         .putText(spml)
         .putText(atomic)
@@ -71,6 +74,9 @@ record PeStatus(
 
   @Override
   public String state() {
-    return hasLeft ? "has left" : waits.isEmpty() ? "running" : "waiting";
+    if (hasLeft) {
+      return "has left";
+    }
+    return !hasMajority ? "has no majority" : waits.isEmpty() ? "running" : "waiting";
   }
 }

@@ -4,6 +4,7 @@ import io.jshmem.control.routing.Transports;
 import io.jshmem.control.swap.Reconfigurations;
 import io.jshmem.runtime.AtomicSelection;
 import io.jshmem.runtime.pe.LocalPe;
+import io.jshmem.runtime.pe.MembershipView;
 import io.jshmem.runtime.route.Routes;
 import io.jshmem.runtime.route.TrafficCounters;
 import io.jshmem.runtime.wait.WaitEngine;
@@ -12,6 +13,7 @@ import java.util.List;
 /** Reads this PE's status. Thread-safe, and never blocks. */
 record StatusSource(
     LocalPe pe,
+    MembershipView membership,
     Routes routes,
     Transports transports,
     AtomicSelection atomics,
@@ -22,6 +24,7 @@ record StatusSource(
     return new PeStatus(
         me,
         pe.isClosed(),
+        membership.hasMajority(),
         ProcessHandle.current().pid(),
         transports.bestInUse(),
         atomics.name(),

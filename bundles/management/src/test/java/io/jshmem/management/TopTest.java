@@ -109,6 +109,7 @@ final class TopTest {
             new PeStatus(
                 16_383,
                 true,
+                false,
                 Long.MAX_VALUE,
                 "",
                 "",
@@ -130,7 +131,7 @@ final class TopTest {
   }
 
   private static PeStatus status(List<PeStatus.Link> links, WaitEngine.WaitInfo... waits) {
-    return new PeStatus(1, false, 4711, "shm", "hardware", 8, 9, links, List.of(waits));
+    return new PeStatus(1, false, true, 4711, "shm", "hardware", 8, 9, links, List.of(waits));
   }
 
   private static PeStatus.Link link(int pe, String transport) {

@@ -81,7 +81,7 @@ final class Parsers {
             : 0;
     if (nanos == 0) {
       throw new IllegalArgumentException(
-          "expected a time above zero with its unit, such as 500ms, 30s, 2m or 1h");
+          "expected a time above zero with its unit and at most nine digits, such as 500ms, 30s, 2m or 1h");
     }
     return Duration.ofNanos(nanos);
   }

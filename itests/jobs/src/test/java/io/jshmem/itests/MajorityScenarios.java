@@ -101,7 +101,8 @@ final class MajorityScenarios {
     // A refused call must keep none of the room for teams.
     first.expect("keep-trying -> refused");
     // Nor may a look at the job cost it a PE.
-    on(0, Command.jshmem("top", JOB)).finish().succeeded();
+    assertThat(on(0, Command.jshmem("top", JOB)).finish().succeeded())
+        .contains("PE 0  has no majority");
     network.heal();
     first.expect("await-majority true -> done", "add count 0 -> 2", "failed -> []");
     pes.get(1).expect("await-majority true -> done", "add count 0 -> 3", "failed -> []");

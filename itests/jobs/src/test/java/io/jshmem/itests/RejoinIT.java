@@ -109,6 +109,9 @@ final class RejoinIT {
     ScriptedPeProcess last = pes.get(2);
     assertThat(List.of(last.ask("event"), last.ask("event")))
         .containsExactlyInAnyOrder("failure 0", "failure 1");
+    // The survivor holds the heaps of the dead, whose mailboxes nobody serves.
+    String name = parameters.getFirst().substring("job.name=".length());
+    Command.jshmem("set", name, "monitor.count-mapped=false").finish().good();
     // It takes the place of the first, whose count is still in the heap of PE 0.
     last.expect("remove gone -> true", "add new 2 -> 1");
     ScriptedPeProcess second = start(1);
@@ -122,6 +125,19 @@ final class RejoinIT {
     second.expect("route 0 -> shm");
     first.expect("add count 0 -> 2", "add count 1 -> 2", "add new 0 -> 1", "add new 1 -> 1");
     assertAllClose(first, second);
+  }
+
+  @Test
+  void aPeThatHadClosedRejoinsAsAFullMember() {
+    List<ScriptedPeProcess> pes = job(2, "spml=tcp");
+    pes.get(1).command.say("close");
+    assertAllForm("[0]", pes.get(0));
+    // It still serves its memory.
+    pes.get(1).command.kill();
+    ScriptedPeProcess again = start(1);
+    assertThat(again.answer()).isEqualTo("incarnation 1");
+    assertAllForm("[0, 1]", pes.get(0), again);
+    assertAllClose(pes.get(0), again);
   }
 
   @Test

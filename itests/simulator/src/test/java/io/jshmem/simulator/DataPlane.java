@@ -150,7 +150,8 @@ final class DataPlane implements Effects {
   }
 
   @Override
-  public Member.Status departure(int pe) {
+  public Member.Status departure(MemberId member) {
+    int pe = member.pe();
     return routes[pe] == null ? Member.Status.ACTIVE : routes[pe].peer.departure();
   }
 

@@ -3,6 +3,7 @@ package io.jshmem.simulator;
 import io.jshmem.control.Command;
 import io.jshmem.control.Effects;
 import io.jshmem.control.Member;
+import io.jshmem.control.MemberId;
 import io.jshmem.control.Round;
 import java.util.List;
 import java.util.function.Consumer;
@@ -51,7 +52,7 @@ class ForwardingEffects implements Effects {
   }
 
   @Override
-  public Member.Status departure(int pe) {
-    return effects.departure(pe);
+  public Member.Status departure(MemberId member) {
+    return effects.departure(member);
   }
 }

@@ -1,6 +1,8 @@
 package io.jshmem.launcher.admin;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
+import static java.nio.file.attribute.PosixFilePermission.OWNER_WRITE;
 
 import io.jshmem.internal.AdminMailbox;
 import java.io.File;
@@ -102,7 +104,9 @@ record LocalPeInfo(long pid, Path heap, AdminMailbox.JobIdentity identity) {
 
   private static Optional<LocalPeInfo> at(long pid, Path descriptor) {
     try {
-      if (!HEAP.matcher(Files.readSymbolicLink(descriptor).toString()).find()) {
+      // A PE also keeps its peers' heaps open, dead ones' too, but only for reading.
+      if (!HEAP.matcher(Files.readSymbolicLink(descriptor).toString()).find()
+          || !Files.getPosixFilePermissions(descriptor, NOFOLLOW_LINKS).contains(OWNER_WRITE)) {
         return Optional.empty();
       }
       try (FileChannel file = FileChannel.open(descriptor)) {

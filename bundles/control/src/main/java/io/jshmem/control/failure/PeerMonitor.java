@@ -101,7 +101,7 @@ public final class PeerMonitor implements PeerWatch {
     while (!liveness.isEvictable(member.id())) {
       if (deadline.hasExpired()) {
         throw new ShmemException(
-            "PE " + member.pe() + " is still running; stop it, or evict only a PE that is gone");
+            "PE " + member.pe() + " is still running, or only paused; kill it first");
       }
       Backoff.park(TICK.toNanos());
     }

@@ -121,6 +121,7 @@ public final class ControlParts {
   public ControlPlane connect(PeerWatch peers, Reconfigurations reconfigurations) {
     LocalEffects effects =
         new LocalEffects(
+            data.members(),
             data.updater(),
             data.departures(),
             data.presence(),

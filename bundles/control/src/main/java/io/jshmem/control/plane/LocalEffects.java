@@ -3,18 +3,21 @@ package io.jshmem.control.plane;
 import io.jshmem.control.Command;
 import io.jshmem.control.Effects;
 import io.jshmem.control.Member;
+import io.jshmem.control.MemberId;
 import io.jshmem.control.Round;
 import io.jshmem.control.driver.ControlThread;
 import io.jshmem.control.driver.RoundWorker;
 import io.jshmem.control.failure.PeerWatch;
 import io.jshmem.runtime.pe.DepartureFlags;
 import io.jshmem.runtime.pe.MembershipUpdater;
+import io.jshmem.runtime.pe.MembershipView;
 import io.jshmem.runtime.pe.Presence;
 import java.util.List;
 import java.util.function.Consumer;
 
 /** Passes the control node's effects on to the parts of a real PE. */
 final class LocalEffects implements Effects {
+  private final MembershipView membership;
   private final MembershipUpdater updater;
   private final DepartureFlags departures;
   private final Presence presence;
@@ -25,12 +28,14 @@ final class LocalEffects implements Effects {
   private volatile boolean isClosing;
 
   LocalEffects(
+      MembershipView membership,
       MembershipUpdater updater,
       DepartureFlags departures,
       Presence presence,
       ControlThread log,
       PeerWatch peers,
       RoundWorker worker) {
+    this.membership = membership;
     this.updater = updater;
     this.departures = departures;
     this.presence = presence;
@@ -94,8 +99,10 @@ final class LocalEffects implements Effects {
   }
 
   @Override
-  public Member.Status departure(int other) {
-    return !presence.hasLeft(other)
+  public Member.Status departure(MemberId member) {
+    int other = member.pe();
+    // Until this PE has admitted a new incarnation, the flag is still that of the last.
+    return membership.of(other).incarnation() != member.incarnation() || !presence.hasLeft(other)
         ? Member.Status.ACTIVE
         : departures.hasStopped(other) ? Member.Status.GONE : Member.Status.CLOSED;
   }

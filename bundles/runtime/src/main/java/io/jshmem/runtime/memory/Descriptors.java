@@ -30,7 +30,8 @@ public final class Descriptors {
   }
 
   private static final int EWOULDBLOCK = 11;
-  private static final int O_RDWR_CLOEXEC = 0x80002;
+  private static final int O_RDWR = 2;
+  private static final int O_CLOEXEC = 0x80000;
   private static final int LOCK_EX_NB = 6;
   private static final int LOCK_SH_NB = 5;
   private static final int PROT_READ_WRITE = 3;
@@ -49,8 +50,16 @@ public final class Descriptors {
   private Descriptors() {}
 
   public static int open(Path path) throws IOException {
+    return open(path, O_RDWR | O_CLOEXEC);
+  }
+
+  static int openReadOnly(Path path) throws IOException {
+    return open(path, O_CLOEXEC);
+  }
+
+  private static int open(Path path, int flags) throws IOException {
     try (Arena arena = Arena.ofConfined()) {
-      long descriptor = call(OPEN, arena.allocateFrom(path.toString()).address(), O_RDWR_CLOEXEC);
+      long descriptor = call(OPEN, arena.allocateFrom(path.toString()).address(), flags);
       if (descriptor < 0) {
         throw new AccessDeniedException(path.toString());
       }

@@ -48,8 +48,9 @@ public final class LivenessLocks implements AutoCloseable {
   /** Starts to watch a PE, given its peer info. */
   synchronized void watch(int pe, Path file, Map<String, String> info) throws IOException {
     forget(pe);
+    // Read-only, since the command line takes a process that can write a heap for its PE.
     HeapFile heap =
-        new HeapFile(Descriptors.open(file), Optional.ofNullable(info.get(UNLOCKED)).map(Path::of));
+        new HeapFile(Descriptors.openReadOnly(file), Optional.ofNullable(info.get(UNLOCKED)).map(Path::of));
     files.put(pe, heap);
     if (heap.theirs.isPresent() && !heap.isHeld()) {
       throw new IOException(
