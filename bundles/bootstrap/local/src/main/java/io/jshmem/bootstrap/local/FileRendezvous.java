@@ -13,7 +13,10 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.locks.LockSupport;
+import java.util.concurrent.locks.ReentrantLock;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -35,12 +38,18 @@ final class FileRendezvous implements Rendezvous {
   private final Job job;
   private final FileLocator locator;
 
-  /** Deleted files that some PE has not left yet, the oldest first. Guarded by this. */
+  /** Held, inside this object's monitor, to change files. It keeps {@link #isAlive} out. */
+  private final ReentrantLock moving = new ReentrantLock();
+
+  /** The PEs that the last check found to be gone. */
+  private final Set<Integer> gone = ConcurrentHashMap.newKeySet();
+
+  /** Deleted files that some PE has not left yet, the oldest first. */
   private final List<RendezvousFile> earlier = new ArrayList<>();
 
   private volatile RendezvousFile file;
   private volatile List<Integer> awaited = List.of();
-  private @Nullable Map<String, String> notice;
+  private volatile @Nullable Map<String, String> notice;
   private long round;
   private boolean closed;
   private boolean failedToMove;
@@ -64,7 +73,7 @@ final class FileRendezvous implements Rendezvous {
       while (infos.size() < job.size()) {
         int pe = infos.size();
         // Checked first, because a PE may publish and then end.
-        boolean alive = isAlive(pe);
+        boolean alive = file.isPresent(pe);
         Optional<Map<String, String>> published = file.read(pe, round);
         if (published.isPresent()) {
           infos.add(published.get());
@@ -93,18 +102,44 @@ final class FileRendezvous implements Rendezvous {
         .map(pes -> "PEs " + pes + " to join the job '" + job.name() + "' on this host");
   }
 
+  /**
+   * Never waits for a lock, because a virtual thread may call it while it holds what others need.
+   * If another thread is using the files, the caller gets the last answer.
+   */
   @Override
-  public synchronized boolean isAlive(int pe) {
+  public boolean isAlive(int pe) {
+    if (!moving.tryLock()) {
+      return wasAlive(pe);
+    }
     try {
+      return RendezvousFile.TESTING.tryLock() ? checkAndUnlock(pe) : wasAlive(pe);
+    } finally {
+      moving.unlock();
+    }
+  }
+
+  /** In a job with notices a PE may have rejoined since, so an old death proves nothing. */
+  private boolean wasAlive(int pe) {
+    return notice != null || !gone.contains(pe);
+  }
+
+  private boolean checkAndUnlock(int pe) {
+    try {
+      boolean alive = false;
       // Oldest first, because a PE enters the next file before it leaves the previous one.
       for (RendezvousFile old : earlier) {
-        if (old.isPresent(pe)) {
-          return true;
-        }
+        alive = alive || old.isPresent(pe);
       }
-      return file.isPresent(pe);
+      if (alive || file.isPresent(pe)) {
+        gone.remove(pe);
+        return true;
+      }
+      gone.add(pe);
+      return false;
     } catch (IOException e) {
       throw new UncheckedIOException(e);
+    } finally {
+      RendezvousFile.TESTING.unlock();
     }
   }
 
@@ -151,6 +186,7 @@ final class FileRendezvous implements Rendezvous {
     if (notice == null || closed) {
       return;
     }
+    moving.lock();
     try {
       if (!file.isAt(locator)) {
         RendezvousFile next = RendezvousFile.enter(locator, job, notice);
@@ -165,18 +201,25 @@ final class FileRendezvous implements Rendezvous {
       if (!failedToMove) {
         job.log(
             System.Logger.Level.WARNING,
-            "no PE can return until the job's file in " + locator + " is made again: " + e);
+            "no PE can rejoin until the job's file in " + locator + " is made again: " + e);
       }
       failedToMove = true;
+    } finally {
+      moving.unlock();
     }
   }
 
   @Override
   public synchronized void close() {
     closed = true;
-    earlier.forEach(this::leave);
-    earlier.clear();
-    leave(file);
+    moving.lock();
+    try {
+      earlier.forEach(this::leave);
+      earlier.clear();
+      leave(file);
+    } finally {
+      moving.unlock();
+    }
   }
 
   static StartupException unusable(Object folder, IOException cause) {
@@ -236,7 +279,7 @@ final class FileRendezvous implements Rendezvous {
         try (var _ = file.lockMembership()) {
           missing = missingAmong(all);
           if (missing.isEmpty()) {
-            break;
+            return true;
           } else if (givesUp || moves) {
             file.endPresence();
           }
@@ -252,7 +295,6 @@ final class FileRendezvous implements Rendezvous {
         pause(start, missing);
       }
     }
-    return true;
   }
 
   private List<Integer> missingAmong(List<Integer> pes) throws IOException {

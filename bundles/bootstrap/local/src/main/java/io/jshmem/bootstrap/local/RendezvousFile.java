@@ -18,6 +18,7 @@ import java.nio.file.Files;
 import java.time.Duration;
 import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.locks.ReentrantLock;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -53,7 +54,7 @@ final class RendezvousFile implements Closeable {
    * Serialises the tests of slots. Within one JVM even shared locks conflict, so one PE's test
    * would look like the slot's owner to another.
    */
-  private static final Object TESTING = new Object();
+  static final ReentrantLock TESTING = new ReentrantLock();
 
   // Not a channel for the reads and writes: an interrupt would close that, and drop the locks.
   private final RandomAccessFile file;
@@ -160,10 +161,11 @@ final class RendezvousFile implements Closeable {
   }
 
   boolean isPresent(int pe) throws IOException {
-    synchronized (TESTING) {
-      try (FileLock test = pe == me ? null : tryLock(pe * SLOT_BYTES + PRESENCE_LOCK, true)) {
-        return test == null;
-      }
+    TESTING.lock();
+    try (FileLock test = pe == me ? null : tryLock(pe * SLOT_BYTES + PRESENCE_LOCK, true)) {
+      return test == null;
+    } finally {
+      TESTING.unlock();
     }
   }
 

@@ -15,6 +15,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
@@ -112,6 +113,45 @@ class FileRendezvousTest {
   }
 
   @Test
+  void isAliveGivesTheLastAnswerWhileAnotherThreadUsesTheFile() throws Exception {
+    Rendezvous first = join(0, 3);
+    join(1, 3);
+    join(2, 3).close();
+    assertThat(first.isAlive(2)).isFalse();
+    assertThat(isAliveWhileLocked(first, 1)).isTrue();
+    assertThat(isAliveWhileLocked(first, 2)).isFalse();
+  }
+
+  @Test
+  void aPeThatHasRejoinedIsNotTakenForDeadByAnOldAnswer() throws Exception {
+    Rendezvous first = join(0, 2);
+    first.announce(NOTICE);
+    assertThat(first.isAlive(1)).isFalse();
+    join(1, 2);
+    assertThat(isAliveWhileLocked(first, 1)).isTrue();
+  }
+
+  @Test
+  void isAliveDoesNotWaitForAMoveToANewFile() throws Exception {
+    Rendezvous first = join(0, 3);
+    first.announce(NOTICE);
+    join(1, 3);
+    clean();
+    Job job = job(2, 3);
+    Thread mover = Thread.ofPlatform().daemon().unstarted(first::refresh);
+    try (RendezvousFile next = RendezvousFile.enter(FileLocator.in(job, folder), job, null)) {
+      try (var _ = next.lockMembership()) {
+        mover.start();
+        while (mover.getState() != Thread.State.TIMED_WAITING) {
+          Thread.sleep(1);
+        }
+        assertThat(isAliveOnVirtualThread(first, 1)).isTrue();
+      }
+      mover.join();
+    }
+  }
+
+  @Test
   void withNoNoticeTheFileGoesOnceAPeHasJoined() throws Exception {
     var infos = exchange(join(0, 2));
     Rendezvous second = join(1, 2);
@@ -176,6 +216,22 @@ class FileRendezvousTest {
     Job job = job(pe, size);
     opened.add(new FileRendezvous(job, FileLocator.in(job, folder)));
     return opened.getLast();
+  }
+
+  private static boolean isAliveWhileLocked(Rendezvous rendezvous, int pe) throws Exception {
+    RendezvousFile.TESTING.lock();
+    try {
+      synchronized (rendezvous) {
+        return isAliveOnVirtualThread(rendezvous, pe);
+      }
+    } finally {
+      RendezvousFile.TESTING.unlock();
+    }
+  }
+
+  private static boolean isAliveOnVirtualThread(Rendezvous rendezvous, int pe) throws Exception {
+    return CompletableFuture.supplyAsync(() -> rendezvous.isAlive(pe), Thread::startVirtualThread)
+        .get(10, TimeUnit.SECONDS);
   }
 
   private void clean() throws IOException {
