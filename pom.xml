@@ -319,7 +319,7 @@
               <failOnBlacklist>true</failOnBlacklist>
               <includedLicenses>Apache-2.0|BSD-3-Clause|MIT</includedLicenses>
               <licenseMerges>
-                <licenseMerge>Apache-2.0|The Apache Software License, version 2.0|Apache 2.0|Apache License, Version 2.0|The Apache License, Version 2.0|The Apache Software License, Version 2.0</licenseMerge>
+                <licenseMerge>Apache-2.0|Apache License 2.0|Apache License, version 2.0|The Apache Software License, version 2.0|Apache 2.0|Apache License, Version 2.0|The Apache License, Version 2.0|The Apache Software License, Version 2.0</licenseMerge>
                 <licenseMerge>MIT|MIT License|MIT license</licenseMerge>
               </licenseMerges>
             </configuration>

@@ -39,6 +39,12 @@
       <fileMode>0644</fileMode>
     </file>
     <file>
+      <source>${root}/bundles/spml/tcp/target/THIRD-PARTY.txt</source>
+      <outputDirectory>licenses</outputDirectory>
+      <destName>elytron.txt</destName>
+      <fileMode>0644</fileMode>
+    </file>
+    <file>
       <source>${root}/bundles/third-party/chronicle/src/main/resources/META-INF/NOTICE</source>
       <outputDirectory>licenses</outputDirectory>
       <destName>NOTICE-chronicle</destName>

@@ -10,10 +10,20 @@
   <artifactId>jshmem-spml-tcp</artifactId>
   <description>The transport over TCP, in pure Java</description>
 
+  <properties>
+    <license.skipAddThirdParty>false</license.skipAddThirdParty>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>io.jshmem</groupId>
       <artifactId>jshmem-spi</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>org.wildfly.security</groupId>
+      <artifactId>wildfly-elytron-x500-cert</artifactId>
+      <version>2.6.4.Final</version>
+      <scope>provided</scope>
     </dependency>
     <dependency>
       <groupId>org.junit.jupiter</groupId>
@@ -26,4 +36,21 @@
       <scope>test</scope>
     </dependency>
   </dependencies>
+
+  <build>
+    <plugins>
+      <plugin>
+        <groupId>biz.aQute.bnd</groupId>
+        <artifactId>bnd-maven-plugin</artifactId>
+        <executions>
+          <execution>
+            <id>jar</id>
+            <configuration>
+              <bndfile>bnd.bnd</bndfile>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+    </plugins>
+  </build>
 </project>

@@ -59,6 +59,7 @@ final class ArchitectureIT {
             "net.openhft.chronicle.map",
             "org.jspecify..",
             "org.osgi..",
+            "org.wildfly.security.x500.cert",
             "")
         .check(
             new ClassFileImporter()

@@ -14,6 +14,8 @@ import java.security.PrivateKey;
 import java.security.cert.CertificateException;
 import java.security.cert.X509Certificate;
 import java.security.spec.ECGenParameterSpec;
+import java.time.Instant;
+import java.time.ZoneOffset;
 import java.util.HexFormat;
 import javax.net.ssl.KeyManager;
 import javax.net.ssl.SSLContext;
@@ -21,7 +23,9 @@ import javax.net.ssl.SSLEngine;
 import javax.net.ssl.TrustManager;
 import javax.net.ssl.X509ExtendedKeyManager;
 import javax.net.ssl.X509TrustManager;
+import javax.security.auth.x500.X500Principal;
 import org.jspecify.annotations.Nullable;
+import org.wildfly.security.x500.cert.X509CertificateBuilder;
 
 /**
  * TLS 1.3 with a key that lives as long as the transport. A source trusts only the certificate
@@ -39,7 +43,7 @@ final class Tls {
       KeyPairGenerator generator = KeyPairGenerator.getInstance("EC");
       generator.initialize(new ECGenParameterSpec("secp256r1"));
       KeyPair keys = generator.generateKeyPair();
-      X509Certificate certificate = SelfSignedCertificate.certificate(keys);
+      X509Certificate certificate = selfSigned(keys);
       fingerprint = fingerprintOf(certificate);
       serving = SSLContext.getInstance(PROTOCOL);
       serving.init(
@@ -50,6 +54,20 @@ final class Tls {
       throw unavailable(e);
     }
     warmUp();
+  }
+
+  /** The JDK's TLS needs a certificate, but has no public API to make one. */
+  static X509Certificate selfSigned(KeyPair keys) throws CertificateException {
+    X500Principal name = new X500Principal("CN=jshmem");
+    return new X509CertificateBuilder()
+        .setIssuerDn(name)
+        .setSubjectDn(name)
+        // Valid from 1970 to 9999, so that the hosts' clocks do not matter.
+        .setNotValidBefore(Instant.EPOCH.atZone(ZoneOffset.UTC))
+        .setPublicKey(keys.getPublic())
+        .setSigningKey(keys.getPrivate())
+        .setSignatureAlgorithmName("SHA256withECDSA")
+        .build();
   }
 
   String fingerprint() {

@@ -1,15 +1,14 @@
 package io.jshmem.spml.tcp;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.jshmem.spi.Endpoint;
 import java.security.GeneralSecurityException;
 import java.security.KeyPair;
 import java.security.KeyPairGenerator;
-import java.security.cert.CertificateException;
 import java.security.cert.X509Certificate;
 import java.security.spec.ECGenParameterSpec;
+import java.time.Instant;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
@@ -19,19 +18,13 @@ final class TlsTest {
   @Test
   void aCertificateHasTheFreshKeyAndIsSignedByIt() throws GeneralSecurityException {
     for (int round = 0; round < 5; round++) {
-      KeyPair keys = keys("secp256r1");
-      X509Certificate certificate = SelfSignedCertificate.certificate(keys);
+      KeyPair keys = keys();
+      X509Certificate certificate = Tls.selfSigned(keys);
       assertThat(certificate.getPublicKey()).isEqualTo(keys.getPublic());
       certificate.verify(keys.getPublic());
-      certificate.checkValidity();
+      assertThat(certificate.getNotBefore().toInstant()).isEqualTo(Instant.EPOCH);
+      assertThat(certificate.getNotAfter()).isAfter("9000-01-01");
     }
-  }
-
-  @Test
-  void aKeyOfAnotherSizeIsRefused() throws GeneralSecurityException {
-    KeyPair keys = keys("secp384r1");
-    assertThatThrownBy(() -> SelfSignedCertificate.certificate(keys))
-        .isInstanceOf(CertificateException.class);
   }
 
   @Test
@@ -51,9 +44,9 @@ final class TlsTest {
     }
   }
 
-  private static KeyPair keys(String curve) throws GeneralSecurityException {
+  private static KeyPair keys() throws GeneralSecurityException {
     KeyPairGenerator generator = KeyPairGenerator.getInstance("EC");
-    generator.initialize(new ECGenParameterSpec(curve));
+    generator.initialize(new ECGenParameterSpec("secp256r1"));
     return generator.generateKeyPair();
   }
 }
