@@ -30,8 +30,8 @@ final class JoinIT {
         Command again = scripted(1)) {
       first.start().awaitError("PE 0: has waited 5 s for PEs [1] to join the job '" + name + "'");
       assertThat(second.start().awaitLines(1)).containsExactly("incarnation 0");
-      Path roster = rosterOf(first);
-      Files.delete(roster);
+      Path rendezvousFile = rendezvousFileOf(first);
+      Files.delete(rendezvousFile);
       second.signal("KILL");
       second.handle().onExit().join();
 
@@ -40,7 +40,7 @@ final class JoinIT {
           .contains("PE 0  running", "PE 1  running");
       Stream.of(first, again).forEach(pe -> pe.say("close"));
       Stream.of(first, again).forEach(pe -> pe.finish().succeeded());
-      assertThat(roster).doesNotExist();
+      assertThat(rendezvousFile).doesNotExist();
     }
   }
 
@@ -92,11 +92,11 @@ final class JoinIT {
         ScriptedPe.class);
   }
 
-  private static Path rosterOf(Command pe) throws IOException {
+  private static Path rendezvousFileOf(Command pe) throws IOException {
     try (Stream<Path> descriptors = Files.list(Path.of("/proc/" + pe.handle().pid() + "/fd"))) {
       return descriptors
           .map(descriptor -> Command.unchecked(() -> descriptor.toFile().getCanonicalFile()))
-          .filter(file -> file.getName().endsWith(".roster"))
+          .filter(file -> file.getName().endsWith(".rendezvous"))
           .findFirst()
           .orElseThrow()
           .toPath();

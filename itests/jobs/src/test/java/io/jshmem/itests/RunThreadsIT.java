@@ -161,7 +161,7 @@ final class RunThreadsIT {
                   Files.exists(descriptor)
                       && Command.unchecked(() -> Files.readSymbolicLink(descriptor))
                           .toString()
-                          .matches(".*\\.(heap|roster).*"));
+                          .matches(".*\\.(heap|rendezvous).*"));
     }
   }
 

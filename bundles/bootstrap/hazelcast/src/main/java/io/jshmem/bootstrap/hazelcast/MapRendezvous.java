@@ -31,7 +31,7 @@ final class MapRendezvous implements Rendezvous {
   private final SharedMap map;
   private final EntryCipher cipher;
   private final PeerTracker peers;
-  private final NoticeRefresher publisher;
+  private final NoticeRefresher noticeRefresher;
   private final String nonce = UUID.randomUUID().toString();
   private final String key;
   private final Thread republisher =
@@ -50,7 +50,7 @@ final class MapRendezvous implements Rendezvous {
     this.cipher = new EntryCipher(job);
     this.peers = new PeerTracker(job, cipher);
     this.key = PeerTracker.key(job.pe(), nonce);
-    this.publisher = new NoticeRefresher(job, map, cipher);
+    this.noticeRefresher = new NoticeRefresher(job, map, cipher);
   }
 
   @Override
@@ -95,7 +95,7 @@ final class MapRendezvous implements Rendezvous {
 
   @Override
   public void announce(Map<String, String> next) {
-    publisher.announce(next);
+    noticeRefresher.announce(next);
   }
 
   @Override
@@ -114,13 +114,13 @@ final class MapRendezvous implements Rendezvous {
         map.remove(key);
       }
     }
-    publisher.start();
+    noticeRefresher.start();
   }
 
   @Override
   public void close() {
     if (over) {
-      publisher.close();
+      noticeRefresher.close();
       return;
     }
     stopRepublisher();

@@ -30,7 +30,7 @@ final class FileLocator {
    */
   static final List<Path> HOST_FOLDERS = List.of(Path.of("/dev/shm"), Path.of("/tmp"));
 
-  private static final String EXTENSION = ".roster";
+  private static final String EXTENSION = ".rendezvous";
   private static final String SUFFIX = "-\\p{XDigit}+\\" + EXTENSION;
 
   /** A PE writes to at most three pages of its slot. */

@@ -101,8 +101,8 @@ class FileRendezvousTest {
       assertThat(first.notices()).containsExactly(NOTICE);
       try (Rendezvous returning = join(2, 3)) {
         assertThat(returning.exchange(Map.of())).isEmpty();
-        returning.announce(Map.of("knock", "2"));
-        assertThat(slow.notices()).containsExactly(NOTICE, Map.of("knock", "2"));
+        returning.announce(Map.of("request", "2"));
+        assertThat(slow.notices()).containsExactly(NOTICE, Map.of("request", "2"));
         assertThat(returning.notices()).containsExactly(NOTICE, NOTICE);
         assertThat(slow.isAlive(2)).isTrue();
       }

@@ -132,7 +132,7 @@ final class RdmaOperation {
         }
       }
       case ATOMIC -> route.startAtomic(atomic, offset, bytes, operand, expected, result);
-      case WAKE -> route.wake(operand == UcpTags.INSISTENT_WAKE);
+      case WAKE -> route.wake(operand == UcpTags.FORCED_WAKE);
       case FLUSH, PING, HELLO -> {}
     }
   }

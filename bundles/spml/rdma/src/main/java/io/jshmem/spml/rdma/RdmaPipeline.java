@@ -299,7 +299,7 @@ final class RdmaPipeline {
 
   private RdmaOperation takeWake(long upTo) {
     RdmaOperation wake = engine.pool.take(Kind.WAKE, 0, 0);
-    wake.operand = wakes.take(upTo) ? UcpTags.INSISTENT_WAKE : UcpTags.WAKE;
+    wake.operand = wakes.take(upTo) ? UcpTags.FORCED_WAKE : UcpTags.WAKE;
     return wake;
   }
 

@@ -96,7 +96,7 @@ final class Responder {
         || length > RequestHeader.BYTES + OperationPool.CHUNK) {
       worker.freeRequest(worker.receiveProbed(message, MemorySegment.NULL));
       message = 0;
-      region.wake(tag == UcpTags.INSISTENT_WAKE);
+      region.wake(tag == UcpTags.FORCED_WAKE);
       return;
     }
     Requester requester = requesters.computeIfAbsent(tag, _ -> new Requester());

@@ -4,7 +4,7 @@ package io.jshmem.spml.rdma;
 final class UcpTags {
   // Empty messages, which say how to wake the PE.
   static final long WAKE = 0;
-  static final long INSISTENT_WAKE = 1;
+  static final long FORCED_WAKE = 1;
 
   /** Marks a request. The lower bits are random, and the same for all requests of a route. */
   static final long REQUEST = 1L << 62;

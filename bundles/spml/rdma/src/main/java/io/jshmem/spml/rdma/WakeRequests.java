@@ -10,7 +10,7 @@ final class WakeRequests {
 
   private long oldest = NONE;
   private long newest;
-  private long newestInsistent = NONE;
+  private long newestForced = NONE;
 
   void add(long after, boolean force) {
     if (oldest == NONE) {
@@ -18,7 +18,7 @@ final class WakeRequests {
     }
     newest = after;
     if (force) {
-      newestInsistent = after;
+      newestForced = after;
     }
   }
 
@@ -32,9 +32,9 @@ final class WakeRequests {
 
   /** Drops those that are due, and returns whether the one wake that serves them must force. */
   boolean take(long retired) {
-    boolean force = newestInsistent != NONE;
-    if (retired >= newestInsistent) {
-      newestInsistent = NONE;
+    boolean force = newestForced != NONE;
+    if (retired >= newestForced) {
+      newestForced = NONE;
     }
     oldest = retired >= newest ? NONE : newest;
     return force;

@@ -20,7 +20,7 @@ final class WakeRequestsTest {
   }
 
   @Test
-  void everyWakeIsCoveredByOneThatIsSentAfterItsOperationAndInsistsIfItDid() {
+  void everyWakeIsCoveredByOneThatIsSentAfterItsOperationAndIsForcedIfItWas() {
     record Wanted(long after, boolean force) {}
     Random random = new Random(1);
     List<Wanted> model = new ArrayList<>();
@@ -36,8 +36,8 @@ final class WakeRequestsTest {
       }
       if (wakes.isDue(retired)) {
         long now = retired;
-        boolean insisted = wakes.take(now);
-        model.removeIf(wanted -> wanted.after() <= now && (insisted || !wanted.force()));
+        boolean forced = wakes.take(now);
+        model.removeIf(wanted -> wanted.after() <= now && (forced || !wanted.force()));
       }
       assertThat(wakes.isPending()).isEqualTo(!model.isEmpty());
       if (retired == submitted) {

@@ -21,7 +21,7 @@ final class ServerSession {
   private @Nullable TcpConnection connection;
   private long applied;
   private boolean wakes;
-  private boolean insists;
+  private boolean forcesWake;
 
   ServerSession(Region region, long number, long stateOffset) {
     this.number = number;
@@ -60,9 +60,9 @@ final class ServerSession {
     } finally {
       state.commit(applied);
       if (wakes) {
-        region.wake(insists);
+        region.wake(forcesWake);
         wakes = false;
-        insists = false;
+        forcesWake = false;
       }
     }
   }
@@ -110,7 +110,7 @@ final class ServerSession {
       case Frame.FETCH -> state.keepResult(Frame.slot(head), atomic(head, offset, in));
       case Frame.WAKE -> {
         wakes = true;
-        insists |= Frame.width(head) != 0;
+        forcesWake |= Frame.width(head) != 0;
       }
       default -> {}
     }
