@@ -17,7 +17,7 @@ final class ServerSession {
   private final MemorySegment memory;
   private final long number;
   private final SessionState state;
-  private final SequenceTracker received = new SequenceTracker();
+
   private @Nullable TcpConnection connection;
   private long applied;
   private boolean wakes;
@@ -81,12 +81,13 @@ final class ServerSession {
         return false;
       }
       long sequence = in.longAt(Frame.SEQUENCE);
-      if (!received.isDuplicate(sequence)) {
+      // Frames are numbered from 1 and applied in order, so the others are retransmissions.
+      if (sequence > applied || sequence < 1) {
         if (sequence != applied + 1) {
           throw new ProtocolException("frame " + sequence + " came after frame " + applied);
         }
         write(head, offset, in);
-        received.insert(sequence);
+
         applied = sequence;
       }
       if (hasResponse) {
