@@ -55,9 +55,7 @@ public final class HazelcastComponent implements BootstrapComponent {
   public Optional<String> obstacle(Job job) {
     if (job.get(MEMBERS).isEmpty() && job.get(CLUSTER).isEmpty()) {
       return Optional.of(
-          "for a job across hosts, set "
-              + MEMBERS.name()
-              + " to the address of one, and job.secret");
+          "for a job across hosts, set bootstrap.hazelcast.members to the address of one, and job.secret");
     }
     return job.size() == 1 && !job.asksFor("bootstrap", name())
         ? Optional.of("a job of one PE has nobody to meet")

@@ -73,11 +73,13 @@ final class HazelcastSharedMap implements SharedMap {
             return thenRead.apply(connected);
           });
     } catch (RuntimeException e) {
+      String cluster = usersCluster.isEmpty() ? "this job" : "the cluster '" + usersCluster + "'";
+      String places = listed.stream().map(MemberAddresses::show).collect(Collectors.joining(", "));
       String cause =
           "no Hazelcast member of "
-              + (usersCluster.isEmpty() ? "this job" : "the cluster '" + usersCluster + "'")
+              + cluster
               + " answers at "
-              + listed.stream().map(MemberAddresses::show).collect(Collectors.joining(", "))
+              + places
               + " ("
               + e.getMessage()
               + ")";

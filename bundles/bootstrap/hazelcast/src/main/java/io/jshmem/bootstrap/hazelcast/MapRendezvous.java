@@ -3,6 +3,7 @@ package io.jshmem.bootstrap.hazelcast;
 import io.jshmem.StartupException;
 import io.jshmem.spi.Job;
 import io.jshmem.spi.Rendezvous;
+import io.jshmem.spi.support.ServiceThreads;
 import java.net.InetAddress;
 import java.time.Duration;
 import java.util.List;
@@ -160,9 +161,7 @@ final class MapRendezvous implements Rendezvous {
   private void stopRepublisher() {
     over = true;
     LockSupport.unpark(republisher);
-    while (republisher.isAlive()) {
-      LockSupport.parkNanos(1_000_000);
-    }
+    ServiceThreads.join(republisher);
   }
 
   private List<Map<String, String>> awaitInfos() {
@@ -220,36 +219,25 @@ final class MapRendezvous implements Rendezvous {
     }
     List<Integer> absent = pes(pe -> peers.of(pe).isEmpty());
     List<Integer> missing = absent.isEmpty() ? late : absent;
-    awaited =
-        Optional.of(
-            "PEs "
-                + missing
-                + " to join the job '"
-                + job.name()
-                + (map.isConnected() ? "'" : "'; no Hazelcast member answers yet"));
-    boolean interrupted = Thread.currentThread().isInterrupted();
-    if (interrupted || System.nanoTime() - start > job.joinTimeout().toNanos()) {
+    String why = map.isConnected() ? "" : "; no Hazelcast member answers yet";
+    awaited = Optional.of("PEs " + missing + " to join the job '" + job.name() + "'" + why);
+    if (Thread.currentThread().isInterrupted()) {
       throw new StartupException(
-          interrupted
-              ? "PE " + job.pe() + " was interrupted while waiting for PEs " + missing + " to join"
-              : timeOut(missing));
+          "PE " + job.pe() + " was interrupted while waiting for PEs " + missing + " to join");
+    }
+    if (System.nanoTime() - start > job.joinTimeout().toNanos()) {
+      throw new StartupException(timeOut(missing));
     }
   }
 
   private String timeOut(List<Integer> missing) {
-    return "PEs "
-        + missing
-        + " of the job '"
-        + job.name()
-        + "' did not join within "
-        + job.joinTimeout().toMillis()
-        + " ms; "
-        + (peers.withOtherSecret().isEmpty()
-            ? map.problem().map(problem -> problem + "; ").orElse("")
-                + "start all "
-                + job.size()
-                + " with the same job.name and bootstrap.hazelcast.members, or raise job.join-timeout"
-            : "PEs " + peers.withOtherSecret() + " have another job.secret than PE " + job.pe());
+    String cure =
+        peers.withOtherSecret().isEmpty()
+            ? "%sstart all %s with the same job.name and bootstrap.hazelcast.members, or raise job.join-timeout"
+                .formatted(map.problem().map(problem -> problem + "; ").orElse(""), job.size())
+            : "PEs " + peers.withOtherSecret() + " have another job.secret than PE " + job.pe();
+    return "PEs %s of the job '%s' did not join within %s ms; %s"
+        .formatted(missing, job.name(), job.joinTimeout().toMillis(), cure);
   }
 
   private List<Integer> pes(IntPredicate wanted) {

@@ -1,6 +1,7 @@
 package io.jshmem.bootstrap.hazelcast;
 
 import io.jshmem.spi.Job;
+import io.jshmem.spi.support.ServiceThreads;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -54,9 +55,9 @@ final class NoticeRefresher implements AutoCloseable {
       mayPublish = false;
       ending = thread;
     }
-    LockSupport.unpark(ending);
-    while (ending != null && ending.isAlive()) {
-      LockSupport.parkNanos(1_000_000);
+    if (ending != null) {
+      LockSupport.unpark(ending);
+      ServiceThreads.join(ending);
     }
   }
 

@@ -59,11 +59,12 @@ final class PeerTracker {
         (key, text) -> {
           String before = texts.put(key, text);
           if (!text.equals(before) && !key.equals(key(own.pe(), own.nonce()))) {
-            cipher
-                .decrypt(key, text)
-                .ifPresentOrElse(
-                    bytes -> decode(key, bytes, before != null),
-                    () -> noteOtherSecret(key, before != null));
+            Optional<byte[]> bytes = cipher.decrypt(key, text);
+            if (bytes.isPresent()) {
+              decode(key, bytes.get(), before != null);
+            } else if (before != null) {
+              noteOtherSecret(key);
+            }
           }
         });
     notices.values().removeIf(notice -> System.nanoTime() - notice.renewedAt > NOTICE_NANOS);
@@ -103,12 +104,8 @@ final class PeerTracker {
     if (latest.size() < job.size()) {
       return "";
     }
-    return HexFormat.of()
-        .formatHex(
-            job.deriveKey(
-                latest.values().stream()
-                    .map(JoinState::nonce)
-                    .collect(Collectors.joining(" ", "bootstrap.hazelcast run ", ""))));
+    String nonces = latest.values().stream().map(JoinState::nonce).collect(Collectors.joining(" "));
+    return HexFormat.of().formatHex(job.deriveKey("bootstrap.hazelcast run " + nonces));
   }
 
   private void decode(String key, byte[] bytes, boolean changed) {
@@ -162,9 +159,9 @@ final class PeerTracker {
   }
 
   /** Only warns. Otherwise anybody who can write to the map could end the job. */
-  private void noteOtherSecret(String key, boolean changed) {
+  private void noteOtherSecret(String key) {
     Matcher claim = KEY.matcher(key);
-    if (changed && claim.matches()) {
+    if (claim.matches()) {
       int pe = Integer.parseInt(claim.group(1));
       if (pe < job.size() && withOtherSecret.add(pe)) {
         job.log(

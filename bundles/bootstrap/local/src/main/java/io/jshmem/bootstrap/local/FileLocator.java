@@ -87,7 +87,8 @@ final class FileLocator {
   }
 
   FileId findOrCreate() throws IOException {
-    for (Optional<FileId> found = find(); ; found = find()) {
+    while (true) {
+      Optional<FileId> found = find();
       if (found.isPresent()) {
         job.temporary(found.get().path);
         return found.get();

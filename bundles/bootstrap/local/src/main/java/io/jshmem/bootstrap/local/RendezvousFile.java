@@ -210,8 +210,7 @@ final class RendezvousFile implements Closeable {
 
   Optional<Map<String, String>> notice(int pe) throws IOException {
     for (long count = readLong(pe, NOTICES); count != 0; count = readLong(pe, NOTICES)) {
-      long round = round(pe);
-      byte[] bytes = read(pe, infoOffset(round + 1), INFO_BYTES);
+      byte[] bytes = read(pe, infoOffset(round(pe) + 1), INFO_BYTES);
       // Or a later notice may have been written over it meanwhile.
       if (readLong(pe, NOTICES) == count) {
         return Optional.of(decode(bytes));

@@ -1,5 +1,7 @@
 package io.jshmem.spml.rdma;
 
+import static java.lang.Long.parseLong;
+
 import java.util.Optional;
 
 /**
@@ -17,15 +19,12 @@ record RdmaAddress(String worker, String key, long base, long registered, long b
   /** Parses an address. Returns nothing if another version of this bundle has written it. */
   static Optional<RdmaAddress> parse(String text) {
     String[] parts = text.split(":", -1);
-    return parts.length == 6 && parts[0].equals(FORMAT)
-        ? Optional.of(
-            new RdmaAddress(
-                parts[1],
-                parts[2],
-                Long.parseLong(parts[3]),
-                Long.parseLong(parts[4]),
-                Long.parseLong(parts[5])))
-        : Optional.empty();
+    if (parts.length != 6 || !parts[0].equals(FORMAT)) {
+      return Optional.empty();
+    }
+    return Optional.of(
+        new RdmaAddress(
+            parts[1], parts[2], parseLong(parts[3]), parseLong(parts[4]), parseLong(parts[5])));
   }
 
   String text() {

@@ -182,11 +182,8 @@ final class RdmaEngine {
     if (!closing) {
       region.reportTrouble(broken.pe);
       broken.unreported = false;
-      region
-          .job()
-          .log(
-              System.Logger.Level.DEBUG,
-              "rdma to PE " + broken.pe + " is broken: " + broken.fault());
+      String message = "rdma to PE " + broken.pe + " is broken: " + broken.fault();
+      region.job().log(System.Logger.Level.DEBUG, message);
     }
     broken.unreported = false;
   }

@@ -8,7 +8,6 @@ import io.jshmem.spi.Transport;
 import io.jshmem.spi.support.Backoff;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
-import java.util.Base64;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicBoolean;
 
@@ -40,9 +39,7 @@ final class RdmaTransport implements Transport {
     if (registered > 0) {
       // UCX does not tell whether a device pins the pages or follows the mapping.
       region.pinPages();
-      key =
-          Base64.getEncoder()
-              .encodeToString(context.key(context.register(memory.asSlice(0, registered), true)));
+      key = context.key(context.register(memory.asSlice(0, registered), true));
     }
     address =
         new RdmaAddress(worker.address(), key, memory.address(), registered, memory.byteSize())

@@ -24,129 +24,65 @@ final class Ucp {
   static final int UCS_INPROGRESS = 1;
   private static final int UCS_ERR_LAST = -100;
 
+  private static final CFunction.Table UCP = new CFunction.Table();
   private static final CFunction CONFIG_READ =
-      CFunction.of("ucp_config_read", STATUS, POINTER, POINTER, POINTER);
+      UCP.add("ucp_config_read", STATUS, POINTER, POINTER, POINTER);
   private static final CFunction CONFIG_MODIFY =
-      CFunction.of("ucp_config_modify", STATUS, POINTER, POINTER, POINTER);
-  private static final CFunction CONFIG_RELEASE = CFunction.of("ucp_config_release", null, POINTER);
+      UCP.add("ucp_config_modify", STATUS, POINTER, POINTER, POINTER);
+  private static final CFunction CONFIG_RELEASE = UCP.add("ucp_config_release", null, POINTER);
   private static final CFunction INIT_VERSION =
-      CFunction.of("ucp_init_version", STATUS, INT, INT, POINTER, POINTER, POINTER);
+      UCP.add("ucp_init_version", STATUS, INT, INT, POINTER, POINTER, POINTER);
   private static final CFunction CONTEXT_PRINT_INFO =
-      CFunction.of("ucp_context_print_info", null, POINTER, POINTER);
-  private static final CFunction CLEANUP = CFunction.of("ucp_cleanup", null, POINTER);
+      UCP.add("ucp_context_print_info", null, POINTER, POINTER);
+  private static final CFunction CLEANUP = UCP.add("ucp_cleanup", null, POINTER);
   private static final CFunction MEM_MAP =
-      CFunction.of("ucp_mem_map", STATUS, POINTER, POINTER, POINTER);
-  private static final CFunction MEM_UNMAP =
-      CFunction.of("ucp_mem_unmap", STATUS, POINTER, POINTER);
+      UCP.add("ucp_mem_map", STATUS, POINTER, POINTER, POINTER);
+  private static final CFunction MEM_UNMAP = UCP.add("ucp_mem_unmap", STATUS, POINTER, POINTER);
   private static final CFunction RKEY_PACK =
-      CFunction.of("ucp_rkey_pack", STATUS, POINTER, POINTER, POINTER, POINTER);
+      UCP.add("ucp_rkey_pack", STATUS, POINTER, POINTER, POINTER, POINTER);
   private static final CFunction RKEY_BUFFER_RELEASE =
-      CFunction.of("ucp_rkey_buffer_release", null, POINTER);
-  private static final CFunction RKEY_DESTROY = CFunction.of("ucp_rkey_destroy", null, POINTER);
+      UCP.add("ucp_rkey_buffer_release", null, POINTER);
+  private static final CFunction RKEY_DESTROY = UCP.add("ucp_rkey_destroy", null, POINTER);
   private static final CFunction WORKER_CREATE =
-      CFunction.of("ucp_worker_create", STATUS, POINTER, POINTER, POINTER);
-  private static final CFunction WORKER_DESTROY = CFunction.of("ucp_worker_destroy", null, POINTER);
+      UCP.add("ucp_worker_create", STATUS, POINTER, POINTER, POINTER);
+  private static final CFunction WORKER_DESTROY = UCP.add("ucp_worker_destroy", null, POINTER);
   private static final CFunction WORKER_GET_ADDRESS =
-      CFunction.of("ucp_worker_get_address", STATUS, POINTER, POINTER, POINTER);
+      UCP.add("ucp_worker_get_address", STATUS, POINTER, POINTER, POINTER);
   private static final CFunction WORKER_RELEASE_ADDRESS =
-      CFunction.of("ucp_worker_release_address", null, POINTER, POINTER);
+      UCP.add("ucp_worker_release_address", null, POINTER, POINTER);
   private static final CFunction WORKER_GET_EFD =
-      CFunction.of("ucp_worker_get_efd", STATUS, POINTER, POINTER);
-  private static final CFunction WORKER_PROGRESS =
-      CFunction.of("ucp_worker_progress", INT, POINTER);
-  private static final CFunction WORKER_ARM = CFunction.of("ucp_worker_arm", STATUS, POINTER);
-  private static final CFunction WORKER_SIGNAL = CFunction.of("ucp_worker_signal", STATUS, POINTER);
+      UCP.add("ucp_worker_get_efd", STATUS, POINTER, POINTER);
+  private static final CFunction WORKER_PROGRESS = UCP.add("ucp_worker_progress", INT, POINTER);
+  private static final CFunction WORKER_ARM = UCP.add("ucp_worker_arm", STATUS, POINTER);
+  private static final CFunction WORKER_SIGNAL = UCP.add("ucp_worker_signal", STATUS, POINTER);
   private static final CFunction EP_CREATE =
-      CFunction.of("ucp_ep_create", STATUS, POINTER, POINTER, POINTER);
+      UCP.add("ucp_ep_create", STATUS, POINTER, POINTER, POINTER);
   private static final CFunction EP_RKEY_UNPACK =
-      CFunction.of("ucp_ep_rkey_unpack", STATUS, POINTER, POINTER, POINTER);
+      UCP.add("ucp_ep_rkey_unpack", STATUS, POINTER, POINTER, POINTER);
   private static final CFunction EP_PRINT_INFO =
-      CFunction.of("ucp_ep_print_info", null, POINTER, POINTER);
-  private static final CFunction EP_FLUSH =
-      CFunction.of("ucp_ep_flush_nbx", POINTER, POINTER, POINTER);
+      UCP.add("ucp_ep_print_info", null, POINTER, POINTER);
+  private static final CFunction EP_FLUSH = UCP.add("ucp_ep_flush_nbx", POINTER, POINTER, POINTER);
   private static final CFunction PUT =
-      CFunction.of("ucp_put_nbx", POINTER, POINTER, POINTER, SIZE, UINT64, POINTER, POINTER);
+      UCP.add("ucp_put_nbx", POINTER, POINTER, POINTER, SIZE, UINT64, POINTER, POINTER);
   private static final CFunction GET =
-      CFunction.of("ucp_get_nbx", POINTER, POINTER, POINTER, SIZE, UINT64, POINTER, POINTER);
+      UCP.add("ucp_get_nbx", POINTER, POINTER, POINTER, SIZE, UINT64, POINTER, POINTER);
   private static final CFunction TAG_SEND =
-      CFunction.of("ucp_tag_send_nbx", POINTER, POINTER, POINTER, SIZE, UINT64, POINTER);
+      UCP.add("ucp_tag_send_nbx", POINTER, POINTER, POINTER, SIZE, UINT64, POINTER);
   private static final CFunction TAG_RECV =
-      CFunction.of("ucp_tag_recv_nbx", POINTER, POINTER, POINTER, SIZE, UINT64, UINT64, POINTER);
+      UCP.add("ucp_tag_recv_nbx", POINTER, POINTER, POINTER, SIZE, UINT64, UINT64, POINTER);
   private static final CFunction TAG_PROBE =
-      CFunction.of("ucp_tag_probe_nb", POINTER, POINTER, UINT64, UINT64, INT, POINTER);
+      UCP.add("ucp_tag_probe_nb", POINTER, POINTER, UINT64, UINT64, INT, POINTER);
   private static final CFunction TAG_MSG_RECV =
-      CFunction.of("ucp_tag_msg_recv_nbx", POINTER, POINTER, POINTER, SIZE, POINTER, POINTER);
+      UCP.add("ucp_tag_msg_recv_nbx", POINTER, POINTER, POINTER, SIZE, POINTER, POINTER);
   private static final CFunction REQUEST_CHECK_STATUS =
-      CFunction.of("ucp_request_check_status", STATUS, POINTER);
-  private static final CFunction REQUEST_FREE = CFunction.of("ucp_request_free", null, POINTER);
-  private static final CFunction STATUS_STRING = CFunction.of("ucs_status_string", POINTER, STATUS);
+      UCP.add("ucp_request_check_status", STATUS, POINTER);
+  private static final CFunction REQUEST_FREE = UCP.add("ucp_request_free", null, POINTER);
+  private static final CFunction STATUS_STRING = UCP.add("ucs_status_string", POINTER, STATUS);
 
-  private final MemorySegment configRead;
-  private final MemorySegment configModify;
-  private final MemorySegment configRelease;
-  private final MemorySegment initVersion;
-  private final MemorySegment contextPrintInfo;
-  private final MemorySegment cleanup;
-  private final MemorySegment memMap;
-  private final MemorySegment memUnmap;
-  private final MemorySegment rkeyPack;
-  private final MemorySegment rkeyBufferRelease;
-  private final MemorySegment rkeyDestroy;
-  private final MemorySegment workerCreate;
-  private final MemorySegment workerDestroy;
-  private final MemorySegment workerGetAddress;
-  private final MemorySegment workerReleaseAddress;
-  private final MemorySegment workerGetEfd;
-  private final MemorySegment workerProgress;
-  private final MemorySegment workerArm;
-  private final MemorySegment workerSignal;
-  private final MemorySegment epCreate;
-  private final MemorySegment epRkeyUnpack;
-  private final MemorySegment epPrintInfo;
-  private final MemorySegment epFlush;
-  private final MemorySegment put;
-  private final MemorySegment get;
-  private final MemorySegment tagSend;
-  private final MemorySegment tagRecv;
-  private final MemorySegment tagProbe;
-  private final MemorySegment tagMsgRecv;
-  private final MemorySegment requestCheckStatus;
-  private final MemorySegment requestFree;
-  private final MemorySegment statusString;
+  private final MemorySegment[] addresses;
 
   Ucp(SymbolLookup library) {
-    configRead = library.findOrThrow(CONFIG_READ.name());
-    configModify = library.findOrThrow(CONFIG_MODIFY.name());
-    configRelease = library.findOrThrow(CONFIG_RELEASE.name());
-    initVersion = library.findOrThrow(INIT_VERSION.name());
-    contextPrintInfo = library.findOrThrow(CONTEXT_PRINT_INFO.name());
-    cleanup = library.findOrThrow(CLEANUP.name());
-    memMap = library.findOrThrow(MEM_MAP.name());
-    memUnmap = library.findOrThrow(MEM_UNMAP.name());
-    rkeyPack = library.findOrThrow(RKEY_PACK.name());
-    rkeyBufferRelease = library.findOrThrow(RKEY_BUFFER_RELEASE.name());
-    rkeyDestroy = library.findOrThrow(RKEY_DESTROY.name());
-    workerCreate = library.findOrThrow(WORKER_CREATE.name());
-    workerDestroy = library.findOrThrow(WORKER_DESTROY.name());
-    workerGetAddress = library.findOrThrow(WORKER_GET_ADDRESS.name());
-    workerReleaseAddress = library.findOrThrow(WORKER_RELEASE_ADDRESS.name());
-    workerGetEfd = library.findOrThrow(WORKER_GET_EFD.name());
-    workerProgress = library.findOrThrow(WORKER_PROGRESS.name());
-    workerArm = library.findOrThrow(WORKER_ARM.name());
-    workerSignal = library.findOrThrow(WORKER_SIGNAL.name());
-    epCreate = library.findOrThrow(EP_CREATE.name());
-    epRkeyUnpack = library.findOrThrow(EP_RKEY_UNPACK.name());
-    epPrintInfo = library.findOrThrow(EP_PRINT_INFO.name());
-    epFlush = library.findOrThrow(EP_FLUSH.name());
-    put = library.findOrThrow(PUT.name());
-    get = library.findOrThrow(GET.name());
-    tagSend = library.findOrThrow(TAG_SEND.name());
-    tagRecv = library.findOrThrow(TAG_RECV.name());
-    tagProbe = library.findOrThrow(TAG_PROBE.name());
-    tagMsgRecv = library.findOrThrow(TAG_MSG_RECV.name());
-    requestCheckStatus = library.findOrThrow(REQUEST_CHECK_STATUS.name());
-    requestFree = library.findOrThrow(REQUEST_FREE.name());
-    statusString = library.findOrThrow(STATUS_STRING.name());
+    addresses = UCP.findIn(library);
   }
 
   /** Returns whether a {@code ucs_status_ptr_t} is a request, and not a status. */
@@ -174,7 +110,7 @@ final class Ucp {
 
   byte configRead(long prefix, long file, long configOut) {
     try {
-      return (byte) CONFIG_READ.handle().invokeExact(configRead, prefix, file, configOut);
+      return (byte) CONFIG_READ.handle().invokeExact(at(CONFIG_READ), prefix, file, configOut);
     } catch (Throwable t) {
       throw unchecked(t);
     }
@@ -182,7 +118,7 @@ final class Ucp {
 
   byte configModify(long config, long name, long value) {
     try {
-      return (byte) CONFIG_MODIFY.handle().invokeExact(configModify, config, name, value);
+      return (byte) CONFIG_MODIFY.handle().invokeExact(at(CONFIG_MODIFY), config, name, value);
     } catch (Throwable t) {
       throw unchecked(t);
     }
@@ -190,7 +126,7 @@ final class Ucp {
 
   void configRelease(long config) {
     try {
-      CONFIG_RELEASE.handle().invokeExact(configRelease, config);
+      CONFIG_RELEASE.handle().invokeExact(at(CONFIG_RELEASE), config);
     } catch (Throwable t) {
       throw unchecked(t);
     }
@@ -199,7 +135,9 @@ final class Ucp {
   byte initVersion(int major, int minor, long params, long config, long contextOut) {
     try {
       return (byte)
-          INIT_VERSION.handle().invokeExact(initVersion, major, minor, params, config, contextOut);
+          INIT_VERSION
+              .handle()
+              .invokeExact(at(INIT_VERSION), major, minor, params, config, contextOut);
     } catch (Throwable t) {
       throw unchecked(t);
     }
@@ -207,7 +145,7 @@ final class Ucp {
 
   void contextPrintInfo(long context, long stream) {
     try {
-      CONTEXT_PRINT_INFO.handle().invokeExact(contextPrintInfo, context, stream);
+      CONTEXT_PRINT_INFO.handle().invokeExact(at(CONTEXT_PRINT_INFO), context, stream);
     } catch (Throwable t) {
       throw unchecked(t);
     }
@@ -215,7 +153,7 @@ final class Ucp {
 
   void cleanup(long context) {
     try {
-      CLEANUP.handle().invokeExact(cleanup, context);
+      CLEANUP.handle().invokeExact(at(CLEANUP), context);
     } catch (Throwable t) {
       throw unchecked(t);
     }
@@ -223,7 +161,7 @@ final class Ucp {
 
   byte memMap(long context, long params, long memoryOut) {
     try {
-      return (byte) MEM_MAP.handle().invokeExact(memMap, context, params, memoryOut);
+      return (byte) MEM_MAP.handle().invokeExact(at(MEM_MAP), context, params, memoryOut);
     } catch (Throwable t) {
       throw unchecked(t);
     }
@@ -231,7 +169,7 @@ final class Ucp {
 
   byte memUnmap(long context, long memory) {
     try {
-      return (byte) MEM_UNMAP.handle().invokeExact(memUnmap, context, memory);
+      return (byte) MEM_UNMAP.handle().invokeExact(at(MEM_UNMAP), context, memory);
     } catch (Throwable t) {
       throw unchecked(t);
     }
@@ -239,7 +177,8 @@ final class Ucp {
 
   byte rkeyPack(long context, long memory, long bufferOut, long sizeOut) {
     try {
-      return (byte) RKEY_PACK.handle().invokeExact(rkeyPack, context, memory, bufferOut, sizeOut);
+      return (byte)
+          RKEY_PACK.handle().invokeExact(at(RKEY_PACK), context, memory, bufferOut, sizeOut);
     } catch (Throwable t) {
       throw unchecked(t);
     }
@@ -247,7 +186,7 @@ final class Ucp {
 
   void rkeyBufferRelease(long buffer) {
     try {
-      RKEY_BUFFER_RELEASE.handle().invokeExact(rkeyBufferRelease, buffer);
+      RKEY_BUFFER_RELEASE.handle().invokeExact(at(RKEY_BUFFER_RELEASE), buffer);
     } catch (Throwable t) {
       throw unchecked(t);
     }
@@ -255,7 +194,7 @@ final class Ucp {
 
   void rkeyDestroy(long key) {
     try {
-      RKEY_DESTROY.handle().invokeExact(rkeyDestroy, key);
+      RKEY_DESTROY.handle().invokeExact(at(RKEY_DESTROY), key);
     } catch (Throwable t) {
       throw unchecked(t);
     }
@@ -263,7 +202,8 @@ final class Ucp {
 
   byte workerCreate(long context, long params, long workerOut) {
     try {
-      return (byte) WORKER_CREATE.handle().invokeExact(workerCreate, context, params, workerOut);
+      return (byte)
+          WORKER_CREATE.handle().invokeExact(at(WORKER_CREATE), context, params, workerOut);
     } catch (Throwable t) {
       throw unchecked(t);
     }
@@ -271,7 +211,7 @@ final class Ucp {
 
   void workerDestroy(long worker) {
     try {
-      WORKER_DESTROY.handle().invokeExact(workerDestroy, worker);
+      WORKER_DESTROY.handle().invokeExact(at(WORKER_DESTROY), worker);
     } catch (Throwable t) {
       throw unchecked(t);
     }
@@ -280,7 +220,9 @@ final class Ucp {
   byte workerGetAddress(long worker, long addressOut, long sizeOut) {
     try {
       return (byte)
-          WORKER_GET_ADDRESS.handle().invokeExact(workerGetAddress, worker, addressOut, sizeOut);
+          WORKER_GET_ADDRESS
+              .handle()
+              .invokeExact(at(WORKER_GET_ADDRESS), worker, addressOut, sizeOut);
     } catch (Throwable t) {
       throw unchecked(t);
     }
@@ -288,7 +230,7 @@ final class Ucp {
 
   void workerReleaseAddress(long worker, long address) {
     try {
-      WORKER_RELEASE_ADDRESS.handle().invokeExact(workerReleaseAddress, worker, address);
+      WORKER_RELEASE_ADDRESS.handle().invokeExact(at(WORKER_RELEASE_ADDRESS), worker, address);
     } catch (Throwable t) {
       throw unchecked(t);
     }
@@ -296,7 +238,7 @@ final class Ucp {
 
   byte workerGetEfd(long worker, long descriptorOut) {
     try {
-      return (byte) WORKER_GET_EFD.handle().invokeExact(workerGetEfd, worker, descriptorOut);
+      return (byte) WORKER_GET_EFD.handle().invokeExact(at(WORKER_GET_EFD), worker, descriptorOut);
     } catch (Throwable t) {
       throw unchecked(t);
     }
@@ -304,7 +246,7 @@ final class Ucp {
 
   int workerProgress(long worker) {
     try {
-      return (int) WORKER_PROGRESS.handle().invokeExact(workerProgress, worker);
+      return (int) WORKER_PROGRESS.handle().invokeExact(at(WORKER_PROGRESS), worker);
     } catch (Throwable t) {
       throw unchecked(t);
     }
@@ -312,7 +254,7 @@ final class Ucp {
 
   byte workerArm(long worker) {
     try {
-      return (byte) WORKER_ARM.handle().invokeExact(workerArm, worker);
+      return (byte) WORKER_ARM.handle().invokeExact(at(WORKER_ARM), worker);
     } catch (Throwable t) {
       throw unchecked(t);
     }
@@ -320,7 +262,7 @@ final class Ucp {
 
   byte workerSignal(long worker) {
     try {
-      return (byte) WORKER_SIGNAL.handle().invokeExact(workerSignal, worker);
+      return (byte) WORKER_SIGNAL.handle().invokeExact(at(WORKER_SIGNAL), worker);
     } catch (Throwable t) {
       throw unchecked(t);
     }
@@ -328,7 +270,7 @@ final class Ucp {
 
   byte epCreate(long worker, long params, long endpointOut) {
     try {
-      return (byte) EP_CREATE.handle().invokeExact(epCreate, worker, params, endpointOut);
+      return (byte) EP_CREATE.handle().invokeExact(at(EP_CREATE), worker, params, endpointOut);
     } catch (Throwable t) {
       throw unchecked(t);
     }
@@ -336,7 +278,8 @@ final class Ucp {
 
   byte epRkeyUnpack(long endpoint, long buffer, long keyOut) {
     try {
-      return (byte) EP_RKEY_UNPACK.handle().invokeExact(epRkeyUnpack, endpoint, buffer, keyOut);
+      return (byte)
+          EP_RKEY_UNPACK.handle().invokeExact(at(EP_RKEY_UNPACK), endpoint, buffer, keyOut);
     } catch (Throwable t) {
       throw unchecked(t);
     }
@@ -344,7 +287,7 @@ final class Ucp {
 
   void epPrintInfo(long endpoint, long stream) {
     try {
-      EP_PRINT_INFO.handle().invokeExact(epPrintInfo, endpoint, stream);
+      EP_PRINT_INFO.handle().invokeExact(at(EP_PRINT_INFO), endpoint, stream);
     } catch (Throwable t) {
       throw unchecked(t);
     }
@@ -352,7 +295,7 @@ final class Ucp {
 
   long epFlush(long endpoint, long params) {
     try {
-      return (long) EP_FLUSH.handle().invokeExact(epFlush, endpoint, params);
+      return (long) EP_FLUSH.handle().invokeExact(at(EP_FLUSH), endpoint, params);
     } catch (Throwable t) {
       throw unchecked(t);
     }
@@ -360,7 +303,7 @@ final class Ucp {
 
   long put(long endpoint, long buffer, long bytes, long remote, long key, long params) {
     try {
-      return (long) PUT.handle().invokeExact(put, endpoint, buffer, bytes, remote, key, params);
+      return (long) PUT.handle().invokeExact(at(PUT), endpoint, buffer, bytes, remote, key, params);
     } catch (Throwable t) {
       throw unchecked(t);
     }
@@ -368,7 +311,7 @@ final class Ucp {
 
   long get(long endpoint, long buffer, long bytes, long remote, long key, long params) {
     try {
-      return (long) GET.handle().invokeExact(get, endpoint, buffer, bytes, remote, key, params);
+      return (long) GET.handle().invokeExact(at(GET), endpoint, buffer, bytes, remote, key, params);
     } catch (Throwable t) {
       throw unchecked(t);
     }
@@ -376,7 +319,8 @@ final class Ucp {
 
   long tagSend(long endpoint, long buffer, long bytes, long tag, long params) {
     try {
-      return (long) TAG_SEND.handle().invokeExact(tagSend, endpoint, buffer, bytes, tag, params);
+      return (long)
+          TAG_SEND.handle().invokeExact(at(TAG_SEND), endpoint, buffer, bytes, tag, params);
     } catch (Throwable t) {
       throw unchecked(t);
     }
@@ -385,7 +329,7 @@ final class Ucp {
   long tagRecv(long worker, long buffer, long bytes, long tag, long mask, long params) {
     try {
       return (long)
-          TAG_RECV.handle().invokeExact(tagRecv, worker, buffer, bytes, tag, mask, params);
+          TAG_RECV.handle().invokeExact(at(TAG_RECV), worker, buffer, bytes, tag, mask, params);
     } catch (Throwable t) {
       throw unchecked(t);
     }
@@ -393,7 +337,7 @@ final class Ucp {
 
   long tagProbe(long worker, long tag, long mask, int remove, long info) {
     try {
-      return (long) TAG_PROBE.handle().invokeExact(tagProbe, worker, tag, mask, remove, info);
+      return (long) TAG_PROBE.handle().invokeExact(at(TAG_PROBE), worker, tag, mask, remove, info);
     } catch (Throwable t) {
       throw unchecked(t);
     }
@@ -402,7 +346,9 @@ final class Ucp {
   long tagMsgRecv(long worker, long buffer, long bytes, long message, long params) {
     try {
       return (long)
-          TAG_MSG_RECV.handle().invokeExact(tagMsgRecv, worker, buffer, bytes, message, params);
+          TAG_MSG_RECV
+              .handle()
+              .invokeExact(at(TAG_MSG_RECV), worker, buffer, bytes, message, params);
     } catch (Throwable t) {
       throw unchecked(t);
     }
@@ -410,7 +356,7 @@ final class Ucp {
 
   byte requestCheckStatus(long request) {
     try {
-      return (byte) REQUEST_CHECK_STATUS.handle().invokeExact(requestCheckStatus, request);
+      return (byte) REQUEST_CHECK_STATUS.handle().invokeExact(at(REQUEST_CHECK_STATUS), request);
     } catch (Throwable t) {
       throw unchecked(t);
     }
@@ -418,7 +364,7 @@ final class Ucp {
 
   void requestFree(long request) {
     try {
-      REQUEST_FREE.handle().invokeExact(requestFree, request);
+      REQUEST_FREE.handle().invokeExact(at(REQUEST_FREE), request);
     } catch (Throwable t) {
       throw unchecked(t);
     }
@@ -426,9 +372,13 @@ final class Ucp {
 
   private long statusString(byte status) {
     try {
-      return (long) STATUS_STRING.handle().invokeExact(statusString, status);
+      return (long) STATUS_STRING.handle().invokeExact(at(STATUS_STRING), status);
     } catch (Throwable t) {
       throw unchecked(t);
     }
+  }
+
+  private MemorySegment at(CFunction function) {
+    return addresses[function.index()];
   }
 }

@@ -8,6 +8,7 @@ import io.jshmem.spml.rdma.UcpStructs.MemMapParams;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.util.ArrayList;
+import java.util.Base64;
 import java.util.List;
 import java.util.Map;
 import java.util.regex.Pattern;
@@ -89,8 +90,8 @@ final class UcpContext implements AutoCloseable {
     }
   }
 
-  /** Returns the key with which a peer reaches registered memory. */
-  byte[] key(long registration) {
+  /** Returns, in Base64, the key with which a peer reaches registered memory. */
+  String key(long registration) {
     try (Arena arena = Arena.ofConfined()) {
       MemorySegment buffer = arena.allocate(JAVA_LONG);
       MemorySegment size = arena.allocate(JAVA_LONG);
@@ -101,7 +102,7 @@ final class UcpContext implements AutoCloseable {
       long packed = buffer.get(JAVA_LONG, 0);
       byte[] key = CFunction.view(packed, size.get(JAVA_LONG, 0)).toArray(JAVA_BYTE);
       ucp.rkeyBufferRelease(packed);
-      return key;
+      return Base64.getEncoder().encodeToString(key);
     }
   }
 

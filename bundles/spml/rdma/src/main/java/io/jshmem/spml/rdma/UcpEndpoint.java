@@ -54,7 +54,7 @@ final class UcpEndpoint {
   void useRegion(RdmaAddress address) {
     if (key == 0
         && address.registered() > 0
-        && CARD_LANE.matcher(UcxLibc.printed(this::print)).find()) {
+        && CARD_LANE.matcher(UcxLibc.printed(out -> ucp.epPrintInfo(endpoint, out))).find()) {
       try (Arena arena = Arena.ofConfined()) {
         MemorySegment out = arena.allocate(JAVA_LONG);
         ucp.check(
@@ -147,10 +147,6 @@ final class UcpEndpoint {
   private long params(RdmaOperation operation) {
     RequestParams.setRegistration(worker.params, operation.registration);
     return worker.params.address();
-  }
-
-  private void print(long stream) {
-    ucp.epPrintInfo(endpoint, stream);
   }
 
   private static long decode(Arena arena, String base64) {

@@ -62,7 +62,7 @@ final class UcpWorker implements AutoCloseable {
   /** Returns its address in Base64. */
   String address() {
     if (address == null) {
-      address = Base64.getEncoder().encodeToString(packAddress());
+      address = packAddress();
     }
     return address;
   }
@@ -155,7 +155,7 @@ final class UcpWorker implements AutoCloseable {
     ucp.workerDestroy(handle);
   }
 
-  private byte[] packAddress() {
+  private String packAddress() {
     MemorySegment buffer = arena.allocate(JAVA_LONG);
     MemorySegment size = arena.allocate(JAVA_LONG);
     ucp.check(
@@ -165,6 +165,6 @@ final class UcpWorker implements AutoCloseable {
     long packed = buffer.get(JAVA_LONG, 0);
     byte[] bytes = CFunction.view(packed, size.get(JAVA_LONG, 0)).toArray(JAVA_BYTE);
     ucp.workerReleaseAddress(handle, packed);
-    return bytes;
+    return Base64.getEncoder().encodeToString(bytes);
   }
 }

@@ -16,24 +16,27 @@ import java.lang.foreign.Linker;
 import java.lang.foreign.MemoryLayout;
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.StructLayout;
+import java.lang.foreign.SymbolLookup;
 import java.util.function.LongConsumer;
 
 /** The functions of the C library that are needed to use UCX. */
 final class UcxLibc {
+  private static final SymbolLookup LIBRARY = Linker.nativeLinker().defaultLookup();
+
   /**
    * The address of time(2), which serves as a callback that makes the long at its first argument
    * non-zero. Unlike an upcall it attaches no thread of UCX to the JVM, and keeps no class of this
    * bundle alive.
    */
-  static final long RAISE_FLAG = find("time").address();
+  static final long RAISE_FLAG = LIBRARY.findOrThrow("time").address();
 
-  private static final CFunction SETENV = CFunction.of("setenv", INT, POINTER, POINTER, INT);
-  private static final CFunction GETRLIMIT = CFunction.of("getrlimit", INT, INT, POINTER);
-  private static final CFunction POLL = CFunction.of("poll", INT, POINTER, SIZE, INT);
-  private static final CFunction FMEMOPEN =
-      CFunction.of("fmemopen", POINTER, POINTER, SIZE, POINTER);
-  private static final CFunction FCLOSE = CFunction.of("fclose", INT, POINTER);
-  private static final MemorySegment POLL_ADDRESS = find(POLL.name());
+  private static final CFunction.Table LIBC = new CFunction.Table();
+  private static final CFunction SETENV = LIBC.add("setenv", INT, POINTER, POINTER, INT);
+  private static final CFunction GETRLIMIT = LIBC.add("getrlimit", INT, INT, POINTER);
+  private static final CFunction POLL = LIBC.add("poll", INT, POINTER, SIZE, INT);
+  private static final CFunction FMEMOPEN = LIBC.add("fmemopen", POINTER, POINTER, SIZE, POINTER);
+  private static final CFunction FCLOSE = LIBC.add("fclose", INT, POINTER);
+  private static final MemorySegment[] ADDRESSES = LIBC.findIn(LIBRARY);
 
   private static final StructLayout RLIMIT =
       MemoryLayout.structLayout(UINT64.withName("rlim_cur"), UINT64.withName("rlim_max"))
@@ -53,8 +56,7 @@ final class UcxLibc {
     try (Arena arena = Arena.ofConfined()) {
       long key = arena.allocateFrom(name).address();
       long text = arena.allocateFrom(value).address();
-      if ((int) SETENV.handle().invokeExact(find(SETENV.name()), key, text, overwrite ? 1 : 0)
-          != 0) {
+      if ((int) SETENV.handle().invokeExact(at(SETENV), key, text, overwrite ? 1 : 0) != 0) {
         throw new ShmemException("no memory is left to set " + name + " for UCX");
       }
     } catch (Throwable t) {
@@ -66,11 +68,7 @@ final class UcxLibc {
   static long lockedMemoryLimit() {
     try (Arena arena = Arena.ofConfined()) {
       MemorySegment limits = arena.allocate(RLIMIT);
-      int _ =
-          (int)
-              GETRLIMIT
-                  .handle()
-                  .invokeExact(find(GETRLIMIT.name()), RLIMIT_MEMLOCK, limits.address());
+      int _ = (int) GETRLIMIT.handle().invokeExact(at(GETRLIMIT), RLIMIT_MEMLOCK, limits.address());
       return limits.get(JAVA_LONG, RLIMIT.byteOffset(groupElement("rlim_cur")));
     } catch (Throwable t) {
       throw unchecked(t);
@@ -88,7 +86,7 @@ final class UcxLibc {
   /** Sleeps until the descriptor is ready, a signal comes, or the time is over. */
   static void poll(MemorySegment pollfd, int millis) {
     try {
-      int _ = (int) POLL.handle().invokeExact(POLL_ADDRESS, pollfd.address(), 1L, millis);
+      int _ = (int) POLL.handle().invokeExact(at(POLL), pollfd.address(), 1L, millis);
     } catch (Throwable t) {
       throw unchecked(t);
     }
@@ -100,13 +98,10 @@ final class UcxLibc {
       MemorySegment text = arena.allocate(PRINTED_BYTES + 1);
       long mode = arena.allocateFrom("w").address();
       long stream =
-          (long)
-              FMEMOPEN
-                  .handle()
-                  .invokeExact(find(FMEMOPEN.name()), text.address(), PRINTED_BYTES, mode);
+          (long) FMEMOPEN.handle().invokeExact(at(FMEMOPEN), text.address(), PRINTED_BYTES, mode);
       if (stream != 0) {
         printer.accept(stream);
-        int _ = (int) FCLOSE.handle().invokeExact(find(FCLOSE.name()), stream);
+        int _ = (int) FCLOSE.handle().invokeExact(at(FCLOSE), stream);
       }
       return text.getString(0);
     } catch (Throwable t) {
@@ -114,7 +109,7 @@ final class UcxLibc {
     }
   }
 
-  private static MemorySegment find(String name) {
-    return Linker.nativeLinker().defaultLookup().findOrThrow(name);
+  private static MemorySegment at(CFunction function) {
+    return ADDRESSES[function.index()];
   }
 }

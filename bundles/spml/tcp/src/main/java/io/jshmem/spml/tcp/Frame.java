@@ -2,7 +2,6 @@ package io.jshmem.spml.tcp;
 
 import io.jshmem.spi.AtomicOperation;
 import java.net.ProtocolException;
-import java.util.Locale;
 
 /**
  * The layout of a frame, which carries one operation from a source to a target: a header, and a
@@ -113,14 +112,8 @@ final class Frame {
         };
     if (!valid || offset < 0) {
       throw new ProtocolException(
-          String.format(
-              Locale.ROOT,
-              "a frame of kind %d, width %d and length %d at offset %d is malformed, or outside the region of %d bytes",
-              kind(head),
-              width,
-              length,
-              offset,
-              regionBytes));
+          "a frame of kind %s, width %s and length %s at offset %s is malformed, or outside the region of %s bytes"
+              .formatted(kind(head), width, length, offset, regionBytes));
     }
   }
 }

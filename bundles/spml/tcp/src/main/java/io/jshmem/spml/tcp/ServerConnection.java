@@ -1,5 +1,6 @@
 package io.jshmem.spml.tcp;
 
+import io.jshmem.spml.tcp.TcpHandshake.Welcome;
 import java.io.IOException;
 import java.net.ProtocolException;
 import java.nio.channels.SocketChannel;
@@ -61,14 +62,9 @@ final class ServerConnection extends TcpConnection {
     TcpHandshake.Hello hello = handshake.readHello(in.take(TcpHandshake.HELLO_BYTES));
     session = server.admit(this, hello);
     finished = session == null;
-    TcpHandshake.Welcome refusal =
-        server.sessions.refuses(hello.slot())
-            ? TcpHandshake.Welcome.REFUSED
-            : TcpHandshake.Welcome.STALE;
-    out.add(
-        handshake.welcome(
-            session == null
-                ? refusal
-                : new TcpHandshake.Welcome(session.state().offset(), session.applied())));
+    Welcome refusal = server.sessions.refuses(hello.slot()) ? Welcome.REFUSED : Welcome.STALE;
+    Welcome welcome =
+        session == null ? refusal : new Welcome(session.state().offset(), session.applied());
+    out.add(handshake.welcome(welcome));
   }
 }

@@ -58,12 +58,9 @@ final class TcpHandshake {
     if (transcript.put(challenge).getLong(0) != MAGIC) {
       throw new ProtocolException("what listens there is no PE of this version of jshmem");
     }
-    transcript
-        .putInt(hello.slot.source())
-        .putInt(hello.slot.incarnation())
-        .putLong(hello.slot.start())
-        .putInt(hello.slot.index());
-    transcript.putInt(hello.target).putLong(hello.session);
+    SessionSlot slot = hello.slot;
+    transcript.putInt(slot.source()).putInt(slot.incarnation()).putLong(slot.start());
+    transcript.putInt(slot.index()).putInt(hello.target).putLong(hello.session);
     transcript.put(RandomBytes.bytes(NONCE_BYTES));
     transcript.put(proof());
     return last(HELLO_BYTES);

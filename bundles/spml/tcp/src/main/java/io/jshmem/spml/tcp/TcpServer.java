@@ -1,6 +1,7 @@
 package io.jshmem.spml.tcp;
 
 import io.jshmem.ShmemException;
+import io.jshmem.spi.Job;
 import io.jshmem.spi.Region;
 import io.jshmem.spi.support.Sockets;
 import java.io.IOException;
@@ -24,15 +25,15 @@ final class TcpServer {
   /** How many connections may be unauthenticated at once, beyond one for each PE. */
   static final int MAX_UNAUTHENTICATED = 64;
 
-  private static final Duration LONGEST_HANDSHAKE = Duration.ofSeconds(10);
+  private static final long HANDSHAKE_TICKS = Reactor.ticks(Duration.ofSeconds(10));
 
   private static final long NEVER = Long.MAX_VALUE;
 
-  private final Region region;
+  private final Job job;
   private final Reactor reactor;
   private final String token;
   private final @Nullable Tls tls;
-  private final long handshakeTicks;
+  private final long timeoutTicks;
   private final List<SelectionKey> listeners = new ArrayList<>();
   final SessionTable sessions;
 
@@ -47,22 +48,17 @@ final class TcpServer {
   private long failingSince = NEVER;
 
   TcpServer(Region region, Reactor reactor, String token, @Nullable Tls tls) {
-    this.region = region;
+    this.job = region.job();
     this.reactor = reactor;
     this.token = token;
     this.tls = tls;
     this.sessions = new SessionTable(region);
-    this.handshakeTicks =
-        Math.min(
-            Reactor.ticks(LONGEST_HANDSHAKE),
-            Reactor.ticks(region.job().get(TcpComponent.TIMEOUT)));
+    this.timeoutTicks = Reactor.ticks(job.get(TcpComponent.TIMEOUT));
   }
 
   InetSocketAddress listen(InetAddress address) throws IOException {
     ServerSocketChannel channel =
-        region
-            .job()
-            .get(TcpComponent.PORTS)
+        job.get(TcpComponent.PORTS)
             .listen(address, 2 * maxUnauthenticated(), "spml.tcp.ports and spml.tcp.interfaces");
     Task accepting =
         new Task() {
@@ -94,17 +90,16 @@ final class TcpServer {
         cause instanceof ShmemException
             || (authenticated
                 && (cause instanceof ProtocolException || !(cause instanceof IOException)));
-    region
-        .job()
-        .log(
-            serious ? System.Logger.Level.WARNING : System.Logger.Level.DEBUG,
-            "tcp dropped a connection from "
-                + (authenticated ? "a PE: " : "an unauthenticated client: ")
-                + cause);
+    job.log(
+        serious ? System.Logger.Level.WARNING : System.Logger.Level.DEBUG,
+        "tcp dropped a connection from "
+            + (authenticated ? "a PE: " : "an unauthenticated client: ")
+            + cause);
   }
 
   void tick() {
     ticks++;
+    long handshakeTicks = Math.min(HANDSHAKE_TICKS, timeoutTicks);
     while (!unauthenticated.isEmpty()
         && ticks - unauthenticated.firstEntry().getValue() > handshakeTicks) {
       dropOldestUnauthenticated("it did not authenticate in time");
@@ -126,7 +121,7 @@ final class TcpServer {
   }
 
   private int maxUnauthenticated() {
-    return MAX_UNAUTHENTICATED + region.job().size();
+    return MAX_UNAUTHENTICATED + job.size();
   }
 
   private boolean accept(ServerSocketChannel listener) {
@@ -151,8 +146,7 @@ final class TcpServer {
       Sockets.prepare(channel);
       ByteStream stream = tls == null ? new PlainStream(channel) : tls.accept(channel);
       connection =
-          new ServerConnection(
-              this, reactor, channel, stream, new TcpHandshake(region.job(), token));
+          new ServerConnection(this, reactor, channel, stream, new TcpHandshake(job, token));
       connection.open();
       unauthenticated.put(connection, ticks);
     } catch (IOException | RuntimeException | Error e) {
@@ -170,17 +164,14 @@ final class TcpServer {
     String reason =
         " (" + cause + "); it needs one for each peer, within the limit on open files (ulimit -n)";
     failingSince = Math.min(failingSince, ticks);
-    if (ticks - failingSince > Reactor.ticks(region.job().get(TcpComponent.TIMEOUT))) {
+    if (ticks - failingSince > timeoutTicks) {
       stopListening();
-      region.job().log(System.Logger.Level.ERROR, "tcp gives up accepting a connection" + reason);
+      job.log(System.Logger.Level.ERROR, "tcp gives up accepting a connection" + reason);
     } else if (!hasFailedToAccept) {
       // Warn only once, or outsiders could fill the log.
       hasFailedToAccept = true;
-      region
-          .job()
-          .log(
-              System.Logger.Level.WARNING,
-              "tcp cannot accept a connection, and keeps trying" + reason);
+      job.log(
+          System.Logger.Level.WARNING, "tcp cannot accept a connection, and keeps trying" + reason);
     }
   }
 

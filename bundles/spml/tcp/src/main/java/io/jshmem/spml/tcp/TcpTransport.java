@@ -41,12 +41,8 @@ final class TcpTransport implements Transport {
     for (InetAddress local : locals) {
       sockets.add(server.listen(local));
     }
-    this.address =
-        new TcpAddress(
-            token,
-            TcpAddress.thisHost(),
-            tls == null ? TcpAddress.NONE : tls.fingerprint(),
-            sockets);
+    String fingerprint = tls == null ? TcpAddress.NONE : tls.fingerprint();
+    this.address = new TcpAddress(token, TcpAddress.thisHost(), fingerprint, sockets);
   }
 
   static TcpTransport open(Region region) throws IOException {
