@@ -49,7 +49,7 @@ record LocalPeInfo(long pid, Path heap, AdminMailbox.JobIdentity identity) {
   boolean isStopped() {
     try {
       String status = Files.readString(Path.of("/proc/" + pid + "/stat"), ISO_8859_1);
-      // The state follows the kind's name, which may hold anything.
+      // The state follows the command's name, which may hold anything.
       return "Tt".indexOf(status.charAt(status.lastIndexOf(')') + 2)) >= 0;
     } catch (IOException gone) {
       return false;

@@ -1,5 +1,7 @@
 package io.jshmem.launcher.admin;
 
+import static java.util.stream.Collectors.joining;
+
 import io.jshmem.internal.AdminMailbox;
 import io.jshmem.launcher.run.LaunchException;
 import java.io.IOException;
@@ -30,30 +32,20 @@ public final class RunningJob {
   /** Returns the one job with this name or id. */
   public static RunningJob find(String wanted) {
     List<RunningJob> all = all();
+    String key = wanted.strip();
     List<RunningJob> found =
         all.stream()
-            .filter(
-                job ->
-                    job.name().equals(wanted.strip()) || job.id().equalsIgnoreCase(wanted.strip()))
+            .filter(job -> job.name().equals(key) || job.id().equalsIgnoreCase(key))
             .toList();
     if (found.size() > 1) {
+      String ids = found.stream().map(RunningJob::id).collect(joining(", "));
       throw new LaunchException(
-          found.size()
-              + " jobs are named '"
-              + wanted
-              + "'; give one of their ids: "
-              + found.stream().map(RunningJob::id).collect(Collectors.joining(", ")));
+          found.size() + " jobs are named '" + wanted + "'; give one of their ids: " + ids);
     } else if (found.isEmpty()) {
-      throw new LaunchException(
-          "you have no job '"
-              + wanted
-              + "' on this host"
-              + (all.isEmpty()
-                  ? ", nor any other"
-                  : "; you have "
-                      + all.stream()
-                          .map(job -> job.name() + " (" + job.id() + ")")
-                          .collect(Collectors.joining(", "))));
+      String others =
+          all.stream().map(job -> job.name() + " (" + job.id() + ")").collect(joining(", "));
+      String rest = all.isEmpty() ? ", nor any other" : "; you have " + others;
+      throw new LaunchException("you have no job '" + wanted + "' on this host" + rest);
     }
     return found.getFirst();
   }
@@ -87,8 +79,13 @@ public final class RunningJob {
     return new RunningJob(others);
   }
 
-  /** Returns a kind's output, or nothing if the job has ended. Throws if the job refuses. */
-  public Optional<String> call(List<String> words) throws IOException {
+  /** Returns a command's output. Throws if the job refuses, or has ended. */
+  public String call(List<String> words) throws IOException {
+    return tryCall(words).orElseThrow(() -> new LaunchException("the job has ended"));
+  }
+
+  /** Returns a command's output, or nothing if the job has ended. Throws if the job refuses. */
+  public Optional<String> tryCall(List<String> words) throws IOException {
     for (LocalPeInfo pe : pes) {
       Optional<AdminMailbox.Response> response = pe.isStopped() ? Optional.empty() : pe.call(words);
       if (response.isPresent() && !response.get().succeeded()) {

@@ -3,17 +3,16 @@ package io.jshmem.launcher.cli;
 import io.jshmem.launcher.bench.Bench;
 import io.jshmem.launcher.run.LaunchException;
 import io.jshmem.launcher.run.LaunchSpec;
+import io.jshmem.launcher.run.LaunchSpec.JvmOptions;
 import io.jshmem.launcher.run.Supervisor;
 import java.io.IOException;
 import java.util.List;
-import java.util.Optional;
 import java.util.concurrent.Callable;
 import java.util.regex.Pattern;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
-/** {@code jshmem bench}. */
 @Command(
     name = "bench",
     description =
@@ -61,17 +60,8 @@ final class BenchCommand implements Callable<Integer> {
     }
     List<String> arguments =
         List.of(rows.pattern(), Integer.toString(shrink), Integer.toString(swaps));
-    return new Supervisor(
-            new LaunchSpec(
-                pes,
-                threads,
-                Bench.class.getName(),
-                arguments,
-                Optional.empty(),
-                settings.properties(),
-                List.of(),
-                List.of(),
-                false))
-        .run();
+    JvmOptions jvm = new JvmOptions(settings.properties(), List.of(), List.of());
+    String program = Bench.class.getName();
+    return new Supervisor(new LaunchSpec(pes, threads, program, arguments, null, jvm, false)).run();
   }
 }

@@ -5,7 +5,6 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Spec;
 
-/** {@code jshmem completion}. */
 @Command(
     name = "completion",
     description = "Prints a script that completes commands and options in bash and zsh.",

@@ -13,7 +13,6 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
-/** {@code jshmem doctor}. */
 @Command(
     name = "doctor",
     description = "Checks this machine and the settings, and says how to mend what is amiss.",
@@ -37,12 +36,8 @@ final class DoctorCommand implements Callable<Integer> {
     List<Finding> findings =
         new Doctor(EmbeddedFelix.engine().needs(new ProcessHost()), pes).examine();
     for (Finding finding : findings) {
-      System.out.printf(
-          Locale.ROOT,
-          "%-5s %s: %s%n",
-          finding.level().name().toLowerCase(Locale.ROOT),
-          finding.subject(),
-          finding.state());
+      String level = finding.level().name().toLowerCase(Locale.ROOT);
+      System.out.printf("%-5s %s: %s%n", level, finding.subject(), finding.state());
       if (!finding.remedy().isEmpty()) {
         System.out.println("      To mend: " + finding.remedy());
       }

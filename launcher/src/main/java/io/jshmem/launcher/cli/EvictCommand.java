@@ -2,14 +2,12 @@ package io.jshmem.launcher.cli;
 
 import io.jshmem.internal.AdminMailbox;
 import io.jshmem.launcher.admin.RunningJob;
-import io.jshmem.launcher.run.LaunchException;
 import java.io.IOException;
 import java.util.List;
 import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Parameters;
 
-/** {@code jshmem evict}. */
 @Command(
     name = "evict",
     description = {
@@ -29,11 +27,7 @@ final class EvictCommand implements Callable<Integer> {
 
   @Override
   public Integer call() throws IOException {
-    var _ =
-        RunningJob.find(job)
-            .without(pe)
-            .call(List.of(AdminMailbox.EVICT, Integer.toString(pe)))
-            .orElseThrow(() -> new LaunchException("the job has ended"));
+    RunningJob.find(job).without(pe).call(List.of(AdminMailbox.EVICT, Integer.toString(pe)));
     System.out.println("PE " + pe + " is out of the job");
     return 0;
   }

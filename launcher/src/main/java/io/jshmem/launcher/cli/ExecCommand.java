@@ -14,7 +14,6 @@ import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 
-/** {@code jshmem exec}. */
 @Command(
     name = "exec",
     description = "Runs one PE of a job that mpirun, srun, Kubernetes or the like has started.",

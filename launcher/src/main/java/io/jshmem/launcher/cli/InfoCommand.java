@@ -5,7 +5,6 @@ import io.jshmem.launcher.embed.ProcessHost;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 
-/** {@code jshmem info}. */
 @Command(
     name = "info",
     description =

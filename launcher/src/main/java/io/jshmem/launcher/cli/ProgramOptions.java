@@ -2,6 +2,7 @@ package io.jshmem.launcher.cli;
 
 import io.jshmem.internal.Values;
 import io.jshmem.launcher.run.LaunchSpec;
+import io.jshmem.launcher.run.LaunchSpec.JvmOptions;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
@@ -71,15 +72,8 @@ final class ProgramOptions {
   }
 
   LaunchSpec toSpec(int pes, boolean threads, Map<String, String> properties) {
-    return new LaunchSpec(
-        pes,
-        threads,
-        program,
-        arguments,
-        Optional.ofNullable(classPath).or(() -> Optional.ofNullable(System.getenv("CLASSPATH"))),
-        properties,
-        jvmOptions,
-        diagnostics.peJvmOptions(pes),
-        tagOutput);
+    String path = classPath != null ? classPath : System.getenv("CLASSPATH");
+    JvmOptions jvm = new JvmOptions(properties, jvmOptions, diagnostics.peJvmOptions(pes));
+    return new LaunchSpec(pes, threads, program, arguments, path, jvm, tagOutput);
   }
 }

@@ -5,7 +5,6 @@ import java.util.Locale;
 import java.util.stream.Collectors;
 import picocli.CommandLine.Command;
 
-/** {@code jshmem ps}. */
 @Command(
     name = "ps",
     description = "Lists your jobs that have PEs on this host.",
@@ -17,13 +16,9 @@ final class PsCommand implements Runnable {
   public void run() {
     System.out.printf(Locale.ROOT, ROW, "ID", "NAME", "PES", "PROCESSES HERE");
     for (RunningJob job : RunningJob.all()) {
-      System.out.printf(
-          Locale.ROOT,
-          ROW,
-          job.id(),
-          job.name().replaceAll("\\p{C}", "?"),
-          job.size(),
-          job.pids().stream().map(String::valueOf).collect(Collectors.joining(" ")));
+      String name = job.name().replaceAll("\\p{C}", "?");
+      String pids = job.pids().stream().map(String::valueOf).collect(Collectors.joining(" "));
+      System.out.printf(Locale.ROOT, ROW, job.id(), name, job.size(), pids);
     }
   }
 }

@@ -17,7 +17,6 @@ import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Spec;
 
-/** {@code jshmem run}. */
 @Command(
     name = "run",
     description = "Runs a program on N PEs, of this host or of others.",

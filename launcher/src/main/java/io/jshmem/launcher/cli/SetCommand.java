@@ -11,7 +11,6 @@ import java.util.stream.Stream;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Parameters;
 
-/** {@code jshmem set}. */
 @Command(
     name = "set",
     description = "Sets parameters on every PE of a running job, or on none.",
@@ -36,11 +35,9 @@ final class SetCommand implements Callable<Integer> {
 
   @Override
   public Integer call() throws IOException {
+    List<String> words = Stream.concat(Stream.of(AdminMailbox.SET), assignments.stream()).toList();
     try {
-      var _ =
-          RunningJob.find(job)
-              .call(Stream.concat(Stream.of(AdminMailbox.SET), assignments.stream()).toList())
-              .orElseThrow(() -> new LaunchException("the job has ended"));
+      RunningJob.find(job).call(words);
     } catch (IllegalArgumentException tooLong) {
       throw new LaunchException(String.valueOf(tooLong.getMessage()));
     }

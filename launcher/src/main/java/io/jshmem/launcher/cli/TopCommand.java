@@ -2,17 +2,14 @@ package io.jshmem.launcher.cli;
 
 import io.jshmem.internal.AdminMailbox;
 import io.jshmem.launcher.admin.RunningJob;
-import io.jshmem.launcher.run.LaunchException;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
-import java.util.Optional;
 import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
-/** {@code jshmem top}. */
 @Command(
     name = "top",
     description =
@@ -32,12 +29,11 @@ final class TopCommand implements Callable<Integer> {
     RunningJob found = RunningJob.find(job);
     List<String> request =
         json ? List.of(AdminMailbox.TOP, AdminMailbox.JSON) : List.of(AdminMailbox.TOP);
-    Optional<String> status = found.call(request);
     if (json || !Terminal.isAttached()) {
-      System.out.print(status.orElseThrow(() -> new LaunchException("the job has ended")));
+      System.out.print(found.call(request));
       return 0;
     }
-    for (; status.isPresent(); status = found.call(request)) {
+    for (var status = found.tryCall(request); status.isPresent(); status = found.tryCall(request)) {
       System.out.print(CLEAR_SCREEN + status.get());
       Thread.sleep(Duration.ofSeconds(1));
     }

@@ -41,13 +41,9 @@ public final class Doctor {
   private Finding cores() {
     int cores = Runtime.getRuntime().availableProcessors();
     String state = cores + " for " + pes + " PEs";
-    return cores >= pes
-        ? Finding.ok("Cores", state)
-        : new Finding(
-            NOTE,
-            "Cores",
-            state,
-            "PEs that share a core wait more slowly; start fewer, or give the container more");
+    String remedy =
+        "PEs that share a core wait more slowly; start fewer, or give the container more";
+    return cores >= pes ? Finding.ok("Cores", state) : Finding.note("Cores", state, remedy);
   }
 
   private Finding sharedMemory() {
@@ -55,16 +51,15 @@ public final class Doctor {
     String remedy =
         "until then heaps go to the temporary folder, which is slower if that is on a disk";
     if (!Files.isWritable(SHARED_MEMORY)) {
-      return new Finding(
-          NOTE, subject, "cannot be written", "mount a tmpfs there with mode 1777; " + remedy);
+      return Finding.note(
+          subject, "cannot be written", "mount a tmpfs there with mode 1777; " + remedy);
     }
     long free = SHARED_MEMORY.toFile().getUsableSpace();
     long wanted = pes * needs.heapBytes();
     String state = mebibytes(free) + " free; " + pes + " full heaps take " + mebibytes(wanted);
     return free > wanted
         ? Finding.ok(subject, state)
-        : new Finding(
-            NOTE,
+        : Finding.note(
             subject,
             state,
             "lower memheap.size, or enlarge it with `mount -o remount,size=SIZE /dev/shm` or Docker's --shm-size; "
@@ -95,27 +90,21 @@ public final class Doctor {
   private Finding ucx() {
     return needs
         .rdmaObstacle()
-        .map(obstacle -> new Finding(NOTE, "UCX", "missing, so there is no rdma", obstacle))
+        .map(obstacle -> Finding.note("UCX", "missing, so there is no rdma", obstacle))
         .orElse(Finding.ok("UCX", "libucp loads"));
   }
 
   private static Finding devices(List<String> ports, boolean hasRdma) {
     String subject = "RDMA devices";
     if (ports.isEmpty()) {
-      return new Finding(
-          NOTE,
+      return Finding.note(
           subject,
           "none, so other hosts are reached by tcp",
           "if there is a card, load its driver, and give a container /dev/infiniband");
     }
     String state = String.join(", ", ports);
-    return hasRdma
-        ? Finding.ok(subject, state)
-        : new Finding(
-            NOTE,
-            subject,
-            state,
-            "bring the link up; InfiniBand also needs a subnet manager, such as opensm");
+    String remedy = "bring the link up; InfiniBand also needs a subnet manager, such as opensm";
+    return hasRdma ? Finding.ok(subject, state) : Finding.note(subject, state, remedy);
   }
 
   /** Returns texts such as {@code mlx5_0:1 ACTIVE}. */

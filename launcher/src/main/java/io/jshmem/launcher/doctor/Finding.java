@@ -11,6 +11,10 @@ public record Finding(Level level, String subject, String state, String remedy) 
     FAULT
   }
 
+  static Finding note(String subject, String state, String remedy) {
+    return new Finding(Level.NOTE, subject, state, remedy);
+  }
+
   static Finding ok(String subject, String state) {
     return new Finding(Level.OK, subject, state, "");
   }

@@ -109,26 +109,18 @@ public final class EmbeddedFelix {
   private static Map<String, String> properties(Path storage) {
     // The program's own copy of the API is the one that the bundles use.
     String version = ";version=" + Shmem.libraryVersion().replaceAll("^\\S+ |-.*", "");
-    return Map.of(
-        "org.osgi.framework.storage",
-        storage.toString(),
-        "org.osgi.framework.system.packages",
-        "${osgi-exports}," + jdkPackages(),
-        "felix.systempackages.substitution",
-        "true",
-        "org.osgi.framework.system.packages.extra",
-        "io.jshmem" + version + ",io.jshmem.internal;jshmem=internal" + version,
-        "felix.service.urlhandlers",
-        "false",
-        "felix.cache.locking",
-        "false",
+    String api = "io.jshmem" + version + ",io.jshmem.internal;jshmem=internal" + version;
+    return Map.ofEntries(
+        Map.entry("org.osgi.framework.storage", storage.toString()),
+        Map.entry("org.osgi.framework.system.packages", "${osgi-exports}," + jdkPackages()),
+        Map.entry("felix.systempackages.substitution", "true"),
+        Map.entry("org.osgi.framework.system.packages.extra", api),
+        Map.entry("felix.service.urlhandlers", "false"),
+        Map.entry("felix.cache.locking", "false"),
         // The pool of a parallel resolver outlives its framework.
-        "felix.resolver.parallelism",
-        "1",
-        "felix.bootdelegation.implicit",
-        "false",
-        Engine.EMBEDDED,
-        "true");
+        Map.entry("felix.resolver.parallelism", "1"),
+        Map.entry("felix.bootdelegation.implicit", "false"),
+        Map.entry(Engine.EMBEDDED, "true"));
   }
 
   /**
@@ -163,15 +155,14 @@ public final class EmbeddedFelix {
         }
       }
     }
-    // Components first, then Declarative Services, then the runtime, which is thus activated only
-    // once.
-    bundles.sort(
-        Comparator.comparingInt(
-            bundle ->
-                bundle.getSymbolicName().equals("io.jshmem.job")
-                    ? 2
-                    : bundle.getSymbolicName().endsWith(".scr") ? 1 : 0));
+    bundles.sort(Comparator.comparingInt(EmbeddedFelix::startOrder));
     return bundles;
+  }
+
+  /** Components first, then Declarative Services, then the job, which is thus activated once. */
+  private static int startOrder(Bundle bundle) {
+    String name = bundle.getSymbolicName();
+    return name.equals("io.jshmem.job") ? 2 : name.endsWith(".scr") ? 1 : 0;
   }
 
   private static Path temporaryStorage() throws IOException {

@@ -8,6 +8,7 @@ import java.io.InputStream;
 import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import org.osgi.framework.BundleContext;
@@ -19,24 +20,15 @@ import org.osgi.framework.FrameworkUtil;
  * not started, as only its classes are needed.
  */
 final class LibraryInstaller implements Runnable {
-  private static final String CHRONICLE = "/io/jshmem/launcher/on-demand/jshmem-chronicle.jar";
-
-  private enum Library {
-    HAZELCAST("com.hazelcast"),
-    CHRONICLE("io.jshmem.chronicle");
-
-    private final String symbolicName;
-
-    Library(String symbolicName) {
-      this.symbolicName = symbolicName;
-    }
-  }
+  private static final String HAZELCAST = "com.hazelcast";
+  private static final String CHRONICLE = "io.jshmem.chronicle";
+  private static final String CHRONICLE_JAR = "/io/jshmem/launcher/on-demand/jshmem-chronicle.jar";
 
   private final BundleContext context;
   private final Path storage;
-  private final Library library;
+  private final String library;
 
-  private LibraryInstaller(BundleContext context, Path storage, Library library) {
+  private LibraryInstaller(BundleContext context, Path storage, String library) {
     this.context = context;
     this.storage = storage;
     this.library = library;
@@ -44,11 +36,11 @@ final class LibraryInstaller implements Runnable {
 
   /** Registers an installer for each library. Each deletes the storage folder again after use. */
   static void offerAll(BundleContext context, Path storage) {
-    for (Library library : Library.values()) {
+    for (String library : List.of(HAZELCAST, CHRONICLE)) {
       context.registerService(
           Runnable.class,
           new LibraryInstaller(context, storage, library),
-          FrameworkUtil.asDictionary(Map.of("io.jshmem.installs", library.symbolicName)));
+          FrameworkUtil.asDictionary(Map.of("io.jshmem.installs", library)));
     }
   }
 
@@ -57,13 +49,13 @@ final class LibraryInstaller implements Runnable {
     EmbeddedFelix.whileNotStarting(
         () -> {
           try {
-            switch (library) {
-              case HAZELCAST -> installHazelcast();
-              case CHRONICLE -> installChronicle();
+            if (library.equals(HAZELCAST)) {
+              installHazelcast();
+            } else {
+              installChronicle();
             }
           } catch (IOException | BundleException e) {
-            throw new StartupException(
-                "cannot install " + library.symbolicName + ": " + e.getMessage(), e);
+            throw new StartupException("cannot install " + library + ": " + e.getMessage(), e);
           } finally {
             Folders.delete(storage);
           }
@@ -84,8 +76,9 @@ final class LibraryInstaller implements Runnable {
 
   /** Chronicle is nested in this jar, so that it is never on a program's class path. */
   private void installChronicle() throws IOException, BundleException {
-    try (InputStream jar = requireNonNull(LibraryInstaller.class.getResourceAsStream(CHRONICLE))) {
-      context.installBundle("file:" + CHRONICLE, jar);
+    try (InputStream jar =
+        requireNonNull(LibraryInstaller.class.getResourceAsStream(CHRONICLE_JAR))) {
+      context.installBundle("file:" + CHRONICLE_JAR, jar);
     }
   }
 

@@ -43,8 +43,8 @@ public final class Agent {
     String host = connection.receive().text();
     connection.send(new LauncherMessage(Kind.ADDRESS, 0, freeAddress(host)));
     LaunchRequest request = LaunchRequest.decode(connection.receive().payload());
-    int first = request.assignment().first();
-    request.launch().properties().put(RemoteInput.PROPERTY, "true");
+    int first = request.first();
+    request.launch().jvm().properties().put(RemoteInput.PROPERTY, "true");
     Thread.setDefaultUncaughtExceptionHandler(
         (_, failure) -> fail(first, "on " + host + ": the launcher failed: " + failure, failure));
     try {
@@ -112,13 +112,11 @@ public final class Agent {
     try (Socket socket = new Socket()) {
       socket.bind(new InetSocketAddress(name, 0));
       String address = socket.getLocalAddress().getHostAddress();
+      String host = address.contains(":") ? "[" + address + "]" : address;
       // A scoped address means nothing on another host.
-      return address.contains("%")
+      return host.contains("%")
           ? Optional.empty()
-          : Optional.of(
-              (address.contains(":") ? "[" + address + "]" : address)
-                  + ":"
-                  + socket.getLocalPort());
+          : Optional.of(host + ":" + socket.getLocalPort());
     } catch (IOException e) {
       return Optional.empty();
     }

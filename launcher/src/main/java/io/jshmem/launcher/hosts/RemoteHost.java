@@ -19,7 +19,6 @@ import java.util.Map;
 import java.util.OptionalLong;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
-import java.util.stream.IntStream;
 
 /** The launcher's end of one ssh connection, with an {@link Agent} at the other. */
 final class RemoteHost {
@@ -69,7 +68,7 @@ final class RemoteHost {
 
   void launch(LaunchSpec launch, Map<String, String> environment) {
     LaunchRequest request =
-        LaunchRequest.of(launch, placement.first(), placement.count(), environment);
+        new LaunchRequest(launch, placement.first(), placement.count(), environment);
     connection.send(new LauncherMessage(Kind.LAUNCH, 0, request.encode()));
     if (placement.first() == 0) {
       input.start();
@@ -168,12 +167,11 @@ final class RemoteHost {
 
   /** Has no effect on a job that is over, or that no longer needs this host. */
   private void fail(String cause) {
-    IntStream.range(placement.first(), placement.first() + placement.count())
-        .filter(pe -> !ended.get(pe))
-        .forEach(
-            pe ->
-                listener.accept(
-                    new LauncherMessage(
-                        Kind.HOST_LOST, pe, "on " + placement.host() + ": " + cause)));
+    String text = "on " + placement.host() + ": " + cause;
+    for (int pe = placement.first(); pe < placement.first() + placement.count(); pe++) {
+      if (!ended.get(pe)) {
+        listener.accept(new LauncherMessage(Kind.HOST_LOST, pe, text));
+      }
+    }
   }
 }

@@ -136,14 +136,9 @@ public final class RemoteProcessGroup implements ProcessGroup {
     words.add("JAVA_HOME=" + System.getProperty("java.home"));
     LOCALE_VARIABLES.forEach(
         name -> words.add(name + "=" + System.getenv().getOrDefault(name, "")));
+    String temporary = System.getenv().getOrDefault("TMPDIR", "");
     // Through bash, because env would take a path with an equals sign for another variable.
-    words.addAll(
-        List.of(
-            "bash",
-            "-c",
-            START_AGENT,
-            home + "/bin/jshmem",
-            System.getenv().getOrDefault("TMPDIR", "")));
+    words.addAll(List.of("bash", "-c", START_AGENT, home + "/bin/jshmem", temporary));
     return "cd "
         + quote(System.getProperty("user.dir"))
         + " && exec env "

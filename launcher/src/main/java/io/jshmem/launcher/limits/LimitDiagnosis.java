@@ -62,12 +62,11 @@ public final class LimitDiagnosis {
     // cause.
     Set<String> suspects = suspects(lastOutput, errno -> errno.isInEnglish(lastOutput));
     if (status == KILLED && limits.cgroupHasKilled()) {
-      cgroupMemory().ifPresent(suspects::add);
+      addCgroupMemory(suspects);
     }
     if (status == KILLED || status == OUT_OF_CPU_TIME) {
-      limits
-          .rlimit("cpu time")
-          .ifPresent(most -> suspects.add("the limit on CPU time (ulimit -t) is " + most + " s"));
+      Optional<String> seconds = limits.rlimit("cpu time").map(most -> most + " s");
+      add(suspects, "the limit on CPU time (ulimit -t) is ", seconds);
     }
     if (CRASHED.contains(status)) {
       addAddressSpace(suspects);
@@ -81,22 +80,17 @@ public final class LimitDiagnosis {
       suspects.add(openFiles());
     }
     if (occurred.test(Errno.EFBIG)) {
-      bytes("file size", "a file's size (ulimit -f)").ifPresent(suspects::add);
+      add(suspects, "the limit on a file's size (ulimit -f) is ", bytes("file size"));
     }
     if (occurred.test(Errno.EAGAIN) || NO_THREAD.matcher(error).find()) {
-      limits
-          .cgroupTasks()
-          .ifPresent(most -> suspects.add("the cgroup's limit on threads (pids.max) is " + most));
-      limits
-          .rlimit("processes")
-          .ifPresent(
-              most -> suspects.add("the limit on this user's threads (ulimit -u) is " + most));
+      add(suspects, "the cgroup's limit on threads (pids.max) is ", limits.cgroupTasks());
+      add(suspects, "the limit on this user's threads (ulimit -u) is ", limits.rlimit("processes"));
       addAddressSpace(suspects); // For the thread's stack.
     } else if (occurred.test(Errno.ENOMEM) || NO_MEMORY.matcher(error).find()) {
       addAddressSpace(suspects);
       // A JVM sizes its heap by that limit. Mappings take no memory yet.
       if (error.contains("Java heap space")) {
-        cgroupMemory().ifPresent(suspects::add);
+        addCgroupMemory(suspects);
       }
     }
     return suspects;
@@ -109,18 +103,21 @@ public final class LimitDiagnosis {
   }
 
   private void addAddressSpace(Set<String> suspects) {
-    bytes("address space", "address space (ulimit -v)").ifPresent(suspects::add);
-    bytes("data size", "private memory (ulimit -d)").ifPresent(suspects::add);
+    add(suspects, "the limit on address space (ulimit -v) is ", bytes("address space"));
+    add(suspects, "the limit on private memory (ulimit -d) is ", bytes("data size"));
   }
 
-  private Optional<String> cgroupMemory() {
-    return limits
-        .cgroupMemory()
-        .map(most -> "the cgroup's limit on memory (memory.max) is " + size(most));
+  private void addCgroupMemory(Set<String> suspects) {
+    Optional<String> most = limits.cgroupMemory().map(LimitDiagnosis::size);
+    add(suspects, "the cgroup's limit on memory (memory.max) is ", most);
   }
 
-  private Optional<String> bytes(String name, String subject) {
-    return limits.rlimit(name).map(most -> "the limit on " + subject + " is " + size(most));
+  private static void add(Set<String> suspects, String text, Optional<?> limit) {
+    limit.ifPresent(most -> suspects.add(text + most));
+  }
+
+  private Optional<String> bytes(String name) {
+    return limits.rlimit(name).map(LimitDiagnosis::size);
   }
 
   private static String size(long bytes) {

@@ -10,35 +10,24 @@ import java.util.Map;
 final class LaunchedHost extends ProcessHost {
   private final LauncherLink link;
   private final int pe;
-  private final Map<String, String> identity;
-
-  /** Creates the host of a PE whose parameters say who it is. */
-  LaunchedHost(LauncherLink link, int pe) {
-    this(link, pe, Map.of());
-  }
+  private final Path folder;
+  private final int size;
 
   LaunchedHost(LauncherLink link, Path folder, int pe, int size) {
-    this(
-        link,
-        pe,
-        Map.of(
-            "job.pe",
-            Integer.toString(pe),
-            "job.size",
-            Integer.toString(size),
-            "bootstrap.local.directory",
-            folder.toString()));
-  }
-
-  private LaunchedHost(LauncherLink link, int pe, Map<String, String> identity) {
     this.link = link;
+    this.folder = folder;
     this.pe = pe;
-    this.identity = identity;
+    this.size = size;
   }
 
   @Override
   public Map<String, String> identity() {
-    return identity;
+    return size == PeMain.SIZE_FROM_PARAMETERS
+        ? Map.of()
+        : Map.ofEntries(
+            Map.entry("job.pe", Integer.toString(pe)),
+            Map.entry("job.size", Integer.toString(size)),
+            Map.entry("bootstrap.local.directory", folder.toString()));
   }
 
   @Override

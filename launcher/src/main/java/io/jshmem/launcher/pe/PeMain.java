@@ -25,11 +25,7 @@ public final class PeMain {
     if (pe == 0 && Boolean.getBoolean(RemoteInput.PROPERTY)) {
       RemoteInput.install(link);
     }
-    EmbeddedProvider provider =
-        new EmbeddedProvider(
-            size == SIZE_FROM_PARAMETERS
-                ? new LaunchedHost(link, pe)
-                : new LaunchedHost(link, folder, pe, size));
+    EmbeddedProvider provider = new EmbeddedProvider(new LaunchedHost(link, folder, pe, size));
     ShmemProvider.install(provider);
     // A failure on any thread ends the PE, since other PEs may be waiting for that thread's work.
     Thread.setDefaultUncaughtExceptionHandler((thread, failure) -> link.fail(pe, thread, failure));

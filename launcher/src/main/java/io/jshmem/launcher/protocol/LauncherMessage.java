@@ -2,9 +2,7 @@ package io.jshmem.launcher.protocol;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import java.io.ByteArrayOutputStream;
 import java.io.DataInputStream;
-import java.io.DataOutputStream;
 import java.io.EOFException;
 import java.io.IOException;
 import java.io.InputStream;
@@ -87,13 +85,9 @@ public record LauncherMessage(Kind kind, int number, byte[] payload) {
   }
 
   @SuppressWarnings("EnumOrdinal") // Both ends are of one release.
-  public byte[] encode() throws IOException {
-    ByteArrayOutputStream bytes = new ByteArrayOutputStream(HEADER_BYTES + payload.length);
-    DataOutputStream out = new DataOutputStream(bytes);
-    out.writeInt(kind.ordinal());
-    out.writeInt(number);
-    writeBytes(out, payload);
-    return bytes.toByteArray();
+  public byte[] encode() {
+    ByteBuffer bytes = ByteBuffer.allocate(HEADER_BYTES + payload.length);
+    return bytes.putInt(kind.ordinal()).putInt(number).putInt(payload.length).put(payload).array();
   }
 
   /** Writes the whole message, also to a non-blocking channel. */
@@ -111,21 +105,14 @@ public record LauncherMessage(Kind kind, int number, byte[] payload) {
     if (kind < 0 || kind >= Kind.values().length) {
       throw corrupted();
     }
-    return new LauncherMessage(Kind.values()[kind], in.readInt(), readBytes(in));
+    return new LauncherMessage(Kind.values()[kind], in.readInt(), readPayload(in));
   }
 
   public static LauncherMessage readFrom(SocketChannel channel) throws IOException {
     return readFrom(Channels.newInputStream(channel));
   }
 
-  /** Writes bytes after their length. Unlike {@code writeUTF}, it takes any length. */
-  public static void writeBytes(DataOutputStream out, byte[] bytes) throws IOException {
-    out.writeInt(bytes.length);
-    out.write(bytes);
-  }
-
-  /** Reads what {@link #writeBytes} wrote. */
-  public static byte[] readBytes(DataInputStream in) throws IOException {
+  private static byte[] readPayload(DataInputStream in) throws IOException {
     int length = in.readInt();
     if (length < 0) {
       throw corrupted();

@@ -8,8 +8,9 @@ import java.util.stream.Stream;
  * Tells a PE's JIT what to compile first. When every core runs a PE, each compilation delays one of
  * them, and so the whole job. The hints change when code is compiled, not whether.
  *
- * <p>The names are text because the launcher cannot load the bundles' classes. {@code
- * CompilerHintsTest} looks each one up, so a rename fails the build.
+ * <p>The names are text because the launcher cannot load the bundles' classes, and most of the
+ * others are not exported by the JDK. {@code CompilerHintsTest} looks each one up, so a rename
+ * fails the build.
  */
 final class CompilerHints {
   /** Hot during start-up, but too briefly to gain from being compiled. */

@@ -32,7 +32,7 @@ final class JvmCommand {
 
   private static boolean hasJvmOption(LaunchSpec launch, Pattern option) {
     return Stream.concat(
-            launch.jvmOptions().stream(),
+            launch.jvm().common().stream(),
             Stream.of("JAVA_TOOL_OPTIONS", "JDK_JAVA_OPTIONS", "_JAVA_OPTIONS")
                 .map(System::getenv)
                 .filter(Objects::nonNull))
@@ -59,7 +59,7 @@ final class JvmCommand {
     }
     command.addAll(CompilerHints.jvmOptions());
     List<String> diagnostics =
-        launch.peJvmOptions().stream()
+        launch.jvm().perPe().stream()
             .filter(option -> launch.threads() || option.pe() == pe)
             .map(PeJvmOption::jvmOption)
             .toList();
@@ -67,7 +67,7 @@ final class JvmCommand {
     String cache = System.getProperty("io.jshmem.cache");
     if (cache != null
         && diagnostics.isEmpty()
-        && launch.jvmOptions().stream().noneMatch(OWN_CACHE.asPredicate())) {
+        && launch.jvm().common().stream().noneMatch(OWN_CACHE.asPredicate())) {
       // Without the training run's profiles, which know nothing of this program's hot paths.
       command.addAll(
           List.of(
@@ -77,8 +77,8 @@ final class JvmCommand {
               "-XX:+UnlockDiagnosticVMOptions",
               "-XX:-AOTReplayTraining"));
     }
-    command.addAll(launch.jvmOptions());
-    launch.properties().forEach((name, value) -> command.add("-D" + name + "=" + value));
+    command.addAll(launch.jvm().common());
+    launch.jvm().properties().forEach((name, value) -> command.add("-D" + name + "=" + value));
     command.add("-cp");
     if (launch.threads()) {
       command.addAll(

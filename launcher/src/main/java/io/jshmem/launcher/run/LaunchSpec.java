@@ -1,8 +1,9 @@
 package io.jshmem.launcher.run;
 
+import java.io.Serializable;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /** A job as the command line describes it. */
 public record LaunchSpec(
@@ -10,11 +11,15 @@ public record LaunchSpec(
     boolean threads,
     String program,
     List<String> arguments,
-    Optional<String> classPath,
-    Map<String, String> properties,
-    List<String> jvmOptions,
-    List<PeJvmOption> peJvmOptions,
-    boolean tagOutput) {
+    @Nullable String classPath,
+    JvmOptions jvm,
+    boolean tagOutput)
+    implements Serializable {
+  /** What the PEs' JVMs are started with: system properties, options for all, and those for one. */
+  public record JvmOptions(
+      Map<String, String> properties, List<String> common, List<PeJvmOption> perPe)
+      implements Serializable {}
+
   /** Far more JVMs than a host can run well. It keeps a typing error from taking the host down. */
   public static final int MOST_PES_ON_A_HOST = 1024;
 

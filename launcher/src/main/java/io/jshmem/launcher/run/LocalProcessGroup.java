@@ -17,6 +17,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
@@ -51,7 +52,7 @@ public final class LocalProcessGroup implements ProcessGroup {
   public LocalProcessGroup(LaunchSpec launch, HostAssignment assignment) {
     this.launch = launch;
     this.assignment = assignment;
-    this.program = new Program(launch.program(), launch.classPath());
+    this.program = new Program(launch.program(), Optional.ofNullable(launch.classPath()));
   }
 
   @Override
@@ -80,16 +81,13 @@ public final class LocalProcessGroup implements ProcessGroup {
     Path classes =
         Files.createDirectory((fitsClassPath ? folder : open.alias()).resolve("classes"));
 
+    String classPath = program.classPath(classes);
     // Before compiling: the JVMs start meanwhile, and clean up should this process be killed.
-    for (int index = 0;
-        index < (launch.threads() ? 1 : assignment.count()) && !cancelled;
-        index++) {
-      int pe = assignment.first() + index;
+    int end = assignment.first() + (launch.threads() ? 1 : assignment.count());
+    for (int next = assignment.first(); next < end && !cancelled; next++) {
+      int pe = next;
       Process process =
-          spawn(
-              pe,
-              JvmCommand.of(
-                  launch, folder, pe, assignment.pesOnHost(), program.classPath(classes)));
+          spawn(pe, JvmCommand.of(launch, folder, pe, assignment.pesOnHost(), classPath));
       String tag = launch.tagOutput() && !launch.threads() ? LineBuffer.tag(pe) : "";
       List<OutputForwarder> own =
           List.of(

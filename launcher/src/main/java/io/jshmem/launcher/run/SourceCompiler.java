@@ -48,16 +48,9 @@ final class SourceCompiler {
               .next();
       String prefix = unit.getPackageName() == null ? "" : unit.getPackageName() + ".";
       files.setLocationFromPaths(StandardLocation.SOURCE_PATH, List.of(sourceRoot(file, prefix)));
+      String out = classes.toString();
       List<String> options =
-          List.of(
-              "-proc:none",
-              "-g",
-              "-nowarn",
-              "-Xprefer:source",
-              "-d",
-              classes.toString(),
-              "-cp",
-              classPath);
+          List.of("-proc:none", "-g", "-nowarn", "-Xprefer:source", "-d", out, "-cp", classPath);
       if (!compiler.getTask(errors, files, null, options, null, sources).call()) {
         throw new CompileException(
             file + " does not compile:\n" + errors.toString().stripTrailing());

@@ -23,22 +23,6 @@ final class TerminationPolicy {
   private static final Duration WAIT_FOR_CAUSE = Duration.ofMillis(600);
 
   private static final int SIGNALLED = 128;
-  private static final Map<Integer, String> SIGNALS =
-      Map.of(
-          1,
-          "SIGHUP",
-          2,
-          "SIGINT",
-          6,
-          "SIGABRT, as when a JVM crashes",
-          7,
-          "SIGBUS",
-          9,
-          "SIGKILL, as when memory runs out",
-          11,
-          "SIGSEGV",
-          15,
-          "SIGTERM");
 
   private final CompletableFuture<Outcome> outcome = new CompletableFuture<>();
   private final boolean threads;
@@ -73,29 +57,24 @@ final class TerminationPolicy {
     if (message.kind() == Kind.LIMITS && !message.text().isEmpty()) {
       limits.put(message.number(), "; " + message.text());
     }
-    if (isFaultTolerant) {
-      continueAtFailure(message, failures);
-    } else {
+    if (!isFaultTolerant) {
       abortAtFailure(message);
+    } else if (!outcome.isDone()) {
+      continueAtFailure(message, failures);
     }
   }
 
   private void continueAtFailure(LauncherMessage message, Consumer<String> failures) {
-    if (!outcome.isDone()) {
-      switch (message.kind()) {
-        case FAILED, PEER_FAILED -> reportOnce(message.number(), message.text(), failures);
-        case HOST_LOST -> recordEnd(message.number(), 1, message.text(), failures);
-        case PROCESS_ENDED -> {
-          int status = Integer.parseInt(message.text());
-          recordEnd(
-              message.number(),
-              status,
-              describeEnd("PE " + message.number(), message.number(), status),
-              failures);
-        }
-        case GLOBAL_EXIT -> decide(message.number(), "");
-        default -> {}
+    int pe = message.number();
+    switch (message.kind()) {
+      case FAILED, PEER_FAILED -> reportOnce(pe, message.text(), failures);
+      case HOST_LOST -> recordEnd(pe, 1, message.text(), failures);
+      case PROCESS_ENDED -> {
+        int status = Integer.parseInt(message.text());
+        recordEnd(pe, status, describeEnd("PE " + pe, pe, status), failures);
       }
+      case GLOBAL_EXIT -> decide(message.number(), "");
+      default -> {}
     }
   }
 
@@ -163,25 +142,26 @@ final class TerminationPolicy {
   }
 
   private String describeEnd(String who, int process, int status) {
-    String signal = SIGNALS.get(status - SIGNALLED);
-    return who
-        + " ended with status "
-        + status
-        + (signal == null ? "" : " (" + signal + ")")
-        + limits.getOrDefault(process, "");
+    String signal =
+        switch (status - SIGNALLED) {
+          case 1 -> " (SIGHUP)";
+          case 2 -> " (SIGINT)";
+          case 6 -> " (SIGABRT, as when a JVM crashes)";
+          case 7 -> " (SIGBUS)";
+          case 9 -> " (SIGKILL, as when memory runs out)";
+          case 11 -> " (SIGSEGV)";
+          case 15 -> " (SIGTERM)";
+          default -> "";
+        };
+    return who + " ended with status " + status + signal + limits.getOrDefault(process, "");
   }
 
   private void failIfInitWasSkipped() {
     int most = Arrays.stream(joins).max().orElseThrow();
-    ended.stream()
-        .filter(process -> joins[process] < most)
-        .findFirst()
-        .ifPresent(
-            process ->
-                decide(
-                    1,
-                    "PE "
-                        + process
-                        + " ended without calling Shmem.init(), where the others wait for it"));
+    for (int pe = ended.nextSetBit(0); pe >= 0; pe = ended.nextSetBit(pe + 1)) {
+      if (joins[pe] < most) {
+        decide(1, "PE " + pe + " ended without calling Shmem.init(), where the others wait for it");
+      }
+    }
   }
 }

@@ -43,9 +43,9 @@ final class ProgramOptionsTest {
 
   @Test
   void theDebuggersPortIs5005UnlessGiven() {
-    assertThat(parse("--debug", "1", "A").toSpec(2, false, Map.of()).peJvmOptions())
+    assertThat(parse("--debug", "1", "A").toSpec(2, false, Map.of()).jvm().perPe())
         .containsExactly(PeJvmOption.debugger(1, 5005));
-    assertThat(parse("--debug", "1:0", "A").toSpec(2, false, Map.of()).peJvmOptions())
+    assertThat(parse("--debug", "1:0", "A").toSpec(2, false, Map.of()).jvm().perPe())
         .containsExactly(PeJvmOption.debugger(1, 0));
   }
 

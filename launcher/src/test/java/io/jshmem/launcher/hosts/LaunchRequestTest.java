@@ -4,13 +4,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.jshmem.launcher.run.LaunchSpec;
+import io.jshmem.launcher.run.LaunchSpec.JvmOptions;
 import io.jshmem.launcher.run.PeJvmOption;
-import java.io.EOFException;
 import java.io.IOException;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import org.junit.jupiter.api.Test;
 
 final class LaunchRequestTest {
@@ -20,36 +19,37 @@ final class LaunchRequestTest {
           false,
           "my app.jar",
           List.of("", "$(a) b;\n", "gr\u00f6\u00dfe \uD83D\uDE00", "x".repeat(100_000)),
-          Optional.of("lib/*"),
-          Map.of("jshmem.spml", "tcp", "jshmem.job.name", ""),
-          List.of("-Xmx1g"),
-          PeJvmOption.recording(5),
+          "lib/*",
+          new JvmOptions(
+              Map.of("jshmem.spml", "tcp", "jshmem.job.name", ""),
+              List.of("-Xmx1g"),
+              PeJvmOption.recording(5)),
           true);
 
   @Test
   void anAgentGetsExactlyWhatTheLauncherSent() throws IOException {
-    LaunchRequest request = LaunchRequest.of(SPEC, 4, 3, Map.of("JSHMEM_JOB_SECRET", "hush"));
+    LaunchRequest request = new LaunchRequest(SPEC, 4, 3, Map.of("JSHMEM_JOB_SECRET", "hush"));
     assertThat(LaunchRequest.decode(request.encode())).isEqualTo(request);
   }
 
   @Test
   void onlyTheHostOfPeZeroGetsInput() {
-    assertThat(LaunchRequest.of(SPEC, 0, 4, Map.of()).assignment().firstInput())
+    assertThat(new LaunchRequest(SPEC, 0, 4, Map.of()).assignment().firstInput())
         .isEqualTo(ProcessBuilder.Redirect.PIPE);
-    assertThat(LaunchRequest.of(SPEC, 4, 4, Map.of()).assignment().firstInput().file())
+    assertThat(new LaunchRequest(SPEC, 4, 4, Map.of()).assignment().firstInput().file())
         .hasName("null");
   }
 
   @Test
   void itsTextDoesNotShowTheSecret() {
-    assertThat(LaunchRequest.of(SPEC, 0, 1, Map.of("JSHMEM_JOB_SECRET", "hush")).toString())
+    assertThat(new LaunchRequest(SPEC, 0, 1, Map.of("JSHMEM_JOB_SECRET", "hush")).toString())
         .doesNotContain("hush");
   }
 
   @Test
   void aRequestThatIsCutShortStartsNothing() {
-    byte[] bytes = LaunchRequest.of(SPEC, 0, 1, Map.of("JSHMEM_JOB_SECRET", "hush")).encode();
+    byte[] bytes = new LaunchRequest(SPEC, 0, 1, Map.of("JSHMEM_JOB_SECRET", "hush")).encode();
     assertThatThrownBy(() -> LaunchRequest.decode(Arrays.copyOf(bytes, bytes.length - 1)))
-        .isInstanceOf(EOFException.class);
+        .isInstanceOf(IOException.class);
   }
 }

@@ -4,10 +4,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.jshmem.launcher.pe.PeMain;
 import io.jshmem.launcher.pe.ThreadsMain;
+import io.jshmem.launcher.run.LaunchSpec.JvmOptions;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import org.junit.jupiter.api.Test;
 
 final class JvmCommandTest {
@@ -55,10 +55,11 @@ final class JvmCommandTest {
             threads,
             "Main",
             List.of("-n", "a b"),
-            Optional.empty(),
-            Map.of("jshmem.spml", "tcp"),
-            List.of(options),
-            List.of(PeJvmOption.debugger(2, 5005)),
+            null,
+            new JvmOptions(
+                Map.of("jshmem.spml", "tcp"),
+                List.of(options),
+                List.of(PeJvmOption.debugger(2, 5005))),
             false);
     return JvmCommand.of(spec, FOLDER, pe, pesOnHost, "app.jar");
   }
