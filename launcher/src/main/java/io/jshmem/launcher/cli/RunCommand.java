@@ -71,11 +71,8 @@ final class RunCommand implements Callable<Integer> {
     LaunchSpec.requireRoomFor(pes);
     if (threads && pes > Engine.MOST_THREADS) {
       throw new LaunchException(
-          "--threads takes at most "
-              + Engine.MOST_THREADS
-              + " PEs, not "
-              + pes
-              + "; start more as processes");
+          "--threads takes at most %s PEs, not %s; start more as processes"
+              .formatted(Engine.MOST_THREADS, pes));
     }
     return new Supervisor(program.toSpec(pes, threads, program.properties()));
   }

@@ -56,11 +56,8 @@ public record Placement(String host, int first, int count) {
       }
       if (count > LaunchSpec.MOST_PES_ON_A_HOST) {
         throw new LaunchException(
-            host
-                + " would get "
-                + count
-                + " PEs, but a host takes at most "
-                + LaunchSpec.MOST_PES_ON_A_HOST);
+            "%s would get %s PEs, but a host takes at most %s"
+                .formatted(host, count, LaunchSpec.MOST_PES_ON_A_HOST));
       }
       if (count > 0) {
         placements.add(new Placement(host, first, (int) count));

@@ -26,11 +26,8 @@ final class Program {
     }
     if (isJar() && name.contains(File.pathSeparator)) {
       throw new LaunchException(
-          "Java cannot put "
-              + name
-              + " on a class path, because of the '"
-              + File.pathSeparator
-              + "' in it");
+          "Java cannot put %s on a class path, because of the '%s' in it"
+              .formatted(name, File.pathSeparator));
     }
   }
 

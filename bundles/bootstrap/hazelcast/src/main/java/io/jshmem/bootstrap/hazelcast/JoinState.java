@@ -55,13 +55,8 @@ record JoinState(
     int pe = in.getInt();
     if (version != VERSION) {
       throw new StartupException(
-          "PE "
-              + pe
-              + " speaks version "
-              + version
-              + " of the rendezvous protocol, not "
-              + VERSION
-              + "; every PE must run the same release of jshmem");
+          "PE %s speaks version %s of the rendezvous protocol, not %s; every PE must run the same release of jshmem"
+              .formatted(pe, version, VERSION));
     }
     return new JoinState(
         pe,

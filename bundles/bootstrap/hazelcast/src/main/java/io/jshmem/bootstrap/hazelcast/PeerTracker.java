@@ -134,25 +134,15 @@ final class PeerTracker {
     boolean isOtherProcess = holder != null && !holder.nonce().equals(state.nonce());
     if (state.size() != job.size()) {
       fail(
-          "PE "
-              + state.pe()
-              + " has job.size="
-              + state.size()
-              + " but PE "
-              + job.pe()
-              + " has job.size="
-              + job.size()
-              + "; every PE must have the same");
+          "PE %s has job.size=%s but PE %s has job.size=%s; every PE must have the same"
+              .formatted(state.pe(), state.size(), job.pe(), job.size()));
     } else if (state.round() == JoinState.NOTICE) {
       notices.put(key, new Notice(state.pe(), state.infos().getFirst(), System.nanoTime()));
     } else if (isOtherProcess && (known || state.pe() == job.pe())) {
       // A new nonce may be a restarted PE, but not if the old process is still publishing.
       fail(
-          "PE "
-              + state.pe()
-              + " of the job '"
-              + job.name()
-              + "' is running twice; give each PE its own job.pe, and each job its own job.name");
+          "PE %s of the job '%s' is running twice; give each PE its own job.pe, and each job its own job.name"
+              .formatted(state.pe(), job.name()));
     } else {
       latest.put(state.pe(), state);
     }

@@ -224,11 +224,8 @@ final class FileRendezvous implements Rendezvous {
 
   static StartupException unusable(Object folder, IOException cause) {
     return new StartupException(
-        "cannot meet the other PEs in "
-            + folder
-            + " ("
-            + cause
-            + "); set bootstrap.local.directory to a folder that they can all write",
+        "cannot meet the other PEs in %s (%s); set bootstrap.local.directory to a folder that they can all write"
+            .formatted(folder, cause),
         cause);
   }
 
@@ -318,15 +315,8 @@ final class FileRendezvous implements Rendezvous {
       // Stays for a few of that PE's polls, so that it too ends with the cause and not a time-out.
       LockSupport.parkNanos(10 * LONGEST_PAUSE_NANOS);
       throw new StartupException(
-          "PE "
-              + pe
-              + " has job.size="
-              + size
-              + " but PE "
-              + job.pe()
-              + " has job.size="
-              + job.size()
-              + "; every PE must have the same");
+          "PE %s has job.size=%s but PE %s has job.size=%s; every PE must have the same"
+              .formatted(pe, size, job.pe(), job.size()));
     }
   }
 
@@ -345,14 +335,7 @@ final class FileRendezvous implements Rendezvous {
       return new StartupException("interrupted while waiting for PEs " + missing + " to join");
     }
     return new StartupException(
-        "PEs "
-            + missing
-            + " of the job '"
-            + job.name()
-            + "' did not join within "
-            + job.joinTimeout().toMillis()
-            + " ms; start all "
-            + job.size()
-            + " as one user and with the same job.name, or raise job.join-timeout");
+        "PEs %s of the job '%s' did not join within %s ms; start all %s as one user and with the same job.name, or raise job.join-timeout"
+            .formatted(missing, job.name(), job.joinTimeout().toMillis(), job.size()));
   }
 }

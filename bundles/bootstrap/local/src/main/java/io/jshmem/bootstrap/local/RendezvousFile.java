@@ -99,11 +99,8 @@ final class RendezvousFile implements Closeable {
     claim = tryLock(me * SLOT_BYTES + CLAIM_LOCK, false);
     if (claim == null) {
       throw new StartupException(
-          "PE "
-              + me
-              + " of the job '"
-              + job.name()
-              + "' is already running; give each PE its own job.pe, and each job its own job.name");
+          "PE %s of the job '%s' is already running; give each PE its own job.pe, and each job its own job.name"
+              .formatted(me, job.name()));
     }
     write(NOTICES, ByteBuffer.allocate(24).putLong(0).putLong(job.size()).putLong(0).array());
     if (notice != null) {

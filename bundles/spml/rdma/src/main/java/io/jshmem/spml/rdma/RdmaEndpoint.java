@@ -282,12 +282,8 @@ final class RdmaEndpoint extends NetworkEndpoint {
 
   private ShmemException unknownOutcome() {
     return new ShmemException(
-        "the rdma route to PE "
-            + pe
-            + " broke ("
-            + pipeline.fault()
-            + "), and it cannot be known whether a put or an atomic"
-            + " took effect; check the fabric, or raise spml.rdma.timeout if the PE only paused");
+        "the rdma route to PE %s broke (%s), and it cannot be known whether a put or an atomic took effect; check the fabric, or raise spml.rdma.timeout if the PE only paused"
+            .formatted(pe, pipeline.fault()));
   }
 
   private static int chunk(long left) {

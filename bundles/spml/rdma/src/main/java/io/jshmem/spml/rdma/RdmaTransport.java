@@ -46,11 +46,8 @@ final class RdmaTransport implements Transport {
             .text();
     if (address.length() > LONGEST_ADDRESS) {
       throw new ShmemException(
-          "UCX's address takes "
-              + address.length()
-              + " bytes, and at most "
-              + LONGEST_ADDRESS
-              + " fit; name fewer devices in spml.rdma.devices");
+          "UCX's address takes %s bytes, and at most %s fit; name fewer devices in spml.rdma.devices"
+              .formatted(address.length(), LONGEST_ADDRESS));
     }
     engine = new RdmaEngine(region, worker, new OperationPool(context, arena));
     progress = new RdmaProgressThread(engine, region.job());

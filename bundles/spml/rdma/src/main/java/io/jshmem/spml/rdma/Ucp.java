@@ -94,13 +94,8 @@ final class Ucp {
   void check(byte status, String attempt, String cure) {
     if (status != UCS_OK) {
       throw new ShmemException(
-          "UCX could not "
-              + attempt
-              + ": "
-              + describe(status)
-              + "; "
-              + cure
-              + " (UCX_LOG_LEVEL=warn shows more)");
+          "UCX could not %s: %s; %s (UCX_LOG_LEVEL=warn shows more)"
+              .formatted(attempt, describe(status), cure));
     }
   }
 
