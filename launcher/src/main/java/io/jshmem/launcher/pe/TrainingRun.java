@@ -27,5 +27,7 @@ public final class TrainingRun {
       shmem.barrierAll();
       words.free();
     }
+    // A job of one PE meets nobody. Only one process can write the cache, so these are threads.
+    Shmem.runThreads(2, Shmem::barrierAll);
   }
 }
