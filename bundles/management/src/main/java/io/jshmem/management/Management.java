@@ -28,7 +28,12 @@ public final class Management implements ControlPlane.Task, AutoCloseable {
         new AdminMailbox.JobIdentity(jobId, job.name(), job.pe(), job.size());
     StatusSource source =
         new StatusSource(
-            data.pe(), data.members(), data.routes(), links.transports(), data.atomics(), reconfigurations);
+            data.pe(),
+            data.members(),
+            data.routes(),
+            links.transports(),
+            data.atomics(),
+            reconfigurations);
     statuses =
         new StatusRequests(
             job, data.routes(), data.waits(), links.channel(), source, links.log()::wake);

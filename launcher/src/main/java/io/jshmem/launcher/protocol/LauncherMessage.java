@@ -105,14 +105,15 @@ public record LauncherMessage(Kind kind, int number, byte[] payload) {
     if (kind < 0 || kind >= Kind.values().length) {
       throw corrupted();
     }
-    return new LauncherMessage(Kind.values()[kind], in.readInt(), readPayload(in));
+    return new LauncherMessage(Kind.values()[kind], in.readInt(), readBytes(in));
   }
 
   public static LauncherMessage readFrom(SocketChannel channel) throws IOException {
     return readFrom(Channels.newInputStream(channel));
   }
 
-  private static byte[] readPayload(DataInputStream in) throws IOException {
+  /** Reads a length, and that many bytes. */
+  public static byte[] readBytes(DataInputStream in) throws IOException {
     int length = in.readInt();
     if (length < 0) {
       throw corrupted();

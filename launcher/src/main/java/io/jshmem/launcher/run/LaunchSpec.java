@@ -1,6 +1,5 @@
 package io.jshmem.launcher.run;
 
-import java.io.Serializable;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -13,12 +12,10 @@ public record LaunchSpec(
     List<String> arguments,
     @Nullable String classPath,
     JvmOptions jvm,
-    boolean tagOutput)
-    implements Serializable {
+    boolean tagOutput) {
   /** What the PEs' JVMs are started with: system properties, options for all, and those for one. */
   public record JvmOptions(
-      Map<String, String> properties, List<String> common, List<PeJvmOption> perPe)
-      implements Serializable {}
+      Map<String, String> properties, List<String> common, List<PeJvmOption> perPe) {}
 
   /** Far more JVMs than a host can run well. It keeps a typing error from taking the host down. */
   public static final int MOST_PES_ON_A_HOST = 1024;

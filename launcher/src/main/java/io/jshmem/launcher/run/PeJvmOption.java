@@ -1,11 +1,10 @@
 package io.jshmem.launcher.run;
 
-import java.io.Serializable;
 import java.util.List;
 import java.util.stream.Stream;
 
 /** A JVM option for one PE alone, which attaches a debugger or the Flight Recorder. */
-public record PeJvmOption(int pe, String jvmOption) implements Serializable {
+public record PeJvmOption(int pe, String jvmOption) {
   /** Makes the JVM wait for a debugger. It listens on loopback, as a debugger can run any code. */
   public static PeJvmOption debugger(int pe, int port) {
     return new PeJvmOption(

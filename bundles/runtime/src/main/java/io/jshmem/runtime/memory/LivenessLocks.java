@@ -50,7 +50,8 @@ public final class LivenessLocks implements AutoCloseable {
     forget(pe);
     // Read-only, since the command line takes a process that can write a heap for its PE.
     HeapFile heap =
-        new HeapFile(Descriptors.openReadOnly(file), Optional.ofNullable(info.get(UNLOCKED)).map(Path::of));
+        new HeapFile(
+            Descriptors.openReadOnly(file), Optional.ofNullable(info.get(UNLOCKED)).map(Path::of));
     files.put(pe, heap);
     if (heap.theirs.isPresent() && !heap.isHeld()) {
       throw new IOException(

@@ -17,7 +17,6 @@ final class ServerSession {
   private final MemorySegment memory;
   private final long number;
   private final SessionState state;
-
   private @Nullable TcpConnection connection;
   private long applied;
   private boolean wakes;
@@ -87,7 +86,6 @@ final class ServerSession {
           throw new ProtocolException("frame " + sequence + " came after frame " + applied);
         }
         write(head, offset, in);
-
         applied = sequence;
       }
       if (hasResponse) {
