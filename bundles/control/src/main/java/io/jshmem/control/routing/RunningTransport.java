@@ -77,7 +77,9 @@ record RunningTransport(
         component.parameters().stream()
             .map(parameter -> job.get(Parameter.text(parameter.name(), "", "")))
             .toList(),
-        // Which networks such a transport may use depends on whether spml names it.
-        component.needsTrustedNetwork() ? job.get(Parameter.text("spml", "", "")) : "");
+        // Which networks such a transport may use depends on whether spml names it, and tcp too.
+        component.needsTrustedNetwork()
+            ? List.of(job.asksFor("spml", component.name()), job.asksFor("spml", "tcp"))
+            : List.of());
   }
 }

@@ -159,6 +159,20 @@ final class RoutePlanTest {
   }
 
   /** Returns how many routes have changed. */
+  @Test
+  void restartsRdmaOnlyWhenSpmlChangesTheNetworksThatItMayUse() {
+    rdma.needsTrustedNetwork = true;
+    for (String spml : List.of("rdma", "shm,rdma", "rdma")) {
+      settings.put("spml", spml);
+      swapTo(true, rdma);
+    }
+    assertThat(rdma.starts).isOne();
+
+    settings.put("spml", "rdma,tcp");
+    swapTo(true, rdma, tcp);
+    assertThat(rdma.starts).isEqualTo(2);
+  }
+
   private int swapTo(boolean strict, FakeSpml... components) {
     RoutePlan plan = connect(strict, components);
     try {

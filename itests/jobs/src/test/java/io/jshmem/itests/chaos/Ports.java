@@ -7,8 +7,8 @@ record Ports(int pe) {
   }
 
   /**
-   * Each swap restarts UCX on another port, and leaves the last one taken for a minute. When all
-   * are taken, UCX tries them without end.
+   * UCX restarts on another port after each failure, and leaves the last one taken for a minute.
+   * When all are taken, UCX tries them without end.
    */
   String ucx() {
     return range(40, 1999);
