@@ -177,8 +177,8 @@ public final class JobState {
       // its lease.
       if (loser.pe() == pe || !loser.host().equals(members.get(pe).host())) {
         var lost = suspicions.unreachable(loser).map(Member::pe).toList();
-        suspicions.spare(loser.pe() == pe ? other.pe() : pe);
         expel(loser.id(), "has lost its link to PEs " + lost);
+        suspicions.spare(loser.pe() == pe ? other.pe() : pe, loser.pe());
       }
     }
   }

@@ -6,9 +6,7 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
 import java.util.SortedMap;
-import java.util.SortedSet;
 import java.util.TreeMap;
-import java.util.TreeSet;
 import java.util.stream.Stream;
 
 /**
@@ -21,8 +19,8 @@ final class Suspicions {
   private final MemberTable members;
   private final SortedMap<Integer, Command.Suspect> byAccuser = new TreeMap<>();
 
-  /** The PEs that stayed when the other end of a broken link was expelled. */
-  private final SortedSet<Integer> spared = new TreeSet<>();
+  /** For each PE that was last expelled as one end of a broken link, the end that stayed. */
+  private final SortedMap<Integer, Integer> sparedFor = new TreeMap<>();
 
   Suspicions(MemberTable members) {
     this.members = members;
@@ -35,7 +33,8 @@ final class Suspicions {
 
   void forget(int pe) {
     byAccuser.remove(pe);
-    spared.remove(pe);
+    sparedFor.remove(pe);
+    sparedFor.values().removeIf(spared -> spared == pe);
   }
 
   /**
@@ -74,20 +73,20 @@ final class Suspicions {
    */
   Member loser(Member one, Member other) {
     Comparator<Member> blame =
-        Comparator.<Member>comparingLong(
-                member -> unreachable(member).map(Member::host).distinct().count())
+        Comparator.comparingLong(this::lostHosts)
             .thenComparingLong(
                 member -> -members.living().filter(any -> any.host().equals(member.host())).count())
             .thenComparingLong(member -> unreachable(member).count())
-            .thenComparing(member -> spared.contains(member.pe()))
+            .thenComparing(member -> sparedFor.containsValue(member.pe()))
             .thenComparingLong(member -> accusers(member).count())
             .thenComparingInt(member -> member.id().incarnation())
             .thenComparingInt(Member::pe);
     return blame.compare(one, other) > 0 ? one : other;
   }
 
-  void spare(int pe) {
-    spared.add(pe);
+  /** Records which end of a broken link has stayed, after the other was expelled. */
+  void spare(int pe, int expelled) {
+    sparedFor.put(expelled, pe);
   }
 
   Stream<Member> accusers(Member member) {
@@ -101,17 +100,30 @@ final class Suspicions {
   }
 
   void write(Encoder out) {
-    out.putAll(spared, out::putInt)
+    out.putAll(sparedFor.entrySet(), each -> out.putInt(each.getKey()).putInt(each.getValue()))
         .putAll(
             byAccuser.entrySet(),
             each -> CommandCodec.write(each.getValue(), out.putInt(each.getKey())));
   }
 
   void read(Decoder in) {
-    spared.clear();
+    sparedFor.clear();
     byAccuser.clear();
-    spared.addAll(in.getAll(in::getInt));
+    in.repeat(() -> sparedFor.put(in.getInt(), in.getInt()));
     in.repeat(() -> byAccuser.put(in.getInt(), (Command.Suspect) CommandCodec.read(in)));
+  }
+
+  /**
+   * Counts the hosts of the PEs that a member cannot reach, and of those that are out because they
+   * could not reach it. Otherwise a PE whose links fail one by one could expel all the others.
+   */
+  private long lostHosts(Member member) {
+    Stream<Member> expelled =
+        sparedFor.entrySet().stream()
+            .filter(each -> each.getValue() == member.pe())
+            .map(each -> members.get(each.getKey()))
+            .filter(Member::hasFailed);
+    return Stream.concat(unreachable(member), expelled).map(Member::host).distinct().count();
   }
 
   private boolean accuses(Member accuser, Member member) {

@@ -82,6 +82,17 @@ class SuspicionsTest {
     assertThat(job.living()).containsExactly(1, 2);
   }
 
+  @Test
+  void peWhoseLinksFailOneByOneCostsOnlyOneOtherItsPlace() {
+    TestJob job = new TestJob("aabc");
+    for (int other : List.of(3, 2)) {
+      job.send(other, new Command.Suspect(List.of(), job.ids(1)));
+      job.send(other, new Command.Arbitrate(job.id(1)));
+    }
+
+    assertThat(job.living()).containsExactly(0, 2);
+  }
+
   /** Until then its lease has no end. */
   @Test
   void onOneHostTheLoserGoesOnlyOnItsOwnRequest() {

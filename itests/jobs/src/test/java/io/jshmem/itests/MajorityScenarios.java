@@ -99,7 +99,7 @@ final class MajorityScenarios {
       pe.expect("await-majority false -> done", "add count 0 -> no majority");
     }
     // A refused call must keep none of the room for teams.
-    first.expect("keep-trying -> refused");
+    first.expect("keep-trying -> refused", "force -> no majority");
     // Nor may a look at the job cost it a PE.
     assertThat(on(0, Command.jshmem("top", JOB)).finish().succeeded())
         .contains("PE 0  has no majority");

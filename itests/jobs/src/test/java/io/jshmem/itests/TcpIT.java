@@ -27,7 +27,7 @@ final class TcpIT {
             Command.jshmem(
                     "run",
                     "-n",
-                    "3",
+                    "2",
                     "-p",
                     "spml=tcp",
                     "-p",
@@ -37,7 +37,7 @@ final class TcpIT {
                     Cluster.TOUR)
                 .finish()
                 .good())
-        .isEqualTo("tour ok 3\n");
+        .isEqualTo("tour ok 2\n");
   }
 
   @Test

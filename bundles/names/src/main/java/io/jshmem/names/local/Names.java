@@ -200,6 +200,8 @@ public final class Names implements NameService, AutoCloseable {
   @Override
   public void force() {
     pe.requireOpen();
+    // Before the quiet, which would wait for the PEs that are cut off and then give them up.
+    log.requireMajority();
     routes.quiet();
     if (isStored) {
       var _ = change(driver::force, "the store to be forced to the disks");

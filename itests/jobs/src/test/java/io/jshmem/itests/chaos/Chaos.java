@@ -165,7 +165,9 @@ public final class Chaos {
       }
       case DEAF -> {
         network.deafen(victim.host, new Ports(victim.number).transports());
-        yield endure(List.of(List.of(victim)), false);
+        yield System.getProperty("transports").contains("rdma")
+            ? endurePartialDeafness(victim)
+            : endure(List.of(List.of(victim)), false);
       }
       case DEAF_LOG -> {
         network.deafen(victim.host, new Ports(victim.number).log());
@@ -190,6 +192,22 @@ public final class Chaos {
     network.heal();
     log("healed");
     return hit;
+  }
+
+  /**
+   * Two PEs share one connection of UCX's tcp, so a deaf PE keeps the links that it has opened
+   * itself. If it loses only one, nobody can tell which end is at fault, and either may go first.
+   */
+  private List<List<PeProcess>> endurePartialDeafness(PeProcess deaf) throws Exception {
+    List<PeProcess> others = job.all.stream().filter(pe -> !pe.equals(deaf)).toList();
+    Thread.sleep(timeout);
+    job.awaitWork(others, others.size() - 1, _ -> true);
+    network.heal();
+    log("healed");
+    return others.stream()
+        .filter(pe -> !pe.host.equals(deaf.host))
+        .map(pe -> List.of(deaf, pe))
+        .toList();
   }
 
   private List<PeProcess> on(String host) {

@@ -57,6 +57,12 @@ final class ChaosJob {
 
   /** Waits until some PEs have done all their tasks anew, with a list of failed PEs that fits. */
   void awaitWork(List<PeProcess> workers, Predicate<String> failed) throws InterruptedException {
+    awaitWork(workers, workers.size(), failed);
+  }
+
+  /** Waits until so many of those PEs have. */
+  void awaitWork(List<PeProcess> workers, int enough, Predicate<String> failed)
+      throws InterruptedException {
     Instant limit = Instant.now().plus(LONGEST_RECOVERY);
     List<BooleanSupplier> working = workers.stream().map(pe -> pe.worksWithout(failed)).toList();
     do {
@@ -64,7 +70,7 @@ final class ChaosJob {
       checker.requireClean();
       all.forEach(PeProcess::requireRunning);
       assertThat(Instant.now()).as("the job hangs").isBefore(limit);
-    } while (!working.stream().allMatch(BooleanSupplier::getAsBoolean));
+    } while (working.stream().filter(BooleanSupplier::getAsBoolean).count() < enough);
   }
 
   /** Prints the end of each PE's log, with the stacks of its threads. */
