@@ -79,7 +79,7 @@ final class HazelcastInstances {
     allowOnly(config.getSerializationConfig(), "com.hazelcast.", "java.lang.", "[Ljava.lang.")
         .getWhitelist()
         .addClasses("java.util.Collections$EmptyList", "java.util.ArrayList");
-    return isolated(() -> Hazelcast.newHazelcastInstance(config));
+    return start(() -> Hazelcast.newHazelcastInstance(config));
   }
 
   /** Gives up within seconds, and when it loses its member, so that the caller can choose again. */
@@ -99,7 +99,7 @@ final class HazelcastInstances {
         .setClusterConnectTimeoutMillis(3000);
     config.getMetricsConfig().setEnabled(false);
     allowOnly(config.getSerializationConfig());
-    return isolated(() -> HazelcastClient.newHazelcastClient(config));
+    return start(() -> HazelcastClient.newHazelcastClient(config));
   }
 
   private static JavaSerializationFilterConfig allowOnly(
@@ -119,17 +119,12 @@ final class HazelcastInstances {
     return filter;
   }
 
-  /** Hides the thread's context class loader, in which a program may have its own Hazelcast. */
-  private static HazelcastInstance isolated(Supplier<HazelcastInstance> start) {
-    Thread thread = Thread.currentThread();
-    ClassLoader before = thread.getContextClassLoader();
-    thread.setContextClassLoader(LOADER);
-    try {
-      // For what it logs before it has read its configuration, unless it has a log already.
-      var _ = com.hazelcast.logging.Logger.newLoggerFactory("none");
-      return start.get();
-    } finally {
-      thread.setContextClassLoader(before);
-    }
+  private static HazelcastInstance start(Supplier<HazelcastInstance> factory) {
+    return HazelcastThreads.call(
+        () -> {
+          // For what it logs before it has read its configuration, unless it has a log already.
+          var _ = com.hazelcast.logging.Logger.newLoggerFactory("none");
+          return factory.get();
+        });
   }
 }

@@ -167,7 +167,7 @@ final class HazelcastSharedMap implements SharedMap {
    */
   private static <T> T withTimeout(Callable<T> call) {
     FutureTask<T> task = new FutureTask<>(call);
-    Thread caller = Thread.ofPlatform().daemon().name("jshmem-hazelcast-call").start(task);
+    Thread caller = HazelcastThreads.start(task);
     try {
       if (!caller.join(LONGEST_CALL)) {
         throw new IllegalStateException("a call took over " + LONGEST_CALL.toSeconds() + " s");

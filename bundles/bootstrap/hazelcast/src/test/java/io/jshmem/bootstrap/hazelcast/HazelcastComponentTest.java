@@ -13,10 +13,13 @@ import java.io.Serializable;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.Socket;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.UUID;
+import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
@@ -73,6 +76,27 @@ final class HazelcastComponentTest {
               Hazelcast.getAllHazelcastInstances().isEmpty()
                   && HazelcastClient.getAllHazelcastClients().isEmpty());
     }
+  }
+
+  @Test
+  void aTaskThatAStoppedMemberRejectsDoesNotReachTheProgramsHandler() throws IOException {
+    List<Throwable> uncaught = new ArrayList<>();
+    Thread.UncaughtExceptionHandler before = Thread.getDefaultUncaughtExceptionHandler();
+    Thread.setDefaultUncaughtExceptionHandler((_, thrown) -> uncaught.add(thrown));
+    InetSocketAddress address = freeAddress();
+    HazelcastInstance member = HazelcastInstances.member("test", address, List.of(address));
+    Error other = new Error();
+    try {
+      Pes.await(() -> workers(member).findAny().isPresent());
+      Thread worker = workers(member).findFirst().orElseThrow();
+      for (Throwable thrown : List.of(new RejectedExecutionException(), other)) {
+        worker.getUncaughtExceptionHandler().uncaughtException(worker, thrown);
+      }
+    } finally {
+      Thread.setDefaultUncaughtExceptionHandler(before);
+      member.getLifecycleService().terminate();
+    }
+    assertThat(uncaught).containsExactly(other);
   }
 
   @Test
@@ -154,6 +178,11 @@ final class HazelcastComponentTest {
       socket.bind(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0));
       return (InetSocketAddress) socket.getLocalSocketAddress();
     }
+  }
+
+  private static Stream<Thread> workers(HazelcastInstance member) {
+    return Thread.getAllStackTraces().keySet().stream()
+        .filter(thread -> thread.getName().startsWith("hz." + member.getName() + ".cached"));
   }
 
   private record Tripwire() implements Serializable {
