@@ -19,7 +19,7 @@ import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.stream.Stream;
+import java.util.Optional;
 
 /**
  * What an agent is to start. It is sent as a message, so no shell interprets it and {@code ps} does
@@ -38,7 +38,7 @@ record LaunchRequest(LaunchSpec launch, int first, int count, Map<String, String
       out.writeInt(launch.pes());
       write(out, List.of(launch.program()));
       write(out, launch.arguments());
-      write(out, Stream.ofNullable(launch.classPath()).toList());
+      write(out, Optional.ofNullable(launch.classPath()).stream().toList());
       write(out, launch.jvm().properties());
       write(out, launch.jvm().common());
       out.writeInt(launch.jvm().perPe().size());
