@@ -33,6 +33,8 @@ final class Server {
     List<String> command = new ArrayList<>();
     command.add(Path.of(System.getProperty("java.home"), "bin/java").toString());
     command.addAll(List.of(Example.QUICK_START.split(" ", -1)));
+    // Started side by side, Payara's services now and then deadlock in HK2's locks.
+    command.add("-Dorg.glassfish.startupThreadPolicy=USE_NO_THREADS");
     command.addAll(optionsOfManifest());
     command.addAll(
         List.of(
