@@ -55,7 +55,7 @@ final class TransportContractIT {
                       String.join(
                           File.pathSeparator, Command.PROGRAMS, classes("api"), classes("spi")),
                       Checks.class.getName(),
-                      classes("spml/" + bundle),
+                      jar("spml-" + bundle),
                       component,
                       suite.getName());
               Command.Result result = new Command(java).env("UCX_TLS", "tcp").finish();
@@ -67,6 +67,13 @@ final class TransportContractIT {
                               name,
                               () -> assertThat(result.out()).as(result.err()).contains(name)));
             });
+  }
+
+  /** Returns a bundle's jar, which has the libraries that it embeds. */
+  private static String jar(String bundle) {
+    return Command.CHECKOUT
+        .resolve("launcher/target/classes/io/jshmem/launcher/bundles/jshmem-" + bundle + ".jar")
+        .toString();
   }
 
   private static String classes(String bundle) {

@@ -34,9 +34,7 @@ public abstract class Checks {
   /** For the subclasses. */
   protected Checks() {}
 
-  /**
-   * Arguments: the folder of the bundle's classes, the component's class, and a subclass of this.
-   */
+  /** Arguments: the bundle's jar, the component's class, and a subclass of this. */
   public static void main(String[] args) throws Exception {
     Class<? extends Checks> suite = Class.forName(args[2]).asSubclass(Checks.class);
     URL bundle = Path.of(args[0]).toUri().toURL();
