@@ -297,7 +297,9 @@ final class SwitchableEndpoint implements Endpoint {
           current.isNone() ? timeout.toNanos() : Long.MAX_VALUE)) {
         // The caller may be half-way through a lock, collective or message, and cannot undo it.
         onUnreachable.accept(pe);
-        throw noTransport();
+        if (!isLost()) {
+          throw noTransport();
+        }
       }
       Supplier<RuntimeException> cause = lossCause;
       if (cause != null) {

@@ -11,6 +11,7 @@ import io.jshmem.runtime.TestPe;
 import io.jshmem.spi.AtomicOperation;
 import io.jshmem.spi.Endpoint;
 import java.lang.foreign.MemorySegment;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -146,6 +147,18 @@ final class RoutesTest {
     CompletableFuture<Void> quiet = inThread(peer::quiet);
     peer.switcher().abandon(() -> new IllegalStateException("given up"));
     assertThatThrownBy(quiet::join).hasRootCauseMessage("given up");
+  }
+
+  @Test
+  void aCallThatGivesUpAPeerForLackOfATransportThrowsThatPeersFailure() {
+    SwitchableEndpoint[] endpoint = new SwitchableEndpoint[1];
+    endpoint[0] =
+        new SwitchableEndpoint(
+            1,
+            Duration.ofMillis(1),
+            other -> endpoint[0].abandon(() -> new PeerFailedException(other, "given up")));
+    assertThatThrownBy(() -> endpoint[0].load(WORD, Long.BYTES))
+        .isInstanceOf(PeerFailedException.class);
   }
 
   @Test
