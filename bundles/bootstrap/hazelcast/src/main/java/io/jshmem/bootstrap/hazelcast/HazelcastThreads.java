@@ -1,6 +1,7 @@
 package io.jshmem.bootstrap.hazelcast;
 
 import com.hazelcast.core.Hazelcast;
+import io.jshmem.spi.support.DeliveryFailure;
 import java.util.concurrent.Callable;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.FutureTask;
@@ -48,10 +49,8 @@ final class HazelcastThreads {
         }
       }
     } catch (ExecutionException e) {
-      if (e.getCause() instanceof Error error) {
-        throw error;
-      }
-      throw e.getCause() instanceof RuntimeException cause ? cause : new IllegalStateException(e);
+      DeliveryFailure.rethrow(e.getCause());
+      throw new IllegalStateException(e);
     } finally {
       if (interrupted) {
         Thread.currentThread().interrupt();
