@@ -145,6 +145,18 @@ public final class RoutePlan {
     }
   }
 
+  /**
+   * Gives up the peers that the commit would leave with no route, so that no call waits for one.
+   */
+  public void giveUpUnreachable() {
+    epochs.forEach(
+        (other, epoch) -> {
+          if (epoch.isNone()) {
+            context.policy.giveUp(other, "cannot be reached by any transport");
+          }
+        });
+  }
+
   /** Switches the program to the new routes, and returns how many there are. */
   public int commit() {
     committed = true;
@@ -180,17 +192,18 @@ public final class RoutePlan {
         .forEach(context.registry::stop);
   }
 
-  List<RunningTransport> transports() {
-    return transports;
-  }
-
-  private boolean areAllMapped() {
+  /** Returns whether every PE that has not failed is on this host. */
+  public boolean areAllMapped() {
     return context
         .membership
         .pes()
         .allMatch(
             other ->
                 context.mappings.apply(other).isPresent() || context.membership.hasFailed(other));
+  }
+
+  List<RunningTransport> transports() {
+    return transports;
   }
 
   private void startNext() {

@@ -17,6 +17,8 @@ import io.jshmem.runtime.select.Selection;
 import io.jshmem.runtime.util.EventRecorder;
 import io.jshmem.spi.Job;
 import io.jshmem.spi.SpmlComponent;
+import java.time.Duration;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -112,12 +114,27 @@ public final class SwapSteps {
     List<Map<String, String>> infos =
         membership.pes().mapToObj(other -> reports.getOrDefault(other, Map.of())).toList();
     swap().plan.connect(infos, atomics.needsTransports(swap().atomic));
-    swap().plan.probe(job.get(Parameters.ROUTE_TIMEOUT));
+    swap().plan.probe(probeTimeout());
+  }
+
+  /**
+   * After a failure, locks and rejoins wait for this round. Across hosts a pause at either end
+   * lasts no longer than the failure time-out, so a route that is silent for twice that is broken.
+   */
+  private Duration probeTimeout() {
+    Duration usual = job.get(Parameters.ROUTE_TIMEOUT);
+    return swap().cause == Cause.FAILURE && !swap().plan.areAllMapped()
+        ? Collections.min(List.of(usual, job.get(Parameters.FAILURE_TIMEOUT).multipliedBy(2)))
+        : usual;
   }
 
   private void commit() {
     Swap present = swap();
     boolean changesAtomics = !present.atomic.equals(atomics.name());
+    if (present.cause == Cause.FAILURE) {
+      // Unlike after a change of bundles, no further transport is about to start.
+      present.plan.giveUpUnreachable();
+    }
     long start = System.nanoTime();
     int changed = present.plan.commit();
     atomics.resume(present.atomic);

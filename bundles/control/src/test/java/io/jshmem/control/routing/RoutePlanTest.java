@@ -158,7 +158,21 @@ final class RoutePlanTest {
     assertThat(givenUp).containsExactly(2);
   }
 
-  /** Returns how many routes have changed. */
+  @Test
+  void givesUpThePeersThatARestartedTransportDoesNotReach() {
+    rdma.canFence = false;
+    swapTo(true, rdma);
+    registry.fenceFailed();
+    rdma.health = Endpoint.Health.UNKNOWN;
+    RoutePlan plan = connect(false, rdma);
+    plan.giveUpUnreachable();
+    assertThat(givenUp).isEmpty();
+
+    plan.probe(Duration.ZERO);
+    plan.giveUpUnreachable();
+    assertThat(givenUp).containsExactlyInAnyOrder(1, 2);
+  }
+
   @Test
   void restartsRdmaOnlyWhenSpmlChangesTheNetworksThatItMayUse() {
     rdma.needsTrustedNetwork = true;
@@ -173,6 +187,7 @@ final class RoutePlanTest {
     assertThat(rdma.starts).isEqualTo(2);
   }
 
+  /** Returns how many routes have changed. */
   private int swapTo(boolean strict, FakeSpml... components) {
     RoutePlan plan = connect(strict, components);
     try {
