@@ -23,6 +23,7 @@
   <properties>
     <!-- The tag system is on the tests that start Slurm or QEMU. -->
     <left.out>thorough,system</left.out>
+    <test.timeout>5m</test.timeout>
     <maven.install.skip>true</maven.install.skip>
     <maven.deploy.skip>true</maven.deploy.skip>
     <maven.source.skip>true</maven.source.skip>
@@ -40,7 +41,7 @@
             <systemPropertyVariables>
               <checkout>${root}</checkout>
               <repository>${settings.localRepository}</repository>
-              <junit.jupiter.execution.timeout.default>5m</junit.jupiter.execution.timeout.default>
+              <junit.jupiter.execution.timeout.default>${test.timeout}</junit.jupiter.execution.timeout.default>
             </systemPropertyVariables>
             <environmentVariables>
               <!-- Keeps the developer's own jshmem.cfg out of the tests. -->
@@ -84,6 +85,7 @@
       </modules>
       <properties>
         <left.out>none-at-all</left.out>
+        <test.timeout>15m</test.timeout>
       </properties>
     </profile>
   </profiles>

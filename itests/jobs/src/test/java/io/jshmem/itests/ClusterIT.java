@@ -114,18 +114,21 @@ final class ClusterIT {
 
   @Test
   @Tag("thorough")
-  void withContinueTheOtherHostFinishes() {
-    assertThat(
-            Cluster.beside(
-                    "a b",
-                    Command.job(
-                        "--hosts a:2,b -p job.on-failure=continue",
-                        Endings.class,
-                        "halt-9",
-                        "outlive"))
-                .finish()
-                .failed(0))
+  void withContinueTheOtherTwoHostsFinish() {
+    assertThat(Cluster.beside("a b c", outliving("a,b,c")).finish().failed(0))
         .contains("jshmem: PE 2 ended with status 9", "the job goes on without it");
+  }
+
+  @Test
+  @Tag("thorough")
+  void withContinueOneHostOfTwoEndsForLackOfAMajority() {
+    assertThat(Cluster.beside("a b", outliving("a:2,b")).finish().failed(9))
+        .contains("jshmem: PE 2 ended with status 9", "NoMajorityException");
+  }
+
+  private static Command outliving(String hosts) {
+    String options = "--hosts " + hosts + " -p job.on-failure=continue";
+    return Command.job(options, Endings.class, "halt-9", "outlive");
   }
 
   @Test

@@ -114,7 +114,7 @@ final class OperatingIT {
   void countersAreInJmxAndSwapsAndLongWaitsInTheFlightRecorder() throws IOException {
     Path recording = folder.resolve("job.jfr");
     assertThat(Command.job("-n 2", Swaps.class, "observed", recording.toString()).finish().good())
-        .isEqualTo("shm 0\nshm 50\ntcp 50\n");
+        .isEqualTo("shm absent\nshm 50\ntcp 50\n");
     List<RecordedEvent> events = RecordingFile.readAllEvents(recording);
     assertThat(events)
         .filteredOn(event -> event.getEventType().getName().equals("io.jshmem.Swap"))
@@ -129,7 +129,7 @@ final class OperatingIT {
   private Command stuck(String options) {
     Command job =
         Command.job(
-                "-n 3 --name " + name + options,
+                "-n 3 -p wait.warn-after=1h --name " + name + options,
                 Swaps.class,
                 "stuck",
                 folder.resolve("end").toString())
