@@ -20,11 +20,13 @@
     <module>launcher</module>
     <module>features</module>
     <module>cdi</module>
+    <module>micrometer</module>
     <module>dist</module>
     <module>examples</module>
     <module>examples/component</module>
     <module>examples/karaf</module>
     <module>examples/rate-limit</module>
+    <module>examples/spring-boot</module>
     <module>benchmarks</module>
     <module>itests</module>
   </modules>
@@ -96,6 +98,11 @@
       <dependency>
         <groupId>io.jshmem</groupId>
         <artifactId>jshmem-names</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.jshmem</groupId>
+        <artifactId>jshmem-replicated</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

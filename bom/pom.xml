@@ -37,6 +37,11 @@
         <artifactId>jshmem-cdi</artifactId>
         <version>${project.version}</version>
       </dependency>
+      <dependency>
+        <groupId>io.jshmem</groupId>
+        <artifactId>jshmem-micrometer</artifactId>
+        <version>${project.version}</version>
+      </dependency>
     </dependencies>
   </dependencyManagement>
 </project>

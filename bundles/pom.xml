@@ -15,6 +15,7 @@
     <module>runtime</module>
     <module>control</module>
     <module>names</module>
+    <module>replicated</module>
     <module>management</module>
     <module>job</module>
     <module>memheap/bestfit</module>

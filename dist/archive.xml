@@ -56,8 +56,25 @@
       <destName>LICENSE-slf4j</destName>
       <fileMode>0644</fileMode>
     </file>
+    <file>
+      <source>${root}/cdi/target/jshmem-cdi-${project.version}.jar</source>
+      <outputDirectory>cdi</outputDirectory>
+      <destName>jshmem-cdi.jar</destName>
+      <fileMode>0644</fileMode>
+    </file>
+    <file>
+      <source>${root}/features/prepare-karaf</source>
+      <outputDirectory>features</outputDirectory>
+      <fileMode>0755</fileMode>
+    </file>
   </files>
   <fileSets>
+    <fileSet>
+      <directory>${root}/features/target/system</directory>
+      <outputDirectory>features/system</outputDirectory>
+      <fileMode>0644</fileMode>
+      <directoryMode>0755</directoryMode>
+    </fileSet>
     <fileSet>
       <directory>${root}/launcher/target/lib</directory>
       <outputDirectory>lib</outputDirectory>

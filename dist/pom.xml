@@ -16,7 +16,13 @@
       <artifactId>jshmem-launcher</artifactId>
       <version>${project.version}</version>
     </dependency>
-    <!-- For the API reference. -->
+    <dependency>
+      <groupId>io.jshmem</groupId>
+      <artifactId>jshmem-features</artifactId>
+      <version>${project.version}</version>
+      <type>pom</type>
+      <scope>provided</scope>
+    </dependency>
     <dependency>
       <groupId>io.jshmem</groupId>
       <artifactId>jshmem-cdi</artifactId>

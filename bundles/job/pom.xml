@@ -16,6 +16,10 @@
     </dependency>
     <dependency>
       <groupId>io.jshmem</groupId>
+      <artifactId>jshmem-replicated</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>io.jshmem</groupId>
       <artifactId>jshmem-management</artifactId>
     </dependency>
     <dependency>

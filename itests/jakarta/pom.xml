@@ -7,7 +7,7 @@
     <version>0.1.0</version>
   </parent>
   <artifactId>jshmem-itests-jakarta</artifactId>
-  <description>Tests of the CDI extension and its example, in Payara Micro and in plain Weld</description>
+  <description>Tests in Payara Micro, plain Weld and Spring Boot</description>
 
   <dependencies>
     <dependency>
@@ -32,6 +32,19 @@
       <version>${project.version}</version>
       <type>war</type>
       <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>io.jshmem</groupId>
+      <artifactId>jshmem-example-spring-boot</artifactId>
+      <version>${project.version}</version>
+      <type>pom</type>
+      <scope>test</scope>
+      <exclusions>
+        <exclusion>
+          <groupId>*</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
     </dependency>
     <dependency>
       <groupId>org.jboss.weld.se</groupId>

@@ -41,6 +41,18 @@
       <artifactId>jshmem-spi</artifactId>
       <scope>test</scope>
     </dependency>
+    <dependency>
+      <groupId>io.jshmem</groupId>
+      <artifactId>jshmem-itests-kit</artifactId>
+      <version>${project.version}</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>com.google.guava</groupId>
+      <artifactId>guava-testlib</artifactId>
+      <version>33.5.0-jre</version>
+      <scope>test</scope>
+    </dependency>
     <!-- So that the archive is built first. -->
     <dependency>
       <groupId>io.jshmem</groupId>

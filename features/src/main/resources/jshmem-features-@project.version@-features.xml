@@ -4,6 +4,7 @@
     <config name="org.apache.karaf.command.acl.jshmem">
       set = admin
       evict = admin
+      backup = admin
     </config>
 
     <!-- Declarative Services, unless the server has it. -->
@@ -21,6 +22,7 @@
     <bundle start-level="70">mvn:io.jshmem/jshmem-runtime/${project.version}</bundle>
     <bundle start-level="70">mvn:io.jshmem/jshmem-control/${project.version}</bundle>
     <bundle start-level="70">mvn:io.jshmem/jshmem-names/${project.version}</bundle>
+    <bundle start-level="70">mvn:io.jshmem/jshmem-replicated/${project.version}</bundle>
     <bundle start-level="70">mvn:io.jshmem/jshmem-management/${project.version}</bundle>
     <bundle start-level="70">mvn:io.jshmem/jshmem-consensus-host/${project.version}</bundle>
     <bundle start-level="70">mvn:io.jshmem/jshmem-lock-queue/${project.version}</bundle>
@@ -34,7 +36,7 @@
     <bundle start-level="75">mvn:io.jshmem/jshmem-job/${project.version}</bundle>
   </feature>
 
-  <feature name="jshmem-named" version="${project.version}" description="Named arrays and locks">
+  <feature name="jshmem-named" version="${project.version}" description="Named arrays and locks, and replicated maps and queues">
     <feature version="${project.version}">jshmem</feature>
     <bundle start-level="70">mvn:io.jshmem/jshmem-chronicle/${project.version}</bundle>
     <bundle start-level="70">mvn:io.jshmem/jshmem-directory-chronicle/${project.version}</bundle>

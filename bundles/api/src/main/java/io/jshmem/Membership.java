@@ -9,7 +9,16 @@ import org.osgi.annotation.versioning.ProviderType;
  */
 @ProviderType
 public interface Membership {
-  /** Returns the PEs that have failed and not rejoined, as far as this PE knows. */
+  /** Returns whether the job is open: members come and go, and each gets a free PE number. */
+  boolean isOpen();
+
+  /** Returns the PEs that are not among the {@link #failed}. */
+  SortedSet<Integer> members();
+
+  /**
+   * Returns the PEs that have failed and not rejoined, as far as this PE knows. In an open job
+   * these are all numbers that have no member.
+   */
   SortedSet<Integer> failed();
 
   /** Returns 0 for a PE that has been in the job from its start, and more after each rejoin. */

@@ -1,6 +1,7 @@
 package io.jshmem;
 
 import java.util.Map;
+import java.util.SortedMap;
 import org.osgi.annotation.versioning.ProviderType;
 
 /**
@@ -58,7 +59,7 @@ public interface Shmem extends Context {
   /** Returns this PE's number, from 0 to {@code nPes() - 1}. */
   int myPe();
 
-  /** Returns the number of PEs in the job. */
+  /** Returns the number of PEs in the job. In an open job that is {@code job.max-size}. */
   int nPes();
 
   /** Returns whether {@code pe} is a PE of this job that has neither left nor died. */
@@ -66,6 +67,9 @@ public interface Shmem extends Context {
 
   /** Returns the symmetric heap. */
   Heap heap();
+
+  /** Returns the job's counters, maps and queues. */
+  Replicated replicated();
 
   /** Returns the team of all PEs. */
   Team world();
@@ -81,6 +85,11 @@ public interface Shmem extends Context {
 
   /** Returns which PEs have failed or rejoined. */
   Membership membership();
+
+  /**
+   * Returns this PE's counters and gauges by their names. One that is not being counted is absent.
+   */
+  SortedMap<String, Long> metrics();
 
   /** Completes this PE's operations and blocks until every PE has done so. Collective. */
   void barrierAll();

@@ -39,11 +39,15 @@ public final class AdminMailbox {
   /** The first word of a request whose second word is a PE's number. */
   public static final String EVICT = "evict";
 
+  /** The first word of a request whose second word is the absolute path of a new file. */
+  public static final String BACKUP = "backup";
+
   /** The mailboxes, with the offsets of each one's header, request and page of response. */
   public enum Kind {
     TOP(1088, 1536, 2048, 32_768, BYTES),
     SET(1152, 8192, 16_384, 16_384, 24_576),
-    EVICT(1216, 1280, 1536, 24_576, 32_768);
+    EVICT(1216, 1280, 1536, 24_576, 26_112),
+    BACKUP(1248, 26_112, 30_336, 30_336, 32_768);
 
     private final long header;
     private final long request;
@@ -76,7 +80,7 @@ public final class AdminMailbox {
   private static final VarHandle LONG = JAVA_LONG.varHandle();
 
   /** The value of {@link #STATE} while the PE takes requests. Change it with the layout. */
-  private static final long OPEN = 0x336b736564L;
+  private static final long OPEN = 0x346b736564L;
 
   private static final long STATE = 1024;
 

@@ -14,8 +14,11 @@ public sealed interface Command {
    * of sending.
    *
    * @param sentAt by the sender's clock, which means nothing to the others
+   * @param host in an open job, the listed host that the sender represents, or -1
+   * @param seenIndex the last entry that the sender has applied, or -1 while it may not speak for
+   *     that host yet
    */
-  record Heartbeat(long sentAt, long leaseNanos) implements Command {}
+  record Heartbeat(long sentAt, long leaseNanos, int host, long seenIndex) implements Command {}
 
   /**
    * Lists the members that the sender suspects, and replaces its previous list.
@@ -73,4 +76,10 @@ public sealed interface Command {
 
   /** A command of the state machine's {@link Extension}. */
   record Extended(byte[] bytes) implements Command {}
+
+  /** A command of the {@link ObjectState}. */
+  record Update(byte[] bytes) implements Command {}
+
+  /** Does nothing. Its empty reply shows that the sender has applied all entries before it. */
+  record Barrier() implements Command {}
 }

@@ -18,7 +18,9 @@ final class CommandCodec {
     JOIN,
     WITHDRAW,
     VOTE,
-    EXTENDED
+    EXTENDED,
+    UPDATE,
+    BARRIER
   }
 
   private static final Kind[] KINDS = Kind.values();
@@ -27,8 +29,12 @@ final class CommandCodec {
 
   static void write(Command command, Encoder out) {
     switch (command) {
-      case Command.Heartbeat(long sentAt, long lease) ->
-          out.putEnum(Kind.HEARTBEAT).putLong(sentAt).putLong(lease);
+      case Command.Heartbeat(long sentAt, long lease, int host, long seenIndex) ->
+          out.putEnum(Kind.HEARTBEAT)
+              .putLong(sentAt)
+              .putLong(lease)
+              .putInt(host)
+              .putLong(seenIndex);
       case Command.Suspect(var silent, var disconnected) ->
           MemberId.writeAll(disconnected, MemberId.writeAll(silent, out.putEnum(Kind.SUSPECT)));
       case Command.Arbitrate(var other) -> other.write(out.putEnum(Kind.ARBITRATE));
@@ -53,12 +59,15 @@ final class CommandCodec {
       case Command.Vote(var topic, var voters, var value) ->
           MemberId.writeAll(voters, out.putEnum(Kind.VOTE).putText(topic)).putText(value);
       case Command.Extended(byte[] bytes) -> out.putEnum(Kind.EXTENDED).putBytes(bytes);
+      case Command.Update(byte[] bytes) -> out.putEnum(Kind.UPDATE).putBytes(bytes);
+      case Command.Barrier() -> out.putEnum(Kind.BARRIER);
     }
   }
 
   static Command read(Decoder in) {
     return switch (in.getEnum(KINDS)) {
-      case HEARTBEAT -> new Command.Heartbeat(in.getLong(), in.getLong());
+      case HEARTBEAT ->
+          new Command.Heartbeat(in.getLong(), in.getLong(), in.getInt(), in.getLong());
       case SUSPECT -> new Command.Suspect(MemberId.readAll(in), MemberId.readAll(in));
       case ARBITRATE -> new Command.Arbitrate(MemberId.read(in));
       case ENDED -> new Command.Ended(MemberId.read(in), in.getText());
@@ -72,6 +81,8 @@ final class CommandCodec {
       case WITHDRAW -> new Command.Withdraw(in.getText());
       case VOTE -> new Command.Vote(in.getText(), MemberId.readAll(in), in.getText());
       case EXTENDED -> new Command.Extended(in.getBytes());
+      case UPDATE -> new Command.Update(in.getBytes());
+      case BARRIER -> new Command.Barrier();
     };
   }
 }

@@ -1,13 +1,18 @@
 package io.jshmem.control;
 
+import io.jshmem.HeapExhaustedException;
 import io.jshmem.NoMajorityException;
 import io.jshmem.PeerFailedException;
+import io.jshmem.ShmemException;
 import io.jshmem.spi.Consensus;
 import io.jshmem.spi.ConsensusComponent.FaultModel;
+import io.jshmem.spi.Rendezvous;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.OptionalLong;
+import java.util.concurrent.CompletableFuture;
 import java.util.function.LongSupplier;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -15,8 +20,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * One PE's part in the control plane: it proposes commands, and reconciles the PE with the state.
  * It reacts to the state and not to single entries, so restoring a snapshot works like applying the
- * entries. Only the control thread may call it, unless a method says otherwise. Nothing here
- * blocks.
+ * entries. It is for one thread at a time, unless a method says otherwise. Nothing here blocks.
  */
 public final class ControlNode {
   /**
@@ -24,9 +28,15 @@ public final class ControlNode {
    *
    * @param clock monotonic nanoseconds
    * @param wake asks for an early {@link #poll}, from any thread
+   * @param hostClaim see {@link Rendezvous#hostClaim}
    */
   public record Setup(
-      int pe, FaultModel faults, Timeouts timeouts, LongSupplier clock, Runnable wake) {}
+      int pe,
+      FaultModel faults,
+      Timeouts timeouts,
+      LongSupplier clock,
+      Runnable wake,
+      Supplier<Optional<Rendezvous.HostClaim>> hostClaim) {}
 
   /** The parts that exist only after {@link #attach}. */
   private record Attached(Effects effects, FailureDetector detector, Participant participant) {}
@@ -36,6 +46,7 @@ public final class ControlNode {
   private final JobState state;
   private final MemberTable members;
   private final RequestQueue requests;
+  private final ReadBarriers reads;
   private final Lease lease;
   private final Map<MemberId, Member.Status> departures = new HashMap<>();
   private @Nullable JoinAttempt attempt;
@@ -43,9 +54,11 @@ public final class ControlNode {
   private @Nullable MemberId self;
   private List<Member> notifiedMembers = List.of();
   private long followedIndex = -1;
+  private long followedChanges = -1;
   private long nextTick;
   private long leaderChanges;
   private boolean hasMajority = true;
+  private boolean mayServe = true;
   private boolean isOut;
 
   /**
@@ -57,7 +70,10 @@ public final class ControlNode {
     this.state = state;
     this.members = state.memberTable();
     this.requests = new RequestQueue(consensus, state.sessions(), setup.wake);
-    this.lease = new Lease(setup.clock, setup.timeouts, setup.faults == FaultModel.PARTITION);
+    this.reads = new ReadBarriers(consensus, requests);
+    this.lease =
+        new Lease(
+            setup.clock, setup.timeouts, setup.faults == FaultModel.PARTITION, setup.hostClaim);
     this.self = state.index() < 0 ? null : new MemberId(setup.pe, 0);
     this.nextTick = setup.clock.getAsLong();
     consensus.start(new StateMachineAdapter(state));
@@ -109,7 +125,7 @@ public final class ControlNode {
       if (worked) {
         noteDepartures(attached.effects);
       }
-      requests.send(self, now, hasMajority);
+      requests.send(self, now, isRefusing());
     }
     worked |= consensus.poll();
     // Read the clock again. Another member's lease must be counted from no earlier than the arrival
@@ -119,6 +135,7 @@ public final class ControlNode {
       followedIndex = state.index();
       follow(now);
     }
+    reads.complete();
     if (now - nextTick >= 0 && !isOut) {
       // Polls come late, which must not stretch the ticks. After a pause, missed ticks are not made
       // up.
@@ -126,6 +143,39 @@ public final class ControlNode {
       tick(now);
     }
     return worked;
+  }
+
+  /**
+   * Does only what gets requests and reads answered at once, for a thread of the program. The rest
+   * is left to the next poll.
+   */
+  public void catchUp() {
+    MemberId sender = self;
+    if (sender == null || attached == null || isOut) {
+      return;
+    }
+    if (requests.hasSubmissions()) {
+      requests.send(sender, setup.clock.getAsLong(), isRefusing());
+    }
+    consensus.catchUp();
+    // No reply may overtake the effects of an earlier entry, such as this PE's expulsion.
+    if (followedChanges == state.controlChanges()) {
+      requests.receive(setup.pe);
+      reads.complete();
+    }
+  }
+
+  /**
+   * Returns a future that completes once this PE has applied every entry that was committed before
+   * this call. It fails like a {@linkplain Proposer#request request}.
+   */
+  public CompletableFuture<?> readBarrier() {
+    return isOut ? requests.request(new Command.Barrier()) : reads.add();
+  }
+
+  /** See {@link Consensus#lag}. */
+  public OptionalLong lag() {
+    return consensus.lag();
   }
 
   /** Removes a member that an operator has declared gone for good. */
@@ -139,7 +189,7 @@ public final class ControlNode {
    */
   public void resign() {
     if (self != null) {
-      requests.submit(new Command.Ended(self, "has stopped"));
+      requests.submit(new Command.Ended(self, Member.RESIGNED));
     } else if (attempt != null) {
       attempt.withdraw();
     }
@@ -155,6 +205,7 @@ public final class ControlNode {
     isOut = true;
     lease.revoke();
     requests.close(cause);
+    reads.sendThroughLog();
     if (attached != null) {
       attached.participant.finish();
     }
@@ -162,6 +213,12 @@ public final class ControlNode {
 
   /** Returns the exception of a PE that has no majority. */
   public NoMajorityException noMajority() {
+    if (hasMajority && members.listedHosts() > 0) {
+      return new NoMajorityException(
+          "there is no majority: the job needs a member on more than half of its "
+              + members.listedHosts()
+              + " listed hosts, and changes nothing shared until it has");
+    }
     return new NoMajorityException(
         "there is no majority: PE "
             + setup.pe
@@ -197,7 +254,8 @@ public final class ControlNode {
     }
     attached.participant.follow();
     attached.detector.reportFenced(now);
-    requests.receive(setup.pe, now);
+    requests.receive(setup.pe);
+    followedChanges = state.controlChanges();
   }
 
   private void tick(long now) {
@@ -212,17 +270,16 @@ public final class ControlNode {
       lease.sendAtNextTick();
     }
     MemberId sender = self;
-    lease.tick().ifPresent(heartbeat -> requests.propose(sender, heartbeat));
-    if (hasMajority == lease.isLost()) {
-      hasMajority = !hasMajority;
-      attached.effects.onMajority(hasMajority);
+    lease.tick(state.index()).ifPresent(heartbeat -> requests.propose(sender, heartbeat));
+    hasMajority = !lease.isCutOff();
+    if (mayServe == lease.isLost()) {
+      mayServe = !mayServe;
+      attached.effects.onMajority(mayServe);
     }
-    requests.failRefused(this::noMajority);
-    if (!hasMajority) {
-      requests.failUnanswered(
-          () ->
-              new NoMajorityException(
-                  noMajority().getMessage() + ". This call may still take effect"));
+    reads.tick();
+    requests.failRefused(() -> refusal(""));
+    if (isRefusing()) {
+      requests.failUnanswered(() -> refusal(". This call may still take effect"));
     }
     if (setup.faults != FaultModel.NONE) {
       attached.detector.tick(now, hasMajority);
@@ -233,6 +290,17 @@ public final class ControlNode {
     if (state.isWaiting()) {
       noteDepartures(attached.effects);
     }
+  }
+
+  private boolean isRefusing() {
+    return !hasMajority || consensus.problem().isPresent();
+  }
+
+  private ShmemException refusal(String outcome) {
+    return consensus
+        .problem()
+        .<ShmemException>map(problem -> new HeapExhaustedException(problem + outcome))
+        .orElseGet(() -> new NoMajorityException(noMajority().getMessage() + outcome));
   }
 
   /**

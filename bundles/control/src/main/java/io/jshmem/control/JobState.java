@@ -7,29 +7,46 @@ import java.util.Map;
 import java.util.Optional;
 
 /**
- * All that the PEs of a job agree on: its members, its settings, the changes under way and, through
- * an {@link Extension}, its names. It is a pure function of the log's entries, so every PE has the
- * same. For one thread.
+ * All that the PEs of a job agree on: its members, its settings, the changes under way, its names
+ * through an {@link Extension}, and its replicated objects. It is a pure function of the log's
+ * entries, so every PE has the same. For one thread.
  */
 public final class JobState {
   private final Extension extension;
+  private final ObjectState objects;
   private final MemberTable members = new MemberTable();
   private final Sessions sessions = new Sessions();
   private final Suspicions suspicions = new Suspicions(members);
   private final Agreements agreements = new Agreements(members, this::reply);
   private final Rounds rounds = new Rounds(members, new RoundOutcomes());
   private long index = -1;
+  private long controlChanges;
 
   /** Creates the state of a PE that rejoins, which is empty until its first snapshot. */
-  public JobState(Extension extension) {
+  public JobState(Extension extension, ObjectState objects) {
     this.extension = extension;
+    this.objects = objects;
   }
 
-  /** Creates the state of a new job. */
-  public JobState(Extension extension, List<Member> initialMembers) {
-    this(extension);
+  /** Creates the state of a new job of a fixed size. */
+  public JobState(Extension extension, ObjectState objects, List<Member> initialMembers) {
+    this(extension, objects);
     members.initialize(initialMembers);
     index = 0;
+  }
+
+  /**
+   * Returns the state of a new open job, which has only its founder.
+   *
+   * @param listedHosts of how many hosts a majority must be up, or 0 for a job on one host
+   */
+  public static JobState open(
+      Extension extension, ObjectState objects, Member founder, int size, int listedHosts) {
+    JobState state = new JobState(extension, objects);
+    state.members.initializeOpen(founder, size, listedHosts);
+    state.index = 0;
+    extension.onMembersChanged(state);
+    return state;
   }
 
   public MemberTable memberTable() {
@@ -70,6 +87,13 @@ public final class JobState {
     return index;
   }
 
+  /**
+   * Returns a number that changes with all but the use of replicated objects. It is not replicated.
+   */
+  public long controlChanges() {
+    return controlChanges;
+  }
+
   public void apply(long next, byte[] command) {
     index = next;
     if (command.length > 0) {
@@ -77,15 +101,24 @@ public final class JobState {
       MemberId sender = entry.request().sender();
       if (sender.equals(MemberId.NOBODY) || (members.isLiving(sender) && sessions.accept(entry))) {
         List<Member> before = members.all();
+        long hostsBefore = members.hostChanges();
         apply(entry.request(), entry.command());
         // If the voters have changed, the same accusers may now be a majority.
         if (entry.command() instanceof Command.Suspect || !before.equals(members.all())) {
           expelAccused();
         }
+        if (!before.equals(members.all()) || hostsBefore != members.hostChanges()) {
+          objects.onMembersChanged(members);
+        }
+        if (!(entry.command() instanceof Command.Update
+            || entry.command() instanceof Command.Barrier)) {
+          controlChanges++;
+        }
       }
     }
   }
 
+  /** Returns all but the contents of the replicated objects; see {@link JobSnapshot}. */
   public byte[] snapshot() {
     Encoder out = new Encoder().putInt(LogEntry.VERSION).putLong(index);
     members.write(out);
@@ -94,6 +127,7 @@ public final class JobState {
     agreements.write(out);
     rounds.write(out);
     extension.write(out);
+    objects.write(out);
     return out.toBytes();
   }
 
@@ -106,10 +140,16 @@ public final class JobState {
     agreements.read(in);
     rounds.read(in);
     extension.read(in);
+    objects.read(in);
+    controlChanges++;
   }
 
   boolean hasExpired(Command.Join join) {
     return rounds.hasExpired(join);
+  }
+
+  ObjectState objects() {
+    return objects;
   }
 
   Sessions sessions() {
@@ -156,6 +196,13 @@ public final class JobState {
       case Command.Withdraw(var attemptId) -> rounds.withdraw(attemptId);
       case Command.Vote vote -> agreements.vote(request, vote);
       case Command.Extended(byte[] bytes) -> extension.apply(request, new Decoder(bytes), this);
+      case Command.Update(byte[] bytes) -> {
+        byte[] reply = objects.apply(request.sender(), bytes, members);
+        if (reply != null) {
+          sessions.reply(request, reply);
+        }
+      }
+      case Command.Barrier() -> sessions.reply(request, new byte[0]);
     }
   }
 

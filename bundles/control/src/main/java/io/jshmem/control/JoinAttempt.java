@@ -41,6 +41,7 @@ public final class JoinAttempt {
   private volatile Command.Join request;
   private volatile boolean isTaken;
   private volatile boolean hasContact;
+  private volatile boolean isRestoring;
   private long ticks;
 
   JoinAttempt(JobState state, Consensus consensus, int pe, String attemptId, String host) {
@@ -69,7 +70,7 @@ public final class JoinAttempt {
 
   /** Returns whether any member has answered. */
   public boolean hasContact() {
-    return hasContact;
+    return hasContact || isRestoring;
   }
 
   /** Returns whether the job still has a member with this PE's number. */
@@ -107,6 +108,7 @@ public final class JoinAttempt {
   }
 
   void tick() {
+    isRestoring = consensus.isRestoring();
     if (consensus.areContactsDead()) {
       fail(new AbortedException());
     } else if (!admission.isDone() && hasContact && ticks++ % TICKS_PER_REQUEST == 0) {

@@ -13,7 +13,7 @@ import java.util.List;
  */
 record LogEntry(RequestId request, List<Long> collected, Command command) {
   /** Raised whenever a command or the snapshot changes its bytes or its meaning. */
-  static final int VERSION = 1;
+  static final int VERSION = 2;
 
   static LogEntry unnumbered(MemberId sender, Command command) {
     return new LogEntry(new RequestId(sender, 0), List.of(), command);

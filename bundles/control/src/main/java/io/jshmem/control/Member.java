@@ -25,8 +25,16 @@ public record Member(
     ENDED
   }
 
+  static final String RESIGNED = "has stopped";
+  private static final String NOT_JOINED = "has not joined";
+
   public static Member initial(int pe, String host, String address) {
     return new Member(new MemberId(pe, 0), host, address, Status.ACTIVE, false, "");
+  }
+
+  /** Returns what stands for a number of an open job that no PE has had yet. */
+  static Member vacant(int pe) {
+    return new Member(new MemberId(pe, 0), "", "", Status.ENDED, false, NOT_JOINED);
   }
 
   static Member read(Decoder in) {
@@ -45,6 +53,11 @@ public record Member(
 
   public boolean hasFailed() {
     return status == Status.EXPELLED || status == Status.ENDED;
+  }
+
+  /** Returns whether it has never joined, or has resigned. */
+  public boolean isVacantByChoice() {
+    return cause.equals(NOT_JOINED) || cause.equals(RESIGNED);
   }
 
   /** Returns whether its runtime takes part in the steps that need every member. */

@@ -3,11 +3,14 @@ package io.jshmem.control;
 import io.jshmem.spi.support.Decoder;
 import io.jshmem.spi.support.Encoder;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.function.ToLongFunction;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /**
@@ -19,7 +22,7 @@ public final class MemberTable {
   /** A job on one host cannot lose a host, but a voter's process may still die or pause. */
   private static final int VOTERS_OF_ONE_HOST = 3;
 
-  private static final Command.Heartbeat NO_HEARTBEAT = new Command.Heartbeat(0, 0);
+  private static final Command.Heartbeat NO_HEARTBEAT = new Command.Heartbeat(0, 0, -1, -1);
 
   /** What changes too often to be in a {@link Member}. */
   private static final class Progress {
@@ -36,6 +39,9 @@ public final class MemberTable {
   private List<Member> members = List.of();
   private final List<Progress> progress = new ArrayList<>();
   private long lastFailure;
+  private boolean isOpen;
+  private int listedHosts;
+  private long hostChanges;
 
   void initialize(List<Member> initialMembers) {
     members = List.copyOf(initialMembers);
@@ -47,6 +53,52 @@ public final class MemberTable {
         .limit(VOTERS_OF_ONE_HOST)
         .skip(1)
         .forEach(member -> promote(get(member.pe())));
+  }
+
+  void initializeOpen(Member founder, int size, int hosts) {
+    members =
+        IntStream.range(0, size)
+            .mapToObj(pe -> pe == founder.pe() ? founder.asVoter(true) : Member.vacant(pe))
+            .toList();
+    members.forEach(_ -> progress.add(new Progress()));
+    isOpen = true;
+    listedHosts = hosts;
+  }
+
+  /** Returns whether members come and go. */
+  public boolean isOpen() {
+    return isOpen;
+  }
+
+  /** Returns of how many hosts an open job needs a majority. It is 0 for every other job. */
+  public int listedHosts() {
+    return listedHosts;
+  }
+
+  /**
+   * Returns the listed host that a member represents, or -1. No other process does at that time.
+   */
+  public int representedHost(int pe) {
+    return get(pe).hasFailed() ? -1 : lastHeartbeat(pe).host();
+  }
+
+  /**
+   * Returns the highest value that a majority has reached, or -1 if there is none: a majority of
+   * the listed hosts where there are any, and else of the voters.
+   */
+  public long reachedByMajority(ToLongFunction<Member> value) {
+    long[] values = listedHosts == 0 ? voters().mapToLong(value).toArray() : new long[listedHosts];
+    if (listedHosts > 0) {
+      Arrays.fill(values, -1);
+      for (Member member : members) {
+        int host = representedHost(member.pe());
+        if (host >= 0 && lastHeartbeat(member.pe()).seenIndex() >= 0) {
+          values[host] = Math.max(values[host], value.applyAsLong(member));
+        }
+      }
+    }
+    Arrays.sort(values);
+    return values.length == 0 ? -1 : values[(values.length - 1) / 2];
   }
 
   /** Returns the latest incarnation of each PE. It is the same object until one changes. */
@@ -77,6 +129,13 @@ public final class MemberTable {
         && !get(id.pe()).hasFailed();
   }
 
+  /**
+   * Returns a number that changes when a member begins to speak for a host. It is not replicated.
+   */
+  long hostChanges() {
+    return hostChanges;
+  }
+
   boolean isOnOneHost() {
     String host = null;
     for (Member member : members) {
@@ -99,7 +158,7 @@ public final class MemberTable {
   }
 
   /** Returns the index of the last entry that declared a member failed, or 0. */
-  long lastFailure() {
+  public long lastFailure() {
     return lastFailure;
   }
 
@@ -123,6 +182,7 @@ public final class MemberTable {
   void recordHeartbeat(int pe, Command.Heartbeat heartbeat) {
     Progress own = progress.get(pe);
     if (own.heartbeats == 0 || heartbeat.sentAt() - own.heartbeat.sentAt() > 0) {
+      hostChanges += own.heartbeat.seenIndex() < 0 && heartbeat.seenIndex() >= 0 ? 1 : 0;
       own.heartbeat = heartbeat;
       own.heartbeats++;
       promote(get(pe));
@@ -165,7 +225,9 @@ public final class MemberTable {
   }
 
   void write(Encoder out) {
-    out.putLong(lastFailure)
+    out.putBoolean(isOpen)
+        .putInt(listedHosts)
+        .putLong(lastFailure)
         .putAll(members, member -> member.write(out))
         .putAll(
             progress,
@@ -176,6 +238,8 @@ public final class MemberTable {
   }
 
   void read(Decoder in) {
+    isOpen = in.getBoolean();
+    listedHosts = in.getInt();
     lastFailure = in.getLong();
     List<Member> read = in.getAll(() -> Member.read(in));
     members = read.equals(members) ? members : read;
@@ -208,7 +272,9 @@ public final class MemberTable {
     if (member.isVoter() || (member.status() != Member.Status.ACTIVE && voters().count() < 2)) {
       return;
     }
-    if (isOnOneHost()) {
+    if (listedHosts > 0) {
+      promoteRepresentative(member);
+    } else if (isOnOneHost()) {
       if (voters().count() < VOTERS_OF_ONE_HOST) {
         set(member.asVoter(true));
       }
@@ -218,6 +284,19 @@ public final class MemberTable {
       Set<String> hosts = new HashSet<>();
       voters()
           .filter(voter -> !hosts.add(voter.host()))
+          .forEach(voter -> set(voter.asVoter(false)));
+    }
+  }
+
+  /**
+   * Where hosts are listed, their representatives vote. So no other host is needed for a majority,
+   * and a PE that takes a host over knows that its last voter has ended.
+   */
+  private void promoteRepresentative(Member member) {
+    if (representedHost(member.pe()) >= 0 && voters().count() < MOST_VOTERS) {
+      set(member.asVoter(true));
+      voters()
+          .filter(voter -> heartbeats(voter.pe()) > 0 && representedHost(voter.pe()) < 0)
           .forEach(voter -> set(voter.asVoter(false)));
     }
   }

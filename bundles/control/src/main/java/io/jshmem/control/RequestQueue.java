@@ -23,6 +23,14 @@ final class RequestQueue implements Proposer {
   private static final long FIRST_RETRY_NANOS = 300_000_000;
   private static final long LONGEST_RETRY_NANOS = 1_200_000_000;
 
+  /** Large commands get longer, or their repeats would fill a slow link. */
+  private static final long RETRY_NANOS_PER_BYTE = 2_000;
+
+  /** Further commands wait, so that heartbeats are never far behind and no queue overflows. */
+  private static final long WINDOW_BYTES = 1 << 20;
+
+  private static final int WINDOW_COMMANDS = 512;
+
   private record Submission(Command command, @Nullable CompletableFuture<byte[]> reply) {
     /**
      * A vote never fails for lack of a majority: the others may still count it, and its caller must
@@ -48,6 +56,8 @@ final class RequestQueue implements Proposer {
 
   private volatile @Nullable Supplier<RuntimeException> closedBy;
   private long lastSequence;
+  private long unappliedBytes;
+  private boolean hasProgressed;
   private long leaderChanges;
   private long retryAt;
   private long retryNanos = FIRST_RETRY_NANOS;
@@ -71,26 +81,39 @@ final class RequestQueue implements Proposer {
   }
 
   boolean hasSubmissions() {
-    return !submissions.isEmpty();
+    return !submissions.isEmpty() && !isWindowFull();
   }
 
   boolean isIdle() {
     return submissions.isEmpty() && unapplied.isEmpty();
   }
 
-  /** Proposes what is new, and repeats what may have been lost. */
-  void send(MemberId self, long now, boolean hasMajority) {
+  /**
+   * Proposes what is new, and repeats what may have been lost.
+   *
+   * @param isRefusing whether the log cannot take new requests at present
+   */
+  void send(MemberId self, long now, boolean isRefusing) {
+    // One command of each batch is enough to say which replies have been received.
+    boolean isFirst = true;
     boolean hasNewLeader = leaderChanges != consensus.leaderChanges();
     leaderChanges = consensus.leaderChanges();
-    if (unapplied.isEmpty()) {
+    if (hasProgressed || unapplied.isEmpty()) {
+      hasProgressed = false;
+      retryNanos = FIRST_RETRY_NANOS;
       retryAt = now + retryNanos;
-    } else if (hasNewLeader || now - retryAt > 0) {
+    }
+    if (!unapplied.isEmpty()
+        && (hasNewLeader || now - retryAt > unappliedBytes * RETRY_NANOS_PER_BYTE)) {
       retryNanos = hasNewLeader ? FIRST_RETRY_NANOS : Math.min(2 * retryNanos, LONGEST_RETRY_NANOS);
       retryAt = now + retryNanos;
-      unapplied.forEach((sequence, command) -> propose(self, sequence, command));
+      unapplied.forEach(
+          (sequence, command) ->
+              propose(self, sequence, command, sequence.equals(unapplied.firstKey())));
     }
-    for (Submission next = submissions.poll(); next != null; next = submissions.poll()) {
-      if (!hasMajority && next.needsMajority()) {
+    for (Submission next;
+        (isRefusing || !isWindowFull()) && (next = submissions.poll()) != null; ) {
+      if (isRefusing && next.needsMajority()) {
         refused.add(next);
         continue;
       }
@@ -98,18 +121,24 @@ final class RequestQueue implements Proposer {
       if (next.reply != null) {
         unanswered.put(lastSequence, next);
       }
-      propose(self, lastSequence, next.command);
+      unappliedBytes += bytesOf(next.command);
+      propose(self, lastSequence, next.command, isFirst);
+      isFirst = false;
     }
   }
 
   /**
    * Drops the commands that the state has applied, and completes the requests that have replies.
    */
-  void receive(int pe, long now) {
+  void receive(int pe) {
     if (!unapplied.isEmpty() && unapplied.firstKey() <= sessions.lastSequence(pe)) {
-      unapplied.headMap(sessions.lastSequence(pe), true).clear();
-      retryNanos = FIRST_RETRY_NANOS;
-      retryAt = now + retryNanos;
+      while (!unapplied.isEmpty() && unapplied.firstKey() <= sessions.lastSequence(pe)) {
+        unappliedBytes -= bytesOf(unapplied.pollFirstEntry().getValue());
+      }
+      if (!submissions.isEmpty()) {
+        wake.run();
+      }
+      hasProgressed = true;
     }
     sessions
         .replies(pe)
@@ -151,13 +180,27 @@ final class RequestQueue implements Proposer {
 
   /** Proposes a command that may be lost, or applied twice. */
   void propose(MemberId self, Command command) {
-    propose(self, 0, command);
+    propose(self, 0, command, true);
   }
 
-  private void propose(MemberId self, long sequence, Command command) {
-    List<Long> collected = new ArrayList<>(sessions.replies(self.pe()).keySet());
-    collected.removeIf(unanswered::containsKey);
+  private void propose(MemberId self, long sequence, Command command, boolean collects) {
+    List<Long> collected = new ArrayList<>();
+    if (collects) {
+      for (Long replied : sessions.replies(self.pe()).keySet()) {
+        if (!unanswered.containsKey(replied)) {
+          collected.add(replied);
+        }
+      }
+    }
     consensus.propose(new LogEntry(new RequestId(self, sequence), collected, command).encode());
+  }
+
+  private boolean isWindowFull() {
+    return unappliedBytes >= WINDOW_BYTES || unapplied.size() >= WINDOW_COMMANDS;
+  }
+
+  private static int bytesOf(Command command) {
+    return command instanceof Command.Update(byte[] bytes) ? bytes.length : 0;
   }
 
   private void add(Submission submission) {

@@ -28,13 +28,18 @@ final class StateMachineAdapter implements StateMachine {
   }
 
   @Override
-  public byte[] snapshot() {
-    return state.snapshot();
+  public Snapshot snapshot() {
+    return new JobSnapshot(state);
   }
 
   @Override
-  public void restore(byte[] snapshot) {
-    state.restore(snapshot);
+  public Restore restore() {
+    return new JobSnapshot.Builder(state);
+  }
+
+  @Override
+  public long bytes() {
+    return state.objects().bytes();
   }
 
   @Override

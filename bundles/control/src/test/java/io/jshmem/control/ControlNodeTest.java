@@ -9,6 +9,7 @@ import io.jshmem.spi.StateMachine;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.List;
+import java.util.Optional;
 import java.util.Queue;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
@@ -87,7 +88,8 @@ class ControlNodeTest {
     Timeouts timeouts = new Timeouts(Duration.ofSeconds(6), Duration.ofSeconds(30));
     node =
         new ControlNode(
-            new ControlNode.Setup(0, FaultModel.PARTITION, timeouts, () -> now, () -> {}),
+            new ControlNode.Setup(
+                0, FaultModel.PARTITION, timeouts, () -> now, () -> {}, Optional::empty),
             new Log(),
             job.state);
     node.attach(new HealthyPe());

@@ -17,7 +17,9 @@ class LogEntryTest {
   private static final Map<String, String> TEXTS = Map.of("", "ü\0", "long", "x".repeat(1_000));
   private static final List<Command> COMMANDS =
       List.of(
-          new Command.Heartbeat(Long.MIN_VALUE, 6),
+          new Command.Heartbeat(Long.MIN_VALUE, 6, 2, 7),
+          new Command.Update(new byte[] {3}),
+          new Command.Barrier(),
           new Command.Suspect(List.of(ONE, OTHER), List.of(OTHER)),
           new Command.Arbitrate(ONE),
           new Command.Ended(ONE, "has ended"),
@@ -37,11 +39,8 @@ class LogEntryTest {
       LogEntry entry = new LogEntry(new RequestId(ONE, 5), List.of(1L, 4L), command);
       LogEntry read = LogEntry.decode(entry.encode());
 
-      if (command instanceof Command.Extended(byte[] bytes)) {
-        assertThat(((Command.Extended) read.command()).bytes()).isEqualTo(bytes);
-      } else {
-        assertThat(read).isEqualTo(entry);
-      }
+      assertThat(read).usingRecursiveComparison().isEqualTo(entry);
+      assertThat(read.command()).hasSameClassAs(command);
     }
     assertThat(COMMANDS.stream().<Class<?>>map(Command::getClass))
         .containsExactlyInAnyOrderElementsOf(kindsOf(Command.class).toList());

@@ -51,6 +51,7 @@ final class TestJob {
     state =
         new JobState(
             new Counter(),
+            new NoObjects(),
             IntStream.range(0, hosts.length())
                 .mapToObj(pe -> Member.initial(pe, hosts.substring(pe, pe + 1), "first" + pe))
                 .toList());
@@ -84,7 +85,7 @@ final class TestJob {
   }
 
   void apply(LogEntry entry) {
-    JobState copy = new JobState(new Counter());
+    JobState copy = new JobState(new Counter(), new NoObjects());
     copy.restore(state.snapshot());
     long index = state.index() + 1;
     state.apply(index, entry.encode());
@@ -97,7 +98,7 @@ final class TestJob {
   }
 
   void beat(int pe) {
-    apply(LogEntry.unnumbered(id(pe), new Command.Heartbeat(++clock, 1_000)));
+    apply(LogEntry.unnumbered(id(pe), new Command.Heartbeat(++clock, 1_000, -1, -1)));
   }
 
   void suspect(int accuser, int... silent) {

@@ -8,7 +8,6 @@ import io.jshmem.StartupException;
 import io.jshmem.control.JobState;
 import io.jshmem.control.Member;
 import io.jshmem.control.Round;
-import io.jshmem.control.driver.ControlThread;
 import io.jshmem.control.routing.RoutePlan;
 import io.jshmem.control.swap.ComponentContainer;
 import io.jshmem.names.RecoveredState;
@@ -24,6 +23,7 @@ import io.jshmem.spi.Rendezvous;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.OptionalInt;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
@@ -36,6 +36,7 @@ final class Bootstrap {
   private static final String ERROR = "error";
   private static final String HOST = "host";
   private static final String LOG = "log";
+  private static final String RESTORES = "restores names";
 
   private final JobSetup setup;
   private final ConfiguredJob job;
@@ -72,12 +73,17 @@ final class Bootstrap {
     if (resources.store() != null) {
       step(
           () -> {
+            pe.objects.replicated.offerStore();
+            pe.objects.replicated.start(() -> requireAll(pe.data.members()));
             pe.nameLifecycle.recover(
                 requireNonNull(recovered), new StoreComparison(heaps, job.size()));
             pe.nameLifecycle.start();
             return Map.of();
           });
       pe.nameLifecycle.afterAllStarted();
+      restoreNames(pe, heaps);
+    } else {
+      pe.objects.replicated.start(() -> {});
     }
     // Wait for the first lease. From then on, the others apply job.failure-timeout to this PE.
     resources.log().requireMajority();
@@ -91,24 +97,51 @@ final class Bootstrap {
     return pe;
   }
 
+  /** The store may be loaded from any PE's files. */
+  private static void requireAll(MembershipView members) {
+    members
+        .pes()
+        .filter(members::hasFailed)
+        .findAny()
+        .ifPresent(
+            failed -> {
+              throw members.failure(failed);
+            });
+  }
+
+  /** Several PEs may see the file of a restore. The first reads it, and then each removes it. */
+  private void restoreNames(JoinedPe pe, List<Map<String, String>> heaps) {
+    OptionalInt reader =
+        IntStream.range(0, job.size())
+            .filter(any -> heaps.get(any).containsKey(RESTORES))
+            .findFirst();
+    if (reader.isPresent()) {
+      step(
+          () -> {
+            if (reader.getAsInt() == job.pe()) {
+              pe.backups.restoreNames();
+            }
+            return Map.of();
+          });
+      step(
+          () -> {
+            pe.backups.removeRestoredNames();
+            return Map.of();
+          });
+    }
+  }
+
   private Map<String, String> createRegion(ComponentContainer container, int pesOnHost) {
-    ControlThread log =
-        teardown.add(new ControlThread(job, components.consensus(), rendezvous, List.of()));
+    SharedState state =
+        SharedState.open(job, components.consensus(), container, rendezvous, List.of(), teardown);
     PeResources prepared =
-        PeResources.prepare(
-            setup,
-            components,
-            container,
-            rendezvous,
-            log,
-            PeResources.emptyNames(job),
-            pesOnHost,
-            teardown);
+        PeResources.prepare(setup, components, container, rendezvous, state, pesOnHost, teardown);
     resources = prepared;
     return Sections.join(
         prepared.regions().info(),
         prepared.store() == null ? Map.of() : prepared.store().peerInfo(),
-        Map.of(HOST, PeResources.host(rendezvous), LOG, log.address()));
+        Map.of(HOST, PeResources.host(rendezvous), LOG, state.log().address()),
+        Backups.restoredNames(job).isPresent() ? Map.of(RESTORES, "") : Map.of());
   }
 
   /**
@@ -135,7 +168,9 @@ final class Bootstrap {
                         requireNonNull(heaps.get(pe).get(HOST)),
                         requireNonNull(heaps.get(pe).get(LOG))))
             .toList();
-    resources.log().load(new JobState(resources.names(), initialMembers));
+    resources
+        .log()
+        .load(new JobState(resources.state().names(), resources.state().objects(), initialMembers));
     joined = new JoinedPe(resources, Regions.jobId(heaps), MembershipView.atStart(job), teardown);
     plan = joined.transports.plan(job, components.transports(), true);
     return plan.start();

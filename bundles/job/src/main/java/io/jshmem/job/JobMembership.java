@@ -8,7 +8,9 @@ import io.jshmem.runtime.pe.MembershipUpdater;
 import io.jshmem.runtime.pe.MembershipView;
 import io.jshmem.runtime.team.TeamMembers;
 import io.jshmem.runtime.team.Teams;
+import java.util.Collections;
 import java.util.SortedSet;
+import java.util.TreeSet;
 
 /** The members as the program sees them. They can be read after the PE is out of the job. */
 record JobMembership(
@@ -18,6 +20,18 @@ record JobMembership(
     TeamMembers world,
     Teams teams)
     implements Membership {
+  @Override
+  public boolean isOpen() {
+    return pe.job().isOpen();
+  }
+
+  @Override
+  public SortedSet<Integer> members() {
+    SortedSet<Integer> members = new TreeSet<>(membership.pes().boxed().toList());
+    members.removeAll(failed());
+    return Collections.unmodifiableSortedSet(members);
+  }
+
   @Override
   public SortedSet<Integer> failed() {
     return updater.failed();

@@ -35,7 +35,7 @@ enum JobMode {
     }
 
     @Override
-    PeerWatch peerWatch(ControlParts parts, Rendezvous rendezvous) {
+    PeerWatch peerWatch(ControlParts parts, Rendezvous rendezvous, String jobId) {
       return new PeerWatch() {
         @Override
         public void poll() {
@@ -78,8 +78,8 @@ enum JobMode {
     }
 
     @Override
-    PeerWatch peerWatch(ControlParts parts, Rendezvous rendezvous) {
-      return parts.peerMonitor(rendezvous);
+    PeerWatch peerWatch(ControlParts parts, Rendezvous rendezvous, String jobId) {
+      return parts.peerMonitor(rendezvous, jobId);
     }
 
     @Override
@@ -103,7 +103,7 @@ enum JobMode {
 
   abstract Locks locks(DataPlane data, PeResources resources, LongSupplier tokenRanges);
 
-  abstract PeerWatch peerWatch(ControlParts parts, Rendezvous rendezvous);
+  abstract PeerWatch peerWatch(ControlParts parts, Rendezvous rendezvous, String jobId);
 
   /** Tells the host whether the job would survive this PE's failure. */
   abstract void onJoined(Host host);

@@ -1,7 +1,9 @@
 package io.jshmem.job;
 
 import io.jshmem.Components;
+import io.jshmem.Membership;
 import io.jshmem.ShmemException;
+import io.jshmem.control.driver.ControlThread;
 import io.jshmem.control.failure.PeerWatch;
 import io.jshmem.control.plane.ControlParts;
 import io.jshmem.control.plane.ControlPlane;
@@ -16,14 +18,10 @@ import io.jshmem.names.local.NameLifecycle;
 import io.jshmem.runtime.DataPlane;
 import io.jshmem.runtime.config.ConfiguredJob;
 import io.jshmem.runtime.pe.MembershipView;
-import io.jshmem.runtime.select.Catalog;
-import io.jshmem.runtime.select.Framework;
-import io.jshmem.runtime.select.Selection;
 import io.jshmem.runtime.util.Sections;
-import io.jshmem.spi.DirectoryComponent;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
-import java.util.function.Supplier;
 
 /**
  * A PE in a job. It puts together the data plane, the control plane, the names and the management.
@@ -37,6 +35,8 @@ final class JoinedPe {
   final PeerWatch peers;
   final Management management;
   final JobMode mode;
+  final ControlThread log;
+  final Backups backups;
 
   private final ControlPlane control;
   private final Departure departure;
@@ -60,18 +60,15 @@ final class JoinedPe {
                 members,
                 resources.rendezvous(),
                 new FlightRecorderEvents());
-    // The directory is selected at its first use, so that a container can do without one, or get it
-    // later. The supplier must not capture the resources, whose catalog would keep replaced bundles
-    // loaded.
-    Supplier<DirectoryComponent> directory =
-        () -> new Selection<>(Framework.DIRECTORY, new Catalog(container.components()), job).best();
-    objects = new ProgramObjects(data, resources, directory);
+    objects = new ProgramObjects(data, resources);
+    log = resources.log();
+    backups = new Backups(job, objects);
     teardown.add(objects.names);
 
     ControlParts parts = new ControlParts(data, resources.log(), resources.rendezvous());
     transports = teardown.add(parts.links().transports());
     nameLifecycle = teardown.add(objects.names.lifecycle());
-    peers = mode.peerWatch(parts, resources.rendezvous());
+    peers = mode.peerWatch(parts, resources.rendezvous(), jobId);
     Map<String, String> shared = SharedSettings.info(job, resources.components());
     AdmissionSteps admissions =
         teardown.add(parts.admissions(objects.teams, () -> rejoinInfo(jobId, shared)));
@@ -80,10 +77,13 @@ final class JoinedPe {
     control = teardown.add(parts.connect(peers, reconfigurations));
     // The names must stop before the log is told that this PE will do nothing more.
     teardown.add(objects.names::stop);
+    teardown.add(objects.replicated);
     teardown.add(peers);
     teardown.add(container.register(reconfigurations));
     management =
-        teardown.add(new Management(data, parts.links(), control, reconfigurations, jobId));
+        teardown.add(
+            new Management(
+                data, parts.links(), control, reconfigurations, jobId, new ManagedParts()));
     components =
         new RunningComponents(
             data.pe(),
@@ -91,7 +91,7 @@ final class JoinedPe {
             selected,
             transports,
             data.atomics(),
-            directory,
+            resources.state().directory(),
             reconfigurations);
 
     Teardown program = new Teardown(job);
@@ -121,6 +121,9 @@ final class JoinedPe {
    * until the departure is over.
    */
   Departure leave() {
+    if (data.job().isOpen()) {
+      return resign();
+    }
     boolean serving = false;
     try {
       serving = finish();
@@ -179,6 +182,23 @@ final class JoinedPe {
       step.run();
     } catch (ShmemException e) {
       data.job().log(System.Logger.Level.WARNING, loss + ": " + e.getMessage());
+    }
+  }
+
+  private final class ManagedParts implements Management.JobParts {
+    @Override
+    public Membership membership() {
+      return objects.membership;
+    }
+
+    @Override
+    public Map<String, Long> metrics() {
+      return objects.metrics();
+    }
+
+    @Override
+    public void backup(Path file) {
+      backups.write(file);
     }
   }
 }

@@ -2,9 +2,10 @@ package io.jshmem.job;
 
 import io.jshmem.control.driver.ControlThread;
 import io.jshmem.control.swap.ComponentContainer;
-import io.jshmem.names.NameTable;
 import io.jshmem.names.local.LocalStoreEnvironment;
 import io.jshmem.names.store.Store;
+import io.jshmem.replicated.local.ReplicatedObjects;
+import io.jshmem.replicated.store.ObjectFolder;
 import io.jshmem.runtime.config.ConfiguredJob;
 import io.jshmem.runtime.config.Parameters;
 import io.jshmem.runtime.memory.Regions;
@@ -12,7 +13,6 @@ import io.jshmem.runtime.memory.SharedMemory;
 import io.jshmem.runtime.select.Catalog;
 import io.jshmem.runtime.select.JobSetup;
 import io.jshmem.runtime.select.SelectedComponents;
-import io.jshmem.spi.Job;
 import io.jshmem.spi.Rendezvous;
 import java.net.InetAddress;
 import java.util.Optional;
@@ -25,27 +25,31 @@ record PeResources(
     ComponentContainer container,
     Catalog catalog,
     Rendezvous rendezvous,
-    ControlThread log,
-    NameTable names,
+    SharedState state,
     Regions regions,
-    @Nullable Store store) {
+    @Nullable Store store,
+    @Nullable ObjectFolder objectFolder) {
   /** Opens the store, if there is one, and creates the region. */
   static PeResources prepare(
       JobSetup setup,
       SelectedComponents components,
       ComponentContainer container,
       Rendezvous rendezvous,
-      ControlThread log,
-      NameTable names,
+      SharedState state,
       int pesOnHost,
       Teardown teardown) {
     ConfiguredJob job = setup.job();
     Store store =
         job.get(Parameters.STORE)
+            .filter(_ -> !job.isOpen())
             .map(
                 folder ->
                     teardown.add(
                         Store.open(job, folder, job.givenName(), new LocalStoreEnvironment(job))))
+            .orElse(null);
+    ObjectFolder objects =
+        job.get(Parameters.STORE)
+            .map(folder -> teardown.add(ReplicatedObjects.openFolder(folder, job)))
             .orElse(null);
     Regions regions =
         teardown.add(
@@ -55,11 +59,11 @@ record PeResources(
                 JobMode.of(job).livenessLocks()));
     regions.create(pesOnHost);
     return new PeResources(
-        job, components, container, setup.catalog(), rendezvous, log, names, regions, store);
+        job, components, container, setup.catalog(), rendezvous, state, regions, store, objects);
   }
 
-  static NameTable emptyNames(Job job) {
-    return new NameTable(Regions.layoutFor(job).namedBytes());
+  ControlThread log() {
+    return state.log();
   }
 
   /** Returns an id of this host, which is the same for the PEs that no network separates. */

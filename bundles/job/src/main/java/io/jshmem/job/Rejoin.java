@@ -10,13 +10,13 @@ import io.jshmem.control.Member;
 import io.jshmem.control.MemberId;
 import io.jshmem.control.Round;
 import io.jshmem.control.driver.ControlThread;
+import io.jshmem.control.driver.LogReplies;
 import io.jshmem.control.failure.MemberNotice;
 import io.jshmem.control.rejoin.AdmissionSteps;
 import io.jshmem.control.rejoin.HeapExchange;
 import io.jshmem.control.rejoin.RejoinInfo;
 import io.jshmem.control.routing.RoutePlan;
 import io.jshmem.control.swap.ComponentContainer;
-import io.jshmem.names.NameTable;
 import io.jshmem.runtime.config.ConfiguredJob;
 import io.jshmem.runtime.config.Parameters;
 import io.jshmem.runtime.pe.Incarnation;
@@ -63,13 +63,15 @@ final class Rejoin {
   private final Teardown teardown;
   private final String attemptId = UUID.randomUUID().toString();
   private final Deadline contact = Deadline.after(CONTACT_TIMEOUT);
-  private final NameTable names;
+  private final ComponentContainer container;
+  private final SharedState state;
   private final ControlThread log;
   private final JoinAttempt attempt;
 
   Rejoin(
       JobSetup setup,
       ConsensusComponent consensus,
+      ComponentContainer container,
       Rendezvous rendezvous,
       List<String> contacts,
       Deadline deadline,
@@ -78,16 +80,20 @@ final class Rejoin {
     this.rendezvous = rendezvous;
     this.deadline = deadline;
     this.teardown = teardown;
-    this.names = PeResources.emptyNames(setup.job());
-    this.log = teardown.add(new ControlThread(setup.job(), consensus, rendezvous, contacts));
-    this.attempt = log.load(new JobState(names)).join(attemptId, PeResources.host(rendezvous));
+    this.container = container;
+    this.state =
+        SharedState.open(setup.job(), consensus, container, rendezvous, contacts, teardown);
+    this.log = state.log();
+    this.attempt =
+        log.load(new JobState(state.names(), state.objects()))
+            .join(attemptId, PeResources.host(rendezvous));
   }
 
   /** Returns the PE, or nothing if the job has changed or ended and a new attempt is due. */
-  Optional<JoinedPe> run(ComponentContainer container) {
+  Optional<JoinedPe> run() {
     try (HeapExchange heaps = HeapExchange.listen(attemptId)) {
       log.start();
-      return Optional.of(run(container, heaps));
+      return Optional.of(run(heaps));
     } catch (JoinAttempt.AbortedException e) {
       log.resign();
       return Optional.empty();
@@ -97,28 +103,39 @@ final class Rejoin {
     }
   }
 
-  private JoinedPe run(ComponentContainer container, HeapExchange heaps) {
+  /** Returns whether the job has another member with this PE's number. */
+  boolean isTaken() {
+    return attempt.isTaken();
+  }
+
+  private JoinedPe run(HeapExchange heaps) {
     JoinAttempt.JoinResponse response = await(attempt.response());
-    ConfiguredJob job =
-        new ConfiguredJob(
-            given.job().settings().overriddenBy(response.settings()), given.job().host());
-    JobSetup setup = new JobSetup(given.catalog(), job);
-    SelectedComponents components = SelectedComponents.of(setup.catalog(), job);
+
     SortedMap<Integer, RejoinInfo> others = new TreeMap<>();
     response.reports().forEach((other, report) -> others.put(other, RejoinInfo.of(report)));
     Map<String, String> shared = new HashMap<>(others.firstEntry().getValue().shared());
     String jobId = requireNonNull(shared.remove(RejoinInfo.JOB_ID));
+    ConfiguredJob job =
+        SharedSettings.allowRaisedSizes(
+            given.job().with(given.job().settings().overriddenBy(response.settings())), shared);
+    JobSetup setup = new JobSetup(given.catalog(), job);
+    SelectedComponents components = SelectedComponents.of(setup.catalog(), job);
     SharedSettings.requireSame(
         others.firstKey(), shared, job.pe(), SharedSettings.info(job, components));
     // Ask for room for one PE only: the others on this host have already taken theirs.
     PeResources resources =
-        PeResources.prepare(setup, components, container, rendezvous, log, names, 1, teardown);
+        PeResources.prepare(setup, components, container, rendezvous, state, 1, teardown);
     resources.regions().unlink();
     JoinedPe joined = catchUp(resources, jobId, response, others, heaps);
     joined.peers.start();
     await(attempt.admission());
-    log.requireMajority();
     joined.nameLifecycle.start();
+    // An open job may need this PE's notice and its host before it has a majority.
+    if (!job.isOpen()) {
+      log.requireMajority();
+      joined.objects.replicated.offerStore();
+      joined.objects.replicated.start(this::pause);
+    }
     joined.mode.onJoined(job.host());
     return joined;
   }
@@ -153,7 +170,7 @@ final class Rejoin {
       plan.commit();
       Map<String, String> lost =
           joined.nameLifecycle.catchUp(
-              others.values().stream().map(RejoinInfo::names).toList(), log, names);
+              others.values().stream().map(RejoinInfo::names).toList(), log, state.names());
       Map<String, String> shared =
           Map.of(RejoinInfo.INCARNATION, Integer.toString(response.id().incarnation()));
       attempt.caughtUp(
@@ -192,7 +209,8 @@ final class Rejoin {
   private <T> T await(CompletableFuture<T> step) {
     while (!step.isDone()) {
       if ((!attempt.hasContact() && contact.nanosLeft() <= 0)
-          || (rendezvous.seesDeaths() && MemberNotice.among(rendezvous.notices()).isEmpty())) {
+          || (rendezvous.seesDeaths() && MemberNotice.among(rendezvous.notices()).isEmpty())
+          || hasLostNumber()) {
         throw new JoinAttempt.AbortedException();
       }
       pause();
@@ -203,6 +221,16 @@ final class Rejoin {
     return step.resultNow();
   }
 
+  /** In an open job across hosts, two PEs may choose the same free number. */
+  private boolean hasLostNumber() {
+    if (!given.job().isOpen() || rendezvous.seesDeaths() || !attempt.isTaken()) {
+      return false;
+    }
+    int host =
+        LogReplies.join(log.read(job -> job.memberTable().representedHost(given.job().pe())));
+    return rendezvous.hostClaim().filter(claim -> claim.host() == host).isEmpty();
+  }
+
   private void pause() {
     requireTime(given.job(), deadline, attempt.isTaken());
     LockSupport.parkNanos(PAUSE_NANOS);
@@ -211,20 +239,25 @@ final class Rejoin {
   /** Throws if the deadline has expired, or the thread is interrupted. */
   static void requireTime(Job job, Deadline deadline, boolean isTaken) {
     if (Thread.currentThread().isInterrupted()) {
-      throw new StartupException("PE " + job.pe() + " was interrupted while rejoining the job");
+      throw new StartupException(who(job) + " was interrupted while joining the job");
     }
     if (deadline.hasExpired()) {
       throw new StartupException(
           "the job '"
               + job.name()
-              + "' is running, and did not let PE "
-              + job.pe()
-              + " rejoin within "
+              + "' is running, and did not let "
+              + who(job)
+              + (job.isOpen() ? " join" : " rejoin")
+              + " within "
               + job.joinTimeout().toMillis()
               + " ms; "
               + (isTaken
                   ? "it still has a PE of that number, so give each PE its own job.pe, and each job its own job.name. If that PE's host is gone, see `jshmem evict`"
                   : "see that no PE is paused or cut off, or raise job.join-timeout"));
     }
+  }
+
+  private static String who(Job job) {
+    return job.isOpen() ? "this PE" : "PE " + job.pe();
   }
 }

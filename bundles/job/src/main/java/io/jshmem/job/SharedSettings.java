@@ -1,5 +1,7 @@
 package io.jshmem.job;
 
+import static java.util.Objects.requireNonNull;
+
 import io.jshmem.StartupException;
 import io.jshmem.runtime.config.ConfiguredJob;
 import io.jshmem.runtime.config.Parameters;
@@ -7,6 +9,7 @@ import io.jshmem.runtime.memory.RegionLayout;
 import io.jshmem.runtime.select.Framework;
 import io.jshmem.runtime.select.SelectedComponents;
 import io.jshmem.runtime.util.Sections;
+import io.jshmem.runtime.util.Sizes;
 import io.jshmem.spi.Component;
 import io.jshmem.spi.Parameter;
 import java.util.HexFormat;
@@ -48,8 +51,7 @@ final class SharedSettings {
       info.put(shared.name(), job.get(shared).toString());
       info.put(ORIGIN + shared.name(), job.settings().origin(shared));
     }
-    info.put(
-        Parameters.STORE.name(), job.get(Parameters.STORE).isPresent() ? "a folder" : "nothing");
+    info.put(Parameters.STORE.name(), job.get(Parameters.STORE).isPresent() ? "(set)" : "(unset)");
     info.put(
         "the atomic components",
         components.atomics().stream().map(Component::name).toList().toString());
@@ -62,6 +64,29 @@ final class SharedSettings {
   /** Returns the settings with another atomic component, as after a swap. */
   static Map<String, String> withAtomic(Map<String, String> info, String atomic) {
     return Sections.join(info, Map.of(Framework.ATOMIC.name(), atomic));
+  }
+
+  /**
+   * Lets a PE rejoin with larger sizes than a running job's settings have, and takes the one that
+   * may differ out of those. The others decide where a region's parts are, so they wait for a new
+   * job.
+   */
+  static ConfiguredJob allowRaisedSizes(ConfiguredJob job, Map<String, String> running) {
+    running.remove(Parameters.NAMED_SIZE.name());
+    ConfiguredJob joining = job;
+    for (Parameter<Long> size : List.of(Parameters.HEAP_SIZE, Parameters.PRIVATE_SIZE)) {
+      String present = requireNonNull(running.get(size.name()));
+      if (job.get(size) > Long.parseLong(present)) {
+        job.log(
+            System.Logger.Level.INFO,
+            size.name()
+                + " stays at "
+                + Sizes.format(Long.parseLong(present))
+                + " until all PEs start anew");
+        joining = joining.imposing(size, present);
+      }
+    }
+    return joining;
   }
 
   static void require(List<Map<String, String>> infos) {

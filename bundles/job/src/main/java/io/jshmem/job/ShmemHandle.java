@@ -4,10 +4,12 @@ import io.jshmem.Components;
 import io.jshmem.Heap;
 import io.jshmem.Membership;
 import io.jshmem.Messages;
+import io.jshmem.Replicated;
 import io.jshmem.Shmem;
 import io.jshmem.Team;
 import io.jshmem.runtime.pe.LocalPe;
 import io.jshmem.runtime.route.Routes;
+import java.util.SortedMap;
 import org.jspecify.annotations.Nullable;
 
 /** What one {@code Shmem.init()} returns: a counted reference to a PE, which closing releases. */
@@ -52,6 +54,12 @@ final class ShmemHandle implements Shmem {
   }
 
   @Override
+  public Replicated replicated() {
+    requireOpen();
+    return objects.replicated;
+  }
+
+  @Override
   public Team world() {
     requireOpen();
     return objects.world;
@@ -83,6 +91,12 @@ final class ShmemHandle implements Shmem {
   public Membership membership() {
     requireOpen();
     return objects.membership;
+  }
+
+  @Override
+  public SortedMap<String, Long> metrics() {
+    requireOpen();
+    return joined.management.metrics();
   }
 
   @Override

@@ -65,6 +65,9 @@ final class Startup {
     onArrival.run();
     Teardown teardown = new Teardown(job);
     try {
+      if (job.isOpen()) {
+        return new OpenStartup(container, setup, components, deadline, thread).run(teardown);
+      }
       Rendezvous rendezvous = teardown.add(components.bootstrap().join(job));
       JoinedPe pe = join(rendezvous, rendezvous.seesDeaths() ? List.of() : known, teardown);
       pe.peers.open();
@@ -140,8 +143,9 @@ final class Startup {
         () -> Optional.of("the members to let it rejoin the running job '" + job.name() + "'"));
     int opened = teardown.size();
     Rejoin attempt =
-        new Rejoin(setup, components.consensus(), rendezvous, contacts, deadline, teardown);
-    Optional<JoinedPe> pe = thread.interruptibly(() -> attempt.run(container));
+        new Rejoin(
+            setup, components.consensus(), container, rendezvous, contacts, deadline, teardown);
+    Optional<JoinedPe> pe = thread.interruptibly(attempt::run);
     if (pe.isEmpty()) {
       teardown.runDownTo(opened);
     }

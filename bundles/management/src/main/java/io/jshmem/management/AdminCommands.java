@@ -1,11 +1,13 @@
 package io.jshmem.management;
 
+import io.jshmem.Membership;
 import io.jshmem.control.plane.ControlPlane;
 import io.jshmem.control.swap.Reconfigurations;
 import io.jshmem.internal.AdminMailbox;
 import io.jshmem.runtime.config.Spelling;
 import io.jshmem.runtime.pe.Presence;
 import io.jshmem.spi.Deadline;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -24,13 +26,16 @@ public final class AdminCommands {
   private final Reconfigurations reconfigurations;
   private final ControlPlane control;
   private final AdminMailbox.JobIdentity identity;
+  private final Management.JobParts parts;
 
   AdminCommands(
       Presence presence,
       StatusRequests statuses,
       ControlPlane control,
       Reconfigurations reconfigurations,
-      AdminMailbox.JobIdentity identity) {
+      AdminMailbox.JobIdentity identity,
+      Management.JobParts parts) {
+    this.parts = parts;
     this.presence = presence;
     this.statuses = statuses;
     this.reconfigurations = reconfigurations;
@@ -44,14 +49,18 @@ public final class AdminCommands {
 
   /** Returns every PE's status. */
   public String top(boolean json) {
-    List<CompletableFuture<StatusReply>> answers =
-        IntStream.range(0, identity.size()).mapToObj(this::ask).toList();
+    Membership membership = parts.membership();
+    List<Integer> pes =
+        membership.isOpen()
+            ? List.copyOf(membership.members())
+            : IntStream.range(0, identity.size()).boxed().toList();
+    List<CompletableFuture<StatusReply>> answers = pes.stream().map(this::ask).toList();
     Deadline deadline = Deadline.after(LONGEST_ANSWER);
     while (!answers.stream().allMatch(CompletableFuture::isDone) && !deadline.hasExpired()) {
       LockSupport.parkNanos(POLL_NANOS);
     }
-    for (int other = 0; other < identity.size(); other++) {
-      answers.get(other).complete(new StatusReply.Unavailable(other, "does not answer"));
+    for (int at = 0; at < pes.size(); at++) {
+      answers.get(at).complete(new StatusReply.Unavailable(pes.get(at), "does not answer"));
     }
     List<StatusReply> replies = answers.stream().map(CompletableFuture::join).toList();
     return json ? TopJson.of(identity, replies) : TopText.of(identity, replies);
@@ -63,6 +72,11 @@ public final class AdminCommands {
    */
   public void evict(int other) {
     control.evict(other);
+  }
+
+  /** Writes the named and replicated objects to a new file. */
+  public void backup(Path file) {
+    parts.backup(file);
   }
 
   /** Sets parameters, each given as NAME=VALUE. */

@@ -3,6 +3,7 @@ package io.jshmem.management;
 import io.jshmem.internal.AdminMailbox;
 import io.jshmem.runtime.util.Threads;
 import java.lang.foreign.MemorySegment;
+import java.nio.file.Path;
 import java.util.EnumMap;
 import java.util.HashSet;
 import java.util.List;
@@ -59,6 +60,7 @@ final class AdminHandler implements AutoCloseable {
         case TOP -> text = commands.top(words.contains(AdminMailbox.JSON));
         case SET -> commands.set(words.subList(1, words.size()));
         case EVICT -> commands.evict(Integer.parseInt(words.get(1)));
+        case BACKUP -> commands.backup(Path.of(words.get(1)));
       }
       answer(mailbox, request, true, text);
     } catch (RuntimeException e) {

@@ -1,6 +1,7 @@
 package io.jshmem.management;
 
 import io.jshmem.internal.AdminMailbox;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -16,7 +17,7 @@ public final class ShellCommands {
           "osgi.command.scope",
           "jshmem",
           "osgi.command.function",
-          new String[] {"ps", "top", "set", "evict"});
+          new String[] {"ps", "top", "set", "evict", "backup"});
 
   private final Supplier<AdminCommands> commands;
 
@@ -52,5 +53,10 @@ public final class ShellCommands {
   /** Removes a PE from the job. The operator must be certain that it has stopped. */
   public void evict(int pe) {
     commands.get().evict(pe);
+  }
+
+  /** Writes the named and replicated objects to a new file. */
+  public void backup(String file) {
+    commands.get().backup(Path.of(file).toAbsolutePath());
   }
 }

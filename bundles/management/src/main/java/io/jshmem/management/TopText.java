@@ -16,7 +16,7 @@ final class TopText {
 
   static String of(AdminMailbox.JobIdentity job, List<StatusReply> replies) {
     StringBuilder text = new StringBuilder();
-    line(text, "Job %s (%s), %d PEs", TopJson.quote(job.name()), job.id(), job.size());
+    line(text, "Job %s (%s), %d PEs", TopJson.quote(job.name()), job.id(), replies.size());
     for (StatusReply reply : replies) {
       if (reply instanceof PeStatus status) {
         append(text, status);

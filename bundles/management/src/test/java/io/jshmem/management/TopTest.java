@@ -32,7 +32,7 @@ final class TopTest {
     assertThat(TopText.of(JOB, List.of(new StatusReply.Unavailable(0, "does not answer"), WAITING)))
         .isEqualTo(
             """
-        Job "rates" (c0ffee00), 3 PEs
+        Job "rates" (c0ffee00), 2 PEs
         PE 0  does not answer
         PE 1  waiting  pid 4711  spml=shm  atomic=hardware  swaps 8  failovers 9
           shm to PE 0: 1 puts of 2 bytes, 3 gets of 4096 bytes (4.0k), 5 atomics

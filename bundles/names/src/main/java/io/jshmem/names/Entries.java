@@ -29,15 +29,26 @@ final class Entries {
    */
   long lockBytes;
 
-  private final long size;
   private final Map<String, Entry> byName = new HashMap<>();
   private final NavigableMap<Long, Entry> bySerial = new TreeMap<>();
   private FreeRanges free = new FreeRanges();
+  private long size;
   private long used;
 
   Entries(long size) {
     this.size = size;
     free.add(0, size);
+  }
+
+  long size() {
+    return size;
+  }
+
+  void growTo(long bytes) {
+    if (bytes > size) {
+      free.add(size, bytes - size);
+      size = bytes;
+    }
   }
 
   Optional<Entry> find(String name) {
@@ -91,7 +102,7 @@ final class Entries {
   }
 
   void write(Encoder out) {
-    out.putLong(lockBytes).putAll(bySerial.values(), entry -> entry.write(out));
+    out.putLong(size).putLong(lockBytes).putAll(bySerial.values(), entry -> entry.write(out));
     homes.write(out);
     lost.write(out);
   }
@@ -104,6 +115,7 @@ final class Entries {
     byName.clear();
     bySerial.clear();
     used = 0;
+    size = in.getLong();
     free = new FreeRanges();
     free.add(0, size);
     lockBytes = in.getLong();

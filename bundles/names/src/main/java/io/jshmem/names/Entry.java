@@ -1,7 +1,6 @@
 package io.jshmem.names;
 
 import io.jshmem.spi.Allocator;
-import io.jshmem.spi.Directory;
 import io.jshmem.spi.support.Decoder;
 import io.jshmem.spi.support.Encoder;
 import java.nio.ByteBuffer;
@@ -14,6 +13,9 @@ import java.nio.ByteOrder;
  * @param offset from the start of the named part
  */
 public record Entry(String name, EntryType type, long length, long serial, long offset) {
+  /** The length of {@link #fields}. */
+  public static final int FIELD_BYTES = 32;
+
   /** Returns an entry as a program asks for it, with no serial or offset yet. */
   public static Entry wanted(String name, EntryType type, long length) {
     return new Entry(name, type, length, 0, 0);
@@ -37,7 +39,7 @@ public record Entry(String name, EntryType type, long length, long serial, long 
 
   /** Encodes all fields but the name, as a store and a directory keep them. */
   public byte[] fields() {
-    return ByteBuffer.allocate(Directory.ENTRY_BYTES)
+    return ByteBuffer.allocate(FIELD_BYTES)
         .order(ByteOrder.LITTLE_ENDIAN)
         .putLong(type.letter)
         .putLong(length)

@@ -15,6 +15,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.SortedMap;
+import java.util.TreeMap;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -24,9 +25,16 @@ import org.jspecify.annotations.Nullable;
  * on the number of objects.
  */
 public final class NameTable implements Extension {
+  /** A key in the report of a PE that rejoins. It gives the size of that PE's named part. */
+  public static final String SIZE = "named size";
+
   final Entries entries;
   final Versions versions = new Versions();
   final NameOperations operations;
+
+  /** The sizes of the named parts that are larger than the one in use, by PE. */
+  private final SortedMap<Integer, Long> largerSizes = new TreeMap<>();
+
   private AbsentPes absences = AbsentPes.NONE;
 
   /** The absences in the journal from which the job has started. */
@@ -43,6 +51,16 @@ public final class NameTable implements Extension {
 
   public long version() {
     return versions.current();
+  }
+
+  /** Returns how much of each PE's named part is in use, which is the least that any has. */
+  public long size() {
+    return entries.size();
+  }
+
+  /** Returns how many bytes the objects take. */
+  public long used() {
+    return entries.size() - entries.unused();
   }
 
   /** Returns all objects, the oldest first. */
@@ -144,6 +162,7 @@ public final class NameTable implements Extension {
     }
     if (job.isFenced() && !job.isAdmitting()) {
       entries.homes.moveFromFailed(job.memberTable());
+      grow(job.memberTable());
     }
     operations.advance(job);
   }
@@ -152,6 +171,8 @@ public final class NameTable implements Extension {
   public void onAdmission(int pe, Map<String, String> report, JobState job) {
     entries.lost.replace(pe, RecoveryPlan.lostIn(report, entries.bySerial()));
     absences = absences.with(pe);
+    largerSizes.put(pe, Long.parseLong(report.getOrDefault(SIZE, "0")));
+    grow(job.memberTable());
     operations.noteResumed(pe);
   }
 
@@ -167,6 +188,7 @@ public final class NameTable implements Extension {
     operations.write(out);
     absences.write(out);
     storedAbsences.write(out);
+    out.putAll(largerSizes.entrySet(), each -> out.putInt(each.getKey()).putLong(each.getValue()));
     out.putAll(Optional.ofNullable(unplaced).stream().toList(), entry -> entry.write(out));
   }
 
@@ -177,7 +199,20 @@ public final class NameTable implements Extension {
     operations.read(in);
     absences = AbsentPes.read(in);
     storedAbsences = AbsentPes.read(in);
+    largerSizes.clear();
+    in.repeat(() -> largerSizes.put(in.getInt(), in.getLong()));
     unplaced = in.getAll(() -> Entry.read(in)).stream().findAny().orElse(null);
+  }
+
+  /**
+   * In a job of a fixed size a PE that has failed counts too, so that it can come back as it was.
+   */
+  private void grow(MemberTable members) {
+    (members.isOpen() ? members.living() : members.all().stream())
+        .mapToLong(member -> largerSizes.getOrDefault(member.pe(), 0L))
+        .min()
+        .ifPresent(entries::growTo);
+    largerSizes.values().removeIf(size -> size <= entries.size());
   }
 
   /**

@@ -7,7 +7,9 @@ import io.jshmem.control.Command;
 import io.jshmem.control.JobState;
 import io.jshmem.control.Member;
 import io.jshmem.control.MemberId;
+import io.jshmem.control.ObjectState;
 import io.jshmem.control.TestEntries;
+import java.lang.reflect.Proxy;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -19,6 +21,14 @@ import java.util.stream.Stream;
 
 /** Some {@link FakePe}s around a log that commits each command at once. */
 final class FakeJob {
+  /** It ignores every call. */
+  static final ObjectState NO_OBJECTS =
+      (ObjectState)
+          Proxy.newProxyInstance(
+              ObjectState.class.getClassLoader(),
+              new Class<?>[] {ObjectState.class},
+              (_, _, _) -> null);
+
   static final long NAMED_BYTES = 64 << 10;
   static final long LOCK_BYTES = 256;
   static final long WALL_CLOCK = 1_800_000_000_000_000_000L;
@@ -37,7 +47,7 @@ final class FakeJob {
         IntStream.range(0, hosts.length())
             .mapToObj(pe -> Member.initial(pe, hosts.substring(pe, pe + 1), "address " + pe))
             .toList();
-    this.state = new JobState(table, initialMembers);
+    this.state = new JobState(table, NO_OBJECTS, initialMembers);
     initialMembers.forEach(founder -> pes.add(new FakePe(this, founder.id())));
   }
 

@@ -46,7 +46,7 @@ final class FakePe implements NameEffects, Proposer {
   boolean failsAfterTrial;
 
   private final FakeJob job;
-  private final JobState state = new JobState(table);
+  private final JobState state = new JobState(table, FakeJob.NO_OBJECTS);
   private final Queue<Runnable> work = new ArrayDeque<>();
   private final Map<Long, CompletableFuture<byte[]>> requests = new TreeMap<>();
   private long sequence;

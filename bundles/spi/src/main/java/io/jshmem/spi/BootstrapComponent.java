@@ -6,7 +6,8 @@ import org.osgi.annotation.versioning.ConsumerType;
 @ConsumerType
 public interface BootstrapComponent extends Component {
   /**
-   * Claims this PE's number in the job. May block until the thread is interrupted.
+   * Claims this PE's number in the job, or in an open job waits for a {@linkplain
+   * Rendezvous#placement placement}. May block until the thread is interrupted.
    *
    * @throws io.jshmem.StartupException with the cause, such as a PE number that is in use
    */

@@ -1,11 +1,12 @@
 package io.jshmem.spi;
 
+import java.util.Optional;
+import java.util.OptionalLong;
 import org.osgi.annotation.versioning.ConsumerType;
 
 /**
  * One PE's access to the job's replicated log. Every PE applies the same entries in the same order.
- * A component implements it. Only the control thread calls it, and no call may block for another
- * PE.
+ * A component implements it. One thread at a time calls it, and no call may block for another PE.
  */
 @ConsumerType
 public interface Consensus extends AutoCloseable {
@@ -28,6 +29,35 @@ public interface Consensus extends AutoCloseable {
   boolean poll();
 
   /**
+   * Applies the entries that can be had at once, on a thread of the program that waits for one.
+   * That thread may be interrupted, so whatever needs I/O is left to {@link #poll}.
+   */
+  default void catchUp() {}
+
+  /**
+   * Returns a number that {@link #completedRead} reaches once this PE has applied every entry that
+   * was committed before this call. If that takes long, or the number is {@link Long#MAX_VALUE},
+   * the runtime puts an entry through the log instead.
+   */
+  default long requestRead() {
+    return Long.MAX_VALUE;
+  }
+
+  default long completedRead() {
+    return 0;
+  }
+
+  /** Returns how many entries this PE knows of and has not applied, if it can tell. */
+  default OptionalLong lag() {
+    return OptionalLong.empty();
+  }
+
+  /** Returns why no proposal can be stored at present, as on a full disk. */
+  default Optional<String> problem() {
+    return Optional.empty();
+  }
+
+  /**
    * Returns a number that changes when proposals may have been lost, as when the leader changes.
    */
   default long leaderChanges() {
@@ -44,6 +74,13 @@ public interface Consensus extends AutoCloseable {
    * majority is left, the others go on with a {@link StateMachine#removal} of it.
    */
   default void confirmDead(StateMachine.Member member) {}
+
+  /**
+   * Returns whether a snapshot is arriving, which shows a PE that is joining that it has contact.
+   */
+  default boolean isRestoring() {
+    return false;
+  }
 
   /** On a PE that is joining, returns true once it is certain that all its contacts are dead. */
   default boolean areContactsDead() {

@@ -28,4 +28,7 @@ public interface ControlChannel {
 
   /** Returns whether every message so far has reached its receiver, if that still listens. */
   boolean isFlushed();
+
+  /** Returns whether so much is queued for some PE that the sender should wait. */
+  boolean isCongested();
 }

@@ -2,14 +2,14 @@ package io.jshmem.spi;
 
 import org.osgi.annotation.versioning.ConsumerType;
 
-/** The {@code directory} framework: where a PE keeps its replica of the named objects' entries. */
+/** The {@code directory} framework: where a PE keeps its copy of the names, maps and queues. */
 @ConsumerType
 public interface DirectoryComponent extends Component {
   /**
-   * Returns an empty directory. Called at the first use of a name, so load costly libraries here.
+   * Returns an empty table. No job calls it before it needs one, so load costly libraries here.
    * Must not block for another PE.
    *
    * @throws io.jshmem.ShmemException that says what is missing
    */
-  Directory open(Job job);
+  Table open(Job job);
 }

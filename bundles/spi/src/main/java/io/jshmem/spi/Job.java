@@ -13,6 +13,14 @@ public interface Job {
   /** Returns the number of PEs. */
   int size();
 
+  /**
+   * Returns whether members come and go. {@link #size} is then the most that there can be, and
+   * {@link #pe} is -1 until the {@link Rendezvous} has placed this PE.
+   */
+  default boolean isOpen() {
+    return false;
+  }
+
   /** Returns this PE's number. */
   int pe();
 

@@ -1,9 +1,11 @@
 package io.jshmem.spi;
 
+import io.jshmem.StartupException;
 import java.net.InetAddress;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.OptionalInt;
 import org.osgi.annotation.versioning.ConsumerType;
 
 /**
@@ -12,6 +14,26 @@ import org.osgi.annotation.versioning.ConsumerType;
  */
 @ConsumerType
 public interface Rendezvous extends AutoCloseable {
+  /** A key in the notice of an open job that has no majority, and so looks for a job that has. */
+  String SEEKING = "seeking";
+
+  /**
+   * How a PE gets into an open job.
+   *
+   * @param isFounder whether it starts the job, as PE 0. If not, it joins by the {@link #notices}
+   * @param pe its number, unless it must find a free one itself
+   * @param listedHosts of how many hosts the job needs a majority, or 0 on one host
+   */
+  record Placement(boolean isFounder, OptionalInt pe, int listedHosts) {}
+
+  /**
+   * A process's claim to represent one of an open job's listed hosts. No other process has it until
+   * this rendezvous is closed.
+   *
+   * @param since by {@link System#nanoTime}
+   */
+  record HostClaim(int host, long since) {}
+
   /**
    * Publishes this PE's peer info, and returns that of every PE in order: an all-gather. It blocks
    * until all PEs have called it or the thread is interrupted. If some PE has {@linkplain #announce
@@ -63,8 +85,19 @@ public interface Rendezvous extends AutoCloseable {
   default void refresh() {}
 
   /**
-   * Returns the others' latest notices, until {@link #joined}. A dead process's notice may linger
-   * for some seconds. Thread-safe.
+   * Returns the others' latest notices, until {@link #joined} and while this PE's own {@linkplain
+   * #SEEKING seeks}. A dead process's notice may linger for some seconds. Thread-safe.
    */
   List<Map<String, String>> notices();
+
+  /** For an open job, which has no exchange. */
+  default Placement placement() {
+    throw new StartupException(
+        "this bootstrap component has no open jobs; set job.size and job.pe");
+  }
+
+  /** Returns this PE's claim, if it has one. It may get one later. Thread-safe. */
+  default Optional<HostClaim> hostClaim() {
+    return Optional.empty();
+  }
 }

@@ -1,6 +1,7 @@
 package io.jshmem.spi;
 
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 import org.osgi.annotation.versioning.ProviderType;
 
 /**
@@ -17,17 +18,55 @@ public interface StateMachine {
    */
   record Member(int pe, int incarnation, String address, boolean isVoter) {}
 
+  /**
+   * Copies the state in parts of about a megabyte at most, while entries go on being applied. The
+   * later parts bring the earlier ones up to date.
+   */
+  @ProviderType
+  interface Snapshot extends AutoCloseable {
+    /** Returns the next part, or null if the copy was outrun by changes and must begin anew. */
+    byte @Nullable [] nextPart();
+
+    /**
+     * Returns the index of the state that all parts add up to, or -1 while that is open. It becomes
+     * the machine's index at the time of some call of {@link #nextPart}.
+     */
+    long index();
+
+    /** Returns whether the last part was given. */
+    boolean isComplete();
+
+    @Override
+    void close();
+  }
+
+  /** Builds a state from all parts of a {@link Snapshot}, beside the machine's own. */
+  @ProviderType
+  interface Restore extends AutoCloseable {
+    void add(byte[] part);
+
+    /** Replaces the machine's state, which must be an earlier one. */
+    void finish();
+
+    /** Drops the parts, unless it was finished. */
+    @Override
+    void close();
+  }
+
   /** Returns the index of the last entry that was applied, or -1 before the first snapshot. */
   long index();
 
   /** Applies the next entry. Indexes rise, and may have gaps. An empty command does nothing. */
   void apply(long index, byte[] command);
 
-  /** Returns the whole state, with its index. */
-  byte[] snapshot();
+  Snapshot snapshot();
 
-  /** Replaces the state by a later snapshot. */
-  void restore(byte[] snapshot);
+  Restore restore();
+
+  /** Returns roughly the size of a snapshot, if that is large. */
+  default long bytes() {
+    return 0;
+  }
 
   /** Returns the members by their PE. It is the same list object until an entry changes them. */
   List<Member> members();

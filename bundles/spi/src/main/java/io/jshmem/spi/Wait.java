@@ -31,6 +31,11 @@ public interface Wait {
     return false;
   }
 
+  /** Returns whether it is a wait for a lock, which the metrics count. */
+  default boolean isForLock() {
+    return false;
+  }
+
   /**
    * Throws if the condition can no longer come true. Called a few times a second in a long wait.
    */

@@ -30,7 +30,7 @@
  *       <td>{@link MessageEngine}, {@link Mailbox}
  *       <td>{@link Pe}, {@link Group}
  *   <tr><td>directory<td>{@link DirectoryComponent}
- *       <td>{@link Directory}
+ *       <td>{@link Table}
  *       <td>{@link Job}
  * </table>
  *

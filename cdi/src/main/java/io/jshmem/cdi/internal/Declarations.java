@@ -1,10 +1,12 @@
 package io.jshmem.cdi.internal;
 
+import io.jshmem.cdi.ReplicatedObject;
 import io.jshmem.cdi.Symmetric;
 import jakarta.enterprise.inject.Instance;
 import jakarta.enterprise.inject.spi.DefinitionException;
 import jakarta.enterprise.inject.spi.InjectionPoint;
 import jakarta.inject.Provider;
+import java.lang.annotation.Annotation;
 import java.lang.reflect.Member;
 import java.lang.reflect.ParameterizedType;
 import java.lang.reflect.Type;
@@ -14,34 +16,42 @@ import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
 
-/**
- * The named objects of an application's injection points. Thread-safe, as discovery is parallel.
- */
+/** The objects of an application's injection points. Thread-safe, as discovery is parallel. */
 final class Declarations {
-  private record Declaration(NamedObject object, String place) {}
+  private record Declaration(Injectable object, String place) {}
 
-  private final Map<String, Declaration> byName = new HashMap<>();
+  private final Map<String, Declaration> byId = new HashMap<>();
   private final Set<String> faults = new TreeSet<>();
 
-  synchronized void add(InjectionPoint point, Symmetric qualifier) {
+  synchronized void add(InjectionPoint point) {
+    for (Annotation qualifier : point.getQualifiers()) {
+      switch (qualifier) {
+        case Symmetric named -> add(point, new NamedObject(wanted(point.getType()), named));
+        case ReplicatedObject replicated ->
+            add(point, new ReplicatedInjectable(wanted(point.getType()), replicated));
+        default -> {}
+      }
+    }
+  }
+
+  private void add(InjectionPoint point, Injectable object) {
     Member member = point.getMember();
     String place = member.getDeclaringClass().getName() + "." + member.getName();
-    NamedObject object = new NamedObject(wanted(point.getType()), qualifier);
     object.fault().ifPresent(fault -> faults.add(place + " " + fault));
-    Declaration earlier = byName.putIfAbsent(qualifier.value(), new Declaration(object, place));
+    Declaration earlier = byId.putIfAbsent(object.id(), new Declaration(object, place));
     if (earlier != null && !earlier.object.equals(object)) {
       faults.add(
-          "%s asks for '%s' as %s but %s as %s; a name has one type and one length"
-              .formatted(place, qualifier.value(), object, earlier.place, earlier.object));
+          "%s asks for '%s' as %s but %s as %s; a name has one type and one length or capacity"
+              .formatted(place, object.name(), object, earlier.place, earlier.object));
     }
   }
 
   /** Returns the objects, or throws with all faults if a declaration is invalid or two conflict. */
-  synchronized List<NamedObject> objects() {
+  synchronized List<Injectable> objects() {
     if (!faults.isEmpty()) {
       throw new DefinitionException(String.join("\n", faults));
     }
-    return byName.values().stream().map(Declaration::object).toList();
+    return byId.values().stream().map(Declaration::object).toList();
   }
 
   private static Type wanted(Type type) {

@@ -4,8 +4,10 @@ import io.jshmem.Components;
 import io.jshmem.Heap;
 import io.jshmem.Membership;
 import io.jshmem.Messages;
+import io.jshmem.Replicated;
 import io.jshmem.Shmem;
 import io.jshmem.Team;
+import java.util.SortedMap;
 
 /** The application's {@link Shmem}. It exists before the job does, and its calls wait for that. */
 final class InjectedShmem implements Shmem {
@@ -36,6 +38,11 @@ final class InjectedShmem implements Shmem {
   }
 
   @Override
+  public Replicated replicated() {
+    return application.init().replicated();
+  }
+
+  @Override
   public Team world() {
     return application.init().world();
   }
@@ -63,6 +70,11 @@ final class InjectedShmem implements Shmem {
   @Override
   public Membership membership() {
     return application.init().membership();
+  }
+
+  @Override
+  public SortedMap<String, Long> metrics() {
+    return application.init().metrics();
   }
 
   @Override

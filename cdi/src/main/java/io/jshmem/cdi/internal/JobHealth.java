@@ -42,7 +42,9 @@ final class JobHealth implements HealthCheck {
     // Failed peers are only reported. If they made this PE unready, one server's failure would take
     // all the others out of service.
     Set<Integer> failed = shmem.membership().failed();
-    if (!failed.isEmpty()) {
+    if (shmem.membership().isOpen()) {
+      response.withData("members", shmem.membership().members().toString());
+    } else if (!failed.isEmpty()) {
       response.withData("failed", failed.toString());
     }
     if (!shmem.membership().hasMajority()) {

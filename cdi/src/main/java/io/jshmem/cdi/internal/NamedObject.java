@@ -3,6 +3,7 @@ package io.jshmem.cdi.internal;
 import static java.util.Objects.requireNonNull;
 
 import io.jshmem.Heap;
+import io.jshmem.Shmem;
 import io.jshmem.SymmetricBytes;
 import io.jshmem.SymmetricDoubles;
 import io.jshmem.SymmetricFloats;
@@ -16,7 +17,7 @@ import java.util.Map;
 import java.util.Optional;
 
 /** An array or a lock that an injection point asks for. */
-record NamedObject(Type type, Symmetric qualifier) {
+record NamedObject(Type type, Symmetric qualifier) implements Injectable {
   private interface Finder {
     Object find(Heap heap, String name, long length);
   }
@@ -31,8 +32,13 @@ record NamedObject(Type type, Symmetric qualifier) {
           SymmetricDoubles.class, Heap::doubles,
           SymmetricLock.class, (heap, name, _) -> heap.lock(name));
 
-  /** Returns why there can be no such object, in words that follow an injection point's name. */
-  Optional<String> fault() {
+  @Override
+  public String name() {
+    return qualifier.value();
+  }
+
+  @Override
+  public Optional<String> fault() {
     if (!FINDERS.containsKey(type)) {
       return Optional.of(
           "has the type "
@@ -48,8 +54,9 @@ record NamedObject(Type type, Symmetric qualifier) {
     return Optional.empty();
   }
 
-  Object findIn(Heap heap) {
-    return requireNonNull(FINDERS.get(type)).find(heap, qualifier.value(), qualifier.length());
+  @Override
+  public Object findIn(Shmem shmem) {
+    return requireNonNull(FINDERS.get(type)).find(shmem.heap(), name(), qualifier.length());
   }
 
   @Override

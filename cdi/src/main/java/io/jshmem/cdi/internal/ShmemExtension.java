@@ -1,8 +1,8 @@
 package io.jshmem.cdi.internal;
 
+import io.jshmem.Replicated;
 import io.jshmem.Shmem;
 import io.jshmem.ShmemProvider;
-import io.jshmem.cdi.Symmetric;
 import jakarta.annotation.Priority;
 import jakarta.enterprise.context.ApplicationScoped;
 import jakarta.enterprise.context.Initialized;
@@ -16,7 +16,6 @@ import jakarta.enterprise.inject.spi.BeforeBeanDiscovery;
 import jakarta.enterprise.inject.spi.BeforeShutdown;
 import jakarta.enterprise.inject.spi.Extension;
 import jakarta.enterprise.inject.spi.ProcessInjectionPoint;
-import java.lang.annotation.Annotation;
 
 /**
  * Ties a PE to the life of an application, and adds the beans. They are application-scoped, so the
@@ -47,11 +46,7 @@ public class ShmemExtension implements Extension {
   }
 
   void declare(@Observes ProcessInjectionPoint<?, ?> event) {
-    for (Annotation qualifier : event.getInjectionPoint().getQualifiers()) {
-      if (qualifier instanceof Symmetric symmetric) {
-        declarations.add(event.getInjectionPoint(), symmetric);
-      }
-    }
+    declarations.add(event.getInjectionPoint());
   }
 
   void addBeans(@Observes AfterBeanDiscovery event) {
@@ -60,14 +55,19 @@ public class ShmemExtension implements Extension {
         .types(Shmem.class, Object.class)
         .scope(ApplicationScoped.class)
         .createWith(_ -> new InjectedShmem(pe));
-    for (NamedObject object : declarations.objects()) {
+    event
+        .addBean()
+        .types(Replicated.class, Object.class)
+        .scope(ApplicationScoped.class)
+        .createWith(_ -> new InjectedReplicated(pe));
+    for (Injectable object : declarations.objects()) {
       event
           .addBean()
-          .id(Symmetric.class.getName() + ":" + object.qualifier().value())
+          .id(object.id())
           .types(object.type(), Object.class)
           .qualifiers(object.qualifier(), Any.Literal.INSTANCE)
           .scope(ApplicationScoped.class)
-          .createWith(_ -> object.findIn(pe.init().heap()));
+          .createWith(_ -> object.findIn(pe.init()));
     }
   }
 
@@ -80,8 +80,8 @@ public class ShmemExtension implements Extension {
   }
 
   /**
-   * Destroys the named objects' instances after a rejoin, so that the container looks each up again
-   * at its next use.
+   * Destroys the injected objects' instances after a rejoin, so that the container looks each up
+   * again at its next use.
    */
   void renewOnRejoin(@Observes AfterDeploymentValidation event, BeanManager beans) {
     pe.whenRejoined(

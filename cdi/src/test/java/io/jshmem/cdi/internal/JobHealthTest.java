@@ -28,6 +28,7 @@ final class JobHealthTest {
   private final Set<Integer> accessible = new HashSet<>(Set.of(0, 1, 2));
   private final Map<String, Object> data = new HashMap<>();
   private boolean hasMajority = true;
+  private boolean isOpen;
 
   @Test
   void isDownUntilThePeHasJoined() {
@@ -57,6 +58,15 @@ final class JobHealthTest {
   }
 
   @Test
+  void namesTheMembersOfAnOpenJobAndNotItsFreeNumbers() {
+    isOpen = true;
+    failed.add(1);
+    accessible.remove(1);
+    assertThat(check(joined())).isEqualTo(Status.UP);
+    assertThat(data).containsEntry("members", "[0, 2]").doesNotContainKey("failed");
+  }
+
+  @Test
   void isDownWithoutAMajority() {
     hasMajority = false;
     assertThat(check(joined())).isEqualTo(Status.DOWN);
@@ -78,7 +88,13 @@ final class JobHealthTest {
     Membership membership =
         proxy(
             Membership.class,
-            (_, method, _) -> method.getName().equals("failed") ? failed : hasMajority);
+            (_, method, _) ->
+                switch (method.getName()) {
+                  case "failed" -> failed;
+                  case "members" -> new TreeSet<>(accessible);
+                  case "isOpen" -> isOpen;
+                  default -> hasMajority;
+                });
     return completedFuture(
         proxy(
             Shmem.class,

@@ -1,8 +1,10 @@
 package com.example.tickets;
 
-import io.jshmem.Longs;
+import io.jshmem.Codec;
+import io.jshmem.Counter;
 import io.jshmem.Shmem;
 import java.util.Locale;
+import java.util.Map;
 import java.util.concurrent.locks.Lock;
 import org.osgi.service.component.annotations.Activate;
 import org.osgi.service.component.annotations.Component;
@@ -21,7 +23,7 @@ public final class Tickets {
 
   private final Shmem shmem;
 
-  /** Declarative Services calls this once the job has formed. */
+  /** Declarative Services calls this once the server has joined the job. */
   @Activate
   public Tickets(@Reference Shmem shmem) {
     this.shmem = shmem;
@@ -29,19 +31,19 @@ public final class Tickets {
 
   /** Serves customers who want one seat each, and says how many got one. */
   public String sell(int customers) {
-    Longs requests = counter("requests");
-    Longs sold = counter("sold");
+    Counter requests = requests();
+    Map<Long, String> seats = seats();
     Lock hall = shmem.heap().lock("hall");
     int served = 0;
     for (int i = 0; i < customers; i++) {
-      // One atomic needs no lock.
-      requests.fetchAdd(0, 1);
+      // One call needs no lock.
+      long customer = requests.addAndGet(1);
       // A check and a write do.
       hall.lock();
       try {
-        long taken = sold.get(0);
-        if (taken < SEATS) {
-          sold.put(0, taken + 1);
+        long next = seats.size();
+        if (next < SEATS) {
+          seats.put(next, "customer " + customer);
           served++;
         }
       } finally {
@@ -54,15 +56,15 @@ public final class Tickets {
   /** Gives the totals of all servers. */
   public String report() {
     return String.format(
-        Locale.ROOT,
-        "%d requests, %d of %d seats sold",
-        counter("requests").atomicFetch(0),
-        counter("sold").atomicFetch(0),
-        SEATS);
+        Locale.ROOT, "%d requests, %d of %d seats sold", requests().get(), seats().size(), SEATS);
   }
 
-  /** The first server that asks for a name creates it. All of them count on PE 0. */
-  private Longs counter(String name) {
-    return shmem.heap().longs(name, 1).at(0);
+  /** The first server that asks for a name creates the object, and every server has a copy. */
+  private Counter requests() {
+    return shmem.replicated().counter("requests");
+  }
+
+  private Map<Long, String> seats() {
+    return shmem.replicated().map("seats", Codec.LONG, Codec.STRING);
   }
 }

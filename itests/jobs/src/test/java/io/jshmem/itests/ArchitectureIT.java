@@ -126,7 +126,7 @@ final class ArchitectureIT {
 
   /** So that a whole job's control plane can be simulated on one thread. */
   @ParameterizedTest
-  @ValueSource(strings = {"io.jshmem.control", "io.jshmem.names"})
+  @ValueSource(strings = {"io.jshmem.control", "io.jshmem.names", "io.jshmem.replicated"})
   void theStateMachineKnowsNoRuntimeAndHasNoThreadSocketOrFile(String stateMachine) {
     noClasses()
         .that()

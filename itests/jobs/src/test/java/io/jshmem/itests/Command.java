@@ -26,11 +26,13 @@ final class Command implements AutoCloseable {
   static final Path JAVA = Path.of(System.getProperty("java.home"), "bin", "java");
   static final Path LAUNCHER_JAR = CHECKOUT.resolve("launcher/target/lib/jshmem-launcher.jar");
 
-  /** The test programs and AssertJ, and nothing of jshmem. */
+  /** The test programs and their libraries, and nothing of jshmem. */
   static final String PROGRAMS =
       location(Command.class)
           + File.pathSeparator
-          + location(org.assertj.core.api.Assertions.class);
+          + location(org.assertj.core.api.Assertions.class)
+          + File.pathSeparator
+          + location(io.jshmem.testkit.CallHistory.class);
 
   /** With {@code -Dthorough}, more combinations run, and all JVMs have both of their compilers. */
   static final boolean THOROUGH = Boolean.getBoolean("thorough");
@@ -41,7 +43,7 @@ final class Command implements AutoCloseable {
   /** In a short job on few cores, the optimizing compiler takes more time than all else. */
   static final String COMPILER = "-XX:TieredStopAtLevel=" + (THOROUGH ? 4 : 1);
 
-  private static final Duration LIMIT = Duration.ofMinutes(4);
+  private static final Duration LIMIT = Duration.ofMinutes(THOROUGH ? 12 : 4);
 
   /** What a PE says if another is slow to start, as any may be on a busy machine. */
   private static final Pattern SLOW_JOIN =
@@ -131,6 +133,7 @@ final class Command implements AutoCloseable {
                 "--enable-native-access=ALL-UNNAMED",
                 "--sun-misc-unsafe-memory-access=allow",
                 COMPILER,
+                "-XX:+UseSerialGC",
                 "-XX:-UsePerfData"));
     parameters.forEach(parameter -> command.add("-Djshmem." + parameter));
     command.addAll(List.of("-cp", LAUNCHER_JAR + File.pathSeparator + PROGRAMS, program.getName()));

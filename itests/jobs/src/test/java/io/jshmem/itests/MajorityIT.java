@@ -2,6 +2,8 @@ package io.jshmem.itests;
 
 import java.io.File;
 import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -11,27 +13,32 @@ final class MajorityIT {
 
   @Test
   void ofThreeHostsTheMajorityKeepsTheLockAndWritesTheStore() {
-    run("three", "a b c");
+    run("a b c", MajorityScenarios.class.getName(), "three");
   }
 
   @Test
   void ofTwoHostsOneGoesOnOnlyWithTheOtherOrOnceThatIsKnownToBeGone() {
-    run("two", "a b");
+    run("a b", MajorityScenarios.class.getName(), "two");
   }
 
-  private void run(String scenario, String hosts) {
-    Command steps =
-        Command.of(
-            Command.JAVA.toString(),
-            Command.COMPILER,
-            "-XX:-UsePerfData",
-            "-Dcheckout=" + Command.CHECKOUT,
-            "-Djava.io.tmpdir=" + folder,
-            "-cp",
-            Command.LAUNCHER_JAR + File.pathSeparator + Command.PROGRAMS,
-            MajorityScenarios.class.getName(),
-            scenario,
-            folder.toString());
-    Cluster.withFaults(hosts, steps).finish().succeeded();
+  @Test
+  void anOpenJobServesWithAMajorityOfItsListedHostsAndLosesNothing() {
+    run("a b c d", OpenJobScenario.class.getName());
+  }
+
+  private void run(String hosts, String... program) {
+    List<String> command =
+        new ArrayList<>(
+            List.of(
+                Command.JAVA.toString(),
+                Command.COMPILER,
+                "-XX:-UsePerfData",
+                "-Dcheckout=" + Command.CHECKOUT,
+                "-Djava.io.tmpdir=" + folder,
+                "-cp",
+                Command.LAUNCHER_JAR + File.pathSeparator + Command.PROGRAMS));
+    command.addAll(List.of(program));
+    command.add(folder.toString());
+    Cluster.withFaults(hosts, new Command(command)).finish().succeeded();
   }
 }

@@ -81,10 +81,13 @@ final class SnippetsIT {
         .filter(snippet -> !snippet.page().equals(TUTORIAL) && !runnable(snippet).isBlank());
   }
 
-  /** DocsIT holds the README's program against its example, and DeploymentIT has the injections. */
+  /**
+   * DocsIT holds the README's program against its example, and the tests of containers have the
+   * beans.
+   */
   static Stream<Snippet> statements() {
     return Snippet.all("java")
-        .filter(snippet -> !snippet.text().matches("(?s).*(void main|@Inject).*"));
+        .filter(snippet -> !snippet.text().matches("(?s).*(void main|@Inject|@Bean).*"));
   }
 
   static Stream<Snippet> settings() {

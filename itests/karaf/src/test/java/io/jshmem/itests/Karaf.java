@@ -28,9 +28,9 @@ final class Karaf {
   private int commands;
   private int consoleRead;
 
-  Karaf(Path home, int pe, int size) throws Exception {
+  Karaf(Path home) throws Exception {
     this.home = home;
-    run(EXAMPLE.resolve("create-server").toString(), home.toString(), "" + pe, "" + size);
+    run(EXAMPLE.resolve("create-server").toString(), home.toString());
   }
 
   void append(String file, String line) throws IOException {

@@ -28,16 +28,16 @@ final class KarafIT {
 
   @TempDir static Path folder;
 
-  /** PE 0, which starts without jshmem. */
+  /** Starts without jshmem, and so becomes PE 1. */
   private static Karaf plain;
 
-  /** PE 1, which boots as the example does. Its console's user is no administrator. */
+  /** PE 0, which boots as the example does. Its console's user is no administrator. */
   private static Karaf example;
 
   @BeforeAll
   static void start() throws Exception {
-    plain = new Karaf(folder.resolve("plain"), 0, 2);
-    example = new Karaf(folder.resolve("example"), 1, 2);
+    plain = new Karaf(folder.resolve("plain"));
+    example = new Karaf(folder.resolve("example"));
     plain.edit("etc/org.apache.karaf.features.cfg", text -> text.replace("tickets, ", ""));
     example.append("etc/system.properties", "karaf.local.roles = viewer");
     for (Karaf server : List.of(plain, example)) {
@@ -56,33 +56,33 @@ final class KarafIT {
 
   @Test
   @Order(1)
-  void aServerBootsWhileItsJobIsIncomplete() throws Exception {
-    eventually(() -> assertThat(example.shell("jshmem:ps")).contains("waiting for the other PEs"));
-    assertThat(example.shell("tickets:report")).contains("Command not found");
+  void theFirstServerServesAlone() throws Exception {
+    eventually(() -> assertThat(example.shell("tickets:report")).startsWith("0 requests"));
+    assertThat(example.shell("tickets:sell 7")).isEqualTo("PE 0 sold 7");
   }
 
   @Test
   @Order(2)
-  void installingTheFeaturesFormsTheJobAndActivatesTheUsersComponent() throws Exception {
+  void installingTheFeaturesJoinsTheJobAndActivatesTheUsersComponent() throws Exception {
     assertThat(plain.shell("feature:install tickets")).doesNotContain("Error");
     for (Karaf server : List.of(plain, example)) {
-      eventually(() -> assertThat(server.shell("tickets:report")).startsWith("0 requests"));
+      eventually(() -> assertThat(server.shell("tickets:report")).startsWith("7 requests"));
       assertThat(server.listeners()).isEmpty();
     }
-    assertThat(plain.shell("jshmem:ps")).endsWith(JOB + "  PE 0 of 2");
-    assertThat(example.shell("jshmem:ps")).endsWith(JOB + "  PE 1 of 2");
-    assertThat(example.log()).contains("joined the job " + JOB + " as PE 1 of 2");
+    assertThat(plain.shell("jshmem:ps")).endsWith(JOB + "  PE 1 of 32");
+    assertThat(example.shell("jshmem:ps")).endsWith(JOB + "  PE 0 of 32");
+    assertThat(example.log()).contains("joined the job " + JOB + " as PE 0 of 32");
   }
 
   @Test
   @Order(3)
-  void bothServersCountExactlyWithANamedCounterAndLock() throws Exception {
+  void bothServersCountExactlyWithACounterAMapAndALock() throws Exception {
     try (var threads = Executors.newSingleThreadExecutor()) {
       Future<String> other = threads.submit(() -> example.shell("tickets:sell 6000"));
-      assertThat(sold(plain.shell("tickets:sell 6000")) + sold(other.get())).isEqualTo(10_000);
+      assertThat(sold(plain.shell("tickets:sell 6000")) + sold(other.get())).isEqualTo(10_000 - 7);
     }
     assertThat(plain.shell("tickets:report"))
-        .isEqualTo("12000 requests, 10000 of 10000 seats sold");
+        .isEqualTo("12007 requests, 10000 of 10000 seats sold");
   }
 
   @Test
@@ -93,8 +93,8 @@ final class KarafIT {
     // The other server still runs shm, which now carries nothing.
     assertThat(plain.shell("jshmem:top")).doesNotContain("spml=shm");
     plain.append(CONFIG, "spml = tcp");
-    assertThat(example.shell("tickets:sell 5")).isEqualTo("PE 1 sold 0");
-    assertThat(example.shell("tickets:report")).startsWith("12005 requests");
+    assertThat(example.shell("tickets:sell 5")).isEqualTo("PE 0 sold 0");
+    assertThat(example.shell("tickets:report")).startsWith("12012 requests");
     String loopback = "0100007F:";
     assertThat(plain.listeners()).isNotEmpty().allMatch(address -> address.contains(loopback));
   }
@@ -126,6 +126,8 @@ final class KarafIT {
               .noneMatch(line -> line.matches(".*(io\\.jshmem\\.(?!karaf)|net\\.openhft\\.).*"));
         });
     assertThat(plain.log()).doesNotContain("| ERROR |");
+    assertThat(example.shell("tickets:report"))
+        .isEqualTo("12012 requests, 10000 of 10000 seats sold");
   }
 
   @Test
@@ -141,7 +143,7 @@ final class KarafIT {
           bootstrap = hazelcast
           bootstrap.hazelcast.members = 127.0.0.1:%d"""
               .formatted(free.getLocalPort());
-      plain.edit(CONFIG, text -> text.replace("job.size = 2", "") + added);
+      plain.edit(CONFIG, text -> text + "\n" + added);
     }
     assertThat(plain.shell("feature:install jshmem-rdma jshmem-hazelcast")).doesNotContain("Error");
     eventually(() -> assertThat(plain.shell("jshmem:ps")).endsWith("far  PE 0 of 1"));

@@ -1,6 +1,7 @@
 package io.jshmem.simulator;
 
 import io.jshmem.control.Effects;
+import io.jshmem.spi.Consensus;
 import io.jshmem.spi.StateMachine;
 
 /** A fault that a test plants around the real code, to show that the simulator finds it. */
@@ -24,5 +25,9 @@ interface Bug {
 
   default boolean hasLease(Node node) {
     return node.control().lease().isValid();
+  }
+
+  default long requestRead(Consensus log) {
+    return log.requestRead();
   }
 }

@@ -96,6 +96,7 @@ final class Faults {
     if (writer != pe && writer.node().isActing()) {
       pause(List.of(pe));
       cluster.run().counters().flood(writer.node());
+      cluster.run().objectCalls().enlarge(writer.node());
     }
   }
 

@@ -64,6 +64,11 @@ final class FixedLogs implements Logs {
     }
 
     @Override
+    public boolean isCongested() {
+      return false;
+    }
+
+    @Override
     public boolean isFlushed() {
       return underWay == 0;
     }

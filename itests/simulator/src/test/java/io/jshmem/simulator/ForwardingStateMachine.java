@@ -22,13 +22,18 @@ class ForwardingStateMachine implements StateMachine {
   }
 
   @Override
-  public byte[] snapshot() {
+  public Snapshot snapshot() {
     return machine.snapshot();
   }
 
   @Override
-  public void restore(byte[] snapshot) {
-    machine.restore(snapshot);
+  public Restore restore() {
+    return machine.restore();
+  }
+
+  @Override
+  public long bytes() {
+    return machine.bytes();
   }
 
   @Override

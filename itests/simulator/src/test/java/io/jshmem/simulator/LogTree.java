@@ -5,6 +5,7 @@ import static io.jshmem.simulator.Property.ONE_LOG;
 import io.jshmem.control.Entries;
 import io.jshmem.control.JobState;
 import io.jshmem.control.Member;
+import io.jshmem.spi.support.Encoder;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -116,6 +117,10 @@ final class LogTree {
     return latest;
   }
 
+  boolean hasDroppedEntries() {
+    return entries.stream().anyMatch(Entry::isDropped);
+  }
+
   /** Takes note that a node has applied a command after an entry, and returns its new place. */
   Entry applied(Node node, Entry before, byte[] command) {
     Entry entry = null;
@@ -127,12 +132,17 @@ final class LogTree {
     }
     ONE_LOG.check(entry.index == node.state().index(), "%s has entry %s elsewhere", node, entry);
     if (entry.index % ENTRIES_PER_COMPARISON == 0) {
-      compare(node, entry, node.state().snapshot());
+      compare(node, entry);
     }
     return entry;
   }
 
-  void compare(Node node, Entry entry, byte[] snapshot) {
+  void compare(Node node, Entry entry) {
+    byte[] snapshot =
+        new Encoder()
+            .putBytes(node.state().snapshot())
+            .putLong(ObjectCalls.digest(node.objects()))
+            .toBytes();
     if (entry.snapshot == null) {
       entry.snapshot = snapshot;
     }

@@ -13,9 +13,11 @@ import io.jshmem.control.Member;
 import io.jshmem.control.MemberId;
 import io.jshmem.names.NameTable;
 import io.jshmem.names.RecoveryPlan;
+import io.jshmem.replicated.ObjectTable;
 import io.jshmem.spi.ConsensusComponent.FaultModel;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.function.BooleanSupplier;
@@ -54,6 +56,7 @@ final class Node {
   private final DataPlane dataPlane;
   private final Runnable wakeUp = this::wakeUp;
   private final Runnable timer = this::onTimer;
+  private final ObjectTable objects = new ObjectTable(SortedTable::new, false);
   private ControlNode control;
   private NamedObjects names;
   private Phase phase = Phase.JOINING;
@@ -73,7 +76,7 @@ final class Node {
 
   /** Starts a founder, which says when it is ready. One of them loads the store. */
   void found(List<Member> founders, boolean loads, Runnable ready) {
-    start(extension -> new JobState(extension, founders));
+    start(extension -> new JobState(extension, objects, founders));
     control.attach(run.bug().wrap(dataPlane, this));
     names.found(loads, ready);
   }
@@ -85,7 +88,7 @@ final class Node {
 
   void join() {
     world.trace("%s asks to rejoin", this);
-    start(JobState::new);
+    start(extension -> new JobState(extension, objects));
     JoinAttempt attempt = control.join(name, Run.hostName(pe));
     when(attempt.response().thenApply(this::readState), found -> catchUp(attempt, found), _ -> {});
     when(attempt.admission(), this::onAdmission, this::onDismissal);
@@ -120,6 +123,10 @@ final class Node {
 
   JobState state() {
     return control.state();
+  }
+
+  ObjectTable objects() {
+    return objects;
   }
 
   NamedObjects names() {
@@ -243,7 +250,12 @@ final class Node {
     control =
         new ControlNode(
             new ControlNode.Setup(
-                pe.number(), scenario.model(), scenario.timeouts(), pe::nanoTime, this::wake),
+                pe.number(),
+                scenario.model(),
+                scenario.timeouts(),
+                pe::nanoTime,
+                this::wake,
+                Optional::empty),
             log,
             state);
     names = new NamedObjects(run, this, table);

@@ -2,8 +2,9 @@ package io.jshmem.simulator;
 
 import io.jshmem.spi.Consensus;
 import io.jshmem.spi.StateMachine;
-import java.nio.ByteBuffer;
-import java.util.Arrays;
+import io.jshmem.spi.support.Decoder;
+import io.jshmem.spi.support.Encoder;
+import java.util.Optional;
 import java.util.function.Supplier;
 
 /** A node's end of the log, which shows the {@link LogTree} all that it does to the state. */
@@ -49,6 +50,26 @@ final class ObservedLog implements Consensus {
   }
 
   @Override
+  public void catchUp() {
+    log.catchUp();
+  }
+
+  @Override
+  public long requestRead() {
+    return bug.requestRead(log);
+  }
+
+  @Override
+  public long completedRead() {
+    return log.completedRead();
+  }
+
+  @Override
+  public Optional<String> problem() {
+    return log.problem();
+  }
+
+  @Override
   public long leaderChanges() {
     return log.leaderChanges();
   }
@@ -89,24 +110,73 @@ final class ObservedLog implements Consensus {
       place = tree.get().applied(node, place(), command);
     }
 
-    /** The snapshot carries its place in the tree. */
+    /** Each part carries the snapshot's place in the tree, once that is decided. */
     @Override
-    public byte[] snapshot() {
-      byte[] state = super.snapshot();
-      tree.get().compare(node, place(), state);
-      return ByteBuffer.allocate(Integer.BYTES + state.length)
-          .putInt(place().id())
-          .put(state)
-          .array();
+    public Snapshot snapshot() {
+      Snapshot snapshot = super.snapshot();
+      LogTree.Entry first = place();
+      return new Snapshot() {
+        private LogTree.Entry at;
+
+        @Override
+        public byte[] nextPart() {
+          byte[] part = snapshot.nextPart();
+          if (at == null && snapshot.index() >= 0) {
+            at = place();
+            tree.get().compare(node, at);
+            if (at != first) {
+              world.reach(Situation.ENTRIES_DURING_SNAPSHOT);
+            }
+          }
+          return part == null
+              ? null
+              : new Encoder().putInt(at == null ? -1 : at.id()).putBytes(part).toBytes();
+        }
+
+        @Override
+        public long index() {
+          return snapshot.index();
+        }
+
+        @Override
+        public boolean isComplete() {
+          return snapshot.isComplete();
+        }
+
+        @Override
+        public void close() {
+          snapshot.close();
+        }
+      };
     }
 
     @Override
-    public void restore(byte[] snapshot) {
-      world.reach(index() < 0 ? Situation.SNAPSHOT_TO_JOINER : Situation.SNAPSHOT_TO_MEMBER);
-      super.restore(Arrays.copyOfRange(snapshot, Integer.BYTES, snapshot.length));
-      place = tree.get().get(ByteBuffer.wrap(snapshot).getInt());
-      world.trace("%s restores the snapshot of index %d", node, place.index());
-      tree.get().compare(node, place, super.snapshot());
+    public Restore restore() {
+      Restore restore = super.restore();
+      return new Restore() {
+        private int id;
+
+        @Override
+        public void add(byte[] part) {
+          Decoder in = new Decoder(part);
+          id = in.getInt();
+          restore.add(in.getBytes());
+        }
+
+        @Override
+        public void finish() {
+          world.reach(index() < 0 ? Situation.SNAPSHOT_TO_JOINER : Situation.SNAPSHOT_TO_MEMBER);
+          restore.finish();
+          place = tree.get().get(id);
+          world.trace("%s restores the snapshot of index %d", node, place.index());
+          tree.get().compare(node, place);
+        }
+
+        @Override
+        public void close() {
+          restore.close();
+        }
+      };
     }
   }
 }

@@ -7,6 +7,7 @@ import io.jshmem.control.Effects;
 import io.jshmem.control.Entries;
 import io.jshmem.control.Member;
 import io.jshmem.control.Round;
+import io.jshmem.spi.Consensus;
 import io.jshmem.spi.StateMachine;
 import java.util.EnumSet;
 import java.util.List;
@@ -85,6 +86,18 @@ class PlantedBugsIT {
                 super.apply(index, isRepeated ? Entries.unnumbered(entry) : entry);
               }
             };
+          }
+        });
+  }
+
+  @Test
+  void findsAReadThatDoesNotCatchUp() {
+    assertFinds(
+        Property.LINEARIZABILITY,
+        new Bug() {
+          @Override
+          public long requestRead(Consensus log) {
+            return 0;
           }
         });
   }

@@ -10,6 +10,8 @@ enum Property {
   EXACTLY_ONCE,
   /** What was acknowledged stays, in the running job and in the next one from the stores. */
   DURABILITY,
+  /** Each call on a replicated object takes effect at one moment between its start and its end. */
+  LINEARIZABILITY,
   /** No two PEs hold a lock, each with a valid lease. */
   ONE_HOLDER,
   /** Fencing tokens never repeat or fall. */

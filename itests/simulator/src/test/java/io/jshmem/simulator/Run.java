@@ -18,6 +18,7 @@ final class Run {
   private final Swaps swaps;
   private final List<Workload> workloads;
   private final Counters counters;
+  private final ObjectCalls objectCalls;
   private final Locks locks;
   private final LogTree tree;
   private int readyFounders;
@@ -33,7 +34,9 @@ final class Run {
     Names names = new Names(this, cluster.stores());
     this.counters = new Counters(world);
     this.locks = new Locks(this, names, cluster.tokens());
-    this.workloads = List.of(counters, swaps, new Votes(world, this::nodeOf), names, locks);
+    this.objectCalls = new ObjectCalls(this);
+    this.workloads =
+        List.of(counters, swaps, new Votes(world, this::nodeOf), names, locks, objectCalls);
     List<Member> founders = new ArrayList<>();
     for (Pe pe : cluster.pes()) {
       pe.start();
@@ -96,6 +99,10 @@ final class Run {
     return counters;
   }
 
+  ObjectCalls objectCalls() {
+    return objectCalls;
+  }
+
   Locks locks() {
     return locks;
   }
@@ -114,6 +121,10 @@ final class Run {
 
   List<Workload> workloads() {
     return workloads;
+  }
+
+  List<Node> nodes() {
+    return cluster.pes().stream().map(Pe::node).toList();
   }
 
   Node nodeOf(Member member) {

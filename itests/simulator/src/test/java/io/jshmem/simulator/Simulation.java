@@ -171,7 +171,7 @@ final class Simulation {
         "a journal stays behind");
     for (Node node : members) {
       ONE_LOG.check(!node.place().isDropped(), "%s is on a log that was given up", node);
-      tree.compare(node, node.place(), node.state().snapshot());
+      tree.compare(node, node.place());
     }
     workloads.forEach(workload -> workload.checkAtRest(members));
   }

@@ -10,16 +10,19 @@ import io.jshmem.launcher.run.Supervisor;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 
 @Command(
     name = "exec",
-    description = "Runs one PE of a job that mpirun, srun, Kubernetes or the like has started.",
+    description =
+        "Runs one PE of an open job, or of a job that mpirun, srun, Kubernetes or the like has started.",
     sortOptions = false,
     footer = {
       "%nExamples:",
+      "  jshmem exec -p job.name=shop app.jar",
       "  mpirun -np 4 jshmem exec examples/Hello.java",
       "  srun -K -N 2 -n 8 jshmem exec -p bootstrap.hazelcast.members=node1 app.jar"
     })
@@ -34,9 +37,15 @@ final class ExecCommand implements Callable<Integer> {
 
   @Override
   public Integer call() throws IOException, InterruptedException {
-    Rank rank = Rank.find(System.getenv(), program.given("job.pe"));
+    Optional<Rank> found = Rank.find(System.getenv(), program.given("job.pe"));
+    if (found.isEmpty()
+        && (program.given("job.name").isEmpty() || program.given("job.size").isPresent())) {
+      throw new LaunchException(
+          "exec runs one PE, but nothing says which; start it with mpirun, with srun or as an indexed job of Kubernetes, give it -p job.pe and -p job.size, or give it -p job.name alone for an open job. To start a whole job, use `jshmem run`");
+    }
+    Rank rank = found.orElse(Rank.UNNUMBERED);
     Map<String, String> properties = program.properties();
-    properties.put("jshmem.job.pe", Integer.toString(rank.pe()));
+    found.ifPresent(given -> properties.put("jshmem.job.pe", Integer.toString(given.pe())));
     rank.size().ifPresent(size -> properties.put("jshmem.job.size", Integer.toString(size)));
     if (program.given("job.name").isEmpty()) {
       rank.job().ifPresent(job -> properties.put(ProcessHost.GENERATED_NAME, job));

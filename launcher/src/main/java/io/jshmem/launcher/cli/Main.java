@@ -29,6 +29,8 @@ public final class Main {
           TopCommand.class,
           SetCommand.class,
           EvictCommand.class,
+          BackupCommand.class,
+          RestoreCommand.class,
           SalvageCommand.class,
           BenchCommand.class,
           DoctorCommand.class,

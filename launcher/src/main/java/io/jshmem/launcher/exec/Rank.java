@@ -20,34 +20,36 @@ import java.util.stream.Stream;
  */
 public record Rank(
     int pe, OptionalInt size, Optional<String> job, int pesOnHost, boolean spansHosts) {
+  /** The place of a member of an open job, which gets its number only when it joins. */
+  public static final Rank UNNUMBERED = numbered(0);
+
   private static final int MOST_PES = 16_384;
 
   /** Asks the innermost launcher first: mpirun may run under Slurm, and either in a pod. */
-  public static Rank find(Map<String, String> environment, Optional<String> givenPe) {
+  public static Optional<Rank> find(Map<String, String> environment, Optional<String> givenPe) {
     if (environment.containsKey("OMPI_COMM_WORLD_RANK")) {
-      return openMpi(environment);
+      return Optional.of(openMpi(environment));
     }
     // Only Hydra sets this, and under Slurm its processes inherit the variables of its own step.
     if (environment.containsKey("MPI_LOCALNRANKS") && environment.containsKey("PMI_RANK")) {
-      return pmi(environment);
+      return Optional.of(pmi(environment));
     }
     // Not SLURM_NTASKS, which a batch script has too, though it is no task of a step.
     // A step of one task may be a shell, in which PEs are numbered by hand.
     if (environment.containsKey("SLURM_STEP_NUM_TASKS")
         && (givenPe.isEmpty() || number(environment, "SLURM_STEP_NUM_TASKS") > 1)) {
-      return slurm(environment);
+      return Optional.of(slurm(environment));
     }
     if (environment.containsKey("PMI_RANK")) {
-      return pmi(environment);
+      return Optional.of(pmi(environment));
     }
     if (givenPe.isPresent()) {
-      return numbered(number("job.pe", givenPe.get()));
+      return Optional.of(numbered(number("job.pe", givenPe.get())));
     }
     if (environment.containsKey("JOB_COMPLETION_INDEX")) {
-      return numbered(number(environment, "JOB_COMPLETION_INDEX"));
+      return Optional.of(numbered(number(environment, "JOB_COMPLETION_INDEX")));
     }
-    throw new LaunchException(
-        "exec runs one PE, but nothing says which; start it with mpirun, with srun or as an indexed job of Kubernetes, or give it -p job.pe and -p job.size. To start a whole job, use `jshmem run`");
+    return Optional.empty();
   }
 
   private static Rank openMpi(Map<String, String> environment) {

@@ -66,9 +66,10 @@ final class RankTest {
   @Test
   void aGivenNumberCountsInAShellOfSlurmButNotInALargerStep() {
     Optional<String> given = Optional.of("3");
-    assertThat(Rank.find(variables("SLURM_STEP_NUM_TASKS=1 SLURM_PROCID=0"), given).pe())
+    assertThat(
+            Rank.find(variables("SLURM_STEP_NUM_TASKS=1 SLURM_PROCID=0"), given).orElseThrow().pe())
         .isEqualTo(3);
-    assertThat(Rank.find(variables(SLURM), given).pe()).isEqualTo(5);
+    assertThat(Rank.find(variables(SLURM), given).orElseThrow().pe()).isEqualTo(5);
   }
 
   @Test
@@ -79,8 +80,7 @@ final class RankTest {
 
   @Test
   void aBatchScriptOfSlurmIsNoPe() {
-    assertThatThrownBy(() -> find("SLURM_PROCID=0 SLURM_NTASKS=4"))
-        .hasMessageContaining("nothing says which");
+    assertThat(Rank.find(variables("SLURM_PROCID=0 SLURM_NTASKS=4"), Optional.empty())).isEmpty();
   }
 
   @ParameterizedTest
@@ -92,7 +92,7 @@ final class RankTest {
   }
 
   private static Rank find(String variables) {
-    return Rank.find(variables(variables), Optional.empty());
+    return Rank.find(variables(variables), Optional.empty()).orElseThrow();
   }
 
   private static Map<String, String> variables(String text) {

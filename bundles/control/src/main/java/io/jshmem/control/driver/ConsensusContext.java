@@ -68,4 +68,9 @@ final class ConsensusContext implements ConsensusComponent.Context, ControlChann
   public boolean isFlushed() {
     return requireNonNull(channel).isFlushed();
   }
+
+  @Override
+  public boolean isCongested() {
+    return requireNonNull(channel).isCongested();
+  }
 }

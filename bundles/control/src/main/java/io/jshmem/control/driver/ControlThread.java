@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.jshmem.NoMajorityException;
 import io.jshmem.ShmemException;
+import io.jshmem.control.Command;
 import io.jshmem.control.ControlNode;
 import io.jshmem.control.Effects;
 import io.jshmem.control.JobState;
@@ -18,17 +19,18 @@ import io.jshmem.runtime.util.Threads;
 import io.jshmem.spi.Consensus;
 import io.jshmem.spi.ConsensusComponent;
 import io.jshmem.spi.ConsensusComponent.FaultModel;
-import io.jshmem.spi.ControlChannel;
 import io.jshmem.spi.Rendezvous;
 import io.jshmem.spi.support.Backoff;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
+import java.util.OptionalLong;
 import java.util.Queue;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.locks.LockSupport;
+import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import java.util.function.Function;
@@ -37,7 +39,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * The thread that drives this PE's end of the job's log. It never blocks, so it answers whatever
- * the program and the other PEs are doing. Thread-safe.
+ * the program and the other PEs are doing. A thread that uses a replicated object drives the log
+ * too, as a hand-over would take longer than its call. Thread-safe.
  */
 public final class ControlThread implements JobLog, AutoCloseable {
   private static final long IDLE_PARK_NANOS = 20_000_000;
@@ -49,6 +52,11 @@ public final class ControlThread implements JobLog, AutoCloseable {
    */
   private static final long SPIN_NANOS = 200_000;
 
+  /** Entries for replicated objects are applied in batches, which takes less from their writers. */
+  private static final long BATCH_PARK_NANOS = 1_000_000;
+
+  private static final Backoff LOCK_BACKOFF = new Backoff(50, 20, 10_000, 1_000_000);
+
   private static final long LEASE_PARK_NANOS = 1_000_000;
   private static final Duration LONGEST_STOP = Duration.ofSeconds(10);
 
@@ -58,15 +66,29 @@ public final class ControlThread implements JobLog, AutoCloseable {
   private final Consensus consensus;
   private final String address;
   private final Thread thread;
+  private final Supplier<Optional<Rendezvous.HostClaim>> hostClaim;
+
+  /** Held by whichever thread uses the node. */
+  private final ReentrantLock lock = new ReentrantLock();
+
   private final List<Consumer<JobState>> followers = new CopyOnWriteArrayList<>();
   private final Queue<CompletableFuture<ControlNode>> tasks = new ConcurrentLinkedQueue<>();
   private volatile @Nullable ControlNode node;
   private volatile Consumer<Throwable> onFault = _ -> {};
   private volatile Runnable requireMember = () -> {};
+  private volatile BooleanSupplier isReceiving = () -> false;
   private volatile Supplier<RuntimeException> stopCause;
   private volatile long index;
   private volatile boolean closed;
   private volatile boolean hasStopped;
+  private volatile boolean wantsLock;
+  private volatile boolean isWoken;
+
+  /** The program's thread that is driving the log, which has no need to wake this one. */
+  private @Nullable Thread caller;
+
+  /** What has cut a caller's work on the state short. The state is then of no use. */
+  private volatile @Nullable Throwable fault;
 
   /**
    * Opens this PE's end of the log.
@@ -82,9 +104,8 @@ public final class ControlThread implements JobLog, AutoCloseable {
     this.faults = component.faultModel();
     this.stopCause = () -> new ShmemException("PE " + job.pe() + " has left the job");
     this.thread = Threads.named("jshmem-control" + job.pe()).unstarted(this::run);
-    Thread woken = thread;
-    this.context =
-        new ConsensusContext(job, rendezvous.networkAddress(), () -> LockSupport.unpark(woken));
+    this.hostClaim = rendezvous::hostClaim;
+    this.context = new ConsensusContext(job, rendezvous.networkAddress(), this::wake);
     this.consensus =
         contacts.isEmpty() ? component.create(context) : component.join(context, contacts);
     this.address = consensus.address();
@@ -106,7 +127,8 @@ public final class ControlThread implements JobLog, AutoCloseable {
             job.get(Parameters.FAILURE_TIMEOUT), job.get(Parameters.ROUTE_TIMEOUT).plusSeconds(2));
     ControlNode loaded =
         new ControlNode(
-            new ControlNode.Setup(job.pe(), faults, timeouts, System::nanoTime, this::wake),
+            new ControlNode.Setup(
+                job.pe(), faults, timeouts, System::nanoTime, this::wake, hostClaim),
             consensus,
             state);
     node = loaded;
@@ -133,8 +155,36 @@ public final class ControlThread implements JobLog, AutoCloseable {
   }
 
   @Override
+  public CompletableFuture<byte[]> update(byte[] command) {
+    return drive(present -> present.proposer().request(new Command.Update(command)));
+  }
+
+  @Override
+  public CompletableFuture<?> readBarrier() {
+    return drive(ControlNode::readBarrier);
+  }
+
+  @Override
+  public <T extends @Nullable Object> T exclusively(Supplier<T> action) {
+    lockAsCaller();
+    try {
+      return action.get();
+    } finally {
+      lock.unlock();
+    }
+  }
+
+  @Override
   public void wake() {
-    LockSupport.unpark(thread);
+    if (!Thread.currentThread().equals(caller)) {
+      isWoken = true;
+      LockSupport.unpark(thread);
+    }
+  }
+
+  /** See {@link Consensus#lag}. */
+  public OptionalLong lag() {
+    return exclusively(node()::lag);
   }
 
   @Override
@@ -145,10 +195,15 @@ public final class ControlThread implements JobLog, AutoCloseable {
       if (hasStopped) {
         throw stopCause.get();
       } else if (lease.isLost()) {
-        throw noMajority();
+        throw exclusively(this::noMajority);
       }
       Backoff.park(LEASE_PARK_NANOS);
     }
+  }
+
+  /** Returns whether this PE may change what is shared, right now. */
+  public boolean hasLease() {
+    return node().lease().isValid();
   }
 
   /** Stops at once. */
@@ -183,8 +238,9 @@ public final class ControlThread implements JobLog, AutoCloseable {
 
   /** Connects the node to its PE, once that is built. */
   public void attach(
-      ControlChannel channel, Effects effects, MembershipView members, FailurePolicy policy) {
+      RegionChannel channel, Effects effects, MembershipView members, FailurePolicy policy) {
     context.bind(channel);
+    isReceiving = channel::isReceiving;
     onFault = policy::onThreadFailure;
     requireMember = members::requireMember;
     var _ = execute(present -> present.attach(effects));
@@ -226,35 +282,79 @@ public final class ControlThread implements JobLog, AutoCloseable {
     }
   }
 
+  private <F extends CompletableFuture<?>> F drive(Function<ControlNode, F> start) {
+    ControlNode present = node();
+    boolean isAnswered = false;
+    lockAsCaller();
+    try {
+      caller = Thread.currentThread();
+      long changes = present.state().controlChanges();
+      F result = start.apply(present);
+      present.catchUp();
+      isAnswered = result.isDone() && changes == present.state().controlChanges();
+      return result;
+    } catch (RuntimeException | Error e) {
+      fault = e;
+      throw e;
+    } finally {
+      caller = null;
+      lock.unlock();
+      if (!isAnswered) {
+        wake();
+      }
+    }
+  }
+
+  private void lockAsCaller() {
+    for (int attempt = 0; wantsLock && !lock.isHeldByCurrentThread(); attempt++) {
+      LOCK_BACKOFF.idle(attempt);
+    }
+    lock.lock();
+    if (hasStopped || fault != null) {
+      lock.unlock();
+      requireMember.run();
+      throw fault != null ? failure(fault) : stopCause.get();
+    }
+  }
+
+  /** It never joins the lock's queue, where it could be behind a virtual thread with no carrier. */
+  private void lockFirst() {
+    if (!lock.tryLock()) {
+      wantsLock = true;
+      for (int attempt = 0; !lock.tryLock(); attempt++) {
+        LOCK_BACKOFF.idle(attempt);
+      }
+      wantsLock = false;
+    }
+  }
+
   private void run() {
     ControlNode present = node();
     long lastWork = System.nanoTime() - 8 * IDLE_PARK_NANOS;
+    long changes = 0;
     try {
       while (!closed) {
-        for (var task = tasks.poll(); task != null; task = tasks.poll()) {
-          task.complete(present);
-        }
-        boolean worked = present.poll();
-        index = present.state().index();
-        if (index >= 0) {
-          followers.forEach(follower -> follower.accept(present.state()));
+        boolean worked;
+        boolean isBatch;
+        isWoken = false;
+        lockFirst();
+        try {
+          worked = poll(present);
+          isBatch = faults == FaultModel.CRASH && changes == present.state().controlChanges();
+          changes = present.state().controlChanges();
+        } finally {
+          lock.unlock();
         }
         long now = System.nanoTime();
-        if (worked) {
+        if (worked && !isBatch) {
           lastWork = now;
-        } else if (faults == FaultModel.PARTITION) {
-          // Raft's messages wake this thread. Those of the other components arrive in memory, and
-          // must be polled for.
-          LockSupport.parkNanos(IDLE_PARK_NANOS);
-        } else if (now - lastWork < SPIN_NANOS) {
-          Thread.yield();
-        } else {
-          LockSupport.parkNanos(Math.clamp((now - lastWork) / 8, BUSY_PARK_NANOS, IDLE_PARK_NANOS));
+        } else if (!isWoken) {
+          idle(now - lastWork, worked);
         }
       }
     } catch (RuntimeException | Error e) {
       if (!closed) {
-        stopCause = () -> new ShmemException("the control thread of PE " + job.pe() + " failed", e);
+        stopCause = () -> failure(e);
         onFault.accept(e);
         throw e;
       }
@@ -263,11 +363,47 @@ public final class ControlThread implements JobLog, AutoCloseable {
     }
   }
 
+  private boolean poll(ControlNode present) {
+    if (fault != null) {
+      throw failure(fault);
+    }
+    for (var task = tasks.poll(); task != null; task = tasks.poll()) {
+      task.complete(present);
+    }
+    boolean worked = present.poll();
+    worked |= isReceiving.getAsBoolean();
+    index = present.state().index();
+    if (index >= 0) {
+      followers.forEach(follower -> follower.accept(present.state()));
+    }
+    return worked;
+  }
+
+  private void idle(long idleNanos, boolean hasAppliedBatch) {
+    if (faults == FaultModel.PARTITION) {
+      // Raft's messages wake this thread. Those of the other components arrive in memory, and
+      // must be polled for.
+      LockSupport.parkNanos(IDLE_PARK_NANOS);
+    } else if (idleNanos < SPIN_NANOS) {
+      Thread.yield();
+    } else {
+      long longest = hasAppliedBatch ? BATCH_PARK_NANOS : IDLE_PARK_NANOS;
+      LockSupport.parkNanos(Math.clamp(idleNanos / 8, BUSY_PARK_NANOS, longest));
+    }
+  }
+
+  private ShmemException failure(Throwable cause) {
+    return new ShmemException("the control thread of PE " + job.pe() + " failed", cause);
+  }
+
   private void stop() {
+    lockFirst();
     hasStopped = true;
     try (consensus) {
       Optional.ofNullable(node).ifPresent(present -> present.stop(stopCause));
       failTasks();
+    } finally {
+      lock.unlock();
     }
   }
 

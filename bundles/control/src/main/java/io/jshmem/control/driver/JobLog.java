@@ -6,6 +6,8 @@ import io.jshmem.control.Proposer;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /** The job's log, for the parts of the runtime that keep their state in it. Thread-safe. */
 public interface JobLog {
@@ -19,6 +21,21 @@ public interface JobLog {
 
   /** Reads the state on the control thread. The result fails if that has stopped. */
   <T> CompletableFuture<T> read(Function<JobState, T> reader);
+
+  /**
+   * Like a {@linkplain Proposer#request request}, but the calling thread does all that it can
+   * itself. On one host the result is then done.
+   */
+  CompletableFuture<byte[]> update(byte[] command);
+
+  /** Likewise for a {@linkplain ControlNode#readBarrier read barrier}. */
+  CompletableFuture<?> readBarrier();
+
+  /**
+   * Runs a brief action on the calling thread, while no entry is applied. It throws once the log
+   * has stopped.
+   */
+  <T extends @Nullable Object> T exclusively(Supplier<T> action);
 
   /** Asks for an early poll. */
   void wake();

@@ -27,6 +27,7 @@ import java.util.Optional;
 import java.util.Queue;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.locks.LockSupport;
 
 /**
@@ -45,10 +46,20 @@ public final class RegionChannel implements ControlChannel {
     TRANSPORTS
   }
 
+  /**
+   * Messages that wait for one PE. They travel as one, since each turn of a slot is a round trip.
+   */
+  private record Batch(
+      int incarnation, ByteArrayOutputStream messages, CompletableFuture<?> delivery) {}
+
   // A slot's first word holds the length of its piece and these flags. It is 0 while the slot is
   // free.
   private static final long IS_FIRST = 1L << 32;
   private static final long IS_LAST = 1L << 33;
+
+  private static final long CONGESTED_BYTES = 4 << 20;
+
+  private static final int BATCH_BYTES = 64 << 10;
 
   private static final long PARK_NANOS = 100_000;
   private static final long LONGEST_PARK_NANOS = 20_000_000;
@@ -67,7 +78,10 @@ public final class RegionChannel implements ControlChannel {
   private final Map<Integer, ByteArrayOutputStream> unfinished = new HashMap<>();
   private final Map<Topic, Queue<Received>> arrived = new HashMap<>();
   private final Map<Integer, SerialWorker> queues = new ConcurrentHashMap<>();
+  private final AtomicLong queuedBytes = new AtomicLong();
+  private final Map<Integer, Batch> openBatches = new HashMap<>();
   private volatile boolean closed;
+  private boolean hasNewPiece;
 
   public RegionChannel(
       LocalPe pe,
@@ -117,6 +131,18 @@ public final class RegionChannel implements ControlChannel {
     return queues.values().stream().allMatch(SerialWorker::isIdle);
   }
 
+  @Override
+  public boolean isCongested() {
+    return queuedBytes.get() > CONGESTED_BYTES;
+  }
+
+  /** Returns whether a piece of a longer message has come since the last call. The next is near. */
+  synchronized boolean isReceiving() {
+    boolean was = hasNewPiece;
+    hasNewPiece = false;
+    return was;
+  }
+
   /** Drops what is left of the messages from a PE that is about to rejoin. */
   public synchronized void forget(int other) {
     own.store(slot(other), 0);
@@ -129,8 +155,8 @@ public final class RegionChannel implements ControlChannel {
    * receiver's memory, and fails if it cannot be got there.
    */
   public synchronized CompletableFuture<?> send(int to, Topic topic, byte[] message) {
-    MemorySegment bytes =
-        MemorySegment.ofArray(new Encoder().putEnum(topic).putBytes(message).toBytes());
+    byte[] encoded = new Encoder().putEnum(topic).putBytes(message).toBytes();
+    MemorySegment bytes = MemorySegment.ofArray(encoded);
     int incarnation = membership.of(to).incarnation();
     if (to == me) {
       inbox(topic).add(new Received(me, message));
@@ -144,9 +170,38 @@ public final class RegionChannel implements ControlChannel {
         return CompletableFuture.failedFuture(e);
       }
     }
-    return queues
-        .computeIfAbsent(to, _ -> new SerialWorker("jshmem-channel" + me))
-        .execute(() -> pe.window(to).switcher().inBackground(() -> write(to, incarnation, bytes)));
+    Batch batch = openBatches.get(to);
+    if (batch == null || batch.incarnation != incarnation || batch.messages.size() >= BATCH_BYTES) {
+      batch = openBatch(to, incarnation);
+    }
+    batch.messages.writeBytes(encoded);
+    queuedBytes.addAndGet(encoded.length);
+    return batch.delivery;
+  }
+
+  private Batch openBatch(int to, int incarnation) {
+    ByteArrayOutputStream messages = new ByteArrayOutputStream();
+    SerialWorker worker = queues.computeIfAbsent(to, _ -> new SerialWorker("jshmem-channel" + me));
+    Batch batch =
+        new Batch(
+            incarnation,
+            messages,
+            worker.execute(
+                () -> {
+                  MemorySegment bytes = seal(to, messages);
+                  try {
+                    pe.window(to).switcher().inBackground(() -> write(to, incarnation, bytes));
+                  } finally {
+                    queuedBytes.addAndGet(-bytes.byteSize());
+                  }
+                }));
+    openBatches.put(to, batch);
+    return batch;
+  }
+
+  private synchronized MemorySegment seal(int to, ByteArrayOutputStream messages) {
+    openBatches.computeIfPresent(to, (_, open) -> open.messages.equals(messages) ? null : open);
+    return MemorySegment.ofArray(messages.toByteArray());
   }
 
   /** Takes all messages that have arrived. */
@@ -242,13 +297,16 @@ public final class RegionChannel implements ControlChannel {
         byte[] piece = new byte[Math.clamp(word & (IS_FIRST - 1), 0, (int) slotBytes - Long.BYTES)];
         own.get(slot(from) + Long.BYTES, MemorySegment.ofArray(piece), 0, piece.length);
         own.publish(slot(from), 0);
+        hasNewPiece |= (word & IS_LAST) == 0;
         if ((word & IS_FIRST) != 0) {
           unfinished.put(from, new ByteArrayOutputStream());
         }
         requireNonNull(unfinished.get(from)).writeBytes(piece);
         if ((word & IS_LAST) != 0) {
           Decoder in = new Decoder(requireNonNull(unfinished.remove(from)).toByteArray());
-          inbox(in.getEnum(Topic.values())).add(new Received(from, in.getBytes()));
+          while (!in.isAtEnd()) {
+            inbox(in.getEnum(Topic.values())).add(new Received(from, in.getBytes()));
+          }
         }
       }
     }

@@ -11,7 +11,7 @@ import java.util.function.LongSupplier;
  * costly to run, so there only one member of each host publishes, and only while a PE is missing.
  * Thread-safe.
  */
-public final class MemberNoticePublisher {
+public final class MemberNoticePublisher implements NoticePublisher {
   /**
    * The delay after a failure. The job's own recovery comes first, and no PE can restart sooner.
    */
@@ -33,17 +33,15 @@ public final class MemberNoticePublisher {
     this.clock = clock;
   }
 
-  synchronized void open() {
+  @Override
+  public synchronized void open() {
     isOpen = true;
     lastCompleteAt = clock.getAsLong();
     setPublished(rendezvous.seesDeaths());
   }
 
-  /**
-   * Publishes or withdraws the notice. With {@code suspectsLoss} this PE publishes although the log
-   * shows no failure, as it must without a majority.
-   */
-  synchronized void update(List<Member> members, boolean suspectsLoss) {
+  @Override
+  public synchronized void update(List<Member> members, boolean suspectsLoss) {
     if (!isOpen || members.isEmpty()) {
       return;
     }
@@ -62,7 +60,8 @@ public final class MemberNoticePublisher {
     setPublished(clock.getAsLong() - lastCompleteAt > DELAY_NANOS);
   }
 
-  synchronized void close() {
+  @Override
+  public synchronized void close() {
     isOpen = false;
     setPublished(false);
   }

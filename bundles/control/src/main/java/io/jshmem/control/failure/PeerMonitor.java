@@ -31,7 +31,7 @@ public final class PeerMonitor implements PeerWatch {
   private final FailurePolicy policy;
   private final PeerLiveness liveness;
   private final Fencer fencer;
-  private final MemberNoticePublisher notices;
+  private final NoticePublisher notices;
   private final Thread thread;
   private volatile List<Member> members = List.of();
   private volatile boolean closed;
@@ -43,7 +43,7 @@ public final class PeerMonitor implements PeerWatch {
       FailurePolicy policy,
       PeerLiveness liveness,
       Fencer fencer,
-      MemberNoticePublisher notices) {
+      NoticePublisher notices) {
     this.pe = pe;
     this.membership = membership;
     this.updater = updater;

@@ -6,6 +6,8 @@ import io.jshmem.control.failure.Fencer;
 import io.jshmem.control.failure.Heartbeats;
 import io.jshmem.control.failure.MemberNotice;
 import io.jshmem.control.failure.MemberNoticePublisher;
+import io.jshmem.control.failure.NoticePublisher;
+import io.jshmem.control.failure.OpenJobPublisher;
 import io.jshmem.control.failure.PeerLiveness;
 import io.jshmem.control.failure.PeerMonitor;
 import io.jshmem.control.failure.PeerWatch;
@@ -52,7 +54,7 @@ public final class ControlParts {
   }
 
   /** Returns what watches the peers in a job that goes on after a death. */
-  public PeerWatch peerMonitor(Rendezvous rendezvous) {
+  public PeerWatch peerMonitor(Rendezvous rendezvous, String jobId) {
     int me = data.job().pe();
     Heartbeats heartbeats =
         new Heartbeats(data.job(), data.routes(), data.layout(), data.departures());
@@ -70,8 +72,19 @@ public final class ControlParts {
             links.transports(),
             heartbeats),
         new Fencer(me, data.fencing(), links.transports(), data.regions()),
-        new MemberNoticePublisher(
-            rendezvous, new MemberNotice(me, links.log().address()), System::nanoTime));
+        notices(rendezvous, jobId));
+  }
+
+  private NoticePublisher notices(Rendezvous rendezvous, String jobId) {
+    MemberNotice notice = new MemberNotice(data.job().pe(), links.log().address());
+    if (!data.job().isOpen() || rendezvous.seesDeaths()) {
+      return new MemberNoticePublisher(rendezvous, notice, System::nanoTime);
+    }
+    OpenJobPublisher publisher =
+        new OpenJobPublisher(
+            rendezvous, notice, jobId, links.log()::hasLease, data.updater()::expel);
+    links.log().follow(publisher::follow);
+    return publisher;
   }
 
   /** Returns this PE's steps in a rejoin. The supplier gives its answer to the PE that rejoins. */

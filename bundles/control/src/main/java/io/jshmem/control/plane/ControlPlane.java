@@ -94,6 +94,16 @@ public final class ControlPlane implements AutoCloseable {
   }
 
   /**
+   * Counts the PEs that have failed and have not been replaced. One that leaves an open job has
+   * not.
+   */
+  public long failed() {
+    return effects.members().stream()
+        .filter(member -> member.hasFailed() && !(job.isOpen() && member.isVacantByChoice()))
+        .count();
+  }
+
+  /**
    * Removes a PE that an operator has declared gone for good, and blocks until it is out of the
    * job.
    */
@@ -156,7 +166,8 @@ public final class ControlPlane implements AutoCloseable {
   public void close() {
     effects.beginClose();
     reconfigurations.worker().retire();
-    if (membership.hasMajority() && jobGoesOn()) {
+    // The log of an open job may work although too few of the listed hosts are up.
+    if ((membership.hasMajority() || job.isOpen()) && jobGoesOn()) {
       log.resign();
       Deadline deadline = Deadline.after(LONGEST_HAND_OVER);
       log.handOver(() -> deadline.nanosLeft() <= 0);

@@ -59,7 +59,7 @@ public final class LiveSettings {
     set.values().removeIf(String::isEmpty);
     List<Setting> sources = cause == Cause.SOURCES ? watch.read() : present.sources;
     Settings next = new Settings(sources).overriddenBy(set);
-    ConfiguredJob job = new ConfiguredJob(next, present.job.host());
+    ConfiguredJob job = present.job.with(next);
     if (cause.isStrict()) {
       new Settings(Sources.ofSet(changes)).requireKnown(catalog.parameters());
       next.requireValid(catalog.parameters());

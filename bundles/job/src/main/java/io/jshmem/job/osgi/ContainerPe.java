@@ -40,7 +40,7 @@ import org.osgi.framework.ServiceRegistration;
 final class ContainerPe implements ShmemProvider, JoinLoop.Server {
   private static final Duration POLL_INTERVAL = Duration.ofMillis(100);
 
-  private static final Pattern IDENTITY = Pattern.compile("job\\.(name|size|pe)");
+  private static final Pattern IDENTITY = Pattern.compile("job\\.(name|size|max-size|pe)");
 
   /** How often to poll for an installed component to start, before selection goes on without it. */
   private static final int MOST_POLLS = 50;

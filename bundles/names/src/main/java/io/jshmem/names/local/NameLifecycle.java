@@ -2,6 +2,7 @@ package io.jshmem.names.local;
 
 import io.jshmem.StartupException;
 import io.jshmem.control.driver.JobLog;
+import io.jshmem.control.driver.LogReplies;
 import io.jshmem.names.NameDriver;
 import io.jshmem.names.NameTable;
 import io.jshmem.names.RecoveredState;
@@ -12,13 +13,13 @@ import io.jshmem.runtime.memory.Regions;
 import io.jshmem.runtime.pe.LocalPe;
 import io.jshmem.runtime.pe.MembershipView;
 import io.jshmem.runtime.pe.Presence;
+import io.jshmem.runtime.util.Sections;
 import io.jshmem.spi.Deadline;
 import java.io.IOException;
-import java.time.Instant;
-import java.time.temporal.ChronoUnit;
 import java.util.Collection;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 
 /** Recovers the named objects when a PE starts or rejoins, and closes the store when it leaves. */
@@ -33,6 +34,9 @@ public final class NameLifecycle implements AutoCloseable {
   private final LocalNameEffects effects;
   private final PartRecovery recovery;
 
+  /** The time of day in nanoseconds, or more if a store has tokens above that. */
+  private final LongSupplier tokenClock;
+
   /** The version of the table that this PE has recovered. */
   private long version;
 
@@ -43,7 +47,9 @@ public final class NameLifecycle implements AutoCloseable {
       Regions regions,
       NameDriver driver,
       LocalNameEffects effects,
-      PartRecovery recovery) {
+      PartRecovery recovery,
+      LongSupplier tokenClock) {
+    this.tokenClock = tokenClock;
     this.pe = pe;
     this.membership = membership;
     this.presence = presence;
@@ -54,10 +60,6 @@ public final class NameLifecycle implements AutoCloseable {
     this.recovery = recovery;
   }
 
-  static long wallClockNanos() {
-    return ChronoUnit.NANOS.between(Instant.EPOCH, Instant.now());
-  }
-
   /**
    * Recovers from the store, in a job that starts. A crash may have left some journals behind, and
    * those catch up with the latest. Every PE calls it.
@@ -65,7 +67,7 @@ public final class NameLifecycle implements AutoCloseable {
   public void recover(RecoveredState own, StoreComparison all) {
     int me = pe.job().pe();
     if (me == all.latestPe()) {
-      driver.load(own, all.version(), wallClockNanos());
+      driver.load(own, all.version(), tokenClock.getAsLong());
     }
     RecoveryPlan plan =
         new RecoveryPlan(await(driver.loaded(), "the names in the store", all.latestPe()), own);
@@ -98,6 +100,15 @@ public final class NameLifecycle implements AutoCloseable {
   public Map<String, String> catchUp(
       Collection<Map<String, String>> members, JobLog log, NameTable table) {
     int me = pe.job().pe();
+    long size = log.exclusively(table::size);
+    if (regions.layout().namedBytes() < size) {
+      throw new StartupException(
+          "it has memheap.named-size="
+              + regions.layout().namedBytes()
+              + " and the running job "
+              + size
+              + "; a restart may raise that, but not lower it");
+    }
     RecoveredState own;
     if (writer == null) {
       for (int other :
@@ -115,7 +126,8 @@ public final class NameLifecycle implements AutoCloseable {
         new RecoveryPlan(LogReplies.join(log.read(_ -> table.viewForRejoin(me))), own);
     version = plan.view().version();
     attempt(() -> recovery.recover(plan, version, true));
-    return plan.report();
+    return Sections.join(
+        plan.report(), Map.of(NameTable.SIZE, Long.toString(regions.layout().namedBytes())));
   }
 
   /** Makes the names usable, once the log knows which parts this PE has. */

@@ -1,10 +1,12 @@
 package io.jshmem.names.local;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import io.jshmem.names.Changes;
 import io.jshmem.names.Entry;
 import io.jshmem.runtime.config.Spelling;
 import io.jshmem.runtime.heap.NamedHandle;
-import io.jshmem.spi.Directory;
+import io.jshmem.spi.Table;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -19,7 +21,7 @@ import org.jspecify.annotations.Nullable;
 
 /** This PE's copy of the names, as its program sees them, and their handles. Thread-safe. */
 final class NameReplica implements AutoCloseable {
-  private final Supplier<Directory> opener;
+  private final Supplier<Table> opener;
 
   /**
    * A separate lock for opening the directory, which takes about a second and must not delay
@@ -35,12 +37,12 @@ final class NameReplica implements AutoCloseable {
   /** Holds the entries until this PE's first use of a name opens the directory. */
   private Map<String, Entry> unopened = new HashMap<>();
 
-  private volatile @Nullable Directory directory;
+  private volatile @Nullable Table directory;
   private long version;
   private long size;
   private boolean closed;
 
-  NameReplica(Supplier<Directory> opener) {
+  NameReplica(Supplier<Table> opener) {
     this.opener = opener;
   }
 
@@ -61,10 +63,10 @@ final class NameReplica implements AutoCloseable {
 
   /** Returns this PE's one handle of an object, or nothing if that is absent or being removed. */
   Optional<NamedHandle> handle(Entry wanted, Function<Entry, NamedHandle> factory) {
-    Directory opened = open();
+    Table opened = open();
     synchronized (this) {
       requireOpen();
-      return Optional.ofNullable(opened.get(wanted.name()))
+      return Optional.ofNullable(opened.get(wanted.name().getBytes(UTF_8)))
           .map(fields -> Entry.of(wanted.name(), fields))
           .filter(entry -> !hidden.contains(entry.serial()))
           .map(entry -> requireSameShape(entry, wanted))
@@ -77,7 +79,10 @@ final class NameReplica implements AutoCloseable {
     requireOpen();
     List<Entry> entries = new ArrayList<>(unopened.values());
     Optional.ofNullable(directory)
-        .ifPresent(opened -> opened.forEach((name, fields) -> entries.add(Entry.of(name, fields))));
+        .ifPresent(
+            opened ->
+                opened.forEach(
+                    (name, fields) -> entries.add(Entry.of(new String(name, UTF_8), fields))));
     entries.sort(Comparator.comparingLong(Entry::serial));
     return entries;
   }
@@ -95,12 +100,12 @@ final class NameReplica implements AutoCloseable {
   synchronized void apply(Changes.Change change) {
     requireOpen();
     Entry entry = change.entry();
-    Directory opened = directory;
+    Table opened = directory;
     if (change.isRemoval()) {
       if (opened == null) {
         unopened.remove(entry.name());
       } else {
-        opened.remove(entry.name());
+        opened.remove(entry.name().getBytes(UTF_8));
       }
       handles.remove(entry.serial());
       size--;
@@ -108,7 +113,7 @@ final class NameReplica implements AutoCloseable {
       if (opened == null) {
         unopened.put(entry.name(), entry);
       } else {
-        opened.put(entry.name(), entry.fields());
+        opened.put(entry.name().getBytes(UTF_8), entry.fields());
       }
       size++;
     }
@@ -120,7 +125,7 @@ final class NameReplica implements AutoCloseable {
     synchronized (opening) {
       synchronized (this) {
         if (!closed) {
-          Optional.ofNullable(directory).ifPresent(Directory::close);
+          Optional.ofNullable(directory).ifPresent(Table::close);
         }
         closed = true;
       }
@@ -128,16 +133,16 @@ final class NameReplica implements AutoCloseable {
   }
 
   /** Opens the directory on first use. If that throws, the next use tries again. */
-  private Directory open() {
+  private Table open() {
     synchronized (opening) {
-      Directory present = directory;
+      Table present = directory;
       if (present != null) {
         return present;
       }
       requireOpen();
-      Directory opened = opener.get();
+      Table opened = opener.get();
       synchronized (this) {
-        unopened.forEach((name, entry) -> opened.put(name, entry.fields()));
+        unopened.forEach((name, entry) -> opened.put(name.getBytes(UTF_8), entry.fields()));
         unopened = new HashMap<>();
         directory = opened;
       }

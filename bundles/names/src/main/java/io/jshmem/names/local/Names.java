@@ -5,7 +5,9 @@ import io.jshmem.NoMajorityException;
 import io.jshmem.PartLostException;
 import io.jshmem.ShmemException;
 import io.jshmem.WaitInterruptedException;
+import io.jshmem.control.ObjectNames;
 import io.jshmem.control.driver.JobLog;
+import io.jshmem.control.driver.LogReplies;
 import io.jshmem.names.Entry;
 import io.jshmem.names.EntryType;
 import io.jshmem.names.NameDriver;
@@ -13,6 +15,7 @@ import io.jshmem.names.NameTable;
 import io.jshmem.names.Outcome;
 import io.jshmem.names.store.Store;
 import io.jshmem.runtime.DataPlane;
+import io.jshmem.runtime.config.Parameters;
 import io.jshmem.runtime.config.Spelling;
 import io.jshmem.runtime.heap.NameService;
 import io.jshmem.runtime.heap.NamedHandle;
@@ -24,14 +27,18 @@ import io.jshmem.runtime.pe.Presence;
 import io.jshmem.runtime.route.Routes;
 import io.jshmem.runtime.type.Element;
 import io.jshmem.spi.Deadline;
-import io.jshmem.spi.Directory;
+import io.jshmem.spi.Table;
 import java.time.Duration;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
 import java.util.Collections;
+import java.util.List;
 import java.util.Optional;
 import java.util.SortedSet;
 import java.util.TreeSet;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
+import java.util.function.LongSupplier;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
@@ -53,6 +60,7 @@ public final class Names implements NameService, AutoCloseable {
   private final NamedSpace space;
   private final long lockBytes;
   private final boolean isStored;
+  private final LongSupplier tokenClock;
   private final NameReplica replica;
   private final LocalNameEffects effects;
   private final NameDriver driver;
@@ -65,7 +73,8 @@ public final class Names implements NameService, AutoCloseable {
       NameTable table,
       long lockBytes,
       @Nullable Store store,
-      Supplier<Directory> directory) {
+      Supplier<Table> directory,
+      LongSupplier lastStoredToken) {
     this.pe = data.pe();
     this.routes = data.routes();
     this.membership = data.members();
@@ -84,6 +93,11 @@ public final class Names implements NameService, AutoCloseable {
     this.space = new NamedSpace(me, regions, store == null ? null : store.data());
     this.lockBytes = lockBytes;
     this.isStored = store != null;
+    this.tokenClock =
+        () ->
+            Math.max(
+                ChronoUnit.NANOS.between(Instant.EPOCH, Instant.now()),
+                lastStoredToken.getAsLong() + Locks.TOKEN_RANGE);
     this.replica = new NameReplica(directory);
     this.effects = new LocalNameEffects(pe, routes, log, space, lockBytes, replica, writer);
     this.driver = new NameDriver(table, me, lockBytes, log.proposer(), effects);
@@ -95,8 +109,8 @@ public final class Names implements NameService, AutoCloseable {
             regions,
             driver,
             effects,
-            new PartRecovery(
-                pe.job(), routes, store, space, regions.orphans(), lockBytes, replica));
+            new PartRecovery(pe.job(), routes, store, space, regions.orphans(), lockBytes, replica),
+            tokenClock);
     if (store == null && membership.of(me).incarnation() == 0) {
       var _ = driver.start(0);
     }
@@ -136,6 +150,12 @@ public final class Names implements NameService, AutoCloseable {
 
   @Override
   public NamedHandle openArray(String name, Element element, long length, ArrayFactory factory) {
+    if (pe.job().isOpen() && pe.job().get(Parameters.STORE).isPresent()) {
+      throw new ShmemException(
+          "the store of an open job cannot keep the array "
+              + Spelling.quote(name)
+              + ", as the PEs' numbers change; use replicated(), or set job.size and job.pe");
+    }
     return open(
         Entry.wanted(name, EntryType.valueOf(element.name()), length),
         entry ->
@@ -155,7 +175,7 @@ public final class Names implements NameService, AutoCloseable {
   }
 
   private NamedHandle open(Entry wanted, Function<Entry, NamedHandle> factory) {
-    requireValidName(wanted.name());
+    ObjectNames.requireValid(wanted.name());
     while (true) {
       pe.requireOpen();
       Optional<NamedHandle> handle = replica.handle(wanted, factory);
@@ -165,21 +185,21 @@ public final class Names implements NameService, AutoCloseable {
       Outcome outcome =
           change(() -> driver.create(wanted), "the creation of " + ObjectTitles.of(wanted));
       if (outcome.status() == Outcome.Status.NO_ROOM) {
-        throw ObjectTitles.noRoom(wanted, lockBytes, outcome.value(), space.size());
+        throw ObjectTitles.noRoom(wanted, lockBytes, outcome.value(), log.exclusively(table::size));
       }
     }
   }
 
   @Override
   public boolean remove(String name) {
-    requireValidName(name);
+    ObjectNames.requireValid(name);
     return change(() -> driver.remove(name), "the removal of " + Spelling.quote(name)).status()
         == Outcome.Status.DONE;
   }
 
   @Override
   public void resetLost(String name) {
-    requireValidName(name);
+    ObjectNames.requireValid(name);
     var _ = change(() -> driver.reset(name), "the reset of " + Spelling.quote(name));
   }
 
@@ -208,11 +228,18 @@ public final class Names implements NameService, AutoCloseable {
     }
   }
 
+  /** Returns the objects, with every change whose call has returned on any PE. */
+  public List<Entry> entries() {
+    log.requireMajority();
+    var _ = await(driver.read(), "the list of names");
+    return replica.entries();
+  }
+
   /** Returns the first of {@link Locks#TOKEN_RANGE} fencing tokens above all earlier ones. */
   public long reserveTokens() {
     log.requireMajority();
     hasChanged = true;
-    CompletableFuture<Outcome> range = driver.reserveTokens(NameLifecycle.wallClockNanos());
+    CompletableFuture<Outcome> range = driver.reserveTokens(tokenClock.getAsLong());
     return requireSuccess(
             LogReplies.await(
                     pe.waits(), range, "a range of fencing tokens", Deadline.NEVER, pe::requireOpen)
@@ -288,17 +315,5 @@ public final class Names implements NameService, AutoCloseable {
       case IN_USE -> throw new IllegalStateException(outcome.message());
       case BEHIND, FAILED -> throw new ShmemException(outcome.message());
     };
-  }
-
-  private static void requireValidName(String name) {
-    int length = name.codePointCount(0, name.length());
-    if (length < 1 || length > Directory.LONGEST_NAME) {
-      throw new IllegalArgumentException(
-          "a name has 1 to " + Directory.LONGEST_NAME + " characters, not " + length);
-    }
-    if (name.codePoints().anyMatch(point -> Character.getType(point) == Character.SURROGATE)) {
-      throw new IllegalArgumentException(
-          "a name must be Unicode text, but this one has half of a surrogate pair");
-    }
   }
 }

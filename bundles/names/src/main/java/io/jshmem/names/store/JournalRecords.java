@@ -4,7 +4,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.jshmem.names.AbsentPes;
 import io.jshmem.names.Entry;
-import io.jshmem.spi.Directory;
 import java.io.ByteArrayOutputStream;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
@@ -32,7 +31,7 @@ final class JournalRecords {
   static final char JOB = 'N';
   static final char ABSENCES = 'A';
 
-  private static final int FIXED_BYTES = 2 * Short.BYTES + Directory.ENTRY_BYTES + Integer.BYTES;
+  private static final int FIXED_BYTES = 2 * Short.BYTES + Entry.FIELD_BYTES + Integer.BYTES;
 
   /** The least that a disk writes in one piece. */
   private static final int SECTOR = 512;
@@ -232,7 +231,7 @@ final class JournalRecords {
 
   private static Entry entryAt(byte[] bytes, int at) {
     int fields = at + 2 * Short.BYTES;
-    int name = fields + Directory.ENTRY_BYTES;
+    int name = fields + Entry.FIELD_BYTES;
     return Entry.of(
         new String(bytes, name, length(bytes, at) - FIXED_BYTES, UTF_8),
         Arrays.copyOfRange(bytes, fields, name));

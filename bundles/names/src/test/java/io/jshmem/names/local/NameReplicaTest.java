@@ -9,13 +9,14 @@ import io.jshmem.names.Changes;
 import io.jshmem.names.Entry;
 import io.jshmem.names.EntryType;
 import io.jshmem.runtime.heap.NamedHandle;
-import io.jshmem.spi.Directory;
-import java.util.HashMap;
+import io.jshmem.spi.Table;
+import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Random;
+import java.util.TreeMap;
 import java.util.function.BiConsumer;
 import org.jspecify.annotations.Nullable;
 import org.junit.jupiter.api.Test;
@@ -31,27 +32,29 @@ final class NameReplicaTest {
     public void endRemoval(boolean removed) {}
   }
 
-  private final class MapDirectory implements Directory {
-    private final Map<String, byte[]> entries = new HashMap<>();
+  private final class MapDirectory implements Table {
+    private final Map<byte[], byte[]> entries = new TreeMap<>(Arrays::compare);
 
     @Override
-    public byte @Nullable [] get(String name) {
+    public byte @Nullable [] get(byte[] name) {
       return entries.get(name);
     }
 
     @Override
-    public void put(String name, byte[] entry) {
+    public byte @Nullable [] put(byte[] name, byte[] entry) {
       assertThat(entries.put(name, entry)).isNull();
+      return null;
     }
 
     @Override
-    public void remove(String name) {
-      entries.remove(name);
+    public byte @Nullable [] remove(byte[] name) {
+      return entries.remove(name);
     }
 
     @Override
-    public void forEach(BiConsumer<String, byte[]> action) {
+    public long scan(long cursor, BiConsumer<byte[], byte[]> action) {
       entries.forEach(action);
+      return END;
     }
 
     @Override
@@ -151,7 +154,7 @@ final class NameReplicaTest {
     return replica.handle(wanted, Handle::new);
   }
 
-  private Directory open() {
+  private Table open() {
     if (!canOpen) {
       throw new ShmemException("not installed");
     }

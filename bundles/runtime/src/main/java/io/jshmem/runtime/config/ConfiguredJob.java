@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.jshmem.StartupException;
 import io.jshmem.internal.Host;
+import io.jshmem.runtime.util.Sections;
 import io.jshmem.spi.Job;
 import io.jshmem.spi.Parameter;
 import java.nio.file.Path;
@@ -11,6 +12,7 @@ import java.security.GeneralSecurityException;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.Locale;
+import java.util.Map;
 import java.util.Optional;
 import javax.crypto.Mac;
 import javax.crypto.spec.SecretKeySpec;
@@ -21,18 +23,55 @@ public final class ConfiguredJob implements Job {
   private final Host host;
   private final int size;
   private final int pe;
+  private final boolean isOpen;
+  private final Map<String, String> imposed;
   private final boolean debug;
 
   public ConfiguredJob(Settings settings, Host host) {
+    this(
+        settings,
+        host,
+        isOpen(settings) ? -1 : settings.get(Parameters.JOB_PE),
+        isOpen(settings) ? Map.of(Parameters.ON_FAILURE.name(), "continue") : Map.of());
+  }
+
+  private ConfiguredJob(Settings settings, Host host, int pe, Map<String, String> imposed) {
     this.settings = settings;
     this.host = host;
-    this.size = settings.get(Parameters.JOB_SIZE);
-    this.pe = settings.get(Parameters.JOB_PE);
+    this.isOpen = isOpen(settings);
+    this.size = settings.get(isOpen ? Parameters.MAX_SIZE : Parameters.JOB_SIZE);
+    this.pe = pe;
+    this.imposed = imposed;
     this.debug = settings.get(Parameters.DEBUG);
+  }
+
+  private static boolean isOpen(Settings settings) {
+    return !settings.isSet(Parameters.JOB_SIZE)
+        && settings.given(Parameters.JOB_NAME).filter(name -> !name.isBlank()).isPresent();
+  }
+
+  /** Returns the same PE's job with other settings. */
+  public ConfiguredJob with(Settings next) {
+    return new ConfiguredJob(next, host, pe, imposed);
+  }
+
+  /** Returns an open job in which this PE has a number. */
+  public ConfiguredJob asPe(int number) {
+    return new ConfiguredJob(settings, host, number, imposed);
+  }
+
+  /** Returns the job with a value that the running job imposes, whatever the settings say. */
+  public ConfiguredJob imposing(Parameter<?> parameter, String text) {
+    return new ConfiguredJob(
+        settings, host, pe, Sections.join(imposed, Map.of(parameter.name(), text)));
   }
 
   /** Throws unless the settings name one PE of one job. */
   public void requireIdentity() {
+    if (isOpen) {
+      requireOpenSettings();
+      return;
+    }
     String where = "job.size is " + size + " (" + settings.origin(Parameters.JOB_SIZE) + ")";
     if (pe >= size) {
       throw new StartupException(
@@ -51,6 +90,23 @@ public final class ConfiguredJob implements Job {
     }
   }
 
+  private void requireOpenSettings() {
+    String open = "job.name is set and job.size is not, so the job is open";
+    if (settings.isSet(Parameters.JOB_PE)) {
+      throw new StartupException(
+          settings.origin(Parameters.JOB_PE)
+              + ": "
+              + open
+              + " and gives out the PEs' numbers; remove job.pe, or set job.size");
+    } else if (settings.given(Parameters.ON_FAILURE).equals(Optional.of("abort"))) {
+      throw new StartupException(
+          settings.origin(Parameters.ON_FAILURE)
+              + ": "
+              + open
+              + " and goes on after a death; remove job.on-failure=abort, or set job.size");
+    }
+  }
+
   /** A launcher that sets the job's size also keeps its PEs apart from those of other jobs. */
   private boolean isDistinguishable() {
     return givenName().filter(name -> !name.isBlank()).isPresent()
@@ -62,7 +118,7 @@ public final class ConfiguredJob implements Job {
 
   /** Returns whether the job continues after a PE dies, which a job of one PE cannot. */
   public boolean survivesFailures() {
-    return size > 1 && settings.get(Parameters.ON_FAILURE).equals("continue");
+    return size > 1 && get(Parameters.ON_FAILURE).equals("continue");
   }
 
   public Settings settings() {
@@ -89,6 +145,11 @@ public final class ConfiguredJob implements Job {
   }
 
   @Override
+  public boolean isOpen() {
+    return isOpen;
+  }
+
+  @Override
   public int pe() {
     return pe;
   }
@@ -108,7 +169,8 @@ public final class ConfiguredJob implements Job {
     if (parameter.name().equals(Parameters.JOB_SECRET.name())) {
       throw new IllegalArgumentException("job.secret cannot be read; derive a key from it");
     }
-    return settings.get(parameter);
+    String text = imposed.get(parameter.name());
+    return text == null ? settings.get(parameter) : parameter.parse(text);
   }
 
   @Override
@@ -116,7 +178,9 @@ public final class ConfiguredJob implements Job {
     boolean isDebug = level.getSeverity() < System.Logger.Level.INFO.getSeverity();
     if (debug || !isDebug) {
       // Logged as INFO, so that log.debug works without changing the container's log level too.
-      host.log(isDebug ? System.Logger.Level.INFO : level, "PE " + pe + ": " + message);
+      host.log(
+          isDebug ? System.Logger.Level.INFO : level,
+          pe < 0 ? message : "PE " + pe + ": " + message);
     }
   }
 

@@ -41,8 +41,17 @@ public final class Parameters {
           LARGEST_PART,
           "The room for named arrays and locks on each PE. Memory is taken only as it is allocated.");
 
+  public static final Parameter<Long> REPLICATED_SIZE =
+      Parameter.size(
+          "replicated.size",
+          "256m",
+          0,
+          LARGEST_PART,
+          "The room for the replicated counters, maps and queues, of which each PE has a copy. Memory is taken only as it is needed.");
+
   public static final Parameter<Optional<Path>> STORE =
-      Parameter.path("memheap.path", "A folder that keeps the named objects between runs.");
+      Parameter.path(
+          "memheap.path", "A folder that keeps the named and replicated objects between runs.");
 
   public static final Parameter<Optional<Path>> HEAP_DIRECTORY =
       Parameter.path(
@@ -61,7 +70,15 @@ public final class Parameters {
           Parameters::jobName);
 
   public static final Parameter<Integer> JOB_SIZE =
-      Parameter.number("job.size", 1, 1, MOST_PES, "The number of PEs, where no launcher sets it.");
+      Parameter.number(
+          "job.size",
+          1,
+          1,
+          MOST_PES,
+          "The number of PEs, where no launcher sets it. Without it, a job that has a job.name is open: members come and go.");
+
+  public static final Parameter<Integer> MAX_SIZE =
+      Parameter.number("job.max-size", 32, 2, 1024, "The most members of an open job.");
 
   public static final Parameter<Integer> JOB_PE =
       Parameter.number(
@@ -88,7 +105,7 @@ public final class Parameters {
           "job.on-failure",
           "choice",
           "abort",
-          "What the death of a PE means: abort ends the job, and with continue the others go on. In a server the default is continue.",
+          "What the death of a PE means: abort ends the job, and with continue the others go on. In a server or an open job the default is continue.",
           text -> oneOf(text, "abort", "continue"));
   public static final Parameter<Duration> FAILURE_TIMEOUT =
       Parameter.duration(
@@ -132,11 +149,13 @@ public final class Parameters {
           HEAP_SIZE,
           PRIVATE_SIZE,
           NAMED_SIZE,
+          REPLICATED_SIZE,
           STORE,
           HEAP_DIRECTORY,
           COMPONENT_PATH,
           JOB_NAME,
           JOB_SIZE,
+          MAX_SIZE,
           JOB_PE,
           JOB_SECRET,
           NETWORK,

@@ -31,6 +31,11 @@ record LockUsers(
   Wait waitFor(BooleanSupplier condition, Runnable furtherCheck) {
     return new Wait() {
       @Override
+      public boolean isForLock() {
+        return true;
+      }
+
+      @Override
       public boolean isOver() {
         return condition.getAsBoolean();
       }

@@ -119,6 +119,11 @@ final class MovableLock implements PeLock {
     Wait move =
         new Wait() {
           @Override
+          public boolean isForLock() {
+            return true;
+          }
+
+          @Override
           public boolean isOver() {
             return hasMoved.getAsBoolean();
           }

@@ -34,6 +34,11 @@ final class ThreadQueue {
     }
 
     @Override
+    public boolean isForLock() {
+      return true;
+    }
+
+    @Override
     public boolean isPolled() {
       return false;
     }

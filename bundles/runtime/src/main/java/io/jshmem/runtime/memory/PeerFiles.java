@@ -116,7 +116,8 @@ record PeerFiles(Path heap, Optional<Path> data) {
         FileChannel.open(path, StandardOpenOption.READ, StandardOpenOption.WRITE)) {
       ByteBuffer found = ByteBuffer.allocate(Long.BYTES).order(ByteOrder.nativeOrder());
       channel.read(found, RegionLayout.TOKEN);
-      return found.getLong(0) == token && channel.size() == layout.bytes();
+      // The named part may be larger or smaller, while a rolling restart raises it.
+      return found.getLong(0) == token && channel.size() >= layout.namedStart();
     }
   }
 

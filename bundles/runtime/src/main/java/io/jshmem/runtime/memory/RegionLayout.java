@@ -7,7 +7,7 @@ package io.jshmem.runtime.memory;
  */
 public record RegionLayout(long privateBytes, long collectiveBytes, long namedBytes) {
   /** Raised whenever PEs of two builds could no longer work together. */
-  public static final long VERSION = 4;
+  public static final long VERSION = 5;
 
   /** The largest page of the usual machines, and the unit in which memory is committed. */
   public static final long PAGE = 64 * 1024;
@@ -26,6 +26,11 @@ public record RegionLayout(long privateBytes, long collectiveBytes, long namedBy
 
   /** 1 + the number of the first PE that another has given up on, or 0. */
   public static final long FIRST_LOSS = 520;
+
+  /** The words that count the changes of replicated queues, so that waiting threads wake. */
+  public static final long QUEUE_CHANGES = 640;
+
+  public static final int QUEUE_WORDS = 32;
 
   // From offset 1024, the header belongs to the command line; see AdminMailbox.
 

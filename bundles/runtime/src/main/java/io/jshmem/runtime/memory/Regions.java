@@ -22,6 +22,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Consumer;
 import java.util.function.IntPredicate;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -132,6 +133,15 @@ public final class Regions implements Closeable {
 
   public IntStream sameHostPes() {
     return IntStream.range(0, job.size()).filter(sameHostPes::contains);
+  }
+
+  /** Gives the region of each other PE on this host to an action. Some may have failed. */
+  public void forEachSameHostPeer(Consumer<MemorySegment> action) {
+    for (int pe : sameHostPes) {
+      if (pe != job.pe()) {
+        action.accept(requireNonNull(mappings.get(pe)));
+      }
+    }
   }
 
   /** Returns whether more PEs may run on this PE's cores than it has. */

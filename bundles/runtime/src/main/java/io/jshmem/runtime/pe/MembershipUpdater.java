@@ -94,7 +94,9 @@ public final class MembershipUpdater {
     routes.reconnect(pe, mapping, epoch);
     members.set(pe, new Incarnation(incarnation, false));
     report(
-        System.Logger.Level.INFO, "PE " + pe + " has rejoined", listener -> listener.onReturn(pe));
+        System.Logger.Level.INFO,
+        "PE " + pe + (job.isOpen() ? " has joined" : " has rejoined"),
+        listener -> listener.onReturn(pe));
     return true;
   }
 

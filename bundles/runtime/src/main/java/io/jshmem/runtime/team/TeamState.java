@@ -137,10 +137,14 @@ public final class TeamState implements Group, TeamAgreements.VotingTeam {
   void requireLiving(int member) {
     if (hasLost(member)) {
       membership.requireMember();
+      String cause =
+          pe.job().isOpen()
+              ? "PE %s has come or gone since %s was formed"
+              : "PE %s has failed, and %s has lost it";
       throw new PeerFailedException(
           worldPe(member),
-          "PE %s has failed, and %s has lost it; form a new team with membership().livingTeam()"
-              .formatted(worldPe(member), members));
+          cause.formatted(worldPe(member), members)
+              + "; form a new team with membership().livingTeam()");
     }
   }
 

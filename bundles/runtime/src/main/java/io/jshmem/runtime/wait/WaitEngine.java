@@ -11,6 +11,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Locale;
 import java.util.concurrent.atomic.AtomicReference;
+import java.util.concurrent.atomic.LongAdder;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
@@ -71,6 +72,8 @@ public final class WaitEngine implements Waits {
   private final Consumer<String> warnings;
   private final EventRecorder events;
   private final WaiterQueue waiters = new WaiterQueue();
+  private final LongAdder lockWaits = new LongAdder();
+  private final LongAdder lockWaitNanos = new LongAdder();
   private volatile Progress progress = NO_PROGRESS;
   private volatile Transport[] transports = {};
   private volatile long recheckedAt = System.nanoTime();
@@ -104,6 +107,15 @@ public final class WaitEngine implements Waits {
 
   public int waiterCount() {
     return waiters.waiters().size();
+  }
+
+  /** Counts the waits for locks that have outlasted their spinning, and have ended. */
+  public long lockWaits() {
+    return lockWaits.sum();
+  }
+
+  public long lockWaitNanos() {
+    return lockWaitNanos.sum();
   }
 
   public List<WaitInfo> describeWaits() {
@@ -271,6 +283,10 @@ public final class WaitEngine implements Waits {
         }
       }
     } finally {
+      if (waiter.wait.isForLock()) {
+        lockWaits.increment();
+        lockWaitNanos.add(System.nanoTime() - start);
+      }
       if (recorded != null) {
         events.longWait(recorded, System.nanoTime() - start);
       }

@@ -72,6 +72,10 @@ public final class Decoder {
     }
   }
 
+  public boolean isAtEnd() {
+    return !buffer.hasRemaining();
+  }
+
   public Map<String, String> getTexts() {
     Map<String, String> values = new TreeMap<>();
     repeat(() -> values.put(getText(), getText()));

@@ -61,6 +61,11 @@ public final class Encoder {
         each -> putText(each.getKey()).putText(each.getValue()));
   }
 
+  /** Returns how many bytes were written. */
+  public int size() {
+    return buffer.position();
+  }
+
   public byte[] toBytes() {
     return Arrays.copyOf(buffer.array(), buffer.position());
   }

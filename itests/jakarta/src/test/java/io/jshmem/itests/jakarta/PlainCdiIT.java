@@ -3,13 +3,18 @@ package io.jshmem.itests.jakarta;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatExceptionOfType;
 
+import io.jshmem.Codec;
+import io.jshmem.Counter;
 import io.jshmem.Heap;
 import io.jshmem.Longs;
+import io.jshmem.Replicated;
+import io.jshmem.ReplicatedMap;
 import io.jshmem.Shmem;
 import io.jshmem.StartupException;
 import io.jshmem.SymmetricInts;
 import io.jshmem.SymmetricLock;
 import io.jshmem.SymmetricLongs;
+import io.jshmem.cdi.ReplicatedObject;
 import io.jshmem.cdi.Symmetric;
 import io.jshmem.cdi.internal.ShmemExtension;
 import io.jshmem.itests.jakarta.probe.Everything;
@@ -18,6 +23,8 @@ import jakarta.enterprise.inject.se.SeContainer;
 import jakarta.enterprise.inject.se.SeContainerInitializer;
 import jakarta.enterprise.inject.spi.DefinitionException;
 import jakarta.inject.Inject;
+import java.util.Map;
+import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.logging.Logger;
 import org.junit.jupiter.api.Test;
@@ -51,6 +58,21 @@ final class PlainCdiIT {
       } finally {
         all.guard.unlock();
       }
+    }
+  }
+
+  @Test
+  void theInjectedReplicatedObjectsAreThoseOfTheirNames() {
+    try (SeContainer container = start(Shop.class)) {
+      Shop shop = container.select(Shop.class).get();
+      shop.visits.addAndGet(3);
+      shop.stock.put("tea", 4L);
+      shop.orders.add(new byte[] {5});
+      shop.alsoVisits.at(0).put(0, 9);
+      assertThat(shop.objects.counter("visits").get()).isEqualTo(3);
+      assertThat(shop.objects.map("stock", Codec.STRING, Codec.LONG)).isEqualTo(Map.of("tea", 4L));
+      assertThat(shop.orders.offer(new byte[0])).isFalse();
+      assertThat(shop.objects.queue("orders", Codec.BYTES, 1).remove()).containsExactly(5);
     }
   }
 
@@ -97,7 +119,11 @@ final class PlainCdiIT {
             "Mistakes.lock has the length 4, but a lock has none",
             "io.jshmem.SymmetricLongs of length 2",
             "io.jshmem.SymmetricInts of length 3",
-            "a name has one type and one length");
+            "a name has one type and one length",
+            "Mistakes.plain has the type java.util.Map<java.lang.String, java.lang.Long>, but",
+            "only String, Long and byte[] have a built-in codec",
+            "Mistakes.bounded has the capacity 2, but only a queue has one",
+            "Mistakes.none has the capacity 0, which is not positive");
   }
 
   private static SeContainer start(Class<?> bean) {
@@ -108,7 +134,43 @@ final class PlainCdiIT {
         .initialize();
   }
 
+  static class Shop {
+    @Inject Replicated objects;
+
+    @Inject
+    @ReplicatedObject("visits")
+    Counter visits;
+
+    @Inject
+    @Symmetric("visits")
+    SymmetricLongs alsoVisits;
+
+    @Inject
+    @ReplicatedObject("stock")
+    ReplicatedMap<String, Long> stock;
+
+    @Inject
+    @ReplicatedObject(value = "orders", capacity = 1)
+    BlockingQueue<byte[]> orders;
+  }
+
   static class Mistakes {
+    @Inject
+    @ReplicatedObject("plain")
+    Map<String, Long> plain;
+
+    @Inject
+    @ReplicatedObject("boxed")
+    BlockingQueue<Integer> boxed;
+
+    @Inject
+    @ReplicatedObject(value = "bounded", capacity = 2)
+    Counter bounded;
+
+    @Inject
+    @ReplicatedObject(value = "none", capacity = 0)
+    BlockingQueue<Long> none;
+
     @Inject
     @Symmetric("part")
     Longs part;

@@ -8,8 +8,11 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.Callable;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
@@ -25,8 +28,14 @@ final class RateLimitIT {
   private static final int REQUESTS = 400;
   private static final int CLIENTS = 16;
 
+  /** The first minute's requests may come late in it, as the servers are still warming up. */
+  private static final Duration BETWEEN_MINUTES = Duration.ofSeconds(40);
+
+  /** When each of a minute's numbers was given out. */
+  private final Map<String, List<Duration>> admittedAt = new ConcurrentHashMap<>();
+
   @Test
-  void twoServersTogetherAdmitExactlyTheLimitBeforeAndAfterOneIsKilled(@TempDir Path temporary)
+  void twoServersTogetherAdmitExactlyTheLimitWhileEachInTurnIsKilled(@TempDir Path temporary)
       throws Exception {
     int[] ports = Loopback.freePorts();
     ProcessBuilder command =
@@ -44,9 +53,8 @@ final class RateLimitIT {
             .contains("jshmem/rate-limit");
       }
       checkMinute(ports);
-      killUnderLoad(output, ports);
-      awaitNewMinute(ports[0]);
-      checkMinute(ports);
+      killUnderLoad(output, ports, 0);
+      killUnderLoad(output, ports, 1);
       servers = script.descendants().toList();
     } catch (AssertionError | IOException e) {
       throw new AssertionError(e + "\n" + lastWords(script, temporary), e);
@@ -58,15 +66,15 @@ final class RateLimitIT {
     assertThat(temporary).isEmptyDirectory();
   }
 
-  /** Kills the server that has the count. The other then admits a limit of its own. */
-  private static void killUnderLoad(Output output, int[] ports) throws Exception {
-    String home = output.await(0, ":" + ports[0] + "/");
+  /** The other server must neither fail a request nor admit one before the minute is over. */
+  private void killUnderLoad(Output output, int[] ports, int victim) throws Exception {
+    String line = output.await(0, ":" + ports[victim] + "/");
     int mark = output.mark();
     AtomicBoolean isOver = new AtomicBoolean();
     Callable<Void> client =
         () -> {
           while (!isOver.get()) {
-            assertThat(hello(ports[1]).statusCode()).isIn(200, 429);
+            assertThat(hello(ports[1 - victim]).statusCode()).isIn(200, 429);
             Thread.sleep(100);
           }
           return null;
@@ -75,15 +83,10 @@ final class RateLimitIT {
       List<Future<Void>> load =
           Stream.generate(() -> clients.submit(client)).limit(CLIENTS).toList();
       try {
-        assertThat(hello(ports[0]).statusCode()).isEqualTo(429);
-        ProcessHandle.of(Long.parseLong(home.split(" ", -1)[1])).orElseThrow().destroyForcibly();
-        output.await(mark, "Server 0 has ended");
-        while (!Loopback.get(ports[1], "/health/ready").body().contains("failed")) {
-          Thread.sleep(20);
-        }
-        assertThat(flood(new int[] {ports[1], ports[1]}))
-            .allMatch(one -> Set.of(200, 429).contains(one.statusCode()));
+        ProcessHandle.of(Long.parseLong(line.split(" ", -1)[1])).orElseThrow().destroyForcibly();
+        output.await(mark, "Server " + victim + " has ended");
         output.await(mark, "serves");
+        assertThat(flood(ports)).allMatch(one -> Set.of(200, 429).contains(one.statusCode()));
       } finally {
         isOver.set(true);
       }
@@ -91,21 +94,21 @@ final class RateLimitIT {
         one.get();
       }
     }
+    // A slow restart outlasts a minute. No number may be given out twice within one.
+    assertThat(admittedAt.values())
+        .allSatisfy(
+            times -> {
+              List<Duration> sorted = times.stream().sorted().toList();
+              for (int i = 1; i < sorted.size(); i++) {
+                assertThat(sorted.get(i).minus(sorted.get(i - 1))).isGreaterThan(BETWEEN_MINUTES);
+              }
+            });
   }
 
-  /** A slow restart outlasts the first minute, and then the load has begun another. */
-  private static void awaitNewMinute(int port) throws Exception {
-    HttpResponse<String> response;
-    do {
-      response = hello(port);
-    } while (response.statusCode() == 200);
-    Thread.sleep(Duration.ofSeconds(secondsLeft(response)));
-  }
-
-  private static void checkMinute(int[] ports) throws Exception {
+  private void checkMinute(int[] ports) throws Exception {
     // One each first, so that neither is still warming up while the other uses up the limit.
-    assertThat(hello(ports[1]).body()).isEqualTo("request 1 of 100, served by PE 1\n");
-    assertThat(hello(ports[0]).body()).isEqualTo("request 2 of 100, served by PE 0\n");
+    assertThat(hello(ports[1]).body()).startsWith("request 1 of 100, served by PE ");
+    assertThat(hello(ports[0]).body()).startsWith("request 2 of 100, served by PE ");
     List<HttpResponse<String>> responses = flood(ports);
     List<String> admitted =
         responses.stream().filter(one -> one.statusCode() == 200).map(HttpResponse::body).toList();
@@ -120,7 +123,7 @@ final class RateLimitIT {
         .allSatisfy(one -> assertThat(secondsLeft(one)).isBetween(1L, 60L));
   }
 
-  private static List<HttpResponse<String>> flood(int[] ports) throws InterruptedException {
+  private List<HttpResponse<String>> flood(int[] ports) throws InterruptedException {
     List<Callable<HttpResponse<String>>> requests =
         IntStream.range(0, REQUESTS)
             .<Callable<HttpResponse<String>>>mapToObj(i -> () -> hello(ports[i % 2]))
@@ -130,8 +133,14 @@ final class RateLimitIT {
     }
   }
 
-  private static HttpResponse<String> hello(int port) throws Exception {
-    return Loopback.get(port, "/rate-limit/hello");
+  private HttpResponse<String> hello(int port) throws Exception {
+    HttpResponse<String> response = Loopback.get(port, "/rate-limit/hello");
+    if (response.statusCode() == 200) {
+      admittedAt
+          .computeIfAbsent(response.body().split(" ", -1)[1], _ -> new CopyOnWriteArrayList<>())
+          .add(Duration.ofNanos(System.nanoTime()));
+    }
+    return response;
   }
 
   /**

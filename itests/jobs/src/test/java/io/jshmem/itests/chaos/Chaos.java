@@ -104,7 +104,18 @@ public final class Chaos {
     if (spared >= 0) {
       requireFlat(job.all.get(spared).usages());
     }
-    IO.println("survived " + counts + " with " + job.checker.transfers() + " transfers");
+    for (PeProcess pe : job.started()) {
+      pe.kill();
+    }
+    int calls = job.checker.calls.requireLinearizable();
+    IO.println(
+        "survived "
+            + counts
+            + " with "
+            + job.checker.transfers()
+            + " transfers and "
+            + calls
+            + " replicated calls");
   }
 
   /** Returns the groups of PEs of which one may be expelled for it. */

@@ -81,7 +81,9 @@ public final class ChaosProgram {
             "name",
             others::name,
             "swap",
-            others::swap);
+            others::swap,
+            "replicate",
+            new ReplicatedTask(shmem)::call);
     Set<String> done = ConcurrentHashMap.newKeySet();
     List<Thread> threads = new ArrayList<>();
     tasks.forEach(

@@ -24,6 +24,8 @@ final class HistoryChecker {
 
   private final List<Doubt> doubts = new ArrayList<>();
 
+  final RecordedCalls calls = new RecordedCalls();
+
   /** For a PE: sends the driver a {@link Doubt}. */
   static void reportUnlessExpelled(String text, Member... members) {
     String codes =

@@ -23,6 +23,7 @@ final class PeProcess {
   private volatile String failed = "";
   private volatile Member member;
   private Process process;
+  private Thread reader;
 
   PeProcess(int number, String host, List<String> command, HistoryChecker checker, Path log) {
     this.number = number;
@@ -38,13 +39,15 @@ final class PeProcess {
             .redirectError(ProcessBuilder.Redirect.appendTo(log.toFile()))
             .start();
     process = next;
-    Thread.ofPlatform().daemon().start(() -> next.inputReader().lines().forEach(this::read));
+    reader =
+        Thread.ofPlatform().daemon().start(() -> next.inputReader().lines().forEach(this::read));
   }
 
   void kill() throws InterruptedException {
     // Through the handle, which leaves its last lines in the pipe.
     process.toHandle().destroyForcibly();
     process.waitFor();
+    reader.join();
     process = null;
   }
 
@@ -98,6 +101,7 @@ final class PeProcess {
         String[] fields = words[1].split(" ", -1);
         checker.transfer(fields[0], Long.parseLong(fields[1]), Long.parseLong(fields[2]));
       }
+      case "call", "result", "settled" -> checker.calls.read(number, line.split(" ", -1));
       case "round" -> {
         failed = words[1];
         rounds.incrementAndGet();

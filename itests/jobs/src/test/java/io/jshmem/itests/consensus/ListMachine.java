@@ -4,7 +4,9 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.jshmem.spi.StateMachine;
+import java.io.ByteArrayOutputStream;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.SortedMap;
 import java.util.TreeMap;
@@ -41,12 +43,58 @@ final class ListMachine implements StateMachine {
   }
 
   @Override
-  public byte[] snapshot() {
-    return (index + "\n" + String.join("\n", commands)).getBytes(UTF_8);
+  public Snapshot snapshot() {
+    byte[] state = save();
+    long at = index;
+    return new Snapshot() {
+      private int sent;
+
+      @Override
+      public byte[] nextPart() {
+        int from = sent;
+        sent = Math.min(state.length, from + 64);
+        return Arrays.copyOfRange(state, from, sent);
+      }
+
+      @Override
+      public long index() {
+        return sent == 0 ? -1 : at;
+      }
+
+      @Override
+      public boolean isComplete() {
+        return sent == state.length;
+      }
+
+      @Override
+      public void close() {}
+    };
   }
 
   @Override
-  public void restore(byte[] snapshot) {
+  public Restore restore() {
+    ByteArrayOutputStream parts = new ByteArrayOutputStream();
+    return new Restore() {
+      @Override
+      public void add(byte[] part) {
+        parts.writeBytes(part);
+      }
+
+      @Override
+      public void finish() {
+        load(parts.toByteArray());
+      }
+
+      @Override
+      public void close() {}
+    };
+  }
+
+  byte[] save() {
+    return (index + "\n" + String.join("\n", commands)).getBytes(UTF_8);
+  }
+
+  private void load(byte[] snapshot) {
     List<String> lines = new String(snapshot, UTF_8).lines().toList();
     assertThat(Long.parseLong(lines.getFirst())).as("a snapshot's index").isGreaterThan(index);
     index = Long.parseLong(lines.getFirst());

@@ -47,6 +47,11 @@ final class MemoryChannels {
       }
 
       @Override
+      public boolean isCongested() {
+        return false;
+      }
+
+      @Override
       public boolean isFlushed() {
         return true;
       }

@@ -3,7 +3,9 @@ package io.jshmem.itests.programs;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.jshmem.Codec;
 import io.jshmem.Heap;
+import io.jshmem.HeapExhaustedException;
 import io.jshmem.MembershipListener;
 import io.jshmem.NoMajorityException;
 import io.jshmem.PartLostException;
@@ -14,6 +16,8 @@ import io.jshmem.launcher.embed.EmbeddedFelix;
 import io.jshmem.launcher.embed.ProcessHost;
 import java.io.PrintStream;
 import java.util.Arrays;
+import java.util.Map;
+import java.util.Objects;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.TimeUnit;
@@ -64,6 +68,8 @@ public final class ScriptedPe {
         IO.println("failed " + e.pe());
       } catch (NoMajorityException _) {
         IO.println("no majority");
+      } catch (HeapExhaustedException _) {
+        IO.println("full");
       } catch (PartLostException e) {
         IO.println("lost " + e.name() + " " + e.pe());
       }
@@ -84,6 +90,14 @@ public final class ScriptedPe {
             super.println(line);
           }
         });
+  }
+
+  private Map<String, String> map() {
+    return shmem.replicated().map("map", Codec.STRING, Codec.STRING);
+  }
+
+  private BlockingQueue<String> queue() {
+    return shmem.replicated().queue("queue", Codec.STRING, 2);
   }
 
   private Object obey(String[] words) throws InterruptedException {
@@ -151,6 +165,21 @@ public final class ScriptedPe {
         starveOnce(words[1]);
         yield "starving";
       }
+      case "pe" -> shmem.myPe();
+      case "members" -> shmem.membership().members();
+      case "metric" -> shmem.metrics().getOrDefault(words[1], -1L);
+      case "count" -> shmem.replicated().counter("count").addAndGet(Long.parseLong(words[1]));
+      case "put" -> Objects.toString(map().put(words[1], words[2]));
+      case "get" -> Objects.toString(map().get(words[1]));
+      case "size" -> map().size();
+      case "fill" -> {
+        for (int key = 0; key < Integer.parseInt(words[1]); key++) {
+          map().put("key " + key, "x".repeat(100_000));
+        }
+        yield "filled";
+      }
+      case "offer" -> queue().offer(words[1]);
+      case "take" -> queue().take();
       case "route" -> shmem.components().transportTo(Integer.parseInt(words[1]));
       default -> throw new IllegalArgumentException(words[0]);
     };

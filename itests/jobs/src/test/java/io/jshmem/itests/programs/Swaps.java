@@ -180,6 +180,11 @@ public final class Swaps {
           List.of("monitor.count-mapped=false", "monitor.count-mapped=true", "spml=tcp")) {
         components.set(change.split("=", -1)[0], change.split("=", -1)[1]);
         shmem.barrierAll();
+        if (server.getAttributes(counters, new String[] {"Atomics"}).isEmpty()) {
+          say(server.getAttribute(counters, "Transport") + " absent");
+          shmem.barrierAll();
+          continue;
+        }
         long before = (Long) server.getAttribute(counters, "Atomics");
         LongStream.range(0, 50).forEach(_ -> theirs.add(0, 1));
         say(

@@ -2,10 +2,13 @@ package io.jshmem.consensus.host;
 
 import io.jshmem.spi.Consensus;
 import io.jshmem.spi.ConsensusComponent.Context;
+import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
+import java.nio.file.NoSuchFileException;
+import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -16,6 +19,7 @@ import java.util.function.LongSupplier;
 /** Lets the simulator run this package's log without files. */
 public final class SegmentsInMemory implements SegmentStore {
   private final Map<SegmentName, MemorySegment> segments = new LinkedHashMap<>();
+  private final Map<SnapshotName, ByteArrayOutputStream> snapshots = new LinkedHashMap<>();
   private final BooleanSupplier isFull;
   private boolean isRequested;
 
@@ -71,5 +75,54 @@ public final class SegmentsInMemory implements SegmentStore {
   @Override
   public boolean isRequested() {
     return isRequested;
+  }
+
+  @Override
+  public Map<SnapshotName, Long> snapshots() {
+    Map<SnapshotName, Long> sizes = new LinkedHashMap<>();
+    snapshots.forEach((name, bytes) -> sizes.put(name, (long) bytes.size()));
+    return sizes;
+  }
+
+  @Override
+  public void create(SnapshotName name, long bytes) throws IOException {
+    if (isFull.getAsBoolean()) {
+      throw new IOException("No space left on device");
+    }
+    snapshots.put(name, new ByteArrayOutputStream());
+  }
+
+  @Override
+  public void append(SnapshotName name, byte[] bytes) throws IOException {
+    find(name).writeBytes(bytes);
+  }
+
+  @Override
+  public void rename(SnapshotName from, SnapshotName to) throws IOException {
+    snapshots.put(to, find(from));
+    snapshots.remove(from);
+  }
+
+  @Override
+  public byte[] read(SnapshotName name, long offset, int length) throws IOException {
+    return Arrays.copyOfRange(find(name).toByteArray(), (int) offset, (int) offset + length);
+  }
+
+  @Override
+  public void unlink(SnapshotName name) {
+    snapshots.remove(name);
+  }
+
+  @Override
+  public long room() {
+    return 8
+        * HostConsensus.SEGMENT_ROOM; // So little that a member which lags soon needs a snapshot.
+  }
+
+  private ByteArrayOutputStream find(SnapshotName name) throws IOException {
+    if (!snapshots.containsKey(name)) {
+      throw new NoSuchFileException(name.toString());
+    }
+    return snapshots.get(name);
   }
 }

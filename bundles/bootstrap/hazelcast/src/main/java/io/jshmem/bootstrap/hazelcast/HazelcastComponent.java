@@ -19,7 +19,7 @@ public final class HazelcastComponent implements BootstrapComponent {
           "bootstrap.hazelcast.members",
           "addresses",
           "",
-          "Where the PEs of many hosts meet: HOST or HOST:PORT, with commas between. A PE that can bind one runs a Hazelcast member there while the job starts or lacks a PE.",
+          "Where the PEs of many hosts meet: HOST or HOST:PORT, with commas between. A PE that can bind one runs a Hazelcast member there while the job starts, lacks a PE or is open.",
           MemberAddresses::parse);
 
   static final Parameter<String> CLUSTER =
@@ -72,8 +72,18 @@ public final class HazelcastComponent implements BootstrapComponent {
       throw new StartupException(
           "a job that meets through Hazelcast needs job.secret; give every PE the same long random text, in a config file or in JSHMEM_JOB_SECRET");
     }
+    if (job.isOpen() && !job.get(CLUSTER).isEmpty()) {
+      throw new StartupException(
+          "an open job needs a majority of its own hosts, and with "
+              + CLUSTER.name()
+              + " the listed ones are another cluster's; remove that, or set job.size and job.pe");
+    }
     requireHazelcast();
-    return new MapRendezvous(job, new HazelcastSharedMap(job));
+    if (!job.isOpen()) {
+      return new MapRendezvous(job, new HazelcastSharedMap(job, null));
+    }
+    ListedHosts hosts = new ListedHosts(job.get(MEMBERS));
+    return OpenRendezvous.enter(job, new HazelcastSharedMap(job, hosts::address), hosts);
   }
 
   /** One PE at a time: Felix can refuse a dynamic import to a thread while another is wiring it. */

@@ -25,6 +25,7 @@ import java.util.concurrent.FutureTask;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
@@ -39,13 +40,18 @@ final class HazelcastSharedMap implements SharedMap {
   private final List<InetSocketAddress> listed;
   private final String usersCluster;
   private final String name;
+  private final @Nullable Supplier<Optional<InetSocketAddress>> claimed;
   private @Nullable HazelcastInstance instance;
   private @Nullable IMap<Object, Object> map;
   private volatile Optional<InetAddress> ownAddress = Optional.empty();
   private Optional<String> problem = Optional.empty();
 
-  HazelcastSharedMap(Job job) {
+  /**
+   * Takes what says at which address this PE may run a member. With nothing, any that it can bind.
+   */
+  HazelcastSharedMap(Job job, @Nullable Supplier<Optional<InetSocketAddress>> claimed) {
     this.job = job;
+    this.claimed = claimed;
     this.listed = job.get(HazelcastComponent.MEMBERS);
     this.usersCluster = job.get(HazelcastComponent.CLUSTER);
     // The job's name is the user's text, and Hazelcast gives some characters a meaning.
@@ -184,11 +190,13 @@ final class HazelcastSharedMap implements SharedMap {
   }
 
   private Optional<HazelcastInstance> startMember(List<InetSocketAddress> members) {
-    for (InetSocketAddress address : members) {
+    for (InetSocketAddress address : claimed == null ? members : claimed.get().stream().toList()) {
       // Hazelcast binds only after seconds of loading classes, which every PE of this host would
       // spend. The UDP port of the same number, which nobody reads, picks one of them at once.
       try (DatagramChannel claim = DatagramChannel.open()) {
-        claim.bind(address);
+        if (claimed == null) {
+          claim.bind(address);
+        }
         MemberAddresses.tryBinding(address);
         HazelcastInstance member = HazelcastInstances.member(name, address, members);
         job.log(

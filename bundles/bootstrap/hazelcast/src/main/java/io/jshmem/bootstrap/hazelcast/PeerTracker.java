@@ -2,6 +2,7 @@ package io.jshmem.bootstrap.hazelcast;
 
 import io.jshmem.StartupException;
 import io.jshmem.spi.Job;
+import io.jshmem.spi.support.JobSizes;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.HexFormat;
@@ -26,7 +27,7 @@ import org.jspecify.annotations.Nullable;
  * among them.
  */
 final class PeerTracker {
-  private static final Pattern KEY = Pattern.compile("(\\d{1,5})/.*");
+  private static final Pattern KEY = Pattern.compile("(-1|\\d{1,5})/.*");
 
   /** How long a notice stays valid after its last renewal. A new member starts in less time. */
   private static final long NOTICE_NANOS = 15_000_000_000L;
@@ -67,12 +68,25 @@ final class PeerTracker {
             }
           }
         });
+    if (job.isOpen() && !map.isEmpty()) {
+      // Processes come and go for as long as the job runs.
+      texts.keySet().removeIf(key -> !map.containsKey(key) && !notices.containsKey(key));
+      sequences.keySet().retainAll(texts.keySet());
+      waiting.retainAll(texts.keySet());
+    }
     notices.values().removeIf(notice -> System.nanoTime() - notice.renewedAt > NOTICE_NANOS);
   }
 
   /** Thread-safe, unlike the rest. */
   List<Map<String, String>> notices() {
     return notices.values().stream().map(Notice::info).filter(info -> !info.isEmpty()).toList();
+  }
+
+  /** Drops all that was read, which goes stale while the map is not. */
+  void forget() {
+    notices.clear();
+    texts.clear();
+    sequences.clear();
   }
 
   /** Returns whether a PE is in a running job. */
@@ -132,10 +146,8 @@ final class PeerTracker {
     }
     JoinState holder = latest.get(state.pe());
     boolean isOtherProcess = holder != null && !holder.nonce().equals(state.nonce());
-    if (state.size() != job.size()) {
-      fail(
-          "PE %s has job.size=%s but PE %s has job.size=%s; every PE must have the same"
-              .formatted(state.pe(), state.size(), job.pe(), job.size()));
+    if (state.size() != JobSizes.of(job)) {
+      fail(JobSizes.mismatch(state.pe(), state.size(), job));
     } else if (state.round() == JoinState.NOTICE) {
       notices.put(key, new Notice(state.pe(), state.infos().getFirst(), System.nanoTime()));
     } else if (isOtherProcess && (known || state.pe() == job.pe())) {
@@ -156,7 +168,9 @@ final class PeerTracker {
       if (pe < job.size() && withOtherSecret.add(pe)) {
         job.log(
             System.Logger.Level.WARNING,
-            "ignores a process that calls itself PE " + pe + " but has another job.secret");
+            "ignores a process that "
+                + (pe < 0 ? "" : "calls itself PE " + pe + " but ")
+                + "has another job.secret");
       }
     }
   }

@@ -132,7 +132,8 @@ final class HazelcastComponentTest {
     InetSocketAddress address = freeAddress();
     HazelcastInstance cluster = HazelcastInstances.member("theirs", address, List.of(address));
     try (SharedMap map =
-        new HazelcastSharedMap(TestJob.of(0, 2).at(MemberAddresses.show(address), "theirs"))) {
+        new HazelcastSharedMap(
+            TestJob.of(0, 2).at(MemberAddresses.show(address), "theirs"), null)) {
       cluster.getMap("jshmem-" + UUID.nameUUIDFromBytes("test".getBytes(UTF_8))).lock("held");
       assertThat(map.putAndGetAll("held", "text")).isEmpty();
       assertThat(map.problem().orElseThrow()).contains("a call took over 15 s");

@@ -1,11 +1,14 @@
 package io.jshmem.bootstrap.local;
 
+import static java.util.Objects.requireNonNull;
+
 import io.jshmem.PeerFailedException;
 import io.jshmem.StartupException;
 import io.jshmem.spi.Deadline;
 import io.jshmem.spi.Job;
 import io.jshmem.spi.Rendezvous;
 import io.jshmem.spi.support.Backoff;
+import io.jshmem.spi.support.JobSizes;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.time.Duration;
@@ -13,6 +16,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.OptionalInt;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.locks.LockSupport;
@@ -37,6 +41,7 @@ final class FileRendezvous implements Rendezvous {
 
   private final Job job;
   private final FileLocator locator;
+  private final int me;
 
   /** Held, inside this object's monitor, to change files. It keeps {@link #isAlive} out. */
   private final ReentrantLock moving = new ReentrantLock();
@@ -51,13 +56,67 @@ final class FileRendezvous implements Rendezvous {
   private volatile List<Integer> awaited = List.of();
   private volatile @Nullable Map<String, String> notice;
   private long round;
+  private @Nullable Placement placement;
   private boolean closed;
   private boolean failedToMove;
 
   FileRendezvous(Job job, FileLocator locator) throws IOException {
+    this(job, locator, RendezvousFile.enter(locator, job, job.pe(), null));
+  }
+
+  private FileRendezvous(Job job, FileLocator locator, RendezvousFile file) {
     this.job = job;
     this.locator = locator;
-    this.file = RendezvousFile.enter(locator, job, null);
+    this.file = file;
+    this.me = file.pe();
+  }
+
+  /**
+   * Enters an open job. One PE at a time does so, up to its notice. So if the others have none,
+   * they are leaving, and if there are no others, there is no job.
+   */
+  static FileRendezvous enterOpen(Job job, FileLocator locator) throws IOException {
+    for (Deadline deadline = Deadline.after(job.joinTimeout());
+        !deadline.hasExpired();
+        Backoff.park(LONGEST_PAUSE_NANOS)) {
+      Optional<RendezvousFile> file = RendezvousFile.tryEnterOpen(locator, job);
+      if (file.isPresent()) {
+        FileRendezvous entered = new FileRendezvous(job, locator, file.get());
+        try {
+          if (entered.place()) {
+            return entered;
+          }
+        } finally {
+          if (entered.placement == null) {
+            entered.close();
+          }
+        }
+      }
+    }
+    throw new StartupException(
+        Thread.currentThread().isInterrupted()
+            ? "interrupted while waiting to join the job"
+            : "a PE that is joining or leaving the job '%s' did not finish within %s ms; see that it is not paused, or raise job.join-timeout"
+                .formatted(job.name(), job.joinTimeout().toMillis()));
+  }
+
+  private boolean place() throws IOException {
+    boolean isAlone = true;
+    for (int pe = 0; pe < job.size(); pe++) {
+      if (pe != me && file.isPresent(pe)) {
+        requireSameSize(pe);
+        isAlone = false;
+      }
+    }
+    if (isAlone ? me == 0 : !notices().isEmpty()) {
+      placement = new Placement(isAlone, OptionalInt.of(me), 0);
+    }
+    return placement != null;
+  }
+
+  @Override
+  public Placement placement() {
+    return requireNonNull(placement);
   }
 
   @Override
@@ -149,6 +208,10 @@ final class FileRendezvous implements Rendezvous {
       if (notice == null) {
         file.unlink();
       }
+      file.endEntry();
+      for (RendezvousFile old : earlier) {
+        old.endEntry();
+      }
     } catch (IOException e) {
       job.log(System.Logger.Level.WARNING, "cannot remove the job's file in " + locator + ": " + e);
     }
@@ -171,7 +234,7 @@ final class FileRendezvous implements Rendezvous {
     List<Map<String, String>> notices = new ArrayList<>();
     try {
       for (int pe = 0; pe < job.size(); pe++) {
-        if (pe != job.pe()) {
+        if (pe != me) {
           noticeOf(pe).filter(found -> !found.isEmpty()).ifPresent(notices::add);
         }
       }
@@ -189,10 +252,11 @@ final class FileRendezvous implements Rendezvous {
     moving.lock();
     try {
       if (!file.isAt(locator)) {
-        RendezvousFile next = RendezvousFile.enter(locator, job, notice);
+        RendezvousFile next = RendezvousFile.enter(locator, job, me, notice);
         earlier.add(file);
         file = next;
       }
+      file.renewPresence();
       while (!earlier.isEmpty() && haveAllMovedFrom(earlier.getFirst())) {
         leave(earlier.removeFirst());
       }
@@ -286,7 +350,7 @@ final class FileRendezvous implements Rendezvous {
         throw notJoined(missing);
       } else if (moves) {
         leave(file);
-        file = RendezvousFile.enter(locator, job, null);
+        file = RendezvousFile.enter(locator, job, me, null);
         missing = all;
       } else {
         pause(start, missing);
@@ -311,12 +375,10 @@ final class FileRendezvous implements Rendezvous {
 
   private void requireSameSize(int pe) throws IOException {
     long size = file.jobSize(pe);
-    if (size != job.size()) {
+    if (size != JobSizes.of(job)) {
       // Stays for a few of that PE's polls, so that it too ends with the cause and not a time-out.
       LockSupport.parkNanos(10 * LONGEST_PAUSE_NANOS);
-      throw new StartupException(
-          "PE %s has job.size=%s but PE %s has job.size=%s; every PE must have the same"
-              .formatted(pe, size, job.pe(), job.size()));
+      throw new StartupException(JobSizes.mismatch(pe, size, job));
     }
   }
 

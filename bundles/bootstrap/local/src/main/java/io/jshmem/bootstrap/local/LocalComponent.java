@@ -46,11 +46,13 @@ public final class LocalComponent implements BootstrapComponent {
     }
     Optional<Path> folder = job.get(DIRECTORY);
     try {
-      return new FileRendezvous(
-          job,
+      FileLocator locator =
           folder.isPresent()
               ? FileLocator.in(job, folder.get())
-              : new FileLocator(job, FileLocator.HOST_FOLDERS, ""));
+              : new FileLocator(job, FileLocator.HOST_FOLDERS, "");
+      return job.isOpen()
+          ? FileRendezvous.enterOpen(job, locator)
+          : new FileRendezvous(job, locator);
     } catch (IOException e) {
       throw FileRendezvous.unusable(folder.orElse(FileLocator.HOST_FOLDERS.getFirst()), e);
     }

@@ -7,6 +7,7 @@ import io.jshmem.spi.Job;
 import io.jshmem.spi.support.Backoff;
 import io.jshmem.spi.support.Decoder;
 import io.jshmem.spi.support.Encoder;
+import io.jshmem.spi.support.JobSizes;
 import java.io.Closeable;
 import java.io.IOException;
 import java.io.RandomAccessFile;
@@ -30,6 +31,8 @@ final class RendezvousFile implements Closeable {
   // Within a slot. There are two buffers for peer info, used in turn, since a PE may publish its
   // next before all have read its last.
   private static final long CLAIM_LOCK = 0;
+
+  /** Either of two bytes; see {@link #renewPresence}. */
   private static final long PRESENCE_LOCK = 1;
 
   /** Counts the notices, and is 0 while there is none or one is being written. */
@@ -45,7 +48,10 @@ final class RendezvousFile implements Closeable {
   private static final long SLOT_BYTES = 65_536;
 
   /** In the first slot. Held to enter, to leave, and to find that all PEs are there. */
-  private static final long MEMBERSHIP_LOCK = 2;
+  private static final long MEMBERSHIP_LOCK = 3;
+
+  /** In the first slot. Held by the one PE that is joining or founding an open job. */
+  private static final long ENTRY_LOCK = 4;
 
   /** Others hold a lock only for a moment, unless they are paused in it. */
   private static final Duration LONGEST_HOLD = Duration.ofSeconds(20);
@@ -58,13 +64,14 @@ final class RendezvousFile implements Closeable {
 
   // Not a channel for the reads and writes: an interrupt would close that, and drop the locks.
   private final RandomAccessFile file;
-  private final int me;
   private final FileId name;
+  private int me;
   private long notices;
 
   // Kept in fields, because the JVM forgets a collected lock and would let this process test it.
   private @Nullable FileLock claim;
   private @Nullable FileLock presence;
+  private @Nullable FileLock entry;
 
   private RendezvousFile(FileId name, RandomAccessFile file, int me) {
     this.name = name;
@@ -72,42 +79,112 @@ final class RendezvousFile implements Closeable {
     this.me = me;
   }
 
-  /** Takes this PE's slot in the job's file. A PE of a running job comes with its notice. */
-  static RendezvousFile enter(FileLocator locator, Job job, @Nullable Map<String, String> notice)
+  /** Takes a PE's slot in the job's file. A PE of a running job comes with its notice. */
+  static RendezvousFile enter(
+      FileLocator locator, Job job, int pe, @Nullable Map<String, String> notice)
+      throws IOException {
+    return tryEnter(
+            locator,
+            pe,
+            opened -> {
+              if (!opened.claim(job, notice)) {
+                throw new StartupException(
+                    "PE %s of the job '%s' is already running; give each PE its own job.pe, and each job its own job.name"
+                        .formatted(pe, job.name()));
+              }
+              return true;
+            })
+        .orElseThrow();
+  }
+
+  /** Takes the lowest free slot of an open job, unless another PE is on its way in. */
+  static Optional<RendezvousFile> tryEnterOpen(FileLocator locator, Job job) throws IOException {
+    return tryEnter(
+        locator,
+        0,
+        opened -> {
+          opened.entry = opened.tryLock(ENTRY_LOCK, 1, false);
+          while (opened.entry != null && !opened.claim(job, null)) {
+            if (++opened.me == job.size()) {
+              throw new StartupException(
+                  "the job '%s' has %s members, which is its job.max-size"
+                      .formatted(job.name(), job.size()));
+            }
+          }
+          return opened.entry != null;
+        });
+  }
+
+  private interface Claim {
+    boolean take(RendezvousFile opened) throws IOException;
+  }
+
+  private static Optional<RendezvousFile> tryEnter(FileLocator locator, int pe, Claim claim)
       throws IOException {
     // The last PE of an earlier job may remove the file at any moment.
     while (true) {
       FileId name = locator.findOrCreate();
       Optional<RandomAccessFile> file = locator.open(name);
       if (file.isPresent()) {
-        RendezvousFile opened = new RendezvousFile(name, file.get(), job.pe());
+        RendezvousFile opened = new RendezvousFile(name, file.get(), pe);
+        boolean hasName;
         try (FileLock _ = opened.lockMembership()) {
-          if (name.hasName()) {
-            opened.claim(job, notice);
-            return opened;
+          hasName = name.hasName();
+          if (hasName && claim.take(opened)) {
+            return Optional.of(opened);
           }
         } catch (IOException | RuntimeException e) {
           opened.close();
           throw e;
         }
         opened.close();
+        if (hasName) {
+          return Optional.empty();
+        }
       }
     }
   }
 
-  private void claim(Job job, @Nullable Map<String, String> notice) throws IOException {
-    claim = tryLock(me * SLOT_BYTES + CLAIM_LOCK, false);
-    if (claim == null) {
-      throw new StartupException(
-          "PE %s of the job '%s' is already running; give each PE its own job.pe, and each job its own job.name"
-              .formatted(me, job.name()));
+  int pe() {
+    return me;
+  }
+
+  /** Lets the next PE into an open job. */
+  void endEntry() throws IOException {
+    try (var _ = entry) {
+      entry = null;
     }
-    write(NOTICES, ByteBuffer.allocate(24).putLong(0).putLong(job.size()).putLong(0).array());
+  }
+
+  /**
+   * Locks the other byte, and then releases the last. A process loses all its locks on a file when
+   * it closes any descriptor of that, as another PE in this JVM may have done.
+   */
+  void renewPresence() throws IOException {
+    FileLock last = presence;
+    if (last != null && last.isValid()) {
+      long first = me * SLOT_BYTES + PRESENCE_LOCK;
+      FileLock next = tryLock(last.position() == first ? first + 1 : first, 1, false);
+      if (next != null) {
+        presence = next;
+        last.release();
+      }
+    }
+  }
+
+  /** Returns false if another process has the slot. */
+  private boolean claim(Job job, @Nullable Map<String, String> notice) throws IOException {
+    claim = isLocked(me) ? null : tryLock(me * SLOT_BYTES + CLAIM_LOCK, 1, false);
+    if (claim == null) {
+      return false;
+    }
+    write(NOTICES, ByteBuffer.allocate(24).putLong(0).putLong(JobSizes.of(job)).putLong(0).array());
     if (notice != null) {
       announce(notice);
     }
     // Taken last, so that whoever sees it finds a fresh slot. It may wait for another PE's test.
     presence = lock(me * SLOT_BYTES + PRESENCE_LOCK);
+    return true;
   }
 
   /** Returns whether a PE that came now would enter this file. */
@@ -158,8 +235,12 @@ final class RendezvousFile implements Closeable {
   }
 
   boolean isPresent(int pe) throws IOException {
+    return pe == me || isLocked(pe);
+  }
+
+  private boolean isLocked(int pe) throws IOException {
     TESTING.lock();
-    try (FileLock test = pe == me ? null : tryLock(pe * SLOT_BYTES + PRESENCE_LOCK, true)) {
+    try (FileLock test = tryLock(pe * SLOT_BYTES + PRESENCE_LOCK, 2, true)) {
       return test == null;
     } finally {
       TESTING.unlock();
@@ -252,7 +333,7 @@ final class RendezvousFile implements Closeable {
     for (Deadline deadline = Deadline.after(LONGEST_HOLD);
         deadline.nanosLeft() > 0;
         Backoff.park(100_000)) {
-      FileLock lock = tryLock(position, false);
+      FileLock lock = tryLock(position, 1, false);
       if (lock != null) {
         return lock;
       }
@@ -260,9 +341,9 @@ final class RendezvousFile implements Closeable {
     throw new IOException("a process that seems to be paused has locked " + name.path());
   }
 
-  private @Nullable FileLock tryLock(long position, boolean shared) throws IOException {
+  private @Nullable FileLock tryLock(long position, long bytes, boolean shared) throws IOException {
     try {
-      return file.getChannel().tryLock(position, 1, shared);
+      return file.getChannel().tryLock(position, bytes, shared);
     } catch (OverlappingFileLockException e) {
       return null; // Its holder lives in this JVM.
     }

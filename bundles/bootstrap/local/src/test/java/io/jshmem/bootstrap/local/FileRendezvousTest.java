@@ -139,7 +139,8 @@ class FileRendezvousTest {
     clean();
     Job job = job(2, 3);
     Thread mover = Thread.ofPlatform().daemon().unstarted(first::refresh);
-    try (RendezvousFile next = RendezvousFile.enter(FileLocator.in(job, folder), job, null)) {
+    try (RendezvousFile next =
+        RendezvousFile.enter(FileLocator.in(job, folder), job, job.pe(), null)) {
       try (var _ = next.lockMembership()) {
         mover.start();
         while (mover.getState() != Thread.State.TIMED_WAITING) {
@@ -165,7 +166,7 @@ class FileRendezvousTest {
   @Test
   void aNoticeKeepsTheFileAndTheLastPeerInfo() throws Exception {
     FileLocator locator = FileLocator.in(job(1, 2), folder);
-    try (RendezvousFile slow = RendezvousFile.enter(locator, job(1, 2), null)) {
+    try (RendezvousFile slow = RendezvousFile.enter(locator, job(1, 2), 1, null)) {
       slow.publish(1, Map.of());
       Rendezvous fast = join(0, 2);
       fast.exchange(Map.of("last", "info"));
@@ -256,6 +257,7 @@ class FileRendezvousTest {
             Map.entry("name", "shop"),
             Map.entry("pe", pe),
             Map.entry("size", size),
+            Map.entry("isOpen", false),
             Map.entry("joinTimeout", Duration.ofSeconds(30)));
     return (Job)
         Proxy.newProxyInstance(

@@ -23,6 +23,8 @@ final class FixedConsensus implements Consensus {
   /** A message is an index and a command. This index marks one that has no place in the log yet. */
   private static final long PROPOSAL = -1;
 
+  private static final long MOST_PROPOSAL_BYTES = 32 << 20;
+
   private final Context context;
   private final int me;
   private final Queue<byte[]> proposals = new ArrayDeque<>();
@@ -32,6 +34,7 @@ final class FixedConsensus implements Consensus {
 
   private @Nullable StateMachine machine;
   private long applied;
+  private long proposalBytes;
   private int leader;
   private boolean leaving;
 
@@ -54,9 +57,9 @@ final class FixedConsensus implements Consensus {
   @Override
   public void propose(byte[] command) {
     if (leader == me) {
-      proposals.add(command);
+      queue(command);
       context.wake();
-    } else {
+    } else if (!context.channel().isCongested()) {
       context.channel().send(leader, message(PROPOSAL, command));
     }
   }
@@ -74,7 +77,8 @@ final class FixedConsensus implements Consensus {
     applyInOrder();
     if (leader == me && !leaving) {
       // Counted first, as applying one may propose another.
-      for (int left = proposals.size(); left > 0; left--) {
+      for (int left = proposals.size(); left > 0 && !channel.isCongested(); left--) {
+        proposalBytes -= proposals.element().length;
         order(channel, proposals.remove());
         worked = true;
       }
@@ -106,13 +110,21 @@ final class FixedConsensus implements Consensus {
       byte[] command = message.getBytes();
       if (index == PROPOSAL) {
         // A follower keeps it too: the sender has noticed before this PE that the leader has left.
-        proposals.add(command);
+        queue(command);
       } else {
         unapplied.put(index, command);
       }
       any = true;
     }
     return any;
+  }
+
+  /** While a paused PE holds the log up, the proposers repeat their commands without end. */
+  private void queue(byte[] command) {
+    if (proposalBytes < MOST_PROPOSAL_BYTES) {
+      proposalBytes += command.length;
+      proposals.add(command);
+    }
   }
 
   private void order(ControlChannel channel, byte[] command) {

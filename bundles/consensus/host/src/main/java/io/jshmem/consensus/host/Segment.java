@@ -3,6 +3,7 @@ package io.jshmem.consensus.host;
 import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
 
+import io.jshmem.spi.StateMachine;
 import java.io.IOException;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
@@ -13,7 +14,7 @@ import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One PE's view of a part of the log: a snapshot, and a linked list of the entries after it.
+ * One PE's view of a part of the log, which is a linked list of entries.
  *
  * <p>A writer reserves room, fills it, and only then links it to the list's end with one
  * compare-and-swap. So a writer that stops at any point has either appended its entry or wasted
@@ -26,8 +27,7 @@ final class Segment implements AutoCloseable {
   // The header.
   private static final long SIZE = 0;
   private static final long BASE_INDEX = 8;
-  private static final long SNAPSHOT_LENGTH = 16;
-  private static final long FIRST_LINK = 24;
+  private static final long FIRST_LINK = 16;
   private static final long RESERVED_UP_TO = 64;
 
   /**
@@ -61,16 +61,15 @@ final class Segment implements AutoCloseable {
 
   /** Makes a segment that has room for so many bytes of entries. */
   @SuppressWarnings("MustBeClosedChecker") // The segment closes it, and a failure maps nothing.
-  static Segment create(
-      SegmentStore store, SegmentName name, int pes, long baseIndex, byte[] snapshot, long room)
+  static Segment create(SegmentStore store, SegmentName name, int pes, long baseIndex, long room)
       throws IOException {
-    long entries = snapshotOffset(pes) + aligned(snapshot.length);
+    long entries = headerBytes(pes);
     Arena arena = Arena.ofShared();
     MemorySegment memory = store.create(name, entries + aligned(room), arena);
     memory.set(JAVA_LONG, BASE_INDEX, baseIndex);
-    memory.set(JAVA_LONG, SNAPSHOT_LENGTH, snapshot.length);
+
     memory.set(JAVA_LONG, RESERVED_UP_TO, entries);
-    MemorySegment.copy(snapshot, 0, memory, JAVA_BYTE, snapshotOffset(pes), snapshot.length);
+
     WORD.setVolatile(memory, SIZE, memory.byteSize());
     return new Segment(name, arena, memory, pes);
   }
@@ -82,7 +81,7 @@ final class Segment implements AutoCloseable {
     Optional<Segment> opened =
         store
             .open(name, arena)
-            .filter(memory -> memory.byteSize() >= snapshotOffset(pes))
+            .filter(memory -> memory.byteSize() >= headerBytes(pes))
             .map(memory -> new Segment(name, arena, memory, pes))
             .filter(segment -> segment.word(SIZE) == segment.memory.byteSize());
     if (opened.isEmpty()) {
@@ -102,15 +101,6 @@ final class Segment implements AutoCloseable {
   /** Returns the index of the last entry before this segment. */
   long baseIndex() {
     return word(BASE_INDEX);
-  }
-
-  /** The first segment has none, since it is made before the job has a state. */
-  boolean hasSnapshot() {
-    return name.generation() > 0;
-  }
-
-  byte[] snapshot() {
-    return memory.asSlice(snapshotOffset(pes), word(SNAPSHOT_LENGTH)).toArray(JAVA_BYTE);
   }
 
   /** Returns false if the segment is sealed, or has no room for the command. */
@@ -143,11 +133,26 @@ final class Segment implements AutoCloseable {
       tail = entry + LINK;
     }
     cursor = entry + LINK;
-    return memory.asSlice(entry + COMMAND, word(entry + LENGTH)).toArray(JAVA_BYTE);
+    byte[] command = new byte[(int) word(entry + LENGTH)];
+    MemorySegment.copy(memory, JAVA_BYTE, entry + COMMAND, command, 0, command.length);
+    return command;
   }
 
   boolean hasUnread() {
     return word(cursor) > 0;
+  }
+
+  /** Returns whether this PE has read the whole log. */
+  boolean isAtEndOfLog() {
+    return word(cursor) == 0;
+  }
+
+  long countUnread() {
+    long count = 0;
+    for (long entry = word(cursor); entry > 0; entry = word(entry + LINK)) {
+      count++;
+    }
+    return count;
   }
 
   boolean isSealed() {
@@ -170,8 +175,8 @@ final class Segment implements AutoCloseable {
   }
 
   /** Notes a member that will need this segment. */
-  void expect(int pe, long readerId) {
-    WORD.setVolatile(memory, reader(pe), -readerId);
+  void expect(StateMachine.Member member) {
+    WORD.setVolatile(memory, reader(member.pe()), -idOf(member.address()));
   }
 
   /**
@@ -181,8 +186,8 @@ final class Segment implements AutoCloseable {
     WORD.setVolatile(memory, reader(pe), readerId);
   }
 
-  boolean isAttached(int pe, long readerId) {
-    return word(reader(pe)) == readerId;
+  boolean isAttached(StateMachine.Member member) {
+    return word(reader(member.pe())) == idOf(member.address());
   }
 
   boolean isAttachedByAny() {
@@ -193,8 +198,8 @@ final class Segment implements AutoCloseable {
     return anyReader(readerId -> readerId < 0);
   }
 
-  boolean mentions(long wanted) {
-    return anyReader(readerId -> Math.abs(readerId) == wanted);
+  boolean mentions(String address) {
+    return anyReader(readerId -> Math.abs(readerId) == idOf(address));
   }
 
   @Override
@@ -224,11 +229,15 @@ final class Segment implements AutoCloseable {
     return READERS + (long) pe * Long.BYTES;
   }
 
-  private static long snapshotOffset(int pes) {
+  private static long headerBytes(int pes) {
     return reader(pes);
   }
 
   private static long aligned(long bytes) {
     return (bytes + Long.BYTES - 1) & -Long.BYTES;
+  }
+
+  private static long idOf(String address) {
+    return Long.parseLong(address, 16);
   }
 }

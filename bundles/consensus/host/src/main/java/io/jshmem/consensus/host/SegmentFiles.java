@@ -2,6 +2,7 @@ package io.jshmem.consensus.host;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
+import static java.nio.file.StandardOpenOption.APPEND;
 import static java.nio.file.StandardOpenOption.READ;
 import static java.nio.file.StandardOpenOption.WRITE;
 import static java.util.Objects.requireNonNull;
@@ -9,6 +10,7 @@ import static java.util.Objects.requireNonNull;
 import io.jshmem.spi.Job;
 import io.jshmem.spi.Parameter;
 import io.jshmem.spi.support.PrivateFiles;
+import java.io.DataInputStream;
 import java.io.IOException;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
@@ -19,28 +21,37 @@ import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
 import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.UUID;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Keeps segments as files in the folder where the PEs meet, which may be all that their containers
- * share. Other users may write there, so it accepts only this user's private files.
+ * Keeps segments and snapshots as files in the folder where the PEs meet, which may be all that
+ * their containers share. Other users may write there, so it accepts only this user's private
+ * files.
  */
 final class SegmentFiles implements SegmentStore {
   private static final Parameter<Optional<Path>> MEETING_FOLDER =
       Parameter.path("bootstrap.local.directory", "");
   private static final List<Path> HOST_FOLDERS = List.of(Path.of("/dev/shm"), Path.of("/tmp"));
   private static final int ZEROS = 64 << 10;
+  private static final String NUMBER = "-(\\p{XDigit}{1,16})";
+  private static final Pattern SEGMENT_FILE = Pattern.compile(NUMBER.repeat(3) + "\\.log");
+  private static final Pattern SNAPSHOT_FILE = Pattern.compile(NUMBER.repeat(5) + "\\.snapshot");
 
   private final Job job;
   private final int user;
   private final String stem;
-  private final Pattern segmentFile;
+
   private final Optional<Path> chosen;
 
   /** Where the log may be, the best first. */
@@ -57,7 +68,7 @@ final class SegmentFiles implements SegmentStore {
     // Any number of jobs of one PE may have the same name.
     String identity = job.size() == 1 ? PrivateFiles.randomText() : user + "\0" + job.name();
     this.stem = "jshmem-" + UUID.nameUUIDFromBytes(identity.getBytes(UTF_8));
-    this.segmentFile = Pattern.compile(stem + "-(\\p{XDigit}{1,16})".repeat(3) + "\\.log");
+
     this.chosen = job.get(MEETING_FOLDER);
     this.folders =
         chosen.isPresent() && keepsFilesPrivate(chosen.get())
@@ -73,15 +84,9 @@ final class SegmentFiles implements SegmentStore {
   @Override
   public MemorySegment create(SegmentName name, long bytes, Arena arena) throws IOException {
     if (folder == null) {
-      folder =
-          folders.stream().filter(f -> hasRoom(f, bytes)).findFirst().orElse(folders.getFirst());
+      folder = folderFor(bytes);
     }
-    Path file = folder.resolve(fileName(name));
-    // The launcher removes its own folder whole, so files in that need not be announced.
-    if (!chosen.equals(Optional.of(folder))) {
-      job.temporary(file);
-    }
-    createPrivate(file);
+    Path file = createIn(folder, fileName(name));
     try (FileChannel channel = FileChannel.open(file, READ, WRITE, NOFOLLOW_LINKS)) {
       if (keyIfPrivate(file).isEmpty()) {
         throw new NoSuchFileException(file.toString());
@@ -128,15 +133,61 @@ final class SegmentFiles implements SegmentStore {
   public List<SegmentName> list() {
     List<SegmentName> names = new ArrayList<>();
     for (Path candidate : folder == null ? folders : List.of(folder)) {
-      String[] files = candidate.toFile().list((_, file) -> file.startsWith(stem));
-      for (String file : files == null ? new String[0] : files) {
-        Matcher parts = segmentFile.matcher(file);
-        if (parts.matches()) {
-          names.add(new SegmentName(number(parts, 1), number(parts, 2), number(parts, 3)));
-        }
-      }
+      matches(candidate, SEGMENT_FILE).forEach(parts -> names.add(segmentName(parts)));
     }
     return names;
+  }
+
+  @Override
+  public Map<SnapshotName, Long> snapshots() {
+    Map<SnapshotName, Long> sizes = new HashMap<>();
+    for (Path candidate : folders) {
+      for (Matcher parts : matches(candidate, SNAPSHOT_FILE)) {
+        SnapshotName name =
+            new SnapshotName(segmentName(parts), number(parts, 4), number(parts, 5));
+        sizes.put(name, candidate.resolve(fileName(name)).toFile().length());
+      }
+    }
+    return sizes;
+  }
+
+  @Override
+  public void create(SnapshotName name, long bytes) throws IOException {
+    createIn(folderFor(bytes), fileName(name));
+  }
+
+  @Override
+  public void append(SnapshotName name, byte[] bytes) throws IOException {
+    Files.write(find(name), bytes, APPEND, NOFOLLOW_LINKS);
+  }
+
+  @Override
+  public void rename(SnapshotName from, SnapshotName to) throws IOException {
+    Path file = find(from);
+    Files.move(file, announced(file.resolveSibling(fileName(to))), StandardCopyOption.ATOMIC_MOVE);
+  }
+
+  @Override
+  public byte[] read(SnapshotName name, long offset, int length) throws IOException {
+    try (DataInputStream in =
+        new DataInputStream(Files.newInputStream(find(name), NOFOLLOW_LINKS))) {
+      byte[] bytes = new byte[length];
+      in.skipNBytes(offset);
+      in.readFully(bytes);
+      return bytes;
+    }
+  }
+
+  @Override
+  public void unlink(SnapshotName name) throws IOException {
+    for (Path candidate : folders) {
+      deleteIfOwn(candidate.resolve(fileName(name)));
+    }
+  }
+
+  @Override
+  public long room() {
+    return room(folder == null ? folders.getFirst() : folder);
   }
 
   @Override
@@ -166,13 +217,65 @@ final class SegmentFiles implements SegmentStore {
   }
 
   private String fileName(SegmentName name) {
+    return prefix(name) + ".log";
+  }
+
+  private String fileName(SnapshotName name) {
+    return prefix(name.segment())
+        + "-"
+        + Long.toHexString(name.index())
+        + "-"
+        + Long.toHexString(name.author())
+        + ".snapshot";
+  }
+
+  private String prefix(SegmentName name) {
     return String.join(
-            "-",
-            stem,
-            Long.toHexString(name.log()),
-            Long.toHexString(name.generation()),
-            Long.toHexString(name.id()))
-        + ".log";
+        "-",
+        stem,
+        Long.toHexString(name.log()),
+        Long.toHexString(name.generation()),
+        Long.toHexString(name.id()));
+  }
+
+  private List<Matcher> matches(Path candidate, Pattern suffix) {
+    return Stream.ofNullable(candidate.toFile().list((_, file) -> file.startsWith(stem)))
+        .flatMap(Arrays::stream)
+        .map(file -> suffix.matcher(file.substring(stem.length())))
+        .filter(Matcher::matches)
+        .toList();
+  }
+
+  private Path find(SnapshotName name) throws IOException {
+    for (Path candidate : folders) {
+      Path file = candidate.resolve(fileName(name));
+      if (keyIfPrivate(file).isPresent()) {
+        return file;
+      }
+    }
+    throw new NoSuchFileException(fileName(name));
+  }
+
+  /** A file and its successor must fit. */
+  private Path folderFor(long bytes) {
+    return folders.stream()
+        .filter(any -> room(any) >= 2 * bytes)
+        .findFirst()
+        .orElse(folders.getFirst());
+  }
+
+  private Path createIn(Path place, String name) throws IOException {
+    Path file = announced(place.resolve(name));
+    createPrivate(file);
+    return file;
+  }
+
+  /** The launcher removes its own folder whole, so files in that need not be announced. */
+  private Path announced(Path file) {
+    if (!chosen.equals(Optional.ofNullable(file.getParent()))) {
+      job.temporary(file);
+    }
+    return file;
   }
 
   private boolean keepsFilesPrivate(Path candidate) throws IOException {
@@ -205,10 +308,15 @@ final class SegmentFiles implements SegmentStore {
     PrivateFiles.createFile(file);
   }
 
-  /** A segment and its successor must fit. A tmpfs with no limit reports no size at all. */
-  private static boolean hasRoom(Path candidate, long bytes) {
+  /** A tmpfs with no limit reports no size at all. */
+  private static long room(Path candidate) {
     return candidate.toFile().getTotalSpace() == 0
-        || candidate.toFile().getUsableSpace() >= 2 * bytes;
+        ? Long.MAX_VALUE / 2
+        : candidate.toFile().getUsableSpace();
+  }
+
+  private static SegmentName segmentName(Matcher parts) {
+    return new SegmentName(number(parts, 1), number(parts, 2), number(parts, 3));
   }
 
   private static long number(Matcher parts, int group) {

@@ -1,6 +1,7 @@
 package io.jshmem.consensus.host;
 
 import io.jshmem.spi.StateMachine;
+import java.io.ByteArrayOutputStream;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.List;
@@ -28,6 +29,11 @@ final class DigestMachine implements StateMachine {
   }
 
   @Override
+  public long bytes() {
+    return snapshotBytes;
+  }
+
+  @Override
   public void apply(long next, byte[] command) {
     if (next != index + 1) {
       throw new AssertionError("entry " + next + " follows " + index);
@@ -37,15 +43,61 @@ final class DigestMachine implements StateMachine {
   }
 
   @Override
-  public byte[] snapshot() {
+  public Snapshot snapshot() {
+    byte[] state = save();
+    long at = index;
+    return new Snapshot() {
+      private int sent;
+
+      @Override
+      public byte[] nextPart() {
+        int from = sent;
+        sent = Math.min(state.length, from + (1 << 20));
+        return Arrays.copyOfRange(state, from, sent);
+      }
+
+      @Override
+      public long index() {
+        return sent == 0 ? -1 : at;
+      }
+
+      @Override
+      public boolean isComplete() {
+        return sent == state.length;
+      }
+
+      @Override
+      public void close() {}
+    };
+  }
+
+  @Override
+  public Restore restore() {
+    ByteArrayOutputStream parts = new ByteArrayOutputStream();
+    return new Restore() {
+      @Override
+      public void add(byte[] part) {
+        parts.writeBytes(part);
+      }
+
+      @Override
+      public void finish() {
+        load(parts.toByteArray());
+      }
+
+      @Override
+      public void close() {}
+    };
+  }
+
+  byte[] save() {
     return ByteBuffer.allocate(snapshotBytes)
         .putLong(0, index)
         .putLong(snapshotBytes - Long.BYTES, digest)
         .array();
   }
 
-  @Override
-  public void restore(byte[] snapshot) {
+  private void load(byte[] snapshot) {
     index = ByteBuffer.wrap(snapshot).getLong(0);
     digest = ByteBuffer.wrap(snapshot).getLong(snapshot.length - Long.BYTES);
     restores++;

@@ -48,15 +48,48 @@ final class HostConsensusTest {
   }
 
   @Test
-  void theLogStaysBoundedWhileAReaderIsPausedAndThatGetsASnapshot() {
+  void aReaderThatWasPausedBrieflyNeedsNoSnapshot() {
     runUntilIdle(0, 1, 2);
-    for (int round = 0; round < 20; round++) {
+    append(0, 20);
+    assertThat(store.snapshots).isEmpty();
+    runUntilIdle(0, 1, 2);
+    assertAlike(20, 0, 1, 2);
+    assertThat(machines.get(2).restores).isZero();
+    assertThat(store.named).isEmpty();
+  }
+
+  @Test
+  void theLogStaysBoundedWhileAReaderIsPausedAndThatGoesOnAloneFromASnapshot() {
+    runUntilIdle(0, 1, 2);
+    for (int round = 0; round < 40; round++) {
       append(round % 2, 5);
-      assertThat(store.named).hasSize(1);
+      assertThat(store.named).hasSizeLessThanOrEqualTo(Retention.LEAST_SEGMENTS + 1);
+      assertThat(store.snapshots).hasSizeLessThanOrEqualTo(2);
     }
-    runUntilIdle(0, 1, 2);
-    assertAlike(100, 0, 1, 2);
+    runUntilIdle(2);
+    assertAlike(200, 1, 2);
     assertThat(machines.get(2).restores).isOne();
+    runUntilIdle(0, 1, 2);
+    assertThat(store.named).isEmpty();
+    assertThat(store.snapshots).isEmpty();
+  }
+
+  @Test
+  void aPeThatIsPausedInTheMiddleOfASnapshotHoldsNoJoinerUp() {
+    machines.forEach(machine -> machine.snapshotBytes = 12 << 20);
+    append(0, 1);
+    runUntilIdle(0, 1, 2);
+    rejoin();
+    while (store.snapshots.isEmpty()) {
+      now += 20_000_000;
+      ends.get(2).poll();
+      ends.get(0).poll();
+    }
+    for (int round = 0; round < 3; round++) {
+      append(1, 1);
+      runUntilIdle(1, 2);
+    }
+    assertAlike(4, 1, 2);
   }
 
   @Test
@@ -72,9 +105,7 @@ final class HostConsensusTest {
   void aJoinerGetsASnapshotFromAnyOneRunningMember() {
     append(0, 1);
     runUntilIdle(0, 1, 2);
-    ends.set(2, new HostConsensus(context(2), store, () -> now, List.of(ends.get(0).address())));
-    machines.set(2, new DigestMachine(-1, addresses()));
-    ends.get(2).start(machines.get(2));
+    rejoin();
     runUntilIdle(1, 2);
     append(2, 1);
     runUntilIdle(1);
@@ -178,6 +209,13 @@ final class HostConsensusTest {
     assertThat(digests.computeIfAbsent(machine.index, _ -> machine.digest))
         .isEqualTo(machine.digest);
     paused.clear(pe);
+  }
+
+  /** Replaces PE 2 by one that has no state. */
+  private void rejoin() {
+    ends.set(2, new HostConsensus(context(2), store, () -> now, List.of(ends.get(0).address())));
+    machines.set(2, new DigestMachine(-1, addresses()));
+    ends.get(2).start(machines.get(2));
   }
 
   private void append(int pe, int commands) {

@@ -49,7 +49,7 @@ final class SegmentFilesTest {
         if (round % 5 == 0) {
           emptyFolder();
         }
-        assertThat(files()).hasSizeLessThanOrEqualTo(PES + 1);
+        assertThat(files()).hasSizeLessThanOrEqualTo(2 * Retention.LEAST_SEGMENTS);
         signal("-CONT", end, killed, survivor);
       }
       killed.destroyForcibly().waitFor();

@@ -1,11 +1,10 @@
 package io.jshmem.consensus.raft;
 
-import io.jshmem.consensus.raft.History.Snapshot;
 import io.jshmem.consensus.raft.NodeMessage.Entries;
 import io.jshmem.consensus.raft.NodeMessage.Fetch;
-import io.jshmem.consensus.raft.NodeMessage.SnapshotChunk;
+import io.jshmem.consensus.raft.NodeMessage.SnapshotPart;
 import io.jshmem.consensus.raft.NodeMessage.Status;
-import java.util.Arrays;
+import io.jshmem.spi.StateMachine;
 import org.jspecify.annotations.Nullable;
 
 /** Fetches committed entries, or a snapshot, when no Raft leader sends them to this node. */
@@ -13,33 +12,17 @@ final class CatchUpClient {
   static final int TRANSFER_TIMEOUT_MILLIS = 3000;
   private static final int RETRY_MILLIS = 400;
 
-  /**
-   * The longest array that a JVM can allocate, and so the largest snapshot that a node can have.
-   */
-  private static final int MAX_SNAPSHOT_BYTES = Integer.MAX_VALUE - 8;
-
-  /**
-   * A snapshot that is arriving. It gets its memory as its bytes do, so a wrong size costs little.
-   */
-  private static final class Download {
+  /** A snapshot that is arriving. */
+  private final class Download {
     final RaftPeer source;
-    final SnapshotChunk first;
-    byte[] state = {};
-    int received;
+    final long transfer;
+    final StateMachine.Restore restore = history.restore();
+    int parts;
     long progressAt;
 
-    Download(RaftPeer source, SnapshotChunk first) {
+    Download(RaftPeer source, long transfer) {
       this.source = source;
-      this.first = first;
-    }
-
-    void append(byte[] bytes) {
-      int end = received + bytes.length;
-      if (end > state.length) {
-        state = Arrays.copyOf(state, (int) Math.min(first.size(), 4L * end));
-      }
-      System.arraycopy(bytes, 0, state, received, bytes.length);
-      received = end;
+      this.transfer = transfer;
     }
   }
 
@@ -64,13 +47,11 @@ final class CatchUpClient {
     Download current = download;
     if (current != null
         && now - current.progressAt < TRANSFER_TIMEOUT_MILLIS
-        && current.first.position().isAheadOf(position)
         && !peers.isGone(current.source.address)) {
-      long index = current.first.position().index();
-      ask(current.source, new Fetch(position, index, current.received), now);
+      ask(current.source, new Fetch(position, current.transfer, current.parts), now);
       return;
     }
-    download = null;
+    close();
     RaftPeer furthest = null;
     Position reach = position;
     for (RaftPeer peer : peers.all()) {
@@ -86,10 +67,10 @@ final class CatchUpClient {
       }
     }
     if (feeder != null) {
-      ask(feeder, new Fetch(position, -1, 0), now);
+      ask(feeder, new Fetch(position, 0, 0), now);
     }
     if (furthest != null) {
-      ask(furthest, new Fetch(position, -1, 0), now);
+      ask(furthest, new Fetch(position, 0, 0), now);
     }
   }
 
@@ -97,44 +78,61 @@ final class CatchUpClient {
     Position before = message.after();
     for (RaftEntry entry : message.entries()) {
       if (before.equals(history.position()) && recovery.acceptsEntriesFrom(peer)) {
+        close(); // Entries do as well as a snapshot.
         history.apply(entry);
       }
       before = before.after(entry);
     }
   }
 
-  void receive(RaftPeer peer, SnapshotChunk chunk, long now) {
-    if (chunk.size() > MAX_SNAPSHOT_BYTES
-        || !chunk.position().isAheadOf(history.position())
-        || !givesSnapshots(peer)) {
+  void receive(RaftPeer peer, SnapshotPart part, long now) {
+    if (!givesSnapshots(peer)) {
       return;
     }
     Download current = download;
-    if (chunk.offset() == 0
-        && (current == null
-            || (current.source == peer && chunk.position().isAheadOf(current.first.position())))) {
-      current = new Download(peer, chunk);
+    boolean isAhead = part.position().isAheadOf(history.position());
+    if (part.number() == 0
+        && isAhead
+        && (current == null || (current.source == peer && part.transfer() > current.transfer))) {
+      close();
+      current = new Download(peer, part.transfer());
       download = current;
     }
     if (current == null
         || current.source != peer
-        || !current.first.position().equals(chunk.position())
-        || current.first.size() != chunk.size()
-        || current.received != chunk.offset()) {
+        || current.transfer != part.transfer()
+        || current.parts != part.number()) {
       return;
     }
-    current.append(chunk.bytes());
-    current.progressAt = now;
-    if (current.received == chunk.size()) {
-      download = null;
-      restore(new Snapshot(current.first.position(), current.first.base(), current.state));
+    if (isAhead) {
+      current.restore.add(part.bytes());
+      current.parts++;
+      current.progressAt = now;
+    }
+    if (isAhead && part.isLast()) {
+      finish(current.restore, part);
+    }
+    if (!isAhead || part.isLast()) {
+      close();
     }
   }
 
-  private void restore(Snapshot snapshot) {
+  boolean isRestoring() {
+    return download != null;
+  }
+
+  /** Drops the snapshot that is arriving. */
+  void close() {
+    if (download != null) {
+      download.restore.close();
+      download = null;
+    }
+  }
+
+  private void finish(StateMachine.Restore restore, SnapshotPart last) {
     boolean hasActedOnDroppedEntries =
-        history.position().hasDivergedFrom(snapshot.position()) && history.isMember(peers.self());
-    history.restore(snapshot);
+        history.position().hasDivergedFrom(last.position()) && history.isMember(peers.self());
+    history.finish(restore, last.position(), last.base());
     if (hasActedOnDroppedEntries) {
       peers.addLost(peers.self());
     }

@@ -12,10 +12,6 @@ import org.jspecify.annotations.Nullable;
 final class History {
   private static final int WINDOW_BYTES = 8 << 20;
 
-  /** The whole state at a position, and the position at which the group of that time began. */
-  @SuppressWarnings("ArrayRecordComponent")
-  record Snapshot(Position position, Position base, byte[] state) {}
-
   private record Applied(Position before, RaftEntry entry) {}
 
   private final StateMachine machine;
@@ -116,14 +112,21 @@ final class History {
     return entries;
   }
 
-  Snapshot snapshot() {
-    return new Snapshot(position, base, machine.snapshot());
+  StateMachine.Snapshot snapshot() {
+    return machine.snapshot();
   }
 
-  void restore(Snapshot snapshot) {
-    machine.restore(snapshot.state());
-    position = snapshot.position();
-    base = snapshot.base();
+  StateMachine.Restore restore() {
+    return machine.restore();
+  }
+
+  /**
+   * Takes over a snapshot of a position, and the position at which the group of that time began.
+   */
+  void finish(StateMachine.Restore restore, Position at, Position groupBase) {
+    restore.finish();
+    position = at;
+    base = groupBase;
     window.clear();
     windowBytes = 0;
     readMembers();

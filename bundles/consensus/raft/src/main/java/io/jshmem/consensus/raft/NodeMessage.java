@@ -35,17 +35,30 @@ sealed interface NodeMessage {
   /**
    * Asks for what follows a position. It is answered once, as soon as there is something.
    *
-   * @param snapshotIndex that of the snapshot which the sender has begun to receive, or -1
-   * @param offset how many bytes of that it has
+   * @param transfer that of the snapshot which the sender has begun to receive, or 0
+   * @param part how many parts of that it has
    */
-  record Fetch(Position position, long snapshotIndex, int offset) implements NodeMessage {}
+  record Fetch(Position position, long transfer, int part) implements NodeMessage {}
 
   /** Committed entries that follow a position. */
   record Entries(Position after, List<RaftEntry> entries) implements NodeMessage {}
 
-  /** A part of a {@link History.Snapshot} of {@code size} bytes. */
-  record SnapshotChunk(Position position, Position base, int size, int offset, byte[] bytes)
+  /**
+   * A part of a snapshot.
+   *
+   * @param transfer rises with each snapshot that the sender begins
+   * @param position the sender's, and in the last part the snapshot's
+   * @param base where the group of that position began
+   */
+  record SnapshotPart(
+      long transfer, int number, boolean isLast, Position position, Position base, byte[] bytes)
       implements NodeMessage {}
+
+  /** Asks a voter for the end of its log; see {@link QuorumReads}. */
+  record ReadRequest(long round) implements NodeMessage {}
+
+  /** No entry after this index has been committed with the sender's vote. */
+  record ReadReply(long round, long index) implements NodeMessage {}
 
   /** MicroRaft's own message, within the group that began at {@code base}. */
   record Raft(Position base, RaftMessage message) implements NodeMessage {}

@@ -4,9 +4,11 @@ import io.jshmem.consensus.raft.NodeMessage.Entries;
 import io.jshmem.consensus.raft.NodeMessage.Fetch;
 import io.jshmem.consensus.raft.NodeMessage.Proposals;
 import io.jshmem.consensus.raft.NodeMessage.Raft;
+import io.jshmem.consensus.raft.NodeMessage.ReadReply;
+import io.jshmem.consensus.raft.NodeMessage.ReadRequest;
 import io.jshmem.consensus.raft.NodeMessage.RecoveryReport;
 import io.jshmem.consensus.raft.NodeMessage.RecoveryRequest;
-import io.jshmem.consensus.raft.NodeMessage.SnapshotChunk;
+import io.jshmem.consensus.raft.NodeMessage.SnapshotPart;
 import io.jshmem.consensus.raft.NodeMessage.Status;
 import io.jshmem.spi.support.Decoder;
 import io.jshmem.spi.support.Encoder;
@@ -19,10 +21,12 @@ final class NodeMessageCodec {
   private static final int PROPOSALS = 2;
   private static final int FETCH = 3;
   private static final int ENTRIES = 4;
-  private static final int SNAPSHOT_CHUNK = 5;
+  private static final int SNAPSHOT_PART = 5;
   private static final int RAFT = 6;
   private static final int RECOVERY_REQUEST = 7;
   private static final int RECOVERY_REPORT = 8;
+  private static final int READ_REQUEST = 9;
+  private static final int READ_REPLY = 10;
 
   private NodeMessageCodec() {}
 
@@ -38,13 +42,14 @@ final class NodeMessageCodec {
       }
       case Proposals m ->
           out.putByte(PROPOSALS).putByte(m.hopsLeft()).putAll(m.commands(), out::putBytes);
-      case Fetch m ->
-          m.position().write(out.putByte(FETCH)).putLong(m.snapshotIndex()).putInt(m.offset());
+      case Fetch m -> m.position().write(out.putByte(FETCH)).putLong(m.transfer()).putInt(m.part());
       case Entries m -> putEntries(m.after().write(out.putByte(ENTRIES)), m.entries());
-      case SnapshotChunk m -> {
-        m.position().write(out.putByte(SNAPSHOT_CHUNK));
-        m.base().write(out).putInt(m.size()).putInt(m.offset()).putBytes(m.bytes());
+      case SnapshotPart m -> {
+        out.putByte(SNAPSHOT_PART).putLong(m.transfer()).putInt(m.number()).putBoolean(m.isLast());
+        m.base().write(m.position().write(out)).putBytes(m.bytes());
       }
+      case ReadRequest m -> out.putByte(READ_REQUEST).putLong(m.round());
+      case ReadReply m -> out.putByte(READ_REPLY).putLong(m.round()).putLong(m.index());
       case RecoveryRequest m -> {
         out.putByte(RECOVERY_REQUEST).putLong(m.round());
         m.position().write(out).putAll(m.lost(), out::putText);
@@ -76,7 +81,16 @@ final class NodeMessageCodec {
         case PROPOSALS -> new Proposals(in.getByte(), in.getAll(in::getBytes));
         case FETCH -> new Fetch(Position.read(in), in.getLong(), in.getInt());
         case ENTRIES -> new Entries(Position.read(in), getEntries(in));
-        case SNAPSHOT_CHUNK -> getChunk(in);
+        case SNAPSHOT_PART ->
+            new SnapshotPart(
+                in.getLong(),
+                in.getInt(),
+                in.getBoolean(),
+                Position.read(in),
+                Position.read(in),
+                in.getBytes());
+        case READ_REQUEST -> new ReadRequest(in.getLong());
+        case READ_REPLY -> new ReadReply(in.getLong(), in.getLong());
         case RECOVERY_REQUEST ->
             new RecoveryRequest(in.getLong(), Position.read(in), in.getAll(in::getText));
         case RECOVERY_REPORT ->
@@ -94,14 +108,5 @@ final class NodeMessageCodec {
 
   private static List<RaftEntry> getEntries(Decoder in) {
     return in.getAll(() -> RaftEntry.of(in.getBytes(), in.getByte()));
-  }
-
-  private static @Nullable SnapshotChunk getChunk(Decoder in) {
-    SnapshotChunk chunk =
-        new SnapshotChunk(
-            Position.read(in), Position.read(in), in.getInt(), in.getInt(), in.getBytes());
-    return chunk.offset() >= 0 && (long) chunk.offset() + chunk.bytes().length <= chunk.size()
-        ? chunk
-        : null;
   }
 }

@@ -123,6 +123,11 @@ final class RaftGroup {
     return base;
   }
 
+  /** Returns the index in the job's log of this voter's last entry, committed or not. */
+  long lastIndex() {
+    return base.index() + node.state().log().lastLogOrSnapshotIndex();
+  }
+
   int term() {
     return node.state().term();
   }

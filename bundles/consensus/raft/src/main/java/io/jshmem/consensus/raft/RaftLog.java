@@ -1,10 +1,13 @@
 package io.jshmem.consensus.raft;
 
+import static java.util.Objects.requireNonNull;
+
 import io.jshmem.spi.Consensus;
 import io.jshmem.spi.StateMachine;
 import io.jshmem.spi.StateMachine.Member;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.OptionalLong;
 import java.util.Random;
 import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
@@ -102,6 +105,27 @@ public final class RaftLog implements Consensus {
   }
 
   @Override
+  public long requestRead() {
+    askForPoll();
+    return requireNonNull(replica).reads().request();
+  }
+
+  @Override
+  public long completedRead() {
+    return replica == null ? 0 : replica.reads().completed();
+  }
+
+  @Override
+  public OptionalLong lag() {
+    return replica == null ? OptionalLong.empty() : OptionalLong.of(replica.lag());
+  }
+
+  @Override
+  public boolean isRestoring() {
+    return replica != null && replica.isRestoring();
+  }
+
+  @Override
   public long leaderChanges() {
     return replica == null ? 0 : replica.leaderChanges();
   }
@@ -136,6 +160,9 @@ public final class RaftLog implements Consensus {
 
   @Override
   public void close() {
+    if (replica != null) {
+      replica.close();
+    }
     replica = null;
     network.close();
   }

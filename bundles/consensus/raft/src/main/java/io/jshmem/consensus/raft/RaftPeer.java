@@ -26,9 +26,6 @@ final class RaftPeer {
   /** Its fetch, which this node answers when it has the next entry. */
   @Nullable Fetch pendingFetch;
 
-  /** The snapshot that it is being sent. */
-  History.@Nullable Snapshot snapshot;
-
   /** This node's latest request to it. */
   @Nullable Fetch sentFetch;
 

@@ -4,9 +4,11 @@ import io.jshmem.consensus.raft.NodeMessage.Entries;
 import io.jshmem.consensus.raft.NodeMessage.Fetch;
 import io.jshmem.consensus.raft.NodeMessage.Proposals;
 import io.jshmem.consensus.raft.NodeMessage.Raft;
+import io.jshmem.consensus.raft.NodeMessage.ReadReply;
+import io.jshmem.consensus.raft.NodeMessage.ReadRequest;
 import io.jshmem.consensus.raft.NodeMessage.RecoveryReport;
 import io.jshmem.consensus.raft.NodeMessage.RecoveryRequest;
-import io.jshmem.consensus.raft.NodeMessage.SnapshotChunk;
+import io.jshmem.consensus.raft.NodeMessage.SnapshotPart;
 import io.jshmem.consensus.raft.NodeMessage.Status;
 import io.jshmem.spi.StateMachine.Member;
 import java.util.List;
@@ -33,6 +35,7 @@ final class RaftReplica {
   private final GroupSequence groups;
   private final CatchUpClient client;
   private final CatchUpServer server;
+  private final QuorumReads reads;
   private long removalAt;
   private long handOverAskedAt = RaftPeer.NEVER;
 
@@ -51,10 +54,32 @@ final class RaftReplica {
     groups = new GroupSequence(history, peers, recovery, random);
     client = new CatchUpClient(history, peers, recovery);
     server = new CatchUpServer(history, peers);
+    reads = new QuorumReads(history, peers, groups);
   }
 
   History history() {
     return history;
+  }
+
+  QuorumReads reads() {
+    return reads;
+  }
+
+  boolean isRestoring() {
+    return client.isRestoring();
+  }
+
+  /** Returns how far the furthest node that this one has heard of is ahead. */
+  long lag() {
+    long own = history.position().index();
+    return peers.all().stream()
+        .mapToLong(peer -> peer.status == null ? 0 : peer.status.position().index() - own)
+        .reduce(0, Math::max);
+  }
+
+  void close() {
+    client.close();
+    server.close();
   }
 
   long leaderChanges() {
@@ -79,7 +104,9 @@ final class RaftReplica {
           batch.commands().forEach(c -> proposals.add(c, batch.hopsLeft(), now));
       case Fetch fetch -> peer.pendingFetch = fetch;
       case Entries entries -> client.receive(peer, entries);
-      case SnapshotChunk chunk -> client.receive(peer, chunk, now);
+      case SnapshotPart part -> client.receive(peer, part, now);
+      case ReadRequest request -> reads.receive(peer, request);
+      case ReadReply reply -> reads.receive(peer, reply);
       case RecoveryRequest request -> recovery.receive(peer, request, groups.current());
       case RecoveryReport report -> recovery.receive(peer, report);
     }
@@ -101,6 +128,7 @@ final class RaftReplica {
     if (nextHop != null) {
       proposals.forwardTo(nextHop.address, peers);
     }
+    reads.flush(now);
     server.flush(now);
     gossip.flush(now);
     // A node that has left fetches nothing more, so that the others can reach its position.

@@ -2,16 +2,14 @@ package io.jshmem.consensus.raft;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import com.sun.management.ThreadMXBean;
-import io.jshmem.consensus.raft.NodeMessage.SnapshotChunk;
+import io.jshmem.consensus.raft.NodeMessage.SnapshotPart;
 import io.jshmem.spi.StateMachine.Member;
-import java.lang.management.ManagementFactory;
 import java.util.Arrays;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 import org.junit.jupiter.api.Test;
 
-/** A voter that is behind gets chunks of a snapshot from the other voter. */
+/** A voter that is behind gets the parts of a snapshot from the other voter. */
 final class CatchUpClientTest {
   private static final List<Member> MEMBERS =
       List.of(new Member(0, 0, "self", true), new Member(1, 0, "source", true));
@@ -25,50 +23,55 @@ final class CatchUpClientTest {
   private final byte[] state = snapshot();
 
   @Test
-  void restoresASnapshotOnceItsLastChunkHasArrived() {
-    for (int from = 0; from < state.length; from += 7) {
-      assertThat(machine.restores).isZero();
-      receive(state.length, from, Math.min(from + 7, state.length));
-    }
-    assertThat(history.position()).isEqualTo(AT);
-    assertThat(machine.snapshot()).isEqualTo(state);
-  }
-
-  @Test
-  void refusesASizeThatNoArrayCanHaveAndTakesTheNextSnapshot() {
-    receive(Integer.MAX_VALUE, 0, 10);
-    receive(state.length, 0, state.length);
-    assertThat(history.position()).isEqualTo(AT);
-  }
-
-  @Test
-  void refusesAChunkThatAnnouncesAnotherSizeThanTheFirst() {
-    receive(state.length, 0, 10);
-    receive(state.length + 100, 10, state.length + 100);
+  void restoresASnapshotOnceItsLastPartHasArrived() {
+    receive(1, 0, AT);
     assertThat(machine.restores).isZero();
-    receive(state.length, 10, state.length);
-    assertThat(machine.snapshot()).isEqualTo(state);
+    receive(1, 1, AT);
+    assertThat(history.position()).isEqualTo(AT);
+    assertThat(machine.save()).isEqualTo(state);
   }
 
   @Test
-  void allocatesNoMemoryForBytesThatWereOnlyAnnounced() {
-    var threads = (ThreadMXBean) ManagementFactory.getThreadMXBean();
-    long before = threads.getCurrentThreadAllocatedBytes();
-    receive(1 << 28, 0, 10);
-    assertThat(threads.getCurrentThreadAllocatedBytes() - before).isLessThan(1 << 24);
+  void ignoresAPartThatIsRepeatedOrOutOfOrder() {
+    receive(1, 1, AT);
+    receive(1, 0, AT);
+    receive(1, 0, AT);
+    receive(1, 1, AT);
+    assertThat(machine.restores).isOne();
+    assertThat(machine.save()).isEqualTo(state);
   }
 
-  private void receive(int size, int from, int to) {
+  @Test
+  void startsAgainWithALaterTransferAndMixesNoPartsOfTwo() {
+    receive(1, 0, AT);
+    receive(2, 0, AT);
+    receive(1, 1, AT);
+    assertThat(machine.restores).isZero();
+    receive(2, 1, AT);
+    assertThat(machine.save()).isEqualTo(state);
+  }
+
+  @Test
+  void dropsASnapshotThatEndsNoFurtherThanThisNodeIs() {
+    receive(1, 0, AT);
+    receive(1, 1, history.position());
+    assertThat(machine.restores).isZero();
+    assertThat(client.isRestoring()).isFalse();
+  }
+
+  /** The snapshot has two parts. */
+  private void receive(long transfer, int number, Position position) {
+    byte[] bytes = Arrays.copyOfRange(state, 7 * number, number == 0 ? 7 : state.length);
     client.receive(
         peers.get("source"),
-        new SnapshotChunk(AT, history.base(), size, from, Arrays.copyOfRange(state, from, to)),
+        new SnapshotPart(transfer, number, number == 1, position, history.base(), bytes),
         0);
   }
 
   private static byte[] snapshot() {
     ListMachine source = new ListMachine(MEMBERS);
     source.apply(AT.index(), new byte[] {'x'});
-    return source.snapshot();
+    return source.save();
   }
 
   private record IdleNetwork() implements Network {

@@ -5,7 +5,9 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import io.jshmem.spi.StateMachine;
 import io.jshmem.spi.support.Decoder;
 import io.jshmem.spi.support.Encoder;
+import java.io.ByteArrayOutputStream;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;
 
@@ -17,6 +19,7 @@ final class ListMachine implements StateMachine {
   final List<String> applied = new ArrayList<>();
   int restores;
   int snapshotPadding;
+  int partBytes = NodeMessage.BATCH_BYTES;
   private List<Member> members;
   private long index;
 
@@ -68,15 +71,61 @@ final class ListMachine implements StateMachine {
   }
 
   @Override
-  public byte[] snapshot() {
+  public Snapshot snapshot() {
+    byte[] state = save();
+    long at = index;
+    return new Snapshot() {
+      private int sent;
+
+      @Override
+      public byte[] nextPart() {
+        int from = sent;
+        sent = Math.min(state.length, from + partBytes);
+        return Arrays.copyOfRange(state, from, sent);
+      }
+
+      @Override
+      public long index() {
+        return sent == 0 ? -1 : at;
+      }
+
+      @Override
+      public boolean isComplete() {
+        return sent == state.length;
+      }
+
+      @Override
+      public void close() {}
+    };
+  }
+
+  @Override
+  public Restore restore() {
+    ByteArrayOutputStream parts = new ByteArrayOutputStream();
+    return new Restore() {
+      @Override
+      public void add(byte[] part) {
+        parts.writeBytes(part);
+      }
+
+      @Override
+      public void finish() {
+        load(parts.toByteArray());
+      }
+
+      @Override
+      public void close() {}
+    };
+  }
+
+  byte[] save() {
     Encoder out = new Encoder().putLong(index);
     out.putAll(applied, out::putText);
     out.putAll(members, m -> out.putInt(m.pe()).putText(m.address()).putBoolean(m.isVoter()));
     return out.putBytes(new byte[snapshotPadding]).toBytes();
   }
 
-  @Override
-  public void restore(byte[] snapshot) {
+  private void load(byte[] snapshot) {
     Decoder in = new Decoder(snapshot);
     long next = in.getLong();
     if (next <= index) {

@@ -8,7 +8,7 @@ import io.jshmem.consensus.raft.NodeMessage.Proposals;
 import io.jshmem.consensus.raft.NodeMessage.Raft;
 import io.jshmem.consensus.raft.NodeMessage.RecoveryReport;
 import io.jshmem.consensus.raft.NodeMessage.RecoveryRequest;
-import io.jshmem.consensus.raft.NodeMessage.SnapshotChunk;
+import io.jshmem.consensus.raft.NodeMessage.SnapshotPart;
 import io.jshmem.consensus.raft.NodeMessage.Status;
 import io.microraft.model.RaftModelFactory;
 import io.microraft.model.impl.DefaultRaftModelFactory;
@@ -19,8 +19,6 @@ import java.util.Random;
 import org.jspecify.annotations.Nullable;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.CsvSource;
 
 @Timeout(value = 60, threadMode = Timeout.ThreadMode.SEPARATE_THREAD)
 final class NodeMessageCodecTest {
@@ -37,7 +35,9 @@ final class NodeMessageCodecTest {
           new Proposals(2, List.of(new byte[] {9}, new byte[0])),
           new Fetch(AT, 8, 100),
           new Entries(AT, ENTRIES),
-          new SnapshotChunk(AT, BASE, 10, 7, new byte[] {1, 2, 3}),
+          new SnapshotPart(10, 7, true, AT, BASE, new byte[] {1, 2, 3}),
+          new NodeMessage.ReadRequest(3),
+          new NodeMessage.ReadReply(3, 9),
           new RecoveryRequest(4, AT, List.of("c")),
           new RecoveryReport(4, 2, 9, ENTRIES),
           new Raft(
@@ -159,19 +159,8 @@ final class NodeMessageCodecTest {
         // A byte that is no UTF-8 becomes a character of three bytes.
         assertThat(NodeMessageCodec.encode(message).length).isLessThan(3 * bytes.length);
       }
-      if (message instanceof SnapshotChunk chunk) {
-        assertThat((long) chunk.offset()).isBetween(0L, (long) chunk.size() - chunk.bytes().length);
-      }
     }
     assertThat(dropped).isGreaterThan(1000);
-  }
-
-  @ParameterizedTest
-  @CsvSource({"-1, 0", "2, 0", "10, 8", "10, -1", "10, 2147483647"})
-  void aChunkThatLiesOutsideItsSnapshotIsDropped(int size, int offset) {
-    assertThat(
-            decode(NodeMessageCodec.encode(new SnapshotChunk(AT, BASE, size, offset, new byte[3]))))
-        .isNull();
   }
 
   private static @Nullable NodeMessage decode(byte[] bytes) {

@@ -102,6 +102,37 @@ class RaftLogTest {
   }
 
   @Test
+  void aReadTakesOneRoundTripAndNoEntry() {
+    Cluster cluster = new Cluster(1, 3, 1);
+    cluster.assertWorking(cluster.nodes);
+    long index = cluster.node(0).machine.index();
+    for (Node node : cluster.nodes) {
+      long read = node.log.requestRead();
+      assertThat(cluster.await("it may read", () -> node.log.completedRead() >= read))
+          .isLessThanOrEqualTo(5);
+    }
+    assertThat(cluster.node(0).machine.index()).isEqualTo(index);
+  }
+
+  @Test
+  void aLeaderThatIsCutOffReadsNothingUntilItHasWhatTheOthersCommitted() {
+    Cluster cluster = new Cluster(1, 3, 0);
+    cluster.assertWorking(cluster.nodes);
+    Node old = cluster.node(0);
+    old.isPaused = true;
+    cluster.cut(List.of(old), cluster.nodes);
+    cluster.commit(cluster.node(1), "unheard");
+    old.isPaused = false;
+    long read = old.log.requestRead();
+    cluster.run(3000);
+    assertThat(old.log.completedRead()).isLessThan(read);
+    cluster.heal();
+    long again = old.log.requestRead();
+    cluster.await("it may read", () -> old.log.completedRead() >= again);
+    assertThat(old.machine.has("unheard")).isTrue();
+  }
+
+  @Test
   void aLargeCommandIsNotSentAgainWhileItIsUnderWay() {
     Cluster cluster = new Cluster(1, 3, 1);
     cluster.assertWorking(cluster.nodes);

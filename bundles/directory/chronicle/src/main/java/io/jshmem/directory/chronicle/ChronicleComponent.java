@@ -1,14 +1,14 @@
 package io.jshmem.directory.chronicle;
 
 import io.jshmem.ShmemException;
-import io.jshmem.spi.Directory;
 import io.jshmem.spi.DirectoryComponent;
 import io.jshmem.spi.Job;
+import io.jshmem.spi.Table;
 import java.util.List;
 import org.osgi.service.component.annotations.Component;
 import org.osgi.service.component.annotations.Reference;
 
-/** Keeps the entries off the Java heap. Touches no class of Chronicle until a name is used. */
+/** Keeps the entries off the Java heap. Touches no class of Chronicle until a table is opened. */
 @Component
 public final class ChronicleComponent implements DirectoryComponent {
   private static final String UNSAFE_ACCESS = "sun.misc.unsafe.memory.access";
@@ -28,13 +28,13 @@ public final class ChronicleComponent implements DirectoryComponent {
   }
 
   @Override
-  public Directory open(Job job) {
+  public Table open(Job job) {
     if ("deny".equals(System.getProperty(UNSAFE_ACCESS))) {
       throw new ShmemException(
-          "named objects need this JVM option: --sun-misc-unsafe-memory-access=allow");
+          "named objects, maps and queues need this JVM option: --sun-misc-unsafe-memory-access=allow");
     }
     requireChronicle();
-    return new ChronicleDirectory();
+    return new ShardedTable();
   }
 
   /** One PE at a time: Felix can refuse a dynamic import to a thread while another is wiring it. */
@@ -44,7 +44,7 @@ public final class ChronicleComponent implements DirectoryComponent {
       Class.forName("net.openhft.chronicle.map.ChronicleMap", false, getClass().getClassLoader());
     } catch (ClassNotFoundException e) {
       throw new ShmemException(
-          "named objects need Chronicle Map; install the bundle io.jshmem:jshmem-chronicle, or in Karaf the feature jshmem-named",
+          "named objects, maps and queues need Chronicle Map; install the bundle io.jshmem:jshmem-chronicle, or in Karaf the feature jshmem-named",
           e);
     }
   }

@@ -1,4 +1,4 @@
-package io.jshmem.names.local;
+package io.jshmem.control.driver;
 
 import io.jshmem.spi.Deadline;
 import io.jshmem.spi.Wait;
@@ -9,7 +9,7 @@ import java.util.concurrent.CompletionException;
 import java.util.concurrent.locks.LockSupport;
 
 /** Lets a thread wait for the job's log. */
-final class LogReplies {
+public final class LogReplies {
   private LogReplies() {}
 
   /**
@@ -17,7 +17,7 @@ final class LogReplies {
    *
    * @param check throws if the result can no longer come
    */
-  static <T> Optional<T> await(
+  public static <T> Optional<T> await(
       Waits waits, CompletableFuture<T> result, String what, Deadline deadline, Runnable check) {
     Thread caller = Thread.currentThread();
     var _ = result.whenComplete((_, _) -> LockSupport.unpark(caller));
@@ -47,7 +47,7 @@ final class LogReplies {
   }
 
   /** Returns a result, or throws its failure unwrapped. */
-  static <T> T join(CompletableFuture<T> result) {
+  public static <T> T join(CompletableFuture<T> result) {
     try {
       return result.join();
     } catch (CompletionException e) {
