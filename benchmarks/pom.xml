@@ -16,6 +16,11 @@
       <version>${project.version}</version>
     </dependency>
     <dependency>
+      <groupId>io.jshmem</groupId>
+      <artifactId>jshmem-chronicle</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
       <groupId>io.aeron</groupId>
       <artifactId>aeron-all</artifactId>
       <version>1.51.0</version>
@@ -46,7 +51,7 @@
             </goals>
             <phase>package</phase>
             <configuration>
-              <includeGroupIds>io.aeron,com.hazelcast</includeGroupIds>
+              <includeArtifactIds>aeron-all,hazelcast,jshmem-chronicle</includeArtifactIds>
               <stripVersion>true</stripVersion>
               <overWriteReleases>true</overWriteReleases>
               <outputDirectory>${project.build.directory}/lib</outputDirectory>
