@@ -7,6 +7,7 @@ import io.jshmem.control.JobState;
 import io.jshmem.control.LogEntries;
 import io.jshmem.control.Member;
 import io.jshmem.spi.Table;
+import io.jshmem.testkit.SortedTable;
 import java.lang.reflect.Proxy;
 import java.util.Arrays;
 import java.util.List;

@@ -15,6 +15,7 @@ import io.jshmem.names.NameTable;
 import io.jshmem.names.RecoveryPlan;
 import io.jshmem.replicated.ObjectTable;
 import io.jshmem.spi.ConsensusComponent.FaultModel;
+import io.jshmem.testkit.SortedTable;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;

@@ -1,4 +1,4 @@
-package io.jshmem.simulator;
+package io.jshmem.testkit;
 
 import io.jshmem.spi.Table;
 import java.math.BigInteger;
@@ -9,7 +9,7 @@ import java.util.function.BiConsumer;
 import org.jspecify.annotations.Nullable;
 
 /** A table on the heap, for keys of up to 8 bytes. A scan takes one entry in each step. */
-final class SortedTable implements Table {
+public final class SortedTable implements Table {
   private final NavigableMap<Long, Map.Entry<byte[], byte[]>> entries = new TreeMap<>();
 
   @Override
