@@ -1,5 +1,7 @@
 package io.jshmem.control;
 
+import static java.util.Objects.requireNonNull;
+
 import io.jshmem.HeapExhaustedException;
 import io.jshmem.NoMajorityException;
 import io.jshmem.PeerFailedException;
@@ -159,10 +161,46 @@ public final class ControlNode {
     }
     consensus.catchUp();
     // No reply may overtake the effects of an earlier entry, such as this PE's expulsion.
-    if (followedChanges == state.controlChanges()) {
+    if (isFollowed()) {
       requests.receive(setup.pe);
       reads.complete();
     }
+  }
+
+  /** Like {@link #catchUp}, for a thread that has seen messages arrive. Only while serving. */
+  public void exchange() {
+    consensus.poll();
+    if (isFollowed()) {
+      requests.receive(setup.pe);
+      reads.complete();
+      requests.send(requireNonNull(self), setup.clock.getAsLong(), isRefusing());
+      consensus.catchUp();
+    }
+  }
+
+  /** Returns whether this PE is a member, and has been polled as one. */
+  public boolean isServing() {
+    return followedChanges >= 0 && !isOut;
+  }
+
+  /** Returns whether this PE has acted on all entries but those for replicated objects. */
+  public boolean isFollowed() {
+    return followedChanges == state.controlChanges();
+  }
+
+  /** Returns whether a command of this PE is on its way into the log. */
+  public boolean isAwaitingEntry() {
+    return requests.hasUnapplied();
+  }
+
+  /** Returns whether commands wait to be proposed. */
+  public boolean hasSubmissions() {
+    return requests.hasSubmissions();
+  }
+
+  /** Like a {@linkplain Proposer#request request}, but it asks for no poll. Thread-safe. */
+  public CompletableFuture<byte[]> enqueue(Command command) {
+    return requests.enqueue(command);
   }
 
   /**

@@ -71,13 +71,24 @@ final class RequestQueue implements Proposer {
   @Override
   public void submit(Command command) {
     add(new Submission(command, null));
+    wake.run();
   }
 
   @Override
   public CompletableFuture<byte[]> request(Command command) {
+    CompletableFuture<byte[]> reply = enqueue(command);
+    wake.run();
+    return reply;
+  }
+
+  CompletableFuture<byte[]> enqueue(Command command) {
     CompletableFuture<byte[]> reply = new CompletableFuture<>();
     add(new Submission(command, reply));
     return reply;
+  }
+
+  boolean hasUnapplied() {
+    return !unapplied.isEmpty();
   }
 
   boolean hasSubmissions() {
@@ -206,7 +217,6 @@ final class RequestQueue implements Proposer {
   private void add(Submission submission) {
     submissions.add(submission);
     failSubmissions();
-    wake.run();
   }
 
   private void failSubmissions() {

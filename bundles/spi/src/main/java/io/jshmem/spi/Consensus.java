@@ -29,8 +29,9 @@ public interface Consensus extends AutoCloseable {
   boolean poll();
 
   /**
-   * Applies the entries that can be had at once, on a thread of the program that waits for one.
-   * That thread may be interrupted, so whatever needs I/O is left to {@link #poll}.
+   * Sends what was just proposed, and applies the entries that can be had at once, on a thread of
+   * the program that waits for one. That thread may be interrupted, so I/O that an interrupt would
+   * break is left to {@link #poll}.
    */
   default void catchUp() {}
 

@@ -34,6 +34,14 @@ public interface ConsensusComponent extends Component {
     void wake();
 
     /**
+     * Like {@link #wake}, but polls on the calling thread if the log is free, which saves a
+     * hand-over. For a thread of the component's own, outside any call of its {@link Consensus}.
+     */
+    default void pollNow() {
+      wake();
+    }
+
+    /**
      * Returns a channel over the job's routes, from {@link Consensus#start} on. Only for the model
      * {@link FaultModel#NONE}, since a PE that rejoins has no routes yet.
      */

@@ -25,6 +25,7 @@ final class CompilerHints {
           "jdk.xml.*",
           "sun.invoke.*",
           "sun.nio.fs.*",
+          "sun.security.ec.*",
           "java.io.*",
           "java.lang.Class*",
           "java.lang.classfile.*",
@@ -39,6 +40,7 @@ final class CompilerHints {
   static final List<String> EARLY =
       List.of(
           "io.jshmem.p2p.*",
+          "io.jshmem.consensus.raft.*",
           "io.jshmem.runtime.route.*",
           "io.jshmem.runtime.team.*",
           "io.jshmem.runtime.wait.*",
@@ -49,6 +51,13 @@ final class CompilerHints {
   /** Large methods next to a system call. They are compiled once, not again into every caller. */
   static final List<String> NOT_INLINED =
       List.of(
+          "io.jshmem.consensus.raft.NodeMessageCodec::*",
+          "io.jshmem.consensus.raft.RaftGroup::handle",
+          "io.jshmem.consensus.raft.RaftReplica::*",
+          "io.jshmem.consensus.raft.RaftLink::write",
+          "io.jshmem.consensus.raft.RecordCipher::run",
+          "io.jshmem.consensus.raft.History::apply",
+          "io.jshmem.consensus.raft.GroupSequence::advance",
           "io.jshmem.spml.tcp.TcpConnection::*",
           "io.jshmem.spml.tcp.Reactor::*",
           "sun.nio.ch.SocketChannelImpl::read",

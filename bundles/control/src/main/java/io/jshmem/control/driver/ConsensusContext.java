@@ -17,12 +17,14 @@ final class ConsensusContext implements ConsensusComponent.Context, ControlChann
   private final Job job;
   private final Optional<InetAddress> networkAddress;
   private final Runnable wake;
+  private final Runnable pollNow;
   private volatile @Nullable ControlChannel channel;
 
-  ConsensusContext(Job job, Optional<InetAddress> networkAddress, Runnable wake) {
+  ConsensusContext(Job job, Optional<InetAddress> networkAddress, Runnable wake, Runnable pollNow) {
     this.job = job;
     this.networkAddress = networkAddress;
     this.wake = wake;
+    this.pollNow = pollNow;
   }
 
   void bind(ControlChannel real) {
@@ -42,6 +44,11 @@ final class ConsensusContext implements ConsensusComponent.Context, ControlChann
   @Override
   public void wake() {
     wake.run();
+  }
+
+  @Override
+  public void pollNow() {
+    pollNow.run();
   }
 
   @Override

@@ -72,6 +72,7 @@ public final class ControlThread implements JobLog, AutoCloseable {
   private final ReentrantLock lock = new ReentrantLock();
 
   private final List<Consumer<JobState>> followers = new CopyOnWriteArrayList<>();
+  private final List<Consumer<JobState>> updateFollowers = new CopyOnWriteArrayList<>();
   private final Queue<CompletableFuture<ControlNode>> tasks = new ConcurrentLinkedQueue<>();
   private volatile @Nullable ControlNode node;
   private volatile Consumer<Throwable> onFault = _ -> {};
@@ -83,6 +84,9 @@ public final class ControlThread implements JobLog, AutoCloseable {
   private volatile boolean hasStopped;
   private volatile boolean wantsLock;
   private volatile boolean isWoken;
+
+  /** Whether a command is crossing the network. Updates then wait for it, and go together. */
+  private volatile boolean isAwaitingEntry;
 
   /** The program's thread that is driving the log, which has no need to wake this one. */
   private @Nullable Thread caller;
@@ -105,7 +109,8 @@ public final class ControlThread implements JobLog, AutoCloseable {
     this.stopCause = () -> new ShmemException("PE " + job.pe() + " has left the job");
     this.thread = Threads.named("jshmem-control" + job.pe()).unstarted(this::run);
     this.hostClaim = rendezvous::hostClaim;
-    this.context = new ConsensusContext(job, rendezvous.networkAddress(), this::wake);
+    this.context =
+        new ConsensusContext(job, rendezvous.networkAddress(), this::wake, this::pollNow);
     this.consensus =
         contacts.isEmpty() ? component.create(context) : component.join(context, contacts);
     this.address = consensus.address();
@@ -150,13 +155,27 @@ public final class ControlThread implements JobLog, AutoCloseable {
   }
 
   @Override
+  public void followUpdates(Consumer<JobState> follower) {
+    followers.add(follower);
+    updateFollowers.add(follower);
+  }
+
+  @Override
   public <T> CompletableFuture<T> read(Function<JobState, T> reader) {
     return call(present -> reader.apply(present.state()));
   }
 
   @Override
   public CompletableFuture<byte[]> update(byte[] command) {
-    return drive(present -> present.proposer().request(new Command.Update(command)));
+    Command update = new Command.Update(command);
+    if (!isAwaitingEntry) {
+      return drive(present -> present.proposer().request(update));
+    }
+    CompletableFuture<byte[]> reply = node().enqueue(update);
+    if (!isAwaitingEntry) {
+      wake();
+    }
+    return reply;
   }
 
   @Override
@@ -172,6 +191,11 @@ public final class ControlThread implements JobLog, AutoCloseable {
     } finally {
       lock.unlock();
     }
+  }
+
+  @Override
+  public boolean usesNetwork() {
+    return faults == FaultModel.PARTITION;
   }
 
   @Override
@@ -291,7 +315,10 @@ public final class ControlThread implements JobLog, AutoCloseable {
       long changes = present.state().controlChanges();
       F result = start.apply(present);
       present.catchUp();
-      isAnswered = result.isDone() && changes == present.state().controlChanges();
+      isAnswered =
+          usesNetwork()
+              ? isSettled(present)
+              : result.isDone() && changes == present.state().controlChanges();
       return result;
     } catch (RuntimeException | Error e) {
       fault = e;
@@ -303,6 +330,46 @@ public final class ControlThread implements JobLog, AutoCloseable {
         wake();
       }
     }
+  }
+
+  /** Lets the network's thread apply what has arrived, and answer the calls that waited for it. */
+  private void pollNow() {
+    ControlNode present = node;
+    for (int attempt = 0; !lock.tryLock(); attempt++) {
+      if (LOCK_BACKOFF.parks(attempt)) {
+        wake();
+        return;
+      }
+      LOCK_BACKOFF.idle(attempt);
+    }
+    boolean isSettled = false;
+    try {
+      if (present != null
+          && thread.isAlive()
+          && !hasStopped
+          && fault == null
+          && present.isServing()) {
+        caller = Thread.currentThread();
+        present.exchange();
+        caller = null;
+        updateFollowers.forEach(follower -> follower.accept(present.state()));
+        isSettled = isSettled(present);
+      }
+    } catch (RuntimeException | Error e) {
+      fault = e;
+    } finally {
+      caller = null;
+      lock.unlock();
+    }
+    if (!isSettled) {
+      wake();
+    }
+  }
+
+  /** Returns whether all that is still to be done waits for a message from another host. */
+  private boolean isSettled(ControlNode present) {
+    isAwaitingEntry = present.isAwaitingEntry();
+    return present.isFollowed() && (isAwaitingEntry || !present.hasSubmissions());
   }
 
   private void lockAsCaller() {
@@ -372,6 +439,9 @@ public final class ControlThread implements JobLog, AutoCloseable {
     }
     boolean worked = present.poll();
     worked |= isReceiving.getAsBoolean();
+    if (usesNetwork() && !isSettled(present)) {
+      worked |= present.hasSubmissions();
+    }
     index = present.state().index();
     if (index >= 0) {
       followers.forEach(follower -> follower.accept(present.state()));
@@ -380,7 +450,7 @@ public final class ControlThread implements JobLog, AutoCloseable {
   }
 
   private void idle(long idleNanos, boolean hasAppliedBatch) {
-    if (faults == FaultModel.PARTITION) {
+    if (usesNetwork()) {
       // Raft's messages wake this thread. Those of the other components arrive in memory, and
       // must be polled for.
       LockSupport.parkNanos(IDLE_PARK_NANOS);

@@ -19,6 +19,9 @@ public interface JobLog {
    */
   void follow(Consumer<JobState> follower);
 
+  /** Likewise, but it is also called as soon as the network's thread has applied updates. */
+  void followUpdates(Consumer<JobState> follower);
+
   /** Reads the state on the control thread. The result fails if that has stopped. */
   <T> CompletableFuture<T> read(Function<JobState, T> reader);
 
@@ -36,6 +39,9 @@ public interface JobLog {
    * has stopped.
    */
   <T extends @Nullable Object> T exclusively(Supplier<T> action);
+
+  /** Returns whether a thread of the log receives its messages from a network. */
+  boolean usesNetwork();
 
   /** Asks for an early poll. */
   void wake();

@@ -10,6 +10,8 @@ import java.util.concurrent.locks.LockSupport;
 
 /** Lets a thread wait for the job's log. */
 public final class LogReplies {
+  private static final long SLEEP_NANOS = 20_000_000;
+
   private LogReplies() {}
 
   /**
@@ -44,6 +46,19 @@ public final class LogReplies {
           }
         };
     return waits.await(wait, deadline) ? Optional.of(join(result)) : Optional.empty();
+  }
+
+  /**
+   * Sleeps for a result that another host is about to give, and returns whether it has come. The
+   * network's thread brings it, so a caller that spun would only take a core from that.
+   */
+  public static boolean sleepFor(CompletableFuture<?> result) {
+    Thread caller = Thread.currentThread();
+    var _ = result.whenComplete((_, _) -> LockSupport.unpark(caller));
+    for (int i = 0; i < 2 && !result.isDone(); i++) {
+      LockSupport.parkNanos(SLEEP_NANOS);
+    }
+    return result.isDone();
   }
 
   /** Returns a result, or throws its failure unwrapped. */

@@ -94,7 +94,7 @@ final class ObjectAccess {
   }
 
   private <T> T await(CompletableFuture<T> reply) {
-    return reply.isDone()
+    return reply.isDone() || (log.usesNetwork() && LogReplies.sleepFor(reply))
         ? LogReplies.join(reply)
         : LogReplies.await(pe.waits(), reply, "the job's log", Deadline.NEVER, pe::requireOpen)
             .orElseThrow();

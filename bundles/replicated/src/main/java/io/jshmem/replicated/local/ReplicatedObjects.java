@@ -97,7 +97,7 @@ public final class ReplicatedObjects implements Replicated, Closeable {
     if (loader != null) {
       loader.inspect();
     }
-    log.follow(this::follow);
+    log.followUpdates(this::follow);
   }
 
   /** Opens a PE's place in a store. */

@@ -12,6 +12,7 @@ final class GroupSequence {
   private final History history;
   private final RaftPeers peers;
   private final QuorumRecovery recovery;
+  private final SoleProposer proposer;
   private final Random random;
 
   /**
@@ -22,7 +23,13 @@ final class GroupSequence {
   private @Nullable Position base;
   private @Nullable RaftGroup group;
 
-  GroupSequence(History history, RaftPeers peers, QuorumRecovery recovery, Random random) {
+  GroupSequence(
+      History history,
+      RaftPeers peers,
+      QuorumRecovery recovery,
+      SoleProposer proposer,
+      Random random) {
+    this.proposer = proposer;
     this.history = history;
     this.peers = peers;
     this.recovery = recovery;
@@ -46,7 +53,7 @@ final class GroupSequence {
     RaftGroup running = running();
     if (running != null && running.base().equals(message.base())) {
       running.setTime(now);
-      running.handle(message.message());
+      running.handle(message);
     } else if (message.base().index() > history.base().index()) {
       early.add(message);
       if (early.size() > MAX_EARLY_MESSAGES) {
@@ -79,7 +86,7 @@ final class GroupSequence {
     if (voters.contains(peers.self())) {
       List<String> living = voters.stream().filter(voter -> !peers.isGone(voter)).toList();
       int first = lastLeader == null ? 0 : Math.max(0, living.indexOf(lastLeader));
-      group = new RaftGroup(base, voters, peers.self(), peers::send, random);
+      group = new RaftGroup(base, voters, peers, proposer, random);
       group.start(living.indexOf(peers.self()) == first, now);
     }
     for (int i = early.size(); i > 0; i--) {

@@ -56,12 +56,16 @@ final class InboundConnection {
       if (count <= 0) {
         return count == 0;
       }
+      boolean mayHaveMore = !wire.hasRemaining();
       wire.flip();
       while (records.open(wire, plain.clear())) {
         activeAt = now;
         messages.read(plain.flip(), message -> receive(message, inbox));
       }
       wire.compact();
+      if (!mayHaveMore) {
+        break;
+      }
     }
     return true;
   }

@@ -65,7 +65,8 @@ final class MicroRaftCodec {
     }
   }
 
-  static NodeMessage.@Nullable Raft decode(Position base, String address, Decoder in) {
+  static NodeMessage.@Nullable Raft decode(
+      Position base, boolean answerCanWait, String address, Decoder in) {
     Voter sender = new Voter(address);
     int term = in.getInt();
     RaftMessage message =
@@ -137,7 +138,7 @@ final class MicroRaftCodec {
                   .build();
           default -> null;
         };
-    return message == null ? null : new NodeMessage.Raft(base, message);
+    return message == null ? null : new NodeMessage.Raft(base, answerCanWait, message);
   }
 
   private static LogEntry logEntry(Decoder in) {

@@ -18,6 +18,20 @@ public interface Network extends AutoCloseable {
   /** Sends a message, or drops it. Neither side changes the array afterwards. */
   void send(String address, byte[] message);
 
+  /**
+   * Sends a message that nobody waits for. It may be held back for a few milliseconds, until
+   * another goes to that address or {@link #release} is called.
+   */
+  default void sendLater(String address, byte[] message) {
+    send(address, message);
+  }
+
+  /** Lets the messages that are held back go with the next flush. */
+  default void release() {}
+
+  /** Called after the last of several messages, which may wait for this. */
+  default void flush() {}
+
   /** Returns the next message that has arrived, if any. */
   @Nullable Packet receive();
 

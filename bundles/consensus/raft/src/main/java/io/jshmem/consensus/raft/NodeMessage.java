@@ -60,8 +60,12 @@ sealed interface NodeMessage {
   /** No entry after this index has been committed with the sender's vote. */
   record ReadReply(long round, long index) implements NodeMessage {}
 
-  /** MicroRaft's own message, within the group that began at {@code base}. */
-  record Raft(Position base, RaftMessage message) implements NodeMessage {}
+  /**
+   * MicroRaft's own message, within the group that began at {@code base}.
+   *
+   * @param answerCanWait see {@link SoleProposer}
+   */
+  record Raft(Position base, boolean answerCanWait, RaftMessage message) implements NodeMessage {}
 
   /**
    * Asks a node to stop its group for a {@link QuorumRecovery}, and to report if it is at a

@@ -33,7 +33,9 @@ final class NodeMessageCodec {
   static byte[] encode(NodeMessage message) {
     Encoder out = new Encoder();
     switch (message) {
-      case Raft m -> MicroRaftCodec.encode(m.message(), m.base().write(out.putByte(RAFT)));
+      case Raft m ->
+          MicroRaftCodec.encode(
+              m.message(), m.base().write(out.putByte(RAFT)).putBoolean(m.answerCanWait()));
       case Status m -> {
         m.position().write(out.putByte(STATUS));
         out.putLong(m.route().group()).putInt(m.route().term()).putByte(m.route().hops());
@@ -67,7 +69,7 @@ final class NodeMessageCodec {
     Decoder in = new Decoder(packet.bytes());
     try {
       return switch (in.getByte()) {
-        case RAFT -> MicroRaftCodec.decode(Position.read(in), packet.sender(), in);
+        case RAFT -> MicroRaftCodec.decode(Position.read(in), in.getBoolean(), packet.sender(), in);
         case STATUS ->
             new Status(
                 Position.read(in),

@@ -38,8 +38,12 @@ final class ProposalQueue {
 
   /** Appends as many commands as the leading group accepts. */
   void appendTo(RaftGroup group) {
+    int waiting = queue.size();
     while (!queue.isEmpty() && group.append(queue.element().command())) {
       remove();
+    }
+    if (queue.size() < waiting) {
+      group.replicate();
     }
   }
 

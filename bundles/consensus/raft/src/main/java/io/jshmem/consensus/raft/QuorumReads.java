@@ -2,6 +2,7 @@ package io.jshmem.consensus.raft;
 
 import io.jshmem.consensus.raft.NodeMessage.ReadReply;
 import io.jshmem.consensus.raft.NodeMessage.ReadRequest;
+import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
@@ -15,10 +16,17 @@ final class QuorumReads {
   /** After this long a round gives way to the next, as its messages may be lost. */
   private static final int ROUND_MILLIS = 100;
 
+  /** A round first asks only the majority that was quickest, and after this long the others. */
+  private static final int PATIENCE_MILLIS = 2;
+
+  /** One in so many rounds asks all, to find out who is quickest now. */
+  private static final int ROUNDS_PER_SURVEY = 64;
+
   private final History history;
   private final RaftPeers peers;
   private final GroupSequence groups;
   private final Set<String> answered = new HashSet<>();
+  private final List<String> unasked = new ArrayList<>();
   private List<String> voters = List.of();
   private boolean isWanted;
   private long round;
@@ -58,18 +66,33 @@ final class QuorumReads {
       isWanted = false;
       round++;
       startedAt = now;
-      voters = history.voters();
-      answered.clear();
-      longest = 0;
-      for (String voter : voters) {
-        if (voter.equals(peers.self())) {
-          count(voter, endOfLog());
-        } else {
-          peers.send(voter, new ReadRequest(round));
-        }
-      }
+      startRound();
       finishRound();
+    } else if (completed < round && (hasMajority() || now - startedAt > PATIENCE_MILLIS)) {
+      // A request also makes a voter send what it has held back; see SoleProposer.
+      unasked.forEach(voter -> peers.send(voter, new ReadRequest(round)));
+      unasked.clear();
     }
+  }
+
+  private void startRound() {
+    boolean asksAll =
+        !hasMajority() || round % ROUNDS_PER_SURVEY == 0 || !voters.equals(history.voters());
+    voters = history.voters();
+    unasked.clear();
+    for (String voter : voters) {
+      if (voter.equals(peers.self())) {
+        continue;
+      }
+      if (asksAll || answered.contains(voter)) {
+        peers.send(voter, new ReadRequest(round));
+      } else {
+        unasked.add(voter);
+      }
+    }
+    answered.clear();
+    longest = 0;
+    count(peers.self(), endOfLog());
   }
 
   private void finishRound() {

@@ -57,6 +57,7 @@ public final class RaftComponent implements ConsensusComponent {
               context.networkAddress().orElseGet(InetAddress::getLoopbackAddress),
               job.get(PORTS),
               job.deriveKey("consensus.raft"),
+              context::pollNow,
               context::wake);
       return new RaftLog(
           job.pe(), contacts, network, System::nanoTime, new Random(), context::wake);

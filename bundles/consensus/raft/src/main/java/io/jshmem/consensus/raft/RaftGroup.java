@@ -20,7 +20,6 @@ import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Random;
-import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
@@ -50,7 +49,8 @@ final class RaftGroup {
   private final Position base;
   private final List<String> voters;
   private final String self;
-  private final BiConsumer<String, NodeMessage> sender;
+  private final RaftPeers peers;
+  private final SoleProposer proposer;
   private final RaftScheduler scheduler = new RaftScheduler();
   private final RaftNodeImpl node;
   private final ArrayDeque<RaftEntry> committed = new ArrayDeque<>();
@@ -60,19 +60,20 @@ final class RaftGroup {
   private int appendingTerm;
   private long appendedBytes;
   private boolean isHoldingBackElection;
+
+  /** The message that MicroRaft is handling. */
+  private NodeMessage.@Nullable Raft handled;
+
   private int campaignsLeft;
   private long campaignAt;
 
   RaftGroup(
-      Position base,
-      List<String> voters,
-      String self,
-      BiConsumer<String, NodeMessage> sender,
-      Random random) {
+      Position base, List<String> voters, RaftPeers peers, SoleProposer proposer, Random random) {
     this.base = base;
     this.voters = voters;
-    this.self = self;
-    this.sender = sender;
+    this.self = peers.self();
+    this.peers = peers;
+    this.proposer = proposer;
     List<RaftEndpoint> endpoints = new ArrayList<>();
     voters.forEach(address -> endpoints.add(new Voter(address)));
     if (voters.size() % 2 == 0) {
@@ -125,7 +126,7 @@ final class RaftGroup {
 
   /** Returns the index in the job's log of this voter's last entry, committed or not. */
   long lastIndex() {
-    return base.index() + node.state().log().lastLogOrSnapshotIndex();
+    return base.index() + lastLogIndex();
   }
 
   int term() {
@@ -170,7 +171,8 @@ final class RaftGroup {
     }
   }
 
-  void handle(RaftMessage message) {
+  void handle(NodeMessage.Raft raft) {
+    RaftMessage message = raft.message();
     // MicroRaft would count a late answer from an earlier term as a copy of this term's entries.
     boolean isAnswer =
         message instanceof AppendEntriesSuccessResponse
@@ -196,8 +198,10 @@ final class RaftGroup {
         && node.state().role() == RaftRole.FOLLOWER) {
       node.toFollower(refusal.getTerm());
     }
+    handled = raft;
     node.handle(message);
     scheduler.runTasks();
+    handled = null;
   }
 
   /**
@@ -231,19 +235,66 @@ final class RaftGroup {
     if (!repeats.admits(key, bytes, scheduler.millis() / RaftScheduler.SPEED)) {
       count = 0;
     }
-    return count == entries.size()
-        ? request
-        : node.getModelFactory()
-            .createAppendEntriesRequestBuilder()
-            .setGroupId(base)
-            .setSender(request.getSender())
-            .setTerm(request.getTerm())
-            .setPreviousLogTerm(request.getPreviousLogTerm())
-            .setPreviousLogIndex(request.getPreviousLogIndex())
-            .setCommitIndex(request.getCommitIndex())
-            .setFlowControlSequenceNumber(request.getFlowControlSequenceNumber())
-            .setLogEntries(entries.subList(0, count))
-            .build();
+    int lastTerm = count == 0 ? request.getPreviousLogTerm() : entries.get(count - 1).getTerm();
+    long commitIndex =
+        isCommittedOnArrival(lastTerm)
+            ? Math.max(request.getCommitIndex(), request.getPreviousLogIndex() + count)
+            : request.getCommitIndex();
+    return node.getModelFactory()
+        .createAppendEntriesRequestBuilder()
+        .setGroupId(base)
+        .setSender(request.getSender())
+        .setTerm(request.getTerm())
+        .setPreviousLogTerm(request.getPreviousLogTerm())
+        .setPreviousLogIndex(request.getPreviousLogIndex())
+        .setCommitIndex(commitIndex)
+        .setFlowControlSequenceNumber(request.getFlowControlSequenceNumber())
+        .setLogEntries(entries.subList(0, count))
+        .build();
+  }
+
+  /**
+   * Of up to three voters, the leader and one follower are a majority. So an entry of the leader's
+   * own term is committed once it arrives, and the follower can apply it a round trip sooner.
+   */
+  private boolean isCommittedOnArrival(int entryTerm) {
+    return voters.size() <= 3 && entryTerm == term();
+  }
+
+  /** Returns whether a request only tells a follower of a commit that it knows of already. */
+  private boolean isNeedless(RaftMessage message) {
+    return handled != null
+        && handled.message() instanceof AppendEntriesSuccessResponse
+        && message instanceof AppendEntriesRequest request
+        && request.getLogEntries().isEmpty()
+        && request.getPreviousLogIndex() == lastLogIndex()
+        && request.getFlowControlSequenceNumber() == 0
+        && isCommittedOnArrival(request.getPreviousLogTerm());
+  }
+
+  private void post(String address, RaftMessage message) {
+    String sole = proposer.address();
+    boolean isForSole =
+        message instanceof AppendEntriesRequest request
+            && voters.size() <= 3
+            && voters.contains(sole)
+            && !sole.equals(self)
+            && !isFull(lastLogIndex(), appendedBytes)
+            && request.getPreviousLogIndex() + request.getLogEntries().size() == lastLogIndex();
+    boolean canWait =
+        message instanceof AppendEntriesSuccessResponse
+            ? handled != null && handled.answerCanWait()
+            : isForSole && !address.equals(sole);
+    NodeMessage raft = new NodeMessage.Raft(base, isForSole && !canWait, message);
+    if (canWait) {
+      peers.sendLater(address, raft);
+    } else {
+      peers.send(address, raft);
+    }
+  }
+
+  private long lastLogIndex() {
+    return node.state().log().lastLogOrSnapshotIndex();
   }
 
   /** On the leader: appends a command, unless the group's last entry is under way already. */
@@ -252,13 +303,27 @@ final class RaftGroup {
       appendingTerm = term();
       appendedBytes = 0;
     }
-    if (isFull(node.state().log().lastLogOrSnapshotIndex(), appendedBytes)) {
+    if (isFull(lastLogIndex(), appendedBytes)) {
       return false;
     }
     appendedBytes += command.length;
-    var _ = node.replicate(command);
-    scheduler.runTasks();
+    node.state()
+        .log()
+        .appendEntry(
+            node.getModelFactory()
+                .createLogEntryBuilder()
+                .setTerm(term())
+                .setIndex(lastLogIndex() + 1)
+                .setOperation(command)
+                .build());
     return true;
+  }
+
+  /** Sends what was appended. MicroRaft's own call would send the first entry of a batch alone. */
+  void replicate() {
+    if (!node.tryAdvanceCommitIndex()) {
+      node.broadcastAppendEntriesRequest();
+    }
   }
 
   /** Returns the committed entry that follows an index of the job's log, if there is one. */
@@ -295,14 +360,16 @@ final class RaftGroup {
   private final class Callbacks implements Transport, StateMachine {
     @Override
     public void send(RaftEndpoint target, RaftMessage message) {
-      if (isReachable(target) && !(isHoldingBackElection && message instanceof PreVoteRequest)) {
+      if (isReachable(target)
+          && !isNeedless(message)
+          && !(isHoldingBackElection && message instanceof PreVoteRequest)) {
         RaftMessage sent =
             switch (message) {
               case AppendEntriesRequest request -> withFirstBatch(request, target);
               case AppendEntriesFailureResponse failure -> withCommitHint(failure);
               default -> message;
             };
-        sender.accept(((Voter) target).address(), new NodeMessage.Raft(base, sent));
+        post(((Voter) target).address(), sent);
       }
     }
 

@@ -11,8 +11,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * The link to one other node: the queued messages, the connection, and whether that node has
- * closed. The network's thread does the I/O; the control thread only queues messages and reads
- * flags.
+ * closed. Any thread may queue messages and read the flags; the rest needs the network's lock.
  */
 final class RaftLink {
   private static final int MAX_QUEUED_BYTES = 8 << 20;
@@ -22,6 +21,9 @@ final class RaftLink {
   private static final int REPLACE_MILLIS = 1000;
 
   private static final int IDLE_MILLIS = 60_000;
+
+  /** A message that can wait is held back until this long after the last write. */
+  private static final int HOLD_MILLIS = 5;
 
   /** Opens connections. */
   interface Connector {
@@ -37,6 +39,8 @@ final class RaftLink {
   private volatile boolean refuses;
   private volatile boolean hasEnded;
   private volatile long usedAt;
+  private volatile long writtenAt = -HOLD_MILLIS;
+  private volatile long heldUntil;
   private @Nullable OutboundConnection current;
   private @Nullable OutboundConnection attempt;
   private boolean hasPeerClosed;
@@ -71,6 +75,27 @@ final class RaftLink {
       queuedBytes.addAndGet(RaftEntry.weight(message));
       queue.add(message);
     }
+  }
+
+  /** Holds the next message back and returns true, unless it would be written now anyway. */
+  boolean hold(long now) {
+    boolean holds = now < writtenAt + HOLD_MILLIS && (queue.isEmpty() || now < heldUntil);
+    if (holds) {
+      heldUntil = writtenAt + HOLD_MILLIS;
+    }
+    return holds;
+  }
+
+  /** Returns whether messages were held back. */
+  boolean release() {
+    boolean wasHeld = heldUntil != 0;
+    heldUntil = 0;
+    return wasHeld;
+  }
+
+  long heldFor(long now) {
+    long left = heldUntil - now;
+    return left > 0 ? left : Long.MAX_VALUE;
   }
 
   /** Asks for a new connection. The old one is used until then, as the peer may only be paused. */
@@ -112,14 +137,23 @@ final class RaftLink {
     if (attempt == null && now >= retryAt && (current == null ? wantsConnection() : replaces)) {
       connect(now);
     }
+    if (now >= heldUntil) {
+      var _ = write(now);
+    }
+  }
+
+  /** Writes the queued messages, and returns whether the kernel has taken them all. */
+  boolean write(long now) {
     OutboundConnection connection = current;
     if (connection != null && !queue.isEmpty() && !connection.isBackedUp()) {
+      writtenAt = now;
       try {
         connection.write(this::take);
       } catch (IOException _) {
         fail(connection, false, now);
       }
     }
+    return current != null && !current.isBackedUp();
   }
 
   /** Serves a connection whose socket is ready. */

@@ -72,6 +72,9 @@ public final class RaftLog implements Consensus {
   @Override
   public void propose(byte[] command) {
     proposals.add(command, LeaderRoute.MAX_HOPS + 1, now());
+    if (replica != null) {
+      replica.onOwnProposal();
+    }
     askForPoll();
   }
 
@@ -95,13 +98,18 @@ public final class RaftLog implements Consensus {
     }
     boolean hasWork = received > 0 || hasNews;
     if (hasWork || now >= tickAt || started.isDue(now)) {
-      hasNews = false;
-      tickAt = now + TICK_MILLIS;
       long index = started.history().position().index();
-      started.step(now);
+      step(started, now);
       hasWork |= index != started.history().position().index();
     }
     return hasWork;
+  }
+
+  @Override
+  public void catchUp() {
+    if (replica != null && hasNews) {
+      step(replica, now());
+    }
   }
 
   @Override
@@ -155,7 +163,9 @@ public final class RaftLog implements Consensus {
 
   @Override
   public boolean handOver() {
-    return replica == null || replica.handOver(now());
+    boolean isDone = replica == null || replica.handOver(now());
+    network.flush();
+    return isDone;
   }
 
   @Override
@@ -165,6 +175,13 @@ public final class RaftLog implements Consensus {
     }
     replica = null;
     network.close();
+  }
+
+  private void step(RaftReplica started, long now) {
+    hasNews = false;
+    tickAt = now + TICK_MILLIS;
+    started.step(now);
+    network.flush();
   }
 
   private void askForPoll() {

@@ -45,6 +45,15 @@ final class RaftPeers {
     network.send(address, NodeMessageCodec.encode(message));
   }
 
+  /** See {@link Network#sendLater}. */
+  void sendLater(String address, NodeMessage message) {
+    network.sendLater(address, NodeMessageCodec.encode(message));
+  }
+
+  void release() {
+    network.release();
+  }
+
   void addLost(String address) {
     if (lost.add(address)) {
       losses++;

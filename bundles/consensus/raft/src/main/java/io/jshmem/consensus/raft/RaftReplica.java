@@ -36,6 +36,7 @@ final class RaftReplica {
   private final CatchUpClient client;
   private final CatchUpServer server;
   private final QuorumReads reads;
+  private final SoleProposer proposer;
   private long removalAt;
   private long handOverAskedAt = RaftPeer.NEVER;
 
@@ -51,7 +52,8 @@ final class RaftReplica {
     this.proposals = proposals;
     gossip = new Gossip(pe, contacts, history, peers);
     recovery = new QuorumRecovery(history, peers);
-    groups = new GroupSequence(history, peers, recovery, random);
+    proposer = new SoleProposer(peers);
+    groups = new GroupSequence(history, peers, recovery, proposer, random);
     client = new CatchUpClient(history, peers, recovery);
     server = new CatchUpServer(history, peers);
     reads = new QuorumReads(history, peers, groups);
@@ -63,6 +65,10 @@ final class RaftReplica {
 
   QuorumReads reads() {
     return reads;
+  }
+
+  void onOwnProposal() {
+    proposer.onInterest(peers.self());
   }
 
   boolean isRestoring() {
@@ -100,12 +106,17 @@ final class RaftReplica {
     switch (message) {
       case Raft raft -> groups.receive(raft, now);
       case Status status -> gossip.receive(peer, status, now);
-      case Proposals batch ->
-          batch.commands().forEach(c -> proposals.add(c, batch.hopsLeft(), now));
+      case Proposals batch -> {
+        proposer.onProposal(sender);
+        batch.commands().forEach(c -> proposals.add(c, batch.hopsLeft(), now));
+      }
       case Fetch fetch -> peer.pendingFetch = fetch;
       case Entries entries -> client.receive(peer, entries);
       case SnapshotPart part -> client.receive(peer, part, now);
-      case ReadRequest request -> reads.receive(peer, request);
+      case ReadRequest request -> {
+        proposer.onInterest(sender);
+        reads.receive(peer, request);
+      }
       case ReadReply reply -> reads.receive(peer, reply);
       case RecoveryRequest request -> recovery.receive(peer, request, groups.current());
       case RecoveryReport report -> recovery.receive(peer, report);

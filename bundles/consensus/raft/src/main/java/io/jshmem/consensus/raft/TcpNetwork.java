@@ -14,11 +14,14 @@ import java.nio.channels.SocketChannel;
 import java.security.SecureRandom;
 import java.util.HexFormat;
 import java.util.Iterator;
+import java.util.LinkedHashSet;
 import java.util.Map;
 import java.util.Queue;
+import java.util.SequencedSet;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.locks.ReentrantLock;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -46,17 +49,29 @@ final class TcpNetwork implements Network {
   private final Selector selector;
   private final byte[] jobKey;
   private final Runnable wake;
+  private final Runnable poll;
   private final String address;
   private final Acceptor acceptor;
   private final Thread thread;
+
+  /** Held for the links' connections. A sender only tries it, so it never waits. */
+  private final ReentrantLock lock = new ReentrantLock();
+
+  /** The links with messages since the last flush, that of the latest sender first. */
+  private final SequencedSet<RaftLink> unflushed = new LinkedHashSet<>();
+
+  private String latestSender = "";
+
   private volatile long closesAt = Long.MAX_VALUE;
   private volatile @Nullable Throwable failure;
 
-  private TcpNetwork(ServerSocketChannel listener, Selector selector, byte[] jobKey, Runnable wake)
+  private TcpNetwork(
+      ServerSocketChannel listener, Selector selector, byte[] jobKey, Runnable poll, Runnable wake)
       throws IOException {
     this.selector = selector;
     this.jobKey = jobKey;
     this.wake = wake;
+    this.poll = poll;
     byte[] bytes = new byte[TOKEN_BYTES];
     random.nextBytes(bytes);
     String token = HexFormat.of().formatHex(bytes);
@@ -66,13 +81,20 @@ final class TcpNetwork implements Network {
     thread = Thread.ofPlatform().name("jshmem-raft").daemon().unstarted(this::run);
   }
 
-  static TcpNetwork open(InetAddress local, PortRange ports, byte[] jobKey, Runnable wake)
+  /**
+   * Starts to listen.
+   *
+   * @param poll is run by the network's thread when messages have arrived, and may receive them
+   * @param wake asks another thread to receive them
+   */
+  static TcpNetwork open(
+      InetAddress local, PortRange ports, byte[] jobKey, Runnable poll, Runnable wake)
       throws IOException {
     Selector selector = Selector.open();
     ServerSocketChannel listener = null;
     try {
       listener = ports.listen(local, Acceptor.MAX_UNAUTHENTICATED, "consensus.raft.ports");
-      TcpNetwork network = new TcpNetwork(listener, selector, jobKey, wake);
+      TcpNetwork network = new TcpNetwork(listener, selector, jobKey, poll, wake);
       network.thread.start();
       return network;
     } catch (IOException | RuntimeException | Error e) {
@@ -93,8 +115,57 @@ final class TcpNetwork implements Network {
   public void send(String to, byte[] message) {
     RaftLink link = link(to);
     link.use(now());
+    var _ = link.release();
     link.offer(message);
-    selector.wakeup();
+    if (to.equals(latestSender)) {
+      unflushed.addFirst(link);
+    } else {
+      unflushed.add(link);
+    }
+  }
+
+  @Override
+  public void sendLater(String to, byte[] message) {
+    RaftLink link = link(to);
+    if (!link.hold(now())) {
+      send(to, message);
+      return;
+    }
+    link.offer(message);
+    if (!Thread.currentThread().equals(thread)) {
+      selector.wakeup();
+    }
+  }
+
+  @Override
+  public void release() {
+    for (RaftLink link : links.values()) {
+      if (link.release()) {
+        unflushed.add(link);
+      }
+    }
+  }
+
+  /** Writes on the calling thread, and leaves to the network's only what cannot go at once. */
+  @Override
+  public void flush() {
+    if (unflushed.isEmpty()) {
+      return;
+    }
+    boolean isWritten = lock.tryLock();
+    if (isWritten) {
+      try {
+        for (RaftLink link : unflushed) {
+          isWritten &= link.write(now());
+        }
+      } finally {
+        lock.unlock();
+      }
+    }
+    unflushed.clear();
+    if (!isWritten) {
+      selector.wakeup();
+    }
   }
 
   @Override
@@ -102,6 +173,7 @@ final class TcpNetwork implements Network {
     Packet packet = inbox.poll();
     Throwable cause = failure;
     if (packet != null) {
+      latestSender = packet.sender();
       inboxBytes.addAndGet(-RaftEntry.weight(packet.bytes()));
     } else if (cause != null) {
       throw new ShmemException("raft's network has failed: " + cause, cause);
@@ -141,6 +213,8 @@ final class TcpNetwork implements Network {
       failure = e;
       wake.run();
     } finally {
+      // It stays locked, so that nothing more is written.
+      lock.lock();
       for (SelectionKey key : selector.keys()) {
         // After a failure the PE may still act, so the others must not take it for ended.
         if (failure != null && key.channel() instanceof SocketChannel connection) {
@@ -158,23 +232,34 @@ final class TcpNetwork implements Network {
       // Read before the links are served, so that they have all that was sent before a close.
       long deadline = closesAt;
       long now = now();
-      boolean isConnecting = false;
-      boolean hasBacklog = false;
-      for (RaftLink link : links.values()) {
-        link.service(now);
-        isConnecting |= link.isConnecting();
-        hasBacklog |= link.hasBacklog();
-      }
       boolean isClosing = deadline != Long.MAX_VALUE;
+      long timeout = isClosing ? CONNECTING_TICK_MILLIS : IDLE_TICK_MILLIS;
+      boolean hasBacklog = false;
+      lock.lock();
+      try {
+        if (now >= sweepAt) {
+          sweepAt = now + IDLE_TICK_MILLIS;
+          sweep(now);
+        }
+        for (RaftLink link : links.values()) {
+          if (isClosing) {
+            var _ = link.release();
+          }
+          link.service(now);
+          timeout =
+              Math.min(timeout, link.isConnecting() ? CONNECTING_TICK_MILLIS : link.heldFor(now));
+          hasBacklog |= link.hasBacklog();
+        }
+      } finally {
+        lock.unlock();
+      }
       if (isClosing && (!hasBacklog || now >= deadline)) {
         return;
       }
-      if (now >= sweepAt) {
-        sweepAt = now + IDLE_TICK_MILLIS;
-        sweep(now);
+      selector.select(this::ready, timeout);
+      if (!inbox.isEmpty()) {
+        poll.run();
       }
-      selector.select(
-          this::ready, isConnecting || isClosing ? CONNECTING_TICK_MILLIS : IDLE_TICK_MILLIS);
       if (!inbox.isEmpty()) {
         wake.run();
       }
@@ -182,12 +267,17 @@ final class TcpNetwork implements Network {
   }
 
   private void ready(SelectionKey key) {
-    if (key.isValid()) {
-      switch (key.attachment()) {
-        case InboundConnection connection -> acceptor.read(connection, now());
-        case OutboundConnection connection -> connection.link.ready(connection, now());
-        case null, default -> acceptor.accept(now());
+    lock.lock();
+    try {
+      if (key.isValid()) {
+        switch (key.attachment()) {
+          case InboundConnection connection -> acceptor.read(connection, now());
+          case OutboundConnection connection -> connection.link.ready(connection, now());
+          case null, default -> acceptor.accept(now());
+        }
       }
+    } finally {
+      lock.unlock();
     }
   }
 

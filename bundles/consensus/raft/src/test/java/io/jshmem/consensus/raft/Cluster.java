@@ -8,7 +8,9 @@ import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashSet;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.PriorityQueue;
 import java.util.Random;
 import java.util.Set;
@@ -18,12 +20,15 @@ import java.util.function.BooleanSupplier;
 final class Cluster {
   private record Delivery(long due, long sequence, Node to, Network.Packet packet) {}
 
+  static final int HOLD_MILLIS = 20;
+
   final List<Node> nodes = new ArrayList<>();
   final Random random;
   double loss;
   int maxDelayMillis = 1;
   long now;
   long messages;
+  long writes;
   long bytesSent;
   int bytesPerMilli = Integer.MAX_VALUE;
   private final long seed;
@@ -41,6 +46,8 @@ final class Cluster {
     boolean isPaused;
     boolean isDead;
     private final ArrayDeque<Packet> inbox = new ArrayDeque<>();
+    private final Map<String, List<byte[]>> held = new LinkedHashMap<>();
+    private long releaseAt;
     private boolean isEndSeen;
     private boolean isWoken;
     private long polledAt;
@@ -81,6 +88,28 @@ final class Cluster {
 
     @Override
     public void send(String to, byte[] message) {
+      sendLater(to, message);
+      write(to, held.remove(to));
+    }
+
+    @Override
+    public void sendLater(String to, byte[] message) {
+      releaseAt = held.isEmpty() ? now + HOLD_MILLIS : releaseAt;
+      held.computeIfAbsent(to, _ -> new ArrayList<>()).add(message);
+    }
+
+    @Override
+    public void release() {
+      held.forEach(this::write);
+      held.clear();
+    }
+
+    private void write(String to, List<byte[]> batch) {
+      writes++;
+      batch.forEach(message -> carry(to, message));
+    }
+
+    private void carry(String to, byte[] message) {
       Node target = find(to);
       messages++;
       bytesSent += message.length;
@@ -168,6 +197,9 @@ final class Cluster {
           node.isWoken = false;
           node.polledAt = now;
           node.log.poll();
+        }
+        if (!node.isDead && !node.isPaused && now >= node.releaseAt) {
+          node.release();
         }
       }
     }

@@ -42,6 +42,7 @@ final class NodeMessageCodecTest {
           new RecoveryReport(4, 2, 9, ENTRIES),
           new Raft(
               BASE,
+              true,
               MODELS
                   .createAppendEntriesRequestBuilder()
                   .setGroupId(BASE)
@@ -62,6 +63,7 @@ final class NodeMessageCodecTest {
                   .build()),
           new Raft(
               BASE,
+              false,
               MODELS
                   .createAppendEntriesSuccessResponseBuilder()
                   .setGroupId(BASE)
@@ -72,6 +74,7 @@ final class NodeMessageCodecTest {
                   .build()),
           new Raft(
               BASE,
+              false,
               MODELS
                   .createAppendEntriesFailureResponseBuilder()
                   .setGroupId(BASE)
@@ -82,6 +85,7 @@ final class NodeMessageCodecTest {
                   .build()),
           new Raft(
               BASE,
+              false,
               MODELS
                   .createPreVoteRequestBuilder()
                   .setGroupId(BASE)
@@ -92,6 +96,7 @@ final class NodeMessageCodecTest {
                   .build()),
           new Raft(
               BASE,
+              false,
               MODELS
                   .createPreVoteResponseBuilder()
                   .setGroupId(BASE)
@@ -101,6 +106,7 @@ final class NodeMessageCodecTest {
                   .build()),
           new Raft(
               BASE,
+              false,
               MODELS
                   .createVoteRequestBuilder()
                   .setGroupId(BASE)
@@ -112,6 +118,7 @@ final class NodeMessageCodecTest {
                   .build()),
           new Raft(
               BASE,
+              false,
               MODELS
                   .createVoteResponseBuilder()
                   .setGroupId(BASE)

@@ -4,7 +4,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.microraft.model.RaftModelFactory;
 import io.microraft.model.impl.DefaultRaftModelFactory;
-import io.microraft.model.message.RaftMessage;
 import java.util.ArrayDeque;
 import java.util.List;
 import java.util.Queue;
@@ -19,7 +18,7 @@ final class RaftGroupTest {
   private static final List<String> VOTERS = List.of("longer", "later", "dead");
   private static final RaftModelFactory MODELS = new DefaultRaftModelFactory();
 
-  private record Delivery(String to, RaftMessage message) {}
+  private record Delivery(String to, NodeMessage.Raft message) {}
 
   private final Queue<Delivery> underWay = new ArrayDeque<>();
 
@@ -31,22 +30,33 @@ final class RaftGroupTest {
     RaftGroup later = start("later");
     Voter dead = new Voter("dead");
     longer.handle(
-        MODELS
-            .createAppendEntriesRequestBuilder()
-            .setGroupId(BASE)
-            .setSender(dead)
-            .setTerm(1)
-            .setLogEntries(
-                List.of(
-                    MODELS
-                        .createLogEntryBuilder()
-                        .setIndex(1)
-                        .setTerm(1)
-                        .setOperation(new byte[] {42})
-                        .build()))
-            .build());
+        new NodeMessage.Raft(
+            BASE,
+            false,
+            MODELS
+                .createAppendEntriesRequestBuilder()
+                .setGroupId(BASE)
+                .setSender(dead)
+                .setTerm(1)
+                .setLogEntries(
+                    List.of(
+                        MODELS
+                            .createLogEntryBuilder()
+                            .setIndex(1)
+                            .setTerm(1)
+                            .setOperation(new byte[] {42})
+                            .build()))
+                .build()));
     later.handle(
-        MODELS.createVoteRequestBuilder().setGroupId(BASE).setSender(dead).setTerm(term).build());
+        new NodeMessage.Raft(
+            BASE,
+            false,
+            MODELS
+                .createVoteRequestBuilder()
+                .setGroupId(BASE)
+                .setSender(dead)
+                .setTerm(term)
+                .build()));
     assertThat(List.of(longer.term(), later.term())).containsExactly(1, term);
 
     for (long now = 0; now < 10_000; now += 10) {
@@ -66,14 +76,36 @@ final class RaftGroupTest {
   }
 
   private RaftGroup start(String self) {
-    RaftGroup group =
-        new RaftGroup(
-            BASE,
-            VOTERS,
-            self,
-            (to, message) -> underWay.add(new Delivery(to, ((NodeMessage.Raft) message).message())),
-            new Random(1));
+    RaftPeers peers = new RaftPeers(new Outbox(self, underWay));
+    RaftGroup group = new RaftGroup(BASE, VOTERS, peers, new SoleProposer(peers), new Random(1));
     group.start(false, 0);
     return group;
+  }
+
+  private record Outbox(String address, Queue<Delivery> underWay) implements Network {
+    @Override
+    public void send(String to, byte[] message) {
+      underWay.add(
+          new Delivery(
+              to, (NodeMessage.Raft) NodeMessageCodec.decode(new Packet(address, message))));
+    }
+
+    @Override
+    public Packet receive() {
+      return null;
+    }
+
+    @Override
+    public boolean hasEnded(String other) {
+      return false;
+    }
+
+    @Override
+    public boolean refuses(String other) {
+      return false;
+    }
+
+    @Override
+    public void close() {}
   }
 }

@@ -82,15 +82,33 @@ class RecoveryTest {
 
   @Test
   void whatOnlyTheLostLeaderKnewToBeCommittedSurvives() {
-    Cluster cluster = working(1, 2, 0);
+    Cluster cluster = working(1, 4, 0);
     cluster.node(0).propose("last");
     cluster.run(2);
-    cluster.cutOneWay(cluster.node(0), cluster.node(1));
+    cluster.nodes.forEach(node -> cluster.cutOneWay(cluster.node(0), node));
     cluster.run(100);
-    assertThat(cluster.node(0).machine.has("last")).isTrue();
-    assertThat(cluster.node(1).machine.has("last")).isFalse();
-    cluster.node(0).vanish();
-    cluster.node(1).log.confirmDead(cluster.node(0).member());
+    assertThat(cluster.nodes)
+        .filteredOn(node -> node.machine.has("last"))
+        .containsExactly(cluster.node(0));
+    for (Node lost : List.of(cluster.node(0), cluster.node(3))) {
+      lost.vanish();
+      cluster.node(1).log.confirmDead(lost.member());
+    }
+    cluster.assertWorking(cluster.living());
+    cluster.assertOneHistory(cluster.nodes);
+  }
+
+  @Test
+  void whatOnlyTheLostFollowerKnewToBeCommittedSurvives() {
+    Cluster cluster = working(1, 2, 0);
+    cluster.cutOneWay(cluster.node(1), cluster.node(0));
+    cluster.node(0).propose("last");
+    cluster.run(5000);
+    assertThat(cluster.nodes)
+        .filteredOn(node -> node.machine.has("last"))
+        .containsExactly(cluster.node(1));
+    cluster.node(1).vanish();
+    cluster.node(0).log.confirmDead(cluster.node(1).member());
     cluster.assertWorking(cluster.living());
     cluster.assertOneHistory(cluster.nodes);
   }

@@ -50,11 +50,29 @@ class TcpNetworkTest {
     }
     messages.add(new byte[10 << 20]);
     messages.forEach(random::nextBytes);
-    messages.forEach(message -> a.send(b.address(), message));
+    messages.forEach(message -> send(a, b.address(), message));
     for (byte[] message : messages) {
       Network.Packet packet = next(b);
       assertThat(packet.sender()).isEqualTo(a.address());
       assertThat(packet.bytes()).isEqualTo(message);
+    }
+  }
+
+  @Test
+  void messagesThatAreHeldBackArriveInOrderWithoutAnotherCallAndBeforeAClose() throws IOException {
+    Network a = open();
+    Network b = open();
+    for (byte i = 0; i < 100; i += 2) {
+      send(a, b.address(), new byte[] {i});
+      assertThat(next(b).bytes()).containsExactly(i);
+      send(a, b.address(), new byte[0]);
+      a.sendLater(b.address(), new byte[] {i, i});
+      a.flush();
+      if (i == 98) {
+        a.close();
+      }
+      assertThat(next(b).bytes()).isEmpty();
+      assertThat(next(b).bytes()).containsExactly(i, i);
     }
   }
 
@@ -65,7 +83,7 @@ class TcpNetworkTest {
     deliver(a, b.address(), b, "first");
     deliver(b, a.address(), a, "first");
     assertThat(b.hasEnded(a.address())).isFalse();
-    a.send(b.address(), bytes("last"));
+    send(a, b.address(), bytes("last"));
     a.close();
     await(() -> b.hasEnded(a.address()));
     await(() -> new String(next(b).bytes(), ISO_8859_1).equals("last"));
@@ -82,7 +100,7 @@ class TcpNetworkTest {
     a.close();
     await(
         () -> {
-          b.send(a.address(), bytes("anybody?"));
+          send(b, a.address(), bytes("anybody?"));
           return b.refuses(a.address());
         });
     assertThat(b.hasEnded(a.address())).isFalse();
@@ -94,9 +112,9 @@ class TcpNetworkTest {
     Network b = open();
     Network otherJob = open(bytes("another key"), "");
     String predecessor = new RaftAddress(socket(b), "0".repeat(32)).text();
-    a.send(predecessor, bytes("for another"));
-    otherJob.send(b.address(), bytes("from another"));
-    a.send("no address", bytes("for nobody"));
+    send(a, predecessor, bytes("for another"));
+    send(otherJob, b.address(), bytes("from another"));
+    send(a, "no address", bytes("for nobody"));
     await(() -> a.refuses(predecessor) && otherJob.refuses(b.address()));
     assertThat(a.refuses("no address")).isTrue();
     assertThat(b.receive()).isNull();
@@ -120,7 +138,7 @@ class TcpNetworkTest {
     Network a = open();
     Network b = open();
     Proxy toB = new Proxy(b);
-    a.send(toB.address, bytes("a private text"));
+    send(a, toB.address, bytes("a private text"));
     next(b);
     String recording = toB.recording.toString(ISO_8859_1);
     assertThat(recording)
@@ -142,7 +160,7 @@ class TcpNetworkTest {
     await(
         () -> {
           a.reconnect(toB.address);
-          a.send(toB.address, bytes("second"));
+          send(a, toB.address, bytes("second"));
           Network.Packet packet = b.receive();
           return packet != null && new String(packet.bytes(), ISO_8859_1).equals("second");
         });
@@ -161,7 +179,7 @@ class TcpNetworkTest {
   }
 
   private Network open(byte[] key, String ports) throws IOException {
-    Network network = TcpNetwork.open(LOOPBACK, PortRange.parse(ports), key, () -> {});
+    Network network = TcpNetwork.open(LOOPBACK, PortRange.parse(ports), key, () -> {}, () -> {});
     resources.add(network);
     return network;
   }
@@ -176,10 +194,15 @@ class TcpNetworkTest {
     return RaftAddress.parse(network.address()).socket();
   }
 
+  private static void send(Network from, String address, byte[] message) {
+    from.send(address, message);
+    from.flush();
+  }
+
   private static void deliver(Network from, String address, Network to, String text) {
     await(
         () -> {
-          from.send(address, bytes(text));
+          send(from, address, bytes(text));
           return to.receive() != null;
         });
   }
