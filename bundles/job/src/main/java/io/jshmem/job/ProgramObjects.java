@@ -48,8 +48,7 @@ final class ProgramObjects {
     JobMode mode = JobMode.of(job);
     SelectedComponents components = resources.components();
     teams =
-        new Teams(
-            data.pe(),
+        new Teams( data.pe(), PeResources.host(resources.rendezvous()).hashCode(),
             data.routes(),
             data.members(),
             data.policy(),

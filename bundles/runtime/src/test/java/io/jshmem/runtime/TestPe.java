@@ -85,7 +85,7 @@ public final class TestPe {
             Duration.ofMinutes(1),
             log::add,
             new EventRecorder() {});
-    members = MembershipView.atStart(job);
+    members = MembershipView.atStart(job, new int[job.size()]);
     updater = new MembershipUpdater(job, members, routes, waits);
   }
 

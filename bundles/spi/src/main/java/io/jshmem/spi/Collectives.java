@@ -15,7 +15,10 @@ import org.osgi.annotation.versioning.ConsumerType;
  */
 @ConsumerType
 public interface Collectives {
-  /** Returns the members' values, combined in their order. This is also the barrier. */
+  /**
+   * Returns the members' values, combined in an order that depends only on the team. This is also
+   * the barrier.
+   */
   long combine(long call, long count, long value, LongBinaryOperator operation);
 
   /** Combines the sources element by element. Every member gets the same bits. */

@@ -17,6 +17,12 @@ public interface Group {
   /** Returns a member's number in the world. */
   int worldPe(int member);
 
+  /**
+   * Returns a number that is the same for the members of one host, and nearly always differs for
+   * others. Every member gets the same answers.
+   */
+  int host(int member);
+
   /** Returns the offset of a member's own working memory, which is zeroed and aligned to 128. */
   long offset(int member);
 

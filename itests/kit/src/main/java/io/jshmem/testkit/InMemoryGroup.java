@@ -1,5 +1,7 @@
 package io.jshmem.testkit;
 
+import java.util.function.IntUnaryOperator;
+
 import io.jshmem.ShmemException;
 import io.jshmem.spi.Group;
 import io.jshmem.spi.Pe;
@@ -12,8 +14,9 @@ final class InMemoryGroup implements Group {
   private final int[] members;
   private final long[] offsets;
   private final int[] contexts;
+ private final IntUnaryOperator hostOfPe;
 
-  InMemoryGroup(Pe pe, int rank, int[] members, long[] offsets, int[] contexts) {
+  InMemoryGroup(Pe pe, int rank, int[] members, long[] offsets, int[] contexts, IntUnaryOperator hostOfPe) { this.hostOfPe = hostOfPe;
     this.pe = pe;
     this.rank = rank;
     this.members = members;
@@ -41,7 +44,9 @@ final class InMemoryGroup implements Group {
     return members[member];
   }
 
-  @Override
+  @Override public int host(int member) { return hostOfPe.applyAsInt(members[member]); }
+
+@Override
   public long offset(int member) {
     return offsets[member];
   }

@@ -1,5 +1,7 @@
 package io.jshmem.testkit;
 
+import java.util.function.IntUnaryOperator;
+
 import io.jshmem.spi.FailureListener;
 import io.jshmem.spi.Group;
 import io.jshmem.spi.LockSite;
@@ -19,6 +21,9 @@ public final class InMemoryJob {
   private final InMemoryPe[] pes;
   private final PutsInFlight puts;
   private final PeScheduler scheduler;
+ private IntUnaryOperator hosts = _ -> 0;
+ private long bytesAcrossHosts;
+ private long wakesAcrossHosts;
 
   /** Creates a job in which each PE can reserve so many bytes. */
   public InMemoryJob(int size, long regionBytes, Delivery delivery, long seed) {
@@ -32,6 +37,21 @@ public final class InMemoryJob {
 
   public int size() {
     return pes.length;
+  }
+
+  /** Says which host each PE is on. Call it before {@link #team}. */
+  public void place(IntUnaryOperator hostOfPe) {
+    hosts = hostOfPe;
+  }
+
+  /** Returns how many bytes were put to PEs on other hosts. */
+  public long bytesAcrossHosts() {
+    return bytesAcrossHosts;
+  }
+
+  /** Returns how often a PE on another host was woken, which over a network ends a message. */
+  public long wakesAcrossHosts() {
+    return wakesAcrossHosts;
   }
 
   /** Returns a PE's latest incarnation. */
@@ -51,7 +71,7 @@ public final class InMemoryJob {
     }
     return IntStream.range(0, members.length)
         .<Group>mapToObj(
-            rank -> new InMemoryGroup(pes[members[rank]], rank, members, offsets, contexts))
+            rank -> new InMemoryGroup(pes[members[rank]], rank, members, offsets, contexts, hosts))
         .toList();
   }
 
@@ -122,6 +142,13 @@ public final class InMemoryJob {
     tellSurvivors(listener -> listener.beforeRejoin(pe));
     pes[pe] = newPe(pe);
     return pes[pe];
+  }
+
+  void count(int from, int to, long bytes, int wakes) {
+    if (hosts.applyAsInt(from) != hosts.applyAsInt(to)) {
+      bytesAcrossHosts += bytes;
+      wakesAcrossHosts += wakes;
+    }
   }
 
   Delivery delivery() {

@@ -43,13 +43,13 @@ final class InMemoryWindow implements Window {
   @Override
   public void store(long offset, int width, long bits) {
     MemorySegment region = access();
-    write(false, () -> Words.store(region, offset, width, bits));
+    write(false, width, () -> Words.store(region, offset, width, bits));
   }
 
   @Override
   public void publish(long offset, long value) {
     MemorySegment region = access();
-    write(true, () -> Words.store(region, offset, Long.BYTES, value));
+    write(true, Long.BYTES, () -> Words.store(region, offset, Long.BYTES, value));
   }
 
   @Override
@@ -57,7 +57,7 @@ final class InMemoryWindow implements Window {
     MemorySegment into = access().asSlice(offset, bytes);
     MemorySegment data = source.asSlice(sourceOffset, bytes);
     MemorySegment sent = delayed ? MemorySegment.ofArray(data.toArray(JAVA_BYTE)) : data;
-    write(false, () -> into.copyFrom(sent));
+    write(false, bytes, () -> into.copyFrom(sent));
   }
 
   @Override
@@ -73,7 +73,7 @@ final class InMemoryWindow implements Window {
   }
 
   @Override
-  public void wake() {}
+  public void wake() { job.count(origin.number, target, 0, 1); }
 
   @Override
   public void requestProgress() {
@@ -118,7 +118,8 @@ final class InMemoryWindow implements Window {
     return pe.region();
   }
 
-  private void write(boolean ordered, Runnable effect) {
+  private void write(boolean ordered, long bytes, Runnable effect) {
+ job.count(origin.number, target, bytes, 0);
     if (delayed) {
       job.puts().add(origin.number, target, ordered, effect);
     } else {

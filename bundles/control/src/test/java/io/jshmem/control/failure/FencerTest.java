@@ -44,7 +44,7 @@ final class FencerTest {
     Job job = job(0);
     regions = regionsOf(job);
     Routes routes = new Routes(job, regions::mapping, null);
-    MembershipView members = MembershipView.atStart(job);
+    MembershipView members = MembershipView.atStart(job, new int[job.size()]);
     table =
         new FencingTable(
             0, routes, members, new PrivateLayout(regions.layout().privateStart(), 2, 0));

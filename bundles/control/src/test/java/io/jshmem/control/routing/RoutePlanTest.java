@@ -209,7 +209,7 @@ final class RoutePlanTest {
     return new RoutePlan(
         new RoutePlan.Context(
             routes,
-            MembershipView.atStart(job),
+            MembershipView.atStart(job, new int[job.size()]),
             Fakes.stub(FailurePolicy.class, Map.of("giveUp", Fakes.recordInto(givenUp, 0))),
             registry,
             pe -> Optional.of(memory).filter(_ -> isOneHost || pe == 0),

@@ -3,7 +3,8 @@ package io.jshmem.runtime.team;
 /**
  * A member's resources in one team.
  *
+ * @param host see {@link io.jshmem.spi.Group#host}
  * @param offset where its working memory for collectives starts
  * @param context the id by which it tells this team's messages from those of other teams
  */
-record TeamSlot(int incarnation, long offset, int context) {}
+record TeamSlot(int incarnation, int host, long offset, int context) {}

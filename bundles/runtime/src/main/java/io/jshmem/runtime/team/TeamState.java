@@ -28,6 +28,7 @@ public final class TeamState implements Group, TeamAgreements.VotingTeam {
   private final int rank;
   private final TeamAgreements agreements;
   private final int[] incarnations;
+ private final int[] hosts;
   private final long[] offsets;
   private final int[] contexts;
   private final Collectives collectives;
@@ -43,7 +44,8 @@ public final class TeamState implements Group, TeamAgreements.VotingTeam {
       List<TeamSlot> slots) {
     this.agreements = agreements;
     this.incarnations = slots.stream().mapToInt(TeamSlot::incarnation).toArray();
-    this.pe = pe;
+    this.hosts = slots.stream().mapToInt(TeamSlot::host).toArray();
+this.pe = pe;
     this.membership = membership;
     this.members = members;
     this.rank = members.memberOf(pe.job().pe()).orElseThrow();
@@ -223,7 +225,9 @@ public final class TeamState implements Group, TeamAgreements.VotingTeam {
     return members.worldPe(member);
   }
 
-  @Override
+  @Override public int host(int member) { return hosts[member]; }
+
+@Override
   public long offset(int member) {
     return offsets[member];
   }

@@ -36,6 +36,7 @@ public final class Teams {
   private static final long NOT_RESERVED = 0;
 
   private final LocalPe pe;
+ private final int host;
   private final Routes routes;
   private final MembershipView membership;
   private final FailurePolicy policy;
@@ -48,8 +49,7 @@ public final class Teams {
   /** The teams that still have working memory, and its size. */
   private final Map<TeamState, Long> reservedBytes = new ConcurrentHashMap<>();
 
-  public Teams(
-      LocalPe pe,
+  public Teams( LocalPe pe, int host,
       Routes routes,
       MembershipView membership,
       FailurePolicy policy,
@@ -57,6 +57,7 @@ public final class Teams {
       MessageEngine messageEngine,
       TeamAgreements agreements) {
     this.pe = pe;
+ this.host = host;
     this.routes = routes;
     this.membership = membership;
     this.policy = policy;
@@ -67,8 +68,12 @@ public final class Teams {
 
   /** Forms a team of the PEs that started the job, whose working memory has one offset on all. */
   public TypedTeam predefined(TeamMembers members, UntypedTeam.Kind kind, long offset) {
-    TeamSlot slot = new TeamSlot(0, offset, lastContext.incrementAndGet());
-    return team(members, Collections.nCopies(members.size(), slot), NOT_RESERVED, kind);
+    int context = lastContext.incrementAndGet();
+    List<TeamSlot> slots = new ArrayList<>();
+    for (int member = 0; member < members.size(); member++) {
+      slots.add(new TeamSlot(0, membership.firstHost(members.worldPe(member)), offset, context));
+    }
+    return team(members, slots, NOT_RESERVED, kind);
   }
 
   /** See {@link Membership#livingTeam}. */
@@ -80,7 +85,7 @@ public final class Teams {
     try {
       long bytes = component.bytes(pe.job().size());
       List<TeamAgreements.Vote> votes =
-          agreements.collectVotes(() -> tryReserve(bytes) + "," + lastContext.incrementAndGet());
+          agreements.collectVotes(() -> tryReserve(bytes) + "," + lastContext.incrementAndGet() + "," + host);
       List<TeamSlot> slots = votes.stream().map(Teams::slotOf).toList();
       TeamMembers members =
           TeamMembers.of(votes.stream().mapToInt(vote -> vote.voter().pe()).toArray());
@@ -125,7 +130,7 @@ public final class Teams {
     }
     List<TeamSlot> slots = new ArrayList<>();
     for (int rank = 0; rank < parent.size(); rank++) {
-      slots.add(new TeamSlot(parent.incarnation(rank), pairs[2 * rank], (int) pairs[2 * rank + 1]));
+      slots.add(new TeamSlot(parent.incarnation(rank), parent.host(rank), pairs[2 * rank], (int) pairs[2 * rank + 1]));
     }
     requireRoom(parent.members(), slots, offset, bytes);
     if (ranks.length == 0) {
@@ -181,7 +186,7 @@ public final class Teams {
   private static TeamSlot slotOf(TeamAgreements.Vote vote) {
     String[] fields = vote.value().split(",", -1);
     return new TeamSlot(
-        vote.voter().incarnation(), Long.parseLong(fields[0]), Integer.parseInt(fields[1]));
+        vote.voter().incarnation(), Integer.parseInt(fields[2]), Long.parseLong(fields[0]), Integer.parseInt(fields[1]));
   }
 
   private Stream<TeamState> teamsOf(int other) {

@@ -1,5 +1,7 @@
 package io.jshmem.scoll.basic;
 
+import java.util.stream.IntStream;
+
 import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 
 import io.jshmem.PeerFailedException;
@@ -16,15 +18,16 @@ import java.util.function.LongBinaryOperator;
 final class BasicCollectives implements Collectives {
   private final CollectiveWait waiter;
   private final RecursiveDoubling doubling;
-  private final VectorReductions reductions;
-  private final DataMovement movement;
+  private final BulkAlgorithms algorithms;
 
-  BasicCollectives(Group group) {
+  BasicCollectives(Group group, CollectiveLayout layout, HostGroups hosts) {
     waiter = new CollectiveWait(group);
-    ChunkedExchange chunks = new ChunkedExchange(group, waiter);
-    doubling = new RecursiveDoubling(group, waiter);
-    reductions = new VectorReductions(group.rank(), group.size(), chunks);
-    movement = new DataMovement(group.rank(), group.size(), chunks);
+    ChunkedExchange chunks = new ChunkedExchange(group, layout, waiter);
+    doubling = new RecursiveDoubling(group, hosts, waiter);
+    FlatAlgorithms flat =
+        new FlatAlgorithms(new Subteam(IntStream.range(0, group.size()).toArray(), group.rank(), chunks));
+    algorithms =
+        hosts.hasTwoLevels() ? new TwoLevelAlgorithms(group.rank(), hosts, chunks, flat) : flat;
   }
 
   @Override
@@ -40,29 +43,29 @@ final class BasicCollectives implements Collectives {
       doubling.run(call, source.byteSize(), 0, Long::sum, combiner, vector);
       into.copyFrom(vector);
     } else {
-      checkCallThen(call, source, () -> reductions.reduce(combiner, source, into));
+      checkCallThen(call, source, () -> algorithms.reduce(combiner, source, into));
     }
   }
 
   @Override
   public void scan(
       long call, Combiner combiner, boolean inclusive, MemorySegment source, MemorySegment into) {
-    checkCallThen(call, source, () -> reductions.scan(combiner, inclusive, source, into));
+    checkCallThen(call, source, () -> algorithms.scan(combiner, inclusive, source, into));
   }
 
   @Override
   public void broadcast(long call, int root, MemorySegment data) {
-    checkCallThen(call, data, () -> movement.broadcast(root, data));
+    checkCallThen(call, data, () -> algorithms.broadcast(root, data));
   }
 
   @Override
   public void collect(long call, long[] bounds, MemorySegment data) {
-    checkCallThen(call, data, () -> movement.collect(bounds, data));
+    checkCallThen(call, data, () -> algorithms.collect(bounds, data));
   }
 
   @Override
   public void allToAll(long call, MemorySegment source, MemorySegment into) {
-    checkCallThen(call, source, () -> movement.allToAll(source, into));
+    checkCallThen(call, source, () -> algorithms.allToAll(source, into));
   }
 
   private void checkCallThen(long call, MemorySegment data, Runnable transfers) {

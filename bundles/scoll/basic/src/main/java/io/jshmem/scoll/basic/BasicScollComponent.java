@@ -20,11 +20,11 @@ public final class BasicScollComponent implements ScollComponent {
 
   @Override
   public long bytes(int members) {
-    return new CollectiveLayout(members).bytes();
+    return CollectiveLayout.flat(members).bytes();
   }
 
   @Override
   public Collectives open(Group group) {
-    return new BasicCollectives(group);
+    return new BasicCollectives(group, CollectiveLayout.flat(group.size()), HostGroups.separate(group.size()));
   }
 }

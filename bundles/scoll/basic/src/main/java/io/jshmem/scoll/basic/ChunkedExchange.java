@@ -21,9 +21,9 @@ final class ChunkedExchange {
   private final long[] sent;
   private final long[] taken;
 
-  ChunkedExchange(Group group, CollectiveWait waiter) {
+  ChunkedExchange(Group group, CollectiveLayout layout, CollectiveWait waiter) {
     this.group = group;
-    this.layout = new CollectiveLayout(group.size());
+    this.layout = layout;
     this.waiter = waiter;
     this.rank = group.rank();
     this.own = waiter.window(rank);
@@ -32,13 +32,9 @@ final class ChunkedExchange {
     this.taken = new long[group.size()];
   }
 
-  void send(int to, MemorySegment data) {
-    exchange(to, data, to, MemorySegment.NULL);
-  }
 
-  void receive(int from, MemorySegment into) {
-    exchange(from, MemorySegment.NULL, from, into);
-  }
+
+
 
   /** Sends and receives at once. The two segments do not overlap, and either may be empty. */
   void exchange(int to, MemorySegment data, int from, MemorySegment into) {

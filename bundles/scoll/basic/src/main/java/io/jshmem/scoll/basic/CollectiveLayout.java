@@ -30,12 +30,26 @@ final class CollectiveLayout {
   private final long credit;
   private final long inbox;
 
-  CollectiveLayout(int members) {
+  private CollectiveLayout(int members, int steps) {
     long perMember = Math.ceilDiv((long) Long.BYTES * members, 128) * 128;
-    int steps = Integer.SIZE - Integer.numberOfLeadingZeros(members);
+    
     filled = slot(steps);
     credit = filled + perMember;
     inbox = credit + perMember;
+  }
+
+  static CollectiveLayout flat(int members) {
+    return new CollectiveLayout(members, stepsAmong(members));
+  }
+
+  /** With at least two hosts and one that has two members, neither level has all the members. */
+  static CollectiveLayout twoLevels(int members) {
+    return members < 3 ? flat(members) : new CollectiveLayout(members, stepsAmong(members - 1) + stepsAmong(members - 2));
+  }
+
+  /** Returns how many slots recursive doubling needs. A tree of one more member needs as many. */
+  static int stepsAmong(int members) {
+    return Integer.SIZE - Integer.numberOfLeadingZeros(members);
   }
 
   /**

@@ -3,18 +3,22 @@ package io.jshmem.scoll.basic;
 import java.lang.foreign.MemorySegment;
 
 /** The collectives that move data without combining it. */
-record DataMovement(int rank, int size, ChunkedExchange chunks) {
+record DataMovement(int rank, int size, Subteam team) {
   /** Up to this block size, it pays to send each block up to log N times in order to save steps. */
   private static final long SMALL_BLOCK_BYTES = 512;
+
+  DataMovement(Subteam team) {
+    this(team.rank, team.size, team);
+  }
 
   /** Sends the data down a binomial tree. */
   void broadcast(int root, MemorySegment data) {
     int relative = member(rank - root);
     for (int distance = 1; distance < size; distance *= 2) {
       if (relative < distance && relative + distance < size) {
-        chunks.send(member(rank + distance), data);
+        team.send(member(rank + distance), data);
       } else if (relative >= distance && relative < 2 * distance) {
-        chunks.receive(member(rank - distance), data);
+        team.receive(member(rank - distance), data);
       }
     }
   }
@@ -28,9 +32,9 @@ record DataMovement(int rank, int size, ChunkedExchange chunks) {
       int pieces = Math.min(distance, size - distance);
       int to = member(rank - distance);
       int from = member(rank + distance);
-      chunks.exchange(
+      team.exchange(
           to, run(data, bounds, rank, rank + pieces), from, run(data, bounds, from, from + pieces));
-      chunks.exchange(
+      team.exchange(
           to,
           run(data, bounds, 0, rank + pieces - size),
           from,
@@ -48,7 +52,7 @@ record DataMovement(int rank, int size, ChunkedExchange chunks) {
     for (int distance = 1; distance < size; distance++) {
       int to = member(rank + distance);
       int from = member(rank - distance);
-      chunks.exchange(to, block(source, to, bytes), from, block(into, from, bytes));
+      team.exchange(to, block(source, to, bytes), from, block(into, from, bytes));
     }
   }
 
@@ -65,7 +69,7 @@ record DataMovement(int rank, int size, ChunkedExchange chunks) {
       for (int distance = hop; distance < size; distance = (distance + 1) | hop) {
         block(outgoing, count++, bytes).copyFrom(block(byDistance, distance, bytes));
       }
-      chunks.exchange(
+      team.exchange(
           member(rank + hop),
           outgoing.asSlice(0, count * bytes),
           member(rank - hop),

@@ -1,5 +1,7 @@
 package io.jshmem.scoll.basic;
 
+import java.util.Arrays;
+
 import io.jshmem.ShmemException;
 import io.jshmem.spi.Combiner;
 import io.jshmem.spi.Group;
@@ -16,8 +18,11 @@ import org.jspecify.annotations.Nullable;
  * mismatch in the call and count that each step carries.
  *
  * <p>Where the size is no power of two, the first members pair up: the even one gives its value to
- * the odd one, and gets the result back at the end. Values are always combined in the members'
- * order.
+ * the odd one, and gets the result back at the end. Values are combined in the members'
+ * order, or with two levels host by host.
+ *
+ * <p>With two levels, only the hosts' leaders do that. Values reach them up a binomial tree on each
+ * host, and the result goes back down.
  */
 final class RecursiveDoubling {
   /** Is sent in place of the call by a member that has seen a mismatch, so that all see one. */
@@ -40,12 +45,12 @@ final class RecursiveDoubling {
   private final Step[] steps;
   private @Nullable MemorySegment received;
 
-  RecursiveDoubling(Group group, CollectiveWait waiter) {
+  RecursiveDoubling(Group group, HostGroups hosts, CollectiveWait waiter) {
     this.group = group;
     this.rank = group.rank();
     this.waiter = waiter;
     this.own = waiter.window(rank);
-    this.steps = plan().toArray(Step[]::new);
+    this.steps = plan(hosts).toArray(Step[]::new);
   }
 
   /**
@@ -141,24 +146,47 @@ final class RecursiveDoubling {
     return run(0, 0, value, operation, null, MemorySegment.NULL);
   }
 
-  private List<Step> plan() {
-    int doubling = Integer.highestOneBit(group.size());
-    int paired = 2 * (group.size() - doubling);
-    if (rank < paired && rank % 2 == 0) {
-      return List.of(step(0, rank + 1, true, true, true));
+  private List<Step> plan(HostGroups hosts) {
+    int[] local = hosts.members(hosts.groupOf(rank));
+    int place = Arrays.binarySearch(local, rank);
+    List<Step> up = new ArrayList<>();
+    List<Step> down = new ArrayList<>();
+    int number = CollectiveLayout.stepsAmong(hosts.count());
+    int distance = 1;
+    for (; distance < local.length && (place & distance) == 0; distance *= 2, number++) {
+      if (place + distance < local.length) {
+        up.add(step(number, local[place + distance], false, true, false));
+        down.addFirst(step(0, local[place + distance], true, false, false));
+      }
+    }
+    if (place == 0) {
+      up.addAll(planAmong(hosts.leaders(), hosts.groupOf(rank)));
+    } else {
+      up.add(step(number, local[place - distance], true, false, false));
+      up.add(step(0, local[place - distance], false, true, true));
+    }
+    up.addAll(down);
+    return up;
+  }
+
+  private List<Step> planAmong(int[] leaders, int index) {
+    int doubling = Integer.highestOneBit(leaders.length);
+    int paired = 2 * (leaders.length - doubling);
+    if (index < paired && index % 2 == 0) {
+      return List.of(step(0, leaders[index + 1], true, true, true));
     }
     List<Step> plan = new ArrayList<>();
-    if (rank < paired) {
-      plan.add(step(0, rank - 1, false, true, false));
+    if (index < paired) {
+      plan.add(step(0, leaders[index - 1], false, true, false));
     }
-    int place = rank < paired ? rank / 2 : rank - paired / 2;
+    int place = index < paired ? index / 2 : index - paired / 2;
     for (int number = 1, distance = 1; distance < doubling; number++, distance *= 2) {
       int other = place ^ distance;
-      plan.add(
-          step(number, other < paired / 2 ? 2 * other + 1 : other + paired / 2, true, true, false));
+      int partner = leaders[other < paired / 2 ? 2 * other + 1 : other + paired / 2];
+      plan.add(step(number, partner, true, true, false));
     }
-    if (rank < paired) {
-      plan.add(step(0, rank - 1, true, false, false));
+    if (index < paired) {
+      plan.add(step(0, leaders[index - 1], true, false, false));
     }
     return plan;
   }

@@ -16,14 +16,11 @@ final class VectorReductions {
 
   private final int rank;
   private final int size;
-  private final ChunkedExchange chunks;
+  private final Subteam team;
   private MemorySegment scratch = MemorySegment.ofArray(new byte[0]);
 
-  VectorReductions(int rank, int size, ChunkedExchange chunks) {
-    this.rank = rank;
-    this.size = size;
-    this.chunks = chunks;
-  }
+  VectorReductions(Subteam team) {
+ this.rank = team.rank; this.size = team.size; this.team = team; }
 
   /**
    * A reduce-scatter and then an all-gather, both around the ring. Each member sends 2 (N - 1) / N
@@ -43,12 +40,12 @@ final class VectorReductions {
       for (int step = 0; step < size - 1; step++) {
         MemorySegment sum = share(result, rank - step - 1, combiner);
         MemorySegment partial = scratch(sum.byteSize());
-        chunks.exchange(
+        team.exchange(
             right, share(step == 0 ? mine : result, rank - step, combiner), left, partial);
         combiner.combine(partial, share(mine, rank - step - 1, combiner), sum);
       }
       for (int step = 0; step < size - 1; step++) {
-        chunks.exchange(
+        team.exchange(
             right,
             share(result, rank + 1 - step, combiner),
             left,
@@ -57,28 +54,52 @@ final class VectorReductions {
     }
   }
 
-  /**
-   * Hillis and Steele's scan in log N steps. For the exclusive form, results then move up by one
-   * member.
-   */
-  void scan(Combiner combiner, boolean inclusive, MemorySegment source, MemorySegment into) {
-    into.copyFrom(source);
-    for (long start = 0; start < into.byteSize(); start += PIECE_BYTES) {
-      MemorySegment piece = into.asSlice(start, Math.min(PIECE_BYTES, into.byteSize() - start));
+  /** Reduces in place up a binomial tree. Only the first member gets the result. */
+  void reduceToFirst(Combiner combiner, MemorySegment data) {
+    for (long start = 0; start < data.byteSize(); start += PIECE_BYTES) {
+      MemorySegment piece = pieceAt(data, start);
+      int distance = 1;
+      for (; distance < size && (rank & distance) == 0; distance *= 2) {
+        if (rank + distance < size) {
+          MemorySegment later = scratch(piece.byteSize());
+          team.receive(rank + distance, later);
+          combiner.combine(piece, later, piece);
+        }
+      }
+      if (rank > 0) {
+        team.send(rank - distance, piece);
+      }
+    }
+  }
+
+  /** Hillis and Steele's inclusive scan, in place and in log N steps. */
+  void scan(Combiner combiner, MemorySegment data) {
+    for (long start = 0; start < data.byteSize(); start += PIECE_BYTES) {
+      MemorySegment piece = pieceAt(data, start);
       MemorySegment earlier = scratch(piece.byteSize());
       for (int distance = 1; distance < size; distance *= 2) {
         if (shift(distance, piece, earlier)) {
           combiner.combine(earlier, piece, piece);
         }
       }
-      if (!inclusive) {
-        if (shift(1, piece, earlier)) {
-          piece.copyFrom(earlier);
-        } else {
-          combiner.fillIdentity(piece);
-        }
+    }
+  }
+
+  /** Moves the results of an inclusive scan up by one member. */
+  void makeExclusive(Combiner combiner, MemorySegment data) {
+    for (long start = 0; start < data.byteSize(); start += PIECE_BYTES) {
+      MemorySegment piece = pieceAt(data, start);
+      MemorySegment earlier = scratch(piece.byteSize());
+      if (shift(1, piece, earlier)) {
+        piece.copyFrom(earlier);
+      } else {
+        combiner.fillIdentity(piece);
       }
     }
+  }
+
+  private static MemorySegment pieceAt(MemorySegment data, long start) {
+    return data.asSlice(start, Math.min(PIECE_BYTES, data.byteSize() - start));
   }
 
   /**
@@ -88,7 +109,7 @@ final class VectorReductions {
   private boolean shift(int distance, MemorySegment data, MemorySegment into) {
     boolean sends = rank + distance < size;
     boolean receives = rank >= distance;
-    chunks.exchange(
+    team.exchange(
         sends ? rank + distance : rank,
         sends ? data : MemorySegment.NULL,
         receives ? rank - distance : rank,

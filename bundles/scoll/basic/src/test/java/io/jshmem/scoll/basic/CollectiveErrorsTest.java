@@ -1,5 +1,7 @@
 package io.jshmem.scoll.basic;
 
+import java.util.stream.IntStream;
+
 import static io.jshmem.scoll.basic.CollectivesFixture.SUM;
 import static io.jshmem.scoll.basic.CollectivesFixture.data;
 import static io.jshmem.scoll.basic.CollectivesFixture.fold;
@@ -17,9 +19,8 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 final class CollectiveErrorsTest {
   @ParameterizedTest
-  @ValueSource(ints = {2, 3, 4, 5, 7})
-  void aDifferentCallOnAnyMemberFailsAllAndLeavesTheTeamUsable(int size) {
-    new CollectivesFixture(size, size)
+  @ValueSource(strings = {"aa", "aaa", "aaaa", "aaaaa", "aaaaaaa", "aab", "abab", "aaabbcc"})
+  void aDifferentCallOnAnyMemberFailsAllAndLeavesTheTeamUsable(String hosts) { int size = hosts.length(); new CollectivesFixture(hosts, size)
         .run(
             (collectives, rank) -> {
               for (int odd = 1; odd < size; odd++) {
@@ -33,9 +34,10 @@ final class CollectiveErrorsTest {
             });
   }
 
-  @Test
-  void membersThatWouldUseDifferentAlgorithmsStillMeet() {
-    new CollectivesFixture(3, 1)
+  @ParameterizedTest
+@ValueSource(strings = {"aaa", "aab", "abb"})
+ void membersThatWouldUseDifferentAlgorithmsStillMeet(String hosts) {
+    new CollectivesFixture(hosts, 1)
         .run(
             (collectives, rank) -> {
               MemorySegment values = segment(new long[rank == 2 ? 5000 : 1]);
@@ -45,9 +47,10 @@ final class CollectiveErrorsTest {
             });
   }
 
-  @Test
-  void aMismatchLeavesTheDestinationAsItWas() {
-    new CollectivesFixture(4, 1)
+  @ParameterizedTest
+@ValueSource(strings = {"aaaa", "aabb", "abab"})
+ void aMismatchLeavesTheDestinationAsItWas(String hosts) {
+    new CollectivesFixture(hosts, 1)
         .run(
             (collectives, rank) -> {
               long[] into = {7};
@@ -59,9 +62,10 @@ final class CollectiveErrorsTest {
             });
   }
 
-  @Test
-  void aMemberThatLeavesInsteadOfCallingIsNamed() {
-    CollectivesFixture team = new CollectivesFixture(4, 1);
+  @ParameterizedTest
+@ValueSource(strings = {"aaaa", "aabb", "abab"})
+ void aMemberThatLeavesInsteadOfCallingIsNamed(String hosts) {
+    CollectivesFixture team = new CollectivesFixture(hosts, 1);
     team.run(
         (collectives, rank) -> {
           if (rank == 1) {
@@ -74,10 +78,11 @@ final class CollectiveErrorsTest {
         });
   }
 
-  @Test
-  void aMemberThatLeavesAfterItsCallFailsNobody() {
+  @ParameterizedTest
+@ValueSource(strings = {"aaaaa", "aabbb"})
+ void aMemberThatLeavesAfterItsCallFailsNobody(String hosts) {
     for (int seed = 0; seed < 20; seed++) {
-      CollectivesFixture team = new CollectivesFixture(5, seed);
+      CollectivesFixture team = new CollectivesFixture(hosts, seed);
       team.run(
           (collectives, rank) -> {
             assertThat(collectives.combine(1, 0, 1, Long::sum)).isEqualTo(5);
@@ -86,11 +91,12 @@ final class CollectiveErrorsTest {
     }
   }
 
-  @Test
-  void aDeathAtAnyStepLeavesNobodyWaitingOrWithAWrongResult() {
-    long[] expected = fold(SUM, 3, 300);
+  @ParameterizedTest
+@ValueSource(strings = {"aaa", "aab", "abb"})
+ void aDeathAtAnyStepLeavesNobodyWaitingOrWithAWrongResult(String hosts) {
+    long[] expected = fold(SUM, IntStream.range(0, 3), 300);
     for (int steps = 0; steps < 120; steps += 3) {
-      CollectivesFixture team = new CollectivesFixture(3, steps);
+      CollectivesFixture team = new CollectivesFixture(hosts, steps);
       team.job.pe(1).dieAfter(steps);
       team.run(
           (collectives, rank) -> {
@@ -105,10 +111,11 @@ final class CollectiveErrorsTest {
     }
   }
 
-  @Test
-  void aMemberThatThrowsHalfWayBreaksTheTeamForAll() {
+  @ParameterizedTest
+@ValueSource(strings = {"aaa", "aab", "abb"})
+ void aMemberThatThrowsHalfWayBreaksTheTeamForAll(String hosts) {
     Combiner throwing = new CollectivesFixture.LongCombiner((a, _) -> Math.divideExact(a, 0), 0);
-    new CollectivesFixture(3, 1)
+    new CollectivesFixture(hosts, 1)
         .run(
             (collectives, rank) -> {
               MemorySegment values = segment(data(rank, 1000));

@@ -1,5 +1,7 @@
 package io.jshmem.scoll.basic;
 
+import io.jshmem.spi.ScollComponent;
+
 import static java.lang.foreign.ValueLayout.JAVA_LONG_UNALIGNED;
 
 import io.jshmem.spi.Collectives;
@@ -59,11 +61,16 @@ final class CollectivesFixture {
   private final List<Collectives> members;
 
   /** Ranks run against the PE numbers, so that an algorithm which mixes them up fails. */
-  CollectivesFixture(int size, long seed) {
-    BasicScollComponent component = new BasicScollComponent();
+  CollectivesFixture(String hosts, long seed) {
+    this(new HierarchicalScollComponent(), hosts, seed);
+  }
+
+  /** Takes a letter for each member's host. */
+  CollectivesFixture(ScollComponent component, String hosts, long seed) { int size = hosts.length();
     long bytes = component.bytes(size);
     this.size = size;
     this.job = new InMemoryJob(size, bytes + 4096, Delivery.DELAYED, seed);
+ job.place(pe -> hosts.charAt(peOf(pe)));
     this.members =
         job.team(bytes, IntStream.range(0, size).map(this::peOf).toArray()).stream()
             .map(component::open)
@@ -84,11 +91,11 @@ final class CollectivesFixture {
     return new SplittableRandom(rank).longs(count).map(value -> value | 1L << 32).toArray();
   }
 
-  /** The sequential model: combines the data of the members before {@code end}, in order. */
-  static long[] fold(LongCombiner combiner, int end, int count) {
+  /** The sequential model: combines the data of some members, in order. */
+  static long[] fold(LongCombiner combiner, IntStream members, int count) {
     long[] result = new long[count];
     Arrays.fill(result, combiner.identity());
-    for (int rank = 0; rank < end; rank++) {
+    for (int rank : members.toArray()) {
       combiner.combine(segment(result), segment(data(rank, count)), segment(result));
     }
     return result;

@@ -21,18 +21,19 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 /** Every collective against a sequential model. Calls follow each other without a barrier. */
 @ParameterizedClass
-@ValueSource(ints = {1, 2, 3, 4, 5, 6, 7, 8, 11, 16})
+@ValueSource(strings = {"a", "aa", "abc", "aaaa", "abcde", "aaaaaa", "aaaaaaa", "aaaaaaaa", "aaaaaaaaaaa", "aaaaaaaaaaaaaaaa",
+ "aab", "abb", "aabb", "abab", "aaabbc", "abcabca", "abbbbbbbbb", "aabcddeee", "abcdefgha"})
 final class CollectivesTest {
   /** In longs: around the limit of one round, around a chunk, and more than the inbox holds. */
   private static final int[] COUNTS = {0, 1, 256, 257, 4096, 4097, 17_000};
 
-  private final int size;
+  /** A letter for the host of each member. */
+ private final String hosts;
+
+private final int size;
   private final CollectivesFixture team;
 
-  CollectivesTest(int size) {
-    this.size = size;
-    this.team = new CollectivesFixture(size, size);
-  }
+  CollectivesTest(String hosts) { this.hosts = hosts; this.size = hosts.length(); this.team = new CollectivesFixture(hosts, size); }
 
   @Test
   void aBarrierLetsNobodyThroughEarly() {
@@ -48,8 +49,7 @@ final class CollectivesTest {
   }
 
   @Test
-  void scalarsAreCombinedInTheOrderOfRanks() {
-    long expected = fold(COMPOSE, size, 1)[0];
+  void scalarsAreCombinedHostByHostInTheOrderOfRanks() { long expected = fold(COMPOSE, byHost(), 1)[0];
     team.run(
         (collectives, rank) ->
             assertThat(collectives.combine(1, 1, data(rank, 1)[0], COMPOSE.operation()))
@@ -57,13 +57,27 @@ final class CollectivesTest {
   }
 
   @Test
-  void smallVectorsAreCombinedInTheOrderOfRanks() {
+  void smallVectorsAreCombinedHostByHostInTheOrderOfRanks() {
     reduce(COMPOSE, false, 0, 1, 255, 256);
   }
 
   @Test
   void aReductionOfAnySizeGivesEveryMemberTheSum() {
     reduce(SUM, false, COUNTS);
+  }
+
+  @Test
+  void dataOfMoreThanOnePieceGoesThroughBothLevels() {
+    int count = size == 3 ? 140_000 : 10;
+    reduce(SUM, true, count);
+    team.run(
+        (collectives, rank) -> {
+          long[] values = data(rank, count);
+          collectives.scan(1, COMPOSE, false, segment(values), segment(values));
+          assertSame(values, fold(COMPOSE, IntStream.range(0, rank), count));
+          collectives.broadcast(1, size - 1, segment(values));
+          assertSame(values, fold(COMPOSE, IntStream.range(0, size - 1), count));
+        });
   }
 
   @Test
@@ -76,7 +90,7 @@ final class CollectivesTest {
     Combiner inexact = new CollectivesFixture.LongCombiner((a, b) -> 3 * a + b, 0);
     Set<Integer> results = new HashSet<>();
     for (int seed = 0; seed < 2; seed++) {
-      new CollectivesFixture(size, seed)
+      new CollectivesFixture(hosts, seed)
           .run(
               (collectives, rank) -> {
                 long[] values = data(rank, 1000);
@@ -129,7 +143,7 @@ final class CollectivesTest {
   void anAllToAllTransposesSmallAndLargeBlocks() {
     team.run(
         (collectives, rank) -> {
-          for (int block : new int[] {0, 1, 64, 65, size > 4 ? 100 : 17_000}) {
+          for (int block : new int[] {0, 1, 64, 65, 513, size > 4 ? 100 : 17_000}) {
             long[] into = new long[size * block];
             collectives.allToAll(
                 1, segment(concatenate(to -> data(100 * rank + to, block))), segment(into));
@@ -139,7 +153,7 @@ final class CollectivesTest {
   }
 
   private void reduce(CollectivesFixture.LongCombiner combiner, boolean inPlace, int... counts) {
-    List<long[]> expected = Arrays.stream(counts).mapToObj(n -> fold(combiner, size, n)).toList();
+    List<long[]> expected = Arrays.stream(counts).mapToObj(n -> fold(combiner, byHost(), n)).toList();
     team.run(
         (collectives, rank) -> {
           for (long[] result : expected) {
@@ -158,9 +172,13 @@ final class CollectivesTest {
           for (int count : new int[] {0, 1, 300, size > 3 ? 4097 : 33_000}) {
             long[] into = new long[count];
             collectives.scan(1, COMPOSE, inclusive, segment(data(rank, count)), segment(into));
-            assertSame(into, fold(COMPOSE, inclusive ? rank + 1 : rank, count));
+            assertSame(into, fold(COMPOSE, IntStream.range(0, inclusive ? rank + 1 : rank), count));
           }
         });
+  }
+
+  private IntStream byHost() {
+    return hosts.chars().distinct().flatMap(host -> IntStream.range(0, size).filter(rank -> hosts.charAt(rank) == host));
   }
 
   private long[] concatenate(IntFunction<long[]> piece) {

@@ -1,0 +1,37 @@
+package io.jshmem.scoll.basic;
+import org.osgi.service.component.annotations.Component;
+
+import io.jshmem.spi.Collectives;
+import io.jshmem.spi.Group;
+import io.jshmem.spi.ScollComponent;
+
+/**
+ * Offers collectives that cross the network once for each host. A team on one host, or with one
+ * member on each, gets just what {@link BasicScollComponent} gives.
+ */
+@Component
+public final class HierarchicalScollComponent implements ScollComponent {
+  @Override
+  public String name() {
+    return "hierarchical";
+  }
+
+  @Override
+  public int priority() {
+    return 60;
+  }
+
+  @Override
+  public long bytes(int members) {
+    return CollectiveLayout.twoLevels(members).bytes();
+  }
+
+  @Override
+  public Collectives open(Group group) {
+    HostGroups hosts = new HostGroups(group.size(), group::host);
+    return new BasicCollectives(
+        group,
+        CollectiveLayout.twoLevels(group.size()),
+        hosts.hasTwoLevels() ? hosts : HostGroups.separate(group.size()));
+  }
+}
