@@ -1,5 +1,7 @@
 package io.jshmem.spi.support;
 
+import java.lang.foreign.Arena;
+
 import java.lang.foreign.MemorySegment;
 
 /** Checks the segments that a program passes in, before a call has had any effect. */
@@ -24,6 +26,15 @@ public final class Buffers {
   /** Returns whether only one thread may use the segment. */
   public static boolean isConfined(MemorySegment segment) {
     return !segment.isAccessibleBy(OTHER_THREAD);
+  }
+
+  /**
+   * Returns a native segment in a form that any thread may use. If it is confined, the result is
+   * unchecked, so it is safe only while the calling thread is blocked and cannot close the arena.
+   */
+  @SuppressWarnings("restricted")
+  public static MemorySegment shareWhileBlocked(MemorySegment segment) {
+    return isConfined(requireReadable(segment)) ? segment.reinterpret(Arena.global(), null) : segment;
   }
 
   /** Returns the segment, if it is alive and the calling thread may write it. */

@@ -57,7 +57,7 @@ public abstract class NetworkEndpoint implements Endpoint {
 
   /** Releases the lock between chunks, so that a large copy does not hold up other threads. */
   @Override
-  public final void put(long offset, MemorySegment source) {
+  public void put(long offset, MemorySegment source) {
     for (long done = 0, size = source.byteSize(); done < size; ) {
       try (var _ = lock.acquire()) {
         done += putChunk(offset, source, done);
@@ -166,10 +166,19 @@ public abstract class NetworkEndpoint implements Endpoint {
    * hand-over.
    */
   public static void repeatGet(Endpoint next, long offset, MemorySegment into) {
+    unlessClosed(into, () -> next.get(offset, into));
+  }
+
+  /** Likewise for a non-blocking put. */
+  public static void repeatPut(Endpoint next, long offset, MemorySegment source) {
+    unlessClosed(source, () -> next.put(offset, source));
+  }
+
+  private static void unlessClosed(MemorySegment segment, Runnable transfer) {
     try {
-      next.get(offset, into);
+      transfer.run();
     } catch (IllegalStateException e) {
-      if (into.scope().isAlive()) {
+      if (segment.scope().isAlive()) {
         throw e;
       }
     }

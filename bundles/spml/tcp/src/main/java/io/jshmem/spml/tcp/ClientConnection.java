@@ -62,6 +62,9 @@ final class ClientConnection extends TcpConnection {
   void send() throws IOException {
     if (out.flush() && isEstablished()) {
       queue.buffer.writeTo(stream);
+      if (queue.buffer.hasUnsent() && !stream.isBlocked()) {
+        reactor.defer(reconnector);
+      }
     }
   }
 

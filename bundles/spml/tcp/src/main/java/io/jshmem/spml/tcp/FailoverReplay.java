@@ -1,5 +1,7 @@
 package io.jshmem.spml.tcp;
 
+import org.jspecify.annotations.Nullable;
+
 import io.jshmem.ShmemException;
 import io.jshmem.spi.Endpoint;
 import io.jshmem.spi.support.NetworkEndpoint;
@@ -17,25 +19,31 @@ final class FailoverReplay {
   private final Iterator<PendingRequest> requests;
   private final long stateOffset;
   private final Endpoint next;
+ private @Nullable BorrowedPayload payload;
+ private long applied;
 
   /** The results of the fetching atomics, which the caller delivers under the lock. */
   private final Map<PendingRequest, Long> words = new LinkedHashMap<>();
 
   FailoverReplay(RetransmitQueue queue, long stateOffset, Endpoint next) {
     this.buffer = queue.buffer;
+ this.payload = buffer.borrowed.oldest();
     this.requests = queue.requests().iterator();
     this.stateOffset = stateOffset;
     this.next = next;
   }
 
   /**
-   * Returns the results of the atomics. A blocking read is skipped, since its caller repeats it.
+   * Returns the results of the atomics. A blocking read is skipped, since its caller repeats it, and so is a blocking put from borrowed memory.
    */
   Map<PendingRequest, Long> finish(Duration timeout) {
-    long applied = stateOffset < 0 ? 0 : SessionState.seal(next, stateOffset, timeout);
-    for (long at = buffer.start(); at < buffer.end(); at += Frame.bytes(buffer.longAt(at))) {
+    applied = stateOffset < 0 ? 0 : SessionState.seal(next, stateOffset, timeout);
+    for (long at = buffer.start(); at < buffer.end(); at += Frame.storedBytes(buffer.longAt(at))) {
       boolean done = buffer.longAt(at + Frame.SEQUENCE) <= applied;
-      if (Frame.kind(buffer.longAt(at)) >= Frame.GET) {
+      if (payload != null && payload.after == at + Frame.HEADER_BYTES) {
+        replayBorrowed(at, payload, done);
+        payload = payload.next;
+      } else if (Frame.kind(buffer.longAt(at)) >= Frame.GET) {
         replayRequest(at, requests.next(), done);
       } else if (!done) {
         replayWrite(at);
@@ -45,6 +53,18 @@ final class FailoverReplay {
     }
     next.quiet();
     return words;
+  }
+
+  /** Lets a blocking put see that it has taken effect, so that it is not repeated. Needs the lock. */
+  void releaseApplied() {
+    buffer.release(Math.max(buffer.released(), Math.min(applied, buffer.last())));
+  }
+
+  private void replayBorrowed(long at, BorrowedPayload borrowed, boolean done) {
+    if (!done && !borrowed.blocking && !borrowed.isCancelled) {
+      NetworkEndpoint.repeatPut(next, buffer.longAt(at + Frame.OFFSET), borrowed.data);
+      next.fence();
+    }
   }
 
   private void replayWrite(long at) {

@@ -53,6 +53,20 @@ final class Frame {
     return head(kind, width, 0, 0, 0);
   }
 
+  /** Returns the head of a put with a {@link BorrowedPayload}. The target sees no difference. */
+  static long borrowingPut(int length) {
+    return head(PUT, 1, 0, 0, length);
+  }
+
+  static boolean borrows(long head) {
+    return kind(head) == PUT && width(head) != 0;
+  }
+
+  /** Returns how much of the frame is in the send buffer. */
+  static int storedBytes(long head) {
+    return borrows(head) ? HEADER_BYTES : bytes(head);
+  }
+
   static int kind(long head) {
     return (int) head & 0xff;
   }

@@ -18,7 +18,11 @@ final class RetransmitQueue {
 
   private static final int MAX_REQUESTS = 1024;
 
-  final SendBuffer buffer = new SendBuffer();
+  /** Borrowed payloads take no room, so for them a sync only shows that the link works. */
+  private static final int BORROWED_SYNC_INTERVAL_BYTES = 2 << 20;
+
+  private final DeliveryFailure undelivered = new DeliveryFailure();
+  final SendBuffer buffer = new SendBuffer(undelivered);
   private final ProgressLock.WaitSet changed;
   private @Nullable PendingRequest oldest;
   private @Nullable PendingRequest newest;
@@ -31,7 +35,9 @@ final class RetransmitQueue {
   private long lastOperation;
 
   private int nextSlot;
-  private final DeliveryFailure undelivered = new DeliveryFailure();
+
+ private long borrowedSinceRequest;
+
 
   /** False only if a quiet would have nothing to do. Read without the lock. */
   private volatile boolean needsQuiet;
@@ -69,12 +75,12 @@ final class RetransmitQueue {
     int kind = Frame.kind(head);
     return (kind < Frame.GET
             || requests < (kind == Frame.FETCH ? SessionState.SLOTS : MAX_REQUESTS))
-        && buffer.hasRoom(Frame.bytes(head) + Frame.HEADER_BYTES);
+        && (!Frame.borrows(head) || buffer.borrowed.hasRoom()) && buffer.hasRoom(Frame.storedBytes(head) + Frame.HEADER_BYTES);
   }
 
   /** Returns the size to which the buffer should grow for a frame, or 0. */
   int growthFor(long head) {
-    return buffer.growthFor(Frame.bytes(head) + Frame.HEADER_BYTES);
+    return buffer.growthFor(Frame.storedBytes(head) + Frame.HEADER_BYTES);
   }
 
   /** Returns an unused result slot of the {@link SessionState}. Call {@link #hasRoom} first. */
@@ -85,7 +91,7 @@ final class RetransmitQueue {
   /** Adds a frame that gets no response. Its body is in the buffer already. */
   void add(long head, long offset) {
     PendingRequest sync =
-        buffer.end() + Frame.bytes(head) - requestedAt >= SYNC_INTERVAL_BYTES
+        buffer.end() + Frame.storedBytes(head) - requestedAt >= SYNC_INTERVAL_BYTES
             ? PendingRequest.sync()
             : null;
     markIncomplete();
@@ -94,6 +100,19 @@ final class RetransmitQueue {
       append(Frame.head(Frame.SYNC, 0), 0, sync);
     }
   }
+
+  /** Adds a put whose payload stays where it is. */
+  void addBorrowing(long offset, BorrowedPayload payload) {
+    int length = (int) payload.data.byteSize();
+    PendingRequest sync =
+        borrowedSinceRequest + length >= BORROWED_SYNC_INTERVAL_BYTES ? PendingRequest.sync() : null;
+    markIncomplete();
+    lastOperation = buffer.append(Frame.borrowingPut(length), offset);
+    payload.after = buffer.end();
+    buffer.borrowed.add(payload);
+    borrowedSinceRequest += length;
+    if (sync != null) {
+      append(Frame.head(Frame.SYNC, 0), 0, sync); } }
 
   /** Adds a frame that gets a response. Its body is in the buffer already. */
   PendingRequest addRequest(long head, long offset, PendingRequest request) {
@@ -170,7 +189,7 @@ final class RetransmitQueue {
 
   /** Drops all frames if they are only wakes and syncs, which a closed PE does not need. */
   void dropWakesAndSyncs() throws ProtocolException {
-    for (long at = buffer.start(); at < buffer.end(); at += Frame.bytes(buffer.longAt(at))) {
+    for (long at = buffer.start(); at < buffer.end(); at += Frame.storedBytes(buffer.longAt(at))) {
       int kind = Frame.kind(buffer.longAt(at));
       if (kind != Frame.WAKE && kind != Frame.SYNC) {
         return;
@@ -194,7 +213,7 @@ final class RetransmitQueue {
   }
 
   private void append(long head, long offset, PendingRequest request) {
-    long end = buffer.end() + Frame.bytes(head);
+    long end = buffer.end() + Frame.storedBytes(head);
     request.sequence = buffer.append(head, offset);
     if (newest == null) {
       oldest = request;
@@ -204,6 +223,7 @@ final class RetransmitQueue {
     newest = request;
     requests++;
     requestedAt = end;
+ borrowedSinceRequest = 0;
   }
 
   private void dropOldest(PendingRequest request) {

@@ -1,5 +1,7 @@
 package io.jshmem.spml.tcp;
 
+import io.jshmem.spi.support.DeliveryFailure;
+
 import java.io.IOException;
 import java.lang.foreign.MemorySegment;
 import java.nio.ByteBuffer;
@@ -7,11 +9,18 @@ import java.nio.ByteOrder;
 
 /**
  * The bytes of a session's unacknowledged frames, in a ring that grows up to a limit. The socket is
- * written straight from it. Positions count all bytes of the session, and never wrap.
+ * written straight from it, and from the {@link BorrowedPayload}s. Positions count all bytes of the session, and never wrap.
  */
 final class SendBuffer {
   private static final int MIN_BYTES = 1 << 10;
   private static final int MAX_BYTES = 1 << 20;
+
+  /** After so many payloads the other connections and threads get their turn. */
+  private static final int PAYLOADS_PER_TURN = 8;
+
+  final PayloadQueue borrowed = new PayloadQueue();
+  private final DeliveryFailure undelivered;
+
 
   /** At first it has room for one sync, which is all that many sessions ever send. */
   private ByteBuffer ring = ByteBuffer.allocate(32).order(ByteOrder.LITTLE_ENDIAN);
@@ -32,7 +41,9 @@ final class SendBuffer {
   private long released;
   private long last;
 
-  /** Returns the position of the oldest frame. */
+  SendBuffer(DeliveryFailure undelivered) { this.undelivered = undelivered; }
+
+/** Returns the position of the oldest frame. */
   long start() {
     return start;
   }
@@ -56,7 +67,7 @@ final class SendBuffer {
   }
 
   boolean hasUnsent() {
-    return sent < end;
+    return sent < end || borrowed.firstUnsent() != null;
   }
 
   boolean hasRoom(int bytes) {
@@ -108,7 +119,7 @@ final class SendBuffer {
     setBody(Frame.HEAD, head);
     setBody(Frame.SEQUENCE, last + 1);
     setBody(Frame.OFFSET, offset);
-    end += Frame.bytes(head);
+    end += Frame.storedBytes(head);
     return ++last;
   }
 
@@ -131,25 +142,59 @@ final class SendBuffer {
       origin = end;
     }
     for (; released < sequence; released++) {
-      start += Frame.bytes(longAt(start));
+      start += Frame.storedBytes(longAt(start));
     }
     sent = Math.max(sent, start);
+ borrowed.release(start);
   }
 
   /** Makes all frames unsent, for a new connection. */
   void rewind() {
     sent = start;
+ borrowed.rewind();
   }
 
+  /** Writes until the socket is full, all is sent, or its turn is over. */
   void writeTo(ByteStream stream) throws IOException {
-    while (sent < end) {
+    for (int payloads = 0; hasUnsent() && payloads < PAYLOADS_PER_TURN; ) {
+      BorrowedPayload payload = borrowed.firstUnsent();
       int at = index(sent);
-      stream.write(window.limit((int) Math.min(capacity, at + end - sent)).position(at));
+      long stop = at + (payload == null ? end : payload.after) - sent;
+      window.limit((int) Math.min(capacity, stop)).position(at);
+      if (payload == null || stop > capacity) {
+        stream.write(window);
+      } else if (write(stream, payload)) {
+        borrowed.markSent(payload);
+        payloads++;
+      } else {
+        sent += window.position() - at;
+        return;
+      }
       sent += window.position() - at;
       if (window.hasRemaining()) {
         return;
       }
     }
+  }
+
+  /** Writes the window and then a payload, and returns whether the socket took them whole. */
+  private boolean write(ByteStream stream, BorrowedPayload payload) throws IOException {
+    if (!Frame.borrows(longAt(payload.after - Frame.HEADER_BYTES))) {
+      stream.write(window);
+      return !window.hasRemaining();
+    }
+    if (!payload.isCancelled && payload.data.scope().isAlive()) {
+      stream.write(window, payload.unsent);
+      return !payload.unsent.hasRemaining();
+    }
+    if (!payload.blocking) {
+      undelivered.set(new IllegalStateException("the arena of a put's source was closed before the quiet"), payload.caller);
+    }
+    // The frame keeps its number, as one that writes nothing. A part of it may have been sent, so
+    // the session goes on with a new connection.
+    ring.putLong(index(payload.after - Frame.HEADER_BYTES), Frame.head(Frame.WAKE, 0));
+    payload.isCancelled = true;
+    throw new IOException("the source of a put is gone");
   }
 
   private int index(long position) {

@@ -23,7 +23,7 @@ abstract class TcpConnection extends Task {
   final ResponseBuffer out;
   final ByteStream stream;
 
-  private final Reactor reactor;
+  final Reactor reactor;
   private final SocketChannel channel;
   private @Nullable SelectionKey key;
   private boolean connected;

@@ -31,6 +31,15 @@ final class TcpEndpoint extends NetworkEndpoint {
   /** A get into a confined segment passes through an array of at most this size. */
   private static final int STAGED_BYTES = 2 * Frame.MAX_PAYLOAD;
 
+  /**
+   * From this size a put is written from the caller's memory, and waits for its acknowledgement. A
+   * copy would have to wait too, as it would not fit in the send buffer.
+   */
+  private static final int BORROWED_PUT_BYTES = 1 << 20;
+
+  /** A non-blocking put has no need to wait, so it borrows much less. */
+  private static final int BORROWED_START_BYTES = 64 << 10;
+
   private final TcpClient client;
   private final Reactor reactor;
   private final TcpPeer target;
@@ -52,6 +61,41 @@ final class TcpEndpoint extends NetworkEndpoint {
     this.reactor = client.reactor;
     this.target = target;
     this.changed = lock.newWaitSet();
+  }
+
+  @Override
+  public void put(long offset, MemorySegment source) {
+    if (!isWorthBorrowing(source, BORROWED_PUT_BYTES)) {
+      super.put(offset, source);
+      return;
+    }
+    MemorySegment shared = Buffers.shareWhileBlocked(source);
+    lock.lock();
+    try {
+      long last = borrow(offset, shared, true);
+      awaitAcknowledgement(requireNonNull(queue), last);
+      // The arena may have been closed by another thread, and then not all was sent.
+      Buffers.requireReadable(source);
+    } catch (RuntimeException | Error e) {
+      if (queue != null) {
+        queue.buffer.borrowed.cancelBlocking();
+      }
+      throw e;
+    } finally {
+      lock.unlock();
+    }
+  }
+
+  @Override
+  public void startPut(long offset, MemorySegment source) {
+    if (!isWorthBorrowing(source, BORROWED_START_BYTES) || Buffers.isConfined(source)) {
+      put(offset, source);
+      return;
+    }
+    try (var _ = lock.acquire()) {
+      var _ = borrow(offset, source, false);
+      reactor.deferAndWake(requireNonNull(reconnector));
+    }
   }
 
   @Override
@@ -148,13 +192,7 @@ final class TcpEndpoint extends NetworkEndpoint {
     }
     lock.lock();
     try {
-      long last = frames.lastOperation();
-      if (frames.buffer.released() < last) {
-        requestAcknowledgement();
-        for (long since = System.nanoTime(); frames.buffer.released() < last; ) {
-          since = pause(frames, since);
-        }
-      }
+      awaitAcknowledgement(frames, frames.lastOperation());
       frames.reportUndelivered();
     } finally {
       lock.unlock();
@@ -207,7 +245,7 @@ final class TcpEndpoint extends NetworkEndpoint {
       lock.unlock();
     }
     try {
-      completeHandOver(replay.finish(client.timeout));
+      completeHandOver(replay, replay.finish(client.timeout));
     } catch (RuntimeException e) {
       throw new ShmemException(
           "the tcp route to PE "
@@ -233,6 +271,37 @@ final class TcpEndpoint extends NetworkEndpoint {
 
   boolean isDelivering() {
     return queue != null && reconnector != null && !reconnector.isStopped() && !queue.isComplete();
+  }
+
+  /** A mapped file is left out, since TLS would crash on one that was truncated. */
+  private static boolean isWorthBorrowing(MemorySegment source, int bytes) {
+    return source.byteSize() >= bytes && source.isNative() && !source.isMapped();
+  }
+
+  /** Adds the frames of a put, and returns the number of the last. */
+  private long borrow(long offset, MemorySegment source, boolean blocking) {
+    for (long done = 0, size = source.byteSize(); done < size; ) {
+      int length = Frame.chunk(offset + done, size - done);
+      if (length % Long.BYTES == 0) {
+        RetransmitQueue frames = roomFor(Frame.borrowingPut(length));
+        frames.addBorrowing(offset + done, new BorrowedPayload(source.asSlice(done, length), blocking));
+        reactor.defer(requireNonNull(reconnector));
+      } else {
+        // Such a frame needs padding.
+        var _ = putChunk(offset, source, done);
+      }
+      done += length;
+    }
+    return requireNonNull(queue).lastOperation();
+  }
+
+  private void awaitAcknowledgement(RetransmitQueue frames, long frame) {
+    if (frames.buffer.released() < frame) {
+      requestAcknowledgement();
+      for (long since = System.nanoTime(); frames.buffer.released() < frame; ) {
+        since = pause(frames, since);
+      }
+    }
   }
 
   /** Reads into a segment that any thread may write. Takes the lock. */
@@ -383,10 +452,11 @@ final class TcpEndpoint extends NetworkEndpoint {
     }
   }
 
-  private void completeHandOver(Map<PendingRequest, Long> words) {
+  private void completeHandOver(FailoverReplay replay, Map<PendingRequest, Long> words) {
     lock.lock();
     try {
       words.forEach(PendingRequest::complete);
+ replay.releaseApplied();
       abandon(ReroutedException::new);
     } finally {
       lock.unlock();

@@ -20,7 +20,9 @@ final class TcpTestPe extends TestRegion implements AutoCloseable {
   }
 
   TcpTestPe(int pe, String secret, Map<String, String> parameters) {
-    super(pe, secret, parameters);
+    this(pe, secret, parameters, DATA); }
+
+ TcpTestPe(int pe, String secret, Map<String, String> parameters, long dataBytes) { super(pe, secret, parameters, dataBytes);
     transport = new TcpComponent().open(this);
   }
 

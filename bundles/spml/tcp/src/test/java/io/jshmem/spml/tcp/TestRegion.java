@@ -35,8 +35,8 @@ class TestRegion implements Region, Job {
   /** What was logged about an exception that no check had foreseen. */
   final List<String> crashes = new CopyOnWriteArrayList<>();
 
-  private final MemorySegment memory = Arena.ofAuto().allocate(DATA + (1 << 20), 128);
-  private final AtomicLong reserved = new AtomicLong(DATA);
+  private final MemorySegment memory;
+ private final AtomicLong reserved;
   private final int pe;
   private final String secret;
   private final Map<String, String> parameters;
@@ -46,6 +46,11 @@ class TestRegion implements Region, Job {
   }
 
   TestRegion(int pe, String secret, Map<String, String> parameters) {
+ this(pe, secret, parameters, DATA); }
+
+ TestRegion(int pe, String secret, Map<String, String> parameters, long dataBytes) {
+ this.memory = Arena.ofAuto().allocate(dataBytes + (1 << 20), 128);
+ this.reserved = new AtomicLong(dataBytes);
     this.pe = pe;
     this.secret = secret;
     this.parameters = parameters;
