@@ -30,7 +30,7 @@ import org.jspecify.annotations.Nullable;
  * membership changes nor its snapshots. Its entry {@code i} is the job's entry {@code base + i}.
  */
 final class RaftGroup {
-  static final int MAX_ENTRIES = 2048;
+  static final int MAX_ENTRIES = 8192;
   private static final int MAX_BYTES = 16 << 20;
   private static final int LEADER_TIMEOUT_MILLIS = 1500;
   private static final int ELECTION_TIMEOUT_MILLIS = 300;
