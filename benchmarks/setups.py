@@ -8,19 +8,24 @@ from pathlib import Path
 HERE = Path(__file__).resolve().parent
 JSHMEM = str(HERE.parent / "bin" / "jshmem")
 OWN_CLASSES = ("-cp", str(HERE / "target" / "classes"))
+CLUSTER = str(HERE.parent / "itests/jobs/src/test/resources/cluster.sh")
 BENCH = "io.jshmem.launcher.bench.Bench"
 
 # The most that jshmem's time should be, as a share of Open MPI's.
 SHM = {
-    "put_8b": 0.33, "put_rate": 0.35, "get_8b": 0.25, "put_1m": 1.05, "get_1m": 1.05, "fetch_add": 0.35,
-    "random_update": 0.5, "ping_pong": 0.8, "barrier": 0.5, "sum_8b": 0.6, "lock_free": 0.35, "lock_fought": 0.7,
-    "message_8b": 0.9, "message_4k": 1.0, "message_1m": 0.7, "message_window": 1.0,
+    "put_8b": 0.2, "put_rate": 0.25, "get_8b": 0.15, "put_1m": 1.05, "get_1m": 1.05, "fetch_add": 0.15,
+    "random_update": 0.3, "ping_pong": 0.7, "barrier": 0.4, "sum_8b": 0.4, "lock_free": 0.15, "lock_fought": 0.2,
+    "message_8b": 0.75, "message_4k": 0.6, "message_1m": 0.6, "message_window": 0.8,
 }
+COLLECTIVES = dict.fromkeys(["sum_1m", "broadcast_1m", "all_to_all_1m"], 1.0)
 TCP = {
-    "put_rate": 0.05, "random_update": 0.1, "get_8b": 2.0, "fetch_add": 2.0, "put_1m": 1.5, "get_1m": 1.0,
-    "message_8b": 1.5, "message_window": 0.5,
+    "put_rate": 0.02, "random_update": 0.03, "get_8b": 1.2, "fetch_add": 1.2, "put_1m": 1.25, "get_1m": 0.4,
+    "message_8b": 1.25, "message_window": 0.2,
 }
-BINDING = dict.fromkeys(["put_8b", "put_rate", "get_8b", "put_1m", "get_1m", "fetch_add"])
+RDMA = {"put_8b": 1.1, "put_rate": 0.75, "get_8b": 1.0, "fetch_add": 1.1, "put_1m": 1.3, "get_1m": 1.0}
+# These setups are held against jshmem's own plain run.
+AS_PLAIN = dict.fromkeys(SHM, 1.25)
+MPI_ROWS = "|".join(["message.*", *COLLECTIVES])
 TEAM_ROWS = ("barrier", "sum_8b", "lock_fought", "random_update")
 
 # An example, its twin in C, and their arguments: the example's own, and ten times the data.
@@ -31,6 +36,15 @@ PROGRAMS = {
 }
 TEXT_BYTES = {"word_count": 20_000_000, "word_count_x10": 200_000_000}
 
+# The rows of docs/performance.md, by setup.
+PUBLISHED = {
+    "shm": ("put_8b", "get_8b", "put_1m", "fetch_add", "barrier", "lock_fought", "message_8b", "message_1m", "message_window", "sum_1m"),
+    "tcp": ("put_rate", "get_8b", "put_1m", "get_1m", "message_8b"),
+    "tls": ("get_8b", "put_1m"),
+    "rdma-tcp": ("get_8b", "put_1m"),
+    "programs": ("heat_x10", "sort_x10", "gups_x10"),
+}
+
 
 @dataclass(frozen=True)
 class Setup:
@@ -39,17 +53,20 @@ class Setup:
     options: tuple[str, ...] = ()
     ucx: str = "sm"
     shrink: int = 1
+    beside: str | None = None
+    """The setup whose own time is the peer's, in place of Open MPI's."""
 
 
 SETUPS = {
-    "shm": Setup("shared memory", SHM | {"barrier_8_pes": 1.0, "start_and_end": 1.0}),
-    "crowded": Setup("shared memory, after all six types were used on it and on tcp", SHM),
-    "swapped": Setup("shared memory after 100 swaps, with their pause", SHM, ("--swaps", "100")),
+    "shm": Setup("shared memory", SHM | COLLECTIVES | {"barrier_8_pes": 1.0, "start_and_end": 1.0}),
+    "crowded": Setup("shared memory, after all six types were used on it and on tcp", AS_PLAIN, beside="shm"),
+    "swapped": Setup("shared memory after 100 swaps, with their pause", AS_PLAIN, ("--swaps", "100"), beside="shm"),
     "mixed": Setup("shared memory, in a job whose third PE is reached by tcp",
-                   {row: most for row, most in SHM.items() if row not in TEAM_ROWS}),
+                   {row: most for row, most in AS_PLAIN.items() if row not in TEAM_ROWS}, beside="shm"),
     "tcp": Setup("tcp over loopback", TCP, ("-p", "spml=tcp"), "tcp", 200),
-    "rdma-sm": Setup("rdma on UCX's shared memory", BINDING, ("-p", "spml=rdma"), "sm", 20),
-    "rdma-tcp": Setup("rdma on UCX's tcp", BINDING, ("-p", "spml=rdma"), "tcp", 200),
+    "tls": Setup("tcp with TLS between two network namespaces", dict.fromkeys(TCP), ucx="tcp", shrink=200, beside="tcp"),
+    "rdma-sm": Setup("rdma on UCX's shared memory", dict.fromkeys(RDMA), ("-p", "spml=rdma"), "sm", 20),
+    "rdma-tcp": Setup("rdma on UCX's tcp", RDMA, ("-p", "spml=rdma"), "tcp", 200),
     "programs": Setup("the examples beside C, and WordCount beside a parallel stream", dict.fromkeys(PROGRAMS | TEXT_BYTES)),
 }
 
@@ -79,6 +96,8 @@ class Workshop:
                  "--shrink", str(setup.shrink), "--rows", wanted)
         if name == "crowded":
             bench = (*two, *OWN_CLASSES, "io.jshmem.benchmarks.Crowded", wanted, "1", "0")
+        if name == "tls":
+            bench = ("bash", CLUSTER, "a b", JSHMEM, "run", "--hosts", "a,b", BENCH, wanted, str(setup.shrink), "0")
         if name == "mixed":
             # The third PE sleeps through every row, so the two others are told that there is a core for each.
             pe = ("-J", "-XX:ActiveProcessorCount=3", "-J", "-XX:+UseSerialGC", BENCH, wanted, "1", "0")
@@ -90,7 +109,9 @@ class Workshop:
             Run("start_and_end", (*two, *OWN_CLASSES, "io.jshmem.benchmarks.Empty"), True),
         ]
 
-    def peer_runs(self, name: str) -> list[Run]:
+    def peer_runs(self, name: str, rows: list[str]) -> list[Run]:
+        if SETUPS[name].beside:
+            return self.own_runs(SETUPS[name].beside, rows)
         runs = [run for prefix in self.prefixes for run in self.open_mpi_runs(name, prefix)]
         if name == "programs":
             java = subprocess.check_output(["bash", "-c", "source build/find-jdk.sh && find_jdk"], cwd=HERE.parent, text=True)
@@ -112,9 +133,9 @@ class Workshop:
         ob1 = ("--mca", "pml", "ob1", "--mca", "btl", btl, "--mca", "btl_tcp_if_include", "lo")
         pml_ucx = ("--mca", "pml", "ucx", "--mca", "pml_ucx_tls", "any", "--mca", "pml_ucx_devices", "any", *ucx)
         return [
-            Run("(?!message|barrier_8|start).*", (*oshrun, "-np", "2", *ucx, *one_sided)),
-            Run("message.*", (*mpirun, "-np", "2", *ob1, *messages)),
-            Run("message.*", (*mpirun, "-np", "2", *pml_ucx, *messages)),
+            Run(f"(?!{MPI_ROWS}|barrier_8|start).*", (*oshrun, "-np", "2", *ucx, *one_sided)),
+            Run(MPI_ROWS, (*mpirun, "-np", "2", *ob1, *messages)),
+            Run(MPI_ROWS, (*mpirun, "-np", "2", *pml_ucx, *messages)),
             Run("barrier_8_pes", (*oshrun, "-np", "8", "--oversubscribe", *ucx, barriers, "5000")),
             Run("start_and_end", (*oshrun, "-np", "2", barriers), True),
         ]

@@ -119,7 +119,7 @@ public final class ControlNode {
     return Optional.ofNullable(self);
   }
 
-  /** Does what is due, and returns whether there was any work. Call it at least every 20 ms. */
+  /** Does what is due, and returns whether there was any work. Call it at least every 20 ms, unless it {@link #isAtRest} in a job that survives no failure. */
   public boolean poll() {
     boolean worked = requests.hasSubmissions();
     long now = setup.clock.getAsLong();
@@ -236,6 +236,11 @@ public final class ControlNode {
   /** Returns whether all that this PE has submitted is in the log, or cannot get there. */
   public boolean isIdle() {
     return requests.isIdle() || self == null || !hasMajority;
+  }
+
+  /** Returns whether nothing is under way that needs this PE or a time-out. */
+  public boolean isAtRest() {
+    return requests.isIdle() && !state.isWaiting();
   }
 
   /** Fails all requests, and ends the open round on this PE. */

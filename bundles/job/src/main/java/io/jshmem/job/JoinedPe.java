@@ -97,7 +97,7 @@ final class JoinedPe {
     Teardown program = new Teardown(job);
     teardown.add(program::run);
     program.add(this::closeArrays);
-    program.add(data.startProgressThread());
+    program.add(data.startProgressThread(control::wakeForMessages));
     program.add(data::closeForProgram);
     departure = new Departure(job, data.presence(), data.policy(), program, teardown);
   }

@@ -37,9 +37,10 @@ public record DataPlane(
     AtomicSelection atomics,
     MessageEngine messageEngine) {
 
-  /** Starts the progress thread. Closing the result ends it. */
-  public AutoCloseable startProgressThread() {
-    return new ProgressThread(job.pe(), waits, presence::watch, policy::onThreadFailure);
+  /** Starts the progress thread, which runs a check at each tick and ring. Closing the result ends it. */
+  public AutoCloseable startProgressThread(Runnable check) {
+    Runnable checks = () -> { presence.watch(); check.run(); };
+    return new ProgressThread(job.pe(), waits, checks, policy::onThreadFailure);
   }
 
   /** Makes the program's calls throw, blocked ones too. The transports keep serving the peers. */

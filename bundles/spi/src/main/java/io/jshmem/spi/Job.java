@@ -32,6 +32,11 @@ public interface Job {
     return false;
   }
 
+  /** Returns whether the program may go on after a PE has failed. */
+  default boolean survivesFailures() {
+    return true;
+  }
+
   /** Returns the value of a parameter that the runtime or a component has declared. */
   <T> T get(Parameter<T> parameter);
 

@@ -11,6 +11,11 @@ import org.osgi.annotation.versioning.ProviderType;
  */
 @ProviderType
 public interface Region {
+  /** Is called before any peer learns of the range, and may block briefly. */
+  interface AllocationListener {
+    void onAllocated(long offset, long bytes);
+  }
+
   Job job();
 
   /** Returns all of this PE's region. It stays mapped until the transport is closed. */
@@ -22,12 +27,14 @@ public interface Region {
   /** Wakes this PE if it sleeps: what a peer's {@link Endpoint#wake} asks for. */
   void wake(boolean force);
 
-  /** Keeps the region's pages in place from now on, for a device that has registered them. */
-  void pinPages();
+  /**
+   * Keeps the region's pages in place from now on, for a device that registers them. The listener
+   * is told what is allocated now and later, except for named objects, until the result is run.
+   */
+  Runnable pinPages(AllocationListener listener);
 
   /**
-   * Returns how many bytes from the region's start a device may pin. The rest lies in a file on a
-   * disk, or in memory that has no room for all its pages.
+   * Returns how many bytes from the region's start a device may pin. The rest lies in a file on a disk.
    */
   default long pinnableBytes() {
     return memory().byteSize();

@@ -38,8 +38,7 @@ final class SoftRoceIT {
 
     // Nobody names the transport: the device alone makes it a candidate.
     String options =
-        "-n 2 -p spml=^shm -p memheap.size=4m -p memheap.private-size=4m -p memheap.named-size=0"
-            + (Command.THOROUGH ? "" : " --threads");
+        "-n 2 -p spml=^shm" + (Command.THOROUGH ? "" : " --threads");
     String output =
         Command.of(
                 "-cp",
@@ -79,6 +78,23 @@ final class SoftRoceIT {
         .containsOnlyOnce("rdma could link the hosts")
         .contains("untrusted: tcp 42", "\ntrusted: rdma 42", "survived")
         .containsPattern("spml/rdma .*cannot run: UCX can use none");
+  }
+
+  /** With {@code -Ducx.prefix=FOLDER}, also with the UCX that is installed there. */
+  @Test
+  @Tag("thorough")
+  @Timeout(2 * LIMIT_SECONDS + 120)
+  void putsAndGetsCompleteWhileTheTargetIsStoppedEvenUnderAnOrdinaryLimit() {
+    requireGuest();
+    String prefix = System.getProperty("ucx.prefix", "");
+    String output =
+        Command.of("itests/softroce-vm", "bash", Cluster.resource("stopped.sh"), Command.PROGRAMS, prefix)
+            .env("SOFTROCE_TIMEOUT", Integer.toString(2 * LIMIT_SECONDS))
+            .finish(Duration.ofSeconds(2 * LIMIT_SECONDS + 100))
+            .succeeded();
+    assertThat(output.lines().filter(line -> line.startsWith("done in state T")))
+        .hasSize(prefix.isEmpty() ? 2 : 4);
+    assertThat(output).contains("the network card reaches only", "raise ulimit -l from 8192 KiB");
   }
 
   private static void requireGuest() {

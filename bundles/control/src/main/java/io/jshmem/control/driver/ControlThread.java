@@ -46,6 +46,10 @@ public final class ControlThread implements JobLog, AutoCloseable {
   private static final long IDLE_PARK_NANOS = 20_000_000;
   private static final long BUSY_PARK_NANOS = 100_000;
 
+/** Where no failure has to be noticed, a PE with nothing under way parks this long. */
+ private static final long ASLEEP_PARK_NANOS = 250_000_000;
+
+
   /**
    * For this long after some work, the thread yields instead of parking: more is likely to come
    * before a park would end.
@@ -77,7 +81,7 @@ public final class ControlThread implements JobLog, AutoCloseable {
   private volatile @Nullable ControlNode node;
   private volatile Consumer<Throwable> onFault = _ -> {};
   private volatile Runnable requireMember = () -> {};
-  private volatile BooleanSupplier isReceiving = () -> false;
+  private volatile @Nullable RegionChannel channel;
   private volatile Supplier<RuntimeException> stopCause;
   private volatile long index;
   private volatile boolean closed;
@@ -264,7 +268,7 @@ public final class ControlThread implements JobLog, AutoCloseable {
   public void attach(
       RegionChannel channel, Effects effects, MembershipView members, FailurePolicy policy) {
     context.bind(channel);
-    isReceiving = channel::isReceiving;
+    this.channel = channel;
     onFault = policy::onThreadFailure;
     requireMember = members::requireMember;
     var _ = execute(present -> present.attach(effects));
@@ -402,21 +406,21 @@ public final class ControlThread implements JobLog, AutoCloseable {
     try {
       while (!closed) {
         boolean worked;
-        boolean isBatch;
-        isWoken = false;
+        boolean isBatch; boolean maySleep; isWoken = false;
         lockFirst();
         try {
           worked = poll(present);
           isBatch = faults == FaultModel.CRASH && changes == present.state().controlChanges();
           changes = present.state().controlChanges();
-        } finally {
+ maySleep = faults == FaultModel.NONE && present.isAtRest(); } finally {
           lock.unlock();
         }
         long now = System.nanoTime();
         if (worked && !isBatch) {
           lastWork = now;
-        } else if (!isWoken) {
-          idle(now - lastWork, worked);
+        } else if (!isWoken && maySleep && isSilentSince(now - 2 * RegionChannel.SILENCE_NANOS, lastWork)) {
+          LockSupport.parkNanos(ASLEEP_PARK_NANOS);
+        } else if (!isWoken) { idle(now - lastWork, worked);
         }
       }
     } catch (RuntimeException | Error e) {
@@ -438,7 +442,8 @@ public final class ControlThread implements JobLog, AutoCloseable {
       task.complete(present);
     }
     boolean worked = present.poll();
-    worked |= isReceiving.getAsBoolean();
+    RegionChannel messages = channel;
+ worked |= messages != null && messages.isReceiving();
     if (usesNetwork() && !isSettled(present)) {
       worked |= present.hasSubmissions();
     }
@@ -447,6 +452,11 @@ public final class ControlThread implements JobLog, AutoCloseable {
       followers.forEach(follower -> follower.accept(present.state()));
     }
     return worked;
+  }
+
+  private boolean isSilentSince(long time, long lastWork) {
+    RegionChannel messages = channel;
+    return lastWork - time < 0 && messages != null && messages.receivedAt() - time < 0;
   }
 
   private void idle(long idleNanos, boolean hasAppliedBatch) {

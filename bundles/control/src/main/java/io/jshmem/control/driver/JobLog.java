@@ -14,7 +14,7 @@ public interface JobLog {
   Proposer proposer();
 
   /**
-   * Has the control thread call a follower after each poll, and so at least every 20 ms. It may
+   * Has the control thread call a follower after each poll, and so several times a second. It may
    * read the state, and must not block.
    */
   void follow(Consumer<JobState> follower);

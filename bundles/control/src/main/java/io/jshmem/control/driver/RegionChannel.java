@@ -63,6 +63,9 @@ public final class RegionChannel implements ControlChannel {
 
   private static final long PARK_NANOS = 100_000;
   private static final long LONGEST_PARK_NANOS = 20_000_000;
+  /** After a silence this long a receiver may be asleep, so the sender wakes it. */
+  static final long SILENCE_NANOS = 500_000_000;
+
   private static final Duration LONGEST_FLUSH = Duration.ofSeconds(2);
   private static final CompletableFuture<?> DELIVERED = CompletableFuture.completedFuture(true);
 
@@ -81,6 +84,8 @@ public final class RegionChannel implements ControlChannel {
   private final AtomicLong queuedBytes = new AtomicLong();
   private final Map<Integer, Batch> openBatches = new HashMap<>();
   private volatile boolean closed;
+ private final Map<Integer, Long> sentAt = new ConcurrentHashMap<>();
+ private volatile long receivedAt = System.nanoTime();
   private boolean hasNewPiece;
 
   public RegionChannel(
@@ -134,6 +139,15 @@ public final class RegionChannel implements ControlChannel {
   @Override
   public boolean isCongested() {
     return queuedBytes.get() > CONGESTED_BYTES;
+  }
+
+  /** Returns whether something has arrived that no poll has taken yet. */
+  public boolean hasNews() {
+    return own.load(layout.controlFlag()) != 0;
+  }
+
+  long receivedAt() {
+    return receivedAt;
   }
 
   /** Returns whether a piece of a longer message has come since the last call. The next is near. */
@@ -263,6 +277,11 @@ public final class RegionChannel implements ControlChannel {
                 | (done + length == message.byteSize() ? IS_LAST : 0));
         endpoint.fence();
         endpoint.store(layout.controlFlag(), Long.BYTES, 1);
+        long now = System.nanoTime();
+        Long before = sentAt.put(to, now);
+        if (before == null || now - before > SILENCE_NANOS) {
+          endpoint.wake(true);
+        }
         endpoint.quiet();
         done += length;
       }
@@ -289,7 +308,8 @@ public final class RegionChannel implements ControlChannel {
     if (own.load(layout.controlFlag()) == 0) {
       return;
     }
-    own.store(layout.controlFlag(), 0);
+    receivedAt = System.nanoTime();
+ own.store(layout.controlFlag(), 0);
     own.quiet();
     for (int from = 0; from < pe.job().size(); from++) {
       long word = own.load(slot(from));

@@ -85,6 +85,13 @@ public final class ControlPlane implements AutoCloseable {
     log.follow(_ -> afterPoll());
   }
 
+  /** Wakes the control thread if a message has come. The sender has rung this PE's doorbell. */
+  public void wakeForMessages() {
+    if (channel.hasNews()) {
+      log.wake();
+    }
+  }
+
   /** Returns the addresses of the other members, as this PE last knew them. */
   public List<String> contacts() {
     return effects.members().stream()

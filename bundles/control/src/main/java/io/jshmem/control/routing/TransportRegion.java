@@ -41,9 +41,7 @@ record TransportRegion(
   }
 
   @Override
-  public void pinPages() {
-    regions.pinPages();
-  }
+  public Runnable pinPages(AllocationListener listener) { return regions.pinPages(listener); }
 
   @Override
   public long pinnableBytes() {

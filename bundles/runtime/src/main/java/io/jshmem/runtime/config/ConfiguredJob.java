@@ -117,7 +117,8 @@ public final class ConfiguredJob implements Job {
   }
 
   /** Returns whether the job continues after a PE dies, which a job of one PE cannot. */
-  public boolean survivesFailures() {
+  @Override
+public boolean survivesFailures() {
     return size > 1 && get(Parameters.ON_FAILURE).equals("continue");
   }
 

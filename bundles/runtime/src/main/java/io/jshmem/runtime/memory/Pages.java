@@ -1,5 +1,9 @@
 package io.jshmem.runtime.memory;
 
+import io.jshmem.spi.Region;
+import java.util.List;
+import java.util.concurrent.CopyOnWriteArrayList;
+
 import java.io.IOException;
 import java.io.RandomAccessFile;
 import java.lang.foreign.MemorySegment;
@@ -19,6 +23,7 @@ final class Pages {
   private final BitSet committed = new BitSet();
   private final byte[] zeros = new byte[(int) PAGE];
   private boolean pinned;
+ private final List<Region.AllocationListener> listeners = new CopyOnWriteArrayList<>();
 
   /** Takes a file and its mapping. */
   Pages(RandomAccessFile file, MemorySegment region) {
@@ -26,9 +31,16 @@ final class Pages {
     this.region = region;
   }
 
-  /** Stops {@link #discard} from returning pages to the file system. */
-  synchronized void pin() {
-    pinned = true;
+  /** Stops {@link #discard} from returning pages, and reports those in use until told to stop. */
+  Runnable pin(Region.AllocationListener listener) {
+    BitSet used;
+    synchronized (this) {
+      pinned = true;
+      listeners.add(listener);
+      used = (BitSet) committed.clone();
+    }
+    used.stream().forEach(page -> listener.onAllocated(page * PAGE, PAGE));
+    return () -> listeners.remove(listener);
   }
 
   /** Returns how much of the file system {@link #zero} would take for a range. */
@@ -39,7 +51,12 @@ final class Pages {
   }
 
   /** Makes a range zero and safe to touch. */
-  synchronized void zero(long offset, long bytes) throws IOException {
+  void zero(long offset, long bytes) throws IOException {
+    commitZeroed(offset, bytes);
+    listeners.forEach(listener -> listener.onAllocated(offset, bytes));
+  }
+
+  private synchronized void commitZeroed(long offset, long bytes) throws IOException {
     long end = offset + bytes;
     for (int page = (int) (offset / PAGE); page * PAGE < end; page++) {
       long start = page * PAGE;

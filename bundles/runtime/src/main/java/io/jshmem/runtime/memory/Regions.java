@@ -1,5 +1,7 @@
 package io.jshmem.runtime.memory;
 
+import io.jshmem.spi.Region;
+
 import static java.util.Objects.requireNonNull;
 
 import io.jshmem.StartupException;
@@ -47,7 +49,7 @@ public final class Regions implements Closeable {
   private @Nullable RegionFile file;
   private volatile boolean pinned;
 
-  private volatile boolean hasPinnedPages;
+  private boolean hasPinnedPages;
 
   /**
    * Takes the file of this PE's named part, if that outlasts the job, and the liveness locks, if
@@ -200,15 +202,15 @@ public final class Regions implements Closeable {
     return Optional.ofNullable(mappings.get(pe)).filter(_ -> sameHostPes.contains(pe));
   }
 
-  /** Stops returning pages to the file system, as a device is about to use them. */
-  public synchronized void pinPages() {
-    file().pages().pin();
-    hasPinnedPages = true;
+  /** See {@link Region#pinPages}. */
+  public Runnable pinPages(Region.AllocationListener listener) {
+    synchronized (this) {
+      hasPinnedPages = true;
+    }
+    return file().pages().pin(listener);
   }
 
-  public boolean hasPinnedPages() {
-    return hasPinnedPages;
-  }
+
 
   /** Gives whole pages of this PE's named part back to the file system, unless they are pinned. */
   public synchronized void discardNamedPages(long offset, long bytes) {

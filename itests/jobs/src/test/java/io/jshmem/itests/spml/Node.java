@@ -105,14 +105,15 @@ final class Node implements AutoCloseable {
       case "memory" -> memory;
       case "pe" -> pe;
       case "size" -> 2;
-      case "maySpin", "refuses", "trustsNetwork" -> false;
+      case "maySpin", "refuses", "trustsNetwork", "survivesFailures" -> false;
       case "incarnation" -> 0;
       case "deriveKey" -> new byte[32];
       case "reserve" -> memory.byteSize() - reserved.addAndGet((Long) arguments[0]);
       case "asksFor" -> arguments[1].equals("rdma");
       case "pinnableBytes" -> memory.byteSize();
       case "networkAddress", "mapping" -> Optional.empty();
-      case "log", "pinPages" -> null;
+      case "log" -> null;
+ case "pinPages" -> { ((Region.AllocationListener) arguments[0]).onAllocated(0, memory.byteSize()); yield (Runnable) () -> {}; }
       case "reportTrouble" -> troubles.add((Integer) arguments[0]);
       case "wake" -> {
         onWake.accept((Boolean) arguments[0]);

@@ -62,7 +62,7 @@ final class OperationPool {
       spare = arena.allocate(slabBytes, PAGE);
     }
     MemorySegment slab = spare;
-    long registration = context.register(slab, false);
+    long registration = context.limit.isTight() ? 0 : context.register(slab, false);
     spare = null;
     for (long start = 0; start < slab.byteSize(); start += each) {
       operations.addLast(new RdmaOperation(slab.asSlice(start, each), registration));

@@ -15,6 +15,9 @@ import org.jspecify.annotations.Nullable;
 
 /** The route to one PE: turns calls into operations of a pipeline, and waits for them. */
 final class RdmaEndpoint extends NetworkEndpoint {
+  /** Less is copied even from and to the heap, since a copy lets the call return at once. */
+  private static final int BORROWED_BYTES = 32 << 10;
+
   private final RdmaEngine engine;
 
   private final int pe;
@@ -35,10 +38,31 @@ final class RdmaEndpoint extends NetworkEndpoint {
   }
 
   @Override
+  public void put(long offset, MemorySegment source) {
+    if (!transferWithHeap(Kind.PUT, offset, source, true)) {
+      super.put(offset, source);
+    }
+  }
+
+  @Override
+  public void startPut(long offset, MemorySegment source) {
+    if (!transferWithHeap(Kind.PUT, offset, source, false)) {
+      super.put(offset, source);
+    }
+  }
+
+  @Override
+  public void startGet(long offset, MemorySegment into) {
+    if (!transferWithHeap(Kind.GET, offset, into, false)) {
+      super.startGet(offset, into);
+    }
+  }
+
+  @Override
   protected int putChunk(long offset, MemorySegment source, long done) {
     Objects.checkFromIndexSize(offset, source.byteSize(), regionBytes);
     awaitRoom();
-    int bytes = chunk(source.byteSize() - done);
+    int bytes = chunk(offset + done, source.byteSize() - done);
     RdmaOperation put = engine.pool.take(Kind.PUT, offset + done, bytes);
     try {
       MemorySegment.copy(source, done, put.buffer, 0, bytes);
@@ -56,12 +80,12 @@ final class RdmaEndpoint extends NetworkEndpoint {
     long size = into.byteSize();
     Objects.checkFromIndexSize(offset, size, regionBytes);
     Buffers.requireWritable(into);
-    RdmaOperation previous = null;
-    for (long done = 0; done < size || previous != null; done += OperationPool.CHUNK) {
+    if (transferWithHeap(Kind.GET, offset, into, true)) { return; }
+ RdmaOperation previous = null; for (long done = 0; done < size || previous != null; done += chunk(offset + done, size - done)) {
       RdmaOperation next = null;
       lock.lock();
       try {
-        next = done < size ? submitGet(offset + done, chunk(size - done)) : null;
+        next = done < size ? submitGet(offset + done, chunk(offset + done, size - done)) : null;
         if (previous != null) {
           MemorySegment.copy(
               awaitBuffer(previous), 0, into, previous.offset - offset, previous.bytes);
@@ -82,7 +106,7 @@ final class RdmaEndpoint extends NetworkEndpoint {
   protected int startGetChunk(long offset, MemorySegment into, long done) {
     Objects.checkFromIndexSize(offset, into.byteSize(), regionBytes);
     awaitRoom();
-    int bytes = chunk(into.byteSize() - done);
+    int bytes = chunk(offset + done, into.byteSize() - done);
     RdmaOperation get = engine.pool.take(Kind.GET, offset + done, bytes);
     get.into = into;
     get.intoOffset = done;
@@ -214,6 +238,50 @@ final class RdmaEndpoint extends NetworkEndpoint {
     engine.signalWaiters();
   }
 
+  /**
+   * Has the card move the data straight from or to this PE's heap. Returns false, having done
+   * nothing, if the segment lies elsewhere or is not worth it.
+   */
+  private boolean transferWithHeap(Kind kind, long offset, MemorySegment segment, boolean blocks) {
+    if (segment.byteSize() < BORROWED_BYTES || (kind == Kind.GET && !engine.borrowsForGets)) {
+      return false;
+    }
+    Objects.checkFromIndexSize(offset, segment.byteSize(), regionBytes);
+    try (var _ = lock.acquire()) {
+      MemorySegment local = engine.heap.find(segment);
+      if (local == null) {
+        return false;
+      }
+      for (long done = 0; done < local.byteSize(); ) {
+        awaitRoom();
+        var _ = kind == Kind.GET ? Buffers.requireWritable(segment) : Buffers.requireReadable(segment);
+        done += submitPiece(kind, offset, local, done);
+      }
+      long last = pipeline.lastSubmitted();
+      for (int step = 0; blocks && !pipeline.hasRetired(last); step = engine.pause(step)) {
+        requireUsable();
+      }
+      return true;
+    }
+  }
+
+  /** Submits what one key and one registration cover, or a copy while either is missing. */
+  private int submitPiece(Kind kind, long offset, MemorySegment local, long done) {
+    long address = local.address() + done;
+    long registration = engine.heap.registrationAt(address);
+    long reach = Math.min(pipeline.oneSidedBytes(offset + done), engine.heap.bytesInExtent(address));
+    if (registration == 0 || reach == 0) {
+      return kind == Kind.GET ? startGetChunk(offset, local, done) : putChunk(offset, local, done);
+    }
+    RdmaOperation piece = engine.pool.take(kind, offset + done, 0);
+    int bytes = (int) Math.min(Math.min(reach, local.byteSize() - done), 16 * OperationPool.CHUNK);
+    piece.bytes = bytes;
+    piece.borrowed = local.asSlice(done, bytes);
+    piece.borrowedRegistration = registration;
+    pipeline.submit(piece);
+    return bytes;
+  }
+
   /** Returns the operation of a failed get to the pool, now or when it retires. */
   private void stopAwaiting(@Nullable RdmaOperation get) {
     if (get != null && pipeline.hasRetired(get.number)) {
@@ -286,7 +354,8 @@ final class RdmaEndpoint extends NetworkEndpoint {
             .formatted(pe, pipeline.fault()));
   }
 
-  private static int chunk(long left) {
-    return (int) Math.min(left, OperationPool.CHUNK);
+  /** No chunk spans two extents of the peer's region. */
+  private static int chunk(long offset, long left) {
+    return (int) Math.min(left, OperationPool.CHUNK - offset % OperationPool.CHUNK);
   }
 }

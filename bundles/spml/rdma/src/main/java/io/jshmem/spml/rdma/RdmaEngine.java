@@ -30,8 +30,16 @@ final class RdmaEngine {
   final ProgressLock lock;
   final UcpWorker worker;
   final OperationPool pool;
+ final HeapRegistrations heap;
   final Duration timeout;
   final boolean maySpin;
+
+  /**
+   * UCX cannot cancel a get. So in a job that goes on after a failure, one that was given up could
+   * later write to an array that the program is using again.
+   */
+  final boolean borrowsForGets;
+
 
   private final Region region;
   private final Responder responder;
@@ -47,13 +55,14 @@ final class RdmaEngine {
   private volatile boolean closing;
   private boolean stopped;
 
-  RdmaEngine(Region region, UcpWorker worker, OperationPool pool) {
+  RdmaEngine(Region region, UcpWorker worker, OperationPool pool, HeapRegistrations heap) { this.heap = heap;
+ this.borrowsForGets = !region.job().survivesFailures();
     this.region = region;
     this.worker = worker;
     this.pool = pool;
     this.timeout = region.job().get(RdmaComponent.TIMEOUT);
     this.maySpin = region.maySpin();
-    this.responder = new Responder(region, worker, pool);
+    this.responder = new Responder(region, worker, pool, heap);
     this.lock = new ProgressLock(maySpin);
     this.changed = lock.newWaitSet();
   }
@@ -67,6 +76,17 @@ final class RdmaEngine {
       return !stopped && advanceForProgram();
     } finally {
       lock.unlock();
+    }
+  }
+
+  /** See {@link Region#pinPages}. Takes the lock, and lets others have it between extents. */
+  void onAllocated(long offset, long size) {
+    for (long done = 0; done < size; done += OperationPool.CHUNK) {
+      try (var _ = lock.acquire()) {
+        if (!stopped) {
+          heap.onAllocated(offset + done, Math.min(OperationPool.CHUNK, size - done));
+        }
+      }
     }
   }
 
@@ -98,6 +118,7 @@ final class RdmaEngine {
     long now = System.nanoTime();
     long elapsed = Math.min(now - maintainedAt, LONGEST_GAP_NANOS);
     maintainedAt = now;
+ heap.logRefusal();
     for (int i = 0; i < busy.size(); i++) {
       RdmaPipeline pipeline = busy.get(i);
       pipeline.maintain(elapsed);

@@ -9,8 +9,8 @@ import java.util.function.LongConsumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One request to UCX, with the registered buffer that its data pass through. UCX never sees the
- * program's memory, so a request that outlives its route cannot touch that. Operations are pooled,
+ * One request to UCX, with the registered buffer that its data pass through. UCX sees none of the
+ * program's memory but the heap, so a request that outlives its route cannot touch what was freed. Operations are pooled,
  * and guarded by the engine's lock.
  */
 final class RdmaOperation {
@@ -26,8 +26,9 @@ final class RdmaOperation {
     WAKE,
     /** A get that only shows that the peer answers. */
     PING,
-
-    /** A route's first request, with the address to which the replies go. */
+ /** A get of an entry of the peer's {@link KeyTable}. */
+ KEY,
+ /** A route's first request, with the address to which the replies go. */
     HELLO
   }
 
@@ -46,7 +47,12 @@ final class RdmaOperation {
   long operand;
   long expected;
 
-  /** Whether a card performs it. If not, the peer's {@link Responder} does. */
+  /** The part of this PE's heap that takes the place of the buffer, and its registration. */
+  @Nullable MemorySegment borrowed;
+
+  long borrowedRegistration;
+
+  /** Once it has started: whether a card performs it. If not, the peer's {@link Responder} does. */
   boolean oneSided;
 
   long replyTag;
@@ -87,14 +93,24 @@ final class RdmaOperation {
     this.registration = registration;
   }
 
-  /** Returns whether it may have changed the peer's memory although it is not complete. */
+  /** Returns whether it may have changed the peer's memory, or may yet change this PE's heap. */
   boolean isInDoubt() {
     return started
         && switch (kind) {
           case PUT, STORE -> true;
           case ATOMIC -> atomic != AtomicOperation.FETCH;
-          case GET, FLUSH, WAKE, PING, HELLO -> false;
+          case GET -> borrowed != null && Ucp.isRequest(request);
+ case FLUSH, WAKE, PING, KEY, HELLO -> false;
         };
+  }
+
+  MemorySegment data() {
+    return borrowed != null ? borrowed : buffer;
+  }
+
+  /** Returns what it counts against the limits. Borrowed memory only delays later operations. */
+  long weight() {
+    return borrowed != null ? bytes / 16 : buffer.byteSize();
   }
 
   /** Returns the size of what its request carries after the header. */
@@ -124,22 +140,22 @@ final class RdmaOperation {
       return;
     }
     switch (kind) {
-      case PUT -> route.put(offset, buffer.asSlice(0, bytes));
+      case PUT -> route.put(offset, data().asSlice(0, bytes));
       case STORE -> route.store(offset, bytes, operand);
-      case GET -> {
-        if (into != null) {
+      case GET -> { if (borrowed != null) { route.get(offset, borrowed); } else if (into != null) {
           NetworkEndpoint.repeatGet(route, offset, into.asSlice(intoOffset, bytes));
         }
       }
       case ATOMIC -> route.startAtomic(atomic, offset, bytes, operand, expected, result);
       case WAKE -> route.wake(operand == UcpTags.FORCED_WAKE);
-      case FLUSH, PING, HELLO -> {}
+      case FLUSH, PING, KEY, HELLO -> {}
     }
   }
 
   void reset() {
     awaited = false;
     into = null;
+ borrowed = null;
     result = null;
     caller = null;
     notBefore = 0;

@@ -39,6 +39,7 @@ final class RdmaPipeline {
   private final OperationQueue inFlight = new OperationQueue();
   private final WakeRequests wakes = new WakeRequests();
   private @Nullable UcpEndpoint connection;
+ private @Nullable RemoteKeys keys;
   private long bytes;
 
   // These are numbers of operations. All up to "retired" are complete, except that a retired
@@ -112,6 +113,15 @@ final class RdmaPipeline {
         && engine.hasRoom();
   }
 
+  /** Returns how many bytes from an offset the card is known to reach with one key. */
+  long oneSidedBytes(long offset) {
+    return keys == null || keys.keyAt(offset) == 0 ? 0 : keys.bytesInExtent(offset);
+  }
+
+  long lastSubmitted() {
+    return submitted;
+  }
+
   boolean hasRetired(long number) {
     return retired >= number;
   }
@@ -126,10 +136,13 @@ final class RdmaPipeline {
       operation.notBefore = flushWrites();
       fenced = false;
     }
-    append(operation);
-    if (operation.kind == Kind.GET) {
-      lastGet = submitted;
-    } else if (operation.oneSided) {
+    // A card's atomics would not be atomic with respect to a processor's.
+    boolean mayBeOneSided = keys != null && operation.kind != Kind.ATOMIC;
+    if (mayBeOneSided && requireNonNull(keys).beginLookUp(operation.offset)) {
+      append(engine.pool.take(Kind.KEY, operation.offset, KeyTable.ENTRY_BYTES));
+      operation.notBefore = submitted;
+    }
+    append(operation); if (operation.kind == Kind.GET) { lastGet = submitted; } else if (mayBeOneSided) {
       lastPut = submitted;
     } else {
       lastRequest = submitted;
@@ -224,7 +237,11 @@ final class RdmaPipeline {
     complete = false;
     List<RdmaOperation> operations = new ArrayList<>();
     inFlight.drainTo(operations);
-    operations.forEach(operation -> engine.worker.freeRequest(operation.request));
+    for (RdmaOperation operation : operations) {
+      if (!engine.worker.hasEnded(operation)) {
+        engine.worker.freeRequest(operation.request);
+      }
+    }
     queued.drainTo(operations);
     if (wakes.isPending()) {
       operations.add(takeWake(Long.MAX_VALUE));
@@ -238,7 +255,7 @@ final class RdmaPipeline {
       try {
         engine.markBusy(this);
         UcpEndpoint shared = engine.worker.connect(address.worker());
-        shared.useRegion(address);
+        keys = shared.useRegion(address);
         byte[] own = engine.worker.address().getBytes(US_ASCII);
         RdmaOperation hello = engine.pool.take(Kind.HELLO, 0, own.length);
         hello.buffer.copyFrom(MemorySegment.ofArray(own));
@@ -286,10 +303,10 @@ final class RdmaPipeline {
   }
 
   private void append(RdmaOperation operation) {
-    operation.oneSided = requireNonNull(connection).isOneSided(operation);
+    
     operation.number = ++submitted;
     queued.addLast(operation);
-    addBytesInUse(operation.buffer.byteSize());
+    addBytesInUse(operation.weight());
   }
 
   private void addBytesInUse(long more) {
@@ -338,10 +355,10 @@ final class RdmaPipeline {
         operation = inFlight.peek()) {
       inFlight.poll();
       retired = operation.number;
-      addBytesInUse(-operation.buffer.byteSize());
+      addBytesInUse(-operation.weight());
       if (operation.kind == Kind.FLUSH) {
         lastRetiredFlush = retired;
-      } else if (operation.kind == Kind.HELLO && !isBroken()) {
+      } else if (operation.kind == Kind.KEY) { useKey(operation); } else if (operation.kind == Kind.HELLO && !isBroken()) {
         health = Endpoint.Health.HEALTHY;
       }
       if (!operation.awaited) {
@@ -349,6 +366,14 @@ final class RdmaPipeline {
       } else if (operation.kind == Kind.ATOMIC) {
         operation.fetched = Words.load(operation.buffer, 0, operation.bytes);
       }
+    }
+  }
+
+  private void useKey(RdmaOperation lookUp) {
+    try {
+      requireNonNull(keys).finishLookUp(lookUp.offset, lookUp.buffer);
+    } catch (ShmemException _) {
+      // The peer's thread goes on serving that extent.
     }
   }
 

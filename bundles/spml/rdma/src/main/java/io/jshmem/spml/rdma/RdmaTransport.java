@@ -28,28 +28,23 @@ final class RdmaTransport implements Transport {
   private final RdmaEngine engine;
   private final RdmaProgressThread progress;
   private final String address;
+ private final Runnable stopWatching;
   private final AtomicBoolean closed = new AtomicBoolean();
 
   private RdmaTransport(Region region, Arena arena, UcpContext context, UcpWorker worker) {
     this.arena = arena;
     this.context = context;
-    MemorySegment memory = region.memory();
-    long registered = context.cards().isEmpty() ? 0 : region.pinnableBytes();
-    String key = "";
-    if (registered > 0) {
-      // UCX does not tell whether a device pins the pages or follows the mapping.
-      region.pinPages();
-      key = context.key(context.register(memory.asSlice(0, registered), true));
-    }
-    address =
-        new RdmaAddress(worker.address(), key, memory.address(), registered, memory.byteSize())
-            .text();
+    long pinnable = context.cards().isEmpty() ? 0 : region.pinnableBytes();
+    HeapRegistrations heap = new HeapRegistrations(context, arena, region, pinnable);
+    address = heap.address(worker.address()).text();
     if (address.length() > LONGEST_ADDRESS) {
       throw new ShmemException(
           "UCX's address takes %s bytes, and at most %s fit; name fewer devices in spml.rdma.devices"
               .formatted(address.length(), LONGEST_ADDRESS));
     }
-    engine = new RdmaEngine(region, worker, new OperationPool(context, arena));
+    engine = new RdmaEngine(region, worker, new OperationPool(context, arena), heap);
+    // UCX does not tell whether a device pins the pages or follows the mapping.
+    stopWatching = pinnable > 0 ? region.pinPages(engine::onAllocated) : () -> {};
     progress = new RdmaProgressThread(engine, region.job());
     progress.start();
   }
@@ -95,7 +90,8 @@ final class RdmaTransport implements Transport {
     if (closed.getAndSet(true)) {
       return;
     }
-    engine.beginClosing();
+    stopWatching.run();
+engine.beginClosing();
     progress.stop();
     try {
       drain();

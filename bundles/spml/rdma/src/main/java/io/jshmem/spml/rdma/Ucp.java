@@ -59,7 +59,8 @@ final class Ucp {
       UCP.add("ucp_ep_create", STATUS, POINTER, POINTER, POINTER);
   private static final CFunction EP_RKEY_UNPACK =
       UCP.add("ucp_ep_rkey_unpack", STATUS, POINTER, POINTER, POINTER);
-  private static final CFunction EP_PRINT_INFO =
+  private static final CFunction EP_QUERY = UCP.add("ucp_ep_query", STATUS, POINTER, POINTER);
+private static final CFunction EP_PRINT_INFO =
       UCP.add("ucp_ep_print_info", null, POINTER, POINTER);
   private static final CFunction EP_FLUSH = UCP.add("ucp_ep_flush_nbx", POINTER, POINTER, POINTER);
   private static final CFunction PUT =
@@ -275,6 +276,14 @@ final class Ucp {
     try {
       return (byte)
           EP_RKEY_UNPACK.handle().invokeExact(at(EP_RKEY_UNPACK), endpoint, buffer, keyOut);
+    } catch (Throwable t) {
+      throw unchecked(t);
+    }
+  }
+
+  byte epQuery(long endpoint, long attributes) {
+    try {
+      return (byte) EP_QUERY.handle().invokeExact(at(EP_QUERY), endpoint, attributes);
     } catch (Throwable t) {
       throw unchecked(t);
     }

@@ -24,6 +24,7 @@ final class UcpContext implements AutoCloseable {
 
   final Ucp ucp;
   final long handle;
+ final PinningLimit limit = PinningLimit.ofThisProcess();
   private final List<Long> registrations = new ArrayList<>();
 
   /** Creates a context. The settings are named without "UCX_", and override the environment. */
@@ -77,21 +78,18 @@ final class UcpContext implements AutoCloseable {
     try (Arena arena = Arena.ofConfined()) {
       MemorySegment params = MemMapParams.of(arena, memory, onDemand);
       MemorySegment out = arena.allocate(JAVA_LONG);
-      long limit = UcxLibc.lockedMemoryLimit();
+      
       ucp.check(
           ucp.memMap(handle, params.address(), out.address()),
           "register " + memory.byteSize() + " bytes",
-          (limit < 0
-                  ? "ulimit -l is unlimited, so free some memory"
-                  : "raise ulimit -l from " + limit / 1024 + " KiB")
-              + ", or lower memheap.size");
+          limit.cure());
       registrations.add(out.get(JAVA_LONG, 0));
       return registrations.getLast();
     }
   }
 
-  /** Returns, in Base64, the key with which a peer reaches registered memory. */
-  String key(long registration) {
+  /** Returns the key with which a peer reaches registered memory. */
+  byte[] key(long registration) {
     try (Arena arena = Arena.ofConfined()) {
       MemorySegment buffer = arena.allocate(JAVA_LONG);
       MemorySegment size = arena.allocate(JAVA_LONG);
@@ -102,7 +100,7 @@ final class UcpContext implements AutoCloseable {
       long packed = buffer.get(JAVA_LONG, 0);
       byte[] key = CFunction.view(packed, size.get(JAVA_LONG, 0)).toArray(JAVA_BYTE);
       ucp.rkeyBufferRelease(packed);
-      return Base64.getEncoder().encodeToString(key);
+      return key;
     }
   }
 

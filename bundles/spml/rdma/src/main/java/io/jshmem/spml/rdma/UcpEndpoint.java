@@ -1,5 +1,8 @@
 package io.jshmem.spml.rdma;
 
+import org.jspecify.annotations.Nullable;
+import static java.util.Objects.requireNonNull;
+
 import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
 
@@ -16,8 +19,7 @@ import java.util.regex.Pattern;
  * engine's lock.
  */
 final class UcpEndpoint {
-  /** Matches a UCX lane for one-sided operations on a card, in the output of ucp_ep_print_info. */
-  private static final Pattern CARD_LANE = Pattern.compile("lane\\[\\d+].*:[rd]c_\\w+/.* rma");
+
 
   private static final String CURE = "give both PEs a common transport and network";
 
@@ -27,10 +29,8 @@ final class UcpEndpoint {
   private final MemorySegment failure;
   private boolean discarded;
 
-  // The part of the peer's region that the card can access.
-  private long key;
-  private long base;
-  private long registered;
+  /** Null if no card reaches the peer's region. */
+ private @Nullable RemoteKeys keys;
 
   /**
    * Starts to connect, without waiting for the peer. UCX sets {@code failure} if the link fails.
@@ -50,34 +50,15 @@ final class UcpEndpoint {
     }
   }
 
-  /** Enables one-sided access to the peer's region, if it is registered and a card reaches it. */
-  void useRegion(RdmaAddress address) {
-    if (key == 0
-        && address.registered() > 0
-        && CARD_LANE.matcher(UcxLibc.printed(out -> ucp.epPrintInfo(endpoint, out))).find()) {
-      try (Arena arena = Arena.ofConfined()) {
-        MemorySegment out = arena.allocate(JAVA_LONG);
-        ucp.check(
-            ucp.epRkeyUnpack(endpoint, decode(arena, address.key()), out.address()),
-            "read the peer's key",
-            CURE);
-        key = out.get(JAVA_LONG, 0);
-        base = address.base();
-        registered = address.registered();
-      }
+  /** Returns the keys to the peer's region, or null if no card reaches it. */
+  @Nullable RemoteKeys useRegion(RdmaAddress address) {
+    if (keys == null && address.pinnable() > 0 && UcpLanes.hasCard(ucp, endpoint)) {
+      keys = new RemoteKeys(ucp, endpoint, address);
     }
+    return keys;
   }
 
-  /**
-   * Returns whether the card can perform an operation without the peer's processor. Atomics never
-   * go that way, because a card's atomics are not atomic with respect to a processor's.
-   */
-  boolean isOneSided(RdmaOperation operation) {
-    return switch (operation.kind) {
-      case PUT, STORE, GET, PING -> operation.offset + operation.bytes <= registered;
-      case ATOMIC, HELLO, FLUSH, WAKE -> false;
-    };
-  }
+
 
   /** Returns whether UCX has found the link broken. */
   boolean hasFailed() {
@@ -97,9 +78,10 @@ final class UcpEndpoint {
   long start(RdmaOperation operation, long requestTag) {
     long plain = worker.plainParams.address();
     return switch (operation.kind) {
-      case PUT, STORE, GET, PING ->
-          operation.oneSided ? transfer(operation) : request(operation, requestTag);
-      case ATOMIC, HELLO -> request(operation, requestTag);
+      case PUT, STORE, GET, PING, KEY, ATOMIC, HELLO -> {
+ long key = keys == null ? 0 : keys.keyFor(operation);
+ operation.oneSided = key != 0;
+ yield key != 0 ? transfer(operation, key) : request(operation, requestTag); }
       case FLUSH -> ucp.epFlush(endpoint, plain);
       case WAKE -> ucp.tagSend(endpoint, 0, 0, operation.operand, plain);
     };
@@ -110,11 +92,7 @@ final class UcpEndpoint {
     return send(operation, operation.buffer, operation.replyBytes(), operation.replyTag);
   }
 
-  void destroyKey() {
-    if (key != 0) {
-      ucp.rkeyDestroy(key);
-    }
-  }
+  void destroyKeys() { if (keys != null) { keys.destroy(); } }
 
   /**
    * Sends a request, and posts the receive for its reply. Only that receive is tracked, because a
@@ -136,16 +114,18 @@ final class UcpEndpoint {
     return ucp.tagSend(endpoint, from.address(), bytes, tag, params(operation));
   }
 
-  private long transfer(RdmaOperation operation) {
-    long buffer = operation.buffer.address();
-    long remote = base + operation.offset;
+  private long transfer(RdmaOperation operation, long key) { long buffer = operation.data().address(); long remote = requireNonNull(keys).addressOf(operation);
     return operation.kind == RdmaOperation.Kind.PUT || operation.kind == RdmaOperation.Kind.STORE
         ? ucp.put(endpoint, buffer, operation.bytes, remote, key, params(operation))
         : ucp.get(endpoint, buffer, operation.bytes, remote, key, params(operation));
   }
 
   private long params(RdmaOperation operation) {
-    RequestParams.setRegistration(worker.params, operation.registration);
+    long registration = operation.borrowed != null ? operation.borrowedRegistration : operation.registration;
+    if (registration == 0) {
+      return worker.plainParams.address();
+    }
+    RequestParams.setRegistration(worker.params, registration);
     return worker.params.address();
   }
 

@@ -1,5 +1,7 @@
 package io.jshmem.spml.rdma;
 
+import java.util.List;
+
 import io.jshmem.ShmemException;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
@@ -66,5 +68,11 @@ final class UcpLibrary {
     UcxLibc.setenv("UCX_LOG_FILE", "stderr", false);
     // A connect that blocked would hold up the routes to all other peers.
     UcxLibc.setenv("UCX_TCP_CONN_NB", "yes", false);
+    if (PinningLimit.ofThisProcess().isTight()) {
+      // By default the queues of one card pin some 50 MiB.
+      for (String setting : List.of("RX_QUEUE_LEN", "RX_BUFS_GROW", "TX_BUFS_GROW", "TX_MIN_BUFS")) {
+        UcxLibc.setenv("UCX_IB_" + setting, "64", false);
+      }
+    }
   }
 }

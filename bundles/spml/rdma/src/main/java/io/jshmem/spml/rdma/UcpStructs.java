@@ -155,6 +155,37 @@ final class UcpStructs {
     }
   }
 
+  /** The answer to a query of an endpoint. Its {@code transports} are new in UCX 1.14. */
+  static final class EndpointAttributes {
+    static final StructLayout LAYOUT =
+        structLayout(
+                UINT64.withName("field_mask"),
+                paddingLayout(32 + 2 * 128),
+                POINTER.withName("transports.entries"),
+                INT.withName("transports.num_entries"),
+                paddingLayout(4),
+                SIZE.withName("transports.entry_size"))
+            .withName("ucp_ep_attr_t");
+
+    private static final VarHandle FIELD_MASK = field(LAYOUT, "field_mask");
+    private static final VarHandle ENTRIES = field(LAYOUT, "transports.entries");
+    private static final VarHandle COUNT = field(LAYOUT, "transports.num_entries");
+    private static final VarHandle ENTRY_SIZE = field(LAYOUT, "transports.entry_size");
+    private static final long UCP_EP_ATTR_FIELD_TRANSPORTS = 1 << 3;
+
+    private EndpointAttributes() {}
+
+    /** Asks for the first field of each lane's entry, which points to its transport's name. */
+    static MemorySegment askingForTransports(Arena arena, MemorySegment names) {
+      MemorySegment attributes = allocate(arena);
+      FIELD_MASK.set(attributes, 0L, UCP_EP_ATTR_FIELD_TRANSPORTS);
+      ENTRIES.set(attributes, 0L, names.address());
+      COUNT.set(attributes, 0L, (int) (names.byteSize() / Long.BYTES));
+      ENTRY_SIZE.set(attributes, 0L, (long) Long.BYTES);
+      return attributes;
+    }
+  }
+
   /** The parameters of one put, get, send or receive. */
   static final class RequestParams {
     static final StructLayout LAYOUT =

@@ -151,7 +151,7 @@ final class UcpWorker implements AutoCloseable {
   /** Destroys the worker and its endpoints, without waiting for any peer. */
   @Override
   public void close() {
-    connections.forEach(UcpEndpoint::destroyKey);
+    connections.forEach(UcpEndpoint::destroyKeys);
     ucp.workerDestroy(handle);
   }
 

@@ -47,7 +47,8 @@ final class UcpHeaderTest {
   @Test
   void everyFieldOfAStructHasItsOffsetAndSize() throws Exception {
     Map<String, StructLayout> structs = constants(StructLayout.class);
-    assertThat(structs).hasSize(8);
+    assertThat(structs).hasSize(9);
+ structs.keySet().removeIf(this::isNewerThanTheHeader);
     for (StructLayout struct : structs.values()) {
       String type = struct.name().orElseThrow();
       require("sizeof(" + type + ") <= " + UcpStructs.ALLOCATED_BYTES);
@@ -74,7 +75,8 @@ final class UcpHeaderTest {
   void everyConstantHasItsValue() throws Exception {
     Map<String, Number> constants = constants(Number.class);
     constants.keySet().removeIf(name -> !name.matches(".*\\.(UC[PS]_.*|POLLIN|RLIMIT_MEMLOCK)"));
-    assertThat(constants).hasSizeGreaterThan(20);
+    constants.keySet().removeIf(this::isNewerThanTheHeader);
+ assertThat(constants).hasSizeGreaterThan(20);
     constants.forEach(
         (name, value) -> require(name.substring(name.indexOf('.') + 1) + " == " + value));
     assertCompiles();
@@ -108,6 +110,11 @@ final class UcpHeaderTest {
       source.append("}\n");
     }
     assertCompiles();
+  }
+
+  /** Debian 12 has UCX 1.13. With CPATH set to a later one's headers, these are checked too. */
+  private boolean isNewerThanTheHeader(String constant) {
+    return constant.startsWith("EndpointAttributes.") && !headers.contains("UCP_EP_ATTR_FIELD_TRANSPORTS");
   }
 
   private void requireType(String expression, MemoryLayout layout) {

@@ -81,7 +81,7 @@ class TestRegion implements Region, Job {
   }
 
   @Override
-  public void pinPages() {}
+  public Runnable pinPages(AllocationListener listener) { return () -> {}; }
 
   @Override
   public Optional<InetAddress> networkAddress() {
