@@ -119,7 +119,10 @@ public final class ControlNode {
     return Optional.ofNullable(self);
   }
 
-  /** Does what is due, and returns whether there was any work. Call it at least every 20 ms, unless it {@link #isAtRest} in a job that survives no failure. */
+  /**
+   * Does what is due, and returns whether there was any work. Call it at least every 20 ms, unless
+   * it {@link #isAtRest} in a job that survives no failure.
+   */
   public boolean poll() {
     boolean worked = requests.hasSubmissions();
     long now = setup.clock.getAsLong();

@@ -172,7 +172,8 @@ final class Bootstrap {
         .log()
         .load(new JobState(resources.state().names(), resources.state().objects(), initialMembers));
     int[] hosts = initialMembers.stream().mapToInt(member -> member.host().hashCode()).toArray();
- joined = new JoinedPe(resources, Regions.jobId(heaps), MembershipView.atStart(job, hosts), teardown);
+    joined =
+        new JoinedPe(resources, Regions.jobId(heaps), MembershipView.atStart(job, hosts), teardown);
     plan = joined.transports.plan(job, components.transports(), true);
     return plan.start();
   }

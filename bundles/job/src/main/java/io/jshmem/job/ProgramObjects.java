@@ -48,7 +48,9 @@ final class ProgramObjects {
     JobMode mode = JobMode.of(job);
     SelectedComponents components = resources.components();
     teams =
-        new Teams( data.pe(), PeResources.host(resources.rendezvous()).hashCode(),
+        new Teams(
+            data.pe(),
+            PeResources.host(resources.rendezvous()).hashCode(),
             data.routes(),
             data.members(),
             data.policy(),

@@ -37,9 +37,16 @@ public record DataPlane(
     AtomicSelection atomics,
     MessageEngine messageEngine) {
 
-  /** Starts the progress thread, which runs a check at each tick and ring. Closing the result ends it. */
+  /**
+   * Starts the progress thread, which runs a check at each tick and ring. Closing the result ends
+   * it.
+   */
   public AutoCloseable startProgressThread(Runnable check) {
-    Runnable checks = () -> { presence.watch(); check.run(); };
+    Runnable checks =
+        () -> {
+          presence.watch();
+          check.run();
+        };
     return new ProgressThread(job.pe(), waits, checks, policy::onThreadFailure);
   }
 

@@ -24,7 +24,8 @@ public interface Consensus extends AutoCloseable {
 
   /**
    * Does due work, applies committed entries, and returns whether there was any work. Called at
-   * least every 20 ms, but less often for the model NONE while all is idle. A removed PE gets entries up to that of its removal.
+   * least every 20 ms, but less often for the model NONE while all is idle. A removed PE gets
+   * entries up to that of its removal.
    */
   boolean poll();
 

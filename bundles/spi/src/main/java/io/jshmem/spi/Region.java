@@ -11,7 +11,7 @@ import org.osgi.annotation.versioning.ProviderType;
  */
 @ProviderType
 public interface Region {
-  /** Is called before any peer learns of the range, and may block briefly. */
+  /** Is called before the range is zeroed and any peer learns of it. It may block briefly. */
   interface AllocationListener {
     void onAllocated(long offset, long bytes);
   }
@@ -34,7 +34,8 @@ public interface Region {
   Runnable pinPages(AllocationListener listener);
 
   /**
-   * Returns how many bytes from the region's start a device may pin. The rest lies in a file on a disk.
+   * Returns how many bytes from the region's start a device may pin. The rest lies in a file on a
+   * disk, or in memory that has no room for all its pages.
    */
   default long pinnableBytes() {
     return memory().byteSize();

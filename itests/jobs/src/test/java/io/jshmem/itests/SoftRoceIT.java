@@ -37,8 +37,7 @@ final class SoftRoceIT {
         .isZero();
 
     // Nobody names the transport: the device alone makes it a candidate.
-    String options =
-        "-n 2 -p spml=^shm" + (Command.THOROUGH ? "" : " --threads");
+    String options = "-n 2 -p spml=^shm" + (Command.THOROUGH ? "" : " --threads");
     String output =
         Command.of(
                 "-cp",
@@ -88,7 +87,12 @@ final class SoftRoceIT {
     requireGuest();
     String prefix = System.getProperty("ucx.prefix", "");
     String output =
-        Command.of("itests/softroce-vm", "bash", Cluster.resource("stopped.sh"), Command.PROGRAMS, prefix)
+        Command.of(
+                "itests/softroce-vm",
+                "bash",
+                Cluster.resource("stopped.sh"),
+                Command.PROGRAMS,
+                prefix)
             .env("SOFTROCE_TIMEOUT", Integer.toString(2 * LIMIT_SECONDS))
             .finish(Duration.ofSeconds(2 * LIMIT_SECONDS + 100))
             .succeeded();

@@ -1,11 +1,10 @@
 package io.jshmem.testkit;
 
-import java.util.function.IntUnaryOperator;
-
 import io.jshmem.ShmemException;
 import io.jshmem.spi.Group;
 import io.jshmem.spi.Pe;
 import java.util.Arrays;
+import java.util.function.IntUnaryOperator;
 
 /** One member's view of a team. A call is described by its number. */
 final class InMemoryGroup implements Group {
@@ -14,9 +13,11 @@ final class InMemoryGroup implements Group {
   private final int[] members;
   private final long[] offsets;
   private final int[] contexts;
- private final IntUnaryOperator hostOfPe;
+  private final IntUnaryOperator hostOfPe;
 
-  InMemoryGroup(Pe pe, int rank, int[] members, long[] offsets, int[] contexts, IntUnaryOperator hostOfPe) { this.hostOfPe = hostOfPe;
+  InMemoryGroup(
+      Pe pe, int rank, int[] members, long[] offsets, int[] contexts, IntUnaryOperator hostOfPe) {
+    this.hostOfPe = hostOfPe;
     this.pe = pe;
     this.rank = rank;
     this.members = members;
@@ -44,9 +45,12 @@ final class InMemoryGroup implements Group {
     return members[member];
   }
 
-  @Override public int host(int member) { return hostOfPe.applyAsInt(members[member]); }
+  @Override
+  public int host(int member) {
+    return hostOfPe.applyAsInt(members[member]);
+  }
 
-@Override
+  @Override
   public long offset(int member) {
     return offsets[member];
   }

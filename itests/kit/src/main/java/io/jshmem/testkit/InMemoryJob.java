@@ -1,7 +1,5 @@
 package io.jshmem.testkit;
 
-import java.util.function.IntUnaryOperator;
-
 import io.jshmem.spi.FailureListener;
 import io.jshmem.spi.Group;
 import io.jshmem.spi.LockSite;
@@ -9,6 +7,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.function.Consumer;
 import java.util.function.IntConsumer;
+import java.util.function.IntUnaryOperator;
 import java.util.stream.IntStream;
 
 /**
@@ -21,9 +20,9 @@ public final class InMemoryJob {
   private final InMemoryPe[] pes;
   private final PutsInFlight puts;
   private final PeScheduler scheduler;
- private IntUnaryOperator hosts = _ -> 0;
- private long bytesAcrossHosts;
- private long wakesAcrossHosts;
+  private IntUnaryOperator hosts = _ -> 0;
+  private long bytesAcrossHosts;
+  private long wakesAcrossHosts;
 
   /** Creates a job in which each PE can reserve so many bytes. */
   public InMemoryJob(int size, long regionBytes, Delivery delivery, long seed) {

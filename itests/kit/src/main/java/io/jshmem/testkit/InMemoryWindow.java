@@ -73,7 +73,9 @@ final class InMemoryWindow implements Window {
   }
 
   @Override
-  public void wake() { job.count(origin.number, target, 0, 1); }
+  public void wake() {
+    job.count(origin.number, target, 0, 1);
+  }
 
   @Override
   public void requestProgress() {
@@ -119,7 +121,7 @@ final class InMemoryWindow implements Window {
   }
 
   private void write(boolean ordered, long bytes, Runnable effect) {
- job.count(origin.number, target, bytes, 0);
+    job.count(origin.number, target, bytes, 0);
     if (delayed) {
       job.puts().add(origin.number, target, ordered, effect);
     } else {

@@ -19,7 +19,7 @@ public final class Bench {
       Stopwatch watch = new Stopwatch(shmem, Pattern.compile(args[0]), Integer.parseInt(args[1]));
       new OneSidedRows(shmem, watch).run();
       new MessageRows(shmem, watch).run();
- new CollectiveRows(shmem, watch).run();
+      new CollectiveRows(shmem, watch).run();
       watch.requireAnyRow();
     }
   }

@@ -75,7 +75,7 @@ public final class Doctor {
     long bytes = limit.get();
     String state =
         mebibytes(bytes)
-            + " allowed; only rdma locks any, "
+            + " allowed; only rdma locks any, what is in use of "
             + mebibytes(needs.regionBytes())
             + " for each PE";
     return bytes > needs.regionBytes()

@@ -46,9 +46,8 @@ public final class ControlThread implements JobLog, AutoCloseable {
   private static final long IDLE_PARK_NANOS = 20_000_000;
   private static final long BUSY_PARK_NANOS = 100_000;
 
-/** Where no failure has to be noticed, a PE with nothing under way parks this long. */
- private static final long ASLEEP_PARK_NANOS = 250_000_000;
-
+  /** Where no failure has to be noticed, a PE with nothing under way parks this long. */
+  private static final long ASLEEP_PARK_NANOS = 250_000_000;
 
   /**
    * For this long after some work, the thread yields instead of parking: more is likely to come
@@ -406,21 +405,27 @@ public final class ControlThread implements JobLog, AutoCloseable {
     try {
       while (!closed) {
         boolean worked;
-        boolean isBatch; boolean maySleep; isWoken = false;
+        boolean isBatch;
+        boolean maySleep;
+        isWoken = false;
         lockFirst();
         try {
           worked = poll(present);
           isBatch = faults == FaultModel.CRASH && changes == present.state().controlChanges();
           changes = present.state().controlChanges();
- maySleep = faults == FaultModel.NONE && present.isAtRest(); } finally {
+          maySleep = faults == FaultModel.NONE && present.isAtRest();
+        } finally {
           lock.unlock();
         }
         long now = System.nanoTime();
         if (worked && !isBatch) {
           lastWork = now;
-        } else if (!isWoken && maySleep && isSilentSince(now - 2 * RegionChannel.SILENCE_NANOS, lastWork)) {
+        } else if (!isWoken
+            && maySleep
+            && isSilentSince(now - 2 * RegionChannel.SILENCE_NANOS, lastWork)) {
           LockSupport.parkNanos(ASLEEP_PARK_NANOS);
-        } else if (!isWoken) { idle(now - lastWork, worked);
+        } else if (!isWoken) {
+          idle(now - lastWork, worked);
         }
       }
     } catch (RuntimeException | Error e) {
@@ -443,7 +448,7 @@ public final class ControlThread implements JobLog, AutoCloseable {
     }
     boolean worked = present.poll();
     RegionChannel messages = channel;
- worked |= messages != null && messages.isReceiving();
+    worked |= messages != null && messages.isReceiving();
     if (usesNetwork() && !isSettled(present)) {
       worked |= present.hasSubmissions();
     }
@@ -456,7 +461,7 @@ public final class ControlThread implements JobLog, AutoCloseable {
 
   private boolean isSilentSince(long time, long lastWork) {
     RegionChannel messages = channel;
-    return lastWork - time < 0 && messages != null && messages.receivedAt() - time < 0;
+    return lastWork - time < 0 && messages != null && messages.maySleepAfter(time);
   }
 
   private void idle(long idleNanos, boolean hasAppliedBatch) {

@@ -63,6 +63,7 @@ public final class RegionChannel implements ControlChannel {
 
   private static final long PARK_NANOS = 100_000;
   private static final long LONGEST_PARK_NANOS = 20_000_000;
+
   /** After a silence this long a receiver may be asleep, so the sender wakes it. */
   static final long SILENCE_NANOS = 500_000_000;
 
@@ -84,8 +85,8 @@ public final class RegionChannel implements ControlChannel {
   private final AtomicLong queuedBytes = new AtomicLong();
   private final Map<Integer, Batch> openBatches = new HashMap<>();
   private volatile boolean closed;
- private final Map<Integer, Long> sentAt = new ConcurrentHashMap<>();
- private volatile long receivedAt = System.nanoTime();
+  private final Map<Integer, Long> sentAt = new ConcurrentHashMap<>();
+  private volatile long receivedAt = System.nanoTime();
   private boolean hasNewPiece;
 
   public RegionChannel(
@@ -146,8 +147,9 @@ public final class RegionChannel implements ControlChannel {
     return own.load(layout.controlFlag()) != 0;
   }
 
-  long receivedAt() {
-    return receivedAt;
+  /** Returns whether nothing has come since a time, and a ring would still be heard. */
+  boolean maySleepAfter(long time) {
+    return !pe.isClosed() && receivedAt - time < 0;
   }
 
   /** Returns whether a piece of a longer message has come since the last call. The next is near. */
@@ -309,7 +311,7 @@ public final class RegionChannel implements ControlChannel {
       return;
     }
     receivedAt = System.nanoTime();
- own.store(layout.controlFlag(), 0);
+    own.store(layout.controlFlag(), 0);
     own.quiet();
     for (int from = 0; from < pe.job().size(); from++) {
       long word = own.load(slot(from));

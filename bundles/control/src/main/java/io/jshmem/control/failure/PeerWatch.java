@@ -18,7 +18,7 @@ public interface PeerWatch extends AutoCloseable {
   /** Called once the PE is in the job, just before {@code Rendezvous.joined}. */
   default void open() {}
 
-  /** Called by the control thread about ten times a second. */
+  /** Called by the control thread several times a second. */
   default void poll() {}
 
   /** See {@link Effects#onMembers}. */

@@ -31,7 +31,7 @@ public final class ControlPlane implements AutoCloseable {
     /** Called after each poll of the log. */
     void afterPoll();
 
-    /** Called about ten times a second. */
+    /** Called several times a second. */
     void periodically();
 
     /** Called once the log is closed and the routes are given up. It may block briefly. */

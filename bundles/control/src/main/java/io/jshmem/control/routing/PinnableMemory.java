@@ -12,13 +12,14 @@ import java.nio.file.Path;
 
 /**
  * How much of a PE's region a device may pin. Linux refuses to pin a writable mapping of a file on
- * a disk, or in older versions may lose the device's writes. Thread-safe.
+ * a disk, or in older versions may lose the device's writes. And pinned pages are never given back,
+ * so the folder must have room for all that the PEs of this host may ever use. Thread-safe.
  */
 final class PinnableMemory {
   private final Job job;
   private final Regions regions;
 
-  /** Computed once, so that a swap does not repeat the warning. */
+  /** Computed once, because pages that were pinned stay, and count as used space from then on. */
   private long bytes = -1;
 
   PinnableMemory(Job job, Regions regions) {
@@ -41,8 +42,15 @@ final class PinnableMemory {
     Path folder = requireNonNull(Path.of(requireNonNull(regions.info().get("path"))).getParent());
     String fault;
     try {
-      if (Files.getFileStore(folder).type().equals("tmpfs")) { return wanted; }
- fault = "is not on tmpfs";
+      FileStore store = Files.getFileStore(folder);
+      if (!store.type().equals("tmpfs")) {
+        fault = "is not on tmpfs";
+      } else if (store.getUsableSpace() < wanted
+          || store.getTotalSpace() / regions.sameHostPes().count() < wanted) {
+        fault = "has no room for all " + wanted + " bytes of each PE here";
+      } else {
+        return wanted;
+      }
     } catch (IOException e) {
       fault = "cannot be examined (" + e + ")";
     }

@@ -41,7 +41,9 @@ record TransportRegion(
   }
 
   @Override
-  public Runnable pinPages(AllocationListener listener) { return regions.pinPages(listener); }
+  public Runnable pinPages(AllocationListener listener) {
+    return regions.pinPages(listener);
+  }
 
   @Override
   public long pinnableBytes() {

@@ -73,7 +73,7 @@ final class NamedSpace {
   void zero(List<Integer> pes, long offset, long bytes, String what) {
     // Finding out by writing can take minutes, and fills the disk or the memory for everybody.
     Map<Path, Long> needed = new HashMap<>();
-    long each = wholePages(offset, bytes);
+    long each = regions.hasPinnedPages() ? 0 : wholePages(offset, bytes);
     for (int pe : pes) {
       Part part = part(pe);
       if (part != null && part.folder.lacks(needed.merge(part.folder.path(), each, Long::sum))) {

@@ -118,7 +118,7 @@ public final class ConfiguredJob implements Job {
 
   /** Returns whether the job continues after a PE dies, which a job of one PE cannot. */
   @Override
-public boolean survivesFailures() {
+  public boolean survivesFailures() {
     return size > 1 && get(Parameters.ON_FAILURE).equals("continue");
   }
 

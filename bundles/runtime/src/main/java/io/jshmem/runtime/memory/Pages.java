@@ -1,13 +1,12 @@
 package io.jshmem.runtime.memory;
 
 import io.jshmem.spi.Region;
-import java.util.List;
-import java.util.concurrent.CopyOnWriteArrayList;
-
 import java.io.IOException;
 import java.io.RandomAccessFile;
 import java.lang.foreign.MemorySegment;
 import java.util.BitSet;
+import java.util.List;
+import java.util.concurrent.CopyOnWriteArrayList;
 
 /**
  * The pages of a sparse file that is mapped. Touching one for which the file system has no room
@@ -23,7 +22,7 @@ final class Pages {
   private final BitSet committed = new BitSet();
   private final byte[] zeros = new byte[(int) PAGE];
   private boolean pinned;
- private final List<Region.AllocationListener> listeners = new CopyOnWriteArrayList<>();
+  private final List<Region.AllocationListener> listeners = new CopyOnWriteArrayList<>();
 
   /** Takes a file and its mapping. */
   Pages(RandomAccessFile file, MemorySegment region) {
@@ -52,8 +51,8 @@ final class Pages {
 
   /** Makes a range zero and safe to touch. */
   void zero(long offset, long bytes) throws IOException {
-    commitZeroed(offset, bytes);
     listeners.forEach(listener -> listener.onAllocated(offset, bytes));
+    commitZeroed(offset, bytes);
   }
 
   private synchronized void commitZeroed(long offset, long bytes) throws IOException {

@@ -1,7 +1,5 @@
 package io.jshmem.runtime.memory;
 
-import io.jshmem.spi.Region;
-
 import static java.util.Objects.requireNonNull;
 
 import io.jshmem.StartupException;
@@ -12,6 +10,7 @@ import io.jshmem.spi.Allocator;
 import io.jshmem.spi.Job;
 import io.jshmem.spi.MemheapComponent;
 import io.jshmem.spi.Parameter;
+import io.jshmem.spi.Region;
 import java.io.Closeable;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -49,7 +48,7 @@ public final class Regions implements Closeable {
   private @Nullable RegionFile file;
   private volatile boolean pinned;
 
-  private boolean hasPinnedPages;
+  private volatile boolean hasPinnedPages;
 
   /**
    * Takes the file of this PE's named part, if that outlasts the job, and the liveness locks, if
@@ -210,7 +209,9 @@ public final class Regions implements Closeable {
     return file().pages().pin(listener);
   }
 
-
+  public boolean hasPinnedPages() {
+    return hasPinnedPages;
+  }
 
   /** Gives whole pages of this PE's named part back to the file system, unless they are pinned. */
   public synchronized void discardNamedPages(long offset, long bytes) {

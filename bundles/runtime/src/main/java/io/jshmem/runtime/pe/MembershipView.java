@@ -23,7 +23,7 @@ public final class MembershipView {
   private final int me;
   private final AtomicReferenceArray<Incarnation> incarnations;
   private final AtomicIntegerArray pins;
- private final int[] firstHosts;
+  private final int[] firstHosts;
   private final AtomicInteger changes = new AtomicInteger();
 
   /** The PEs that this one has given up, and that the log has not expelled. */
@@ -40,7 +40,9 @@ public final class MembershipView {
     this(me, known, new int[known.size()]);
   }
 
-  private MembershipView(int me, List<Incarnation> known, int[] firstHosts) { this.me = me; this.firstHosts = firstHosts;
+  private MembershipView(int me, List<Incarnation> known, int[] firstHosts) {
+    this.me = me;
+    this.firstHosts = firstHosts;
     incarnations = new AtomicReferenceArray<>(known.toArray(Incarnation[]::new));
     pins = new AtomicIntegerArray(known.size());
     changes.set(known.stream().allMatch(incarnation -> incarnation.isLiving(0)) ? 0 : 1);
@@ -48,7 +50,9 @@ public final class MembershipView {
 
   /** Returns the view at the start of a job, when no PE has failed. */
   public static MembershipView atStart(Job job, int[] hosts) {
-    return new MembershipView(job.pe(), Collections.nCopies(job.size(), new Incarnation(0, false)), hosts); }
+    return new MembershipView(
+        job.pe(), Collections.nCopies(job.size(), new Incarnation(0, false)), hosts);
+  }
 
   /** Returns where a PE started the job. A PE that came later does not know, and gets 0 for all. */
   public int firstHost(int pe) {

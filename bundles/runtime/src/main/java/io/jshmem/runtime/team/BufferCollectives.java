@@ -31,7 +31,9 @@ record BufferCollectives(TeamState state) {
         });
     run(
         collectives -> {
-          if (root == state.rank() && !into.equals(source)) { into.copyFrom(source); }
+          if (root == state.rank() && !into.equals(source)) {
+            into.copyFrom(source);
+          }
           collectives.broadcast(CollectiveCall.BROADCAST.on(element, root), root, into);
         });
   }

@@ -28,7 +28,7 @@ public final class TeamState implements Group, TeamAgreements.VotingTeam {
   private final int rank;
   private final TeamAgreements agreements;
   private final int[] incarnations;
- private final int[] hosts;
+  private final int[] hosts;
   private final long[] offsets;
   private final int[] contexts;
   private final Collectives collectives;
@@ -45,7 +45,7 @@ public final class TeamState implements Group, TeamAgreements.VotingTeam {
     this.agreements = agreements;
     this.incarnations = slots.stream().mapToInt(TeamSlot::incarnation).toArray();
     this.hosts = slots.stream().mapToInt(TeamSlot::host).toArray();
-this.pe = pe;
+    this.pe = pe;
     this.membership = membership;
     this.members = members;
     this.rank = members.memberOf(pe.job().pe()).orElseThrow();
@@ -225,9 +225,12 @@ this.pe = pe;
     return members.worldPe(member);
   }
 
-  @Override public int host(int member) { return hosts[member]; }
+  @Override
+  public int host(int member) {
+    return hosts[member];
+  }
 
-@Override
+  @Override
   public long offset(int member) {
     return offsets[member];
   }

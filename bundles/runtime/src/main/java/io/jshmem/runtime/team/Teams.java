@@ -14,7 +14,6 @@ import io.jshmem.spi.ScollComponent;
 import java.lang.foreign.MemorySegment;
 import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -36,7 +35,7 @@ public final class Teams {
   private static final long NOT_RESERVED = 0;
 
   private final LocalPe pe;
- private final int host;
+  private final int host;
   private final Routes routes;
   private final MembershipView membership;
   private final FailurePolicy policy;
@@ -49,7 +48,9 @@ public final class Teams {
   /** The teams that still have working memory, and its size. */
   private final Map<TeamState, Long> reservedBytes = new ConcurrentHashMap<>();
 
-  public Teams( LocalPe pe, int host,
+  public Teams(
+      LocalPe pe,
+      int host,
       Routes routes,
       MembershipView membership,
       FailurePolicy policy,
@@ -57,7 +58,7 @@ public final class Teams {
       MessageEngine messageEngine,
       TeamAgreements agreements) {
     this.pe = pe;
- this.host = host;
+    this.host = host;
     this.routes = routes;
     this.membership = membership;
     this.policy = policy;
@@ -85,7 +86,8 @@ public final class Teams {
     try {
       long bytes = component.bytes(pe.job().size());
       List<TeamAgreements.Vote> votes =
-          agreements.collectVotes(() -> tryReserve(bytes) + "," + lastContext.incrementAndGet() + "," + host);
+          agreements.collectVotes(
+              () -> tryReserve(bytes) + "," + lastContext.incrementAndGet() + "," + host);
       List<TeamSlot> slots = votes.stream().map(Teams::slotOf).toList();
       TeamMembers members =
           TeamMembers.of(votes.stream().mapToInt(vote -> vote.voter().pe()).toArray());
@@ -130,7 +132,12 @@ public final class Teams {
     }
     List<TeamSlot> slots = new ArrayList<>();
     for (int rank = 0; rank < parent.size(); rank++) {
-      slots.add(new TeamSlot(parent.incarnation(rank), parent.host(rank), pairs[2 * rank], (int) pairs[2 * rank + 1]));
+      slots.add(
+          new TeamSlot(
+              parent.incarnation(rank),
+              parent.host(rank),
+              pairs[2 * rank],
+              (int) pairs[2 * rank + 1]));
     }
     requireRoom(parent.members(), slots, offset, bytes);
     if (ranks.length == 0) {
@@ -186,7 +193,10 @@ public final class Teams {
   private static TeamSlot slotOf(TeamAgreements.Vote vote) {
     String[] fields = vote.value().split(",", -1);
     return new TeamSlot(
-        vote.voter().incarnation(), Integer.parseInt(fields[2]), Long.parseLong(fields[0]), Integer.parseInt(fields[1]));
+        vote.voter().incarnation(),
+        Integer.parseInt(fields[2]),
+        Long.parseLong(fields[0]),
+        Integer.parseInt(fields[1]));
   }
 
   private Stream<TeamState> teamsOf(int other) {

@@ -1,7 +1,6 @@
 package io.jshmem.spi.support;
 
 import java.lang.foreign.Arena;
-
 import java.lang.foreign.MemorySegment;
 
 /** Checks the segments that a program passes in, before a call has had any effect. */
@@ -34,7 +33,9 @@ public final class Buffers {
    */
   @SuppressWarnings("restricted")
   public static MemorySegment shareWhileBlocked(MemorySegment segment) {
-    return isConfined(requireReadable(segment)) ? segment.reinterpret(Arena.global(), null) : segment;
+    return isConfined(requireReadable(segment))
+        ? segment.reinterpret(Arena.global(), null)
+        : segment;
   }
 
   /** Returns the segment, if it is alive and the calling thread may write it. */

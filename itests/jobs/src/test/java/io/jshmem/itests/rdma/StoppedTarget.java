@@ -1,9 +1,8 @@
 package io.jshmem.itests.rdma;
 
-import io.jshmem.SymmetricLongs;
-
 import io.jshmem.Shmem;
 import io.jshmem.SymmetricBytes;
+import io.jshmem.SymmetricLongs;
 import java.io.IOException;
 import java.lang.foreign.MemorySegment;
 import java.nio.file.Files;
@@ -34,7 +33,8 @@ public final class StoppedTarget {
       Random random = new Random(1);
       for (int size : new int[] {1, 8, 4096, 40_000, largest}) {
         MemorySegment heap = own.local().segment();
-        for (MemorySegment buffer : List.of(MemorySegment.ofArray(new byte[2 * size]), heap, heap)) {
+        for (MemorySegment buffer :
+            List.of(MemorySegment.ofArray(new byte[2 * size]), heap, heap)) {
           byte[] bytes = new byte[size];
           random.nextBytes(bytes);
           MemorySegment sent = buffer.asSlice(0, size).copyFrom(MemorySegment.ofArray(bytes));
@@ -51,7 +51,10 @@ public final class StoppedTarget {
         }
       }
       System.out.println(
-          "done in state " + status(target, "State") + ", pinned " + status(ProcessHandle.current().pid(), "VmPin"));
+          "done in state "
+              + status(target, "State")
+              + ", pinned "
+              + status(ProcessHandle.current().pid(), "VmPin"));
       signal("CONT", target);
     }
     shmem.barrierAll();

@@ -113,7 +113,10 @@ final class Node implements AutoCloseable {
       case "pinnableBytes" -> memory.byteSize();
       case "networkAddress", "mapping" -> Optional.empty();
       case "log" -> null;
- case "pinPages" -> { ((Region.AllocationListener) arguments[0]).onAllocated(0, memory.byteSize()); yield (Runnable) () -> {}; }
+      case "pinPages" -> {
+        ((Region.AllocationListener) arguments[0]).onAllocated(0, memory.byteSize());
+        yield (Runnable) () -> {};
+      }
       case "reportTrouble" -> troubles.add((Integer) arguments[0]);
       case "wake" -> {
         onWake.accept((Boolean) arguments[0]);

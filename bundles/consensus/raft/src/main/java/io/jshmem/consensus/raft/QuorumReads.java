@@ -16,7 +16,10 @@ final class QuorumReads {
   /** After this long a round gives way to the next, as its messages may be lost. */
   private static final int ROUND_MILLIS = 100;
 
-  /** A round first asks only the majority that was quickest, and after this long the others. */
+  /**
+   * A round first asks only the majority that was quickest, and the others at the first step after
+   * this long.
+   */
   private static final int PATIENCE_MILLIS = 2;
 
   /** One in so many rounds asks all, to find out who is quickest now. */

@@ -1,7 +1,5 @@
 package io.jshmem.scoll.basic;
 
-import java.util.stream.IntStream;
-
 import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 
 import io.jshmem.PeerFailedException;
@@ -10,6 +8,7 @@ import io.jshmem.spi.Combiner;
 import io.jshmem.spi.Group;
 import java.lang.foreign.MemorySegment;
 import java.util.function.LongBinaryOperator;
+import java.util.stream.IntStream;
 
 /**
  * Starts each collective with a round of {@link RecursiveDoubling}, which checks that all members
@@ -25,7 +24,8 @@ final class BasicCollectives implements Collectives {
     ChunkedExchange chunks = new ChunkedExchange(group, layout, waiter);
     doubling = new RecursiveDoubling(group, hosts, waiter);
     FlatAlgorithms flat =
-        new FlatAlgorithms(new Subteam(IntStream.range(0, group.size()).toArray(), group.rank(), chunks));
+        new FlatAlgorithms(
+            new Subteam(IntStream.range(0, group.size()).toArray(), group.rank(), chunks));
     algorithms =
         hosts.hasTwoLevels() ? new TwoLevelAlgorithms(group.rank(), hosts, chunks, flat) : flat;
   }

@@ -25,6 +25,7 @@ public final class BasicScollComponent implements ScollComponent {
 
   @Override
   public Collectives open(Group group) {
-    return new BasicCollectives(group, CollectiveLayout.flat(group.size()), HostGroups.separate(group.size()));
+    return new BasicCollectives(
+        group, CollectiveLayout.flat(group.size()), HostGroups.separate(group.size()));
   }
 }

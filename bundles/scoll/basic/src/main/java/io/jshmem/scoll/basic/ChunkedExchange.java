@@ -32,10 +32,6 @@ final class ChunkedExchange {
     this.taken = new long[group.size()];
   }
 
-
-
-
-
   /** Sends and receives at once. The two segments do not overlap, and either may be empty. */
   void exchange(int to, MemorySegment data, int from, MemorySegment into) {
     long toSend = Math.ceilDiv(data.byteSize(), CollectiveLayout.CHUNK_BYTES);

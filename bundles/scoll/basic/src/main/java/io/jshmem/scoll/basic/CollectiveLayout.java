@@ -32,7 +32,7 @@ final class CollectiveLayout {
 
   private CollectiveLayout(int members, int steps) {
     long perMember = Math.ceilDiv((long) Long.BYTES * members, 128) * 128;
-    
+
     filled = slot(steps);
     credit = filled + perMember;
     inbox = credit + perMember;
@@ -44,7 +44,9 @@ final class CollectiveLayout {
 
   /** With at least two hosts and one that has two members, neither level has all the members. */
   static CollectiveLayout twoLevels(int members) {
-    return members < 3 ? flat(members) : new CollectiveLayout(members, stepsAmong(members - 1) + stepsAmong(members - 2));
+    return members < 3
+        ? flat(members)
+        : new CollectiveLayout(members, stepsAmong(members - 1) + stepsAmong(members - 2));
   }
 
   /** Returns how many slots recursive doubling needs. A tree of one more member needs as many. */

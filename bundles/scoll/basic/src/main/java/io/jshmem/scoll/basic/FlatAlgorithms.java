@@ -4,7 +4,8 @@ import io.jshmem.spi.Combiner;
 import java.lang.foreign.MemorySegment;
 
 /** The algorithms that treat all members alike. */
-record FlatAlgorithms(VectorReductions reductions, DataMovement movement) implements BulkAlgorithms {
+record FlatAlgorithms(VectorReductions reductions, DataMovement movement)
+    implements BulkAlgorithms {
   FlatAlgorithms(Subteam team) {
     this(new VectorReductions(team), new DataMovement(team));
   }

@@ -1,9 +1,9 @@
 package io.jshmem.scoll.basic;
-import org.osgi.service.component.annotations.Component;
 
 import io.jshmem.spi.Collectives;
 import io.jshmem.spi.Group;
 import io.jshmem.spi.ScollComponent;
+import org.osgi.service.component.annotations.Component;
 
 /**
  * Offers collectives that cross the network once for each host. A team on one host, or with one

@@ -35,9 +35,11 @@ final class HostGroups {
     return new HostGroups(size, IntUnaryOperator.identity());
   }
 
-  int teamSize() { return groupOf.length; }
+  int teamSize() {
+    return groupOf.length;
+  }
 
-int count() {
+  int count() {
     return groups.length;
   }
 

@@ -1,13 +1,12 @@
 package io.jshmem.scoll.basic;
 
-import java.util.Arrays;
-
 import io.jshmem.ShmemException;
 import io.jshmem.spi.Combiner;
 import io.jshmem.spi.Group;
 import io.jshmem.spi.Window;
 import java.lang.foreign.MemorySegment;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.function.LongBinaryOperator;
 import org.jspecify.annotations.Nullable;
@@ -18,8 +17,8 @@ import org.jspecify.annotations.Nullable;
  * mismatch in the call and count that each step carries.
  *
  * <p>Where the size is no power of two, the first members pair up: the even one gives its value to
- * the odd one, and gets the result back at the end. Values are combined in the members'
- * order, or with two levels host by host.
+ * the odd one, and gets the result back at the end. Values are combined in the members' order, or
+ * with two levels host by host.
  *
  * <p>With two levels, only the hosts' leaders do that. Values reach them up a binomial tree on each
  * host, and the result goes back down.

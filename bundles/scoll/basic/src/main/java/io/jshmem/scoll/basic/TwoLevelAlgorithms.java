@@ -82,7 +82,8 @@ final class TwoLevelAlgorithms implements BulkAlgorithms {
   public void broadcast(int root, MemorySegment data) {
     int[] senders = hosts.leaders();
     senders[hosts.groupOf(root)] = root;
-    int first = Arrays.binarySearch(hosts.members(hosts.groupOf(rank)), senders[hosts.groupOf(rank)]);
+    int first =
+        Arrays.binarySearch(hosts.members(hosts.groupOf(rank)), senders[hosts.groupOf(rank)]);
     Arrays.sort(senders);
     DataMovement across = new DataMovement(new Subteam(senders, rank, chunks));
     for (long start = 0; start < data.byteSize(); start += PIECE_BYTES) {
@@ -130,7 +131,8 @@ final class TwoLevelAlgorithms implements BulkAlgorithms {
     }
   }
 
-  private void collectByHost(IntFunction<MemorySegment> piece, long[] hostBounds, MemorySegment all) {
+  private void collectByHost(
+      IntFunction<MemorySegment> piece, long[] hostBounds, MemorySegment all) {
     if (neighbours.rank == 0) {
       int[] members = hosts.members(hosts.groupOf(rank));
       for (int i = 1; i < members.length; i++) {

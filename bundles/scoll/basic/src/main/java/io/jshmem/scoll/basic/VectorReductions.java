@@ -20,7 +20,10 @@ final class VectorReductions {
   private MemorySegment scratch = MemorySegment.ofArray(new byte[0]);
 
   VectorReductions(Subteam team) {
- this.rank = team.rank; this.size = team.size; this.team = team; }
+    this.rank = team.rank;
+    this.size = team.size;
+    this.team = team;
+  }
 
   /**
    * A reduce-scatter and then an all-gather, both around the ring. Each member sends 2 (N - 1) / N

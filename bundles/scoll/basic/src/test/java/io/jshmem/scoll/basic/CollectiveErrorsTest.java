@@ -1,7 +1,5 @@
 package io.jshmem.scoll.basic;
 
-import java.util.stream.IntStream;
-
 import static io.jshmem.scoll.basic.CollectivesFixture.SUM;
 import static io.jshmem.scoll.basic.CollectivesFixture.data;
 import static io.jshmem.scoll.basic.CollectivesFixture.fold;
@@ -13,14 +11,16 @@ import io.jshmem.PeerFailedException;
 import io.jshmem.ShmemException;
 import io.jshmem.spi.Combiner;
 import java.lang.foreign.MemorySegment;
-import org.junit.jupiter.api.Test;
+import java.util.stream.IntStream;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 final class CollectiveErrorsTest {
   @ParameterizedTest
   @ValueSource(strings = {"aa", "aaa", "aaaa", "aaaaa", "aaaaaaa", "aab", "abab", "aaabbcc"})
-  void aDifferentCallOnAnyMemberFailsAllAndLeavesTheTeamUsable(String hosts) { int size = hosts.length(); new CollectivesFixture(hosts, size)
+  void aDifferentCallOnAnyMemberFailsAllAndLeavesTheTeamUsable(String hosts) {
+    int size = hosts.length();
+    new CollectivesFixture(hosts, size)
         .run(
             (collectives, rank) -> {
               for (int odd = 1; odd < size; odd++) {
@@ -35,8 +35,8 @@ final class CollectiveErrorsTest {
   }
 
   @ParameterizedTest
-@ValueSource(strings = {"aaa", "aab", "abb"})
- void membersThatWouldUseDifferentAlgorithmsStillMeet(String hosts) {
+  @ValueSource(strings = {"aaa", "aab", "abb"})
+  void membersThatWouldUseDifferentAlgorithmsStillMeet(String hosts) {
     new CollectivesFixture(hosts, 1)
         .run(
             (collectives, rank) -> {
@@ -48,8 +48,8 @@ final class CollectiveErrorsTest {
   }
 
   @ParameterizedTest
-@ValueSource(strings = {"aaaa", "aabb", "abab"})
- void aMismatchLeavesTheDestinationAsItWas(String hosts) {
+  @ValueSource(strings = {"aaaa", "aabb", "abab"})
+  void aMismatchLeavesTheDestinationAsItWas(String hosts) {
     new CollectivesFixture(hosts, 1)
         .run(
             (collectives, rank) -> {
@@ -63,8 +63,8 @@ final class CollectiveErrorsTest {
   }
 
   @ParameterizedTest
-@ValueSource(strings = {"aaaa", "aabb", "abab"})
- void aMemberThatLeavesInsteadOfCallingIsNamed(String hosts) {
+  @ValueSource(strings = {"aaaa", "aabb", "abab"})
+  void aMemberThatLeavesInsteadOfCallingIsNamed(String hosts) {
     CollectivesFixture team = new CollectivesFixture(hosts, 1);
     team.run(
         (collectives, rank) -> {
@@ -79,8 +79,8 @@ final class CollectiveErrorsTest {
   }
 
   @ParameterizedTest
-@ValueSource(strings = {"aaaaa", "aabbb"})
- void aMemberThatLeavesAfterItsCallFailsNobody(String hosts) {
+  @ValueSource(strings = {"aaaaa", "aabbb"})
+  void aMemberThatLeavesAfterItsCallFailsNobody(String hosts) {
     for (int seed = 0; seed < 20; seed++) {
       CollectivesFixture team = new CollectivesFixture(hosts, seed);
       team.run(
@@ -92,8 +92,8 @@ final class CollectiveErrorsTest {
   }
 
   @ParameterizedTest
-@ValueSource(strings = {"aaa", "aab", "abb"})
- void aDeathAtAnyStepLeavesNobodyWaitingOrWithAWrongResult(String hosts) {
+  @ValueSource(strings = {"aaa", "aab", "abb"})
+  void aDeathAtAnyStepLeavesNobodyWaitingOrWithAWrongResult(String hosts) {
     long[] expected = fold(SUM, IntStream.range(0, 3), 300);
     for (int steps = 0; steps < 120; steps += 3) {
       CollectivesFixture team = new CollectivesFixture(hosts, steps);
@@ -112,8 +112,8 @@ final class CollectiveErrorsTest {
   }
 
   @ParameterizedTest
-@ValueSource(strings = {"aaa", "aab", "abb"})
- void aMemberThatThrowsHalfWayBreaksTheTeamForAll(String hosts) {
+  @ValueSource(strings = {"aaa", "aab", "abb"})
+  void aMemberThatThrowsHalfWayBreaksTheTeamForAll(String hosts) {
     Combiner throwing = new CollectivesFixture.LongCombiner((a, _) -> Math.divideExact(a, 0), 0);
     new CollectivesFixture(hosts, 1)
         .run(

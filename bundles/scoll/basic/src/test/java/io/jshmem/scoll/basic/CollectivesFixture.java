@@ -1,11 +1,10 @@
 package io.jshmem.scoll.basic;
 
-import io.jshmem.spi.ScollComponent;
-
 import static java.lang.foreign.ValueLayout.JAVA_LONG_UNALIGNED;
 
 import io.jshmem.spi.Collectives;
 import io.jshmem.spi.Combiner;
+import io.jshmem.spi.ScollComponent;
 import io.jshmem.testkit.Delivery;
 import io.jshmem.testkit.InMemoryJob;
 import java.lang.foreign.MemorySegment;
@@ -66,11 +65,12 @@ final class CollectivesFixture {
   }
 
   /** Takes a letter for each member's host. */
-  CollectivesFixture(ScollComponent component, String hosts, long seed) { int size = hosts.length();
+  CollectivesFixture(ScollComponent component, String hosts, long seed) {
+    int size = hosts.length();
     long bytes = component.bytes(size);
     this.size = size;
     this.job = new InMemoryJob(size, bytes + 4096, Delivery.DELAYED, seed);
- job.place(pe -> hosts.charAt(peOf(pe)));
+    job.place(pe -> hosts.charAt(peOf(pe)));
     this.members =
         job.team(bytes, IntStream.range(0, size).map(this::peOf).toArray()).stream()
             .map(component::open)

@@ -21,19 +21,43 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 /** Every collective against a sequential model. Calls follow each other without a barrier. */
 @ParameterizedClass
-@ValueSource(strings = {"a", "aa", "abc", "aaaa", "abcde", "aaaaaa", "aaaaaaa", "aaaaaaaa", "aaaaaaaaaaa", "aaaaaaaaaaaaaaaa",
- "aab", "abb", "aabb", "abab", "aaabbc", "abcabca", "abbbbbbbbb", "aabcddeee", "abcdefgha"})
+@ValueSource(
+    strings = {
+      "a",
+      "aa",
+      "abc",
+      "aaaa",
+      "abcde",
+      "aaaaaa",
+      "aaaaaaa",
+      "aaaaaaaa",
+      "aaaaaaaaaaa",
+      "aaaaaaaaaaaaaaaa",
+      "aab",
+      "abb",
+      "aabb",
+      "abab",
+      "aaabbc",
+      "abcabca",
+      "abbbbbbbbb",
+      "aabcddeee",
+      "abcdefgha"
+    })
 final class CollectivesTest {
   /** In longs: around the limit of one round, around a chunk, and more than the inbox holds. */
   private static final int[] COUNTS = {0, 1, 256, 257, 4096, 4097, 17_000};
 
   /** A letter for the host of each member. */
- private final String hosts;
+  private final String hosts;
 
-private final int size;
+  private final int size;
   private final CollectivesFixture team;
 
-  CollectivesTest(String hosts) { this.hosts = hosts; this.size = hosts.length(); this.team = new CollectivesFixture(hosts, size); }
+  CollectivesTest(String hosts) {
+    this.hosts = hosts;
+    this.size = hosts.length();
+    this.team = new CollectivesFixture(hosts, size);
+  }
 
   @Test
   void aBarrierLetsNobodyThroughEarly() {
@@ -49,7 +73,8 @@ private final int size;
   }
 
   @Test
-  void scalarsAreCombinedHostByHostInTheOrderOfRanks() { long expected = fold(COMPOSE, byHost(), 1)[0];
+  void scalarsAreCombinedHostByHostInTheOrderOfRanks() {
+    long expected = fold(COMPOSE, byHost(), 1)[0];
     team.run(
         (collectives, rank) ->
             assertThat(collectives.combine(1, 1, data(rank, 1)[0], COMPOSE.operation()))
@@ -153,7 +178,8 @@ private final int size;
   }
 
   private void reduce(CollectivesFixture.LongCombiner combiner, boolean inPlace, int... counts) {
-    List<long[]> expected = Arrays.stream(counts).mapToObj(n -> fold(combiner, byHost(), n)).toList();
+    List<long[]> expected =
+        Arrays.stream(counts).mapToObj(n -> fold(combiner, byHost(), n)).toList();
     team.run(
         (collectives, rank) -> {
           for (long[] result : expected) {
@@ -178,7 +204,10 @@ private final int size;
   }
 
   private IntStream byHost() {
-    return hosts.chars().distinct().flatMap(host -> IntStream.range(0, size).filter(rank -> hosts.charAt(rank) == host));
+    return hosts
+        .chars()
+        .distinct()
+        .flatMap(host -> IntStream.range(0, size).filter(rank -> hosts.charAt(rank) == host));
   }
 
   private long[] concatenate(IntFunction<long[]> piece) {

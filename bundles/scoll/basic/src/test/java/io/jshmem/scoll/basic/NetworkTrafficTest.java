@@ -1,5 +1,7 @@
 package io.jshmem.scoll.basic;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import io.jshmem.spi.Collectives;
 import io.jshmem.spi.ScollComponent;
 import java.lang.foreign.MemorySegment;
@@ -8,7 +10,6 @@ import java.util.function.BiConsumer;
 import java.util.stream.LongStream;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
-import static org.assertj.core.api.Assertions.assertThat;
 
 /** Counts what one collective sends between four hosts that have eight members each. */
 final class NetworkTrafficTest {
@@ -24,14 +25,18 @@ final class NetworkTrafficTest {
   enum Call {
     BARRIER(0, (team, _) -> team.combine(1, 0, 0, Long::sum)),
     BROADCAST((HOSTS - 1) * BYTES, (team, data) -> team.broadcast(1, 5, data)),
-    REDUCE(2 * (HOSTS - 1) * BYTES, (team, data) -> team.reduce(1, CollectivesFixture.SUM, data, data)),
+    REDUCE(
+        2 * (HOSTS - 1) * BYTES,
+        (team, data) -> team.reduce(1, CollectivesFixture.SUM, data, data)),
     COLLECT(
         (HOSTS - 1) * BYTES,
         (team, data) ->
-            team.collect(1, LongStream.rangeClosed(0, SIZE).map(i -> i * BYTES / SIZE).toArray(), data)),
+            team.collect(
+                1, LongStream.rangeClosed(0, SIZE).map(i -> i * BYTES / SIZE).toArray(), data)),
     ALL_TO_ALL(
         SIZE * (SIZE - SIZE / HOSTS) * 64,
-        (team, data) -> team.allToAll(1, data.asSlice(0, SIZE * 64), data.asSlice(SIZE * 64, SIZE * 64)));
+        (team, data) ->
+            team.allToAll(1, data.asSlice(0, SIZE * 64), data.asSlice(SIZE * 64, SIZE * 64)));
 
     final long leastBytes;
 
@@ -59,7 +64,8 @@ final class NetworkTrafficTest {
 
   private static Traffic count(ScollComponent component, String hosts, Call call) {
     CollectivesFixture team = new CollectivesFixture(component, hosts, 1);
-    team.run((collectives, _) -> call.body.accept(collectives, MemorySegment.ofArray(new byte[BYTES])));
+    team.run(
+        (collectives, _) -> call.body.accept(collectives, MemorySegment.ofArray(new byte[BYTES])));
     return new Traffic(team.job.bytesAcrossHosts(), team.job.wakesAcrossHosts());
   }
 }

@@ -34,7 +34,9 @@ final class HeapRegistrations {
     this.registrations = new long[layout.extents()];
     this.table = arena.allocate((long) layout.extents() * KeyTable.ENTRY_BYTES, 4096);
     this.tableKey =
-        pinnable == 0 ? "" : Base64.getEncoder().encodeToString(context.key(context.register(table, false)));
+        pinnable == 0
+            ? ""
+            : Base64.getEncoder().encodeToString(context.key(context.register(table, false)));
   }
 
   RdmaAddress address(String worker) {
@@ -78,7 +80,9 @@ final class HeapRegistrations {
   /** Returns the same bytes as a slice of the region, if they are allocated memory of it. */
   @Nullable MemorySegment find(MemorySegment segment) {
     long offset = segment.address() - memory.address();
-    return segment.isNative() && offset >= 0 && offset + segment.byteSize() <= Math.min(allocatedEnd, layout.pinnable())
+    return segment.isNative()
+            && offset >= 0
+            && offset + segment.byteSize() <= Math.min(allocatedEnd, layout.pinnable())
         ? memory.asSlice(offset, segment.byteSize())
         : null;
   }
@@ -97,7 +101,8 @@ final class HeapRegistrations {
     context.limit.requireRoomForHeap(pinnedBytes + bytes);
     int extent = layout.extentOf(start);
     long registration = context.register(memory.asSlice(start, bytes), true);
-    if (!KeyTable.write(context.key(registration), table.asSlice((long) extent * KeyTable.ENTRY_BYTES))) {
+    if (!KeyTable.write(
+        context.key(registration), table.asSlice((long) extent * KeyTable.ENTRY_BYTES))) {
       throw new ShmemException("UCX's keys are too long; name fewer devices in spml.rdma.devices");
     }
     registrations[extent] = registration;

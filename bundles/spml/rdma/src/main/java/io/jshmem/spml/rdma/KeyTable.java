@@ -1,10 +1,11 @@
 package io.jshmem.spml.rdma;
+
+import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 import static java.lang.foreign.ValueLayout.JAVA_INT_UNALIGNED;
 
 import java.lang.foreign.MemorySegment;
 import java.util.Optional;
 import java.util.zip.CRC32C;
-import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 
 /**
  * The layout of the table in which a PE publishes its keys. The region is registered in extents of
@@ -23,7 +24,8 @@ record KeyTable(long pinnable) {
 
   /** Returns a power of two. */
   long extentBytes() {
-    return Math.max(SMALLEST_EXTENT, Long.highestOneBit(Math.max(0, pinnable - 1) / MAX_EXTENTS) << 1);
+    return Math.max(
+        SMALLEST_EXTENT, Long.highestOneBit(Math.max(0, pinnable - 1) / MAX_EXTENTS) << 1);
   }
 
   int extents() {

@@ -1,6 +1,7 @@
 package io.jshmem.spml.rdma;
 
 import java.util.List;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -42,6 +43,15 @@ final class OperationQueue {
       last.next = operation;
     }
     last = operation;
+  }
+
+  boolean anyMatch(Predicate<RdmaOperation> test) {
+    for (RdmaOperation operation = first; operation != null; operation = operation.next) {
+      if (test.test(operation)) {
+        return true;
+      }
+    }
+    return false;
   }
 
   void drainTo(List<RdmaOperation> operations) {

@@ -1,4 +1,5 @@
 package io.jshmem.spml.rdma;
+
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import io.jshmem.ShmemException;
@@ -27,10 +28,13 @@ record PinningLimit(long bytes) {
       boolean isExempt =
           status
               .filter(line -> line.startsWith("CapEff:"))
-              .anyMatch(line -> new BigInteger(line.substring(7).strip(), 16).testBit(CAP_IPC_LOCK));
-      return new PinningLimit(isExempt ? -1 : UcxLibc.lockedMemoryLimit());
+              .anyMatch(
+                  line -> new BigInteger(line.substring(7).strip(), 16).testBit(CAP_IPC_LOCK));
+      // A capability that was gained in a user namespace does not lift the limit.
+      boolean isOutermost = Files.readString(Path.of("/proc/self/uid_map")).contains("4294967295");
+      return new PinningLimit(isExempt && isOutermost ? -1 : UcxLibc.lockedMemoryLimit());
     } catch (IOException e) {
-      throw new ShmemException("cannot read /proc/self/status: " + e, e);
+      throw new ShmemException("cannot read /proc/self: " + e, e);
     }
   }
 

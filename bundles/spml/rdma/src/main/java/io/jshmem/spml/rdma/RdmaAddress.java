@@ -14,7 +14,8 @@ import java.util.Optional;
  * @param pinnable how many bytes from the region's start the table covers
  * @param bytes the region's size
  */
-record RdmaAddress(String worker, String tableKey, long table, long base, long pinnable, long bytes) {
+record RdmaAddress(
+    String worker, String tableKey, long table, long base, long pinnable, long bytes) {
   private static final String FORMAT = "ucx3";
 
   /** Parses an address. Returns nothing if another version of this bundle has written it. */
@@ -25,10 +26,23 @@ record RdmaAddress(String worker, String tableKey, long table, long base, long p
     }
     return Optional.of(
         new RdmaAddress(
-            parts[1], parts[2], parseLong(parts[3]), parseLong(parts[4]), parseLong(parts[5]), parseLong(parts[6])));
+            parts[1],
+            parts[2],
+            parseLong(parts[3]),
+            parseLong(parts[4]),
+            parseLong(parts[5]),
+            parseLong(parts[6])));
   }
 
   String text() {
-    return String.join(":", FORMAT, worker, tableKey) + ":" + table + ":" + base + ":" + pinnable + ":" + bytes;
+    return String.join(":", FORMAT, worker, tableKey)
+        + ":"
+        + table
+        + ":"
+        + base
+        + ":"
+        + pinnable
+        + ":"
+        + bytes;
   }
 }

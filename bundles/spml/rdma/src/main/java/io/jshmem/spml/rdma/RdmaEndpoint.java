@@ -80,8 +80,13 @@ final class RdmaEndpoint extends NetworkEndpoint {
     long size = into.byteSize();
     Objects.checkFromIndexSize(offset, size, regionBytes);
     Buffers.requireWritable(into);
-    if (transferWithHeap(Kind.GET, offset, into, true)) { return; }
- RdmaOperation previous = null; for (long done = 0; done < size || previous != null; done += chunk(offset + done, size - done)) {
+    if (transferWithHeap(Kind.GET, offset, into, true)) {
+      return;
+    }
+    RdmaOperation previous = null;
+    for (long done = 0;
+        done < size || previous != null;
+        done += chunk(offset + done, size - done)) {
       RdmaOperation next = null;
       lock.lock();
       try {
@@ -243,7 +248,9 @@ final class RdmaEndpoint extends NetworkEndpoint {
    * nothing, if the segment lies elsewhere or is not worth it.
    */
   private boolean transferWithHeap(Kind kind, long offset, MemorySegment segment, boolean blocks) {
-    if (segment.byteSize() < BORROWED_BYTES || (kind == Kind.GET && !engine.borrowsForGets)) {
+    if (segment.byteSize() < BORROWED_BYTES
+        || Buffers.isConfined(segment)
+        || (kind == Kind.GET && !engine.borrowsForGets)) {
       return false;
     }
     Objects.checkFromIndexSize(offset, segment.byteSize(), regionBytes);
@@ -252,34 +259,48 @@ final class RdmaEndpoint extends NetworkEndpoint {
       if (local == null) {
         return false;
       }
+      long last = 0;
       for (long done = 0; done < local.byteSize(); ) {
         awaitRoom();
-        var _ = kind == Kind.GET ? Buffers.requireWritable(segment) : Buffers.requireReadable(segment);
-        done += submitPiece(kind, offset, local, done);
+        var _ =
+            kind == Kind.GET ? Buffers.requireWritable(segment) : Buffers.requireReadable(segment);
+        RdmaOperation piece = borrowPiece(kind, offset + done, local.asSlice(done));
+        if (piece != null) {
+          done += piece.bytes;
+          pipeline.submit(piece);
+        } else {
+          done +=
+              kind == Kind.GET
+                  ? startGetChunk(offset, segment, done)
+                  : putChunk(offset, segment, done);
+        }
+        if (piece != null || kind == Kind.GET) {
+          last = pipeline.lastSubmitted();
+        }
       }
-      long last = pipeline.lastSubmitted();
       for (int step = 0; blocks && !pipeline.hasRetired(last); step = engine.pause(step)) {
         requireUsable();
       }
+      var _ = Buffers.requireReadable(segment);
       return true;
     }
   }
 
-  /** Submits what one key and one registration cover, or a copy while either is missing. */
-  private int submitPiece(Kind kind, long offset, MemorySegment local, long done) {
-    long address = local.address() + done;
-    long registration = engine.heap.registrationAt(address);
-    long reach = Math.min(pipeline.oneSidedBytes(offset + done), engine.heap.bytesInExtent(address));
+  /** Returns an operation on what one key and one registration cover, or null if one is missing. */
+  private @Nullable RdmaOperation borrowPiece(Kind kind, long offset, MemorySegment rest) {
+    long registration = engine.heap.registrationAt(rest.address());
+    long reach =
+        Math.min(pipeline.oneSidedBytes(offset), engine.heap.bytesInExtent(rest.address()));
     if (registration == 0 || reach == 0) {
-      return kind == Kind.GET ? startGetChunk(offset, local, done) : putChunk(offset, local, done);
+      return null;
     }
-    RdmaOperation piece = engine.pool.take(kind, offset + done, 0);
-    int bytes = (int) Math.min(Math.min(reach, local.byteSize() - done), 16 * OperationPool.CHUNK);
+    int bytes = (int) Math.min(Math.min(reach, rest.byteSize()), 16 * OperationPool.CHUNK);
+    MemorySegment borrowed = rest.asSlice(0, bytes);
+    RdmaOperation piece = engine.pool.take(kind, offset, 0);
     piece.bytes = bytes;
-    piece.borrowed = local.asSlice(done, bytes);
+    piece.borrowed = borrowed;
     piece.borrowedRegistration = registration;
-    pipeline.submit(piece);
-    return bytes;
+    return piece;
   }
 
   /** Returns the operation of a failed get to the pool, now or when it retires. */
@@ -350,7 +371,7 @@ final class RdmaEndpoint extends NetworkEndpoint {
 
   private ShmemException unknownOutcome() {
     return new ShmemException(
-        "the rdma route to PE %s broke (%s), and it cannot be known whether a put or an atomic took effect; check the fabric, or raise spml.rdma.timeout if the PE only paused"
+        "the rdma route to PE %s broke (%s), and it cannot be known whether an operation took effect; check the fabric, or raise spml.rdma.timeout if the PE only paused"
             .formatted(pe, pipeline.fault()));
   }
 

@@ -3,6 +3,7 @@ package io.jshmem.spml.rdma;
 import io.jshmem.spi.Region;
 import io.jshmem.spi.support.Backoff;
 import io.jshmem.spi.support.ProgressLock;
+import java.lang.foreign.MemorySegment;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -30,7 +31,7 @@ final class RdmaEngine {
   final ProgressLock lock;
   final UcpWorker worker;
   final OperationPool pool;
- final HeapRegistrations heap;
+  final HeapRegistrations heap;
   final Duration timeout;
   final boolean maySpin;
 
@@ -39,7 +40,6 @@ final class RdmaEngine {
    * later write to an array that the program is using again.
    */
   final boolean borrowsForGets;
-
 
   private final Region region;
   private final Responder responder;
@@ -55,8 +55,9 @@ final class RdmaEngine {
   private volatile boolean closing;
   private boolean stopped;
 
-  RdmaEngine(Region region, UcpWorker worker, OperationPool pool, HeapRegistrations heap) { this.heap = heap;
- this.borrowsForGets = !region.job().survivesFailures();
+  RdmaEngine(Region region, UcpWorker worker, OperationPool pool, HeapRegistrations heap) {
+    this.heap = heap;
+    this.borrowsForGets = !region.job().survivesFailures();
     this.region = region;
     this.worker = worker;
     this.pool = pool;
@@ -81,6 +82,13 @@ final class RdmaEngine {
 
   /** See {@link Region#pinPages}. Takes the lock, and lets others have it between extents. */
   void onAllocated(long offset, long size) {
+    MemorySegment range = region.memory().asSlice(offset, size);
+    try (var _ = lock.acquire()) {
+      // One thread may have freed an array while another's get into it was under way.
+      for (int step = 0; !stopped && isWrittenByGet(range); ) {
+        step = pause(step);
+      }
+    }
     for (long done = 0; done < size; done += OperationPool.CHUNK) {
       try (var _ = lock.acquire()) {
         if (!stopped) {
@@ -118,7 +126,7 @@ final class RdmaEngine {
     long now = System.nanoTime();
     long elapsed = Math.min(now - maintainedAt, LONGEST_GAP_NANOS);
     maintainedAt = now;
- heap.logRefusal();
+    heap.logRefusal();
     for (int i = 0; i < busy.size(); i++) {
       RdmaPipeline pipeline = busy.get(i);
       pipeline.maintain(elapsed);
@@ -197,6 +205,15 @@ final class RdmaEngine {
 
   boolean isStopped() {
     return stopped;
+  }
+
+  private boolean isWrittenByGet(MemorySegment range) {
+    for (RdmaPipeline pipeline : busy) {
+      if (!pipeline.isBroken() && pipeline.getsInto(range)) {
+        return true;
+      }
+    }
+    return false;
   }
 
   private void reportTrouble(RdmaPipeline broken) {

@@ -10,8 +10,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * One request to UCX, with the registered buffer that its data pass through. UCX sees none of the
- * program's memory but the heap, so a request that outlives its route cannot touch what was freed. Operations are pooled,
- * and guarded by the engine's lock.
+ * program's memory but the heap, so a request that outlives its route cannot touch what was freed.
+ * Operations are pooled, and guarded by the engine's lock.
  */
 final class RdmaOperation {
   /** What UCX is asked to do. */
@@ -26,9 +26,9 @@ final class RdmaOperation {
     WAKE,
     /** A get that only shows that the peer answers. */
     PING,
- /** A get of an entry of the peer's {@link KeyTable}. */
- KEY,
- /** A route's first request, with the address to which the replies go. */
+    /** A get of an entry of the peer's {@link KeyTable}. */
+    KEY,
+    /** A route's first request, with the address to which the replies go. */
     HELLO
   }
 
@@ -100,7 +100,7 @@ final class RdmaOperation {
           case PUT, STORE -> true;
           case ATOMIC -> atomic != AtomicOperation.FETCH;
           case GET -> borrowed != null && Ucp.isRequest(request);
- case FLUSH, WAKE, PING, KEY, HELLO -> false;
+          case FLUSH, WAKE, PING, KEY, HELLO -> false;
         };
   }
 
@@ -142,7 +142,10 @@ final class RdmaOperation {
     switch (kind) {
       case PUT -> route.put(offset, data().asSlice(0, bytes));
       case STORE -> route.store(offset, bytes, operand);
-      case GET -> { if (borrowed != null) { route.get(offset, borrowed); } else if (into != null) {
+      case GET -> {
+        if (borrowed != null) {
+          route.get(offset, borrowed);
+        } else if (into != null) {
           NetworkEndpoint.repeatGet(route, offset, into.asSlice(intoOffset, bytes));
         }
       }
@@ -155,7 +158,7 @@ final class RdmaOperation {
   void reset() {
     awaited = false;
     into = null;
- borrowed = null;
+    borrowed = null;
     result = null;
     caller = null;
     notBefore = 0;

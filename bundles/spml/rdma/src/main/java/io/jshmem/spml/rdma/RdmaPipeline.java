@@ -12,6 +12,7 @@ import java.lang.foreign.MemorySegment;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.ThreadLocalRandom;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -39,7 +40,7 @@ final class RdmaPipeline {
   private final OperationQueue inFlight = new OperationQueue();
   private final WakeRequests wakes = new WakeRequests();
   private @Nullable UcpEndpoint connection;
- private @Nullable RemoteKeys keys;
+  private @Nullable RemoteKeys keys;
   private long bytes;
 
   // These are numbers of operations. All up to "retired" are complete, except that a retired
@@ -118,6 +119,14 @@ final class RdmaPipeline {
     return keys == null || keys.keyAt(offset) == 0 ? 0 : keys.bytesInExtent(offset);
   }
 
+  /** Returns whether an unfinished get writes straight to a part of the heap. */
+  boolean getsInto(MemorySegment range) {
+    Predicate<RdmaOperation> writes =
+        operation ->
+            operation.kind == Kind.GET && operation.data().asOverlappingSlice(range).isPresent();
+    return inFlight.anyMatch(writes) || queued.anyMatch(writes);
+  }
+
   long lastSubmitted() {
     return submitted;
   }
@@ -142,7 +151,10 @@ final class RdmaPipeline {
       append(engine.pool.take(Kind.KEY, operation.offset, KeyTable.ENTRY_BYTES));
       operation.notBefore = submitted;
     }
-    append(operation); if (operation.kind == Kind.GET) { lastGet = submitted; } else if (mayBeOneSided) {
+    append(operation);
+    if (operation.kind == Kind.GET) {
+      lastGet = submitted;
+    } else if (mayBeOneSided) {
       lastPut = submitted;
     } else {
       lastRequest = submitted;
@@ -303,7 +315,7 @@ final class RdmaPipeline {
   }
 
   private void append(RdmaOperation operation) {
-    
+
     operation.number = ++submitted;
     queued.addLast(operation);
     addBytesInUse(operation.weight());
@@ -358,7 +370,9 @@ final class RdmaPipeline {
       addBytesInUse(-operation.weight());
       if (operation.kind == Kind.FLUSH) {
         lastRetiredFlush = retired;
-      } else if (operation.kind == Kind.KEY) { useKey(operation); } else if (operation.kind == Kind.HELLO && !isBroken()) {
+      } else if (operation.kind == Kind.KEY) {
+        useKey(operation);
+      } else if (operation.kind == Kind.HELLO && !isBroken()) {
         health = Endpoint.Health.HEALTHY;
       }
       if (!operation.awaited) {

@@ -7,7 +7,6 @@ import io.jshmem.spi.Route;
 import io.jshmem.spi.Transport;
 import io.jshmem.spi.support.Backoff;
 import java.lang.foreign.Arena;
-import java.lang.foreign.MemorySegment;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicBoolean;
 
@@ -28,7 +27,7 @@ final class RdmaTransport implements Transport {
   private final RdmaEngine engine;
   private final RdmaProgressThread progress;
   private final String address;
- private final Runnable stopWatching;
+  private final Runnable stopWatching;
   private final AtomicBoolean closed = new AtomicBoolean();
 
   private RdmaTransport(Region region, Arena arena, UcpContext context, UcpWorker worker) {
@@ -91,7 +90,7 @@ final class RdmaTransport implements Transport {
       return;
     }
     stopWatching.run();
-engine.beginClosing();
+    engine.beginClosing();
     progress.stop();
     try {
       drain();

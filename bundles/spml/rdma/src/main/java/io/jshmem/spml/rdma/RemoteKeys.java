@@ -1,11 +1,12 @@
 package io.jshmem.spml.rdma;
 
+import static java.lang.foreign.ValueLayout.JAVA_BYTE;
+import static java.lang.foreign.ValueLayout.JAVA_LONG;
+
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.util.Arrays;
 import java.util.Base64;
-import static java.lang.foreign.ValueLayout.JAVA_BYTE;
-import static java.lang.foreign.ValueLayout.JAVA_LONG;
 
 /** The keys to a peer's region that one endpoint has read so far. Guarded by the engine's lock. */
 final class RemoteKeys {

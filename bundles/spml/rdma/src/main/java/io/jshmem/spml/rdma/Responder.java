@@ -39,7 +39,7 @@ final class Responder {
   private final MemorySegment memory;
   private final UcpWorker worker;
   private final OperationPool pool;
- private final HeapRegistrations heap;
+  private final HeapRegistrations heap;
   private final Map<Long, Requester> requesters = new HashMap<>();
   private final List<Requester> busy = new ArrayList<>();
   private long workedAt;
@@ -47,7 +47,8 @@ final class Responder {
   /** A message that UCX has handed over and that is not received yet, or 0. */
   private long message;
 
-  Responder(Region region, UcpWorker worker, OperationPool pool, HeapRegistrations heap) { this.heap = heap;
+  Responder(Region region, UcpWorker worker, OperationPool pool, HeapRegistrations heap) {
+    this.heap = heap;
     this.region = region;
     this.memory = region.memory();
     this.worker = worker;
@@ -186,7 +187,8 @@ final class Responder {
               bytes,
               Words.atomic(
                   memory, request.atomic, offset, bytes, request.operand, request.expected));
-      case PING, KEY, FLUSH, WAKE -> {} }
+      case PING, KEY, FLUSH, WAKE -> {}
+    }
     if (request.kind == Kind.PUT || request.kind == Kind.STORE || request.kind == Kind.GET) {
       // Nothing else tells of a named object. The peer finds the key when it next looks.
       heap.register(offset, bytes);

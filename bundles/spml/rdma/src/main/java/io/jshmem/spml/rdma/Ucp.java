@@ -60,7 +60,7 @@ final class Ucp {
   private static final CFunction EP_RKEY_UNPACK =
       UCP.add("ucp_ep_rkey_unpack", STATUS, POINTER, POINTER, POINTER);
   private static final CFunction EP_QUERY = UCP.add("ucp_ep_query", STATUS, POINTER, POINTER);
-private static final CFunction EP_PRINT_INFO =
+  private static final CFunction EP_PRINT_INFO =
       UCP.add("ucp_ep_print_info", null, POINTER, POINTER);
   private static final CFunction EP_FLUSH = UCP.add("ucp_ep_flush_nbx", POINTER, POINTER, POINTER);
   private static final CFunction PUT =

@@ -8,7 +8,6 @@ import io.jshmem.spml.rdma.UcpStructs.MemMapParams;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.util.ArrayList;
-import java.util.Base64;
 import java.util.List;
 import java.util.Map;
 import java.util.regex.Pattern;
@@ -24,7 +23,7 @@ final class UcpContext implements AutoCloseable {
 
   final Ucp ucp;
   final long handle;
- final PinningLimit limit = PinningLimit.ofThisProcess();
+  final PinningLimit limit = PinningLimit.ofThisProcess();
   private final List<Long> registrations = new ArrayList<>();
 
   /** Creates a context. The settings are named without "UCX_", and override the environment. */
@@ -78,7 +77,7 @@ final class UcpContext implements AutoCloseable {
     try (Arena arena = Arena.ofConfined()) {
       MemorySegment params = MemMapParams.of(arena, memory, onDemand);
       MemorySegment out = arena.allocate(JAVA_LONG);
-      
+
       ucp.check(
           ucp.memMap(handle, params.address(), out.address()),
           "register " + memory.byteSize() + " bytes",

@@ -1,10 +1,8 @@
 package io.jshmem.spml.rdma;
 
-import org.jspecify.annotations.Nullable;
-import static java.util.Objects.requireNonNull;
-
 import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
+import static java.util.Objects.requireNonNull;
 
 import io.jshmem.spi.support.Words;
 import io.jshmem.spml.rdma.UcpStructs.EndpointParams;
@@ -12,14 +10,13 @@ import io.jshmem.spml.rdma.UcpStructs.RequestParams;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.util.Base64;
-import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A UCP endpoint. The routes to a peer and the replies to that peer share it. Guarded by the
  * engine's lock.
  */
 final class UcpEndpoint {
-
 
   private static final String CURE = "give both PEs a common transport and network";
 
@@ -30,7 +27,7 @@ final class UcpEndpoint {
   private boolean discarded;
 
   /** Null if no card reaches the peer's region. */
- private @Nullable RemoteKeys keys;
+  private @Nullable RemoteKeys keys;
 
   /**
    * Starts to connect, without waiting for the peer. UCX sets {@code failure} if the link fails.
@@ -58,8 +55,6 @@ final class UcpEndpoint {
     return keys;
   }
 
-
-
   /** Returns whether UCX has found the link broken. */
   boolean hasFailed() {
     return Words.load(failure, 0, Long.BYTES) != 0;
@@ -79,9 +74,10 @@ final class UcpEndpoint {
     long plain = worker.plainParams.address();
     return switch (operation.kind) {
       case PUT, STORE, GET, PING, KEY, ATOMIC, HELLO -> {
- long key = keys == null ? 0 : keys.keyFor(operation);
- operation.oneSided = key != 0;
- yield key != 0 ? transfer(operation, key) : request(operation, requestTag); }
+        long key = keys == null ? 0 : keys.keyFor(operation);
+        operation.oneSided = key != 0;
+        yield key != 0 ? transfer(operation, key) : request(operation, requestTag);
+      }
       case FLUSH -> ucp.epFlush(endpoint, plain);
       case WAKE -> ucp.tagSend(endpoint, 0, 0, operation.operand, plain);
     };
@@ -92,7 +88,11 @@ final class UcpEndpoint {
     return send(operation, operation.buffer, operation.replyBytes(), operation.replyTag);
   }
 
-  void destroyKeys() { if (keys != null) { keys.destroy(); } }
+  void destroyKeys() {
+    if (keys != null) {
+      keys.destroy();
+    }
+  }
 
   /**
    * Sends a request, and posts the receive for its reply. Only that receive is tracked, because a
@@ -114,14 +114,17 @@ final class UcpEndpoint {
     return ucp.tagSend(endpoint, from.address(), bytes, tag, params(operation));
   }
 
-  private long transfer(RdmaOperation operation, long key) { long buffer = operation.data().address(); long remote = requireNonNull(keys).addressOf(operation);
+  private long transfer(RdmaOperation operation, long key) {
+    long buffer = operation.data().address();
+    long remote = requireNonNull(keys).addressOf(operation);
     return operation.kind == RdmaOperation.Kind.PUT || operation.kind == RdmaOperation.Kind.STORE
         ? ucp.put(endpoint, buffer, operation.bytes, remote, key, params(operation))
         : ucp.get(endpoint, buffer, operation.bytes, remote, key, params(operation));
   }
 
   private long params(RdmaOperation operation) {
-    long registration = operation.borrowed != null ? operation.borrowedRegistration : operation.registration;
+    long registration =
+        operation.borrowed != null ? operation.borrowedRegistration : operation.registration;
     if (registration == 0) {
       return worker.plainParams.address();
     }

@@ -1,11 +1,12 @@
 package io.jshmem.spml.rdma;
 
+import static java.lang.foreign.ValueLayout.JAVA_LONG;
+
+import io.jshmem.spml.rdma.UcpStructs.EndpointAttributes;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.util.Arrays;
 import java.util.regex.Pattern;
-import static java.lang.foreign.ValueLayout.JAVA_LONG;
-import io.jshmem.spml.rdma.UcpStructs.EndpointAttributes;
 
 /** Asks UCX whether an endpoint has a lane on which a card performs puts and gets. */
 final class UcpLanes {
@@ -21,7 +22,8 @@ final class UcpLanes {
     try (Arena arena = Arena.ofConfined()) {
       MemorySegment names = arena.allocate(JAVA_LONG, MAX_LANES);
       MemorySegment query = EndpointAttributes.askingForTransports(arena, names);
-      ucp.check(ucp.epQuery(endpoint, query.address()), "describe a connection", "try another version");
+      ucp.check(
+          ucp.epQuery(endpoint, query.address()), "describe a connection", "try another version");
       if (names.get(JAVA_LONG, 0) == 0) {
         // UCX 1.13 ignores the question, and has no other function that answers it.
         return PRINTED.matcher(UcxLibc.printed(out -> ucp.epPrintInfo(endpoint, out))).find();

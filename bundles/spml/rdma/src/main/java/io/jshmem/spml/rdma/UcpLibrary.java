@@ -1,13 +1,12 @@
 package io.jshmem.spml.rdma;
 
-import java.util.List;
-
 import io.jshmem.ShmemException;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.SymbolLookup;
 import java.lang.foreign.ValueLayout;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.NoSuchElementException;
 import java.util.Optional;
 
@@ -70,7 +69,8 @@ final class UcpLibrary {
     UcxLibc.setenv("UCX_TCP_CONN_NB", "yes", false);
     if (PinningLimit.ofThisProcess().isTight()) {
       // By default the queues of one card pin some 50 MiB.
-      for (String setting : List.of("RX_QUEUE_LEN", "RX_BUFS_GROW", "TX_BUFS_GROW", "TX_MIN_BUFS")) {
+      for (String setting :
+          List.of("RX_QUEUE_LEN", "RX_BUFS_GROW", "TX_BUFS_GROW", "TX_MIN_BUFS")) {
         UcxLibc.setenv("UCX_IB_" + setting, "64", false);
       }
     }

@@ -1,19 +1,25 @@
 package io.jshmem.spml.rdma;
 
+import static java.lang.foreign.ValueLayout.JAVA_BYTE;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
 import java.lang.foreign.MemorySegment;
 import java.util.Arrays;
 import java.util.Random;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
-import static java.lang.foreign.ValueLayout.JAVA_BYTE;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 final class KeyTableTest {
   @ParameterizedTest
   @CsvSource({
-    "0, 1, 0", "1, 1, 1", "469827584, 1, 449", "536870912, 1, 512", "536870913, 2, 257", "68719476736, 128, 512"
+    "0, 1, 0",
+    "1, 1, 1",
+    "469827584, 1, 449",
+    "536870912, 1, 512",
+    "536870913, 2, 257",
+    "68719476736, 128, 512"
   })
   void aRegionOfAnySizeHasFewExtents(long pinnable, long extentMebibytes, int extents) {
     KeyTable table = new KeyTable(pinnable);
@@ -43,7 +49,8 @@ final class KeyTableTest {
 
   @ParameterizedTest
   @CsvSource({"8, true, 5", "64, true, 61", "1024, false, 896"})
-  void theHeapLeavesUcxItsShareOfTheLimit(long limitMebibytes, boolean isTight, long heapMebibytes) {
+  void theHeapLeavesUcxItsShareOfTheLimit(
+      long limitMebibytes, boolean isTight, long heapMebibytes) {
     PinningLimit limit = new PinningLimit(limitMebibytes << 20);
 
     assertThat(limit.isTight()).isEqualTo(isTight);

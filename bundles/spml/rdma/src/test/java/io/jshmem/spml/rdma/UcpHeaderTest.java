@@ -48,7 +48,7 @@ final class UcpHeaderTest {
   void everyFieldOfAStructHasItsOffsetAndSize() throws Exception {
     Map<String, StructLayout> structs = constants(StructLayout.class);
     assertThat(structs).hasSize(9);
- structs.keySet().removeIf(this::isNewerThanTheHeader);
+    structs.keySet().removeIf(this::isNewerThanTheHeader);
     for (StructLayout struct : structs.values()) {
       String type = struct.name().orElseThrow();
       require("sizeof(" + type + ") <= " + UcpStructs.ALLOCATED_BYTES);
@@ -76,7 +76,7 @@ final class UcpHeaderTest {
     Map<String, Number> constants = constants(Number.class);
     constants.keySet().removeIf(name -> !name.matches(".*\\.(UC[PS]_.*|POLLIN|RLIMIT_MEMLOCK)"));
     constants.keySet().removeIf(this::isNewerThanTheHeader);
- assertThat(constants).hasSizeGreaterThan(20);
+    assertThat(constants).hasSizeGreaterThan(20);
     constants.forEach(
         (name, value) -> require(name.substring(name.indexOf('.') + 1) + " == " + value));
     assertCompiles();
@@ -114,7 +114,8 @@ final class UcpHeaderTest {
 
   /** Debian 12 has UCX 1.13. With CPATH set to a later one's headers, these are checked too. */
   private boolean isNewerThanTheHeader(String constant) {
-    return constant.startsWith("EndpointAttributes.") && !headers.contains("UCP_EP_ATTR_FIELD_TRANSPORTS");
+    return constant.startsWith("EndpointAttributes.")
+        && !headers.contains("UCP_EP_ATTR_FIELD_TRANSPORTS");
   }
 
   private void requireType(String expression, MemoryLayout layout) {

@@ -1,7 +1,5 @@
 package io.jshmem.spml.tcp;
 
-import org.jspecify.annotations.Nullable;
-
 import io.jshmem.ShmemException;
 import io.jshmem.spi.Endpoint;
 import io.jshmem.spi.support.NetworkEndpoint;
@@ -9,6 +7,7 @@ import java.time.Duration;
 import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Completes a stopped session's unacknowledged frames over another route. It runs without the
@@ -19,22 +18,23 @@ final class FailoverReplay {
   private final Iterator<PendingRequest> requests;
   private final long stateOffset;
   private final Endpoint next;
- private @Nullable BorrowedPayload payload;
- private long applied;
+  private @Nullable BorrowedPayload payload;
+  private long applied;
 
   /** The results of the fetching atomics, which the caller delivers under the lock. */
   private final Map<PendingRequest, Long> words = new LinkedHashMap<>();
 
   FailoverReplay(RetransmitQueue queue, long stateOffset, Endpoint next) {
     this.buffer = queue.buffer;
- this.payload = buffer.borrowed.oldest();
+    this.payload = buffer.borrowed.oldest();
     this.requests = queue.requests().iterator();
     this.stateOffset = stateOffset;
     this.next = next;
   }
 
   /**
-   * Returns the results of the atomics. A blocking read is skipped, since its caller repeats it, and so is a blocking put from borrowed memory.
+   * Returns the results of the atomics. A blocking read is skipped, since its caller repeats it,
+   * and so is a blocking put from borrowed memory.
    */
   Map<PendingRequest, Long> finish(Duration timeout) {
     applied = stateOffset < 0 ? 0 : SessionState.seal(next, stateOffset, timeout);
@@ -55,7 +55,9 @@ final class FailoverReplay {
     return words;
   }
 
-  /** Lets a blocking put see that it has taken effect, so that it is not repeated. Needs the lock. */
+  /**
+   * Lets a blocking put see that it has taken effect, so that it is not repeated. Needs the lock.
+   */
   void releaseApplied() {
     buffer.release(Math.max(buffer.released(), Math.min(applied, buffer.last())));
   }

@@ -41,7 +41,9 @@ final class PayloadQueue {
 
   /** Drops the payloads of the frames before a position. */
   void release(long position) {
-    for (BorrowedPayload payload = oldest; payload != null && payload.after <= position; payload = oldest) {
+    for (BorrowedPayload payload = oldest;
+        payload != null && payload.after <= position;
+        payload = oldest) {
       bytes -= payload.data.byteSize();
       oldest = payload.next;
       if (payload.equals(firstUnsent)) {

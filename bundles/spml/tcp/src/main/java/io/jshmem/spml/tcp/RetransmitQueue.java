@@ -36,8 +36,7 @@ final class RetransmitQueue {
 
   private int nextSlot;
 
- private long borrowedSinceRequest;
-
+  private long borrowedSinceRequest;
 
   /** False only if a quiet would have nothing to do. Read without the lock. */
   private volatile boolean needsQuiet;
@@ -75,7 +74,8 @@ final class RetransmitQueue {
     int kind = Frame.kind(head);
     return (kind < Frame.GET
             || requests < (kind == Frame.FETCH ? SessionState.SLOTS : MAX_REQUESTS))
-        && (!Frame.borrows(head) || buffer.borrowed.hasRoom()) && buffer.hasRoom(Frame.storedBytes(head) + Frame.HEADER_BYTES);
+        && (!Frame.borrows(head) || buffer.borrowed.hasRoom())
+        && buffer.hasRoom(Frame.storedBytes(head) + Frame.HEADER_BYTES);
   }
 
   /** Returns the size to which the buffer should grow for a frame, or 0. */
@@ -105,14 +105,18 @@ final class RetransmitQueue {
   void addBorrowing(long offset, BorrowedPayload payload) {
     int length = (int) payload.data.byteSize();
     PendingRequest sync =
-        borrowedSinceRequest + length >= BORROWED_SYNC_INTERVAL_BYTES ? PendingRequest.sync() : null;
+        borrowedSinceRequest + length >= BORROWED_SYNC_INTERVAL_BYTES
+            ? PendingRequest.sync()
+            : null;
     markIncomplete();
     lastOperation = buffer.append(Frame.borrowingPut(length), offset);
     payload.after = buffer.end();
     buffer.borrowed.add(payload);
     borrowedSinceRequest += length;
     if (sync != null) {
-      append(Frame.head(Frame.SYNC, 0), 0, sync); } }
+      append(Frame.head(Frame.SYNC, 0), 0, sync);
+    }
+  }
 
   /** Adds a frame that gets a response. Its body is in the buffer already. */
   PendingRequest addRequest(long head, long offset, PendingRequest request) {
@@ -223,7 +227,7 @@ final class RetransmitQueue {
     newest = request;
     requests++;
     requestedAt = end;
- borrowedSinceRequest = 0;
+    borrowedSinceRequest = 0;
   }
 
   private void dropOldest(PendingRequest request) {

@@ -1,7 +1,6 @@
 package io.jshmem.spml.tcp;
 
 import io.jshmem.spi.support.DeliveryFailure;
-
 import java.io.IOException;
 import java.lang.foreign.MemorySegment;
 import java.nio.ByteBuffer;
@@ -9,7 +8,8 @@ import java.nio.ByteOrder;
 
 /**
  * The bytes of a session's unacknowledged frames, in a ring that grows up to a limit. The socket is
- * written straight from it, and from the {@link BorrowedPayload}s. Positions count all bytes of the session, and never wrap.
+ * written straight from it, and from the {@link BorrowedPayload}s. Positions count all bytes of the
+ * session, and never wrap.
  */
 final class SendBuffer {
   private static final int MIN_BYTES = 1 << 10;
@@ -20,7 +20,6 @@ final class SendBuffer {
 
   final PayloadQueue borrowed = new PayloadQueue();
   private final DeliveryFailure undelivered;
-
 
   /** At first it has room for one sync, which is all that many sessions ever send. */
   private ByteBuffer ring = ByteBuffer.allocate(32).order(ByteOrder.LITTLE_ENDIAN);
@@ -41,9 +40,11 @@ final class SendBuffer {
   private long released;
   private long last;
 
-  SendBuffer(DeliveryFailure undelivered) { this.undelivered = undelivered; }
+  SendBuffer(DeliveryFailure undelivered) {
+    this.undelivered = undelivered;
+  }
 
-/** Returns the position of the oldest frame. */
+  /** Returns the position of the oldest frame. */
   long start() {
     return start;
   }
@@ -145,13 +146,13 @@ final class SendBuffer {
       start += Frame.storedBytes(longAt(start));
     }
     sent = Math.max(sent, start);
- borrowed.release(start);
+    borrowed.release(start);
   }
 
   /** Makes all frames unsent, for a new connection. */
   void rewind() {
     sent = start;
- borrowed.rewind();
+    borrowed.rewind();
   }
 
   /** Writes until the socket is full, all is sent, or its turn is over. */
@@ -188,13 +189,16 @@ final class SendBuffer {
       return !payload.unsent.hasRemaining();
     }
     if (!payload.blocking) {
-      undelivered.set(new IllegalStateException("the arena of a put's source was closed before the quiet"), payload.caller);
+      undelivered.set(
+          new IllegalStateException("the arena of a put's source was closed before the quiet"),
+          payload.caller);
     }
     // The frame keeps its number, as one that writes nothing. A part of it may have been sent, so
-    // the session goes on with a new connection.
+    // the session goes on with a new connection. After an IOException it would write to this once
+    // more.
     ring.putLong(index(payload.after - Frame.HEADER_BYTES), Frame.head(Frame.WAKE, 0));
     payload.isCancelled = true;
-    throw new IOException("the source of a put is gone");
+    throw new IllegalStateException("the source of a put is gone");
   }
 
   private int index(long position) {

@@ -284,7 +284,8 @@ final class TcpEndpoint extends NetworkEndpoint {
       int length = Frame.chunk(offset + done, size - done);
       if (length % Long.BYTES == 0) {
         RetransmitQueue frames = roomFor(Frame.borrowingPut(length));
-        frames.addBorrowing(offset + done, new BorrowedPayload(source.asSlice(done, length), blocking));
+        frames.addBorrowing(
+            offset + done, new BorrowedPayload(source.asSlice(done, length), blocking));
         reactor.defer(requireNonNull(reconnector));
       } else {
         // Such a frame needs padding.
@@ -456,7 +457,7 @@ final class TcpEndpoint extends NetworkEndpoint {
     lock.lock();
     try {
       words.forEach(PendingRequest::complete);
- replay.releaseApplied();
+      replay.releaseApplied();
       abandon(ReroutedException::new);
     } finally {
       lock.unlock();

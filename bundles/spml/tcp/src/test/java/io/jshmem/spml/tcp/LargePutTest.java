@@ -1,5 +1,9 @@
 package io.jshmem.spml.tcp;
 
+import static java.lang.foreign.ValueLayout.JAVA_BYTE;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
 import io.jshmem.spi.AtomicOperation;
 import io.jshmem.spi.Endpoint;
 import io.jshmem.spi.ReroutedException;
@@ -16,9 +20,6 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
-import static java.lang.foreign.ValueLayout.JAVA_BYTE;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 /** Puts that the socket reads from the caller's own memory. */
 @Timeout(120)
@@ -42,7 +43,9 @@ final class LargePutTest {
       for (int round = 0; round < 8; round++) {
         boolean blocks = round % 2 == 0;
         int offset = DATA + (round < 4 ? 0 : random.nextInt(16));
-        MemorySegment data = randomBytes(blocks ? confined : Arena.ofAuto(), MIB + (round < 2 ? 0 : random.nextInt(99)));
+        MemorySegment data =
+            randomBytes(
+                blocks ? confined : Arena.ofAuto(), MIB + (round < 2 ? 0 : random.nextInt(99)));
         MemorySegment expected = MemorySegment.ofArray(data.toArray(JAVA_BYTE));
         if (blocks) {
           route.put(offset, data);
@@ -53,7 +56,8 @@ final class LargePutTest {
         route.fence();
 
         assertThat(route.atomic(AtomicOperation.ADD, SIGNAL, 8, 1, 0)).isEqualTo(round);
-        assertThat(target.memory().asSlice(offset, data.byteSize()).mismatch(expected)).isEqualTo(-1);
+        assertThat(target.memory().asSlice(offset, data.byteSize()).mismatch(expected))
+            .isEqualTo(-1);
       }
       assertThat(proxy.cuts).hasPositiveValue();
       assertThat(source.troubles).hasValue(0);
@@ -73,11 +77,14 @@ final class LargePutTest {
   }
 
   @Test
+  @SuppressWarnings("MustBeClosedChecker") // It is closed early on purpose.
   void aSourceThatIsClosedTooEarlyFailsTheQuietAndNothingElse() throws IOException {
     AtomicLong budget = new AtomicLong(MIB / 2);
     try (TcpTestPe target = new TcpTestPe(1, "secret", Map.of(), 3 * MIB);
         TcpTestPe source = new TcpTestPe(0);
-        CuttingProxy proxy = new CuttingProxy(target.socket(), () -> budget.getAndUpdate(left -> left > MIB ? left : 0))) {
+        CuttingProxy proxy =
+            new CuttingProxy(
+                target.socket(), () -> budget.getAndUpdate(left -> left > MIB ? left : 0))) {
       Endpoint route = source.to(target, proxy.socket());
       Arena arena = Arena.ofShared();
       route.startPut(DATA, randomBytes(arena, MIB));

@@ -20,9 +20,11 @@ final class TcpTestPe extends TestRegion implements AutoCloseable {
   }
 
   TcpTestPe(int pe, String secret, Map<String, String> parameters) {
-    this(pe, secret, parameters, DATA); }
+    this(pe, secret, parameters, DATA);
+  }
 
- TcpTestPe(int pe, String secret, Map<String, String> parameters, long dataBytes) { super(pe, secret, parameters, dataBytes);
+  TcpTestPe(int pe, String secret, Map<String, String> parameters, long dataBytes) {
+    super(pe, secret, parameters, dataBytes);
     transport = new TcpComponent().open(this);
   }
 

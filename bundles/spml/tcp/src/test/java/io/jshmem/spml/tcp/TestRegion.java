@@ -36,7 +36,7 @@ class TestRegion implements Region, Job {
   final List<String> crashes = new CopyOnWriteArrayList<>();
 
   private final MemorySegment memory;
- private final AtomicLong reserved;
+  private final AtomicLong reserved;
   private final int pe;
   private final String secret;
   private final Map<String, String> parameters;
@@ -46,11 +46,12 @@ class TestRegion implements Region, Job {
   }
 
   TestRegion(int pe, String secret, Map<String, String> parameters) {
- this(pe, secret, parameters, DATA); }
+    this(pe, secret, parameters, DATA);
+  }
 
- TestRegion(int pe, String secret, Map<String, String> parameters, long dataBytes) {
- this.memory = Arena.ofAuto().allocate(dataBytes + (1 << 20), 128);
- this.reserved = new AtomicLong(dataBytes);
+  TestRegion(int pe, String secret, Map<String, String> parameters, long dataBytes) {
+    this.memory = Arena.ofAuto().allocate(dataBytes + (1 << 20), 128);
+    this.reserved = new AtomicLong(dataBytes);
     this.pe = pe;
     this.secret = secret;
     this.parameters = parameters;
@@ -81,7 +82,9 @@ class TestRegion implements Region, Job {
   }
 
   @Override
-  public Runnable pinPages(AllocationListener listener) { return () -> {}; }
+  public Runnable pinPages(AllocationListener listener) {
+    return () -> {};
+  }
 
   @Override
   public Optional<InetAddress> networkAddress() {
