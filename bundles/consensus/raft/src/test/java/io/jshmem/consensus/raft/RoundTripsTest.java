@@ -19,7 +19,7 @@ class RoundTripsTest {
   void aFollowerOfThreeVotersAppliesItsCommandAfterOneRoundTrip(int voters, int roundTrips) {
     Cluster cluster = working(voters);
 
-    assertThat(commit(cluster, cluster.node(1))).isEqualTo(roundTrips * ROUND_TRIP);
+    assertThat(commit(cluster, cluster.node(1))).isEqualTo((long) roundTrips * ROUND_TRIP);
   }
 
   @Test

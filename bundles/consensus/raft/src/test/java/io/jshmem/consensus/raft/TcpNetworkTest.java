@@ -62,13 +62,13 @@ class TcpNetworkTest {
   void messagesThatAreHeldBackArriveInOrderWithoutAnotherCallAndBeforeAClose() throws IOException {
     Network a = open();
     Network b = open();
-    for (byte i = 0; i < 100; i += 2) {
+    for (byte i = 0; i < 50; i++) {
       send(a, b.address(), new byte[] {i});
       assertThat(next(b).bytes()).containsExactly(i);
       send(a, b.address(), new byte[0]);
       a.sendLater(b.address(), new byte[] {i, i});
       a.flush();
-      if (i == 98) {
+      if (i == 49) {
         a.close();
       }
       assertThat(next(b).bytes()).isEmpty();
