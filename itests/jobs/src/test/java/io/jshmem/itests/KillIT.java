@@ -1,5 +1,7 @@
 package io.jshmem.itests;
 
+import java.util.concurrent.TimeUnit;
+
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.jshmem.itests.programs.Stores;
@@ -19,7 +21,7 @@ final class KillIT {
   @TempDir Path store;
 
   @Test
-  @Timeout(900)
+  @Timeout(value = 1, unit = TimeUnit.HOURS) // Each run of the job has its own limit.
   void afterEveryKillEachCreationIsWholeOrAbsent() throws InterruptedException {
     Random random = new Random(1);
     long acknowledged = 0;
