@@ -339,11 +339,12 @@ public final class ControlThread implements JobLog, AutoCloseable {
   private void pollNow() {
     ControlNode present = node;
     for (int attempt = 0; !lock.tryLock(); attempt++) {
-      if (LOCK_BACKOFF.parks(attempt)) {
+      // On a busy machine a yield takes milliseconds, in which no socket would be read.
+      if (attempt == LOCK_BACKOFF.spins()) {
         wake();
         return;
       }
-      LOCK_BACKOFF.idle(attempt);
+      Thread.onSpinWait();
     }
     boolean isSettled = false;
     try {
