@@ -16,7 +16,10 @@ import java.util.stream.Collectors;
 
 /** The processes of a job of {@link ChaosProgram}s. */
 final class ChaosJob {
-  private static final Duration LONGEST_RECOVERY = Duration.ofSeconds(100);
+  /**
+   * It includes the start of a JVM, which takes a minute beside the other tests of a thorough run.
+   */
+  private static final Duration LONGEST_RECOVERY = Duration.ofMinutes(4);
 
   final HistoryChecker checker = new HistoryChecker();
   final List<PeProcess> all = new ArrayList<>();

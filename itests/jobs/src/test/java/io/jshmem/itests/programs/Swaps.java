@@ -16,6 +16,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.SplittableRandom;
+import java.util.concurrent.locks.LockSupport;
 import java.util.stream.LongStream;
 import javax.management.MBeanServer;
 import javax.management.ObjectName;
@@ -193,12 +194,31 @@ public final class Swaps {
                 + ((Long) server.getAttribute(counters, "Atomics") - before));
         shmem.barrierAll();
       }
-      Thread.sleep(me == 0 ? 0 : 500);
-      shmem.barrierAll();
+      keepPe0WaitingInABarrier();
       if (me == 0) {
         events.dump(recording);
       }
     }
+  }
+
+  /** A wait is timed only once it has stopped yielding, which on a busy machine takes long. */
+  private void keepPe0WaitingInABarrier() {
+    SymmetricLongs go = shmem.heap().longs(1);
+    if (me == 0) {
+      Thread waiter = Thread.currentThread();
+      Thread.ofPlatform()
+          .start(
+              () -> {
+                while (waiter.getState() != Thread.State.TIMED_WAITING) {
+                  LockSupport.parkNanos(1_000_000);
+                }
+                LockSupport.parkNanos(500_000_000);
+                go.at(1).put(0, 1);
+              });
+    } else {
+      go.local().waitUntil(0, Compare.EQ, 1);
+    }
+    shmem.barrierAll();
   }
 
   private void awaitDeparture(int pe) throws InterruptedException {
