@@ -110,10 +110,9 @@ final class Backups {
       } else if (arrays > 0) {
         job.log(
             System.Logger.Level.WARNING,
-            "the backup's "
-                + arrays
-                + " named arrays are not restored, as they need job.size="
-                + size);
+            "the backup's named arrays need job.size="
+                + size
+                + ", so this job starts without them; to get them, restore into a new folder and start with that size");
       }
     } catch (NoSuchFileException removed) {
       // Another member of an open job has found it first.

@@ -3,6 +3,7 @@ package io.jshmem.names.store;
 import static java.util.Objects.requireNonNull;
 
 import io.jshmem.StartupException;
+import io.jshmem.internal.BackupFile;
 import io.jshmem.internal.Salvage;
 import io.jshmem.names.RecoveredState;
 import io.jshmem.spi.Job;
@@ -100,7 +101,14 @@ final class StoreOpener implements Closeable {
     if (all.version() > 0) {
       all.requireTogether(files::remedy);
     } else if (found.pe() == 0 && found.id() == 0) {
-      files.job().log(System.Logger.Level.INFO, "creates a new store in " + files.folder());
+      boolean isRestored = Files.exists(files.folder().resolve(BackupFile.RESTORED_OBJECTS));
+      files
+          .job()
+          .log(
+              System.Logger.Level.INFO,
+              (isRestored ? "loads the restored backup into" : "creates")
+                  + " a new store in "
+                  + files.folder());
     }
     return begin(all, all.version() > 0 ? all.id() : token, token, namedBytes);
   }
