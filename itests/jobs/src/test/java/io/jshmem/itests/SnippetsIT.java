@@ -60,7 +60,7 @@ final class SnippetsIT {
         """
         import io.jshmem.*;
         void assertEquals(long expected, long found) { if (found != expected) throw new AssertionError(found); }
-        void main() { try (Shmem %s = Shmem.init()) { %s } }
+        void main() throws InterruptedException { try (Shmem %s = Shmem.init()) { %s } }
         """
             .formatted(statements.text().contains("shmem ->") ? "_" : "shmem", statements.text());
     Path source = Files.writeString(folder.resolve("Snippet.java"), program);
