@@ -23,6 +23,7 @@ TCP = {
     "message_8b": 1.25, "message_window": 0.2,
 }
 RDMA = {"put_8b": 1.1, "put_rate": 0.75, "get_8b": 1.0, "fetch_add": 1.1, "put_1m": 1.3, "get_1m": 1.0}
+BINDING = dict.fromkeys(["put_8b", "get_8b", "fetch_add"], 2.5) | dict.fromkeys(["put_1m", "get_1m"], 1.1)
 # These setups are held against jshmem's own plain run.
 AS_PLAIN = dict.fromkeys(SHM, 1.25)
 MPI_ROWS = "|".join(["message.*", *COLLECTIVES])
@@ -41,6 +42,7 @@ PUBLISHED = {
     "shm": ("put_8b", "get_8b", "put_1m", "fetch_add", "barrier", "lock_fought", "message_8b", "message_1m", "message_window", "sum_1m"),
     "tcp": ("put_rate", "get_8b", "put_1m", "get_1m", "message_8b"),
     "tls": ("get_8b", "put_1m"),
+    "rdma-sm": ("get_8b", "put_1m"),
     "rdma-tcp": ("get_8b", "put_1m"),
     "programs": ("heat_x10", "sort_x10", "gups_x10"),
 }
@@ -65,7 +67,8 @@ SETUPS = {
                    {row: most for row, most in AS_PLAIN.items() if row not in TEAM_ROWS}, beside="shm"),
     "tcp": Setup("tcp over loopback", TCP, ("-p", "spml=tcp"), "tcp", 200),
     "tls": Setup("tcp with TLS between two network namespaces", dict.fromkeys(TCP), ucx="tcp", shrink=200, beside="tcp"),
-    "rdma-sm": Setup("rdma on UCX's shared memory", dict.fromkeys(RDMA), ("-p", "spml=rdma"), "sm", 20),
+    "rdma-sm": Setup("rdma on shared memory that UCX has allocated, and so reaches one-sidedly", BINDING,
+                     ("-p", "spml=rdma", "-p", "atomic=card"), "sm", 4),
     "rdma-tcp": Setup("rdma on UCX's tcp", RDMA, ("-p", "spml=rdma"), "tcp", 200),
     "programs": Setup("the examples beside C, and WordCount beside a parallel stream", dict.fromkeys(PROGRAMS | TEXT_BYTES)),
 }
@@ -94,6 +97,11 @@ class Workshop:
                     *(Run(row, (*two, self.example("WordCount"), self.text(row)), True) for row in TEXT_BYTES)]
         bench = ("env", f"UCX_TLS={setup.ucx},self", "UCX_NET_DEVICES=lo", JSHMEM, "bench", *setup.options,
                  "--shrink", str(setup.shrink), "--rows", wanted)
+        if name == "rdma-sm":
+            library = self.folder / "ucx_memory.so"
+            subprocess.run(["gcc", "-shared", "-fPIC", HERE / "open-mpi" / "ucx_memory.c", "-o", library,
+                            "-Wl,--no-as-needed", "-lucp"], check=True)
+            bench += ("-p", f"spml.rdma.library={library}")
         if name == "crowded":
             bench = (*two, *OWN_CLASSES, "io.jshmem.benchmarks.Crowded", wanted, "1", "0")
         if name == "tls":

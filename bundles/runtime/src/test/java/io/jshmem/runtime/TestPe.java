@@ -36,7 +36,7 @@ public final class TestPe {
   public final List<String> log = new CopyOnWriteArrayList<>();
   public final List<MemorySegment> regions =
       IntStream.range(0, PES).mapToObj(_ -> Arena.ofAuto().allocate(8192, 128)).toList();
-  public final PrivateLayout layout = new PrivateLayout(4096, PES, 0);
+  public final PrivateLayout layout = new PrivateLayout(4096, PES, 0, 0);
   public final ConfiguredJob job;
   public final Routes routes;
   public final WaitEngine waits;

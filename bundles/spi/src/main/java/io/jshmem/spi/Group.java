@@ -26,6 +26,11 @@ public interface Group {
   /** Returns the offset of a member's own working memory, which is zeroed and aligned to 128. */
   long offset(int member);
 
+  /** Returns how much more working memory each member has than the component has asked for. */
+  default long spareBytes() {
+    return 0;
+  }
+
   /** Returns a number that none of the member's other teams has, or has had. */
   int context(int member);
 

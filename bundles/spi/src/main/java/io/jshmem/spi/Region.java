@@ -41,6 +41,11 @@ public interface Region {
     return memory().byteSize();
   }
 
+  /** Returns where the named objects start, which take the rest of the region. */
+  default long namedOffset() {
+    return memory().byteSize();
+  }
+
   /** See {@link Rendezvous#networkAddress}. */
   Optional<InetAddress> networkAddress();
 

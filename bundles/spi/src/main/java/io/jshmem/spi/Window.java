@@ -29,6 +29,16 @@ public interface Window {
   /** Puts bytes, and blocks until the source may be reused. */
   void put(long offset, MemorySegment source, long sourceOffset, long bytes);
 
+  /**
+   * Puts bytes, publishes a word and wakes the PE. It is for data that the PE waits for, so a
+   * barrier does not complete it, which saves the barrier a round trip.
+   */
+  default void deliver(long offset, MemorySegment data, long flagOffset, long flag) {
+    put(offset, data, 0, data.byteSize());
+    publish(flagOffset, flag);
+    wake();
+  }
+
   /** Gets bytes. */
   void get(long offset, MemorySegment into, long intoOffset, long bytes);
 

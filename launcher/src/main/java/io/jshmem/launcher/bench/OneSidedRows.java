@@ -38,8 +38,8 @@ final class OneSidedRows {
     me = shmem.myPe();
     words = shmem.heap().longs(WORDS);
     flag = shmem.heap().longs(32);
-    table = shmem.heap().longs(TABLE);
     block = shmem.heap().bytes(MIB);
+ table = shmem.heap().longs(TABLE);
     lock = shmem.heap().lock();
   }
 

@@ -58,10 +58,53 @@ final class CompilerHints {
           "io.jshmem.consensus.raft.RecordCipher::run",
           "io.jshmem.consensus.raft.History::apply",
           "io.jshmem.consensus.raft.GroupSequence::advance",
+          "io.jshmem.runtime.route.SwitchableEndpoint::forward",
+          "io.jshmem.runtime.route.SwitchableEndpoint::atomic",
+          "io.jshmem.runtime.route.SwitchableEndpoint::startAtomic",
+          "io.jshmem.runtime.wait.WaitEngine::awaitLong",
+          "io.jshmem.runtime.wait.WaitEngine::pollTransports",
+          "io.jshmem.p2p.envelope.ChannelTable::advance",
+          "io.jshmem.p2p.envelope.PeerChannel::advance",
+          "io.jshmem.p2p.envelope.TeamSender::tryWrite",
+          "io.jshmem.p2p.envelope.TeamMailbox::receivePosted",
+          "io.jshmem.p2p.envelope.TeamMailbox::post",
+          "io.jshmem.spi.support.NetworkEndpoint::put",
+          "io.jshmem.spi.support.NetworkEndpoint::wake",
+          "io.jshmem.spml.tcp.TcpEndpoint::quiet",
+          "io.jshmem.spml.tcp.TcpEndpoint::read",
+          "io.jshmem.spml.tcp.ReceiveBuffer::fill",
+          "io.jshmem.spml.tcp.ServerSession::applyAll",
           "io.jshmem.spml.tcp.TcpConnection::*",
           "io.jshmem.spml.tcp.Reactor::*",
           "sun.nio.ch.SocketChannelImpl::read",
           "sun.nio.ch.SocketChannelImpl::write");
+
+  /**
+   * Code whose time is the kernel's. C2 would take a second over it, again at each branch that is
+   * new to it, and save nothing. With a low limit on its graph it gives up at once, and leaves it to C1.
+   */
+  static final List<String> LEFT_TO_C1 =
+      List.of(
+          "io.jshmem.runtime.wait.WaitEngine::awaitInQueue",
+          "io.jshmem.runtime.wait.WaitEngine::awaitLong",
+          "io.jshmem.runtime.wait.WaitEngine::pollTransports",
+          "io.jshmem.spml.tcp.ClientConnection::*",
+          "io.jshmem.spml.tcp.Piggyback::*",
+          "io.jshmem.spml.tcp.PlainStream::*",
+          "io.jshmem.spml.tcp.Reactor::*",
+          "io.jshmem.spml.tcp.ReceiveBuffer::fill",
+          "io.jshmem.spml.tcp.Reconnector::*",
+          "io.jshmem.spml.tcp.ResponseBuffer::*",
+          "io.jshmem.spml.tcp.SendBuffer::writeTo",
+          "io.jshmem.spml.tcp.ServerConnection::*",
+          "io.jshmem.spml.tcp.TcpConnection::*",
+          "io.jshmem.spml.tcp.TcpEndpoint::await*",
+          "io.jshmem.spml.tcp.TcpEndpoint::pause",
+          "io.jshmem.spml.tcp.TcpEndpoint::read",
+          "sun.nio.ch.EPollSelectorImpl::*",
+          "sun.nio.ch.IOUtil::*",
+          "sun.nio.ch.SelectorImpl::*",
+          "sun.nio.ch.SocketChannelImpl::*");
 
   private CompilerHints() {}
 
@@ -70,7 +113,8 @@ final class CompilerHints {
             Stream.of("quiet"),
             LATE.stream().map(classes -> "CompileThresholdScaling," + classes + "::*,10.0"),
             EARLY.stream().map(classes -> "CompileThresholdScaling," + classes + "::*,0.1"),
-            NOT_INLINED.stream().map(methods -> "dontinline," + methods))
+            NOT_INLINED.stream().map(methods -> "dontinline," + methods),
+            LEFT_TO_C1.stream().map(methods -> "MaxNodeLimit," + methods + ",1000"))
         .flatMap(Function.identity())
         .map(command -> "-XX:CompileCommand=" + command)
         .toList();

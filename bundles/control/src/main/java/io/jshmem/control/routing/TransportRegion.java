@@ -51,6 +51,11 @@ record TransportRegion(
   }
 
   @Override
+ public long namedOffset() {
+ return regions.layout().namedStart();
+ }
+
+ @Override
   public int incarnation() {
     return membership.ownIncarnation();
   }

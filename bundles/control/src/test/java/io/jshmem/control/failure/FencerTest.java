@@ -47,7 +47,7 @@ final class FencerTest {
     MembershipView members = MembershipView.atStart(job, new int[job.size()]);
     table =
         new FencingTable(
-            0, routes, members, new PrivateLayout(regions.layout().privateStart(), 2, 0));
+            0, routes, members, new PrivateLayout(regions.layout().privateStart(), 2, 0, 0));
     Transports transports =
         new Transports(
             new LocalPe(job, routes, null, null, members, null, table),

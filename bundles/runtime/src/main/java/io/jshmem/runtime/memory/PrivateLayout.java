@@ -1,5 +1,7 @@
 package io.jshmem.runtime.memory;
 
+import io.jshmem.runtime.config.Parameters;
+
 import io.jshmem.spi.Job;
 
 /**
@@ -9,18 +11,22 @@ import io.jshmem.spi.Job;
  *
  * @param start where it begins in the region
  * @param teamBytes what the {@code scoll} component needs for a team of all PEs
+ * @param spareBytes what the world team gets besides, for its large transfers
  */
-public record PrivateLayout(long start, int pes, long teamBytes) {
+public record PrivateLayout(long start, int pes, long teamBytes, long spareBytes) {
   /** Two cache lines, as processors fetch them in pairs. */
   public static final long ALIGNMENT = 128;
 
   /** The control channel's slots share this many bytes, within a minimum and a maximum for each. */
   private static final long CONTROL_SLOTS_BYTES = 256 * 1024;
 
-  /** Allocates the layout at the start of a private part that is still empty. */
+  private static final long SPARE_BYTES = 896 << 10;
+
+ /** Allocates the layout at the start of a private part that is still empty. */
   public static PrivateLayout reserve(HeapSpace space, Job job, long teamBytes) {
-    long bytes = new PrivateLayout(0, job.size(), teamBytes).end();
-    return new PrivateLayout(space.reserve(job.pe(), bytes), job.size(), teamBytes);
+    long spare = job.get(Parameters.PRIVATE_SIZE) >= 64 * SPARE_BYTES ? SPARE_BYTES : 0;
+ long bytes = new PrivateLayout(0, job.size(), teamBytes, spare).end();
+    return new PrivateLayout(space.reserve(job.pe(), bytes), job.size(), teamBytes, spare);
   }
 
   /** A word for each PE, which says whether it has closed. */
@@ -64,7 +70,7 @@ public record PrivateLayout(long start, int pes, long teamBytes) {
 
   /** The working memory of the same-host team's collectives. */
   public long sameHostTeam() {
-    return worldTeam() + RegionLayout.roundUp(teamBytes, ALIGNMENT);
+    return worldTeam() + RegionLayout.roundUp(teamBytes, ALIGNMENT) + spareBytes;
   }
 
   long end() {

@@ -100,6 +100,11 @@ public final class PeerWindow implements Window {
     }
   }
 
+  /** Returns whether an operation other than a {@link #deliver} may be incomplete. */
+  boolean hasIncompleteOperations() {
+    return endpoint.hasIncompleteOperations();
+  }
+
   void fenceUnlessFailed() {
     try {
       fence();
@@ -194,6 +199,16 @@ public final class PeerWindow implements Window {
       BulkCopy.get(memory, offset, into, intoOffset, bytes);
     } else {
       endpoint.get(offset, into.asSlice(intoOffset, bytes));
+    }
+  }
+
+  @Override
+  public void deliver(long offset, MemorySegment data, long flagOffset, long flag) {
+    if (direct != null) {
+      Window.super.deliver(offset, data, flagOffset, flag);
+    } else {
+      endpoint.deliver(offset, data, flagOffset, flag);
+ wakeThroughEndpoint();
     }
   }
 

@@ -171,6 +171,15 @@ public final class Routes {
     }
   }
 
+  /** Like {@link #quietUnmapped}, but need not complete what earlier collectives have sent. */
+  public void quietBeforeBarrier() {
+    for (PeerWindow peer : unmapped) {
+      if (peer.hasIncompleteOperations()) {
+        peer.quietUnlessFailed();
+      }
+    }
+  }
+
   /** Stores a word for the runtime on every peer that can be reached, and wakes that peer. */
   public void storeOnAllPeers(long offset, long value) {
     forEachPeer(

@@ -23,6 +23,8 @@ final class SwitchableEndpoint implements Endpoint {
     PUT,
     START_PUT,
     STORE,
+    /** A fence and a store. */
+    SIGNAL,
     GET,
     START_GET,
     LOAD,
@@ -43,6 +45,10 @@ final class SwitchableEndpoint implements Endpoint {
   // How many operations returned before they were complete, and how many of those now are.
   private final AtomicLong issued = new AtomicLong();
   private final AtomicLong completed = new AtomicLong();
+
+  // The same for deliveries.
+  private final AtomicLong deliveries = new AtomicLong();
+  private final AtomicLong completedDeliveries = new AtomicLong();
 
   private volatile RouteEpoch epoch = RouteEpoch.none();
   private volatile @Nullable Supplier<RuntimeException> lossCause;
@@ -85,8 +91,9 @@ final class SwitchableEndpoint implements Endpoint {
       }
     }
     long before = issued.get();
-    closed.endpoint.quiet();
-    completed.accumulateAndGet(before, Math::max);
+ long deliveriesBefore = deliveries.get();
+ closed.endpoint.quiet();
+ markComplete(before, deliveriesBefore);
     return true;
   }
 
@@ -116,6 +123,7 @@ final class SwitchableEndpoint implements Endpoint {
   /** Opens a lost endpoint again, for a new incarnation of its PE. */
   synchronized void reopen(RouteEpoch next) {
     completed.set(issued.get());
+    completedDeliveries.set(deliveries.get());
     watermark = new UnconfirmedWrites.Watermark(pe);
     epoch = next;
     lossCause = null;
@@ -227,7 +235,7 @@ final class SwitchableEndpoint implements Endpoint {
 
   @Override
   public void fence() {
-    if (completed.get() < issued.get()) {
+    if (hasIncompleteOperations()) {
       forward(Call.FENCE, 0, 0, 0, MemorySegment.NULL);
     }
   }
@@ -235,15 +243,39 @@ final class SwitchableEndpoint implements Endpoint {
   @Override
   public void quiet() {
     long before = issued.get();
-    if (completed.get() < before) {
+    long deliveriesBefore = deliveries.get();
+    if (completed.get() < before || completedDeliveries.get() < deliveriesBefore) {
       forward(Call.QUIET, 0, 0, 0, MemorySegment.NULL);
-      completed.accumulateAndGet(before, Math::max);
+      markComplete(before, deliveriesBefore);
+    }
+  }
+
+  boolean hasIncompleteOperations() {
+    return completed.get() < issued.get();
+  }
+
+  /** The writes of {@link io.jshmem.spi.Window#deliver}. */
+  void deliver(long offset, MemorySegment data, long flagOffset, long flag) {
+    try {
+      if (data.byteSize() > 0) {
+        forward(Call.PUT, offset, 0, 0, data);
+        traffic.put(data.byteSize());
+      }
+      forward(Call.SIGNAL, flagOffset, Long.BYTES, flag, MemorySegment.NULL);
+      traffic.put(Long.BYTES);
+    } finally {
+      deliveries.incrementAndGet();
     }
   }
 
   @Override
   public void wake(boolean force) {
     forward(force ? Call.FORCE_WAKE : Call.WAKE, 0, 0, 0, MemorySegment.NULL);
+  }
+
+  private void markComplete(long operations, long delivered) {
+    completed.accumulateAndGet(operations, Math::max);
+    completedDeliveries.accumulateAndGet(delivered, Math::max);
   }
 
   private void issue(Call call, long offset, int width, long bits, MemorySegment data) {
@@ -266,7 +298,11 @@ final class SwitchableEndpoint implements Endpoint {
           case PUT -> to.put(offset, data);
           case START_PUT -> to.startPut(offset, data);
           case STORE -> to.store(offset, width, bits);
-          case GET -> to.get(offset, data);
+          case SIGNAL -> {
+ to.fence();
+ to.store(offset, width, bits);
+ }
+ case GET -> to.get(offset, data);
           case START_GET -> to.startGet(offset, data);
           case LOAD -> {
             return to.load(offset, width);

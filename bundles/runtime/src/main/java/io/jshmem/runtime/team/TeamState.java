@@ -30,6 +30,7 @@ public final class TeamState implements Group, TeamAgreements.VotingTeam {
   private final int[] incarnations;
   private final int[] hosts;
   private final long[] offsets;
+ private final long spareBytes;
   private final int[] contexts;
   private final Collectives collectives;
   private final AtomicInteger state = new AtomicInteger(IDLE);
@@ -51,7 +52,8 @@ public final class TeamState implements Group, TeamAgreements.VotingTeam {
     this.rank = members.memberOf(pe.job().pe()).orElseThrow();
     this.offsets = slots.stream().mapToLong(TeamSlot::offset).toArray();
     this.contexts = slots.stream().mapToInt(TeamSlot::context).toArray();
-    this.collectives = component.open(this);
+    this.spareBytes = slots.getFirst().spareBytes();
+ this.collectives = component.open(this);
   }
 
   public TeamMembers members() {
@@ -235,7 +237,12 @@ public final class TeamState implements Group, TeamAgreements.VotingTeam {
     return offsets[member];
   }
 
-  int incarnation(int member) {
+  @Override
+ public long spareBytes() {
+ return spareBytes;
+ }
+
+ int incarnation(int member) {
     return incarnations[member];
   }
 

@@ -68,11 +68,11 @@ public final class Teams {
   }
 
   /** Forms a team of the PEs that started the job, whose working memory has one offset on all. */
-  public TypedTeam predefined(TeamMembers members, UntypedTeam.Kind kind, long offset) {
+  public TypedTeam predefined(TeamMembers members, UntypedTeam.Kind kind, long offset, long spareBytes) {
     int context = lastContext.incrementAndGet();
     List<TeamSlot> slots = new ArrayList<>();
     for (int member = 0; member < members.size(); member++) {
-      slots.add(new TeamSlot(0, membership.firstHost(members.worldPe(member)), offset, context));
+      slots.add(new TeamSlot(0, membership.firstHost(members.worldPe(member)), offset, spareBytes, context));
     }
     return team(members, slots, NOT_RESERVED, kind);
   }
@@ -136,8 +136,7 @@ public final class Teams {
           new TeamSlot(
               parent.incarnation(rank),
               parent.host(rank),
-              pairs[2 * rank],
-              (int) pairs[2 * rank + 1]));
+              pairs[2 * rank], 0, (int) pairs[2 * rank + 1]));
     }
     requireRoom(parent.members(), slots, offset, bytes);
     if (ranks.length == 0) {
@@ -160,13 +159,14 @@ public final class Teams {
   void completeUnmapped() {
     if (!routes.areAllMapped()) {
       messageEngine.flush();
-      routes.quietUnmapped();
+      routes.quietBeforeBarrier();
     }
   }
 
   /** The collective part of a team's destruction. */
   void destroyTogether(TeamState state) {
-    completeUnmapped();
+ messageEngine.flush();
+ routes.quietUnmapped();
     try {
       state.combine(CollectiveCall.DESTROY.plain(), 0, Long::sum);
       destroy(state);
@@ -195,7 +195,7 @@ public final class Teams {
     return new TeamSlot(
         vote.voter().incarnation(),
         Integer.parseInt(fields[2]),
-        Long.parseLong(fields[0]),
+        Long.parseLong(fields[0]), 0,
         Integer.parseInt(fields[1]));
   }
 

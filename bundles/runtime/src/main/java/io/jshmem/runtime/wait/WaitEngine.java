@@ -159,7 +159,9 @@ public final class WaitEngine implements Waits {
     if (!driven) {
       driven = true;
     }
-    if ((isTimeToPoll(attempt) && pollTransports()) || progress.advance()) {
+    // What a poll has brought is taken in before the next, which would be a system call in vain.
+    boolean received = isTimeToPoll(attempt) && pollTransports();
+    if (progress.advance() || received) {
       return true;
     }
     // A yield is cheap beside a network round trip, and the peer may be waiting for this core.

@@ -32,7 +32,7 @@ final class LayoutTest {
     for (int round = 0; round < 500; round++) {
       int pes = 1 + random.nextInt(1 << random.nextInt(15));
       long team = random.nextInt(1 << 18);
-      PrivateLayout layout = new PrivateLayout(RegionLayout.PAGE, pes, team);
+      PrivateLayout layout = new PrivateLayout(RegionLayout.PAGE, pes, team, 0);
       long[][] areas = {
         {layout.departureFlags(), 8L * pes},
         {layout.fencingTable(), 8L * pes},
@@ -57,6 +57,6 @@ final class LayoutTest {
   @ParameterizedTest
   @CsvSource({"1, 4096", "64, 4096", "65, 2048", "1024, 256", "16384, 256"})
   void controlSlotsShrinkAsTheJobGrows(int pes, long bytes) {
-    assertThat(new PrivateLayout(0, pes, 0).controlSlotBytes()).isEqualTo(bytes);
+    assertThat(new PrivateLayout(0, pes, 0, 0).controlSlotBytes()).isEqualTo(bytes);
   }
 }

@@ -20,12 +20,12 @@ public final class BasicScollComponent implements ScollComponent {
 
   @Override
   public long bytes(int members) {
-    return CollectiveLayout.flat(members).bytes();
+    return CollectiveLayout.flat(members, 0).bytes();
   }
 
   @Override
   public Collectives open(Group group) {
     return new BasicCollectives(
-        group, CollectiveLayout.flat(group.size()), HostGroups.separate(group.size()));
+        group, CollectiveLayout.flat(group.size(), group.spareBytes()), HostGroups.separate(group.size()));
   }
 }

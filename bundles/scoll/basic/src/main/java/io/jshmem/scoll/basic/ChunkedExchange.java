@@ -34,29 +34,26 @@ final class ChunkedExchange {
 
   /** Sends and receives at once. The two segments do not overlap, and either may be empty. */
   void exchange(int to, MemorySegment data, int from, MemorySegment into) {
-    long toSend = Math.ceilDiv(data.byteSize(), CollectiveLayout.CHUNK_BYTES);
-    long toTake = Math.ceilDiv(into.byteSize(), CollectiveLayout.CHUNK_BYTES);
+    long toSend = Math.ceilDiv(data.byteSize(), layout.chunkBytes);
+    long toTake = Math.ceilDiv(into.byteSize(), layout.chunkBytes);
     long credit = base + layout.creditFrom(to);
     long filled = base + layout.filledBy(from);
     if (toTake > 0) {
-      giveCredit(from, Math.min(toTake, CollectiveLayout.CHUNKS));
+      giveCredit(from, Math.min(toTake, layout.chunks));
     }
     for (long out = 0, in = 0; out < toSend || in < toTake; ) {
       long nextOut = out < toSend ? sent[to] + out + 1 : Long.MAX_VALUE;
       long nextIn = in < toTake ? taken[from] + in + 1 : Long.MAX_VALUE;
       waiter.awaitEither(to, credit, nextOut, from, filled, nextIn);
       if (own.load(credit) >= nextOut) {
-        Window receiver = waiter.window(to);
-        receiver.put(group.offset(to) + layout.chunk(out), data, start(out), length(data, out));
-        receiver.publish(group.offset(to) + layout.filledBy(rank), nextOut);
-        receiver.wake();
+        waiter.window(to).deliver(group.offset(to) + layout.chunk(out), data.asSlice(start(out), length(data, out)), group.offset(to) + layout.filledBy(rank), nextOut);
         out++;
       }
       if (own.load(filled) >= nextIn) {
         own.get(base + layout.chunk(in), into, start(in), length(into, in));
         in++;
-        if (in + CollectiveLayout.CHUNKS <= toTake) {
-          giveCredit(from, in + CollectiveLayout.CHUNKS);
+        if (in + layout.chunks <= toTake) {
+          giveCredit(from, in + layout.chunks);
         }
       }
     }
@@ -65,16 +62,14 @@ final class ChunkedExchange {
   }
 
   private void giveCredit(int from, long count) {
-    Window sender = waiter.window(from);
-    sender.publish(group.offset(from) + layout.creditFrom(rank), taken[from] + count);
-    sender.wake();
+    waiter.window(from).deliver(0, MemorySegment.NULL, group.offset(from) + layout.creditFrom(rank), taken[from] + count);
   }
 
-  private static long start(long chunk) {
-    return chunk * CollectiveLayout.CHUNK_BYTES;
+  private long start(long chunk) {
+    return chunk * layout.chunkBytes;
   }
 
-  private static long length(MemorySegment data, long chunk) {
-    return Math.min(CollectiveLayout.CHUNK_BYTES, data.byteSize() - start(chunk));
+  private long length(MemorySegment data, long chunk) {
+    return Math.min(layout.chunkBytes, data.byteSize() - start(chunk));
   }
 }

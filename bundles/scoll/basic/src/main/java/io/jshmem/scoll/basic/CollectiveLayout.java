@@ -19,10 +19,7 @@ final class CollectiveLayout {
   private static final long SLOT_BYTES = 2048 + 128;
   static final long PAYLOAD_BYTES = 2048;
 
-  /** The inbox holds this many chunks of a large transfer, so that both sides copy at once. */
-  static final int CHUNKS = 4;
-
-  static final long CHUNK_BYTES = 32 * 1024;
+  private static final long SMALLEST_INBOX = 128 << 10;
 
   private static final long SLOTS = 128;
 
@@ -30,23 +27,30 @@ final class CollectiveLayout {
   private final long credit;
   private final long inbox;
 
-  private CollectiveLayout(int members, int steps) {
-    long perMember = Math.ceilDiv((long) Long.BYTES * members, 128) * 128;
+  /** The inbox holds this many chunks of a large transfer, so that both sides copy at once. */
+  final int chunks;
 
+  final long chunkBytes;
+
+  /** An inbox that is larger than the reader's private cache is faster, so it takes what is spare. */
+  private CollectiveLayout(int members, int steps, long spareBytes) {
+    long perMember = Math.ceilDiv((long) Long.BYTES * members, 128) * 128;
+    long inboxBytes = Long.highestOneBit(SMALLEST_INBOX + spareBytes);
     filled = slot(steps);
     credit = filled + perMember;
     inbox = credit + perMember;
+    chunks = inboxBytes > SMALLEST_INBOX ? 8 : 4;
+    chunkBytes = inboxBytes / chunks;
   }
 
-  static CollectiveLayout flat(int members) {
-    return new CollectiveLayout(members, stepsAmong(members));
+  static CollectiveLayout flat(int members, long spareBytes) {
+ return new CollectiveLayout(members, stepsAmong(members), spareBytes);
   }
 
   /** With at least two hosts and one that has two members, neither level has all the members. */
-  static CollectiveLayout twoLevels(int members) {
-    return members < 3
-        ? flat(members)
-        : new CollectiveLayout(members, stepsAmong(members - 1) + stepsAmong(members - 2));
+  static CollectiveLayout twoLevels(int members, long spareBytes) {
+ return members < 3 ? flat(members, spareBytes)
+        : new CollectiveLayout(members, stepsAmong(members - 1) + stepsAmong(members - 2), spareBytes);
   }
 
   /** Returns how many slots recursive doubling needs. A tree of one more member needs as many. */
@@ -77,10 +81,10 @@ final class CollectiveLayout {
   }
 
   long chunk(long number) {
-    return inbox + number % CHUNKS * CHUNK_BYTES;
+    return inbox + number % chunks * chunkBytes;
   }
 
   long bytes() {
-    return inbox + CHUNKS * CHUNK_BYTES;
+    return inbox + chunks * chunkBytes;
   }
 }

@@ -23,7 +23,7 @@ public final class HierarchicalScollComponent implements ScollComponent {
 
   @Override
   public long bytes(int members) {
-    return CollectiveLayout.twoLevels(members).bytes();
+    return CollectiveLayout.twoLevels(members, 0).bytes();
   }
 
   @Override
@@ -31,7 +31,7 @@ public final class HierarchicalScollComponent implements ScollComponent {
     HostGroups hosts = new HostGroups(group.size(), group::host);
     return new BasicCollectives(
         group,
-        CollectiveLayout.twoLevels(group.size()),
+        CollectiveLayout.twoLevels(group.size(), group.spareBytes()),
         hosts.hasTwoLevels() ? hosts : HostGroups.separate(group.size()));
   }
 }

@@ -69,10 +69,14 @@ final class RecursiveDoubling {
     for (Step step : steps) {
       if (step.sends) {
         long slot = step.theirSlot + half;
-        if (combiner != null) {
-          step.window.put(slot + CollectiveLayout.PAYLOAD, vector, 0, vector.byteSize());
+        if (step.window.mapped() != null) {
+          if (combiner != null) {
+            step.window.put(slot + CollectiveLayout.PAYLOAD, vector, 0, vector.byteSize());
+          }
+          send(step.window, slot, round, agreed, count, result);
+        } else {
+          step.window.deliver(slot + CollectiveLayout.CALL, pack(agreed, count, result, vector), slot + CollectiveLayout.STAMP, round);
         }
-        send(step.window, slot, round, agreed, count, result);
       }
       if (step.receives) {
         long slot = step.ownSlot + half;
@@ -106,6 +110,18 @@ final class RecursiveDoubling {
     to.store(slot + CollectiveLayout.VALUE, value);
     to.publish(slot + CollectiveLayout.STAMP, round);
     to.wake();
+  }
+
+  /** Returns all of a slot but its stamp, for one put over a network. */
+  private static MemorySegment pack(long call, long count, long value, MemorySegment vector) {
+    long header = CollectiveLayout.PAYLOAD - CollectiveLayout.CALL;
+    long[] words = new long[(int) Math.ceilDiv(header + vector.byteSize(), Long.BYTES)];
+    words[0] = call;
+    words[1] = count;
+    words[2] = value;
+    MemorySegment packed = MemorySegment.ofArray(words);
+    MemorySegment.copy(vector, 0, packed, header, vector.byteSize());
+    return packed;
   }
 
   private void merge(Step step, long payload, Combiner combiner, MemorySegment vector) {

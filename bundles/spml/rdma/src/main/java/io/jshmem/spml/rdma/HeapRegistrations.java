@@ -13,7 +13,9 @@ import org.jspecify.annotations.Nullable;
  * KeyTable}. Guarded by the engine's lock.
  */
 final class HeapRegistrations {
-  private final UcpContext context;
+  private static final int PAGE = 4096;
+
+ private final UcpContext context;
   private final Job job;
   private final MemorySegment memory;
   private final KeyTable layout;
@@ -32,7 +34,7 @@ final class HeapRegistrations {
     this.memory = region.memory();
     this.layout = new KeyTable(pinnable);
     this.registrations = new long[layout.extents()];
-    this.table = arena.allocate((long) layout.extents() * KeyTable.ENTRY_BYTES, 4096);
+    this.table = arena.allocate(Math.ceilDiv((long) layout.extents() * KeyTable.ENTRY_BYTES, PAGE) * PAGE, PAGE);
     this.tableKey =
         pinnable == 0
             ? ""
@@ -94,7 +96,7 @@ final class HeapRegistrations {
 
   /** Returns how many bytes from such an address have the same registration. */
   long bytesInExtent(long address) {
-    return layout.extentBytes() - (address - memory.address()) % layout.extentBytes();
+    return layout.bytesInExtent(address - memory.address());
   }
 
   private void registerExtent(long start, long bytes) {

@@ -33,8 +33,13 @@ record KeyTable(long pinnable) {
   }
 
   int extentOf(long offset) {
-    return (int) (offset / extentBytes());
+    return (int) (offset >> Long.numberOfTrailingZeros(extentBytes()));
   }
+
+  /** Returns how many bytes from an offset lie in its extent. */
+ long bytesInExtent(long offset) {
+ return extentBytes() - offset % extentBytes();
+ }
 
   /** Returns whether the key fits. */
   static boolean write(byte[] key, MemorySegment entry) {

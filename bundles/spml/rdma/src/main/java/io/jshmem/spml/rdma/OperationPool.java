@@ -1,5 +1,7 @@
 package io.jshmem.spml.rdma;
 
+import io.jshmem.ShmemException;
+
 import static java.util.Objects.requireNonNull;
 
 import java.lang.foreign.Arena;
@@ -46,7 +48,38 @@ final class OperationPool {
     return operation;
   }
 
+  /**
+   * Returns an operation on the program's memory, which stays pinned until it is released. Returns
+   * null if that cannot be pinned, or might take the room that UCX needs.
+   */
+  @Nullable RdmaOperation pin(RdmaOperation.Kind kind, long offset, MemorySegment memory) {
+    if (context.limit.bytes() >= 0) {
+      return null;
+    }
+    RdmaOperation operation = borrow(kind, offset, memory, 0);
+    try {
+      operation.borrowedRegistration = context.register(memory, false);
+      operation.ownsRegistration = true;
+      return operation;
+    } catch (ShmemException _) {
+      release(operation);
+      return null;
+    }
+  }
+
+  /** Returns an operation on memory that is registered already. */
+  RdmaOperation borrow(RdmaOperation.Kind kind, long offset, MemorySegment memory, long registration) {
+    RdmaOperation operation = take(kind, offset, 0);
+    operation.bytes = (int) memory.byteSize();
+    operation.borrowed = memory;
+    operation.borrowedRegistration = registration;
+    return operation;
+  }
+
   void release(RdmaOperation operation) {
+    if (operation.ownsRegistration) {
+      context.unregister(operation.borrowedRegistration);
+    }
     operation.reset();
     free.get(sizeFor(operation.buffer.byteSize())).addFirst(operation);
   }

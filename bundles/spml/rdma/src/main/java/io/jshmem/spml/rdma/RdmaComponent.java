@@ -1,5 +1,8 @@
 package io.jshmem.spml.rdma;
 
+import io.jshmem.spi.Endpoint;
+import java.util.concurrent.CopyOnWriteArrayList;
+
 import io.jshmem.ShmemException;
 import io.jshmem.spi.Job;
 import io.jshmem.spi.Parameter;
@@ -13,7 +16,7 @@ import java.util.Optional;
 import org.osgi.service.component.annotations.Component;
 
 /** The transport over RDMA: one-sided operations through UCX's libucp. */
-@Component
+@Component(service = {SpmlComponent.class, RdmaComponent.class})
 public final class RdmaComponent implements SpmlComponent {
   static final Parameter<Optional<Path>> LIBRARY =
       Parameter.path(
@@ -39,6 +42,8 @@ public final class RdmaComponent implements SpmlComponent {
           "spml.rdma.timeout",
           "30s",
           "How long a peer may leave an operation unanswered before its route counts as broken.");
+
+  private final List<RdmaTransport> running = new CopyOnWriteArrayList<>();
 
   @Override
   public String name() {
@@ -82,6 +87,16 @@ public final class RdmaComponent implements SpmlComponent {
 
   @Override
   public Transport open(Region region) {
-    return RdmaTransport.open(region);
+    return RdmaTransport.open(region, running);
+  }
+
+  /** Returns a PE's route to itself. */
+  Endpoint loopback(Job job) {
+    for (RdmaTransport transport : running.reversed()) {
+      if (transport.serves(job)) {
+        return transport.loopback;
+      }
+    }
+    throw new ShmemException("atomic=card needs the transport rdma, which has stopped");
   }
 }

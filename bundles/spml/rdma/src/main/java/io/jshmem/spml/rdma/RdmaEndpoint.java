@@ -1,5 +1,7 @@
 package io.jshmem.spml.rdma;
 
+import java.lang.foreign.Arena;
+
 import io.jshmem.ShmemException;
 import io.jshmem.spi.AtomicOperation;
 import io.jshmem.spi.Endpoint;
@@ -17,6 +19,11 @@ import org.jspecify.annotations.Nullable;
 final class RdmaEndpoint extends NetworkEndpoint {
   /** Less is copied even from and to the heap, since a copy lets the call return at once. */
   private static final int BORROWED_BYTES = 32 << 10;
+
+  /** Other memory is pinned for each transfer, which takes longer than copying a little. */
+  private static final int PINNED_BYTES = 1 << 20;
+
+  private static final int LARGEST_PIECE = 4 << 20;
 
   private final RdmaEngine engine;
 
@@ -39,21 +46,21 @@ final class RdmaEndpoint extends NetworkEndpoint {
 
   @Override
   public void put(long offset, MemorySegment source) {
-    if (!transferWithHeap(Kind.PUT, offset, source, true)) {
+    if (!transferInPlace(Kind.PUT, offset, source, true)) {
       super.put(offset, source);
     }
   }
 
   @Override
   public void startPut(long offset, MemorySegment source) {
-    if (!transferWithHeap(Kind.PUT, offset, source, false)) {
+    if (!transferInPlace(Kind.PUT, offset, source, false)) {
       super.put(offset, source);
     }
   }
 
   @Override
   public void startGet(long offset, MemorySegment into) {
-    if (!transferWithHeap(Kind.GET, offset, into, false)) {
+    if (!transferInPlace(Kind.GET, offset, into, false)) {
       super.startGet(offset, into);
     }
   }
@@ -80,7 +87,7 @@ final class RdmaEndpoint extends NetworkEndpoint {
     long size = into.byteSize();
     Objects.checkFromIndexSize(offset, size, regionBytes);
     Buffers.requireWritable(into);
-    if (transferWithHeap(Kind.GET, offset, into, true)) {
+    if (transferInPlace(Kind.GET, offset, into, true)) {
       return;
     }
     RdmaOperation previous = null;
@@ -244,35 +251,36 @@ final class RdmaEndpoint extends NetworkEndpoint {
   }
 
   /**
-   * Has the card move the data straight from or to this PE's heap. Returns false, having done
-   * nothing, if the segment lies elsewhere or is not worth it.
+   * Has the card move the data straight from or to the program's memory. Returns false, having done
+   * nothing, if it cannot or if that is not worth it.
    */
-  private boolean transferWithHeap(Kind kind, long offset, MemorySegment segment, boolean blocks) {
+  private boolean transferInPlace(Kind kind, long offset, MemorySegment segment, boolean blocks) {
     if (segment.byteSize() < BORROWED_BYTES
-        || Buffers.isConfined(segment)
+        || !segment.isNative()
+        || (!blocks && Buffers.isConfined(segment))
         || (kind == Kind.GET && !engine.borrowsForGets)) {
       return false;
     }
     Objects.checkFromIndexSize(offset, segment.byteSize(), regionBytes);
     try (var _ = lock.acquire()) {
-      MemorySegment local = engine.heap.find(segment);
-      if (local == null) {
+      MemorySegment inHeap = Buffers.isConfined(segment) ? null : engine.heap.find(segment);
+      if (inHeap == null && !mayPin(kind, segment)) {
         return false;
       }
       long last = 0;
-      for (long done = 0; done < local.byteSize(); ) {
+      for (long done = 0; done < segment.byteSize(); ) {
         awaitRoom();
-        var _ =
-            kind == Kind.GET ? Buffers.requireWritable(segment) : Buffers.requireReadable(segment);
-        RdmaOperation piece = borrowPiece(kind, offset + done, local.asSlice(done));
+        var _ = kind == Kind.GET ? Buffers.requireWritable(segment) : Buffers.requireReadable(segment);
+        RdmaOperation piece =
+            inHeap != null
+                ? borrowPiece(kind, offset + done, inHeap.asSlice(done))
+                : pinPiece(kind, offset + done, segment.asSlice(done));
         if (piece != null) {
           done += piece.bytes;
+          piece.caller = blocks ? null : Thread.currentThread();
           pipeline.submit(piece);
         } else {
-          done +=
-              kind == Kind.GET
-                  ? startGetChunk(offset, segment, done)
-                  : putChunk(offset, segment, done);
+          done += kind == Kind.GET ? startGetChunk(offset, segment, done) : putChunk(offset, segment, done);
         }
         if (piece != null || kind == Kind.GET) {
           last = pipeline.lastSubmitted();
@@ -286,6 +294,20 @@ final class RdmaEndpoint extends NetworkEndpoint {
     }
   }
 
+  /** If an arena were closed during a get, the card would write to memory that is used anew. */
+  private boolean mayPin(Kind kind, MemorySegment segment) {
+    return segment.byteSize() >= PINNED_BYTES
+        && !segment.isMapped()
+        && pipeline.hasCard()
+        && (kind == Kind.PUT || segment.scope().equals(Arena.global().scope()));
+  }
+
+  private @Nullable RdmaOperation pinPiece(Kind kind, long offset, MemorySegment rest) {
+    long bytes = Math.min(Math.min(pipeline.oneSidedBytes(offset), rest.byteSize()), LARGEST_PIECE);
+    // UCX would copy a short piece, and crash if its arena had been closed.
+    return bytes < OperationPool.CHUNK ? null : engine.pool.pin(kind, offset, Buffers.shareWhileBlocked(rest.asSlice(0, bytes)));
+  }
+
   /** Returns an operation on what one key and one registration cover, or null if one is missing. */
   private @Nullable RdmaOperation borrowPiece(Kind kind, long offset, MemorySegment rest) {
     long registration = engine.heap.registrationAt(rest.address());
@@ -294,13 +316,8 @@ final class RdmaEndpoint extends NetworkEndpoint {
     if (registration == 0 || reach == 0) {
       return null;
     }
-    int bytes = (int) Math.min(Math.min(reach, rest.byteSize()), 16 * OperationPool.CHUNK);
-    MemorySegment borrowed = rest.asSlice(0, bytes);
-    RdmaOperation piece = engine.pool.take(kind, offset, 0);
-    piece.bytes = bytes;
-    piece.borrowed = borrowed;
-    piece.borrowedRegistration = registration;
-    return piece;
+    long bytes = Math.min(Math.min(reach, rest.byteSize()), LARGEST_PIECE);
+    return engine.pool.borrow(kind, offset, rest.asSlice(0, bytes), registration);
   }
 
   /** Returns the operation of a failed get to the pool, now or when it retires. */
@@ -336,7 +353,8 @@ final class RdmaEndpoint extends NetworkEndpoint {
     for (int step = 0; ; step = engine.pause(step)) {
       requireNotEnded();
       if (engine.isClosing()) {
-        throw closed();
+        // No runtime hands the loopback route over, so its caller looks for the next transport.
+        throw pe == engine.pe ? new ReroutedException() : closed();
       }
       if (!handingOver && pipeline.hasRoom()) {
         return;

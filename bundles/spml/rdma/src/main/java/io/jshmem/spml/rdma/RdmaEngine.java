@@ -20,7 +20,9 @@ final class RdmaEngine {
   private static final Backoff SPIN_AND_YIELD = new Backoff(200, 200, 0, 0);
   private static final Backoff YIELD = new Backoff(0, 200, 0, 0);
 
-  /** A thread that has polled within this time counts as still polling. */
+  private static final int SUBMISSIONS_PER_POLL = 16;
+
+ /** A thread that has polled within this time counts as still polling. */
   private static final long POLLING_NANOS = 30_000;
 
   /**
@@ -32,7 +34,8 @@ final class RdmaEngine {
   final UcpWorker worker;
   final OperationPool pool;
   final HeapRegistrations heap;
-  final Duration timeout;
+  final int pe;
+ final Duration timeout;
   final boolean maySpin;
 
   /**
@@ -46,6 +49,7 @@ final class RdmaEngine {
   private final ProgressLock.WaitSet changed;
   private final List<RdmaPipeline> busy = new ArrayList<>();
   private long bytes;
+ private int submissions;
   private long maintainedAt = System.nanoTime();
   private volatile long polledAt = maintainedAt - POLLING_NANOS;
 
@@ -57,6 +61,7 @@ final class RdmaEngine {
 
   RdmaEngine(Region region, UcpWorker worker, OperationPool pool, HeapRegistrations heap) {
     this.heap = heap;
+ this.pe = region.job().pe();
     this.borrowsForGets = !region.job().survivesFailures();
     this.region = region;
     this.worker = worker;
@@ -156,6 +161,16 @@ final class RdmaEngine {
       }
     }
     return step + 1;
+  }
+
+  /**
+   * Advances now and then for a program whose operations complete at once. Otherwise the progress
+   * thread would find it idle, and fight it for the lock.
+   */
+  void onSubmitted() {
+    if (++submissions % SUBMISSIONS_PER_POLL == 0) {
+      advanceForProgram();
+    }
   }
 
   /** Wakes the blocked calls, so that they check their conditions again. */

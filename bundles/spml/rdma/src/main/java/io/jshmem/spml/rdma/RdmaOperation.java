@@ -9,8 +9,8 @@ import java.util.function.LongConsumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One request to UCX, with the registered buffer that its data pass through. UCX sees none of the
- * program's memory but the heap, so a request that outlives its route cannot touch what was freed.
+ * One request to UCX, with the registered buffer that its data pass through. UCX writes to none of the
+ * program's memory that can be freed, so a request that outlives its route does no harm.
  * Operations are pooled, and guarded by the engine's lock.
  */
 final class RdmaOperation {
@@ -47,10 +47,13 @@ final class RdmaOperation {
   long operand;
   long expected;
 
-  /** The part of this PE's heap that takes the place of the buffer, and its registration. */
+  /** The program's memory that takes the place of the buffer, and its registration. */
   @Nullable MemorySegment borrowed;
 
   long borrowedRegistration;
+
+  /** Whether that registration was made for this operation alone. */
+  boolean ownsRegistration;
 
   /** Once it has started: whether a card performs it. If not, the peer's {@link Responder} does. */
   boolean oneSided;
@@ -128,6 +131,8 @@ final class RdmaOperation {
       MemorySegment.copy(buffer, 0, into, intoOffset, bytes);
     } else if (result != null) {
       result.accept(Words.load(buffer, 0, bytes));
+    } else if (caller != null && !data().scope().isAlive()) {
+      throw new IllegalStateException("the arena of a put's source was closed before the quiet");
     }
   }
 
@@ -140,7 +145,7 @@ final class RdmaOperation {
       return;
     }
     switch (kind) {
-      case PUT -> route.put(offset, data().asSlice(0, bytes));
+      case PUT -> NetworkEndpoint.repeatPut(route, offset, data().asSlice(0, bytes));
       case STORE -> route.store(offset, bytes, operand);
       case GET -> {
         if (borrowed != null) {
@@ -159,6 +164,7 @@ final class RdmaOperation {
     awaited = false;
     into = null;
     borrowed = null;
+ ownsRegistration = false;
     result = null;
     caller = null;
     notBefore = 0;

@@ -114,6 +114,10 @@ final class RdmaPipeline {
         && engine.hasRoom();
   }
 
+  boolean hasCard() {
+ return keys != null;
+ }
+
   /** Returns how many bytes from an offset the card is known to reach with one key. */
   long oneSidedBytes(long offset) {
     return keys == null || keys.keyAt(offset) == 0 ? 0 : keys.bytesInExtent(offset);
@@ -145,22 +149,22 @@ final class RdmaPipeline {
       operation.notBefore = flushWrites();
       fenced = false;
     }
-    // A card's atomics would not be atomic with respect to a processor's.
-    boolean mayBeOneSided = keys != null && operation.kind != Kind.ATOMIC;
-    if (mayBeOneSided && requireNonNull(keys).beginLookUp(operation.offset)) {
+    boolean mayBeOneSided = keys != null && (operation.kind != Kind.ATOMIC || engine.worker.hasAtomics);
+    if (mayBeOneSided && requireNonNull(keys).beginLookUp(operation)) {
       append(engine.pool.take(Kind.KEY, operation.offset, KeyTable.ENTRY_BYTES));
       operation.notBefore = submitted;
     }
     append(operation);
     if (operation.kind == Kind.GET) {
       lastGet = submitted;
-    } else if (mayBeOneSided) {
+    } else if (mayBeOneSided && operation.kind != Kind.ATOMIC) {
       lastPut = submitted;
     } else {
       lastRequest = submitted;
-    }
-    proceed();
-  }
+ }
+ proceed();
+ engine.onSubmitted();
+ }
 
   /** Flushes, and returns the number of the operation with which all so far will be complete. */
   long flush() {
@@ -386,8 +390,11 @@ final class RdmaPipeline {
   private void useKey(RdmaOperation lookUp) {
     try {
       requireNonNull(keys).finishLookUp(lookUp.offset, lookUp.buffer);
-    } catch (ShmemException _) {
-      // The peer's thread goes on serving that extent.
+    } catch (ShmemException e) {
+      // The peer's thread goes on serving that extent, unless its atomics would race the card's.
+      if (engine.worker.hasAtomics) {
+        fail(String.valueOf(e.getMessage()));
+      }
     }
   }
 

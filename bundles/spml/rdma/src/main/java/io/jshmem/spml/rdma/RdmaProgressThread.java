@@ -12,7 +12,7 @@ final class RdmaProgressThread {
   /**
    * How long it parks while the program polls. Sleeping on UCX's events would wake it per packet.
    */
-  private static final long STAND_BY_NANOS = 500_000;
+  private static final long STAND_BY_NANOS = 1_000_000;
 
   /** How long to look for the next request of a peer before sleeping. */
   private static final long SPIN_NANOS = 20_000;

@@ -1,5 +1,8 @@
 package io.jshmem.spml.rdma;
 
+import io.jshmem.spi.Endpoint;
+import java.util.Collection;
+
 import io.jshmem.ShmemException;
 import io.jshmem.spi.Job;
 import io.jshmem.spi.Region;
@@ -22,18 +25,27 @@ final class RdmaTransport implements Transport {
 
   private static final long CLOSING_PARK_NANOS = 100_000;
 
+  /** The route to this PE itself, which connects only if the card performs the atomics. */
+  final Endpoint loopback;
+
+  private final Job job;
   private final Arena arena;
   private final UcpContext context;
   private final RdmaEngine engine;
   private final RdmaProgressThread progress;
   private final String address;
+ private final Collection<RdmaTransport> running;
   private final Runnable stopWatching;
   private final AtomicBoolean closed = new AtomicBoolean();
 
-  private RdmaTransport(Region region, Arena arena, UcpContext context, UcpWorker worker) {
+  private RdmaTransport(Region region, Arena arena, UcpContext context, UcpWorker worker, Collection<RdmaTransport> running) {
+ this.running = running;
     this.arena = arena;
     this.context = context;
-    long pinnable = context.cards().isEmpty() ? 0 : region.pinnableBytes();
+    this.job = region.job();
+    // Named objects are registered once they are used, which is too late for the card's atomics.
+    long reach = context.hasAtomics ? region.namedOffset() : Long.MAX_VALUE;
+    long pinnable = context.cards().isEmpty() ? 0 : Math.min(reach, region.pinnableBytes());
     HeapRegistrations heap = new HeapRegistrations(context, arena, region, pinnable);
     address = heap.address(worker.address()).text();
     if (address.length() > LONGEST_ADDRESS) {
@@ -44,21 +56,23 @@ final class RdmaTransport implements Transport {
     engine = new RdmaEngine(region, worker, new OperationPool(context, arena), heap);
     // UCX does not tell whether a device pins the pages or follows the mapping.
     stopWatching = pinnable > 0 ? region.pinPages(engine::onAllocated) : () -> {};
+    loopback = new RdmaEndpoint(engine, job.pe(), heap.address(worker.address()));
     progress = new RdmaProgressThread(engine, region.job());
     progress.start();
+ running.add(this);
   }
 
   @SuppressWarnings("MustBeClosedChecker") // The transport closes the arena.
-  static RdmaTransport open(Region region) {
+  static RdmaTransport open(Region region, Collection<RdmaTransport> running) {
     Job job = region.job();
     Ucp ucp = UcpLibrary.load(job.get(RdmaComponent.LIBRARY));
     UcpContext context =
-        new UcpContext(ucp, UcxSettings.of(ucp, job, region.networkAddress()), job.size());
+        new UcpContext(ucp, UcxSettings.of(ucp, job, region.networkAddress()), job.size(), CardAtomicComponent.isChosen(job));
     Arena arena = Arena.ofShared();
     UcpWorker worker = null;
     try {
       worker = new UcpWorker(context, arena);
-      return new RdmaTransport(region, arena, context, worker);
+      return new RdmaTransport(region, arena, context, worker, running);
     } catch (RuntimeException | Error e) {
       if (worker != null) {
         worker.close();
@@ -67,6 +81,10 @@ final class RdmaTransport implements Transport {
       arena.close();
       throw e;
     }
+  }
+
+  boolean serves(Job other) {
+    return job.pe() == other.pe() && job.name().equals(other.name());
   }
 
   @Override
@@ -89,7 +107,8 @@ final class RdmaTransport implements Transport {
     if (closed.getAndSet(true)) {
       return;
     }
-    stopWatching.run();
+    running.remove(this);
+ stopWatching.run();
     engine.beginClosing();
     progress.stop();
     try {

@@ -35,9 +35,9 @@ final class RemoteKeys {
   /** Returns the {@code ucp_rkey_h} for an operation, or 0 if the card cannot perform it. */
   long keyFor(RdmaOperation operation) {
     return switch (operation.kind) {
-      case PUT, STORE, GET -> keyAt(operation.offset);
+      case PUT, STORE, GET, ATOMIC -> keyAt(operation.offset);
       case PING, KEY -> tableKey;
-      case ATOMIC, HELLO, FLUSH, WAKE -> 0;
+      case HELLO, FLUSH, WAKE -> 0;
     };
   }
 
@@ -56,17 +56,21 @@ final class RemoteKeys {
 
   /** Returns how many bytes from an offset have the same key. */
   long bytesInExtent(long offset) {
-    return layout.extentBytes() - offset % layout.extentBytes();
+    return layout.bytesInExtent(offset);
   }
 
-  /** Returns whether the key for an offset is to be looked up now. */
-  boolean beginLookUp(long offset) {
+  /**
+   * Returns whether the key for an operation is to be looked up now. An atomic always asks, because it
+   * must not go to the peer's thread if the card performs others.
+   */
+  boolean beginLookUp(RdmaOperation operation) {
+    long offset = operation.offset;
     if (offset >= layout.pinnable() || keyAt(offset) != 0) {
       return false;
     }
     int extent = layout.extentOf(offset);
     long now = System.nanoTime();
-    boolean isDue = now - lookedUpAt[extent] >= LOOK_UP_NANOS;
+    boolean isDue = operation.kind == RdmaOperation.Kind.ATOMIC || now - lookedUpAt[extent] >= LOOK_UP_NANOS;
     if (isDue) {
       lookedUpAt[extent] = now;
     }

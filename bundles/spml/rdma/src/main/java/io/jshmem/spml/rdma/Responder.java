@@ -16,7 +16,7 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Performs the peers' requests: all atomics, and the puts and gets that no card performs. UCX could
+ * Performs the peers' requests: the puts, gets and atomics that no card performs. UCX could
  * emulate those, but it aborts the process when its reply to a dead peer fails. Each step allocates
  * what it needs before it changes anything, so it can be retried after an error. Guarded by the
  * engine's lock.

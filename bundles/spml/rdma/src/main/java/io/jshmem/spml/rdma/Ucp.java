@@ -24,6 +24,13 @@ final class Ucp {
   static final int UCS_INPROGRESS = 1;
   private static final int UCS_ERR_LAST = -100;
 
+  static final int UCP_ATOMIC_OP_ADD = 0;
+  static final int UCP_ATOMIC_OP_SWAP = 1;
+  static final int UCP_ATOMIC_OP_CSWAP = 2;
+  static final int UCP_ATOMIC_OP_AND = 3;
+  static final int UCP_ATOMIC_OP_OR = 4;
+  static final int UCP_ATOMIC_OP_XOR = 5;
+
   private static final CFunction.Table UCP = new CFunction.Table();
   private static final CFunction CONFIG_READ =
       UCP.add("ucp_config_read", STATUS, POINTER, POINTER, POINTER);
@@ -67,6 +74,8 @@ final class Ucp {
       UCP.add("ucp_put_nbx", POINTER, POINTER, POINTER, SIZE, UINT64, POINTER, POINTER);
   private static final CFunction GET =
       UCP.add("ucp_get_nbx", POINTER, POINTER, POINTER, SIZE, UINT64, POINTER, POINTER);
+  private static final CFunction ATOMIC =
+      UCP.add("ucp_atomic_op_nbx", POINTER, POINTER, INT, POINTER, SIZE, UINT64, POINTER, POINTER);
   private static final CFunction TAG_SEND =
       UCP.add("ucp_tag_send_nbx", POINTER, POINTER, POINTER, SIZE, UINT64, POINTER);
   private static final CFunction TAG_RECV =
@@ -316,6 +325,14 @@ final class Ucp {
   long get(long endpoint, long buffer, long bytes, long remote, long key, long params) {
     try {
       return (long) GET.handle().invokeExact(at(GET), endpoint, buffer, bytes, remote, key, params);
+    } catch (Throwable t) {
+      throw unchecked(t);
+    }
+  }
+
+  long atomic(long endpoint, int opcode, long operand, long remote, long key, long params) {
+    try {
+      return (long) ATOMIC.handle().invokeExact(at(ATOMIC), endpoint, opcode, operand, 1L, remote, key, params);
     } catch (Throwable t) {
       throw unchecked(t);
     }

@@ -1,5 +1,8 @@
 package io.jshmem.spml.rdma;
 
+import java.util.HashSet;
+import java.util.Set;
+
 import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
 
@@ -23,12 +26,17 @@ final class UcpContext implements AutoCloseable {
 
   final Ucp ucp;
   final long handle;
+
+  /** Whether UCX performs the atomics; see {@link CardAtomicComponent}. */
+  final boolean hasAtomics;
+
   final PinningLimit limit = PinningLimit.ofThisProcess();
-  private final List<Long> registrations = new ArrayList<>();
+  private final Set<Long> registrations = new HashSet<>();
 
   /** Creates a context. The settings are named without "UCX_", and override the environment. */
-  UcpContext(Ucp ucp, Map<String, String> settings, int peers) {
-    this.ucp = ucp;
+  UcpContext(Ucp ucp, Map<String, String> settings, int peers, boolean hasAtomics) {
+ this.ucp = ucp;
+ this.hasAtomics = hasAtomics;
     try (Arena arena = Arena.ofConfined()) {
       MemorySegment out = arena.allocate(JAVA_LONG);
       ucp.check(
@@ -46,7 +54,7 @@ final class UcpContext implements AutoCloseable {
                         arena.allocateFrom(value).address()),
                     "set UCX_" + name + "=" + value,
                     "see ucx_info -f for what it takes"));
-        MemorySegment params = ContextParams.of(arena, peers);
+        MemorySegment params = ContextParams.of(arena, peers, hasAtomics);
         ucp.check(
             ucp.initVersion(API_MAJOR, API_MINOR, params.address(), config, out.address()),
             "start",
@@ -83,8 +91,13 @@ final class UcpContext implements AutoCloseable {
           "register " + memory.byteSize() + " bytes",
           limit.cure());
       registrations.add(out.get(JAVA_LONG, 0));
-      return registrations.getLast();
+      return out.get(JAVA_LONG, 0);
     }
+  }
+
+  void unregister(long registration) {
+    registrations.remove(registration);
+    ucp.memUnmap(handle, registration);
   }
 
   /** Returns the key with which a peer reaches registered memory. */

@@ -49,7 +49,7 @@ final class UcpEndpoint {
 
   /** Returns the keys to the peer's region, or null if no card reaches it. */
   @Nullable RemoteKeys useRegion(RdmaAddress address) {
-    if (keys == null && address.pinnable() > 0 && UcpLanes.hasCard(ucp, endpoint)) {
+    if (keys == null && address.pinnable() > 0 && (worker.hasAtomics || UcpLanes.hasCard(ucp, endpoint))) {
       keys = new RemoteKeys(ucp, endpoint, address);
     }
     return keys;
@@ -74,7 +74,8 @@ final class UcpEndpoint {
     long plain = worker.plainParams.address();
     return switch (operation.kind) {
       case PUT, STORE, GET, PING, KEY, ATOMIC, HELLO -> {
-        long key = keys == null ? 0 : keys.keyFor(operation);
+        boolean needsProcessor = operation.kind == RdmaOperation.Kind.ATOMIC && !worker.hasAtomics;
+ long key = keys == null || needsProcessor ? 0 : keys.keyFor(operation);
         operation.oneSided = key != 0;
         yield key != 0 ? transfer(operation, key) : request(operation, requestTag);
       }
@@ -117,9 +118,31 @@ final class UcpEndpoint {
   private long transfer(RdmaOperation operation, long key) {
     long buffer = operation.data().address();
     long remote = requireNonNull(keys).addressOf(operation);
+    if (operation.kind == RdmaOperation.Kind.ATOMIC) {
+      return atomic(operation, remote, key);
+    }
     return operation.kind == RdmaOperation.Kind.PUT || operation.kind == RdmaOperation.Kind.STORE
         ? ucp.put(endpoint, buffer, operation.bytes, remote, key, params(operation))
         : ucp.get(endpoint, buffer, operation.bytes, remote, key, params(operation));
+  }
+
+  /** The buffer's first word gets the old value, and its second has the operand. */
+  private long atomic(RdmaOperation operation, long remote, long key) {
+    int opcode =
+        switch (operation.atomic) {
+          case FETCH, ADD -> Ucp.UCP_ATOMIC_OP_ADD;
+          case SWAP -> Ucp.UCP_ATOMIC_OP_SWAP;
+          case COMPARE_SWAP -> Ucp.UCP_ATOMIC_OP_CSWAP;
+          case AND -> Ucp.UCP_ATOMIC_OP_AND;
+          case OR -> Ucp.UCP_ATOMIC_OP_OR;
+          case XOR -> Ucp.UCP_ATOMIC_OP_XOR;
+        };
+    // For a compare-and-swap, UCX takes the new value from where the old one will go.
+    Words.store(operation.buffer, 0, operation.bytes, operation.operand);
+    Words.store(operation.buffer, Long.BYTES, operation.bytes, opcode == Ucp.UCP_ATOMIC_OP_CSWAP ? operation.expected : operation.operand);
+    long buffer = operation.buffer.address();
+    RequestParams.setAtomic(worker.atomicParams, operation.bytes, buffer);
+    return ucp.atomic(endpoint, opcode, buffer + Long.BYTES, remote, key, worker.atomicParams.address());
   }
 
   private long params(RdmaOperation operation) {

@@ -67,6 +67,8 @@ final class UcpLibrary {
     UcxLibc.setenv("UCX_LOG_FILE", "stderr", false);
     // A connect that blocked would hold up the routes to all other peers.
     UcxLibc.setenv("UCX_TCP_CONN_NB", "yes", false);
+    // By default UCX's tcp makes a system call for each 8 KiB of a message.
+    UcxLibc.setenv("UCX_TCP_TX_SEG_SIZE", "64k", false);
     if (PinningLimit.ofThisProcess().isTight()) {
       // By default the queues of one card pin some 50 MiB.
       for (String setting :

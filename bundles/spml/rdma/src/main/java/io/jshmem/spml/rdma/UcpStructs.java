@@ -54,15 +54,18 @@ final class UcpStructs {
     private static final long UCP_PARAM_FIELD_ESTIMATED_NUM_EPS = 1 << 6;
     private static final long UCP_FEATURE_TAG = 1;
     private static final long UCP_FEATURE_RMA = 1 << 1;
+    private static final long UCP_FEATURE_AMO32 = 1 << 2;
+    private static final long UCP_FEATURE_AMO64 = 1 << 3;
     private static final long UCP_FEATURE_WAKEUP = 1 << 4;
 
     private ContextParams() {}
 
     /** Asks for tagged messages, puts and gets, and a way to sleep until an event. */
-    static MemorySegment of(Arena arena, long peers) {
+    static MemorySegment of(Arena arena, long peers, boolean withAtomics) {
       MemorySegment params = allocate(arena);
       FIELD_MASK.set(params, 0L, UCP_PARAM_FIELD_FEATURES | UCP_PARAM_FIELD_ESTIMATED_NUM_EPS);
-      FEATURES.set(params, 0L, UCP_FEATURE_TAG | UCP_FEATURE_RMA | UCP_FEATURE_WAKEUP);
+      long atomics = withAtomics ? UCP_FEATURE_AMO32 | UCP_FEATURE_AMO64 : 0;
+ FEATURES.set(params, 0L, UCP_FEATURE_TAG | UCP_FEATURE_RMA | UCP_FEATURE_WAKEUP | atomics);
       ENDPOINTS.set(params, 0L, peers);
       return params;
     }
@@ -205,6 +208,11 @@ final class UcpStructs {
     private static final VarHandle ATTRIBUTES = field(LAYOUT, "op_attr_mask");
     private static final VarHandle MEMORY_TYPE = field(LAYOUT, "memory_type");
     private static final VarHandle REGISTRATION = field(LAYOUT, "memh");
+    private static final VarHandle DATATYPE = field(LAYOUT, "datatype");
+    private static final VarHandle REPLY_BUFFER = field(LAYOUT, "reply_buffer");
+    private static final int UCP_OP_ATTR_FIELD_DATATYPE = 1 << 3;
+    private static final int UCP_OP_ATTR_FIELD_REPLY_BUFFER = 1 << 5;
+    private static final int UCP_DATATYPE_SHIFT = 3;
     private static final int UCP_OP_ATTR_FIELD_MEMORY_TYPE = 1 << 6;
     private static final int UCP_OP_ATTR_FIELD_MEMH = 1 << 8;
     private static final int UCS_MEMORY_TYPE_HOST = 0;
@@ -217,6 +225,13 @@ final class UcpStructs {
       ATTRIBUTES.set(params, 0L, UCP_OP_ATTR_FIELD_MEMORY_TYPE | UCP_OP_ATTR_FIELD_MEMH);
       MEMORY_TYPE.set(params, 0L, UCS_MEMORY_TYPE_HOST);
       return params;
+    }
+
+    /** Makes them those of an atomic on a word of this width, whose old value goes to an address. */
+    static void setAtomic(MemorySegment params, int width, long reply) {
+      ATTRIBUTES.set(Words.exact(params), 0L, UCP_OP_ATTR_FIELD_DATATYPE | UCP_OP_ATTR_FIELD_REPLY_BUFFER);
+      DATATYPE.set(Words.exact(params), 0L, (long) width << UCP_DATATYPE_SHIFT);
+      REPLY_BUFFER.set(Words.exact(params), 0L, reply);
     }
 
     static void setRegistration(MemorySegment params, long registration) {

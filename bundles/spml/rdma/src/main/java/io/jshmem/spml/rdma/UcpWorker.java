@@ -29,7 +29,10 @@ final class UcpWorker implements AutoCloseable {
    */
   final MemorySegment params;
 
-  private final Arena arena;
+  final MemorySegment atomicParams;
+ final boolean hasAtomics;
+
+ private final Arena arena;
   private final MemorySegment tagInfo;
   private final MemorySegment pollfd;
   private final Map<String, UcpEndpoint> current = new HashMap<>();
@@ -43,7 +46,9 @@ final class UcpWorker implements AutoCloseable {
     this.arena = arena;
     plainParams = UcpStructs.allocate(arena);
     params = RequestParams.forRegisteredMemory(arena);
-    tagInfo = UcpStructs.allocate(arena);
+    atomicParams = UcpStructs.allocate(arena);
+ hasAtomics = context.hasAtomics;
+ tagInfo = UcpStructs.allocate(arena);
     MemorySegment settings = WorkerParams.serialized(arena);
     MemorySegment out = arena.allocate(JAVA_LONG);
     ucp.check(

@@ -30,7 +30,7 @@ final class UcxSettings {
    * @throws ShmemException if there is none
    */
   static List<String> requireCards(Ucp ucp, Job job) {
-    try (UcpContext context = new UcpContext(ucp, chosen(job), job.size())) {
+    try (UcpContext context = new UcpContext(ucp, chosen(job), job.size(), false)) {
       List<String> cards = context.cards();
       if (cards.isEmpty()) {
         throw new ShmemException(

@@ -16,6 +16,7 @@ final class ClientConnection extends TcpConnection {
   private final RetransmitQueue queue;
   private final TcpHandshake handshake;
   private Stage stage = Stage.CHALLENGE;
+  private boolean carriesFrames;
 
   ClientConnection(
       Reconnector reconnector,
@@ -50,17 +51,23 @@ final class ClientConnection extends TcpConnection {
         queue.dropWakesAndSyncs();
         throw new EOFException("the PE has closed its transport");
       }
-      if (!queue.deliver(in)) {
+      if (in.longAt(Response.LENGTH) == Response.PIGGYBACK) {
+        carriesFrames = true;
+        if (!reconnector.piggyback.receive(in)) {
+          break;
+        }
+      } else if (queue.deliver(in)) {
+        reconnector.onProgress();
+      } else {
         break;
       }
-      reconnector.onProgress();
     }
     return true;
   }
 
   @Override
   void send() throws IOException {
-    if (out.flush() && isEstablished()) {
+    if (out.flush() && isEstablished() && !reconnector.piggyback.trySend()) {
       queue.buffer.writeTo(stream);
       if (queue.buffer.hasUnsent() && !stream.isBlocked()) {
         reactor.defer(reconnector);
@@ -75,6 +82,6 @@ final class ClientConnection extends TcpConnection {
 
   @Override
   boolean expectsInput() {
-    return queue.awaitsResponse() || !isEstablished() || stream.isBlocked();
+    return carriesFrames || queue.awaitsResponse() || !isEstablished() || stream.isBlocked();
   }
 }

@@ -19,7 +19,11 @@ final class Frame {
   static final int OPERAND = 24;
   static final int EXPECTED = 32;
 
-  static final int MAX_PAYLOAD = 128 << 10;
+  /** Each frame ends with a short segment, so small frames would slow a large transfer down. */
+  static final int MAX_PAYLOAD = 512 << 10;
+
+  /** The most of a put that is copied to the send buffer, which must hold several such frames. */
+  static final int MAX_COPIED_PAYLOAD = 128 << 10;
 
   static final int PUT = 1;
   static final int STORE = 2;
@@ -102,8 +106,8 @@ final class Frame {
   }
 
   /** Returns how much of a transfer goes in its next frame. No aligned word spans two frames. */
-  static int chunk(long offset, long left) {
-    return (int) Math.min(left, MAX_PAYLOAD - (offset & 7));
+  static int chunk(long offset, long left, int most) {
+    return (int) Math.min(left, most - (offset & 7));
   }
 
   /** Checks a header from the wire against a region of this size. */

@@ -36,6 +36,8 @@ final class Reactor {
   /** Up to so many connections, reading each is cheaper than asking the selector first. */
   private static final int FEW_CONNECTIONS = 4;
 
+  private static final int READS_PER_TURN = 2;
+
   /** How often the selector is asked even then, to find new and lost connections. */
   private static final long SELECT_NANOS = 200_000;
 
@@ -43,7 +45,13 @@ final class Reactor {
   private static final long DENSE_NANOS = 150_000;
 
   private static final int DENSE_POLLS = 3;
-  private static final long STAND_BY_NANOS = 250_000;
+  /**
+   * The background thread parks for an eighth of the time for which the program has done the I/O,
+   * within these limits. Each wake-up takes a core from the program for a moment.
+   */
+  private static final long SHORTEST_STAND_BY_NANOS = 250_000;
+
+  private static final long LONGEST_STAND_BY_NANOS = 2_000_000;
   private static final long SPIN_NANOS = 50_000;
   private static final long YIELD_NANOS = 500_000;
 
@@ -67,6 +75,8 @@ final class Reactor {
   private @Nullable Task firstTask;
   private @Nullable Task lastTask;
   private int tasks;
+  private @Nullable TcpConnection lastRead;
+  private int reads;
   private long selectedAt = System.nanoTime();
   private long tickedAt = selectedAt;
   private long polls;
@@ -157,6 +167,7 @@ final class Reactor {
   /** Forgets a closed connection, whose socket is released when the selector next runs. */
   void remove(TcpConnection connection) {
     connections.remove(connection);
+    lastRead = null;
     wakeSelector();
   }
 
@@ -342,11 +353,17 @@ final class Reactor {
     return worked;
   }
 
+  /** Reads the connection that had the last input, and in turns the others. */
   private boolean readEach() {
-    boolean worked = false;
-    for (int i = 0; i < connections.size(); i++) {
+    TcpConnection likely = lastRead;
+    boolean readsAll = likely == null || !likely.expectsInput() || ++reads % READS_PER_TURN == 0;
+    boolean worked = likely != null && likely.expectsInput() && likely.run();
+    for (int i = 0; readsAll && i < connections.size(); i++) {
       TcpConnection connection = connections.get(i);
-      worked |= connection.expectsInput() && connection.run();
+      if (!connection.equals(likely) && connection.expectsInput() && connection.run()) {
+        lastRead = connection;
+        worked = true;
+      }
     }
     return worked;
   }
@@ -370,14 +387,17 @@ final class Reactor {
 
   private void work() {
     long servedAt = System.nanoTime() - SPIN_NANOS;
+    long workedAt = servedAt;
     while (!stopped) {
       // An interrupt would keep the selector from sleeping.
       Thread.interrupted();
       long now = System.nanoTime();
       if (now - drivenAt < DENSE_NANOS) {
-        LockSupport.parkNanos(STAND_BY_NANOS);
+        LockSupport.parkNanos(
+            Math.clamp((now - workedAt) / 8, SHORTEST_STAND_BY_NANOS, LONGEST_STAND_BY_NANOS));
         continue;
       }
+      workedAt = now;
       try {
         if (serveOnce(now, now - servedAt < SPIN_NANOS)) {
           servedAt = System.nanoTime();
@@ -396,7 +416,8 @@ final class Reactor {
     lock.lock();
     try {
       runTasks();
-      if (select(now)) {
+      boolean readsDirectly = servedLately && connections.size() <= FEW_CONNECTIONS;
+      if (readsDirectly && now - selectedAt < SELECT_NANOS ? readEach() : select(now)) {
         noteUse();
         return true;
       }

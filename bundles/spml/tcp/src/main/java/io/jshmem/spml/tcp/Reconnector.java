@@ -22,6 +22,8 @@ final class Reconnector extends Task {
   /** This many rounds follow each other at once; each later round waits for a tick. */
   private static final int IMMEDIATE_ROUNDS = 8;
 
+  final Piggyback piggyback;
+
   private final TcpClient client;
   private final TcpPeer target;
   private final RetransmitQueue queue;
@@ -60,6 +62,7 @@ final class Reconnector extends Task {
     this.target = target;
     this.queue = queue;
     this.hello = hello;
+    this.piggyback = new Piggyback(client.server, target, hello, queue);
     this.timeoutTicks = Reactor.ticks(client.timeout);
   }
 

@@ -26,8 +26,13 @@ final class ResponseBuffer {
   }
 
   void add(byte[] message) {
-    makeRoom(message.length);
-    buffer.put(message);
+    reserve(message.length).put(message);
+  }
+
+  /** Returns the buffer, with room for a message that the caller adds. */
+  ByteBuffer reserve(int bytes) {
+    makeRoom(bytes);
+    return buffer;
   }
 
   void respond(long sequence) {

@@ -16,7 +16,7 @@ final class SendBuffer {
   private static final int MAX_BYTES = 1 << 20;
 
   /** After so many payloads the other connections and threads get their turn. */
-  private static final int PAYLOADS_PER_TURN = 8;
+  private static final int PAYLOADS_PER_TURN = 2;
 
   final PayloadQueue borrowed = new PayloadQueue();
   private final DeliveryFailure undelivered;
@@ -36,6 +36,10 @@ final class SendBuffer {
 
   private long start;
   private long sent;
+
+  /** Up to here the frames have gone ahead by {@link Piggyback}, so they need not be sent soon. */
+  private long copied;
+
   private long end;
   private long released;
   private long last;
@@ -68,7 +72,31 @@ final class SendBuffer {
   }
 
   boolean hasUnsent() {
-    return sent < end || borrowed.firstUnsent() != null;
+    return newBytes() > 0 || borrowed.firstUnsent() != null;
+  }
+
+  /** Returns whether an unacknowledged frame has been written to the session's connection. */
+  boolean hasSent() {
+    return sent > start;
+  }
+
+  /** Returns the size of the frames that have been neither sent nor copied. */
+  long newBytes() {
+    return end - Math.max(sent, copied);
+  }
+
+  void copyNewTo(ByteBuffer out) {
+    int bytes = (int) newBytes();
+    int at = index(end - bytes);
+    int first = Math.min(bytes, capacity - at);
+    out.put(out.position(), ring, at, first).put(out.position() + first, ring, 0, bytes - first);
+    out.position(out.position() + bytes);
+    copied = end;
+  }
+
+  /** Makes the frames that were copied due again, because the copies may be lost. */
+  void forgetCopies() {
+    copied = 0;
   }
 
   boolean hasRoom(int bytes) {
@@ -152,6 +180,7 @@ final class SendBuffer {
   /** Makes all frames unsent, for a new connection. */
   void rewind() {
     sent = start;
+    forgetCopies();
     borrowed.rewind();
   }
 

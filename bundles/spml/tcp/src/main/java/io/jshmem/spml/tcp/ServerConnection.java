@@ -49,6 +49,11 @@ final class ServerConnection extends TcpConnection {
     return session != null;
   }
 
+  /** Returns whether a {@link Piggyback} would leave at once. */
+  boolean canCarry() {
+    return !finished && !isClosed() && !stream.isBlocked();
+  }
+
   void announceClose() {
     run();
     if (session != null && !isClosed()) {

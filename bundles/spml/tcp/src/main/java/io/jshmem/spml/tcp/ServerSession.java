@@ -57,12 +57,39 @@ final class ServerSession {
       }
       return applyAll(in, out);
     } finally {
-      state.commit(applied);
-      if (wakes) {
-        region.wake(forcesWake);
-        wakes = false;
-        forcesWake = false;
+      commit();
+    }
+  }
+
+  /** Takes the frames of a {@link Piggyback}, and applies those that are next. */
+  void applyCopies(ReceiveBuffer in, int bytes) throws ProtocolException {
+    try {
+      boolean isOpen = state.begin();
+      for (int left = bytes; left > 0; ) {
+        long head = left < Frame.HEADER_BYTES ? 0 : in.longAt(Frame.HEAD);
+        long offset = left < Frame.HEADER_BYTES ? 0 : in.longAt(Frame.OFFSET);
+        Frame.check(head, offset, memory.byteSize());
+        if (Frame.kind(head) >= Frame.GET || Frame.bytes(head) > left) {
+          throw new ProtocolException("a response carries a request, or a part of a frame");
+        }
+        if (isOpen && in.longAt(Frame.SEQUENCE) == applied + 1) {
+          write(head, offset, in);
+          applied++;
+        }
+        in.skip(Frame.bytes(head));
+        left -= Frame.bytes(head);
       }
+    } finally {
+      commit();
+    }
+  }
+
+  private void commit() {
+    state.commit(applied);
+    if (wakes) {
+      region.wake(forcesWake);
+      wakes = false;
+      forcesWake = false;
     }
   }
 

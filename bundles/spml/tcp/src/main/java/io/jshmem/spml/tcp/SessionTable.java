@@ -41,6 +41,11 @@ final class SessionTable {
     return session;
   }
 
+  @Nullable ServerSession find(SessionSlot slot, long number) {
+    ServerSession session = sessions.get(slot);
+    return session != null && session.number() == number ? session : null;
+  }
+
   boolean refuses(SessionSlot slot) {
     return region.refuses(slot.source(), slot.incarnation());
   }

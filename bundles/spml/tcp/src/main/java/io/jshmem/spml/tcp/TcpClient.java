@@ -17,6 +17,7 @@ import java.util.Set;
 final class TcpClient {
   final Region region;
   final Reactor reactor;
+  final TcpServer server;
   final Duration timeout;
 
   private final Set<TcpEndpoint> used = new LinkedHashSet<>();
@@ -26,7 +27,8 @@ final class TcpClient {
   private boolean closing;
   private volatile boolean closed;
 
-  TcpClient(Region region, Reactor reactor) {
+  TcpClient(Region region, Reactor reactor, TcpServer server) {
+    this.server = server;
     this.region = region;
     this.reactor = reactor;
     this.timeout = region.job().get(TcpComponent.TIMEOUT);
@@ -62,6 +64,11 @@ final class TcpClient {
 
   void tick() {
     used.forEach(TcpEndpoint::tick);
+  }
+
+  /** Sends a PE the frames that may have been lost with a connection of that PE. */
+  void resendCopies(int pe) {
+    used.forEach(endpoint -> endpoint.resendCopies(pe));
   }
 
   boolean isClosed() {

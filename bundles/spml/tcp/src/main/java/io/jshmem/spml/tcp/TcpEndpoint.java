@@ -29,7 +29,7 @@ final class TcpEndpoint extends NetworkEndpoint {
   private static final long BURST_NANOS = 20_000;
 
   /** A get into a confined segment passes through an array of at most this size. */
-  private static final int STAGED_BYTES = 2 * Frame.MAX_PAYLOAD;
+  private static final int STAGED_BYTES = 256 << 10;
 
   /**
    * From this size a put is written from the caller's memory, and waits for its acknowledgement. A
@@ -100,7 +100,7 @@ final class TcpEndpoint extends NetworkEndpoint {
 
   @Override
   protected int putChunk(long offset, MemorySegment source, long done) {
-    int length = Frame.chunk(offset + done, source.byteSize() - done);
+    int length = Frame.chunk(offset + done, source.byteSize() - done, Frame.MAX_COPIED_PAYLOAD);
     long head = Frame.head(Frame.PUT, 0, 0, 0, length);
     RetransmitQueue frames = roomFor(head);
     frames.buffer.setPayload(source, done, length);
@@ -261,6 +261,13 @@ final class TcpEndpoint extends NetworkEndpoint {
     requireNonNull(reconnector).tick();
   }
 
+  void resendCopies(int pe) {
+    if (pe == target.pe() && queue != null && !handingOver) {
+      queue.buffer.forgetCopies();
+      reactor.defer(requireNonNull(reconnector));
+    }
+  }
+
   /** Sends what is outstanding, and asks for its acknowledgement. */
   void requestAcknowledgement() {
     if (queue != null && isDelivering()) {
@@ -281,7 +288,7 @@ final class TcpEndpoint extends NetworkEndpoint {
   /** Adds the frames of a put, and returns the number of the last. */
   private long borrow(long offset, MemorySegment source, boolean blocking) {
     for (long done = 0, size = source.byteSize(); done < size; ) {
-      int length = Frame.chunk(offset + done, size - done);
+      int length = Frame.chunk(offset + done, size - done, Frame.MAX_PAYLOAD);
       if (length % Long.BYTES == 0) {
         RetransmitQueue frames = roomFor(Frame.borrowingPut(length));
         frames.addBorrowing(
@@ -289,7 +296,7 @@ final class TcpEndpoint extends NetworkEndpoint {
         reactor.defer(requireNonNull(reconnector));
       } else {
         // Such a frame needs padding.
-        var _ = putChunk(offset, source, done);
+        length = putChunk(offset, source, done);
       }
       done += length;
     }
@@ -348,7 +355,7 @@ final class TcpEndpoint extends NetworkEndpoint {
   /** Requests the next chunk of a get. */
   private PendingRequest requestChunk(
       long offset, MemorySegment into, long done, boolean blocking) {
-    int length = Frame.chunk(offset + done, into.byteSize() - done);
+    int length = Frame.chunk(offset + done, into.byteSize() - done, Frame.MAX_PAYLOAD);
     long head = Frame.head(Frame.GET, 0, 0, 0, length);
     return roomFor(head)
         .addRequest(head, offset + done, PendingRequest.bytes(into, done, length, blocking));

@@ -1,5 +1,9 @@
 package io.jshmem.spml.tcp;
 
+import java.util.HashMap;
+import java.util.Map;
+import java.util.function.IntConsumer;
+
 import io.jshmem.ShmemException;
 import io.jshmem.spi.Job;
 import io.jshmem.spi.Region;
@@ -40,7 +44,12 @@ final class TcpServer {
   /** The connections still in their handshake, oldest first, with the tick at which each came. */
   private final SequencedMap<ServerConnection, Long> unauthenticated = new LinkedHashMap<>();
 
-  private final Set<ServerConnection> peers = new HashSet<>();
+  /** The authenticated connections, with their sources. */
+  private final Map<ServerConnection, Integer> peers = new HashMap<>();
+
+  private final Map<Integer, ServerConnection> newestBySource = new HashMap<>();
+  private IntConsumer onDisconnect = _ -> {};
+  private boolean closing;
   private long ticks;
   private boolean hasFailedToAccept;
 
@@ -76,15 +85,35 @@ final class TcpServer {
     ServerSession session = sessions.admit(hello);
     if (session != null) {
       unauthenticated.remove(connection);
-      peers.add(connection);
+      peers.put(connection, hello.slot().source());
+      newestBySource.put(hello.slot().source(), connection);
       session.attach(connection);
     }
     return session;
   }
 
+  void whenPeerDisconnects(IntConsumer action) {
+    onDisconnect = action;
+  }
+
+  /** Returns a connection that a PE has opened, unless it is plain and the way there is encrypted. */
+  @Nullable ServerConnection connectionFrom(TcpPeer peer) {
+    return tls == null && peer.address().usesTls() ? null : newestBySource.get(peer.pe());
+  }
+
+  /** Returns a session whose frames may be applied. */
+  @Nullable ServerSession openSession(SessionSlot slot, long number) {
+    return closing ? null : sessions.find(slot, number);
+  }
+
   void forget(ServerConnection connection, Throwable cause) {
     unauthenticated.remove(connection);
-    boolean authenticated = peers.remove(connection);
+    Integer source = peers.remove(connection);
+    boolean authenticated = source != null;
+    if (source != null) {
+      newestBySource.remove(source, connection);
+      onDisconnect.accept(source);
+    }
     // Outsiders must not be able to fill the log, and a source reconnects by itself.
     boolean serious =
         cause instanceof ShmemException
@@ -109,11 +138,12 @@ final class TcpServer {
 
   /** Stops listening and applying frames, and tells each peer the last frame that was applied. */
   void announceClose() {
+    closing = true;
     stopListening();
     while (!unauthenticated.isEmpty()) {
       dropOldestUnauthenticated("the transport closes");
     }
-    List.copyOf(peers).forEach(ServerConnection::announceClose);
+    List.copyOf(peers.keySet()).forEach(ServerConnection::announceClose);
   }
 
   boolean hasNoPeers() {

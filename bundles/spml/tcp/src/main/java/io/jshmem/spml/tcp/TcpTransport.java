@@ -36,7 +36,8 @@ final class TcpTransport implements Transport {
     this.region = region;
     this.reactor = reactor;
     this.server = new TcpServer(region, reactor, token, tls);
-    this.client = new TcpClient(region, reactor);
+    this.client = new TcpClient(region, reactor, server);
+    server.whenPeerDisconnects(client::resendCopies);
     List<InetSocketAddress> sockets = new ArrayList<>();
     for (InetAddress local : locals) {
       sockets.add(server.listen(local));
