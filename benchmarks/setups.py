@@ -18,6 +18,8 @@ SHM = {
     "message_8b": 0.75, "message_4k": 0.6, "message_1m": 0.6, "message_window": 0.8,
 }
 COLLECTIVES = dict.fromkeys(["sum_1m", "broadcast_1m", "all_to_all_1m"], 1.0)
+ROOTED = {f"{name}_{size}": 1.0 for size in ("8b", "1m")
+          for name in ("scatter", "gather", "sum_to", "sum_scatter", "uneven", "start_sum")}
 TCP = {
     "put_rate": 0.02, "random_update": 0.03, "get_8b": 1.2, "fetch_add": 1.2, "put_1m": 1.25, "get_1m": 0.4,
     "message_8b": 1.25, "message_window": 0.2,
@@ -55,6 +57,7 @@ class Setup:
     options: tuple[str, ...] = ()
     ucx: str = "sm"
     shrink: int = 1
+    pes: int = 2
     beside: str | None = None
     """The setup whose own time is the peer's, in place of Open MPI's."""
 
@@ -65,6 +68,8 @@ SETUPS = {
     "swapped": Setup("shared memory after 100 swaps, with their pause", AS_PLAIN, ("--swaps", "100"), beside="shm"),
     "mixed": Setup("shared memory, in a job whose third PE is reached by tcp",
                    {row: most for row, most in AS_PLAIN.items() if row not in TEAM_ROWS}, beside="shm"),
+    "collectives": Setup("more collectives on shared memory", ROOTED),
+    "collectives-4": Setup("the same on four PEs", ROOTED, ("-n", "4"), shrink=10, pes=4),
     "tcp": Setup("tcp over loopback", TCP, ("-p", "spml=tcp"), "tcp", 200),
     "tls": Setup("tcp with TLS between two network namespaces", dict.fromkeys(TCP), ucx="tcp", shrink=200, beside="tcp"),
     "rdma-sm": Setup("rdma on shared memory that UCX has allocated, and so reaches one-sidedly", BINDING,
@@ -112,7 +117,7 @@ class Workshop:
             bench = (str(self.prefixes[0] / "bin" / "mpirun"), "--allow-run-as-root", "--oversubscribe", "--bind-to", "none",
                      "-np", "2", JSHMEM, "exec", *pe, ":", "-np", "1", JSHMEM, "exec", "-p", "spml=tcp", *pe)
         return [
-            Run("(?!barrier_8|start).*", bench),
+            Run("(?!barrier_8|start_and).*", bench),
             Run("barrier_8_pes", (JSHMEM, "bench", "-n", "8", "--rows", "barrier", "--shrink", "20")),
             Run("start_and_end", (*two, *OWN_CLASSES, "io.jshmem.benchmarks.Empty"), True),
         ]
@@ -140,6 +145,10 @@ class Workshop:
         btl = "self,tcp" if setup.ucx == "tcp" else "^tcp,openib,ofi,uct"
         ob1 = ("--mca", "pml", "ob1", "--mca", "btl", btl, "--mca", "btl_tcp_if_include", "lo")
         pml_ucx = ("--mca", "pml", "ucx", "--mca", "pml_ucx_tls", "any", "--mca", "pml_ucx_devices", "any", *ucx)
+        if setup.targets is ROOTED:
+            rooted = ("-np", str(setup.pes), "--oversubscribe")
+            program = (self.binary(prefix, "mpicc", "collective_rows"), str(setup.shrink))
+            return [Run(".*", (*mpirun, *rooted, *layer, *program)) for layer in (ob1, pml_ucx)]
         return [
             Run(f"(?!{MPI_ROWS}|barrier_8|start).*", (*oshrun, "-np", "2", *ucx, *one_sided)),
             Run(MPI_ROWS, (*mpirun, "-np", "2", *ob1, *messages)),

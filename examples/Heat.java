@@ -14,7 +14,7 @@ import java.util.function.ObjIntConsumer;
 import javax.imageio.ImageIO;
 
 /**
- * Heat spreading over a identity, whose rows are shared among the PEs. Neighbours put their edge
+ * Heat spreading over a plate, whose rows are shared among the PEs. Neighbours put their edge
  * rows with a signal, so no step needs a barrier: jshmem run -n 4 Heat.java [FILE.png [SIZE
  * [STEPS]]]
  */
@@ -27,17 +27,17 @@ public final class Heat {
     int steps = args.length > 2 ? Integer.parseInt(args[2]) : 2000;
     try (Shmem shmem = Shmem.init()) {
       if (size < shmem.nPes()) {
-        throw new IllegalArgumentException("the identity needs a row for each PE");
+        throw new IllegalArgumentException("the plate needs a row for each PE");
       }
       shmem.barrierAll();
       long start = System.nanoTime();
-      double[] identity = shmem.world().collectUneven(inParallel(shmem, size, steps));
+      double[] plate = shmem.world().collectUneven(inParallel(shmem, size, steps));
       double seconds = (double) (System.nanoTime() - start) / 1e9;
       if (shmem.myPe() == 0) {
-        if (!Arrays.equals(identity, simulate(0, size, size, steps, (_, _) -> {}))) {
+        if (!Arrays.equals(plate, simulate(0, size, size, steps, (_, _) -> {}))) {
           throw new AssertionError("the result differs from that of one PE");
         }
-        ImageIO.write(draw(identity, size), "png", picture);
+        ImageIO.write(draw(plate, size), "png", picture);
         System.out.printf(Locale.ROOT, "heat ok: %s in %.4f s%n", picture, seconds);
       }
     }
@@ -106,10 +106,10 @@ public final class Heat {
     }
   }
 
-  private static BufferedImage draw(double[] identity, int size) {
+  private static BufferedImage draw(double[] plate, int size) {
     BufferedImage image = new BufferedImage(size, size, BufferedImage.TYPE_INT_RGB);
-    for (int i = 0; i < identity.length; i++) {
-      image.setRGB(i % size, i / size, Color.HSBtoRGB((float) (0.67 * (1 - identity[i])), 1, 1));
+    for (int i = 0; i < plate.length; i++) {
+      image.setRGB(i % size, i / size, Color.HSBtoRGB((float) (0.67 * (1 - plate[i])), 1, 1));
     }
     return image;
   }

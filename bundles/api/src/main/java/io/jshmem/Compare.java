@@ -13,5 +13,13 @@ public enum Compare {
   /** Less. */
   LT,
   /** Less or equal. */
-  LE
+  LE,
+  /** Greater, as unsigned numbers; not for floats and doubles. */
+  UNSIGNED_GT,
+  /** Greater or equal, as unsigned numbers; not for floats and doubles. */
+  UNSIGNED_GE,
+  /** Less, as unsigned numbers; not for floats and doubles. */
+  UNSIGNED_LT,
+  /** Less or equal, as unsigned numbers; not for floats and doubles. */
+  UNSIGNED_LE
 }

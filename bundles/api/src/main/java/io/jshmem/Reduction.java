@@ -18,5 +18,9 @@ public enum Reduction {
   /** Bitwise or; not for floats and doubles. */
   OR,
   /** Bitwise exclusive or; not for floats and doubles. */
-  XOR
+  XOR,
+  /** The minimum of the bits as unsigned numbers; not for floats and doubles. */
+  UNSIGNED_MIN,
+  /** The maximum of the bits as unsigned numbers; not for floats and doubles. */
+  UNSIGNED_MAX
 }

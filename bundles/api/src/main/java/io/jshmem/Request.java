@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
 import org.osgi.annotation.versioning.ProviderType;
 
 /**
- * A send or a receive that has been started. It makes progress whether or not a thread waits for
+ * A send, a receive or a collective that has been started. It makes progress whether or not a thread waits for
  * it. Thread-safe.
  *
  * <p>Waiting for a request that failed throws its failure, and for one that was cancelled a {@link

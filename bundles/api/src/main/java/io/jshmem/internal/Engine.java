@@ -1,5 +1,7 @@
 package io.jshmem.internal;
 
+import java.util.List;
+
 import io.jshmem.Shmem;
 import io.jshmem.ShmemProvider;
 import java.util.Optional;
@@ -39,7 +41,10 @@ public interface Engine {
      */
     void leave();
 
-    /** Joins, and returns a handle whose {@code close} does nothing, for a container to inject. */
+    /** Returns a line for each of its waiting threads, or none outside a job. Blocks only briefly. */
+ List<String> describeWaits();
+
+ /** Joins, and returns a handle whose {@code close} does nothing, for a container to inject. */
     Shmem initForContainer();
 
     /** Leaves the job, and stops serving this PE's memory without waiting for the others. */

@@ -52,7 +52,12 @@ public interface Host {
   /** Called when the others have declared this PE dead and it has left. It may rejoin. */
   default void expelled() {}
 
-  /** Registers a file that is about to be created, and must be deleted if the process is killed. */
+  /** Called with the report of a certain deadlock. It may end the job. */
+ default void deadlocked(String report) {
+ log(System.Logger.Level.ERROR, report);
+ }
+
+ /** Registers a file that is about to be created, and must be deleted if the process is killed. */
   default void temporary(Path file) {}
 
   /** Ends the job with this status if it may, and otherwise returns. */

@@ -1,5 +1,9 @@
 package io.jshmem.job;
 
+import io.jshmem.runtime.wait.WaitEngine;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
+
 import static java.util.Objects.requireNonNull;
 
 import io.jshmem.PeBody;
@@ -61,6 +65,27 @@ public final class PeLifecycle implements Engine.HostedPe {
   @Override
   public void runThreads(int pes, Map<String, String> parameters, PeBody body) {
     ThreadJob.run(pes, parameters, body, host, container);
+  }
+
+  @Override
+  public List<String> describeWaits() {
+    JoinedPe pe = joined;
+    if (pe == null) {
+      return List.of();
+    }
+    WaitEngine waits = pe.data.waits();
+    // Describing a wait may read other PEs' memory, and they may be paused or dying.
+    List<WaitEngine.WaitInfo> infos =
+        CompletableFuture.supplyAsync(waits::describeWaits, task -> Threads.named("jshmem-describe").start(task))
+            .completeOnTimeout(waits.describeWaits("something that involves a PE which does not answer"), 300, TimeUnit.MILLISECONDS)
+            .join();
+    String who = "PE " + pe.data.job().pe();
+    return infos.isEmpty() ? List.of(who + " is in no wait of jshmem") : infos.stream().map(info -> who + " " + info.sentence()).toList();
+  }
+
+  boolean isWaiting() {
+    JoinedPe pe = joined;
+    return pe != null && pe.data.waits().hasWaiters();
   }
 
   /** Makes the PE's waits throw, in this job and any later. */

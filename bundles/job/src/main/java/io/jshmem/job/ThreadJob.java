@@ -1,5 +1,10 @@
 package io.jshmem.job;
 
+import io.jshmem.spi.support.Backoff;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+
 import static java.util.Objects.requireNonNull;
 
 import io.jshmem.PeBody;
@@ -40,10 +45,26 @@ final class ThreadJob {
    */
   private static final Duration LAST_GRACE = Duration.ofSeconds(2);
 
+  /** How long the other PEs get to reach their waits, before those are described. */
+  private static final Duration SETTLING = Duration.ofMillis(50);
+
+  /** Text for the stack trace of another exception. */
+  private static final class Remark extends RuntimeException {
+    Remark(String text) {
+      super(text, null, false, false);
+    }
+
+    @Override
+    public String toString() {
+      return String.valueOf(getMessage());
+    }
+  }
+
   private final List<PeLifecycle> lifecycles = new ArrayList<>();
   private final List<Thread> threads = new ArrayList<>();
   private final CompletableFuture<Boolean> over = new CompletableFuture<>();
-  private int running;
+  private final AtomicBoolean explained = new AtomicBoolean();
+ private int running;
   private @Nullable Throwable failure;
   private boolean decided;
   private volatile boolean survivesFailures;
@@ -95,8 +116,9 @@ final class ThreadJob {
       try {
         body.run(lifecycle.init());
       } catch (Throwable thrown) {
-        if (survivesFailures) {
-          recordFailure(thrown);
+        recordFailure(thrown);
+ explain(pe, thrown);
+ if (survivesFailures) {
           lifecycle.leaveAtOnce();
         } else {
           fail(pe, thrown);
@@ -107,6 +129,22 @@ final class ThreadJob {
     } finally {
       ended();
     }
+  }
+
+  /** Notes on the first failure whose it is, and what the others wait for. */
+  private void explain(int pe, Throwable thrown) {
+    if (!isPeerFailure(thrown) && !over.isDone() && explained.compareAndSet(false, true)) {
+      thrown.addSuppressed(new Remark("thrown on PE " + pe + waitsOfAllBut(pe)));
+    }
+  }
+
+  private String waitsOfAllBut(int failed) {
+    List<PeLifecycle> others = IntStream.range(0, lifecycles.size()).filter(pe -> pe != failed).mapToObj(lifecycles::get).toList();
+    for (long start = System.nanoTime();
+        System.nanoTime() - start < SETTLING.toNanos() && !others.stream().allMatch(other -> other.isWaiting() || !other.isInitialized()); ) {
+      Backoff.park(1_000_000);
+    }
+    return others.stream().flatMap(other -> other.describeWaits().stream()).map(line -> "\n  " + line).collect(Collectors.joining());
   }
 
   private synchronized void recordFailure(Throwable thrown) {
@@ -137,7 +175,7 @@ final class ThreadJob {
     try {
       over.get();
     } catch (InterruptedException | ExecutionException e) {
-      fail(0, new WaitInterruptedException("interrupted while the PEs' threads ran"));
+      fail(0, new WaitInterruptedException("interrupted while the PEs' threads ran" + waitsOfAllBut(-1)));
       Thread.currentThread().interrupt();
     }
     joinAll(GRACE);
@@ -216,6 +254,12 @@ final class ThreadJob {
     @Override
     public void faultTolerant() {
       survivesFailures = true;
+    }
+
+    @Override
+    public void deadlocked(String report) {
+      recordFailure(new ShmemException(report));
+      abort(() -> new ShmemException(report));
     }
 
     @Override

@@ -1,5 +1,7 @@
 package io.jshmem.spi;
 
+import static java.util.Objects.requireNonNull;
+
 import java.util.function.LongConsumer;
 import org.jspecify.annotations.Nullable;
 import org.osgi.annotation.versioning.ConsumerType;
@@ -26,6 +28,14 @@ public interface Atomics {
     long before = apply(pe, operation, offset, width, operand, expected);
     if (result != null) {
       result.accept(before);
+    }
+  }
+
+  /** Starts a batch of atomics that complete by the next quiet. May block. */
+  default void start(int pe, WordBatch batch) {
+    AtomicOperation operation = requireNonNull(batch.operation());
+    for (int word = 0; word < batch.count(); word++) {
+      start(pe, operation, batch.offset(word), batch.width(), batch.value(word), 0, null);
     }
   }
 }

@@ -1,5 +1,7 @@
 package io.jshmem.spi;
 
+import java.util.function.BinaryOperator;
+
 import java.lang.foreign.MemorySegment;
 import java.util.function.LongBinaryOperator;
 import org.osgi.annotation.versioning.ConsumerType;
@@ -36,4 +38,22 @@ public interface Collectives {
 
   /** Sends block j of the source to member j. Source and destination do not overlap. */
   void allToAll(long call, MemorySegment source, MemorySegment into);
+
+  /** Sends block j of the root's source to member j. Elsewhere the source is empty. */
+  void scatter(long call, int root, MemorySegment source, MemorySegment into);
+
+  /** Concatenates the sources on the root. Elsewhere the destination is empty. */
+  void gather(long call, int root, MemorySegment source, MemorySegment into);
+
+  /** Combines the sources on the root. Elsewhere the destination is empty. */
+  void reduceTo(long call, int root, Combiner combiner, MemorySegment source, MemorySegment into);
+
+  /** Combines the sources, and gives block j of the result to member j. */
+  void reduceScatter(long call, Combiner combiner, MemorySegment source, MemorySegment into);
+
+  /** Sends a part to each member and receives one from each. The members know the sizes. */
+  void allToAllUneven(long call, MemorySegment[] outgoing, MemorySegment[] incoming);
+
+  /** Returns values of any sizes, combined in the members' order. The operation must not throw. */
+  byte[] reduceValues(long call, byte[] value, BinaryOperator<byte[]> operation);
 }

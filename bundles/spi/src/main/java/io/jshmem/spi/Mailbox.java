@@ -1,5 +1,7 @@
 package io.jshmem.spi;
 
+import java.util.concurrent.CompletableFuture;
+
 import io.jshmem.Message;
 import io.jshmem.Request;
 import io.jshmem.Status;
@@ -30,7 +32,7 @@ public interface Mailbox {
   @Nullable Status receive(int from, int tag, MemorySegment into, int width, Deadline deadline);
 
   /** Posts a receive, runs the action, which may block, and then waits for the receive. */
-  @Nullable Status receiveAround(int from, int tag, MemorySegment into, Runnable action);
+  @Nullable Status receiveAround(int from, int tag, MemorySegment into, int width, Runnable action);
 
   /** The non-blocking form of {@link #receive}. */
   Request startReceive(int from, int tag, MemorySegment into, int width);
@@ -40,6 +42,12 @@ public interface Mailbox {
 
   /** Like {@link #probe}, and takes the message out of matching. */
   Optional<Message> claim(int from, int tag, Deadline deadline);
+
+  /**
+   * Returns a request that finishes with some other work of this PE, so that a program can wait for
+   * that and for messages together.
+   */
+  Request track(CompletableFuture<?> work, String description);
 
   /**
    * Called when the team is destroyed. Drops its present and future messages, and fails unmatched

@@ -1,5 +1,7 @@
 package io.jshmem.spi;
 
+import java.lang.foreign.ValueLayout;
+
 import java.lang.foreign.MemorySegment;
 import java.util.function.LongConsumer;
 import org.jspecify.annotations.Nullable;
@@ -51,6 +53,28 @@ public interface RemoteMemory {
     long before = atomic(operation, offset, width, operand, expected);
     if (result != null) {
       result.accept(before);
+    }
+  }
+
+  /** Starts a batch of stores or atomics, in any order, and blocks until the batch may be reused. */
+  default void startWrites(WordBatch batch) {
+    AtomicOperation operation = batch.operation();
+    for (int word = 0; word < batch.count(); word++) {
+      if (operation == null) {
+        store(batch.offset(word), batch.width(), batch.value(word));
+      } else {
+        startAtomic(operation, batch.offset(word), batch.width(), batch.value(word), 0, null);
+      }
+    }
+  }
+
+  /**
+   * Starts a batch of loads, and blocks until the batch may be reused. After the next quiet, the
+   * segment has a long for each.
+   */
+  default void startLoads(WordBatch batch, MemorySegment into) {
+    for (int word = 0; word < batch.count(); word++) {
+      into.setAtIndex(ValueLayout.JAVA_LONG_UNALIGNED, word, load(batch.offset(word), batch.width()));
     }
   }
 }

@@ -1,5 +1,7 @@
 package io.jshmem.spi;
 
+import org.jspecify.annotations.Nullable;
+
 import org.osgi.annotation.versioning.ConsumerType;
 
 /**
@@ -17,6 +19,16 @@ public interface Wait {
 
   /** Returns the rest of "has waited 30 s for ...", with the PEs that are missing. */
   String describe();
+
+  /** Like {@link #describe}, with what may help to find a mistake. It may take locks. */
+  default String explain() {
+    return describe();
+  }
+
+  /** Returns whose program must act for it to end, or null if it may end without that. May block. */
+  default @Nullable Dependency dependency() {
+    return null;
+  }
 
   /** Returns false if the waiter is unparked explicitly, so that nobody need poll this wait. */
   default boolean isPolled() {

@@ -1,5 +1,8 @@
 package io.jshmem.itests;
 
+import java.util.Arrays;
+import java.util.List;
+
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -75,6 +78,32 @@ final class RunThreadsIT {
     assertThatThrownBy(() -> Shmem.runThreads(5, body)).isSameAs(planted);
     assertThat(Thread.getAllStackTraces().keySet())
         .noneMatch(thread -> thread.getName().matches("(jshmem-)?pe-?\\d+"));
+  }
+
+  @Test
+  void aFailureOrAnInterruptNamesThePeAndWhatTheOthersWaitFor() {
+    Thread caller = Thread.currentThread();
+    for (boolean interrupts : List.of(false, true)) {
+      PeBody body =
+          shmem -> {
+            if (shmem.myPe() == 0) {
+              shmem.barrierAll();
+            }
+            while (!Thread.getAllStackTraces().entrySet().stream()
+                .anyMatch(thread -> thread.getKey().getName().equals("pe-0") && Arrays.toString(thread.getValue()).matches(".*awaitInQueue.*barrierAll.*"))) {
+              Thread.sleep(10);
+            }
+            if (!interrupts) {
+              throw new AssertionError("planted");
+            }
+            caller.interrupt();
+            new CountDownLatch(1).await();
+          };
+      assertThatThrownBy(() -> Shmem.runThreads(2, body))
+          .hasStackTraceContaining(interrupts ? "PE 1 is in no wait" : "thrown on PE 1")
+          .hasStackTraceContaining("PE 0 waits for barrier on the world team; missing: PE 1, in barrierAll at RunThreadsIT.java:");
+      assertThat(Thread.interrupted()).isEqualTo(interrupts);
+    }
   }
 
   @Test

@@ -17,6 +17,7 @@ import io.jshmem.itests.scenarios.NamedScenarios;
 import io.jshmem.itests.scenarios.Scenarios;
 import io.jshmem.itests.scenarios.ShortsScenarios;
 import io.jshmem.itests.scenarios.TeamScenarios;
+import io.jshmem.itests.scenarios.ValueScenarios;
 import java.util.List;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
@@ -39,6 +40,7 @@ final class ScenarioJob {
           LockScenarios.class,
           NamedScenarios.class,
           TeamScenarios.class,
+ ValueScenarios.class,
           MessageScenarios.class,
           FlowControlScenarios.class,
           LifetimeScenarios.class);

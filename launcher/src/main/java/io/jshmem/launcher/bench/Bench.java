@@ -20,7 +20,8 @@ public final class Bench {
       new OneSidedRows(shmem, watch).run();
       new MessageRows(shmem, watch).run();
       new CollectiveRows(shmem, watch).run();
-      watch.requireAnyRow();
+      new IndexedRows(shmem, watch).run();
+ watch.requireAnyRow();
     }
   }
 }

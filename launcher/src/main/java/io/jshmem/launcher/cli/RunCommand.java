@@ -1,5 +1,7 @@
 package io.jshmem.launcher.cli;
 
+import java.util.Map;
+
 import io.jshmem.internal.Engine;
 import io.jshmem.launcher.hosts.Placement;
 import io.jshmem.launcher.hosts.RemoteProcessGroup;
@@ -42,6 +44,11 @@ final class RunCommand implements Callable<Integer> {
   private boolean threads;
 
   @Option(
+      names = "--strict",
+      description = "Completes each operation as late as is allowed, so that a missing quiet or fence shows. Short for -p spml=strict.")
+  private boolean strict;
+
+  @Option(
       names = "--hosts",
       paramLabel = "HOST[:N],...",
       description =
@@ -74,14 +81,21 @@ final class RunCommand implements Callable<Integer> {
           "--threads takes at most %s PEs, not %s; start more as processes"
               .formatted(Engine.MOST_THREADS, pes));
     }
-    return new Supervisor(program.toSpec(pes, threads, program.properties()));
+    Map<String, String> properties = program.properties();
+    if (strict && properties.putIfAbsent("jshmem.spml", "strict") != null) {
+      throw new LaunchException("--strict chooses the transport, so it cannot go with -p spml");
+    }
+    return new Supervisor(program.toSpec(pes, threads, properties));
   }
 
   private Supervisor acrossHosts(String list) {
     if (threads) {
       throw new LaunchException("--threads keeps a job in one JVM, so it cannot go with --hosts");
     }
-    List<Placement> placements = Placement.parse(list, Optional.ofNullable(pes));
+    if (strict) {
+ throw new LaunchException("--strict works on one host, so it cannot go with --hosts");
+ }
+ List<Placement> placements = Placement.parse(list, Optional.ofNullable(pes));
     int size = placements.stream().mapToInt(Placement::count).sum();
     return new Supervisor(
         new RemoteProcessGroup(

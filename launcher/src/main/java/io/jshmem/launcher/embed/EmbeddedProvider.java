@@ -1,5 +1,7 @@
 package io.jshmem.launcher.embed;
 
+import java.util.List;
+
 import io.jshmem.PeBody;
 import io.jshmem.Shmem;
 import io.jshmem.ShmemProvider;
@@ -52,7 +54,13 @@ public final class EmbeddedProvider implements ShmemProvider {
     hostedPe().runThreads(pes, parameters, body);
   }
 
-  /** Leaves the job, if the program has not. */
+  /** See {@link Engine.HostedPe#describeWaits}. */
+ public List<String> describeWaits() {
+ Engine.HostedPe current = hostedPe;
+ return current == null ? List.of() : current.describeWaits();
+ }
+
+ /** Leaves the job, if the program has not. */
   public void leave() {
     if (isInitialized()) {
       hostedPe().leave();

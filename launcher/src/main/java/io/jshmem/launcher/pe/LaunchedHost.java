@@ -41,6 +41,11 @@ final class LaunchedHost extends ProcessHost {
   }
 
   @Override
+ public void deadlocked(String report) {
+ link.send(new LauncherMessage(Kind.DEADLOCK, pe, report));
+ }
+
+ @Override
   public void temporary(Path file) {
     link.temporary(file);
   }

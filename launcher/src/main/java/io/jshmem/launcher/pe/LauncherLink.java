@@ -1,5 +1,7 @@
 package io.jshmem.launcher.pe;
 
+import io.jshmem.launcher.embed.EmbeddedProvider;
+
 import io.jshmem.PeerFailedException;
 import io.jshmem.StartupException;
 import io.jshmem.launcher.embed.EmbeddedFelix;
@@ -97,6 +99,17 @@ final class LauncherLink {
     } catch (IOException e) {
       // The launcher is dead, which the watcher is about to act on.
     }
+  }
+
+  /** Tells the launcher at the JVM's end what a PE waits for. It shows that after a signal. */
+  void reportWaitsAtExit(int pe, EmbeddedProvider provider) {
+    Runnable report =
+        () -> {
+          if (!endedJob) {
+            provider.describeWaits().forEach(line -> send(new LauncherMessage(Kind.WAITS, pe, line)));
+          }
+        };
+    Runtime.getRuntime().addShutdownHook(new Thread(report, "jshmem-waits"));
   }
 
   /** Asks the launcher how many bytes of its standard input can be read at once. */

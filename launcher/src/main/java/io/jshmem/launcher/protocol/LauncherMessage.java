@@ -36,7 +36,11 @@ public record LauncherMessage(Kind kind, int number, byte[] payload) {
     FAILED,
     /** Like {@link #FAILED}, because another PE is gone. That one may yet report the real cause. */
     PEER_FAILED,
-    /** The connection to a PE's host is lost, with the text for the user. */
+    /** The report of a deadlock, which ends even a job that survives failures. */
+ DEADLOCK,
+ /** What a PE waited for when its process was told to end. */
+ WAITS,
+ /** The connection to a PE's host is lost, with the text for the user. */
     HOST_LOST,
     /** The resource limits that may have made a process fail. */
     LIMITS,

@@ -1,5 +1,7 @@
 package io.jshmem.launcher.run;
 
+import java.util.Set;
+
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.jshmem.launcher.limits.LimitDiagnosis;
@@ -18,7 +20,10 @@ public final class Supervisor {
    */
   private static final int BROKEN_PIPE = 141;
 
-  private static final String OWN_FAILURE = "the launcher failed: ";
+  /** The statuses of a JVM that SIGINT or SIGTERM has ended. */
+ private static final Set<Integer> STOPPED = Set.of(130, 143);
+
+ private static final String OWN_FAILURE = "the launcher failed: ";
 
   private final ProcessGroup group;
   private final TerminationPolicy policy;
@@ -72,7 +77,10 @@ public final class Supervisor {
           outcome.message().startsWith(OWN_FAILURE) || lost.isPresent()
               ? new LimitDiagnosis().explain(outcome.message())
               : outcome.message());
-      return outcome.status();
+      if (signalled || STOPPED.contains(outcome.status())) {
+ print(policy.waits());
+ }
+ return outcome.status();
     } finally {
       cleanedUp.countDown();
       finished.countDown();
@@ -90,7 +98,13 @@ public final class Supervisor {
   }
 
   private void report(String message) {
-    if (!message.isEmpty() && !signalled) {
+    if (!signalled) {
+      print(message);
+    }
+  }
+
+  private void print(String message) {
+    if (!message.isEmpty()) {
       byte[] line = ("jshmem: " + message + "\n").getBytes(UTF_8);
       err.write(this, line, line.length);
     }

@@ -1,5 +1,7 @@
 package io.jshmem.launcher.run;
 
+import java.util.TreeMap;
+
 import io.jshmem.launcher.protocol.LauncherMessage;
 import io.jshmem.launcher.protocol.LauncherMessage.Kind;
 import java.time.Duration;
@@ -32,7 +34,8 @@ final class TerminationPolicy {
   private final BitSet failedThroughPeer = new BitSet();
   private final BitSet reported = new BitSet();
   private final Map<Integer, String> limits = new HashMap<>();
-  private boolean isFaultTolerant;
+  private final Map<Integer, String> waits = new TreeMap<>();
+ private boolean isFaultTolerant;
   private boolean anySucceeded;
   private Outcome fallback = new Outcome(0, "");
 
@@ -47,6 +50,13 @@ final class TerminationPolicy {
     return outcome;
   }
 
+  /** Returns what the PEs waited for when they were ended, or nothing if none waited. */
+  synchronized String waits() {
+    return waits.values().stream().anyMatch(lines -> lines.contains(" waits for "))
+        ? "when the job was stopped:\n  " + String.join("\n  ", waits.values())
+        : "";
+  }
+
   /** Ends the job, unless it is over. */
   void decide(int status, String message) {
     outcome.complete(new Outcome(status, message));
@@ -57,7 +67,11 @@ final class TerminationPolicy {
     if (message.kind() == Kind.LIMITS && !message.text().isEmpty()) {
       limits.put(message.number(), "; " + message.text());
     }
-    if (!isFaultTolerant) {
+    if (message.kind() == Kind.WAITS) {
+      waits.merge(message.number(), message.text(), (lines, line) -> lines + "\n  " + line);
+    } else if (message.kind() == Kind.DEADLOCK) {
+      decide(1, message.text());
+    } else if (!isFaultTolerant) {
       abortAtFailure(message);
     } else if (!outcome.isDone()) {
       continueAtFailure(message, failures);

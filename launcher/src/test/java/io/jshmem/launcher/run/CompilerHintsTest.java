@@ -38,13 +38,13 @@ final class CompilerHintsTest {
   }
 
   @Test
-  void everyMethodThatIsNotInlinedExists() throws ClassNotFoundException {
-    for (String pattern : CompilerHints.NOT_INLINED) {
+  void everyMethodWithAHintExists() throws ClassNotFoundException {
+    for (String pattern : Stream.concat(CompilerHints.NOT_INLINED.stream(), CompilerHints.LEFT_TO_C1.stream()).toList()) {
       String[] parts = pattern.split("::", -1);
       assertThat(load(parts[0]).getDeclaredMethods())
           .as(pattern)
           .extracting(Method::getName)
-          .anyMatch(name -> parts[1].equals("*") || parts[1].equals(name));
+          .anyMatch(name -> name.matches(parts[1].replace("*", ".*")));
     }
   }
 

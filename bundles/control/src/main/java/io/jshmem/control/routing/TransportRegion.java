@@ -1,5 +1,7 @@
 package io.jshmem.control.routing;
 
+import io.jshmem.runtime.route.MappedEndpoint;
+
 import io.jshmem.runtime.memory.Regions;
 import io.jshmem.runtime.pe.LocalPe;
 import io.jshmem.runtime.pe.MembershipView;
@@ -33,11 +35,12 @@ record TransportRegion(
 
   @Override
   public void wake(boolean force) {
-    if (force) {
-      Doorbell.requestProgress(memory());
-    } else {
-      Doorbell.ring(memory());
-    }
+    wakePeer(memory(), force);
+  }
+
+  @Override
+  public void wakePeer(MemorySegment mapping, boolean force) {
+    new MappedEndpoint(mapping).wake(force);
   }
 
   @Override
@@ -51,6 +54,11 @@ record TransportRegion(
   }
 
   @Override
+ public long programOffset() {
+ return regions.layout().collectiveStart();
+ }
+
+ @Override
  public long namedOffset() {
  return regions.layout().namedStart();
  }

@@ -1,5 +1,7 @@
 package io.jshmem.runtime.heap;
 
+import io.jshmem.spi.Dependency;
+
 import static java.util.Objects.requireNonNull;
 
 import io.jshmem.Compare;
@@ -83,6 +85,11 @@ final class ElementWaits {
           }
 
           @Override
+ public Dependency dependency() {
+ return Dependency.ANY_PE;
+ }
+
+ @Override
           public String describe() {
             return description.get() + part.allocation.heap.presence.describeGonePes();
           }

@@ -1,5 +1,7 @@
 package io.jshmem.runtime.heap;
 
+import io.jshmem.ShmemException;
+
 import static java.util.Objects.requireNonNull;
 
 import io.jshmem.Longs;
@@ -31,6 +33,9 @@ abstract class PartView implements Part {
   volatile @Nullable MemorySegment memory;
   volatile @Nullable MemorySegment atomicMemory;
 
+  /** The same as {@link #memory}, for accesses that the JIT may take out of a loop. */
+  @Nullable MemorySegment plainMemory;
+
   final long length;
   final Allocation allocation;
   final TeamContext context;
@@ -51,12 +56,14 @@ abstract class PartView implements Part {
 
   final void setMemory(MemorySegment segment, boolean inlinesAtomics) {
     atomicMemory = inlinesAtomics ? segment : null;
-    memory = segment;
-  }
+    plainMemory = segment;
+ memory = segment;
+ }
 
   final void clearMemory() {
     memory = null;
-    atomicMemory = null;
+ plainMemory = null;
+ atomicMemory = null;
   }
 
   final boolean mayKeepMemory() {
@@ -99,7 +106,20 @@ abstract class PartView implements Part {
     return resolve();
   }
 
-  final long loadRouted(long index) {
+  /** Keeps the first access out of the program's loop, whose slow path the JIT then leaves out. */
+  final void resolveEarly() {
+    try {
+      resolve();
+    } catch (ShmemException | IllegalStateException _) {
+      // An access throws it again.
+    }
+  }
+
+  final IndexedAccess indexed() {
+ return new IndexedAccess(this, routes);
+ }
+
+ final long loadRouted(long index) {
     MemorySegment mapped = resolve();
     long offset = offset(index, 1);
     if (mapped != null) {
@@ -292,7 +312,7 @@ abstract class PartView implements Part {
   /**
    * Returns the target's part of the signals. Call it first, so that a bad signal writes no data.
    */
-  private Longs signalTarget(SymmetricLongs signals, long signalIndex, Signal signal) {
+  final Longs signalTarget(SymmetricLongs signals, long signalIndex, Signal signal) {
     requireNonNull(signal, "signal");
     if (!(requireNonNull(signals) instanceof LongsArray array)
         || !array.allocation.heap.equals(allocation.heap)) {

@@ -1,5 +1,7 @@
 package io.jshmem.runtime.heap;
 
+import java.util.function.IntSupplier;
+
 import static java.util.Objects.requireNonNull;
 
 import io.jshmem.Heap;
@@ -111,16 +113,23 @@ public final class SymmetricHeap {
   }
 
   SymmetricLock allocateLock() {
+    // Round-robin, so that the homes spread evenly whatever the locks' offsets are.
+    return allocateLock(CollectiveCall.ALLOCATE_LOCK.plain(), () -> (int) (lockCount++ % world.size()));
+  }
+
+  SymmetricLock allocateLockAt(int home) {
+    return allocateLock(CollectiveCall.LOCK_AT.with(home), () -> world.worldPe(home));
+  }
+
+  private SymmetricLock allocateLock(long call, IntSupplier homes) {
     return change(
-        CollectiveCall.ALLOCATE_LOCK.plain(),
+        call,
         0,
         collectives -> {
+          int home = homes.getAsInt();
           long offset = place(collectives, locks.bytes(), PrivateLayout.ALIGNMENT, "a lock");
-          // Round-robin, so that the homes spread evenly whatever the locks' offsets are.
-          int home = (int) (lockCount++ % world.size());
           long serial = ++lastSerial;
-          return locks.collective(
-              "the lock of allocation " + serial, offset, home, lock -> free(lock, serial));
+          return locks.collective("the lock of allocation " + serial, offset, home, lock -> free(lock, serial));
         });
   }
 

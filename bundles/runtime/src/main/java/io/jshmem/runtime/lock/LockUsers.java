@@ -1,5 +1,7 @@
 package io.jshmem.runtime.lock;
 
+import io.jshmem.spi.Dependency;
+
 import io.jshmem.runtime.pe.LocalPe;
 import io.jshmem.runtime.pe.MembershipView;
 import io.jshmem.runtime.route.Routes;
@@ -51,6 +53,11 @@ record LockUsers(
       }
 
       @Override
+ public Dependency dependency() {
+ return Dependency.holderOf(label);
+ }
+
+ @Override
       public void check() {
         furtherCheck.run();
         // Read the intent after the PE is known to be gone, as it may release and then leave.

@@ -1,5 +1,9 @@
 package io.jshmem.runtime.lock;
 
+import io.jshmem.runtime.wait.OwnedLock;
+
+import io.jshmem.spi.Dependency;
+
 import io.jshmem.runtime.wait.WaitEngine;
 import io.jshmem.spi.Deadline;
 import io.jshmem.spi.Wait;
@@ -12,7 +16,7 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** A fair, reentrant lock among one PE's threads, which wait in the {@link WaitEngine}. */
-final class ThreadQueue {
+final class ThreadQueue implements OwnedLock {
   private static final int FREE = 0;
   private static final int HELD = 1;
 
@@ -44,6 +48,11 @@ final class ThreadQueue {
     }
 
     @Override
+ public Dependency dependency() {
+ return Dependency.holderOf(label);
+ }
+
+ @Override
     public String describe() {
       // Finding the holder takes a call to each PE, and one may be paused.
       return (timed ? label : description.get()) + ", behind another thread of this PE";
@@ -65,6 +74,17 @@ final class ThreadQueue {
     this.waits = waits;
     this.label = label;
     this.description = description;
+    waits.register(this);
+  }
+
+  @Override
+  public String label() {
+    return label;
+  }
+
+  @Override
+  public boolean isOwnedBy(Thread thread) {
+    return thread.equals(owner);
   }
 
   boolean isHeldByCurrentThread() {

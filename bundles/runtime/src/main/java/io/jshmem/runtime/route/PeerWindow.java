@@ -1,5 +1,7 @@
 package io.jshmem.runtime.route;
 
+import io.jshmem.spi.Endpoint;
+
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
 
 import io.jshmem.PeerFailedException;
@@ -41,7 +43,12 @@ public final class PeerWindow implements Window {
     return pe;
   }
 
-  public RouteSwitcher switcher() {
+  /** Returns the route as calls, which work on a mapping too. */
+ public Endpoint endpoint() {
+ return endpoint;
+ }
+
+ public RouteSwitcher switcher() {
     return switcher;
   }
 

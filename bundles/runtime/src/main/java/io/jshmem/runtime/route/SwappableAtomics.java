@@ -1,5 +1,7 @@
 package io.jshmem.runtime.route;
 
+import io.jshmem.spi.WordBatch;
+
 import io.jshmem.ShmemException;
 import io.jshmem.spi.AtomicOperation;
 import io.jshmem.spi.Atomics;
@@ -63,6 +65,16 @@ public final class SwappableAtomics implements Atomics {
     Epoch used = enter();
     try {
       used.atomics.start(pe, operation, offset, width, operand, expected, result);
+    } finally {
+      used.inFlight.leave();
+    }
+  }
+
+  @Override
+  public void start(int pe, WordBatch batch) {
+    Epoch used = enter();
+    try {
+      used.atomics.start(pe, batch);
     } finally {
       used.inFlight.leave();
     }

@@ -1,5 +1,7 @@
 package io.jshmem.runtime.route;
 
+import io.jshmem.spi.WordBatch;
+
 import io.jshmem.ShmemException;
 import io.jshmem.spi.AtomicOperation;
 import io.jshmem.spi.Deadline;
@@ -27,7 +29,8 @@ final class SwitchableEndpoint implements Endpoint {
     SIGNAL,
     GET,
     START_GET,
-    LOAD,
+ WRITES,
+ LOAD,
     FENCE,
     QUIET,
     WAKE,
@@ -234,6 +237,33 @@ final class SwitchableEndpoint implements Endpoint {
   }
 
   @Override
+  public void startWrites(WordBatch batch) {
+    issue(Call.WRITES, 0, 0, 0, batch.bytes());
+    if (batch.operation() == null) {
+      traffic.put((long) batch.count() * batch.width());
+    } else {
+      traffic.atomic();
+    }
+  }
+
+  @Override
+  public void startLoads(WordBatch batch, MemorySegment into) {
+    traffic.get((long) batch.count() * batch.width());
+    while (true) {
+      RouteEpoch used = enter();
+      try {
+        used.endpoint.startLoads(batch, into);
+        issued.incrementAndGet();
+        return;
+      } catch (ReroutedException e) {
+        // Retry on the next epoch.
+      } finally {
+        used.inFlight.leave();
+      }
+    }
+  }
+
+  @Override
   public void fence() {
     if (hasIncompleteOperations()) {
       forward(Call.FENCE, 0, 0, 0, MemorySegment.NULL);
@@ -304,7 +334,8 @@ final class SwitchableEndpoint implements Endpoint {
  }
  case GET -> to.get(offset, data);
           case START_GET -> to.startGet(offset, data);
-          case LOAD -> {
+          case WRITES -> to.startWrites(new WordBatch(data));
+ case LOAD -> {
             return to.load(offset, width);
           }
           case FENCE -> to.fence();

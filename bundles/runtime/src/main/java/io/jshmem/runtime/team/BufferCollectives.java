@@ -13,109 +13,85 @@ import java.util.function.LongFunction;
 import java.util.stream.LongStream;
 
 /**
- * The collectives of one team that move segments: their checks, and what to do where buffers
- * overlap.
+ * The collectives of one team on segments of known sizes: their checks, and what to do where buffers
+ * overlap. A method only checks its arguments, and returns the call, to be run now or later.
  */
 record BufferCollectives(TeamState state) {
-  /** The longest array that every JVM can allocate; some reserve a few words for the header. */
-  private static final int LONGEST_ARRAY = Integer.MAX_VALUE - 8;
 
-  void broadcast(Element element, int root, MemorySegment source, MemorySegment into) {
-    checked(
-        () -> {
-          state.members().worldPe(root);
-          Buffers.requireWritable(into);
-          if (root == state.rank()) {
-            requireSize("broadcast", element, into, Buffers.requireReadable(source).byteSize());
-          }
-        });
-    run(
-        collectives -> {
-          if (root == state.rank() && !into.equals(source)) {
-            into.copyFrom(source);
-          }
-          collectives.broadcast(CollectiveCall.BROADCAST.on(element, root), root, into);
-        });
+  Runnable broadcast(Element element, int root, MemorySegment source, MemorySegment into) {
+    Buffers.requireWritable(into);
+    if (isRoot(root)) {
+      requireSize("broadcast", element, into, Buffers.requireReadable(source).byteSize());
+    }
+    return () ->
+        state.run(
+            collectives -> {
+              if (root == state.rank() && !into.equals(source)) {
+                into.copyFrom(source);
+              }
+              collectives.broadcast(CollectiveCall.BROADCAST.on(element, root), root, into);
+            });
   }
 
-  void collect(Element element, MemorySegment source, MemorySegment into) {
+  Runnable scatter(Element element, int root, MemorySegment source, MemorySegment into) {
+    MemorySegment blocks = isRoot(root) ? source : MemorySegment.NULL;
+    Buffers.requireWritable(into);
+    if (isRoot(root)) {
+      requireBuffers("scatter", element, source, into, blockBytes("scatter", element, source));
+    }
+    long call = CollectiveCall.SCATTER.on(element, root);
+    return apart(blocks, into, false, (collectives, input) -> collectives.scatter(call, root, input, into));
+  }
+
+  Runnable gather(Element element, int root, MemorySegment source, MemorySegment into) {
+    MemorySegment result = atRoot("gather", element, root, source, into, state.size());
+    long call = CollectiveCall.GATHER.on(element, root);
+    return apart(source, result, false, (collectives, input) -> collectives.gather(call, root, input, result));
+  }
+
+  Runnable reduceTo(int root, Element element, Reduction operation, MemorySegment source, MemorySegment into) {
+    Kernel kernel = Kernel.of(element, operation, element.bytes(element.count(source)));
+    MemorySegment result = atRoot("reduceTo", element, root, source, into, 1);
+    long call = CollectiveCall.REDUCE_TO.on(element, operation, root);
+    return apart(source, result, true, (collectives, input) -> collectives.reduceTo(call, root, kernel, input, result));
+  }
+
+  Runnable reduceScatter(Element element, Reduction operation, MemorySegment source, MemorySegment into) {
+    requireBuffers("reduceScatter", element, source, into, blockBytes("reduceScatter", element, source));
+    Kernel kernel = Kernel.of(element, operation, source.byteSize());
+    long call = CollectiveCall.REDUCE_SCATTER.on(element, operation);
+    return apart(source, into, false, (collectives, input) -> collectives.reduceScatter(call, kernel, input, into));
+  }
+
+  Runnable collect(Element element, MemorySegment source, MemorySegment into) {
     long bytes = source.byteSize();
-    checked(
-        () ->
-            requireBuffers(
-                "collect", element, source, into, Math.multiplyExact(bytes, state.size())));
-    run(
-        collectives -> {
-          // A separate stage, so that a mismatch reports each member's count, not the totals.
-          collectives.combine(CollectiveCall.COLLECT.on(element, 0), bytes, 0, Long::sum);
-          gather(collectives, CollectiveCall.COLLECT.on(element, 0), source, into);
-        });
+    requireBuffers("collect", element, source, into, Math.multiplyExact(bytes, state.size()));
+    return () ->
+        state.run(
+            collectives -> {
+              // A separate stage, so that a mismatch reports each member's count, not the totals.
+              collectives.combine(CollectiveCall.COLLECT.on(element, 0), bytes, 0, Long::sum);
+              concatenate(collectives, CollectiveCall.COLLECT.on(element, 0), source, into);
+            });
   }
 
-  /** Concatenates sources of any sizes. The destination is requested once the total is known. */
-  MemorySegment collectUneven(
-      Element element, MemorySegment source, LongFunction<MemorySegment> destination) {
-    checked(() -> Buffers.requireReadable(source));
-    long call = CollectiveCall.COLLECT_UNEVEN.on(element, 0);
-    long[] bounds = new long[state.size() + 1];
-    MemorySegment ownSize = MemorySegment.ofArray(new long[] {source.byteSize()});
-    MemorySegment sizes = MemorySegment.ofArray(bounds).asSlice(Long.BYTES);
-    run(collectives -> gather(collectives, call, ownSize, sizes));
-    for (int member = 0; member < state.size(); member++) {
-      bounds[member + 1] += bounds[member];
-    }
-    MemorySegment into;
-    try {
-      into = Buffers.requireWritable(destination.apply(bounds[state.size()]));
-    } catch (RuntimeException e) {
-      throw state.refuse(e);
-    }
-    run(collectives -> gather(collectives, call, bounds, source, into));
-    return into;
-  }
 
-  /** Returns the length of the Java array for what {@link #collectUneven} has found. */
-  static int resultLength(Element element, long bytes) {
-    long length = bytes / element.width();
-    if (length > LONGEST_ARRAY) {
-      throw new IllegalArgumentException(
-          "collectUneven would return %s %s, but a Java array holds at most %s; collect into a segment"
-              .formatted(length, element.plural(), LONGEST_ARRAY));
-    }
-    return (int) length;
-  }
 
-  void allToAll(Element element, MemorySegment source, MemorySegment into) {
-    checked(
-        () -> {
-          requireBuffers("allToAll", element, source, into, source.byteSize());
-          if (element.count(source) % state.size() != 0) {
-            throw new IllegalArgumentException(
-                "allToAll cannot cut %s %s into %s equal blocks"
-                    .formatted(element.count(source), element.plural(), state.size()));
-          }
-        });
+
+
+  Runnable allToAll(Element element, MemorySegment source, MemorySegment into) {
+    requireBuffers("allToAll", element, source, into, source.byteSize());
+    var _ = blockBytes("allToAll", element, source);
     long call = CollectiveCall.ALL_TO_ALL.on(element, 0);
-    run(source, into, false, (collectives, input) -> collectives.allToAll(call, input, into));
+    return apart(source, into, false, (collectives, input) -> collectives.allToAll(call, input, into));
   }
 
   /** A reduction or a scan, as the kind says. */
-  void combine(
-      CollectiveCall kind,
-      Element element,
-      Reduction operation,
-      MemorySegment source,
-      MemorySegment into) {
-    checked(
-        () -> {
-          Kernel.requireDefined(element, operation);
-          element.count(source);
-          requireBuffers(
-              CollectiveCall.label(kind.plain()), element, source, into, source.byteSize());
-        });
-    Kernel kernel = Kernel.of(element, operation, source.byteSize());
+  Runnable combine(CollectiveCall kind, Element element, Reduction operation, MemorySegment source, MemorySegment into) {
+    Kernel kernel = Kernel.of(element, operation, element.bytes(element.count(source)));
+    requireBuffers(CollectiveCall.label(kind.plain()), element, source, into, source.byteSize());
     long call = kind.on(element, operation);
-    run(
+    return apart(
         source,
         into,
         true,
@@ -128,51 +104,59 @@ record BufferCollectives(TeamState state) {
         });
   }
 
-  /** Runs argument checks. If one fails, the other members get an error too and do not hang. */
-  void checked(Runnable checks) {
-    try {
-      checks.run();
-    } catch (RuntimeException e) {
-      throw state.refuse(e);
-    }
-  }
+
 
   /** Concatenates sources of equal size, as one stage of a collective. */
-  void gather(Collectives collectives, long call, MemorySegment source, MemorySegment into) {
+  void concatenate(Collectives collectives, long call, MemorySegment source, MemorySegment into) {
     LongStream bounds =
         LongStream.rangeClosed(0, state.size()).map(rank -> rank * source.byteSize());
-    gather(collectives, call, bounds.toArray(), source, into);
+    concatenate(collectives, call, bounds.toArray(), source, into);
   }
 
-  private void gather(
-      Collectives collectives, long call, long[] bounds, MemorySegment source, MemorySegment into) {
+  void concatenate(
+ Collectives collectives, long call, long[] bounds, MemorySegment source, MemorySegment into) {
     MemorySegment.copy(source, 0, into, bounds[state.rank()], source.byteSize());
     collectives.collect(call, bounds, into);
   }
 
-  private void run(Consumer<Collectives> stages) {
-    state.call(
-        collectives -> {
-          stages.accept(collectives);
-          return true;
-        });
+
+
+
+
+  /** Returns a call on the source, or on a copy if the destination would overwrite it too early. */
+  private Runnable apart(MemorySegment source, MemorySegment into, boolean mayCoincide, BiConsumer<Collectives, MemorySegment> call) {
+    if (source.asOverlappingSlice(into).isEmpty() || (mayCoincide && source.address() == into.address())) {
+      return () -> state.run(collectives -> call.accept(collectives, source));
+    }
+    return () -> {
+      try (Arena arena = Arena.ofConfined()) {
+        MemorySegment copy = arena.allocate(source.byteSize()).copyFrom(source);
+        state.run(collectives -> call.accept(collectives, copy));
+      }
+    };
   }
 
-  /** Runs a call on the source, or on a copy if the destination would overwrite it too early. */
-  private void run(
-      MemorySegment source,
-      MemorySegment into,
-      boolean mayCoincide,
-      BiConsumer<Collectives, MemorySegment> call) {
-    if (source.asOverlappingSlice(into).isEmpty()
-        || (mayCoincide && source.address() == into.address())) {
-      run(collectives -> call.accept(collectives, source));
-      return;
+  private boolean isRoot(int root) {
+    state.worldPe(root);
+    return root == state.rank();
+  }
+
+  /** Returns the destination on the root, where it must hold so many sources, and else nothing. */
+  private MemorySegment atRoot(String call, Element element, int root, MemorySegment source, MemorySegment into, int sources) {
+    Buffers.requireReadable(source);
+    if (!isRoot(root)) {
+      return MemorySegment.NULL;
     }
-    try (Arena arena = Arena.ofConfined()) {
-      MemorySegment copy = arena.allocate(source.byteSize()).copyFrom(source);
-      run(collectives -> call.accept(collectives, copy));
+    requireBuffers(call, element, source, into, Math.multiplyExact(source.byteSize(), sources));
+    return into;
+  }
+
+  private long blockBytes(String call, Element element, MemorySegment source) {
+    if (element.count(source) % state.size() != 0) {
+      throw new IllegalArgumentException(
+          "%s cannot cut %s %s into %s equal blocks".formatted(call, element.count(source), element.plural(), state.size()));
     }
+    return source.byteSize() / state.size();
   }
 
   private static void requireBuffers(

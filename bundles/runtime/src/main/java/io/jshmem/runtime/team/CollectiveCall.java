@@ -22,12 +22,25 @@ public enum CollectiveCall {
   BROADCAST_ONE("broadcast"),
   INCLUSIVE_SCAN("inclusiveScan"),
   EXCLUSIVE_SCAN("exclusiveScan"),
+  SCATTER("scatter"),
+  GATHER("gather"),
+  REDUCE_TO("reduceTo"),
+  REDUCE_SCATTER("reduceScatter"),
+  REDUCE_WITH_LOCATION("reduceWithLocation"),
+  ALL_TO_ALL_UNEVEN("allToAllUneven"),
+  SCATTER_UNEVEN("scatterUneven"),
+  GATHER_UNEVEN("gatherUneven"),
+  BROADCAST_VALUE("broadcast"),
+  COLLECT_VALUE("collect"),
+  REDUCE_VALUE("reduce"),
+  SPLIT("split"),
   SPLIT_STRIDED("splitStrided"),
   SPLIT_2D("split2d"),
   DESTROY("destroy"),
   ALLOCATE("an allocation"),
   ALLOCATE_LOCK("the allocation of a lock"),
-  RESIZE("resize"),
+  LOCK_AT("lockAt"),
+ RESIZE("resize"),
   FREE("free"),
   /** A later stage of a call on which the members have agreed already. */
   CONFIRM("the end of an allocation or a split"),
@@ -51,10 +64,14 @@ public enum CollectiveCall {
   }
 
   long on(Element element, Reduction operation) {
-    return on(element, 0) | (operation.ordinal() + 1L) << 16;
+ return on(element, operation, 0);
+ }
+
+ long on(Element element, Reduction operation, int root) {
+ return on(element, root) | (operation.ordinal() + 1L) << 16;
   }
 
-  long with(int argument) {
+  public long with(int argument) {
     return plain() | (long) argument << 32;
   }
 
@@ -81,19 +98,25 @@ public enum CollectiveCall {
     CollectiveCall kind = kind(call);
     return kind.label
         + switch (kind) {
-          case BARRIER, SYNC, DESTROY, ALLOCATE_LOCK, REFUSED -> "";
-          case BROADCAST -> " of " + elements(call, count) + " from root " + argument;
+          case BARRIER, SYNC, DESTROY, ALLOCATE_LOCK, SPLIT, REFUSED -> "";
+          case BROADCAST, SCATTER -> " of " + elements(call, count) + " from root " + argument;
           case BROADCAST_ONE ->
               " of one scalar (" + element(call).plural() + ") from root " + argument;
           case COLLECT, ALL_TO_ALL -> " of " + elements(call, count);
-          case COLLECT_UNEVEN -> " of " + element(call).plural();
-          case REDUCE, INCLUSIVE_SCAN, EXCLUSIVE_SCAN ->
+          case GATHER -> " of " + elements(call, count) + " to root " + argument;
+          case COLLECT_UNEVEN, ALL_TO_ALL_UNEVEN -> " of " + element(call).plural();
+          case SCATTER_UNEVEN, GATHER_UNEVEN -> " of " + element(call).plural() + " with root " + argument;
+          case BROADCAST_VALUE -> " of a value from root " + argument;
+          case COLLECT_VALUE, REDUCE_VALUE -> " of a value";
+          case REDUCE_TO -> " " + reduction(call) + " of " + elements(call, count) + " to root " + argument;
+          case REDUCE_WITH_LOCATION -> " " + reduction(call) + " of " + count / (2 * Long.BYTES) + " " + element(call).plural();
+          case REDUCE, REDUCE_SCATTER, INCLUSIVE_SCAN, EXCLUSIVE_SCAN ->
               " " + reduction(call) + " of " + elements(call, count);
           case REDUCE_ONE ->
               " " + reduction(call) + " of one scalar (" + element(call).plural() + ")";
           case SPLIT_STRIDED ->
               "(" + argument + ", " + (int) (count >> 32) + ", " + (int) count + ")";
-          case SPLIT_2D -> "(" + argument + ")";
+          case SPLIT_2D, LOCK_AT -> "(" + argument + ")";
           case ALLOCATE -> " of " + request(call, count);
           case RESIZE ->
               " to " + count + " " + element(call).plural() + " of allocation " + argument;

@@ -1,5 +1,7 @@
 package io.jshmem.runtime.team;
 
+import java.util.concurrent.CompletableFuture;
+
 import io.jshmem.Message;
 import io.jshmem.Messages;
 import io.jshmem.Request;
@@ -82,16 +84,20 @@ abstract class TeamMessages implements Messages {
   @Override
   public Status sendReceive(
       int to, int sendTag, MemorySegment data, int from, int receiveTag, MemorySegment into) {
-    requireAddress(to, sendTag);
+ return sendReceive(to, sendTag, data, from, receiveTag, into, Byte.BYTES);
+ }
+
+ final Status sendReceive(int to, int sendTag, MemorySegment data, int from, int receiveTag, MemorySegment into, int width) {
+ requireAddress(to, sendTag);
     requirePattern(from, receiveTag);
     Buffers.requireWritable(into);
     if (Buffers.requireReadable(data).asOverlappingSlice(into).isPresent()) {
       try (Arena arena = Arena.ofConfined()) {
         return sendReceive(
-            to, sendTag, arena.allocate(data.byteSize()).copyFrom(data), from, receiveTag, into);
+            to, sendTag, arena.allocate(data.byteSize()).copyFrom(data), from, receiveTag, into, width);
       }
     }
-    Status status = mailbox.receiveAround(from, receiveTag, into, () -> send(to, sendTag, data));
+    Status status = mailbox.receiveAround(from, receiveTag, into, width, () -> send(to, sendTag, data));
     if (status == null) {
       throw new WaitInterruptedException(
           "interrupted in sendReceive; its message was sent, and none was received");
@@ -148,7 +154,11 @@ abstract class TeamMessages implements Messages {
         .map(CheckedMessage::new);
   }
 
-  /** Fails the operations that still wait for a match, once the team is destroyed. */
+  final Request track(CompletableFuture<?> work, String description) {
+ return mailbox.track(work, description);
+ }
+
+ /** Fails the operations that still wait for a match, once the team is destroyed. */
   final void close() {
     mailbox.close();
   }

@@ -1,5 +1,8 @@
 package io.jshmem.runtime.team;
 
+import java.util.function.Consumer;
+import java.util.function.Supplier;
+
 import io.jshmem.PeerFailedException;
 import io.jshmem.ShmemException;
 import io.jshmem.runtime.pe.LocalPe;
@@ -22,7 +25,9 @@ public final class TeamState implements Group, TeamAgreements.VotingTeam {
   private static final int DESTROYED = 2;
   private static final int BROKEN = 3;
 
-  private final LocalPe pe;
+  final CollectiveQueue started;
+
+ private final LocalPe pe;
   private final MembershipView membership;
   private final TeamMembers members;
   private final int rank;
@@ -49,6 +54,7 @@ public final class TeamState implements Group, TeamAgreements.VotingTeam {
     this.pe = pe;
     this.membership = membership;
     this.members = members;
+ this.started = new CollectiveQueue(pe, members.toString());
     this.rank = members.memberOf(pe.job().pe()).orElseThrow();
     this.offsets = slots.stream().mapToLong(TeamSlot::offset).toArray();
     this.contexts = slots.stream().mapToInt(TeamSlot::context).toArray();
@@ -63,7 +69,8 @@ public final class TeamState implements Group, TeamAgreements.VotingTeam {
   /** Starts a collective call. Follow it with {@link #end} or {@link #fail}. */
   private Collectives begin() {
     pe.requireOpen();
-    if (!state.compareAndSet(IDLE, BUSY)) {
+ started.awaitTurn();
+ if (!state.compareAndSet(IDLE, BUSY)) {
       throw unusable();
     }
     try {
@@ -102,6 +109,24 @@ public final class TeamState implements Group, TeamAgreements.VotingTeam {
     }
   }
 
+  void run(Consumer<Collectives> stages) {
+    call(
+        collectives -> {
+          stages.accept(collectives);
+          return true;
+        });
+  }
+
+  /** Runs what precedes a stage. If that fails, the other members get an error too and do not hang. */
+  <T> T checked(Supplier<T> preparation) {
+    try {
+      return preparation.get();
+    } catch (RuntimeException | Error e) {
+      refuse(e);
+      throw e;
+    }
+  }
+
   /** The form of {@link #call} for one word, which allocates nothing. */
   long combine(long call, long value, LongBinaryOperator operation) {
     Collectives collectives = begin();
@@ -115,17 +140,13 @@ public final class TeamState implements Group, TeamAgreements.VotingTeam {
     }
   }
 
-  /**
-   * Joins the other members' collective in place of a call with bad arguments, so that they fail
-   * too. Returns the exception to throw.
-   */
-  public RuntimeException refuse(RuntimeException fault) {
+  /** Joins the other members' collective in place of a call that failed, so that they fail too. */
+  void refuse(Throwable fault) {
     try {
       combine(CollectiveCall.REFUSED.plain(), 0, Long::sum);
     } catch (ShmemException mismatch) {
       fault.addSuppressed(mismatch);
     }
-    return fault;
   }
 
   @Override

@@ -122,7 +122,7 @@ public final class Teams {
     MemorySegment own = MemorySegment.ofArray(new long[] {offset, lastContext.incrementAndGet()});
     try {
       new BufferCollectives(parent)
-          .gather(collectives, CollectiveCall.CONFIRM.plain(), own, MemorySegment.ofArray(pairs));
+          .concatenate(collectives, CollectiveCall.CONFIRM.plain(), own, MemorySegment.ofArray(pairs));
       parent.agree();
     } catch (PeerFailedException e) {
       // Without agreement another member may have formed the team, and could write to this memory.

@@ -1,5 +1,15 @@
 package io.jshmem.runtime.team;
 
+import io.jshmem.Request;
+import io.jshmem.Codec;
+import io.jshmem.runtime.type.LocationCombiner;
+import io.jshmem.spi.support.Buffers;
+import java.util.Comparator;
+import java.util.function.BinaryOperator;
+import java.util.function.IntToLongFunction;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
 import static java.util.Objects.requireNonNull;
 
 import io.jshmem.Grid;
@@ -37,6 +47,7 @@ public abstract class UntypedTeam implements Team {
 
   final TeamState state;
   final BufferCollectives buffers;
+ final UnevenCollectives uneven;
   private final Teams teams;
   private final boolean predefined;
   private final TeamMessages messages;
@@ -47,6 +58,7 @@ public abstract class UntypedTeam implements Team {
     this.state = state;
     this.predefined = kind != Kind.FORMED;
     this.buffers = new BufferCollectives(state);
+ this.uneven = new UnevenCollectives(state);
     this.messages = teams.messages(state, kind == Kind.WORLD);
   }
 
@@ -114,6 +126,23 @@ public abstract class UntypedTeam implements Team {
   }
 
   @Override
+  public Optional<Team> split(int color, int key) {
+    return state.call(
+        collectives -> {
+          int[] all = new int[2 * state.size()];
+          buffers.concatenate(collectives, CollectiveCall.SPLIT.plain(), MemorySegment.ofArray(new int[] {color, key}), MemorySegment.ofArray(all));
+          int[] ranks =
+              IntStream.range(0, state.size())
+                  .filter(rank -> color >= 0 && all[2 * rank] == color)
+                  .boxed()
+                  .sorted(Comparator.comparingInt(rank -> all[2 * rank + 1]))
+                  .mapToInt(Integer::intValue)
+                  .toArray();
+          return teams.form(state, collectives, ranks).map(Team.class::cast);
+        });
+  }
+
+  @Override
   public Grid split2d(int width) {
     return state.call(
         collectives -> {
@@ -162,16 +191,21 @@ public abstract class UntypedTeam implements Team {
 
   @Override
   public void broadcast(int root, MemorySegment source, MemorySegment into) {
-    buffers.broadcast(Element.BYTE, root, source, into);
+    run(() -> buffers.broadcast(Element.BYTE, root, source, into));
   }
 
   @Override
   public void collect(MemorySegment source, MemorySegment into) {
-    buffers.collect(Element.BYTE, source, into);
+    run(() -> buffers.collect(Element.BYTE, source, into));
   }
 
   @Override
   public long collectUneven(MemorySegment source, MemorySegment into) {
+ return collectUneven(source, into, new long[state.size()]);
+ }
+
+ @Override
+ public long collectUneven(MemorySegment source, MemorySegment into, long[] sizes) {
     LongFunction<MemorySegment> prefix =
         total -> {
           if (total > into.byteSize()) {
@@ -181,35 +215,142 @@ public abstract class UntypedTeam implements Team {
           }
           return into.asSlice(0, total);
         };
-    return buffers.collectUneven(Element.BYTE, source, prefix).byteSize();
+    return uneven.collect(CollectiveCall.COLLECT_UNEVEN.on(Element.BYTE, 0), source, sizes, prefix).byteSize();
   }
 
   @Override
   public void allToAll(MemorySegment source, MemorySegment into) {
-    buffers.allToAll(Element.BYTE, source, into);
+    run(() -> buffers.allToAll(Element.BYTE, source, into));
   }
 
   @Override
   public void reduce(
       Reduction operation, ValueLayout element, MemorySegment source, MemorySegment into) {
-    buffers.combine(CollectiveCall.REDUCE, elementOf(element), operation, source, into);
+    run(() -> buffers.combine(CollectiveCall.REDUCE, Element.of(element), operation, source, into));
   }
 
   @Override
   public void inclusiveScan(
       Reduction operation, ValueLayout element, MemorySegment source, MemorySegment into) {
-    buffers.combine(CollectiveCall.INCLUSIVE_SCAN, elementOf(element), operation, source, into);
+    run(() -> buffers.combine(CollectiveCall.INCLUSIVE_SCAN, Element.of(element), operation, source, into));
   }
 
   @Override
   public void exclusiveScan(
       Reduction operation, ValueLayout element, MemorySegment source, MemorySegment into) {
-    buffers.combine(CollectiveCall.EXCLUSIVE_SCAN, elementOf(element), operation, source, into);
+    run(() -> buffers.combine(CollectiveCall.EXCLUSIVE_SCAN, Element.of(element), operation, source, into));
+  }
+
+  @Override
+  public void scatter(int root, MemorySegment source, MemorySegment into) {
+    run(() -> buffers.scatter(Element.BYTE, root, source, into));
+  }
+
+  @Override
+  public void gather(int root, MemorySegment source, MemorySegment into) {
+    run(() -> buffers.gather(Element.BYTE, root, source, into));
+  }
+
+  @Override
+  public void reduceTo(int root, Reduction operation, ValueLayout element, MemorySegment source, MemorySegment into) {
+    run(() -> buffers.reduceTo(root, Element.of(element), operation, source, into));
+  }
+
+  @Override
+  public void reduceScatter(Reduction operation, ValueLayout element, MemorySegment source, MemorySegment into) {
+    run(() -> buffers.reduceScatter(Element.of(element), operation, source, into));
+  }
+
+  @Override
+  public MemorySegment[] allToAllUneven(MemorySegment[] parts) {
+    return uneven.allToAll(Element.BYTE, () -> parts, UnevenCollectives::allocate);
+  }
+
+  @Override
+  public MemorySegment scatterUneven(int root, MemorySegment[] parts) {
+    return uneven.scatter(Element.BYTE, root, () -> parts, UnevenCollectives::allocate);
+  }
+
+  @Override
+  public MemorySegment[] gatherUneven(int root, MemorySegment source) {
+    return uneven.gather(Element.BYTE, root, source, UnevenCollectives::allocate);
+  }
+
+  @Override
+  public <T> T broadcast(int root, @Nullable T value, Codec<T> codec) {
+    return new ValueCollectives(state).broadcast(root, value, codec);
+  }
+
+  @Override
+  public <T> List<T> collect(T value, Codec<T> codec) {
+    return new ValueCollectives(state).collect(value, codec);
+  }
+
+  @Override
+  public <T> T reduce(BinaryOperator<T> operation, T value, Codec<T> codec) {
+    return new ValueCollectives(state).reduce(operation, value, codec);
+  }
+
+  @Override
+  public Request startBarrier() {
+    return start("barrier", () -> this::barrier);
+  }
+
+  @Override
+  public Request startBroadcast(int root, MemorySegment source, MemorySegment into) {
+    return start("broadcast", () -> buffers.broadcast(Element.BYTE, root, root == state.rank() ? Buffers.requireShared(source) : source, Buffers.requireShared(into)));
+  }
+
+  @Override
+  public Request startAllToAll(MemorySegment source, MemorySegment into) {
+    return start("allToAll", () -> buffers.allToAll(Element.BYTE, Buffers.requireShared(source), Buffers.requireShared(into)));
+  }
+
+  @Override
+  public Request startReduce(Reduction operation, ValueLayout element, MemorySegment source, MemorySegment into) {
+    return start("reduce", () -> buffers.combine(CollectiveCall.REDUCE, Element.of(element), operation, Buffers.requireShared(source), Buffers.requireShared(into)));
   }
 
   @Override
   public String toString() {
     return state.members().toString();
+  }
+
+  /** Checks a collective's arguments, and makes the call. */
+  final void run(Supplier<Runnable> checks) {
+    state.checked(checks).run();
+  }
+
+  /** Checks a collective's arguments, and leaves the call to a helper. */
+  final Request start(String name, Supplier<Runnable> checks) {
+    state.requireAlive();
+    Runnable call;
+    try {
+      call = checks.get();
+    } catch (RuntimeException e) {
+      var _ = state.started.add(() -> state.refuse(e));
+      throw e;
+    }
+    return messages.track(state.started.add(call), "the non-blocking " + name + " on " + state.name());
+  }
+
+  /** Reduces pairs of a value's bits and a location, and returns them. */
+  final long[] reducePairs(Element element, Reduction operation, Supplier<LongBinaryOperator> choice, int count, IntToLongFunction values, long[] locations) {
+    long[] pairs =
+        state.checked(
+            () -> {
+              LocationCombiner.requireChoice(element, operation);
+              if (locations.length != count) {
+                throw new IllegalArgumentException("there are " + count + " values, but " + locations.length + " locations");
+              }
+              return new long[Math.multiplyExact(2, count)];
+            });
+    Arrays.setAll(pairs, i -> i % 2 == 0 ? values.applyAsLong(i / 2) : locations[i / 2]);
+    MemorySegment data = MemorySegment.ofArray(pairs);
+    long call = CollectiveCall.REDUCE_WITH_LOCATION.on(element, operation);
+    state.run(collectives -> collectives.reduce(call, new LocationCombiner(choice.get()), data, data));
+    Arrays.setAll(locations, i -> pairs[2 * i + 1]);
+    return pairs;
   }
 
   final long broadcastBits(Element element, int root, long bits) {
@@ -222,7 +363,7 @@ public abstract class UntypedTeam implements Team {
   final long reduceBits(
       Element element, Reduction operation, long bits, LongBinaryOperator operator) {
     if (element.isFloating()) {
-      buffers.checked(() -> Kernel.requireDefined(element, operation));
+      state.checked(() -> element.atomic(operation));
     }
     return state.combine(CollectiveCall.REDUCE_ONE.on(element, operation), bits, operator);
   }
@@ -234,9 +375,9 @@ public abstract class UntypedTeam implements Team {
   final int stridedCount(
       int sourceLength, int sourceStride, int intoLength, int intoStride, int count) {
     long total = (long) count * state.size();
-    buffers.checked(
-        () -> {
-          if (sourceStride < 1 || intoStride < 1 || count < 0) {
+    return state.checked(
+ () -> {
+ if (sourceStride < 1 || intoStride < 1 || count < 0) {
             throw new IllegalArgumentException(
                 "strides must be at least 1 and the count at least 0, not %s, %s and %s"
                     .formatted(sourceStride, intoStride, count));
@@ -244,18 +385,12 @@ public abstract class UntypedTeam implements Team {
           if (total > 0) {
             Objects.checkIndex(total - 1, Math.ceilDiv(sourceLength, sourceStride));
             Objects.checkIndex(total - 1, Math.ceilDiv(intoLength, intoStride));
-          }
-        });
-    return (int) total;
+ }
+ return (int) total;
+ });
   }
 
-  private Element elementOf(ValueLayout layout) {
-    try {
-      return Element.of(layout);
-    } catch (RuntimeException e) {
-      throw state.refuse(e);
-    }
-  }
+
 
   private TypedTeam formWhere(Collectives collectives, IntPredicate isMember) {
     int[] ranks = IntStream.range(0, state.size()).filter(isMember).toArray();

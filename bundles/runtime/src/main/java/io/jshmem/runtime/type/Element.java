@@ -1,5 +1,8 @@
 package io.jshmem.runtime.type;
 
+import io.jshmem.Reduction;
+import io.jshmem.spi.AtomicOperation;
+
 import io.jshmem.Compare;
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.ValueLayout;
@@ -75,21 +78,58 @@ public enum Element {
   /** Compares two values, given as {@link Bits}, as Java's operators do. */
   public boolean test(long left, Compare compare, long right) {
     if (!isFloating()) {
-      return holds(compare, left < right, left == right, left > right);
+      // Extending the sign keeps the unsigned order too.
+      return switch (compare) {
+        case EQ -> left == right;
+        case NE -> left != right;
+        case GT -> left > right;
+        case GE -> left >= right;
+        case LT -> left < right;
+        case LE -> left <= right;
+        case UNSIGNED_GT -> Long.compareUnsigned(left, right) > 0;
+        case UNSIGNED_GE -> Long.compareUnsigned(left, right) >= 0;
+        case UNSIGNED_LT -> Long.compareUnsigned(left, right) < 0;
+        case UNSIGNED_LE -> Long.compareUnsigned(left, right) <= 0;
+      };
     }
     double one = this == FLOAT ? Bits.toFloat(left) : Bits.toDouble(left);
     double other = this == FLOAT ? Bits.toFloat(right) : Bits.toDouble(right);
-    return holds(compare, one < other, one == other, one > other);
+    return switch (compare) {
+      case EQ -> one == other;
+      case NE -> one != other;
+      case GT -> one > other;
+      case GE -> one >= other;
+      case LT -> one < other;
+      case LE -> one <= other;
+      default -> throw undefined(compare);
+    };
   }
 
-  private static boolean holds(Compare compare, boolean less, boolean equal, boolean greater) {
-    return switch (compare) {
-      case EQ -> equal;
-      case NE -> !equal;
-      case GT -> greater;
-      case GE -> greater || equal;
-      case LT -> less;
-      case LE -> less || equal;
+  /** Returns the atomic that combines a value into an element, and throws if there is none. */
+  public AtomicOperation atomic(Reduction operation) {
+    if (isFloating()) {
+      return switch (operation) {
+        case SUM -> AtomicOperation.FLOATING_ADD;
+        case PROD -> AtomicOperation.FLOATING_MULTIPLY;
+        case MIN -> AtomicOperation.FLOATING_MIN;
+        case MAX -> AtomicOperation.FLOATING_MAX;
+        default -> throw undefined(operation);
+      };
+    }
+    return switch (operation) {
+      case SUM -> AtomicOperation.ADD;
+      case PROD -> AtomicOperation.MULTIPLY;
+      case MIN -> AtomicOperation.MIN;
+      case MAX -> AtomicOperation.MAX;
+      case AND -> AtomicOperation.AND;
+      case OR -> AtomicOperation.OR;
+      case XOR -> AtomicOperation.XOR;
+      case UNSIGNED_MIN -> AtomicOperation.UNSIGNED_MIN;
+      case UNSIGNED_MAX -> AtomicOperation.UNSIGNED_MAX;
     };
+  }
+
+  private IllegalArgumentException undefined(Enum<?> operation) {
+    return new IllegalArgumentException(operation + " is not defined on " + plural());
   }
 }

@@ -36,13 +36,7 @@ public abstract class Kernel implements Combiner {
   }
 
   public static void requireDefined(Element element, Reduction operation) {
-    requireNonNull(operation, "operation");
-    if (element.isFloating()
-        && (operation == Reduction.AND
-            || operation == Reduction.OR
-            || operation == Reduction.XOR)) {
-      throw new IllegalArgumentException(operation + " is not defined on " + element.plural());
-    }
+    var _ = element.atomic(requireNonNull(operation, "operation"));
   }
 
   @Override

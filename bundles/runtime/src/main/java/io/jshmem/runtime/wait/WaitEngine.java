@@ -1,5 +1,13 @@
 package io.jshmem.runtime.wait;
 
+import java.util.Collections;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.OptionalLong;
+import java.util.Set;
+import java.util.WeakHashMap;
+
 import io.jshmem.PeerFailedException;
 import io.jshmem.runtime.util.EventRecorder;
 import io.jshmem.spi.Deadline;
@@ -24,7 +32,12 @@ import org.jspecify.annotations.Nullable;
  */
 public final class WaitEngine implements Waits {
   /** A long wait in progress, as the operator sees it. */
-  public record WaitInfo(String thread, double seconds, String subject) {}
+  public record WaitInfo(String thread, double seconds, String subject) {
+    /** Returns the rest of a sentence that starts like "PE 2". */
+    public String sentence() {
+      return (thread.matches("main|pe-\\d+") ? "" : "(thread " + thread + ") ") + "waits for " + subject;
+    }
+  }
 
   /** The first polls skip onSpinWait, which takes as long as a cache line does to arrive. */
   private static final int BUSY_POLLS = 16;
@@ -86,6 +99,11 @@ public final class WaitEngine implements Waits {
   /** For how many more waits the transports are polled from the start. A hint too. */
   private int networkWaits;
 
+  /** Changes whenever messages move. A lost write does no harm, as long as one is not lost. */
+  private int advances;
+
+  private final Set<OwnedLock> locks = Collections.synchronizedSet(Collections.newSetFromMap(new WeakHashMap<>()));
+
   /** If PEs outnumber cores, waits do not spin, as that would only delay the awaited PE. */
   public WaitEngine(
       Doorbell doorbell,
@@ -127,6 +145,35 @@ public final class WaitEngine implements Waits {
     return waiters.waiters().stream().map(waiter -> waiter.describe(subject)).toList();
   }
 
+  /** Makes a lock known to {@link #blockedThreads}, for as long as it is in use. */
+  public void register(OwnedLock lock) {
+    locks.add(lock);
+  }
+
+  /** Returns when the newest wait without a time limit began, if there is one. */
+  public OptionalLong newestEndlessWait() {
+    return hasWaiters()
+        ? waiters.waiters().stream().filter(Waiter::hasNoTimeLimit).mapToLong(waiter -> waiter.since).reduce((one, other) -> one - other > 0 ? one : other)
+        : OptionalLong.empty();
+  }
+
+  /** Returns the threads that only some program can release. May block for a paused PE. */
+  public List<BlockedThread> blockedThreads() {
+    List<OwnedLock> all = List.of(locks.toArray(new OwnedLock[0]));
+    List<Waiter> before = failure.get() == null ? waiters.waiters() : List.of();
+    Map<Waiter, BlockedThread> blocked = new LinkedHashMap<>();
+    before.forEach(waiter -> waiter.asBlocked(all).ifPresent(thread -> blocked.put(waiter, thread)));
+    // A wait that has ended meanwhile may be in use for another.
+    blocked.keySet().retainAll(new HashSet<>(waiters.waiters()));
+    return List.copyOf(blocked.values());
+  }
+
+  /** Moves the messages that can move, and returns a number that changes whenever some have. */
+  public int activity() {
+    advance();
+    return advances;
+  }
+
   /** Sets the work that waiting threads drive. */
   public void drive(Progress work) {
     progress = work;
@@ -134,7 +181,7 @@ public final class WaitEngine implements Waits {
 
   @Override
   public boolean await(Wait wait, Deadline deadline) {
-    return awaitBriefly(wait, deadline) || awaitLong(new Waiter(wait, true), deadline);
+    return awaitBriefly(wait, deadline) || awaitLong(new Waiter(wait, deadline, true), deadline);
   }
 
   /**
@@ -145,7 +192,7 @@ public final class WaitEngine implements Waits {
     for (int spin = 0; spin < spins && !wait.isOver(); spin++) {
       Thread.onSpinWait();
     }
-    return wait.isOver() || awaitLong(new Waiter(wait, false), deadline);
+    return wait.isOver() || awaitLong(new Waiter(wait, deadline, false), deadline);
   }
 
   @Override
@@ -161,7 +208,7 @@ public final class WaitEngine implements Waits {
     }
     // What a poll has brought is taken in before the next, which would be a system call in vain.
     boolean received = isTimeToPoll(attempt) && pollTransports();
-    if (progress.advance() || received) {
+    if (advance() || received) {
       return true;
     }
     // A yield is cheap beside a network round trip, and the peer may be waiting for this core.
@@ -227,7 +274,7 @@ public final class WaitEngine implements Waits {
     }
     if (!waiters.hasPlatformDriver() && (rung || !programDrives || progress.isPending())) {
       do {
-        while (!waiters.hasPlatformDriver() && !driven && progress.advance()) {
+        while (!waiters.hasPlatformDriver() && !driven && advance()) {
           Thread.onSpinWait();
         }
         // Each signal to an armed doorbell is a system call, so not while the program drives.
@@ -263,7 +310,7 @@ public final class WaitEngine implements Waits {
         }
         if (now - start >= nextWarning) {
           String seconds = String.format(Locale.ROOT, "%.1f", (now - start) / 1e9);
-          warnings.accept("has waited " + seconds + " s for " + waiter.wait.describe());
+          warnings.accept("has waited " + seconds + " s for " + waiter.explain());
           nextWarning = 2 * (now - start);
         }
         if (deadline.hasExpired()) {
@@ -325,8 +372,16 @@ public final class WaitEngine implements Waits {
     return did;
   }
 
-  private boolean work() {
+  private boolean advance() {
     boolean advanced = progress.advance();
+    if (advanced) {
+      advances++;
+    }
+    return advanced;
+  }
+
+  private boolean work() {
+    boolean advanced = advance();
     return waiters.wakeSatisfied() || advanced;
   }
 

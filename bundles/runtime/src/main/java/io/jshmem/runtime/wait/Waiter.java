@@ -1,5 +1,10 @@
 package io.jshmem.runtime.wait;
 
+import io.jshmem.spi.Deadline;
+import io.jshmem.spi.Dependency;
+import java.util.List;
+import java.util.Optional;
+
 import io.jshmem.spi.Wait;
 
 /**
@@ -9,7 +14,8 @@ final class Waiter {
   final Thread thread = Thread.currentThread();
   final Wait wait;
   final boolean mayDrive;
-  private final long since = System.nanoTime();
+  final Deadline deadline;
+ final long since = System.nanoTime();
 
   /** Set by the driver when it finds the wait over, and cleared by the owner before it polls. */
   volatile boolean woken;
@@ -20,7 +26,8 @@ final class Waiter {
   /** Set when it is replaced as the driver for having stalled, until it runs again. */
   volatile boolean demoted;
 
-  Waiter(Wait wait, boolean mayDrive) {
+  Waiter(Wait wait, Deadline deadline, boolean mayDrive) {
+ this.deadline = deadline;
     this.wait = wait;
     this.mayDrive = mayDrive;
   }
@@ -28,9 +35,37 @@ final class Waiter {
   /** Called by another thread, so the wait may have ended and its subject be gone. */
   WaitEngine.WaitInfo describe() {
     try {
-      return describe(wait.describe());
+      return describe(explain());
     } catch (RuntimeException e) {
       return describe("something that has just ended");
+    }
+  }
+
+  String explain() {
+    return wait.explain() + Frames.callSite(thread.getStackTrace());
+  }
+
+  boolean hasNoTimeLimit() {
+    return deadline.nanosLeft() == Long.MAX_VALUE;
+  }
+
+  /** Returns nothing if the wait may end by itself, or has ended. May block. */
+  Optional<BlockedThread> asBlocked(List<OwnedLock> locks) {
+    try {
+      Dependency dependency = hasNoTimeLimit() ? wait.dependency() : null;
+      if (dependency == null || wait.isOver() || (deadline.isInterruptible() && thread.isInterrupted())) {
+        return Optional.empty();
+      }
+      // A thread owns a lock on its PE already while it waits for the other PEs.
+      List<String> held =
+          locks.stream()
+              .filter(lock -> lock.isOwnedBy(thread))
+              .map(OwnedLock::label)
+              .filter(label -> !label.equals(dependency.lock()))
+              .toList();
+      return Optional.of(new BlockedThread(thread.threadId(), since, describe().sentence(), dependency, deadline.isInterruptible(), held));
+    } catch (RuntimeException e) {
+      return Optional.empty();
     }
   }
 

@@ -1,5 +1,7 @@
 package io.jshmem.runtime.type;
 
+import java.util.stream.Stream;
+
 import static java.lang.foreign.ValueLayout.JAVA_CHAR;
 import static java.lang.foreign.ValueLayout.JAVA_FLOAT_UNALIGNED;
 import static java.lang.foreign.ValueLayout.JAVA_INT;
@@ -27,7 +29,7 @@ final class ElementTest {
   };
 
   @ParameterizedTest
-  @EnumSource(Compare.class)
+  @EnumSource(names = {"EQ", "NE", "GT", "GE", "LT", "LE"})
   void comparisonsAreThoseOfJava(Compare compare) {
     for (double a : SPECIAL) {
       for (double b : SPECIAL) {
@@ -37,6 +39,31 @@ final class ElementTest {
             .isEqualTo(holds(a, compare, b));
         assertThat(Element.INT.test((int) a, compare, (int) b))
             .isEqualTo(holds((int) a, compare, (int) b));
+      }
+    }
+  }
+
+  @Test
+  void unsignedComparisonsTakeTheTopBitAsTheHighest() {
+    assertThat(Stream.of(Compare.UNSIGNED_GT, Compare.UNSIGNED_GE, Compare.UNSIGNED_LT, Compare.UNSIGNED_LE)
+                .map(compare -> List.of(Element.BYTE.test(-128, compare, 127), Element.LONG.test(-1, compare, -1))))
+        .containsExactly(List.of(true, false), List.of(true, true), List.of(false, false), List.of(false, true));
+    assertThatIllegalArgumentException().isThrownBy(() -> Element.FLOAT.test(0, Compare.UNSIGNED_LT, 0));
+  }
+
+  @ParameterizedTest
+  @EnumSource(names = {"INT", "LONG", "FLOAT", "DOUBLE"})
+  void atomicsAgreeWithTheModel(Element element) {
+    Random random = new Random(7);
+    int width = element.width();
+    for (Reduction operation : definedOn(element)) {
+      for (int round = 0; round < 200; round++) {
+        MemorySegment words = randomBits(random, 16);
+        long a = Words.load(words, 0, width);
+        long b = Words.load(words, 8, width);
+        assertThat(Words.atomic(words, element.atomic(operation), 0, width, b, 0)).isEqualTo(a);
+        Words.store(words, 8, width, model(element, operation, a, b));
+        assertThat(Words.load(words, 0, width)).as("%s", operation).isEqualTo(Words.load(words, 8, width));
       }
     }
   }
@@ -147,6 +174,8 @@ final class ElementTest {
             case AND -> a & b;
             case OR -> a | b;
             case XOR -> a ^ b;
+ case UNSIGNED_MIN -> Long.compareUnsigned(a, b) < 0 ? a : b;
+ case UNSIGNED_MAX -> Long.compareUnsigned(a, b) > 0 ? a : b;
           };
     };
   }
@@ -168,6 +197,7 @@ final class ElementTest {
       case GE -> a >= b;
       case LT -> a < b;
       case LE -> a <= b;
+ default -> throw new AssertionError(compare);
     };
   }
 }

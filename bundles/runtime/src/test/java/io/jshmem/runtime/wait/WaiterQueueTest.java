@@ -1,5 +1,7 @@
 package io.jshmem.runtime.wait;
 
+import io.jshmem.spi.Deadline;
+
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.jshmem.spi.Wait;
@@ -32,8 +34,8 @@ final class RotaTest {
   void aDriverThatIsStuckInASleepersWaitHoldsUpNobody() {
     WaiterQueue waiters = new WaiterQueue();
     Stuck stuck = new Stuck();
-    Waiter sleeper = new Waiter(stuck, true);
-    waiters.add(new Waiter(new Stuck(), true));
+    Waiter sleeper = new Waiter(stuck, Deadline.NEVER, true);
+    waiters.add(new Waiter(new Stuck(), Deadline.NEVER, true));
     waiters.add(sleeper);
     CompletableFuture<Boolean> driver =
         CompletableFuture.supplyAsync(waiters::wakeSatisfied, Thread.ofPlatform()::start);
@@ -42,7 +44,7 @@ final class RotaTest {
       Runnable others =
           () -> {
             waiters.wakeAll();
-            waiters.add(new Waiter(stuck, true));
+            waiters.add(new Waiter(stuck, Deadline.NEVER, true));
             waiters.leave(sleeper);
           };
       assertThat(CompletableFuture.runAsync(others, Thread.ofPlatform()::start))
@@ -58,9 +60,9 @@ final class RotaTest {
     WaiterQueue waiters = new WaiterQueue();
     Waiter virtual =
         CompletableFuture.supplyAsync(
-                () -> new Waiter(new Stuck(), true), Thread::startVirtualThread)
+                () -> new Waiter(new Stuck(), Deadline.NEVER, true), Thread::startVirtualThread)
             .join();
-    Waiter platform = new Waiter(new Stuck(), true);
+    Waiter platform = new Waiter(new Stuck(), Deadline.NEVER, true);
     waiters.add(virtual);
     waiters.add(platform);
     assertThat(waiters.isDriver(platform)).isTrue();
@@ -71,10 +73,10 @@ final class RotaTest {
   @Test
   void aStalledDriverIsPassedOverUntilItRunsAgain() {
     WaiterQueue waiters = new WaiterQueue();
-    Waiter stalled = new Waiter(new Stuck(), true);
-    Waiter next = new Waiter(new Stuck(), true);
+    Waiter stalled = new Waiter(new Stuck(), Deadline.NEVER, true);
+    Waiter next = new Waiter(new Stuck(), Deadline.NEVER, true);
     waiters.add(stalled);
-    waiters.add(new Waiter(new Stuck(), false));
+    waiters.add(new Waiter(new Stuck(), Deadline.NEVER, false));
     waiters.add(next);
     waiters.demoteIfStalled(0);
     assertThat(waiters.isDriver(next)).isTrue();

@@ -1,5 +1,8 @@
 package io.jshmem.spi.support;
 
+import io.jshmem.spi.WordBatch;
+import java.lang.foreign.ValueLayout;
+
 import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 import static java.lang.foreign.ValueLayout.JAVA_INT;
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
@@ -68,6 +71,25 @@ public final class Words {
     };
   }
 
+  /** Performs a batch of stores or atomics. */
+  public static void write(MemorySegment memory, WordBatch batch) {
+    AtomicOperation operation = batch.operation();
+    for (int word = 0, count = batch.count(), width = batch.width(); word < count; word++) {
+      if (operation == null) {
+        store(memory, batch.offset(word), width, batch.value(word));
+      } else {
+        atomic(memory, operation, batch.offset(word), width, batch.value(word), 0);
+      }
+    }
+  }
+
+  /** Performs a batch of loads, and writes a long for each to a segment apart from the batch. */
+  public static void read(MemorySegment memory, WordBatch batch, MemorySegment into) {
+    for (int word = 0, count = batch.count(), width = batch.width(); word < count; word++) {
+      into.setAtIndex(ValueLayout.JAVA_LONG_UNALIGNED, word, load(memory, batch.offset(word), width));
+    }
+  }
+
   private static int onInt(
       MemorySegment memory, AtomicOperation operation, long offset, int operand, int expected) {
     return switch (operation) {
@@ -78,10 +100,11 @@ public final class Words {
       case AND -> (int) INT.getAndBitwiseAnd(memory, offset, operand);
       case OR -> (int) INT.getAndBitwiseOr(memory, offset, operand);
       case XOR -> (int) INT.getAndBitwiseXor(memory, offset, operand);
-    };
-  }
+ default -> (int) byCompareSwap(memory, operation, offset, Integer.BYTES, operand);
+ };
+ }
 
-  private static long onLong(
+ private static long onLong(
       MemorySegment memory, AtomicOperation operation, long offset, long operand, long expected) {
     return switch (operation) {
       case FETCH -> (long) LONG.getVolatile(memory, offset);
@@ -91,7 +114,22 @@ public final class Words {
       case AND -> (long) LONG.getAndBitwiseAnd(memory, offset, operand);
       case OR -> (long) LONG.getAndBitwiseOr(memory, offset, operand);
       case XOR -> (long) LONG.getAndBitwiseXor(memory, offset, operand);
+      default -> byCompareSwap(memory, operation, offset, Long.BYTES, operand);
     };
+  }
+
+  /** For the operations that no processor has an instruction for. */
+  private static long byCompareSwap(MemorySegment memory, AtomicOperation operation, long offset, int width, long operand) {
+    while (true) {
+      long before = width == Long.BYTES ? (long) LONG.getVolatile(exact(memory), offset) : (int) INT.getVolatile(exact(memory), offset);
+      long after = operation.apply(before, width, operand, 0);
+      if (after == before
+          || (width == Long.BYTES
+              ? LONG.compareAndSet(exact(memory), offset, before, after)
+              : INT.compareAndSet(exact(memory), offset, (int) before, (int) after))) {
+        return before;
+      }
+    }
   }
 
   private static IllegalArgumentException badWidth(int width) {

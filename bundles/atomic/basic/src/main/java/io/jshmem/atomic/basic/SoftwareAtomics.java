@@ -43,16 +43,7 @@ final class SoftwareAtomics implements Atomics, FailureListener {
     lock.lock();
     try {
       long before = target.load(offset, width);
-      long after =
-          switch (operation) {
-            case FETCH -> before;
-            case SWAP -> operand;
-            case COMPARE_SWAP -> before == expected ? operand : before;
-            case ADD -> before + operand;
-            case AND -> before & operand;
-            case OR -> before | operand;
-            case XOR -> before ^ operand;
-          };
+      long after = operation.apply(before, width, operand, expected);
       // Writing an unchanged value back could undo a plain put, which takes no lock.
       if (after != before) {
         target.store(offset, width, after);

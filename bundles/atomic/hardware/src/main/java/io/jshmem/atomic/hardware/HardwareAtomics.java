@@ -1,5 +1,7 @@
 package io.jshmem.atomic.hardware;
 
+import io.jshmem.spi.WordBatch;
+
 import io.jshmem.spi.AtomicOperation;
 import io.jshmem.spi.Atomics;
 import io.jshmem.spi.Endpoint;
@@ -40,6 +42,14 @@ record HardwareAtomics(Pe self) implements Atomics {
       endpoint.startAtomic(operation, offset, width, operand, expected, result);
     } else {
       Atomics.super.start(pe, operation, offset, width, operand, expected, result);
+    }
+  }
+
+  @Override
+  public void start(int pe, WordBatch batch) {
+    switch (self.window(pe).route()) {
+      case Route.Mapped mapped -> Words.write(mapped.memory(), batch);
+      case Endpoint endpoint -> endpoint.startWrites(batch);
     }
   }
 }

@@ -1,5 +1,7 @@
 package io.jshmem.p2p.envelope;
 
+import java.util.stream.IntStream;
+
 /**
  * The request of a send that was written at once. It is small, as there may be millions a second.
  */
@@ -18,6 +20,11 @@ final class CompletedSend extends Transfer {
   void detach(RuntimeException cause) {}
 
   @Override
+ IntStream peers() {
+ return IntStream.empty();
+ }
+
+ @Override
   public String describe() {
     return "a send that is finished";
   }

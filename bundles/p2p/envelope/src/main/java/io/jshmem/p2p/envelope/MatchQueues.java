@@ -1,5 +1,9 @@
 package io.jshmem.p2p.envelope;
 
+import java.util.ArrayList;
+import java.util.LinkedHashSet;
+import java.util.stream.Collectors;
+
 import io.jshmem.Messages;
 import io.jshmem.spi.Group;
 import java.lang.foreign.MemorySegment;
@@ -15,6 +19,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class MatchQueues implements Receive.PostedQueue {
   private static final int ANY = Messages.ANY_SOURCE;
+ private static final int SHOWN_MISSES = 3;
 
   /** The total cost of the used envelopes that are kept, so that steady traffic allocates none. */
   private static final long MAX_SPARE_COST = 2 * MessageLimits.CREDIT_WINDOW;
@@ -80,6 +85,24 @@ final class MatchQueues implements Receive.PostedQueue {
   /** Returns the oldest unexpected message that matches a receive, whoever sent it. */
   @Nullable Envelope firstUnexpected(long key, int from) {
     return unexpected.first(key, from);
+  }
+
+  @Override
+  public String nearMisses(Group team, int from, long key) {
+    int tag = MatchKey.tag(key);
+    List<String> misses = new ArrayList<>();
+    for (Envelope envelope : new LinkedHashSet<>(unexpected.items())) {
+      boolean sameTeam = MatchKey.context(envelope.key) == MatchKey.context(key);
+      boolean sameSource = from == ANY || envelope.source == from;
+      boolean sameTag = tag == Messages.ANY_TAG || MatchKey.tag(envelope.key) == tag;
+      if (sameTeam ? sameSource || sameTag : sameSource && sameTag) {
+        int source = sameTeam ? team.worldPe(envelope.source) : envelope.source;
+        misses.add(new MessageStatus(source, MatchKey.tag(envelope.key), envelope.bytes) + (sameTeam ? "" : " on another team"));
+      }
+    }
+    return misses.isEmpty()
+        ? ""
+        : misses.stream().limit(SHOWN_MISSES).collect(Collectors.joining(", ", " (here but unmatched: ", misses.size() > SHOWN_MISSES ? ", and " + (misses.size() - SHOWN_MISSES) + " more)" : ")"));
   }
 
   /** Gives a receive that message, and returns false if there is none. */

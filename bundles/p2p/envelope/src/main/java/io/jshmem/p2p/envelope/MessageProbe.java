@@ -1,5 +1,7 @@
 package io.jshmem.p2p.envelope;
 
+import io.jshmem.spi.Dependency;
+
 import io.jshmem.Messages;
 import io.jshmem.Status;
 import io.jshmem.spi.Group;
@@ -55,6 +57,18 @@ final class MessageProbe implements Wait {
   @Override
   public String describe() {
     return Receive.describe(team, from, key);
+  }
+
+  @Override
+  public String explain() {
+    try (var _ = driver.engineLock().acquire()) {
+      return describe() + matcher.queues().nearMisses(team, from, key);
+    }
+  }
+
+  @Override
+  public Dependency dependency() {
+    return Dependency.anyOf(Receive.senders(team, from));
   }
 
   @Override

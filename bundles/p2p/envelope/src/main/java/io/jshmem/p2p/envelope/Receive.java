@@ -1,5 +1,7 @@
 package io.jshmem.p2p.envelope;
 
+import java.util.stream.IntStream;
+
 import static java.util.Objects.requireNonNull;
 
 import io.jshmem.MessageTooLongException;
@@ -17,6 +19,9 @@ final class Receive extends Transfer {
   /** Where a receive waits for a match. Needs the lock. */
   interface PostedQueue {
     void unpost(Receive receive);
+
+ /** Returns a remark on the unmatched messages that differ from a receive in one respect. */
+ String nearMisses(Group team, int from, long key);
   }
 
   final MatchTable.Entry<Receive> entry = new MatchTable.Entry<>(this);
@@ -112,6 +117,22 @@ final class Receive extends Transfer {
       queue.unpost(this);
     }
     fail(cause);
+  }
+
+  @Override
+  IntStream peers() {
+    return senders(team, isBound ? Messages.ANY_SOURCE : from);
+  }
+
+  static IntStream senders(Group team, int from) {
+    return (from == Messages.ANY_SOURCE ? IntStream.range(0, team.size()) : IntStream.of(from)).map(team::worldPe);
+  }
+
+  @Override
+  public String explain() {
+    try (var _ = driver.engineLock().acquire()) {
+      return describe() + (isPosted() ? queue.nearMisses(team, from, key) : "");
+    }
   }
 
   @Override

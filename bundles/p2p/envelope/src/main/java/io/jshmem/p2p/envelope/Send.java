@@ -1,5 +1,7 @@
 package io.jshmem.p2p.envelope;
 
+import java.util.stream.IntStream;
+
 import io.jshmem.spi.Deadline;
 import io.jshmem.spi.Group;
 import java.lang.foreign.MemorySegment;
@@ -136,6 +138,11 @@ final class Send extends Transfer {
   }
 
   @Override
+ IntStream peers() {
+ return IntStream.of(owner.peer());
+ }
+
+ @Override
   public String describe() {
     return "PE " + owner.peer() + " to receive " + bytes + " bytes with tag " + MatchKey.tag(key);
   }

@@ -1,5 +1,7 @@
 package io.jshmem.p2p.envelope;
 
+import java.util.concurrent.CompletableFuture;
+
 import static java.util.Objects.requireNonNull;
 
 import io.jshmem.Message;
@@ -88,8 +90,8 @@ final class TeamMailbox implements Mailbox {
   }
 
   @Override
-  public @Nullable Status receiveAround(int from, int tag, MemorySegment into, Runnable action) {
-    Receive receive = post(from, tag, into, Byte.BYTES, false);
+  public @Nullable Status receiveAround(int from, int tag, MemorySegment into, int width, Runnable action) {
+ Receive receive = post(from, tag, into, width, false);
     try {
       runWhilePosted(receive, action);
     } catch (RuntimeException | Error e) {
@@ -145,6 +147,11 @@ final class TeamMailbox implements Mailbox {
     return awaitOrCancel(claim, extended)
         ? Optional.of(new ClaimedMessage(claim.status(), requireNonNull(claim.claimed)))
         : Optional.empty();
+  }
+
+  @Override
+  public Request track(CompletableFuture<?> work, String description) {
+    return new TrackedWork(driver, team.worldPe(team.rank()), description).finishWith(work);
   }
 
   @Override

@@ -1,5 +1,7 @@
 package io.jshmem.p2p.envelope;
 
+import java.util.stream.IntStream;
+
 import static java.util.Objects.requireNonNull;
 
 import io.jshmem.Awaitable;
@@ -167,7 +169,10 @@ abstract class Transfer implements Awaitable, Wait {
   /** Takes it out of every queue in which it waits for a match, and fails it. */
   abstract void detach(RuntimeException cause);
 
-  /** Fails it because its buffer has been closed. */
+  /** Returns the PEs of which any could finish it. Needs no lock. */
+ abstract IntStream peers();
+
+ /** Fails it because its buffer has been closed. */
   void onBufferLost() {
     detach(lostBufferError());
   }

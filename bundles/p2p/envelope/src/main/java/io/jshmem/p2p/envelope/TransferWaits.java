@@ -1,5 +1,8 @@
 package io.jshmem.p2p.envelope;
 
+import io.jshmem.spi.Dependency;
+import java.util.function.Function;
+
 import static java.util.Objects.requireNonNull;
 
 import io.jshmem.Request;
@@ -29,10 +32,12 @@ final class TransferWaits {
     private final Thread waiter = Thread.currentThread();
     private final List<Transfer> transfers;
     private final AtomicInteger remaining;
+ private final boolean needsAll;
 
     private Countdown(List<Transfer> transfers, int count) {
       this.transfers = transfers;
       this.remaining = new AtomicInteger(count);
+ this.needsAll = count == transfers.size();
     }
 
     void signal(boolean failed) {
@@ -53,8 +58,26 @@ final class TransferWaits {
 
     @Override
     public String describe() {
+      return list(Transfer::describe);
+    }
+
+    @Override
+    public String explain() {
+      return list(Transfer::explain);
+    }
+
+    @Override
+    public Dependency dependency() {
+      List<int[]> peers = pending(transfers).map(transfer -> transfer.peers().toArray()).toList();
+      int[] certain = peers.stream().filter(pes -> pes.length == 1).mapToInt(pes -> pes[0]).toArray();
+      return needsAll && certain.length > 0
+          ? Dependency.allOf(Arrays.stream(certain))
+          : Dependency.anyOf(peers.stream().flatMapToInt(Arrays::stream));
+    }
+
+    private String list(Function<Transfer, String> text) {
       List<Transfer> pending = pending(transfers).toList();
-      return pending.stream().limit(3).map(Transfer::describe).collect(Collectors.joining("; "))
+      return pending.stream().limit(3).map(text).collect(Collectors.joining("; "))
           + (pending.size() > 3 ? "; and " + (pending.size() - 3) + " more requests" : "");
     }
 

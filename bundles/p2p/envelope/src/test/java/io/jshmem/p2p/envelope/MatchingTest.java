@@ -171,7 +171,7 @@ final class MatchingTest extends EngineFixture {
   @Test
   void receiveAroundPostsBeforeItsActionSoThatASynchronousSendCannotDeadlock() {
     MemorySegment into = word(0);
-    world[0].receiveAround(1, 0, into, () -> world[1].send(0, 0, word(5), true));
+    world[0].receiveAround(1, 0, into, 1, () -> world[1].send(0, 0, word(5), true));
     assertThat(value(into)).isEqualTo(5);
   }
 
@@ -181,7 +181,7 @@ final class MatchingTest extends EngineFixture {
         () -> {
           throw new ArithmeticException();
         };
-    assertThatThrownBy(() -> world[0].receiveAround(1, 0, word(0), action))
+    assertThatThrownBy(() -> world[0].receiveAround(1, 0, word(0), 1, action))
         .isInstanceOf(ArithmeticException.class);
     send(1, 0, 0, 5);
     assertThat(receive(0, 1, 0)).isEqualTo(5);

@@ -10,6 +10,8 @@ import java.lang.foreign.MemorySegment;
 interface BulkAlgorithms {
   void reduce(Combiner combiner, MemorySegment source, MemorySegment into);
 
+  void reduceTo(int root, Combiner combiner, MemorySegment source, MemorySegment into);
+
   void scan(Combiner combiner, boolean inclusive, MemorySegment source, MemorySegment into);
 
   void broadcast(int root, MemorySegment data);

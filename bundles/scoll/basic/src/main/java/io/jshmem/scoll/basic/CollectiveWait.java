@@ -1,5 +1,8 @@
 package io.jshmem.scoll.basic;
 
+import io.jshmem.spi.Dependency;
+import org.jspecify.annotations.Nullable;
+
 import io.jshmem.ShmemException;
 import io.jshmem.spi.Deadline;
 import io.jshmem.spi.Group;
@@ -108,6 +111,12 @@ final class CollectiveWait implements Wait {
             ? "; all have arrived, but PE " + group.worldPe(partner) + " is behind"
             : "; missing: PE "
                 + missing.stream().map(String::valueOf).collect(Collectors.joining(", PE ")));
+  }
+
+  @Override
+  public @Nullable Dependency dependency() {
+    Dependency missing = Dependency.allOf(missing().map(group::worldPe));
+    return missing.pes().isEmpty() ? null : missing;
   }
 
   @Override

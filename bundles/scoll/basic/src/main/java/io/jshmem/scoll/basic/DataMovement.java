@@ -1,5 +1,7 @@
 package io.jshmem.scoll.basic;
 
+import java.util.function.IntFunction;
+
 import java.lang.foreign.MemorySegment;
 
 /** The collectives that move data without combining it. */
@@ -48,12 +50,17 @@ record DataMovement(int rank, int size, Subteam team) {
       allToAllBruck(source, into, bytes);
       return;
     }
-    block(into, rank, bytes).copyFrom(block(source, rank, bytes));
+    pairwise(to -> block(source, to, bytes), from -> block(into, from, bytes));
+  }
+
+  /** Sends each member its part directly. An empty part costs nothing. */
+  void pairwise(IntFunction<MemorySegment> outgoing, IntFunction<MemorySegment> incoming) {
     for (int distance = 1; distance < size; distance++) {
       int to = member(rank + distance);
       int from = member(rank - distance);
-      team.exchange(to, block(source, to, bytes), from, block(into, from, bytes));
+      team.exchange(to, outgoing.apply(to), from, incoming.apply(from));
     }
+    incoming.apply(rank).copyFrom(outgoing.apply(rank));
   }
 
   /** Bruck's all-to-all: a block that must go k members up takes one hop for each bit of k. */

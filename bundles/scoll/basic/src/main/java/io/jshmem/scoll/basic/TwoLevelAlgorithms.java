@@ -14,7 +14,10 @@ final class TwoLevelAlgorithms implements BulkAlgorithms {
   /** Larger data goes through the levels in pieces, so that they work at the same time. */
   private static final long PIECE_BYTES = 1 << 20;
 
-  private final int rank;
+  /** A member of each host, the root's number among them, and that of this host's on this host. */
+ private record Leaders(FlatAlgorithms across, int root, int local) {}
+
+ private final int rank;
   private final HostGroups hosts;
   private final ChunkedExchange chunks;
   private final FlatAlgorithms flat;
@@ -38,10 +41,9 @@ final class TwoLevelAlgorithms implements BulkAlgorithms {
 
   @Override
   public void reduce(Combiner combiner, MemorySegment source, MemorySegment into) {
-    into.copyFrom(source);
     for (long start = 0; start < into.byteSize(); start += PIECE_BYTES) {
-      MemorySegment piece = pieceAt(into, start);
-      local.reductions().reduceToFirst(combiner, piece);
+ MemorySegment piece = pieceAt(into, start);
+ local.reduceTo(0, combiner, pieceAt(source, start), piece);
       if (neighbours.rank == 0) {
         global.reduce(combiner, piece, piece);
       }
@@ -77,20 +79,29 @@ final class TwoLevelAlgorithms implements BulkAlgorithms {
     }
   }
 
-  /** The root stands in for the leader of its host. */
+  @Override
+  public void reduceTo(int root, Combiner combiner, MemorySegment source, MemorySegment into) {
+    Leaders around = leadersWith(root);
+    boolean leads = neighbours.rank == around.local;
+    MemorySegment scratch = MemorySegment.ofArray(new byte[leads ? (int) pieceAt(source, 0).byteSize() : 0]);
+    for (long start = 0; start < source.byteSize(); start += PIECE_BYTES) {
+      MemorySegment piece = pieceAt(source, start);
+      MemorySegment sum = leads ? scratch.asSlice(0, piece.byteSize()) : scratch;
+      local.reduceTo(around.local, combiner, piece, sum);
+      if (leads) {
+        around.across.reduceTo(around.root, combiner, sum, rank == root ? pieceAt(into, start) : into);
+      }
+    }
+  }
+
   @Override
   public void broadcast(int root, MemorySegment data) {
-    int[] senders = hosts.leaders();
-    senders[hosts.groupOf(root)] = root;
-    int first =
-        Arrays.binarySearch(hosts.members(hosts.groupOf(rank)), senders[hosts.groupOf(rank)]);
-    Arrays.sort(senders);
-    DataMovement across = new DataMovement(new Subteam(senders, rank, chunks));
+    Leaders around = leadersWith(root);
     for (long start = 0; start < data.byteSize(); start += PIECE_BYTES) {
-      if (neighbours.rank == first) {
-        across.broadcast(Arrays.binarySearch(senders, root), pieceAt(data, start));
+      if (neighbours.rank == around.local) {
+        around.across.broadcast(around.root, pieceAt(data, start));
       }
-      local.broadcast(first, pieceAt(data, start));
+      local.broadcast(around.local, pieceAt(data, start));
     }
   }
 
@@ -129,6 +140,15 @@ final class TwoLevelAlgorithms implements BulkAlgorithms {
     } else {
       flat.allToAll(source, into);
     }
+  }
+
+  /** The root stands in for the leader of its host. */
+  private Leaders leadersWith(int root) {
+    int[] chosen = hosts.leaders();
+    chosen[hosts.groupOf(root)] = root;
+    int own = Arrays.binarySearch(hosts.members(hosts.groupOf(rank)), chosen[hosts.groupOf(rank)]);
+    Arrays.sort(chosen);
+    return new Leaders(new FlatAlgorithms(new Subteam(chosen, rank, chunks)), Arrays.binarySearch(chosen, root), own);
   }
 
   private void collectByHost(

@@ -57,20 +57,49 @@ final class VectorReductions {
     }
   }
 
-  /** Reduces in place up a binomial tree. Only the first member gets the result. */
-  void reduceToFirst(Combiner combiner, MemorySegment data) {
-    for (long start = 0; start < data.byteSize(); start += PIECE_BYTES) {
-      MemorySegment piece = pieceAt(data, start);
+  /**
+   * Reduces up a binomial tree whose members are numbered from the root on. Only the root uses the
+   * destination, which may be its source.
+   */
+  void reduceTo(int root, Combiner combiner, MemorySegment source, MemorySegment into) {
+    int place = Math.floorMod(rank - root, size);
+    for (long start = 0; start < source.byteSize(); start += PIECE_BYTES) {
+      MemorySegment sum = pieceAt(source, start);
+      long bytes = sum.byteSize();
       int distance = 1;
-      for (; distance < size && (rank & distance) == 0; distance *= 2) {
-        if (rank + distance < size) {
-          MemorySegment later = scratch(piece.byteSize());
-          team.receive(rank + distance, later);
-          combiner.combine(piece, later, piece);
+      for (; distance < size && (place & distance) == 0; distance *= 2) {
+        if (place + distance < size) {
+          MemorySegment both = scratch(2 * bytes);
+          MemorySegment later = both.asSlice(0, bytes);
+          MemorySegment next = place == 0 ? pieceAt(into, start) : both.asSlice(bytes);
+          team.receive((rank + distance) % size, later);
+          combiner.combine(sum, later, next);
+          sum = next;
         }
       }
-      if (rank > 0) {
-        team.send(rank - distance, piece);
+      if (place > 0) {
+        team.send(Math.floorMod(rank - distance, size), sum);
+      } else if (size == 1) {
+        pieceAt(into, start).copyFrom(sum);
+      }
+    }
+  }
+
+  /** Passes each block around the ring, so that it ends at its owner with every member's share. */
+  void reduceScatter(Combiner combiner, MemorySegment source, MemorySegment into) {
+    long block = into.byteSize();
+    for (long start = 0; start < block; start += PIECE_BYTES) {
+      MemorySegment result = pieceAt(into, start);
+      long bytes = result.byteSize();
+      MemorySegment sum = source.asSlice(Math.floorMod(rank - 1, size) * block + start, bytes);
+      for (int step = 2; step <= size; step++) {
+        MemorySegment partial = scratch(bytes);
+        team.exchange((rank + 1) % size, sum, (rank + size - 1) % size, partial);
+        combiner.combine(partial, source.asSlice(Math.floorMod(rank - step, size) * block + start, bytes), result);
+        sum = result;
+      }
+      if (size == 1) {
+        result.copyFrom(sum);
       }
     }
   }

@@ -1,5 +1,10 @@
 package io.jshmem.scoll.basic;
 
+import java.lang.foreign.MemorySegment;
+import java.util.function.BinaryOperator;
+import java.util.stream.Collectors;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import static io.jshmem.scoll.basic.CollectivesFixture.COMPOSE;
 import static io.jshmem.scoll.basic.CollectivesFixture.SUM;
 import static io.jshmem.scoll.basic.CollectivesFixture.data;
@@ -175,6 +180,80 @@ final class CollectivesTest {
             assertSame(into, concatenate(from -> data(100 * from + rank, block)));
           }
         });
+  }
+
+  @Test
+  void aScatterAndAGatherAtAnyRootUndoEachOther() {
+    team.run(
+        (collectives, rank) -> {
+          int call = 0;
+          for (int block : new int[] {0, 1, 256 / size, 256 / size + 1, 512, 513, size > 4 ? 600 : 17_000}) {
+            int root = (size - 1 + 3 * call++) % size;
+            long[] all = rank == root ? concatenate(to -> data(to, block)) : new long[0];
+            long[] own = new long[block];
+            collectives.scatter(1, root, segment(all), segment(own));
+            assertSame(own, data(rank, block));
+            long[] again = new long[all.length];
+            collectives.gather(1, root, segment(own), segment(again));
+            assertSame(again, all);
+          }
+        });
+  }
+
+  @Test
+  void aReductionToAnyRootLeavesTheSourcesAlone() {
+    int[] counts = {0, 1, 256, 257, 4097, size > 4 ? 300 : size == 3 ? 140_000 : 33_000};
+    team.run(
+        (collectives, rank) -> {
+          for (int call = 0; call < counts.length; call++) {
+            int root = (size - 1 + 2 * call) % size;
+            long[] source = data(rank, counts[call]);
+            long[] into = rank != root ? new long[0] : call % 2 == 0 ? source : new long[source.length];
+            collectives.reduceTo(1, root, SUM, segment(source), segment(into));
+            if (rank == root) {
+              assertSame(into, fold(SUM, byHost(), source.length));
+            } else {
+              assertSame(source, data(rank, source.length));
+            }
+          }
+        });
+  }
+
+  @Test
+  void aReduceScatterGivesEachMemberItsBlockOfTheSum() {
+    for (int block : new int[] {0, 1, 256 / size + 1, size > 3 ? 300 : 33_000}) {
+      long[] sum = fold(SUM, byHost(), size * block);
+      team.run(
+          (collectives, rank) -> {
+            long[] own = new long[block];
+            collectives.reduceScatter(1, SUM, segment(data(rank, size * block)), segment(own));
+            assertSame(own, Arrays.copyOfRange(sum, rank * block, (rank + 1) * block));
+          });
+    }
+  }
+
+  @Test
+  void anUnevenAllToAllMovesPartsOfAnySizeSomeOfThemEmpty() {
+    int[] counts = new SplittableRandom(size).ints((long) size * size, 0, size > 5 ? 4 : 7).map(i -> COUNTS[i]).toArray();
+    team.run(
+        (collectives, rank) -> {
+          MemorySegment[] outgoing = new MemorySegment[size];
+          MemorySegment[] incoming = new MemorySegment[size];
+          Arrays.setAll(outgoing, to -> segment(data(100 * rank + to, counts[rank * size + to])));
+          Arrays.setAll(incoming, from -> segment(new long[counts[from * size + rank]]));
+          collectives.allToAllUneven(1, outgoing, incoming);
+          for (int from = 0; from < size; from++) {
+            assertThat(incoming[from].mismatch(segment(data(100 * from + rank, counts[from * size + rank])))).isEqualTo(-1);
+          }
+        });
+  }
+
+  @Test
+  void valuesOfAnySizeAreCombinedInTheOrderOfRanksWhateverTheHosts() {
+    IntFunction<String> value = rank -> Character.toString('a' + rank).repeat(rank % 3 * (rank == 1 ? 40_000 : 1));
+    String expected = IntStream.range(0, size).mapToObj(value).collect(Collectors.joining());
+    BinaryOperator<byte[]> join = (left, right) -> (new String(left, UTF_8) + new String(right, UTF_8)).getBytes(UTF_8);
+    team.run((collectives, rank) -> assertThat(collectives.reduceValues(1, value.apply(rank).getBytes(UTF_8), join)).asString(UTF_8).isEqualTo(expected));
   }
 
   private void reduce(CollectivesFixture.LongCombiner combiner, boolean inPlace, int... counts) {

@@ -1,5 +1,7 @@
 package io.jshmem.spml.rdma;
 
+import io.jshmem.spi.WordBatch;
+
 import io.jshmem.ShmemException;
 
 import static java.util.Objects.requireNonNull;
@@ -18,7 +20,7 @@ final class OperationPool {
   /** The size of the largest buffer. Larger transfers are split into chunks of this size. */
   static final int CHUNK = 256 * 1024;
 
-  private static final int[] SIZES = {0, 256, 8 * 1024, CHUNK};
+  private static final int[] SIZES = {0, 256, 8 * 1024, WordBatch.MAX_BYTES, CHUNK};
   private static final int PAGE = 4096;
 
   private final UcpContext context;

@@ -1,5 +1,8 @@
 package io.jshmem.spml.rdma;
 
+import io.jshmem.spi.WordBatch;
+import static java.lang.foreign.ValueLayout.JAVA_BYTE;
+
 import java.lang.foreign.Arena;
 
 import io.jshmem.ShmemException;
@@ -175,6 +178,26 @@ final class RdmaEndpoint extends NetworkEndpoint {
   }
 
   @Override
+  public void startWrites(WordBatch batch) {
+    try (var _ = lock.acquire()) {
+      pipeline.submit(prepareBatch(Kind.WRITES, batch));
+    }
+  }
+
+  @Override
+  public void startLoads(WordBatch batch, MemorySegment into) {
+    WordBatch copy = new WordBatch(MemorySegment.ofArray(batch.bytes().toArray(JAVA_BYTE)));
+    try (var _ = lock.acquire()) {
+      RdmaOperation loads = prepareBatch(Kind.LOADS, batch);
+      loads.loads = copy;
+      loads.into = into;
+      loads.intoOffset = 0;
+      loads.caller = Thread.currentThread();
+      pipeline.submit(loads);
+    }
+  }
+
+  @Override
   public void fence() {
     requireNotEnded();
     pipeline.fence();
@@ -327,6 +350,13 @@ final class RdmaEndpoint extends NetworkEndpoint {
     } else if (get != null) {
       get.awaited = false;
     }
+  }
+
+  private RdmaOperation prepareBatch(Kind kind, WordBatch batch) {
+    awaitRoom();
+    RdmaOperation operation = engine.pool.take(kind, 0, (int) batch.bytes().byteSize());
+    operation.buffer.copyFrom(batch.bytes());
+    return operation;
   }
 
   private RdmaOperation prepareAtomic(

@@ -1,5 +1,8 @@
 package io.jshmem.spml.rdma;
 
+import io.jshmem.spi.WordBatch;
+import static java.util.Objects.requireNonNull;
+
 import io.jshmem.spi.AtomicOperation;
 import io.jshmem.spi.Endpoint;
 import io.jshmem.spi.support.NetworkEndpoint;
@@ -21,7 +24,11 @@ final class RdmaOperation {
     STORE,
     GET,
     ATOMIC,
-    /** Completes once the puts before it have taken effect. */
+ /** A {@link WordBatch} of stores or atomics, which no card can perform. */
+ WRITES,
+ /** Likewise, of loads. */
+ LOADS,
+ /** Completes once the puts before it have taken effect. */
     FLUSH,
     WAKE,
     /** A get that only shows that the peer answers. */
@@ -76,6 +83,9 @@ final class RdmaOperation {
   long intoOffset;
   @Nullable LongConsumer result;
 
+ /** A copy of its batch of loads, for a failover: the reply overwrites the one in the buffer. */
+ @Nullable WordBatch loads;
+
   /** The thread that made the non-blocking call. */
   @Nullable Thread caller;
 
@@ -100,14 +110,18 @@ final class RdmaOperation {
   boolean isInDoubt() {
     return started
         && switch (kind) {
-          case PUT, STORE -> true;
+          case PUT, STORE, WRITES -> true;
           case ATOMIC -> atomic != AtomicOperation.FETCH;
           case GET -> borrowed != null && Ucp.isRequest(request);
-          case FLUSH, WAKE, PING, KEY, HELLO -> false;
+          case LOADS, FLUSH, WAKE, PING, KEY, HELLO -> false;
         };
   }
 
-  MemorySegment data() {
+  WordBatch batch() {
+ return new WordBatch(buffer.asSlice(0, bytes));
+ }
+
+ MemorySegment data() {
     return borrowed != null ? borrowed : buffer;
   }
 
@@ -118,18 +132,25 @@ final class RdmaOperation {
 
   /** Returns the size of what its request carries after the header. */
   int payloadBytes() {
-    return kind == Kind.PUT || kind == Kind.HELLO ? bytes : 0;
+    return switch (kind) {
+ case PUT, HELLO, WRITES, LOADS -> bytes;
+ default -> 0;
+ };
   }
 
   int replyBytes() {
-    return kind == Kind.GET || kind == Kind.ATOMIC ? bytes : 0;
+    return switch (kind) {
+ case GET, ATOMIC -> bytes;
+ case LOADS -> bytes - Long.BYTES;
+ default -> 0;
+ };
   }
 
   /** Writes the result of a non-blocking call to that call's segment or consumer. */
   void deliver() {
     if (into != null) {
-      MemorySegment.copy(buffer, 0, into, intoOffset, bytes);
-    } else if (result != null) {
+      MemorySegment.copy(buffer, 0, into, intoOffset, replyBytes());
+ } else if (result != null) {
       result.accept(Words.load(buffer, 0, bytes));
     } else if (caller != null && !data().scope().isAlive()) {
       throw new IllegalStateException("the arena of a put's source was closed before the quiet");
@@ -155,7 +176,9 @@ final class RdmaOperation {
         }
       }
       case ATOMIC -> route.startAtomic(atomic, offset, bytes, operand, expected, result);
-      case WAKE -> route.wake(operand == UcpTags.FORCED_WAKE);
+      case WRITES -> route.startWrites(batch());
+ case LOADS -> route.startLoads(requireNonNull(loads), requireNonNull(into));
+ case WAKE -> route.wake(operand == UcpTags.FORCED_WAKE);
       case FLUSH, PING, KEY, HELLO -> {}
     }
   }
@@ -166,6 +189,7 @@ final class RdmaOperation {
     borrowed = null;
  ownsRegistration = false;
     result = null;
+ loads = null;
     caller = null;
     notBefore = 0;
     started = false;

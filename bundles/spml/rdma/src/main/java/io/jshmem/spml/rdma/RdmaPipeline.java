@@ -149,7 +149,7 @@ final class RdmaPipeline {
       operation.notBefore = flushWrites();
       fenced = false;
     }
-    boolean mayBeOneSided = keys != null && (operation.kind != Kind.ATOMIC || engine.worker.hasAtomics);
+    boolean mayBeOneSided = keys != null && engine.worker.cardPerforms(operation.kind);
     if (mayBeOneSided && requireNonNull(keys).beginLookUp(operation)) {
       append(engine.pool.take(Kind.KEY, operation.offset, KeyTable.ENTRY_BYTES));
       operation.notBefore = submitted;

@@ -35,9 +35,8 @@ final class RemoteKeys {
   /** Returns the {@code ucp_rkey_h} for an operation, or 0 if the card cannot perform it. */
   long keyFor(RdmaOperation operation) {
     return switch (operation.kind) {
-      case PUT, STORE, GET, ATOMIC -> keyAt(operation.offset);
       case PING, KEY -> tableKey;
-      case HELLO, FLUSH, WAKE -> 0;
+ default -> keyAt(operation.offset);
     };
   }
 

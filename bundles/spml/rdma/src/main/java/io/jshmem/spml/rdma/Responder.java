@@ -1,5 +1,7 @@
 package io.jshmem.spml.rdma;
 
+import io.jshmem.spi.WordBatch;
+
 import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
@@ -187,6 +189,8 @@ final class Responder {
               bytes,
               Words.atomic(
                   memory, request.atomic, offset, bytes, request.operand, request.expected));
+      case WRITES -> Words.write(memory, request.batch());
+      case LOADS -> Words.read(memory, new WordBatch(MemorySegment.ofArray(buffer.asSlice(0, bytes).toArray(JAVA_BYTE))), buffer);
       case PING, KEY, FLUSH, WAKE -> {}
     }
     if (request.kind == Kind.PUT || request.kind == Kind.STORE || request.kind == Kind.GET) {

@@ -1,5 +1,7 @@
 package io.jshmem.spml.rdma;
 
+import io.jshmem.spi.AtomicOperation;
+
 import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
 import static java.util.Objects.requireNonNull;
@@ -73,9 +75,8 @@ final class UcpEndpoint {
   long start(RdmaOperation operation, long requestTag) {
     long plain = worker.plainParams.address();
     return switch (operation.kind) {
-      case PUT, STORE, GET, PING, KEY, ATOMIC, HELLO -> {
-        boolean needsProcessor = operation.kind == RdmaOperation.Kind.ATOMIC && !worker.hasAtomics;
- long key = keys == null || needsProcessor ? 0 : keys.keyFor(operation);
+      case PUT, STORE, GET, PING, KEY, ATOMIC, WRITES, LOADS, HELLO -> {
+        long key = keys != null && worker.cardPerforms(operation.kind) ? keys.keyFor(operation) : 0;
         operation.oneSided = key != 0;
         yield key != 0 ? transfer(operation, key) : request(operation, requestTag);
       }
@@ -89,7 +90,20 @@ final class UcpEndpoint {
     return send(operation, operation.buffer, operation.replyBytes(), operation.replyTag);
   }
 
-  void destroyKeys() {
+  /** Returns the {@code ucp_atomic_op_t}, or -1 if UCX has no such atomic. */
+ static int opcode(AtomicOperation operation) {
+ return switch (operation) {
+          case FETCH, ADD -> Ucp.UCP_ATOMIC_OP_ADD;
+          case SWAP -> Ucp.UCP_ATOMIC_OP_SWAP;
+          case COMPARE_SWAP -> Ucp.UCP_ATOMIC_OP_CSWAP;
+          case AND -> Ucp.UCP_ATOMIC_OP_AND;
+          case OR -> Ucp.UCP_ATOMIC_OP_OR;
+          case XOR -> Ucp.UCP_ATOMIC_OP_XOR;
+ default -> -1;
+ };
+ }
+
+ void destroyKeys() {
     if (keys != null) {
       keys.destroy();
     }
@@ -128,15 +142,7 @@ final class UcpEndpoint {
 
   /** The buffer's first word gets the old value, and its second has the operand. */
   private long atomic(RdmaOperation operation, long remote, long key) {
-    int opcode =
-        switch (operation.atomic) {
-          case FETCH, ADD -> Ucp.UCP_ATOMIC_OP_ADD;
-          case SWAP -> Ucp.UCP_ATOMIC_OP_SWAP;
-          case COMPARE_SWAP -> Ucp.UCP_ATOMIC_OP_CSWAP;
-          case AND -> Ucp.UCP_ATOMIC_OP_AND;
-          case OR -> Ucp.UCP_ATOMIC_OP_OR;
-          case XOR -> Ucp.UCP_ATOMIC_OP_XOR;
-        };
+    int opcode = opcode(operation.atomic);
     // For a compare-and-swap, UCX takes the new value from where the old one will go.
     Words.store(operation.buffer, 0, operation.bytes, operation.operand);
     Words.store(operation.buffer, Long.BYTES, operation.bytes, opcode == Ucp.UCP_ATOMIC_OP_CSWAP ? operation.expected : operation.operand);

@@ -86,6 +86,15 @@ final class UcpWorker implements AutoCloseable {
     return connection;
   }
 
+  /** Returns whether an operation is one-sided wherever there is a key for it. */
+  boolean cardPerforms(RdmaOperation.Kind kind) {
+    return switch (kind) {
+      case PUT, STORE, GET, PING, KEY -> true;
+      case ATOMIC -> hasAtomics;
+      case WRITES, LOADS, HELLO, FLUSH, WAKE -> false;
+    };
+  }
+
   /** Takes in messages and completes requests. Returns whether there was anything to do. */
   boolean progress() {
     return ucp.workerProgress(handle) != 0;

@@ -1,5 +1,8 @@
 package io.jshmem.spml.tcp;
 
+import io.jshmem.spi.WordBatch;
+import static java.util.Objects.requireNonNull;
+
 import io.jshmem.ShmemException;
 import io.jshmem.spi.Endpoint;
 import io.jshmem.spi.support.NetworkEndpoint;
@@ -86,6 +89,13 @@ final class FailoverReplay {
             buffer.longAt(at + Frame.EXPECTED),
             null);
       }
+      case Frame.WRITES -> {
+        WordBatch batch = batchAt(at);
+        if (batch.operation() != null) {
+          requireAtomics();
+        }
+        next.startWrites(batch);
+      }
       default -> next.wake(Frame.width(head) != 0);
     }
   }
@@ -106,13 +116,19 @@ final class FailoverReplay {
               Frame.width(head),
               buffer.longAt(at + Frame.OPERAND),
               buffer.longAt(at + Frame.EXPECTED)));
-    } else if (request.into != null && !request.blocking) {
+    } else if (Frame.kind(head) == Frame.LOADS) {
+ next.startLoads(batchAt(at), requireNonNull(request.into));
+ } else if (request.into != null && !request.blocking) {
       NetworkEndpoint.repeatGet(
           next, offset, request.into.asSlice(request.intoOffset, request.length));
     }
   }
 
-  private void requireAtomics() {
+  private WordBatch batchAt(long at) {
+ return new WordBatch(buffer.copyOf(at + Frame.HEADER_BYTES, Frame.length(buffer.longAt(at))));
+ }
+
+ private void requireAtomics() {
     if (!next.hasAtomics()) {
       throw new ShmemException("one is an atomic, and the new route has none; set atomic=basic");
     }

@@ -1,5 +1,7 @@
 package io.jshmem.spml.tcp;
 
+import io.jshmem.spi.WordBatch;
+
 import io.jshmem.spi.AtomicOperation;
 import java.net.ProtocolException;
 
@@ -34,11 +36,17 @@ final class Frame {
   /** Wakes the target. The width holds the argument {@code force}, as 0 or 1. */
   static final int WAKE = 4;
 
+ /** Its body is a {@link WordBatch} of stores or atomics. */
+ static final int WRITES = 5;
+
   // These kinds get a response, which also acknowledges every earlier frame.
-  static final int GET = 5;
-  static final int LOAD = 6;
-  static final int FETCH = 7;
-  static final int SYNC = 8;
+  static final int GET = 6;
+  static final int LOAD = 7;
+  static final int FETCH = 8;
+  static final int SYNC = 9;
+
+ /** Its body is a {@link WordBatch} of loads. */
+ static final int LOADS = 10;
 
   private static final AtomicOperation[] OPERATIONS = AtomicOperation.values();
 
@@ -98,7 +106,7 @@ final class Frame {
   /** Returns the size of the whole frame. */
   static int bytes(long head) {
     return switch (kind(head)) {
-      case PUT -> HEADER_BYTES + ((length(head) + 7) & -8);
+      case PUT, WRITES, LOADS -> HEADER_BYTES + ((length(head) + 7) & -8);
       case STORE -> OPERAND + Long.BYTES;
       case UPDATE, FETCH -> EXPECTED + Long.BYTES;
       default -> HEADER_BYTES;
@@ -125,7 +133,8 @@ final class Frame {
                   && hasOperation(head)
                   && slot(head) < SessionState.SLOTS
                   && offset <= regionBytes - width;
-          case WAKE, SYNC -> true;
+          case WRITES, LOADS -> length >= 0 && length <= WordBatch.MAX_BYTES;
+ case WAKE, SYNC -> true;
           default -> false;
         };
     if (!valid || offset < 0) {

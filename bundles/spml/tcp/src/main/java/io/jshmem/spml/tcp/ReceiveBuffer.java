@@ -66,7 +66,11 @@ final class ReceiveBuffer {
     MemorySegment.copy(view, start + index, into, offset, bytes);
   }
 
-  byte[] take(int count) {
+  MemorySegment slice(int index, int bytes) {
+ return view.asSlice(start + (long) index, bytes);
+ }
+
+ byte[] take(int count) {
     byte[] bytes = new byte[count];
     buffer.get(start, bytes);
     skip(count);

@@ -55,6 +55,14 @@ final class ResponseBuffer {
     buffer.put(payload);
   }
 
+  /** Adds a response, and returns its body for the caller to fill. */
+  MemorySegment respondWith(long sequence, int bytes) {
+    header(bytes, sequence);
+    MemorySegment body = MemorySegment.ofBuffer(reserve(bytes)).asSlice(0, bytes);
+    buffer.position(buffer.position() + bytes);
+    return body;
+  }
+
   void announceClose(long applied) {
     header(Response.CLOSING, applied);
   }

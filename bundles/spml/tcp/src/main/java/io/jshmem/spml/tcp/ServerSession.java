@@ -1,5 +1,7 @@
 package io.jshmem.spml.tcp;
 
+import io.jshmem.spi.WordBatch;
+
 import io.jshmem.spi.Region;
 import io.jshmem.spi.support.Words;
 import java.io.IOException;
@@ -116,7 +118,7 @@ final class ServerSession {
         applied = sequence;
       }
       if (hasResponse) {
-        respond(head, offset, sequence, out);
+        respond(head, offset, sequence, in, out);
       }
       in.skip(bytes);
     }
@@ -124,7 +126,7 @@ final class ServerSession {
   }
 
   /** Does the part of a frame that a retransmission must not repeat. */
-  private void write(long head, long offset, ReceiveBuffer in) {
+  private void write(long head, long offset, ReceiveBuffer in) throws ProtocolException {
     switch (Frame.kind(head)) {
       case Frame.PUT -> {
         // A fence sends nothing, so every write is ordered after the one before.
@@ -134,7 +136,8 @@ final class ServerSession {
       case Frame.STORE -> Words.store(memory, offset, Frame.width(head), in.longAt(Frame.OPERAND));
       case Frame.UPDATE -> atomic(head, offset, in);
       case Frame.FETCH -> state.keepResult(Frame.slot(head), atomic(head, offset, in));
-      case Frame.WAKE -> {
+      case Frame.WRITES -> Words.write(memory, batch(head, in));
+ case Frame.WAKE -> {
         wakes = true;
         forcesWake |= Frame.width(head) != 0;
       }
@@ -147,7 +150,7 @@ final class ServerSession {
    * issued after it. That is allowed: the read was not complete then, and a fence orders only
    * writes.
    */
-  private void respond(long head, long offset, long sequence, ResponseBuffer out)
+  private void respond(long head, long offset, long sequence, ReceiveBuffer in, ResponseBuffer out)
       throws IOException {
     // An acknowledgement promises that all PEs see the writes, and a read must not pass them.
     VarHandle.fullFence();
@@ -155,8 +158,20 @@ final class ServerSession {
       case Frame.GET -> out.respond(sequence, memory.asSlice(offset, Frame.length(head)));
       case Frame.LOAD -> out.respond(sequence, Words.load(memory, offset, Frame.width(head)));
       case Frame.FETCH -> out.respond(sequence, state.result(Frame.slot(head)));
+      case Frame.LOADS -> {
+        WordBatch batch = batch(head, in);
+        Words.read(memory, batch, out.respondWith(sequence, batch.count() * Long.BYTES));
+      }
       default -> out.respond(sequence);
     }
+  }
+
+  private WordBatch batch(long head, ReceiveBuffer in) throws ProtocolException {
+    WordBatch batch = new WordBatch(in.slice(Frame.HEADER_BYTES, Frame.length(head)));
+    if (!batch.fits(memory.byteSize()) || batch.isLoads() != (Frame.kind(head) == Frame.LOADS)) {
+      throw new ProtocolException("a batch of words is malformed, or outside the region");
+    }
+    return batch;
   }
 
   private long atomic(long head, long offset, ReceiveBuffer in) {

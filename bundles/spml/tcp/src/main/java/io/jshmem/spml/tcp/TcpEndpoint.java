@@ -1,5 +1,7 @@
 package io.jshmem.spml.tcp;
 
+import io.jshmem.spi.WordBatch;
+
 import static java.util.Objects.requireNonNull;
 
 import io.jshmem.ShmemException;
@@ -171,6 +173,28 @@ final class TcpEndpoint extends NetworkEndpoint {
       frames.addRequest(head, offset, PendingRequest.word(result));
     }
     sendSoon(frames);
+  }
+
+  @Override
+  public void startWrites(WordBatch batch) {
+    long head = Frame.head(Frame.WRITES, 0, 0, 0, (int) batch.bytes().byteSize());
+    try (var _ = lock.acquire()) {
+      RetransmitQueue frames = roomFor(head);
+      frames.buffer.setPayload(batch.bytes(), 0, Frame.length(head));
+      frames.add(head, 0);
+      sendSoon(frames);
+    }
+  }
+
+  @Override
+  public void startLoads(WordBatch batch, MemorySegment into) {
+    long head = Frame.head(Frame.LOADS, 0, 0, 0, (int) batch.bytes().byteSize());
+    try (var _ = lock.acquire()) {
+      RetransmitQueue frames = roomFor(head);
+      frames.buffer.setPayload(batch.bytes(), 0, Frame.length(head));
+      frames.addRequest(head, 0, PendingRequest.bytes(into, 0, batch.count() * Long.BYTES, false));
+      sendSoon(frames);
+    }
   }
 
   /** Sends nothing, because the target applies the frames in order anyway. */
