@@ -21,7 +21,7 @@ import java.util.stream.Collectors;
 record JvmThreads(boolean hasActive, List<Long> waiting, long fingerprint) {
   private static final Pattern OF_THE_JVM =
       Pattern.compile(
-          "Reference Handler|Finalizer|Signal Dispatcher|Notification Thread|Attach Listener|DestroyJavaVM|(Common-Cleaner|Cleaner-\\d+)|VirtualThread-unblocker|JFR .*");
+          "Reference Handler|Finalizer|Signal Dispatcher|Notification Thread|Attach Listener|DestroyJavaVM|(Common-Cleaner|Cleaner-\\d+)|VirtualThread-unblocker|JFR .*|SCR Component (Actor|Registry)");
 
   /** The threads of jshmem that work for the program. */
   private static final Pattern FOR_THE_PROGRAM = Pattern.compile("jshmem-(helper|listeners).*");

@@ -1,5 +1,7 @@
 package io.jshmem.management;
 
+import java.util.Set;
+
 import io.jshmem.control.driver.RegionChannel;
 import io.jshmem.control.driver.SerialWorker;
 import io.jshmem.runtime.pe.Presence;
@@ -31,7 +33,8 @@ final class WaitRequests {
   private final Map<Integer, Long> incoming = new HashMap<>();
 
   private final Map<Integer, PeWaits> answers = new ConcurrentHashMap<>();
-  private volatile long number;
+  private final Set<Integer> undelivered = ConcurrentHashMap.newKeySet();
+ private volatile long number;
   private volatile boolean closed;
 
   /** The last argument wakes the control thread. */
@@ -51,8 +54,11 @@ final class WaitRequests {
       answers.clear();
     }
     // Requests to a paused PE must not pile up.
-    List<Integer> asked = pes.stream().filter(pe -> !presence.hasLeft(pe) && presence.isListening(pe) && !channel.hasBacklog(pe)).toList();
-    asked.forEach(pe -> send(pe, RegionChannel.Topic.WAITS_REQUEST, new Encoder().putLong(request)));
+    List<Integer> asked = pes.stream().filter(pe -> !presence.hasLeft(pe) && presence.isListening(pe) && !undelivered.contains(pe)).toList();
+    for (int pe : asked) {
+      undelivered.add(pe);
+      var _ = channel.send(pe, RegionChannel.Topic.WAITS_REQUEST, new Encoder().putLong(request).toBytes()).whenComplete((_, _) -> undelivered.remove(pe));
+    }
     for (Deadline deadline = Deadline.after(LONGEST_ANSWER); answers.size() < asked.size() && !deadline.hasExpired() && !closed; ) {
       wake.run();
       LockSupport.parkNanos(POLL_NANOS);
@@ -87,11 +93,12 @@ final class WaitRequests {
 
   private void answer(Map<Integer, Long> requests) {
     PeWaits waits = own.get();
-    requests.forEach((pe, request) -> send(pe, RegionChannel.Topic.WAITS, waits.write(new Encoder().putLong(request))));
+    // A failure can be ignored, because a PE that does not answer is in no deadlock.
+    requests.forEach(
+        (pe, request) -> {
+          var _ = channel.send(pe, RegionChannel.Topic.WAITS, waits.write(new Encoder().putLong(request)).toBytes());
+        });
   }
 
-  /** A failure can be ignored, because a PE that does not answer is in no deadlock. */
-  private void send(int pe, RegionChannel.Topic topic, Encoder message) {
-    var _ = channel.send(pe, topic, message.toBytes());
-  }
+
 }

@@ -1,5 +1,10 @@
 package io.jshmem.launcher.embed;
 
+import java.util.HashMap;
+import java.util.Optional;
+import java.util.SortedMap;
+import java.util.TreeMap;
+
 import static java.util.Objects.requireNonNull;
 
 import io.jshmem.Shmem;
@@ -80,7 +85,14 @@ public final class EmbeddedFelix {
 
   /** Returns a framework that has not started, and will keep its files in this folder. */
   public static Framework create(Path storage) {
-    return new Felix(properties(storage));
+    Map<String, String> properties = new HashMap<>(properties(storage));
+    BundleCache.ofThisJvm()
+        .ifPresent(
+            cache -> {
+              properties.put("org.osgi.framework.bootdelegation", cache.packages());
+              properties.put("org.osgi.framework.bundle.parent", "framework");
+            });
+    return new Felix(properties);
   }
 
   private static Engine start() throws IOException, BundleException {
@@ -142,20 +154,34 @@ public final class EmbeddedFelix {
   }
 
   private static List<Bundle> install(BundleContext context) throws IOException, BundleException {
-    JarURLConnection self =
-        (JarURLConnection)
-            requireNonNull(EmbeddedFelix.class.getResource("EmbeddedFelix.class")).openConnection();
-    self.setUseCaches(false);
+    Optional<BundleCache> cache = BundleCache.ofThisJvm();
     List<Bundle> bundles = new ArrayList<>();
-    try (JarFile jar = self.getJarFile()) {
-      for (JarEntry entry : Collections.list(jar.entries())) {
-        if (entry.getName().startsWith(BUNDLES) && !entry.isDirectory()) {
-          // The JVM caches a class ahead of time only if it seems to come from a file.
-          bundles.add(context.installBundle("file:/" + entry.getName(), jar.getInputStream(entry)));
-        }
+    try (JarFile jar = launcherJar()) {
+      for (Map.Entry<String, JarEntry> nested : bundlesIn(jar).entrySet()) {
+        bundles.add(
+            cache.isPresent()
+                ? context.installBundle("reference:" + cache.get().bundle(nested.getKey()).toUri())
+                : context.installBundle("file:/" + nested.getValue().getName(), jar.getInputStream(nested.getValue())));
       }
     }
     bundles.sort(Comparator.comparingInt(EmbeddedFelix::startOrder));
+    return bundles;
+  }
+
+  static JarFile launcherJar() throws IOException {
+    JarURLConnection self = (JarURLConnection) requireNonNull(EmbeddedFelix.class.getResource("EmbeddedFelix.class")).openConnection();
+    self.setUseCaches(false);
+    return self.getJarFile();
+  }
+
+  /** Returns the nested bundles by their file names. */
+  static SortedMap<String, JarEntry> bundlesIn(JarFile launcher) {
+    SortedMap<String, JarEntry> bundles = new TreeMap<>();
+    for (JarEntry entry : Collections.list(launcher.entries())) {
+      if (entry.getName().startsWith(BUNDLES) && !entry.isDirectory()) {
+        bundles.put(entry.getName().substring(BUNDLES.length()), entry);
+      }
+    }
     return bundles;
   }
 

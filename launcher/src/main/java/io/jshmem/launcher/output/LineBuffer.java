@@ -1,5 +1,7 @@
 package io.jshmem.launcher.output;
 
+import java.util.Arrays;
+
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.io.ByteArrayOutputStream;
@@ -15,11 +17,18 @@ public final class LineBuffer extends OutputStream {
   private final byte[] tag;
   private final ByteArrayOutputStream pending = new ByteArrayOutputStream();
   private boolean atLineStart = true;
+ private byte[] omitted = {};
 
   /** Creates a buffer that puts the tag, which may be empty, before each line. */
   public LineBuffer(OutputSink target, String tag) {
     this.target = target;
     this.tag = tag.getBytes(UTF_8);
+  }
+
+  /** Makes it drop a line if that comes first, and returns it. */
+  public synchronized LineBuffer omitting(String line) {
+    omitted = line.isEmpty() ? new byte[0] : (new String(tag, UTF_8) + line).getBytes(UTF_8);
+    return this;
   }
 
   /** Returns the tag of a PE's lines. */
@@ -69,7 +78,12 @@ public final class LineBuffer extends OutputStream {
   }
 
   private void passOn() {
-    target.write(this, pending.toByteArray(), pending.size());
+    byte[] bytes = pending.toByteArray();
+    if (omitted.length > 0 && Arrays.equals(bytes, 0, Math.min(bytes.length, omitted.length), omitted, 0, omitted.length)) {
+      bytes = Arrays.copyOfRange(bytes, omitted.length, bytes.length);
+    }
+    omitted = new byte[0];
+    target.write(this, bytes, bytes.length);
     pending.reset();
   }
 }

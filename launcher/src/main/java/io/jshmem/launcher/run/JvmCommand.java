@@ -1,5 +1,8 @@
 package io.jshmem.launcher.run;
 
+import io.jshmem.launcher.embed.BundleCache;
+import java.util.Optional;
+
 import io.jshmem.launcher.pe.PeMain;
 import io.jshmem.launcher.pe.ThreadsMain;
 import java.io.File;
@@ -41,7 +44,7 @@ final class JvmCommand {
 
   /** Returns the command of one PE's process. */
   static List<String> of(
-      LaunchSpec launch, Path folder, int pe, int pesOnHost, String programClassPath) {
+      LaunchSpec launch, Path folder, int pe, int pesOnHost, String programClassPath, List<String> modules) {
     List<String> command = new ArrayList<>();
     command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
     command.add("--enable-native-access=ALL-UNNAMED");
@@ -64,9 +67,12 @@ final class JvmCommand {
             .map(PeJvmOption::jvmOption)
             .toList();
     command.addAll(diagnostics);
-    String cache = System.getProperty("io.jshmem.cache");
-    if (cache != null
-        && diagnostics.isEmpty()
+    command.addAll(modules);
+    Optional<BundleCache> bundles = Caches.ofThisLauncher().map(Caches::bundles);
+    bundles.ifPresent(unpacked -> command.add("-D" + BundleCache.PROPERTY + "=" + unpacked.folder()));
+    String own = ownClassPath() + bundles.map(unpacked -> File.pathSeparator + unpacked.classes()).orElse("");
+    Path cache = Caches.ofThisLauncher().flatMap(Caches::classes).orElse(null);
+    if (cache != null && diagnostics.isEmpty()
         && launch.jvm().common().stream().noneMatch(OWN_CACHE.asPredicate())) {
       // Without the training run's profiles, which know nothing of this program's hot paths.
       command.addAll(
@@ -83,8 +89,7 @@ final class JvmCommand {
     if (launch.threads()) {
       command.addAll(
           List.of(
-              ownClassPath(),
-              ThreadsMain.class.getName(),
+ own, ThreadsMain.class.getName(),
               folder.toString(),
               programClassPath,
               Integer.toString(launch.pes()),
@@ -92,7 +97,7 @@ final class JvmCommand {
     } else {
       command.addAll(
           List.of(
-              ownClassPath() + File.pathSeparator + programClassPath,
+              own + File.pathSeparator + programClassPath,
               PeMain.class.getName(),
               folder.toString(),
               Integer.toString(pe),

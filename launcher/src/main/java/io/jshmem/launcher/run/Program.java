@@ -1,5 +1,7 @@
 package io.jshmem.launcher.run;
 
+import java.time.Instant;
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import io.jshmem.internal.Values;
 import java.io.File;
 import java.io.IOException;
@@ -15,7 +17,9 @@ import java.util.jar.JarFile;
 
 /** What the user asked to run: a source file, a jar or a class. */
 final class Program {
-  private final String name;
+  static final String VECTOR_API = "jdk.incubator.vector";
+
+ private final String name;
   private final Optional<String> classPath;
 
   Program(String name, Optional<String> classPath) {
@@ -45,13 +49,25 @@ final class Program {
 
   /** Compiles what needs it, and returns the classes that may have the main method. */
   List<String> prepare(Path classes, String runtimeClassPath) throws IOException {
-    if (isSource()) {
-      return SourceCompiler.compile(
-          Path.of(name),
-          runtimeClassPath + classPath.map(more -> File.pathSeparator + more).orElse(""),
-          classes);
+    if (!isSource()) {
+      return List.of(isJar() ? mainClassOfJar() : name);
     }
-    return List.of(isJar() ? mainClassOfJar() : name);
+    // Nothing tells whether the user's class path has changed, whose constants javac copies.
+    Optional<CompiledSources> cache = Caches.ofThisLauncher().filter(_ -> classPath.isEmpty()).map(Caches::programs);
+    Optional<List<String>> known = cache.flatMap(programs -> programs.restore(Path.of(name), classes));
+    if (known.isPresent()) {
+      return known.get();
+    }
+    Instant began = Instant.now();
+    String path = runtimeClassPath + classPath.map(more -> File.pathSeparator + more).orElse("");
+    SourceCompiler.Compilation compiled = SourceCompiler.compile(Path.of(name), path, classes, moduleOptions());
+    cache.ifPresent(programs -> programs.keep(Path.of(name), compiled, classes, began));
+    return compiled.mainClasses();
+  }
+
+  /** Returns the options, for the compiler and for the JVM, of a source file that names the Vector API. */
+  List<String> moduleOptions() throws IOException {
+    return isSource() && Files.readString(Path.of(name), ISO_8859_1).contains(VECTOR_API) ? List.of("--add-modules=" + VECTOR_API) : List.of();
   }
 
   private String mainClassOfJar() {

@@ -1,5 +1,9 @@
 package io.jshmem.launcher.run;
 
+import java.util.ArrayList;
+
+import com.sun.source.util.TaskEvent;
+import com.sun.source.util.TaskListener;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
@@ -25,10 +29,12 @@ import javax.tools.ToolProvider;
  * java} would.
  */
 final class SourceCompiler {
-  private SourceCompiler() {}
+  /** The names of the file's top-level classes, and the files that were read, that one first. */
+ record Compilation(List<String> mainClasses, List<Path> sources) {}
 
-  /** Returns the names of the file's top-level classes. */
-  static List<String> compile(Path file, String classPath, Path classes) throws IOException {
+ private SourceCompiler() {}
+
+  static Compilation compile(Path file, String classPath, Path classes, List<String> moreOptions) throws IOException {
     JavaCompiler compiler = ToolProvider.getSystemJavaCompiler();
     if (compiler == null) {
       throw new LaunchException(
@@ -50,15 +56,29 @@ final class SourceCompiler {
       files.setLocationFromPaths(StandardLocation.SOURCE_PATH, List.of(sourceRoot(file, prefix)));
       String out = classes.toString();
       List<String> options =
-          List.of("-proc:none", "-g", "-nowarn", "-Xprefer:source", "-d", out, "-cp", classPath);
-      if (!compiler.getTask(errors, files, null, options, null, sources).call()) {
+          new ArrayList<>(List.of("-proc:none", "-g", "-nowarn", "-Xprefer:source", "-d", out, "-cp", classPath));
+      // Each concatenation would otherwise cost every PE milliseconds at its first use.
+      options.add("-XDstringConcat=inline");
+      options.addAll(moreOptions);
+      JavacTask task = (JavacTask) compiler.getTask(errors, files, null, options, null, sources);
+      List<Path> read = new ArrayList<>();
+      task.addTaskListener(
+          new TaskListener() {
+            @Override
+            public void started(TaskEvent event) {
+              if (event.getKind() == TaskEvent.Kind.PARSE) {
+                read.add(read.isEmpty() ? file.toAbsolutePath() : Path.of(event.getSourceFile().toUri()));
+              }
+            }
+          });
+      if (!task.call()) {
         throw new CompileException(
             file + " does not compile:\n" + errors.toString().stripTrailing());
       }
-      return unit.getTypeDecls().stream()
+      return new Compilation(unit.getTypeDecls().stream()
           .filter(ClassTree.class::isInstance)
           .map(type -> prefix + ((ClassTree) type).getSimpleName())
-          .toList();
+ .toList(), read);
     }
   }
 

@@ -1,5 +1,7 @@
 package io.jshmem.replicated.local;
 
+import java.util.concurrent.TimeUnit;
+
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
 
 import io.jshmem.replicated.ObjectTable;
@@ -37,7 +39,7 @@ final class QueueSignals implements ObjectTable.Listener {
     this.members = members;
     this.regions = regions;
     this.own = regions.memory();
-    this.longestWait = pe.job().get(Parameters.WARN_AFTER).dividedBy(2);
+    this.longestWait = Duration.ofNanos(TimeUnit.NANOSECONDS.convert(pe.job().get(Parameters.WARN_AFTER)) / 2);
   }
 
   long count(long id) {

@@ -1,5 +1,7 @@
 package io.jshmem.spml.tcp;
 
+import java.util.concurrent.TimeUnit;
+
 import io.jshmem.spi.Region;
 import io.jshmem.spi.support.Backoff;
 import io.jshmem.spi.support.ProgressLock;
@@ -116,7 +118,7 @@ final class Reactor {
   }
 
   static long ticks(Duration time) {
-    return Math.max(2, time.dividedBy(TICK));
+    return Math.max(2, TimeUnit.NANOSECONDS.convert(time) / TICK_NANOS);
   }
 
   /** Returns whether the calling thread may use the sockets. Needs no lock. */

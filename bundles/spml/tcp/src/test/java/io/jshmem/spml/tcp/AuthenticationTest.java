@@ -132,9 +132,9 @@ final class AuthenticationTest {
       for (int sequence = 1; sequence < 10; sequence++) {
         long head =
             Frame.head(
-                random.nextInt(10),
+                random.nextInt(12),
                 random.nextInt(4) == 0 ? random.nextInt(256) : 8,
-                random.nextInt(9),
+                random.nextInt(18),
                 random.nextInt(80),
                 lengths[random.nextInt(lengths.length)]);
         int end = frames.position() + Math.clamp(Frame.bytes(head), Frame.HEADER_BYTES, 200);

@@ -116,14 +116,16 @@ final class SessionTest {
     "1, 0, -8, 8",
     "1, 0, 2147483647, 0",
     "1, 0, 8, 9223372036854775800",
-    "5, 0, 4097, 0",
+    "6, 0, 4097, 0",
+    "5, 0, 65544, 0",
+    "10, 0, -8, 0",
     "2, 8, 0, 4096",
     "2, 8, 0, 4",
     "2, 3, 0, 0",
-    "6, 16, 0, 0",
+    "7, 16, 0, 0",
     "3, 2, 0, 0",
     "0, 0, 0, 0",
-    "9, 0, 0, 0"
+    "11, 0, 0, 0"
   })
   void aBadHeaderIsRefusedWithoutWaitingForItsBody(int kind, int width, int length, long offset) {
     byte[] header = words(Frame.head(kind, width, 0, 0, length), 1, offset);

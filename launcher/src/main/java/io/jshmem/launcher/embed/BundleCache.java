@@ -1,0 +1,86 @@
+package io.jshmem.launcher.embed;
+
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Collections;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.jar.JarFile;
+import java.util.regex.Pattern;
+import java.util.zip.ZipEntry;
+import java.util.zip.ZipOutputStream;
+
+import java.util.jar.JarEntry;
+
+/**
+ * A folder with the launcher's bundles unpacked, from which a PE starts faster. Felix reads them in
+ * place. The classes of most are also in one jar on the PE's class path, to which their bundles
+ * delegate: only there does the JVM cache classes ahead of time with their lambdas, and linked.
+ */
+public record BundleCache(Path folder) {
+  /** The system property with the folder, in a JVM that has {@link #classes} on its class path. */
+  public static final String PROPERTY = "io.jshmem.bundles";
+
+  /** These need libraries that a program must not see, and so keep their classes to themselves. */
+  private static final Pattern SEPARATE = Pattern.compile("org\\..*|.*-(raft|tcp|hazelcast|chronicle)\\.jar");
+
+  /** Writes the cache to a folder. */
+  public static void main(String[] args) throws IOException {
+    new BundleCache(Path.of(args[0])).write();
+  }
+
+  static Optional<BundleCache> ofThisJvm() {
+    return Optional.ofNullable(System.getProperty(PROPERTY)).map(Path::of).map(BundleCache::new);
+  }
+
+  public Path classes() {
+    return folder.resolve("classes.jar");
+  }
+
+  /** Returns the packages of {@link #classes}, separated by commas. */
+  String packages() {
+    try {
+      return Files.readString(folder.resolve("packages"));
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  Path bundle(String name) {
+    return folder.resolve(name);
+  }
+
+  private void write() throws IOException {
+    // A running job goes on with the files that it has open, so none is overwritten.
+    Folders.delete(folder);
+    Files.createDirectories(folder);
+    Set<String> packages = new TreeSet<>();
+    try (JarFile launcher = EmbeddedFelix.launcherJar();
+        ZipOutputStream classes = new ZipOutputStream(Files.newOutputStream(classes()))) {
+      for (Map.Entry<String, JarEntry> nested : EmbeddedFelix.bundlesIn(launcher).entrySet()) {
+        Files.copy(launcher.getInputStream(nested.getValue()), bundle(nested.getKey()));
+        if (!SEPARATE.matcher(nested.getKey()).matches()) {
+          copyClasses(bundle(nested.getKey()), classes, packages);
+        }
+      }
+    }
+    Files.writeString(folder.resolve("packages"), String.join(",", packages));
+  }
+
+  private static void copyClasses(Path bundle, ZipOutputStream into, Set<String> packages) throws IOException {
+    try (JarFile jar = new JarFile(bundle.toFile())) {
+      for (JarEntry entry : Collections.list(jar.entries())) {
+        String name = entry.getName();
+        if (name.endsWith(".class") && name.contains("/")) {
+          into.putNextEntry(new ZipEntry(name));
+          jar.getInputStream(entry).transferTo(into);
+          packages.add(name.substring(0, name.lastIndexOf('/')).replace('/', '.'));
+        }
+      }
+    }
+  }
+}
