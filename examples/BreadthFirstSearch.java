@@ -7,7 +7,9 @@ import java.util.Arrays;
 import java.util.BitSet;
 import java.util.Locale;
 
-/** Finds each vertex's distance from vertex 0: jshmem run -n 4 BreadthFirstSearch.java [EDGES.txt] */
+/**
+ * Finds each vertex's distance from vertex 0: jshmem run -n 4 BreadthFirstSearch.java [EDGES.txt]
+ */
 public final class BreadthFirstSearch {
   private static final int UNREACHED = Integer.MAX_VALUE;
 
@@ -24,7 +26,8 @@ public final class BreadthFirstSearch {
       long start = System.nanoTime();
       BitSet told = new BitSet();
       int level = 0;
-      while (shmem.world().reduce(Reduction.SUM, visit(level, targets, distances, told, shmem)) > 0) {
+      while (shmem.world().reduce(Reduction.SUM, visit(level, targets, distances, told, shmem))
+          > 0) {
         level++;
       }
       double seconds = (double) (System.nanoTime() - start) / 1e9;
@@ -42,7 +45,8 @@ public final class BreadthFirstSearch {
   }
 
   /** Follows the edges of this PE's vertices at one level, and returns how many those are. */
-  private static long visit(int level, int[][] targets, SymmetricInts distances, BitSet told, Shmem shmem) {
+  private static long visit(
+      int level, int[][] targets, SymmetricInts distances, BitSet told, Shmem shmem) {
     LocalInts own = distances.local();
     int pes = shmem.nPes();
     long visited = 0;

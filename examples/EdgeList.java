@@ -39,7 +39,9 @@ final class EdgeList {
     return ends[2 * edge + 1];
   }
 
-  /** Returns the targets of each vertex that a PE owns. Vertex v is number v / pes of PE v % pes. */
+  /**
+   * Returns the targets of each vertex that a PE owns. Vertex v is number v / pes of PE v % pes.
+   */
   int[][] targetsOwnedBy(int pe, int pes) {
     int[] degrees = new int[Math.ceilDiv(vertices, pes)];
     int[] owned = IntStream.range(0, edges).filter(edge -> from(edge) % pes == pe).toArray();
@@ -56,6 +58,8 @@ final class EdgeList {
     if (!text.matches("(\\d{1,9}[\\s,]+\\d{1,9})?")) {
       throw new IllegalArgumentException("expected two vertex numbers, not '" + text + "'");
     }
-    return text.isEmpty() ? IntStream.empty() : Stream.of(text.split("[\\s,]+")).mapToInt(Integer::parseInt);
+    return text.isEmpty()
+        ? IntStream.empty()
+        : Stream.of(text.split("[\\s,]+")).mapToInt(Integer::parseInt);
   }
 }

@@ -7,16 +7,14 @@ import java.awt.Color;
 import java.awt.image.BufferedImage;
 import java.io.File;
 import java.io.IOException;
-import java.lang.foreign.MemorySegment;
 import java.util.Arrays;
 import java.util.Locale;
 import java.util.function.ObjIntConsumer;
 import javax.imageio.ImageIO;
 
 /**
- * Heat spreading over a plate, whose rows are shared among the PEs. Neighbours put their edge
- * rows with a signal, so no step needs a barrier: jshmem run -n 4 Heat.java [FILE.png [SIZE
- * [STEPS]]]
+ * Heat spreading over a plate, whose rows are shared among the PEs. Neighbours put their edge rows
+ * with a signal, so no step needs a barrier: jshmem run -n 4 Heat.java [FILE.png [SIZE [STEPS]]]
  */
 public final class Heat {
   private Heat() {}
@@ -57,10 +55,10 @@ public final class Heat {
           long rows = step % 2 * 2L;
           for (int side = 0; side < 2; side++) {
             if (neighbours[side] >= 0 && neighbours[side] < shmem.nPes()) {
-              MemorySegment edge = MemorySegment.ofArray(grid).asSlice(8L * edges[side], 8L * size);
+              long at = (rows + 1 - side) * size;
               halos
                   .at(neighbours[side])
-                  .putSignal((rows + 1 - side) * size, edge, arrived, 1 - side, Signal.ADD, 1);
+                  .putSignal(at, grid, edges[side], size, arrived, 1 - side, Signal.ADD, 1);
             }
           }
           for (int side = 0; side < 2; side++) {

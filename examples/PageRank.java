@@ -17,9 +17,15 @@ public final class PageRank {
     try (Shmem shmem = Shmem.init()) {
       int me = shmem.myPe();
       int pes = shmem.nPes();
-      double[] ranks = rank(graph, me, pes, (shares, own) -> shmem.world().reduceScatter(Reduction.SUM, shares, own));
+      double[] ranks =
+          rank(
+              graph,
+              me,
+              pes,
+              (shares, own) -> shmem.world().reduceScatter(Reduction.SUM, shares, own));
 
-      double[] expected = rank(graph, 0, 1, (shares, own) -> System.arraycopy(shares, 0, own, 0, own.length));
+      double[] expected =
+          rank(graph, 0, 1, (shares, own) -> System.arraycopy(shares, 0, own, 0, own.length));
       double[] best = {0};
       long[] vertexOfBest = {0};
       for (int vertex = me; vertex < graph.vertices; vertex += pes) {
@@ -33,13 +39,17 @@ public final class PageRank {
       }
       shmem.world().reduceWithLocation(Reduction.MAX, best, vertexOfBest);
       if (me == 0) {
-        System.out.printf(Locale.ROOT, "pagerank ok: vertex %d leads with %.4g%n", vertexOfBest[0], best[0]);
+        System.out.printf(
+            Locale.ROOT, "pagerank ok: vertex %d leads with %.4g%n", vertexOfBest[0], best[0]);
       }
     }
   }
 
-  /** Returns the ranks of a PE's vertices. The exchange sums all PEs' shares, and gives it its own. */
-  private static double[] rank(EdgeList graph, int me, int pes, BiConsumer<double[], double[]> exchange) {
+  /**
+   * Returns the ranks of a PE's vertices. The exchange sums all PEs' shares, and gives it its own.
+   */
+  private static double[] rank(
+      EdgeList graph, int me, int pes, BiConsumer<double[], double[]> exchange) {
     int[][] targets = graph.targetsOwnedBy(me, pes);
     double[] ranks = new double[targets.length];
     double[] shares = new double[pes * targets.length];
@@ -48,7 +58,8 @@ public final class PageRank {
       Arrays.fill(shares, 0);
       for (int vertex = 0; vertex < targets.length; vertex++) {
         for (int target : targets[vertex]) {
-          shares[target % pes * targets.length + target / pes] += ranks[vertex] / targets[vertex].length;
+          shares[target % pes * targets.length + target / pes] +=
+              ranks[vertex] / targets[vertex].length;
         }
       }
       exchange.accept(shares, ranks);

@@ -10,8 +10,8 @@ import org.jspecify.annotations.Nullable;
 import org.osgi.annotation.versioning.ProviderType;
 
 /**
- * A send, a receive or a collective that has been started. It makes progress whether or not a thread waits for
- * it. Thread-safe.
+ * A send, a receive or a collective that has been started. It makes progress whether or not a
+ * thread waits for it. Thread-safe.
  *
  * <p>Waiting for a request that failed throws its failure, and for one that was cancelled a {@link
  * java.util.concurrent.CancellationException}. An interrupt ends a wait with a {@link

@@ -1,9 +1,8 @@
 package io.jshmem.internal;
 
-import java.util.List;
-
 import io.jshmem.Shmem;
 import io.jshmem.ShmemProvider;
+import java.util.List;
 import java.util.Optional;
 
 /**
@@ -41,10 +40,12 @@ public interface Engine {
      */
     void leave();
 
-    /** Returns a line for each of its waiting threads, or none outside a job. Blocks only briefly. */
- List<String> describeWaits();
+    /**
+     * Returns a line for each of its waiting threads, or none outside a job. Blocks only briefly.
+     */
+    List<String> describeWaits();
 
- /** Joins, and returns a handle whose {@code close} does nothing, for a container to inject. */
+    /** Joins, and returns a handle whose {@code close} does nothing, for a container to inject. */
     Shmem initForContainer();
 
     /** Leaves the job, and stops serving this PE's memory without waiting for the others. */

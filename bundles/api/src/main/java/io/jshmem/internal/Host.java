@@ -53,11 +53,11 @@ public interface Host {
   default void expelled() {}
 
   /** Called with the report of a certain deadlock. It may end the job. */
- default void deadlocked(String report) {
- log(System.Logger.Level.ERROR, report);
- }
+  default void deadlocked(String report) {
+    log(System.Logger.Level.ERROR, report);
+  }
 
- /** Registers a file that is about to be created, and must be deleted if the process is killed. */
+  /** Registers a file that is about to be created, and must be deleted if the process is killed. */
   default void temporary(Path file) {}
 
   /** Ends the job with this status if it may, and otherwise returns. */

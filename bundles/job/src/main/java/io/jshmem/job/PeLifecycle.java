@@ -1,9 +1,5 @@
 package io.jshmem.job;
 
-import io.jshmem.runtime.wait.WaitEngine;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.TimeUnit;
-
 import static java.util.Objects.requireNonNull;
 
 import io.jshmem.PeBody;
@@ -13,10 +9,13 @@ import io.jshmem.internal.Engine;
 import io.jshmem.internal.Host;
 import io.jshmem.management.AdminCommands;
 import io.jshmem.runtime.util.Threads;
+import io.jshmem.runtime.wait.WaitEngine;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -76,11 +75,17 @@ public final class PeLifecycle implements Engine.HostedPe {
     WaitEngine waits = pe.data.waits();
     // Describing a wait may read other PEs' memory, and they may be paused or dying.
     List<WaitEngine.WaitInfo> infos =
-        CompletableFuture.supplyAsync(waits::describeWaits, task -> Threads.named("jshmem-describe").start(task))
-            .completeOnTimeout(waits.describeWaits("something that involves a PE which does not answer"), 300, TimeUnit.MILLISECONDS)
+        CompletableFuture.supplyAsync(
+                waits::describeWaits, task -> Threads.named("jshmem-describe").start(task))
+            .completeOnTimeout(
+                waits.describeWaits("something that involves a PE which does not answer"),
+                300,
+                TimeUnit.MILLISECONDS)
             .join();
     String who = "PE " + pe.data.job().pe();
-    return infos.isEmpty() ? List.of(who + " is in no wait of jshmem") : infos.stream().map(info -> who + " " + info.sentence()).toList();
+    return infos.isEmpty()
+        ? List.of(who + " is in no wait of jshmem")
+        : infos.stream().map(info -> who + " " + info.sentence()).toList();
   }
 
   boolean isWaiting() {

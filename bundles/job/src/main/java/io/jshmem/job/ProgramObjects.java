@@ -61,12 +61,14 @@ final class ProgramObjects {
         teams.predefined(
             new TeamMembers(data.members().pes(), "the world team"),
             UntypedTeam.Kind.WORLD,
-            data.layout().worldTeam(), data.layout().spareBytes());
+            data.layout().worldTeam(),
+            data.layout().spareBytes());
     sameHost =
         teams.predefined(
             new TeamMembers(data.regions().sameHostPes(), "the same-host team"),
             UntypedTeam.Kind.SAME_HOST,
-            data.layout().sameHostTeam(), 0);
+            data.layout().sameHostTeam(),
+            0);
     defaultContext = world.newContext();
     membership =
         new JobMembership(

@@ -1,10 +1,5 @@
 package io.jshmem.job;
 
-import io.jshmem.spi.support.Backoff;
-import java.util.concurrent.atomic.AtomicBoolean;
-import java.util.stream.Collectors;
-import java.util.stream.IntStream;
-
 import static java.util.Objects.requireNonNull;
 
 import io.jshmem.PeBody;
@@ -17,6 +12,7 @@ import io.jshmem.control.swap.ComponentContainer;
 import io.jshmem.internal.Engine;
 import io.jshmem.internal.Host;
 import io.jshmem.runtime.util.Threads;
+import io.jshmem.spi.support.Backoff;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -27,7 +23,10 @@ import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.ThreadLocalRandom;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Supplier;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -64,7 +63,7 @@ final class ThreadJob {
   private final List<Thread> threads = new ArrayList<>();
   private final CompletableFuture<Boolean> over = new CompletableFuture<>();
   private final AtomicBoolean explained = new AtomicBoolean();
- private int running;
+  private int running;
   private @Nullable Throwable failure;
   private boolean decided;
   private volatile boolean survivesFailures;
@@ -117,8 +116,8 @@ final class ThreadJob {
         body.run(lifecycle.init());
       } catch (Throwable thrown) {
         recordFailure(thrown);
- explain(pe, thrown);
- if (survivesFailures) {
+        explain(pe, thrown);
+        if (survivesFailures) {
           lifecycle.leaveAtOnce();
         } else {
           fail(pe, thrown);
@@ -139,12 +138,20 @@ final class ThreadJob {
   }
 
   private String waitsOfAllBut(int failed) {
-    List<PeLifecycle> others = IntStream.range(0, lifecycles.size()).filter(pe -> pe != failed).mapToObj(lifecycles::get).toList();
+    List<PeLifecycle> others =
+        IntStream.range(0, lifecycles.size())
+            .filter(pe -> pe != failed)
+            .mapToObj(lifecycles::get)
+            .toList();
     for (long start = System.nanoTime();
-        System.nanoTime() - start < SETTLING.toNanos() && !others.stream().allMatch(other -> other.isWaiting() || !other.isInitialized()); ) {
+        System.nanoTime() - start < SETTLING.toNanos()
+            && !others.stream().allMatch(other -> other.isWaiting() || !other.isInitialized()); ) {
       Backoff.park(1_000_000);
     }
-    return others.stream().flatMap(other -> other.describeWaits().stream()).map(line -> "\n  " + line).collect(Collectors.joining());
+    return others.stream()
+        .flatMap(other -> other.describeWaits().stream())
+        .map(line -> "\n  " + line)
+        .collect(Collectors.joining());
   }
 
   private synchronized void recordFailure(Throwable thrown) {
@@ -175,7 +182,10 @@ final class ThreadJob {
     try {
       over.get();
     } catch (InterruptedException | ExecutionException e) {
-      fail(0, new WaitInterruptedException("interrupted while the PEs' threads ran" + waitsOfAllBut(-1)));
+      fail(
+          0,
+          new WaitInterruptedException(
+              "interrupted while the PEs' threads ran" + waitsOfAllBut(-1)));
       Thread.currentThread().interrupt();
     }
     joinAll(GRACE);

@@ -1,5 +1,7 @@
 package io.jshmem.management;
 
+import static java.util.Objects.requireNonNull;
+
 import io.jshmem.control.driver.SerialWorker;
 import io.jshmem.runtime.config.ConfiguredJob;
 import io.jshmem.runtime.pe.Presence;
@@ -18,7 +20,6 @@ import java.util.concurrent.TimeUnit;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
-import static java.util.Objects.requireNonNull;
 
 /**
  * Looks for a deadlock once a wait of this PE has lasted a while. It asks the PEs on which that
@@ -56,7 +57,8 @@ final class DeadlockDetector {
     if (since.isPresent() && searcher.isIdle()) {
       long now = System.nanoTime();
       long age = now - since.getAsLong();
-      if (age > FIRST_SEARCH_NANOS && now - searchedAt > Math.clamp(age / 2, FIRST_SEARCH_NANOS, LONGEST_INTERVAL_NANOS)) {
+      if (age > FIRST_SEARCH_NANOS
+          && now - searchedAt > Math.clamp(age / 2, FIRST_SEARCH_NANOS, LONGEST_INTERVAL_NANOS)) {
         searchedAt = now;
         var _ = searcher.execute(this::search);
       }
@@ -99,26 +101,37 @@ final class DeadlockDetector {
       asked.addAll(next);
       Map<Integer, PeWaits> answers = requests.ask(next);
       known.putAll(answers);
-      next = answers.values().stream().flatMap(this::dependencies).filter(pe -> !asked.contains(pe)).collect(Collectors.toSet());
+      next =
+          answers.values().stream()
+              .flatMap(this::dependencies)
+              .filter(pe -> !asked.contains(pe))
+              .collect(Collectors.toSet());
     }
     return known;
   }
 
   private Stream<Integer> dependencies(PeWaits pe) {
-    boolean sharesJvm = pe.threads().waiting().size() > pe.blocked().size() && !pe.blocked().isEmpty();
+    boolean sharesJvm =
+        pe.threads().waiting().size() > pe.blocked().size() && !pe.blocked().isEmpty();
     return pe.blocked().stream()
         .map(BlockedThread::dependency)
-        .filter(dependency -> !pe.threads().hasActive() || dependency.kind() == Dependency.Kind.HOLDER)
+        .filter(
+            dependency -> !pe.threads().hasActive() || dependency.kind() == Dependency.Kind.HOLDER)
         .flatMap(
             dependency ->
-                sharesJvm || dependency.kind() == Dependency.Kind.ANY_PE || dependency.kind() == Dependency.Kind.HOLDER
+                sharesJvm
+                        || dependency.kind() == Dependency.Kind.ANY_PE
+                        || dependency.kind() == Dependency.Kind.HOLDER
                     ? IntStream.range(0, job.size()).boxed()
                     : dependency.pes().stream());
   }
 
   /** In an open job, a member that comes later could end any wait. */
   private Map<Integer, List<BlockedThread>> find(Map<Integer, PeWaits> known) {
-    return WaitGraph.deadlocked(known.values(), job.isOpen() ? job.size() + 1 : job.size(), pe -> !job.isOpen() && presence.hasLeft(pe));
+    return WaitGraph.deadlocked(
+        known.values(),
+        job.isOpen() ? job.size() + 1 : job.size(),
+        pe -> !job.isOpen() && presence.hasLeft(pe));
   }
 
   private boolean pause() {
@@ -131,7 +144,9 @@ final class DeadlockDetector {
 
   private static String report(Map<Integer, List<BlockedThread>> deadlocked) {
     StringBuilder text = new StringBuilder("deadlock: no thread can end these waits");
-    deadlocked.forEach((pe, threads) -> threads.forEach(thread -> text.append("\n  PE " + pe + " " + thread.text())));
+    deadlocked.forEach(
+        (pe, threads) ->
+            threads.forEach(thread -> text.append("\n  PE " + pe + " " + thread.text())));
     return text.toString();
   }
 }

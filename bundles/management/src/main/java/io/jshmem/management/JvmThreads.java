@@ -27,12 +27,16 @@ record JvmThreads(boolean hasActive, List<Long> waiting, long fingerprint) {
   private static final Pattern FOR_THE_PROGRAM = Pattern.compile("jshmem-(helper|listeners).*");
 
   /** A wait there is for the program's threads, and so ends only if one of them does something. */
-  private static final Pattern WAITS_FOR_PROGRAM = Pattern.compile("io\\.jshmem\\.job\\.(ThreadJob|Departure)");
+  private static final Pattern WAITS_FOR_PROGRAM =
+      Pattern.compile("io\\.jshmem\\.job\\.(ThreadJob|Departure)");
 
   static JvmThreads read() {
     Set<Long> ofBootstrap =
         Thread.getAllStackTraces().keySet().stream()
-            .filter(thread -> thread.getThreadGroup() instanceof ThreadGroup group && group.getName().equals("jshmem-hazelcast"))
+            .filter(
+                thread ->
+                    thread.getThreadGroup() instanceof ThreadGroup group
+                        && group.getName().equals("jshmem-hazelcast"))
             .map(Thread::threadId)
             .collect(Collectors.toSet());
     boolean hasActive = false;
@@ -46,7 +50,8 @@ record JvmThreads(boolean hasActive, List<Long> waiting, long fingerprint) {
         waiting.add(thread.getThreadId());
       } else {
         hasActive |= !isBlocked(thread);
-        fingerprint += thread.getThreadId() * (1 + thread.getWaitedCount() + thread.getBlockedCount());
+        fingerprint +=
+            thread.getThreadId() * (1 + thread.getWaitedCount() + thread.getBlockedCount());
       }
     }
     return new JvmThreads(hasActive, waiting, fingerprint);
@@ -56,15 +61,22 @@ record JvmThreads(boolean hasActive, List<Long> waiting, long fingerprint) {
     String name = thread.getThreadName();
     boolean runsNoProgram =
         Arrays.stream(thread.getStackTrace())
-            .allMatch(frame -> Frames.isJdk(frame) || Frames.isLibrary(frame) || frame.getClassName().matches("io\\.(jshmem\\.launcher|microraft)\\..*"));
-    return runsNoProgram && (OF_THE_JVM.matcher(name).matches() || (name.startsWith("jshmem-") && !FOR_THE_PROGRAM.matcher(name).matches()));
+            .allMatch(
+                frame ->
+                    Frames.isJdk(frame)
+                        || Frames.isLibrary(frame)
+                        || frame.getClassName().matches("io\\.(jshmem\\.launcher|microraft)\\..*"));
+    return runsNoProgram
+        && (OF_THE_JVM.matcher(name).matches()
+            || (name.startsWith("jshmem-") && !FOR_THE_PROGRAM.matcher(name).matches()));
   }
 
   /** Returns whether only another thread of the program can make it go on. */
   private static boolean isBlocked(ThreadInfo thread) {
     return switch (thread.getThreadState()) {
       // A carrier seems to wait while it runs a virtual thread.
-      case WAITING, BLOCKED -> isIdleWorker(thread) || !(isIn(thread, "Continuation.run") || waitsForRuntime(thread));
+      case WAITING, BLOCKED ->
+          isIdleWorker(thread) || !(isIn(thread, "Continuation.run") || waitsForRuntime(thread));
       case TIMED_WAITING -> isIdleWorker(thread);
       default -> false;
     };
@@ -74,18 +86,24 @@ record JvmThreads(boolean hasActive, List<Long> waiting, long fingerprint) {
   private static boolean isIdleWorker(ThreadInfo thread) {
     return isIn(thread, "ForkJoinPool.awaitWork")
         || isIn(thread, "HelperThreads.next")
-        || (isIn(thread, "ThreadPoolExecutor.getTask") && (isIn(thread, "SynchronousQueue.poll") || isIn(thread, "LinkedBlockingQueue.poll")));
+        || (isIn(thread, "ThreadPoolExecutor.getTask")
+            && (isIn(thread, "SynchronousQueue.poll") || isIn(thread, "LinkedBlockingQueue.poll")));
   }
 
   private static boolean waitsForRuntime(ThreadInfo thread) {
     return Arrays.stream(thread.getStackTrace())
         .filter(frame -> !Frames.isJdk(frame))
         .findFirst()
-        .filter(frame -> Frames.isLibrary(frame) && !WAITS_FOR_PROGRAM.matcher(frame.getClassName()).matches())
+        .filter(
+            frame ->
+                Frames.isLibrary(frame)
+                    && !WAITS_FOR_PROGRAM.matcher(frame.getClassName()).matches())
         .isPresent();
   }
 
   private static boolean isIn(ThreadInfo thread, String method) {
-    return Arrays.stream(thread.getStackTrace()).anyMatch(frame -> (frame.getClassName() + "." + frame.getMethodName()).endsWith("." + method));
+    return Arrays.stream(thread.getStackTrace())
+        .anyMatch(
+            frame -> (frame.getClassName() + "." + frame.getMethodName()).endsWith("." + method));
   }
 }

@@ -37,8 +37,8 @@ public final class Management implements ControlPlane.Task, AutoCloseable {
   private final AdminCommands commands;
   private final AdminHandler handler;
   private final Counters counters;
- private final WaitRequests waitRequests;
- private final DeadlockDetector deadlocks;
+  private final WaitRequests waitRequests;
+  private final DeadlockDetector deadlocks;
 
   public Management(
       DataPlane data,
@@ -71,7 +71,13 @@ public final class Management implements ControlPlane.Task, AutoCloseable {
           data.messageEngine().flush();
           data.routes().quietUnmapped();
         };
-    waitRequests = new WaitRequests(job.pe(), links.channel(), data.presence(), () -> PeWaits.read(job.pe(), data.waits(), completeOperations), log::wake);
+    waitRequests =
+        new WaitRequests(
+            job.pe(),
+            links.channel(),
+            data.presence(),
+            () -> PeWaits.read(job.pe(), data.waits(), completeOperations),
+            log::wake);
     deadlocks = new DeadlockDetector(data.job(), data.waits(), data.presence(), waitRequests);
     handler = new AdminHandler(data.regions().memory(), commands);
     counters = new Counters(job, links.transports()::bestInUse, this::metrics, identity);
@@ -96,20 +102,20 @@ public final class Management implements ControlPlane.Task, AutoCloseable {
   @Override
   public void afterPoll() {
     statuses.advance();
- waitRequests.advance();
+    waitRequests.advance();
   }
 
   @Override
   public void periodically() {
     handler.poll();
- deadlocks.searchIfDue();
+    deadlocks.searchIfDue();
     counters.registerIfJmxRuns();
   }
 
   @Override
   public void afterClose() {
     statuses.close();
- deadlocks.close();
+    deadlocks.close();
   }
 
   @Override

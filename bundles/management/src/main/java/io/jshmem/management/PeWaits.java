@@ -16,12 +16,14 @@ import java.util.stream.Collectors;
  * @param process the same for the PEs of one JVM
  * @param activity changes when the PE's messages move
  */
-record PeWaits(int pe, long process, JvmThreads threads, int activity, List<BlockedThread> blocked) {
+record PeWaits(
+    int pe, long process, JvmThreads threads, int activity, List<BlockedThread> blocked) {
   private static final long THIS_PROCESS = ThreadLocalRandom.current().nextLong();
 
   /** May block for a paused PE. */
   static PeWaits read(int pe, WaitEngine waits, Runnable completeOperations) {
-    JvmThreads threads = waits.hasWaiters() ? JvmThreads.read() : new JvmThreads(true, List.of(), 0);
+    JvmThreads threads =
+        waits.hasWaiters() ? JvmThreads.read() : new JvmThreads(true, List.of(), 0);
     if (!threads.hasActive()) {
       // What is still on its way might end another PE's wait.
       completeOperations.run();
@@ -42,7 +44,8 @@ record PeWaits(int pe, long process, JvmThreads threads, int activity, List<Bloc
                     in.getLong(),
                     in.getLong(),
                     in.getText(),
-                    new Dependency(in.getEnum(Dependency.Kind.values()), in.getAll(in::getInt), in.getText()),
+                    new Dependency(
+                        in.getEnum(Dependency.Kind.values()), in.getAll(in::getInt), in.getText()),
                     in.getBoolean(),
                     in.getAll(in::getText))));
   }
@@ -55,15 +58,21 @@ record PeWaits(int pe, long process, JvmThreads threads, int activity, List<Bloc
         thread -> {
           Dependency dependency = thread.dependency();
           out.putLong(thread.thread()).putLong(thread.since()).putText(thread.text());
-          out.putEnum(dependency.kind()).putAll(dependency.pes(), out::putInt).putText(dependency.lock());
+          out.putEnum(dependency.kind())
+              .putAll(dependency.pes(), out::putInt)
+              .putText(dependency.lock());
           out.putBoolean(thread.isInterruptible()).putAll(thread.locks(), out::putText);
         });
   }
 
   /** Returns what has held all the time since an earlier moment. */
   PeWaits unchangedSince(PeWaits earlier) {
-    boolean isSame = process == earlier.process && activity == earlier.activity && threads.equals(earlier.threads);
-    Set<List<Long>> before = earlier.blocked.stream().map(PeWaits::identity).collect(Collectors.toSet());
+    boolean isSame =
+        process == earlier.process
+            && activity == earlier.activity
+            && threads.equals(earlier.threads);
+    Set<List<Long>> before =
+        earlier.blocked.stream().map(PeWaits::identity).collect(Collectors.toSet());
     return new PeWaits(
         pe,
         process,

@@ -32,7 +32,8 @@ final class WaitGraph {
   }
 
   /** Returns the deadlocked threads, by their PEs. */
-  static Map<Integer, List<BlockedThread>> deadlocked(Collection<PeWaits> known, int size, IntPredicate hasLeft) {
+  static Map<Integer, List<BlockedThread>> deadlocked(
+      Collection<PeWaits> known, int size, IntPredicate hasLeft) {
     WaitGraph graph = new WaitGraph(known, size, hasLeft);
     for (boolean struck = true; struck; ) {
       struck = graph.strikeOut();
@@ -53,25 +54,32 @@ final class WaitGraph {
     stuckPes.clear();
     known.stream()
         .filter(pe -> !pe.threads().hasActive())
-        .filter(pe -> pe.threads().waiting().stream().allMatch(id -> threads.contains(List.of(pe.process(), id))))
+        .filter(
+            pe ->
+                pe.threads().waiting().stream()
+                    .allMatch(id -> threads.contains(List.of(pe.process(), id))))
         .forEach(pe -> stuckPes.add(pe.pe()));
     boolean areAllStuck = IntStream.range(0, size).allMatch(this::cannotAct);
     boolean struck = false;
     for (Map.Entry<Integer, List<BlockedThread>> pe : stuck.entrySet()) {
       boolean isOwnPeStuck = stuckPes.contains(pe.getKey());
-      struck |= pe.getValue().removeIf(thread -> !isStuck(thread, isOwnPeStuck, areAllStuck, locks));
+      struck |=
+          pe.getValue().removeIf(thread -> !isStuck(thread, isOwnPeStuck, areAllStuck, locks));
     }
     return struck;
   }
 
-  private boolean isStuck(BlockedThread thread, boolean isOwnPeStuck, boolean areAllStuck, Set<String> locks) {
+  private boolean isStuck(
+      BlockedThread thread, boolean isOwnPeStuck, boolean areAllStuck, Set<String> locks) {
     Dependency dependency = thread.dependency();
     return switch (dependency.kind()) {
       case ANY_PE -> areAllStuck;
       case ANY_OF -> isOwnPeStuck && dependency.pes().stream().allMatch(this::cannotAct);
       case ALL_OF -> isOwnPeStuck && dependency.pes().stream().anyMatch(stuckPes::contains);
       // Only its holder can release a lock, so for a cycle of locks other threads do not matter.
-      case HOLDER -> areAllStuck || (locks.contains(dependency.lock()) && (isOwnPeStuck || !thread.isInterruptible()));
+      case HOLDER ->
+          areAllStuck
+              || (locks.contains(dependency.lock()) && (isOwnPeStuck || !thread.isInterruptible()));
     };
   }
 

@@ -1,7 +1,5 @@
 package io.jshmem.management;
 
-import java.util.Set;
-
 import io.jshmem.control.driver.RegionChannel;
 import io.jshmem.control.driver.SerialWorker;
 import io.jshmem.runtime.pe.Presence;
@@ -14,6 +12,7 @@ import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.Supplier;
@@ -34,11 +33,12 @@ final class WaitRequests {
 
   private final Map<Integer, PeWaits> answers = new ConcurrentHashMap<>();
   private final Set<Integer> undelivered = ConcurrentHashMap.newKeySet();
- private volatile long number;
+  private volatile long number;
   private volatile boolean closed;
 
   /** The last argument wakes the control thread. */
-  WaitRequests(int me, RegionChannel channel, Presence presence, Supplier<PeWaits> own, Runnable wake) {
+  WaitRequests(
+      int me, RegionChannel channel, Presence presence, Supplier<PeWaits> own, Runnable wake) {
     this.channel = channel;
     this.presence = presence;
     this.own = own;
@@ -54,12 +54,21 @@ final class WaitRequests {
       answers.clear();
     }
     // Requests to a paused PE must not pile up.
-    List<Integer> asked = pes.stream().filter(pe -> !presence.hasLeft(pe) && presence.isListening(pe) && !undelivered.contains(pe)).toList();
+    List<Integer> asked =
+        pes.stream()
+            .filter(
+                pe ->
+                    !presence.hasLeft(pe) && presence.isListening(pe) && !undelivered.contains(pe))
+            .toList();
     for (int pe : asked) {
       undelivered.add(pe);
-      var _ = channel.send(pe, RegionChannel.Topic.WAITS_REQUEST, new Encoder().putLong(request).toBytes()).whenComplete((_, _) -> undelivered.remove(pe));
+      var _ =
+          channel
+              .send(pe, RegionChannel.Topic.WAITS_REQUEST, new Encoder().putLong(request).toBytes())
+              .whenComplete((_, _) -> undelivered.remove(pe));
     }
-    for (Deadline deadline = Deadline.after(LONGEST_ANSWER); answers.size() < asked.size() && !deadline.hasExpired() && !closed; ) {
+    for (Deadline deadline = Deadline.after(LONGEST_ANSWER);
+        answers.size() < asked.size() && !deadline.hasExpired() && !closed; ) {
       wake.run();
       LockSupport.parkNanos(POLL_NANOS);
     }
@@ -96,9 +105,11 @@ final class WaitRequests {
     // A failure can be ignored, because a PE that does not answer is in no deadlock.
     requests.forEach(
         (pe, request) -> {
-          var _ = channel.send(pe, RegionChannel.Topic.WAITS, waits.write(new Encoder().putLong(request)).toBytes());
+          var _ =
+              channel.send(
+                  pe,
+                  RegionChannel.Topic.WAITS,
+                  waits.write(new Encoder().putLong(request)).toBytes());
         });
   }
-
-
 }

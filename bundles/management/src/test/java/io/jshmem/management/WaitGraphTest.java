@@ -1,5 +1,7 @@
 package io.jshmem.management;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import io.jshmem.runtime.wait.BlockedThread;
 import io.jshmem.spi.Dependency;
 import io.jshmem.spi.support.Decoder;
@@ -7,8 +9,6 @@ import io.jshmem.spi.support.Encoder;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.IntStream;
-
-import static org.assertj.core.api.Assertions.assertThat;
 import org.junit.jupiter.api.Test;
 
 final class WaitGraphTest {
@@ -28,7 +28,8 @@ final class WaitGraphTest {
   void aWaitThatAnyPeCouldEndNeedsAllToBeStuckOrGone() {
     PeWaits first = idle(0, blocked(Dependency.ANY_PE, true));
     assertThat(deadlocked(3, first, idle(1, from(0)), active(2))).isEmpty();
-    assertThat(WaitGraph.deadlocked(List.of(first, idle(1, from(0))), 3, pe -> pe == 2)).containsOnlyKeys(0, 1);
+    assertThat(WaitGraph.deadlocked(List.of(first, idle(1, from(0))), 3, pe -> pe == 2))
+        .containsOnlyKeys(0, 1);
   }
 
   @Test
@@ -40,13 +41,16 @@ final class WaitGraphTest {
   @Test
   void otherThreadsCannotEndACycleOfLocksUnlessTheyCanInterruptIt() {
     PeWaits second = active(1, blocked(Dependency.holderOf("a"), false, "b"));
-    assertThat(deadlocked(2, active(0, blocked(Dependency.holderOf("b"), false, "a")), second)).containsExactly(0, 1);
-    assertThat(deadlocked(2, active(0, blocked(Dependency.holderOf("b"), true, "a")), second)).isEmpty();
+    assertThat(deadlocked(2, active(0, blocked(Dependency.holderOf("b"), false, "a")), second))
+        .containsExactly(0, 1);
+    assertThat(deadlocked(2, active(0, blocked(Dependency.holderOf("b"), true, "a")), second))
+        .isEmpty();
   }
 
   @Test
   void aThreadOfTheSameJvmWhoseWaitMayEndKeepsThePeAlive() {
-    PeWaits shared = new PeWaits(0, 0, new JvmThreads(false, List.of(1L, 2L), 0), 0, List.of(from(1)));
+    PeWaits shared =
+        new PeWaits(0, 0, new JvmThreads(false, List.of(1L, 2L), 0), 0, List.of(from(1)));
     assertThat(deadlocked(2, shared, idle(1, from(0)))).isEmpty();
   }
 
@@ -55,7 +59,12 @@ final class WaitGraphTest {
     PeWaits before = idle(0, from(0));
     PeWaits moved = new PeWaits(0, 0, before.threads(), 1, before.blocked());
     PeWaits anew = idle(0, new BlockedThread(1, 99, "", from(0).dependency(), true, List.of()));
-    assertThat(deadlocked(1, PeWaits.read(new Decoder(before.write(new Encoder()).toBytes())).unchangedSince(before))).containsExactly(0);
+    assertThat(
+            deadlocked(
+                1,
+                PeWaits.read(new Decoder(before.write(new Encoder()).toBytes()))
+                    .unchangedSince(before)))
+        .containsExactly(0);
     assertThat(deadlocked(1, moved.unchangedSince(before))).isEmpty();
     assertThat(deadlocked(1, anew.unchangedSince(before))).isEmpty();
   }
@@ -76,7 +85,8 @@ final class WaitGraphTest {
     return blocked(Dependency.anyOf(IntStream.of(pe)), true);
   }
 
-  private static BlockedThread blocked(Dependency dependency, boolean isInterruptible, String... locks) {
+  private static BlockedThread blocked(
+      Dependency dependency, boolean isInterruptible, String... locks) {
     return new BlockedThread(1, 0, "", dependency, isInterruptible, List.of(locks));
   }
 }

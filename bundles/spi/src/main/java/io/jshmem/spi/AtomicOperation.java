@@ -54,8 +54,13 @@ public enum AtomicOperation {
           case FLOATING_ADD, FLOATING_MULTIPLY, FLOATING_MIN, FLOATING_MAX ->
               // A double is wide enough that rounding it gives just what float arithmetic would.
               width == Float.BYTES
-                  ? Float.floatToIntBits((float) apply(Float.intBitsToFloat((int) before), Float.intBitsToFloat((int) operand)))
-                  : Double.doubleToLongBits(apply(Double.longBitsToDouble(before), Double.longBitsToDouble(operand)));
+                  ? Float.floatToIntBits(
+                      (float)
+                          apply(
+                              Float.intBitsToFloat((int) before),
+                              Float.intBitsToFloat((int) operand)))
+                  : Double.doubleToLongBits(
+                      apply(Double.longBitsToDouble(before), Double.longBitsToDouble(operand)));
         };
     return width == Integer.BYTES ? (int) after : after;
   }

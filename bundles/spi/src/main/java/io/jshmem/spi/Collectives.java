@@ -1,8 +1,7 @@
 package io.jshmem.spi;
 
-import java.util.function.BinaryOperator;
-
 import java.lang.foreign.MemorySegment;
+import java.util.function.BinaryOperator;
 import java.util.function.LongBinaryOperator;
 import org.osgi.annotation.versioning.ConsumerType;
 

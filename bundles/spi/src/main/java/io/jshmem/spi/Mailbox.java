@@ -1,12 +1,11 @@
 package io.jshmem.spi;
 
-import java.util.concurrent.CompletableFuture;
-
 import io.jshmem.Message;
 import io.jshmem.Request;
 import io.jshmem.Status;
 import java.lang.foreign.MemorySegment;
 import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 import org.osgi.annotation.versioning.ConsumerType;
 

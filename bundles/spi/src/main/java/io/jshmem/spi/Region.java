@@ -27,8 +27,8 @@ public interface Region {
   /** Wakes this PE if it sleeps: what a peer's {@link Endpoint#wake} asks for. */
   void wake(boolean force);
 
- /** Likewise wakes the PE whose region {@link #mapping} has given. */
- default void wakePeer(MemorySegment mapping, boolean force) {}
+  /** Likewise wakes the PE whose region {@link #mapping} has given. */
+  default void wakePeer(MemorySegment mapping, boolean force) {}
 
   /**
    * Keeps the region's pages in place from now on, for a device that registers them. The listener
@@ -45,11 +45,11 @@ public interface Region {
   }
 
   /** Returns where the program's objects start. All before belongs to the runtime. */
- default long programOffset() {
- return 0;
- }
+  default long programOffset() {
+    return 0;
+  }
 
- /** Returns where the named objects start, which take the rest of the region. */
+  /** Returns where the named objects start, which take the rest of the region. */
   default long namedOffset() {
     return memory().byteSize();
   }

@@ -1,8 +1,7 @@
 package io.jshmem.spi;
 
-import java.lang.foreign.ValueLayout;
-
 import java.lang.foreign.MemorySegment;
+import java.lang.foreign.ValueLayout;
 import java.util.function.LongConsumer;
 import org.jspecify.annotations.Nullable;
 import org.osgi.annotation.versioning.ConsumerType;
@@ -56,7 +55,9 @@ public interface RemoteMemory {
     }
   }
 
-  /** Starts a batch of stores or atomics, in any order, and blocks until the batch may be reused. */
+  /**
+   * Starts a batch of stores or atomics, in any order, and blocks until the batch may be reused.
+   */
   default void startWrites(WordBatch batch) {
     AtomicOperation operation = batch.operation();
     for (int word = 0; word < batch.count(); word++) {
@@ -74,7 +75,8 @@ public interface RemoteMemory {
    */
   default void startLoads(WordBatch batch, MemorySegment into) {
     for (int word = 0; word < batch.count(); word++) {
-      into.setAtIndex(ValueLayout.JAVA_LONG_UNALIGNED, word, load(batch.offset(word), batch.width()));
+      into.setAtIndex(
+          ValueLayout.JAVA_LONG_UNALIGNED, word, load(batch.offset(word), batch.width()));
     }
   }
 }

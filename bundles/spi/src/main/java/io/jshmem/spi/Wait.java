@@ -1,7 +1,6 @@
 package io.jshmem.spi;
 
 import org.jspecify.annotations.Nullable;
-
 import org.osgi.annotation.versioning.ConsumerType;
 
 /**
@@ -25,7 +24,9 @@ public interface Wait {
     return describe();
   }
 
-  /** Returns whose program must act for it to end, or null if it may end without that. May block. */
+  /**
+   * Returns whose program must act for it to end, or null if it may end without that. May block.
+   */
   default @Nullable Dependency dependency() {
     return null;
   }

@@ -1,9 +1,9 @@
 package io.jshmem.spi;
 
+import static java.lang.foreign.ValueLayout.JAVA_LONG_UNALIGNED;
+
 import java.lang.foreign.MemorySegment;
 import org.jspecify.annotations.Nullable;
-
-import static java.lang.foreign.ValueLayout.JAVA_LONG_UNALIGNED;
 
 /**
  * Loads, stores or atomics of one kind on many words of one PE, packed so that a transport can send
@@ -69,17 +69,18 @@ public record WordBatch(MemorySegment bytes) {
       return false;
     }
     int width = width();
-    boolean fits = Integer.bitCount(width) == 1 && width <= Long.BYTES && width >= (kind() < FIRST_ATOMIC ? 1 : Integer.BYTES);
-    for (int i = 1, end = (int) (bytes.byteSize() / Long.BYTES), step = isLoads() ? 1 : 2; i < end; i += step) {
+    boolean fits =
+        Integer.bitCount(width) == 1
+            && width <= Long.BYTES
+            && width >= (kind() < FIRST_ATOMIC ? 1 : Integer.BYTES);
+    for (int i = 1, end = (int) (bytes.byteSize() / Long.BYTES), step = isLoads() ? 1 : 2;
+        i < end;
+        i += step) {
       long offset = at(i);
       fits &= offset >= 0 && offset <= regionBytes - width && (offset & (width - 1)) == 0;
     }
     return fits;
   }
-
-
-
-
 
   private int kind() {
     return (int) (at(0) >> 32);

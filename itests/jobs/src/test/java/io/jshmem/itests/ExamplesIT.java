@@ -74,7 +74,11 @@ final class ExamplesIT {
 
   @Test
   void theGraphExamplesReadAnEdgeListAsItIsSaved() throws IOException {
-    String edges = Files.writeString(folder.resolve("edges"), "\uFEFF# a ring, and one more\r\n0 1\r\n 1\t2 \r\n\r\n2,0\r\n4 2 # unreached").toString();
+    String edges =
+        Files.writeString(
+                folder.resolve("edges"),
+                "\uFEFF# a ring, and one more\r\n0 1\r\n 1\t2 \r\n\r\n2,0\r\n4 2 # unreached")
+            .toString();
     assertThat(example(2, "BreadthFirstSearch", edges)).startsWith("search ok: 3 levels");
     assertThat(example(2, "PageRank", edges)).startsWith("pagerank ok: vertex 2 leads");
     assertThat(example(2, "ConjugateGradients", "20")).startsWith("gradients ok");

@@ -75,7 +75,8 @@ final class FailureIT {
             .start()) {
       job.awaitLines(3);
       job.signal(signal);
-      assertThat(job.finish().failed(status)).matches("(jshmem: when the job was stopped:\n(  PE .*\n)+)?");
+      assertThat(job.finish().failed(status))
+          .matches("(jshmem: when the job was stopped:\n(  PE .*\n)+)?");
     }
   }
 

@@ -35,6 +35,18 @@ final class InstallIT {
         "$1/link" run -n 2 "$1/my programs/examples/Hello.java"
       """;
 
+  /** Makes the caches those of another version, which the user cannot renew. */
+  private static final String RUN_WITH_STALE_CACHES =
+      """
+      set -e
+      find "$1/home" -name 'jshmem-*.jar' -exec truncate -s 0 {} + -o -name jar -exec touch {} +
+      chmod -R a-w "$1/home"
+      [ "$(id -u)" != 0 ] || as='setpriv --reuid=65534 --regid=65534 --clear-groups'
+      cd /
+      $as env -i PATH=/usr/bin:/bin JAVA_HOME="$JAVA_HOME" HOME="$1/home" \\
+        "$1/link" run -n 2 "$1/my programs/examples/Hello.java"
+      """;
+
   @TempDir Path folder;
 
   @Test
@@ -115,12 +127,15 @@ final class InstallIT {
 
   @Test
   @Tag("thorough")
-  void anInstallationKeepsItsCachesInTheUsersHome() throws IOException {
+  void anInstallationKeepsItsCachesInTheUsersHomeAndIgnoresStaleOnes() throws IOException {
     assertThat(installAndRun("777")).isEqualTo("2 PEs, sum 1\n");
     try (Stream<Path> files = Files.walk(folder.resolve("home/.cache/jshmem"))) {
       assertThat(files.map(file -> file.getFileName().toString()))
           .contains("pe.aot", "launcher.aot");
     }
+    assertThat(
+            Command.of("sh", "-c", RUN_WITH_STALE_CACHES, "-", folder.toString()).finish().good())
+        .isEqualTo("2 PEs, sum 1\n");
   }
 
   @Test

@@ -138,6 +138,19 @@ final class LauncherIT {
   }
 
   @Test
+  void aSourceFileUsesTheVectorApiWithNoOptionAndNoWarning() throws IOException {
+    Path main =
+        Files.writeString(
+            folder.resolve("Lanes.java"),
+            """
+            import jdk.incubator.vector.IntVector;
+            void main() { IO.println(IntVector.broadcast(IntVector.SPECIES_128, 3).mul(2)); }
+            """);
+    assertThat(Command.jshmem("run", "-n", "1", main.toString()).finish().good())
+        .isEqualTo("[6, 6, 6, 6]\n");
+  }
+
+  @Test
   void aCompileErrorIsShownOnce() throws IOException {
     Path main = Files.writeString(folder.resolve("Bad.java"), "void main() { int x = nothing; }");
     assertThat(Command.jshmem("run", "-n", "3", main.toString()).finish().failed(1))

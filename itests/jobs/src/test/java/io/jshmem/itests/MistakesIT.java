@@ -1,6 +1,7 @@
 package io.jshmem.itests;
 
 import static org.assertj.core.api.Assertions.assertThat;
+
 import io.jshmem.itests.programs.Mistakes;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -12,7 +13,8 @@ final class MistakesIT {
   void aCycleOfReceivesEndsTheJobWithEachCallAndTheMessagesThatNearlyFit() {
     assertThat(Command.job("-n 3 -p spml=tcp", Mistakes.class, "receives").finish().failed(1))
         .containsOnlyOnce("deadlock")
-        .containsPattern("PE 0 waits for a message from PE 1 with tag 7 .* unmatched: 8 bytes from PE 1 with tag 5\\), in receive at Mistakes.java:\\d+\n")
+        .containsPattern(
+            "PE 0 waits for a message from PE 1 with tag 7 .* unmatched: 8 bytes from PE 1 with tag 5\\), in receive at Mistakes.java:\\d+\n")
         .contains("PE 1 waits for a message from PE 0")
         .doesNotContain("PE 2", "\tat ");
   }
@@ -32,7 +34,8 @@ final class MistakesIT {
 
   @Test
   void strictShowsAMissingQuietOrFence() {
-    assertThat(Command.job("-n 2 --threads --strict", Mistakes.class, "no-quiet").finish().good()).isEqualTo("0011");
+    assertThat(Command.job("-n 2 --threads --strict", Mistakes.class, "no-quiet").finish().good())
+        .isEqualTo("0011");
   }
 
   @Test
@@ -41,7 +44,9 @@ final class MistakesIT {
       job.awaitLines(2);
       job.signal("TERM");
       assertThat(job.finish().failed(143))
-          .contains("PE 0 waits for barrier on the world team; missing: PE 1, in barrierAll at Mistakes.java:", "PE 1 is in no wait");
+          .contains(
+              "PE 0 waits for barrier on the world team; missing: PE 1, in barrierAll at Mistakes.java:",
+              "PE 1 is in no wait");
     }
   }
 }

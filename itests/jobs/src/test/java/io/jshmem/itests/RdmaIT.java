@@ -1,22 +1,21 @@
 package io.jshmem.itests;
 
-import java.nio.file.Path;
-import org.junit.jupiter.api.io.TempDir;
-
-import io.jshmem.itests.scenarios.Scenarios;
-import io.jshmem.itests.scenarios.IntsScenarios;
-import io.jshmem.itests.scenarios.DoublesScenarios;
-import io.jshmem.itests.scenarios.LongsScenarios;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.jshmem.itests.rdma.PeerDeath;
 import io.jshmem.itests.rdma.Signals;
+import io.jshmem.itests.scenarios.DoublesScenarios;
+import io.jshmem.itests.scenarios.IntsScenarios;
+import io.jshmem.itests.scenarios.LongsScenarios;
+import io.jshmem.itests.scenarios.Scenarios;
+import java.nio.file.Path;
 import java.util.Map;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.DynamicNode;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestFactory;
+import org.junit.jupiter.api.io.TempDir;
 
 /** The rdma transport, over UCX's tcp. */
 final class RdmaIT {
@@ -42,12 +41,34 @@ final class RdmaIT {
   /** The benchmark's stand-in for a card makes UCX perform them, here on its shared memory. */
   @Test
   void theCardCanPerformEveryAtomic(@TempDir Path folder) {
-    Command.requireTool("gcc and UCX's headers", "sh", "-c", "echo '#include <ucp/api/ucp.h>' | gcc -E - >/dev/null");
+    Command.requireTool(
+        "gcc and UCX's headers",
+        "sh",
+        "-c",
+        "echo '#include <ucp/api/ucp.h>' | gcc -E - >/dev/null");
     String library = folder.resolve("card.so").toString();
-    Command.of("gcc", "-shared", "-fPIC", "benchmarks/open-mpi/ucx_memory.c", "-o", library, "-Wl,--no-as-needed", "-lucp").finish().good();
-    String options = "-n 2 -p spml=rdma -p atomic=card -p memheap.private-size=16m -p spml.rdma.library=" + library + " -J -Dscenarios=.*[aA]tomic.*|fetchSet.*";
+    Command.of(
+            "gcc",
+            "-shared",
+            "-fPIC",
+            "benchmarks/open-mpi/ucx_memory.c",
+            "-o",
+            library,
+            "-Wl,--no-as-needed",
+            "-lucp")
+        .finish()
+        .good();
+    String options =
+        "-n 2 -p spml=rdma -p atomic=card -p memheap.private-size=16m -p spml.rdma.library="
+            + library
+            + " -J -Dscenarios=.*[aA]tomic.*|fetchSet.*";
     assertThat(
-            Command.job(options, Scenarios.class, IntsScenarios.class.getName(), DoublesScenarios.class.getName(), LongsScenarios.class.getName())
+            Command.job(
+                    options,
+                    Scenarios.class,
+                    IntsScenarios.class.getName(),
+                    DoublesScenarios.class.getName(),
+                    LongsScenarios.class.getName())
                 .env("UCX_TLS", "sm,self")
                 .finish()
                 .good())

@@ -1,8 +1,5 @@
 package io.jshmem.itests;
 
-import java.util.Arrays;
-import java.util.List;
-
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -20,6 +17,8 @@ import java.io.IOException;
 import java.lang.foreign.MemorySegment;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Arrays;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
@@ -90,7 +89,11 @@ final class RunThreadsIT {
               shmem.barrierAll();
             }
             while (!Thread.getAllStackTraces().entrySet().stream()
-                .anyMatch(thread -> thread.getKey().getName().equals("pe-0") && Arrays.toString(thread.getValue()).matches(".*awaitInQueue.*barrierAll.*"))) {
+                .anyMatch(
+                    thread ->
+                        thread.getKey().getName().equals("pe-0")
+                            && Arrays.toString(thread.getValue())
+                                .matches(".*awaitInQueue.*barrierAll.*"))) {
               Thread.sleep(10);
             }
             if (!interrupts) {
@@ -101,7 +104,8 @@ final class RunThreadsIT {
           };
       assertThatThrownBy(() -> Shmem.runThreads(2, body))
           .hasStackTraceContaining(interrupts ? "PE 1 is in no wait" : "thrown on PE 1")
-          .hasStackTraceContaining("PE 0 waits for barrier on the world team; missing: PE 1, in barrierAll at RunThreadsIT.java:");
+          .hasStackTraceContaining(
+              "PE 0 waits for barrier on the world team; missing: PE 1, in barrierAll at RunThreadsIT.java:");
       assertThat(Thread.interrupted()).isEqualTo(interrupts);
     }
   }

@@ -40,7 +40,7 @@ final class ScenarioJob {
           LockScenarios.class,
           NamedScenarios.class,
           TeamScenarios.class,
- ValueScenarios.class,
+          ValueScenarios.class,
           MessageScenarios.class,
           FlowControlScenarios.class,
           LifetimeScenarios.class);

@@ -19,7 +19,7 @@ final class ScenariosIT {
         Stream.of(
             Map.entry(3, "-p atomic=basic -p memheap=buddy -p lock=ticket"),
             Map.entry(7, "--threads"),
- Map.entry(3, "--strict"),
+            Map.entry(3, "--strict"),
             Map.entry(3, "-p atomic=basic"),
             Map.entry(4, "-p lock=ticket"),
             Map.entry(3, "-p spml=delayed"),

@@ -2,6 +2,7 @@ package io.jshmem.itests;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.google.gson.Gson;
 import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -40,6 +41,20 @@ final class SnippetsIT {
     assertThat(shell(joined(only("sh", steps))).good())
         .isEqualTo(joined(only("text", steps)))
         .isNotEmpty();
+  }
+
+  @Test
+  void aRecordTravelsAsJson() throws Exception {
+    List<Snippet> page = Snippet.of(Command.CHECKOUT.resolve("docs/messages.md"));
+    Snippet program =
+        only("java", page).filter(java -> java.text().contains("Gson")).findFirst().orElseThrow();
+    Path source = Files.writeString(folder.resolve("Words.java"), program.text());
+    Path gson = Path.of(Gson.class.getProtectionDomain().getCodeSource().getLocation().toURI());
+    assertThat(
+            Command.jshmem("run", "-n", "2", "-cp", gson.toString(), source.toString())
+                .finish()
+                .good())
+        .isEqualTo("Word[text=PE 1, count=1]\n");
   }
 
   @Tag("thorough")

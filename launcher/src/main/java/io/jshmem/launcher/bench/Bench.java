@@ -21,7 +21,7 @@ public final class Bench {
       new MessageRows(shmem, watch).run();
       new CollectiveRows(shmem, watch).run();
       new IndexedRows(shmem, watch).run();
- watch.requireAnyRow();
+      watch.requireAnyRow();
     }
   }
 }

@@ -48,7 +48,8 @@ final class CollectiveRows {
   private void row(String name, long times, Runnable collective) {
     watch.row(
         name,
-        world.size(), times,
+        world.size(),
+        times,
         count -> {
           for (long i = 0; i < count; i++) {
             collective.run();

@@ -22,7 +22,8 @@ final class IndexedRows {
   }
 
   void run() {
-    watch.row("get_indexed", 1, COUNT, count -> table.at(1).getIndexed(indexes, values, (int) count));
+    watch.row(
+        "get_indexed", 1, COUNT, count -> table.at(1).getIndexed(indexes, values, (int) count));
     watch.row("get_each", 1, COUNT / 100, this::getEach);
     watch.row("add_indexed", 1, COUNT, this::addIndexed);
     watch.row("add_each", 1, COUNT, this::addEach);

@@ -39,7 +39,7 @@ final class OneSidedRows {
     words = shmem.heap().longs(WORDS);
     flag = shmem.heap().longs(32);
     block = shmem.heap().bytes(MIB);
- table = shmem.heap().longs(TABLE);
+    table = shmem.heap().longs(TABLE);
     lock = shmem.heap().lock();
   }
 

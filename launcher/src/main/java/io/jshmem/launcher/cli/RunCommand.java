@@ -1,7 +1,5 @@
 package io.jshmem.launcher.cli;
 
-import java.util.Map;
-
 import io.jshmem.internal.Engine;
 import io.jshmem.launcher.hosts.Placement;
 import io.jshmem.launcher.hosts.RemoteProcessGroup;
@@ -10,6 +8,7 @@ import io.jshmem.launcher.run.LaunchSpec;
 import io.jshmem.launcher.run.Supervisor;
 import java.io.IOException;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
@@ -45,7 +44,8 @@ final class RunCommand implements Callable<Integer> {
 
   @Option(
       names = "--strict",
-      description = "Completes each operation as late as is allowed, so that a missing quiet or fence shows. Short for -p spml=strict.")
+      description =
+          "Completes each operation as late as is allowed, so that a missing quiet or fence shows. Short for -p spml=strict.")
   private boolean strict;
 
   @Option(
@@ -93,9 +93,9 @@ final class RunCommand implements Callable<Integer> {
       throw new LaunchException("--threads keeps a job in one JVM, so it cannot go with --hosts");
     }
     if (strict) {
- throw new LaunchException("--strict works on one host, so it cannot go with --hosts");
- }
- List<Placement> placements = Placement.parse(list, Optional.ofNullable(pes));
+      throw new LaunchException("--strict works on one host, so it cannot go with --hosts");
+    }
+    List<Placement> placements = Placement.parse(list, Optional.ofNullable(pes));
     int size = placements.stream().mapToInt(Placement::count).sum();
     return new Supervisor(
         new RemoteProcessGroup(

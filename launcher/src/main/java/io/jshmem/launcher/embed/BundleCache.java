@@ -9,12 +9,11 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.jar.JarEntry;
 import java.util.jar.JarFile;
 import java.util.regex.Pattern;
 import java.util.zip.ZipEntry;
 import java.util.zip.ZipOutputStream;
-
-import java.util.jar.JarEntry;
 
 /**
  * A folder with the launcher's bundles unpacked, from which a PE starts faster. Felix reads them in
@@ -26,7 +25,8 @@ public record BundleCache(Path folder) {
   public static final String PROPERTY = "io.jshmem.bundles";
 
   /** These need libraries that a program must not see, and so keep their classes to themselves. */
-  private static final Pattern SEPARATE = Pattern.compile("org\\..*|.*-(raft|tcp|hazelcast|chronicle)\\.jar");
+  private static final Pattern SEPARATE =
+      Pattern.compile("org\\..*|.*-(raft|tcp|hazelcast|chronicle)\\.jar");
 
   /** Writes the cache to a folder. */
   public static void main(String[] args) throws IOException {
@@ -71,7 +71,8 @@ public record BundleCache(Path folder) {
     Files.writeString(folder.resolve("packages"), String.join(",", packages));
   }
 
-  private static void copyClasses(Path bundle, ZipOutputStream into, Set<String> packages) throws IOException {
+  private static void copyClasses(Path bundle, ZipOutputStream into, Set<String> packages)
+      throws IOException {
     try (JarFile jar = new JarFile(bundle.toFile())) {
       for (JarEntry entry : Collections.list(jar.entries())) {
         String name = entry.getName();

@@ -1,10 +1,5 @@
 package io.jshmem.launcher.embed;
 
-import java.util.HashMap;
-import java.util.Optional;
-import java.util.SortedMap;
-import java.util.TreeMap;
-
 import static java.util.Objects.requireNonNull;
 
 import io.jshmem.Shmem;
@@ -17,9 +12,13 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.SortedMap;
 import java.util.StringJoiner;
+import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.jar.JarEntry;
@@ -161,7 +160,8 @@ public final class EmbeddedFelix {
         bundles.add(
             cache.isPresent()
                 ? context.installBundle("reference:" + cache.get().bundle(nested.getKey()).toUri())
-                : context.installBundle("file:/" + nested.getValue().getName(), jar.getInputStream(nested.getValue())));
+                : context.installBundle(
+                    "file:/" + nested.getValue().getName(), jar.getInputStream(nested.getValue())));
       }
     }
     bundles.sort(Comparator.comparingInt(EmbeddedFelix::startOrder));
@@ -169,7 +169,9 @@ public final class EmbeddedFelix {
   }
 
   static JarFile launcherJar() throws IOException {
-    JarURLConnection self = (JarURLConnection) requireNonNull(EmbeddedFelix.class.getResource("EmbeddedFelix.class")).openConnection();
+    JarURLConnection self =
+        (JarURLConnection)
+            requireNonNull(EmbeddedFelix.class.getResource("EmbeddedFelix.class")).openConnection();
     self.setUseCaches(false);
     return self.getJarFile();
   }

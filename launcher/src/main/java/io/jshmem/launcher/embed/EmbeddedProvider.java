@@ -1,7 +1,5 @@
 package io.jshmem.launcher.embed;
 
-import java.util.List;
-
 import io.jshmem.PeBody;
 import io.jshmem.Shmem;
 import io.jshmem.ShmemProvider;
@@ -10,6 +8,7 @@ import io.jshmem.internal.Engine;
 import io.jshmem.internal.Host;
 import io.jshmem.launcher.limits.LimitDiagnosis;
 import java.io.UncheckedIOException;
+import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
@@ -55,12 +54,12 @@ public final class EmbeddedProvider implements ShmemProvider {
   }
 
   /** See {@link Engine.HostedPe#describeWaits}. */
- public List<String> describeWaits() {
- Engine.HostedPe current = hostedPe;
- return current == null ? List.of() : current.describeWaits();
- }
+  public List<String> describeWaits() {
+    Engine.HostedPe current = hostedPe;
+    return current == null ? List.of() : current.describeWaits();
+  }
 
- /** Leaves the job, if the program has not. */
+  /** Leaves the job, if the program has not. */
   public void leave() {
     if (isInitialized()) {
       hostedPe().leave();

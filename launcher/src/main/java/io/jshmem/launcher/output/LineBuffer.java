@@ -1,11 +1,10 @@
 package io.jshmem.launcher.output;
 
-import java.util.Arrays;
-
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.io.ByteArrayOutputStream;
 import java.io.OutputStream;
+import java.util.Arrays;
 
 /** Collects what one PE writes to one stream, and passes it on in whole lines. Thread-safe. */
 public final class LineBuffer extends OutputStream {
@@ -17,7 +16,7 @@ public final class LineBuffer extends OutputStream {
   private final byte[] tag;
   private final ByteArrayOutputStream pending = new ByteArrayOutputStream();
   private boolean atLineStart = true;
- private byte[] omitted = {};
+  private byte[] omitted = {};
 
   /** Creates a buffer that puts the tag, which may be empty, before each line. */
   public LineBuffer(OutputSink target, String tag) {
@@ -79,7 +78,9 @@ public final class LineBuffer extends OutputStream {
 
   private void passOn() {
     byte[] bytes = pending.toByteArray();
-    if (omitted.length > 0 && Arrays.equals(bytes, 0, Math.min(bytes.length, omitted.length), omitted, 0, omitted.length)) {
+    if (omitted.length > 0
+        && Arrays.equals(
+            bytes, 0, Math.min(bytes.length, omitted.length), omitted, 0, omitted.length)) {
       bytes = Arrays.copyOfRange(bytes, omitted.length, bytes.length);
     }
     omitted = new byte[0];

@@ -41,11 +41,11 @@ final class LaunchedHost extends ProcessHost {
   }
 
   @Override
- public void deadlocked(String report) {
- link.send(new LauncherMessage(Kind.DEADLOCK, pe, report));
- }
+  public void deadlocked(String report) {
+    link.send(new LauncherMessage(Kind.DEADLOCK, pe, report));
+  }
 
- @Override
+  @Override
   public void temporary(Path file) {
     link.temporary(file);
   }

@@ -1,10 +1,9 @@
 package io.jshmem.launcher.pe;
 
-import io.jshmem.launcher.embed.EmbeddedProvider;
-
 import io.jshmem.PeerFailedException;
 import io.jshmem.StartupException;
 import io.jshmem.launcher.embed.EmbeddedFelix;
+import io.jshmem.launcher.embed.EmbeddedProvider;
 import io.jshmem.launcher.embed.Folders;
 import io.jshmem.launcher.limits.Errno;
 import io.jshmem.launcher.limits.LimitDiagnosis;
@@ -106,7 +105,9 @@ final class LauncherLink {
     Runnable report =
         () -> {
           if (!endedJob) {
-            provider.describeWaits().forEach(line -> send(new LauncherMessage(Kind.WAITS, pe, line)));
+            provider
+                .describeWaits()
+                .forEach(line -> send(new LauncherMessage(Kind.WAITS, pe, line)));
           }
         };
     Runtime.getRuntime().addShutdownHook(new Thread(report, "jshmem-waits"));

@@ -27,7 +27,7 @@ public final class PeMain {
     }
     EmbeddedProvider provider = new EmbeddedProvider(new LaunchedHost(link, folder, pe, size));
     ShmemProvider.install(provider);
- link.reportWaitsAtExit(pe, provider);
+    link.reportWaitsAtExit(pe, provider);
     // A failure on any thread ends the PE, since other PEs may be waiting for that thread's work.
     Thread.setDefaultUncaughtExceptionHandler((thread, failure) -> link.fail(pe, thread, failure));
     try {

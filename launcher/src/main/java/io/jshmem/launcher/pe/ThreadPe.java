@@ -67,7 +67,7 @@ final class ThreadPe extends URLClassLoader {
   }
 
   void start(LauncherLink link, String[] args) {
- link.reportWaitsAtExit(number, provider);
+    link.reportWaitsAtExit(number, provider);
     Thread thread = new Thread(group, () -> run(link, args), "main");
     thread.setContextClassLoader(this);
     thread.start();

@@ -20,7 +20,7 @@ public final class TrainingRun {
       words.at(0).put(0, shmem.heap().ints(1).at(0).fetchAdd(0, 1));
       words.at(0).atomicSet(1, shmem.world().reduce(Reduction.SUM, words.at(0).get(0)));
       // Long enough for the doorbell to link its system call.
-      words.local().waitUntil(0, Compare.NE, 0, Duration.ofMillis(500));
+      words.local().waitUntil(0, Compare.NE, 0, Duration.ofMillis(1200));
       shmem
           .messages()
           .sendReceive(0, 0, MemorySegment.ofArray(new long[1]), 0, 0, words.local().segment());

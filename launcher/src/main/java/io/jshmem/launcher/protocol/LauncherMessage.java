@@ -37,10 +37,10 @@ public record LauncherMessage(Kind kind, int number, byte[] payload) {
     /** Like {@link #FAILED}, because another PE is gone. That one may yet report the real cause. */
     PEER_FAILED,
     /** The report of a deadlock, which ends even a job that survives failures. */
- DEADLOCK,
- /** What a PE waited for when its process was told to end. */
- WAITS,
- /** The connection to a PE's host is lost, with the text for the user. */
+    DEADLOCK,
+    /** What a PE waited for when its process was told to end. */
+    WAITS,
+    /** The connection to a PE's host is lost, with the text for the user. */
     HOST_LOST,
     /** The resource limits that may have made a process fail. */
     LIMITS,

@@ -1,5 +1,8 @@
 package io.jshmem.launcher.run;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
 import io.jshmem.launcher.embed.Folders;
 import java.io.BufferedInputStream;
 import java.io.BufferedOutputStream;
@@ -11,6 +14,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.Arrays;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -22,12 +26,9 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import java.util.zip.ZipEntry;
 import java.util.zip.ZipException;
-import java.util.zip.ZipOutputStream;
-import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.Objects.requireNonNull;
-
 import java.util.zip.ZipInputStream;
-import java.time.Instant;
+import java.util.zip.ZipOutputStream;
+
 /**
  * Keeps the classes of source programs from one run to the next. Each program has a zip file, which
  * only its user can read, and which is replaced whole. It is used only while its sources are
@@ -46,14 +47,18 @@ record CompiledSources(Path folder) {
 
   /** Writes a program's classes to a folder and returns its main classes, unless it is stale. */
   Optional<List<String>> restore(Path program, Path classes) {
-    try (ZipInputStream zip = new ZipInputStream(new BufferedInputStream(Files.newInputStream(fileOf(program))))) {
+    try (ZipInputStream zip =
+        new ZipInputStream(new BufferedInputStream(Files.newInputStream(fileOf(program))))) {
       List<Path> sources = lines(next(zip, SOURCES)).stream().map(Path::of).toList();
-      if (!sources.getFirst().equals(program.toAbsolutePath()) || !Arrays.equals(next(zip, STATE), state(sources))) {
+      if (!sources.getFirst().equals(program.toAbsolutePath())
+          || !Arrays.equals(next(zip, STATE), state(sources))) {
         return Optional.empty();
       }
       Map<Path, byte[]> files = new HashMap<>();
       // The main classes come last, so a file that was cut short is a miss.
-      for (ZipEntry entry = zip.getNextEntry(); !requireNonNull(entry).getName().equals(MAIN_CLASSES); entry = zip.getNextEntry()) {
+      for (ZipEntry entry = zip.getNextEntry();
+          !requireNonNull(entry).getName().equals(MAIN_CLASSES);
+          entry = zip.getNextEntry()) {
         files.put(classes.resolve(entry.getName()), zip.readAllBytes());
       }
       List<String> main = lines(zip.readAllBytes());
@@ -78,7 +83,8 @@ record CompiledSources(Path folder) {
         }
       }
       draft = Files.createTempFile(Files.createDirectories(folder), "draft", "");
-      try (ZipOutputStream zip = new ZipOutputStream(new BufferedOutputStream(Files.newOutputStream(draft)));
+      try (ZipOutputStream zip =
+              new ZipOutputStream(new BufferedOutputStream(Files.newOutputStream(draft)));
           Stream<Path> files = Files.walk(classes)) {
         add(zip, SOURCES, text(compiled.sources().stream().map(Path::toString).toList()));
         add(zip, STATE, state);
@@ -96,25 +102,41 @@ record CompiledSources(Path folder) {
 
   private void removeOldest() throws IOException {
     try (Stream<Path> files = Files.list(folder)) {
-      Map<Path, Long> dates = files.collect(Collectors.toMap(file -> file, file -> -file.toFile().lastModified()));
-      dates.keySet().stream().sorted(Comparator.comparing(dates::get)).skip(MOST_PROGRAMS).forEach(Folders::delete);
+      Map<Path, Long> dates =
+          files.collect(Collectors.toMap(file -> file, file -> -file.toFile().lastModified()));
+      dates.keySet().stream()
+          .sorted(Comparator.comparing(dates::get))
+          .skip(MOST_PROGRAMS)
+          .forEach(Folders::delete);
     }
   }
 
   private Path fileOf(Path program) {
-    return folder.resolve(Integer.toHexString(Objects.hash(System.getProperty("user.name"), program.toAbsolutePath().toString())));
+    return folder.resolve(
+        Integer.toHexString(
+            Objects.hash(System.getProperty("user.name"), program.toAbsolutePath().toString())));
   }
 
   /** Returns all that a compilation depends on. A new file could hide a class of the same name. */
   private static byte[] state(List<Path> sources) throws IOException {
     ByteArrayOutputStream state = new ByteArrayOutputStream();
-    state.writeBytes(text(List.of(Runtime.version().toString(), "" + new File(JvmCommand.ownClassPath()).lastModified())));
+    state.writeBytes(
+        text(
+            List.of(
+                Runtime.version().toString(),
+                "" + new File(JvmCommand.ownClassPath()).lastModified())));
     for (Path source : sources) {
       byte[] bytes = Files.readAllBytes(source);
       state.writeBytes(text(List.of("" + bytes.length)));
       state.writeBytes(bytes);
       try (Stream<Path> siblings = Files.list(requireNonNull(source.getParent()))) {
-        state.writeBytes(text(siblings.map(Path::toString).filter(name -> name.endsWith(".java")).sorted().toList()));
+        state.writeBytes(
+            text(
+                siblings
+                    .map(Path::toString)
+                    .filter(name -> name.endsWith(".java"))
+                    .sorted()
+                    .toList()));
       }
     }
     return state.toByteArray();
@@ -139,6 +161,8 @@ record CompiledSources(Path folder) {
   }
 
   private static List<String> lines(byte[] text) {
-    return Arrays.stream(new String(text, UTF_8).split("\0", -1)).filter(line -> !line.isEmpty()).toList();
+    return Arrays.stream(new String(text, UTF_8).split("\0", -1))
+        .filter(line -> !line.isEmpty())
+        .toList();
   }
 }

@@ -81,7 +81,8 @@ final class CompilerHints {
 
   /**
    * Code whose time is the kernel's. C2 would take a second over it, again at each branch that is
-   * new to it, and save nothing. With a low limit on its graph it gives up at once, and leaves it to C1.
+   * new to it, and save nothing. With a low limit on its graph it gives up at once, and leaves it
+   * to C1.
    */
   static final List<String> LEFT_TO_C1 =
       List.of(

@@ -1,8 +1,6 @@
 package io.jshmem.launcher.run;
 
 import io.jshmem.launcher.embed.BundleCache;
-import java.util.Optional;
-
 import io.jshmem.launcher.pe.PeMain;
 import io.jshmem.launcher.pe.ThreadsMain;
 import java.io.File;
@@ -10,6 +8,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
@@ -44,7 +43,12 @@ final class JvmCommand {
 
   /** Returns the command of one PE's process. */
   static List<String> of(
-      LaunchSpec launch, Path folder, int pe, int pesOnHost, String programClassPath, List<String> modules) {
+      LaunchSpec launch,
+      Path folder,
+      int pe,
+      int pesOnHost,
+      String programClassPath,
+      List<String> modules) {
     List<String> command = new ArrayList<>();
     command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
     command.add("--enable-native-access=ALL-UNNAMED");
@@ -69,10 +73,14 @@ final class JvmCommand {
     command.addAll(diagnostics);
     command.addAll(modules);
     Optional<BundleCache> bundles = Caches.ofThisLauncher().map(Caches::bundles);
-    bundles.ifPresent(unpacked -> command.add("-D" + BundleCache.PROPERTY + "=" + unpacked.folder()));
-    String own = ownClassPath() + bundles.map(unpacked -> File.pathSeparator + unpacked.classes()).orElse("");
+    bundles.ifPresent(
+        unpacked -> command.add("-D" + BundleCache.PROPERTY + "=" + unpacked.folder()));
+    String own =
+        ownClassPath()
+            + bundles.map(unpacked -> File.pathSeparator + unpacked.classes()).orElse("");
     Path cache = Caches.ofThisLauncher().flatMap(Caches::classes).orElse(null);
-    if (cache != null && diagnostics.isEmpty()
+    if (cache != null
+        && diagnostics.isEmpty()
         && launch.jvm().common().stream().noneMatch(OWN_CACHE.asPredicate())) {
       // Without the training run's profiles, which know nothing of this program's hot paths.
       command.addAll(
@@ -89,7 +97,8 @@ final class JvmCommand {
     if (launch.threads()) {
       command.addAll(
           List.of(
- own, ThreadsMain.class.getName(),
+              own,
+              ThreadsMain.class.getName(),
               folder.toString(),
               programClassPath,
               Integer.toString(launch.pes()),

@@ -82,8 +82,9 @@ public final class LocalProcessGroup implements ProcessGroup {
         Files.createDirectory((fitsClassPath ? folder : open.alias()).resolve("classes"));
 
     String classPath = program.classPath(classes);
- List<String> modules = program.moduleOptions();
- String notice = modules.isEmpty() ? "" : "WARNING: Using incubator modules: " + Program.VECTOR_API + "\n";
+    List<String> modules = program.moduleOptions();
+    String notice =
+        modules.isEmpty() ? "" : "WARNING: Using incubator modules: " + Program.VECTOR_API + "\n";
     // Before compiling: the JVMs start meanwhile, and clean up should this process be killed.
     int end = assignment.first() + (launch.threads() ? 1 : assignment.count());
     for (int next = assignment.first(); next < end && !cancelled; next++) {
@@ -94,7 +95,8 @@ public final class LocalProcessGroup implements ProcessGroup {
       List<OutputForwarder> own =
           List.of(
               new OutputForwarder(process.getInputStream(), new LineBuffer(out, tag)),
-              new OutputForwarder(process.getErrorStream(), new LineBuffer(err, tag).omitting(notice)));
+              new OutputForwarder(
+                  process.getErrorStream(), new LineBuffer(err, tag).omitting(notice)));
       forwarders.addAll(own);
       reapers.add(
           Thread.ofPlatform()

@@ -1,13 +1,14 @@
 package io.jshmem.launcher.run;
 
-import java.time.Instant;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
 import io.jshmem.internal.Values;
 import java.io.File;
 import java.io.IOException;
 import java.nio.file.DirectoryStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
@@ -19,7 +20,7 @@ import java.util.jar.JarFile;
 final class Program {
   static final String VECTOR_API = "jdk.incubator.vector";
 
- private final String name;
+  private final String name;
   private final Optional<String> classPath;
 
   Program(String name, Optional<String> classPath) {
@@ -53,21 +54,29 @@ final class Program {
       return List.of(isJar() ? mainClassOfJar() : name);
     }
     // Nothing tells whether the user's class path has changed, whose constants javac copies.
-    Optional<CompiledSources> cache = Caches.ofThisLauncher().filter(_ -> classPath.isEmpty()).map(Caches::programs);
-    Optional<List<String>> known = cache.flatMap(programs -> programs.restore(Path.of(name), classes));
+    Optional<CompiledSources> cache =
+        Caches.ofThisLauncher().filter(_ -> classPath.isEmpty()).map(Caches::programs);
+    Optional<List<String>> known =
+        cache.flatMap(programs -> programs.restore(Path.of(name), classes));
     if (known.isPresent()) {
       return known.get();
     }
     Instant began = Instant.now();
     String path = runtimeClassPath + classPath.map(more -> File.pathSeparator + more).orElse("");
-    SourceCompiler.Compilation compiled = SourceCompiler.compile(Path.of(name), path, classes, moduleOptions());
+    SourceCompiler.Compilation compiled =
+        SourceCompiler.compile(Path.of(name), path, classes, moduleOptions());
     cache.ifPresent(programs -> programs.keep(Path.of(name), compiled, classes, began));
     return compiled.mainClasses();
   }
 
-  /** Returns the options, for the compiler and for the JVM, of a source file that names the Vector API. */
+  /**
+   * Returns the options, for the compiler and for the JVM, of a source file that names the Vector
+   * API.
+   */
   List<String> moduleOptions() throws IOException {
-    return isSource() && Files.readString(Path.of(name), ISO_8859_1).contains(VECTOR_API) ? List.of("--add-modules=" + VECTOR_API) : List.of();
+    return isSource() && Files.readString(Path.of(name), ISO_8859_1).contains(VECTOR_API)
+        ? List.of("--add-modules=" + VECTOR_API)
+        : List.of();
   }
 
   private String mainClassOfJar() {

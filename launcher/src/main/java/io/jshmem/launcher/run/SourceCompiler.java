@@ -1,21 +1,20 @@
 package io.jshmem.launcher.run;
 
-import java.util.ArrayList;
-
-import com.sun.source.util.TaskEvent;
-import com.sun.source.util.TaskListener;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import com.sun.source.tree.ClassTree;
 import com.sun.source.tree.CompilationUnitTree;
 import com.sun.source.util.JavacTask;
+import com.sun.source.util.TaskEvent;
+import com.sun.source.util.TaskListener;
 import java.io.File;
 import java.io.IOException;
 import java.io.StringWriter;
 import java.io.Writer;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import javax.tools.JavaCompiler;
 import javax.tools.JavaFileObject;
@@ -30,11 +29,12 @@ import javax.tools.ToolProvider;
  */
 final class SourceCompiler {
   /** The names of the file's top-level classes, and the files that were read, that one first. */
- record Compilation(List<String> mainClasses, List<Path> sources) {}
+  record Compilation(List<String> mainClasses, List<Path> sources) {}
 
- private SourceCompiler() {}
+  private SourceCompiler() {}
 
-  static Compilation compile(Path file, String classPath, Path classes, List<String> moreOptions) throws IOException {
+  static Compilation compile(Path file, String classPath, Path classes, List<String> moreOptions)
+      throws IOException {
     JavaCompiler compiler = ToolProvider.getSystemJavaCompiler();
     if (compiler == null) {
       throw new LaunchException(
@@ -56,7 +56,9 @@ final class SourceCompiler {
       files.setLocationFromPaths(StandardLocation.SOURCE_PATH, List.of(sourceRoot(file, prefix)));
       String out = classes.toString();
       List<String> options =
-          new ArrayList<>(List.of("-proc:none", "-g", "-nowarn", "-Xprefer:source", "-d", out, "-cp", classPath));
+          new ArrayList<>(
+              List.of(
+                  "-proc:none", "-g", "-nowarn", "-Xprefer:source", "-d", out, "-cp", classPath));
       // Each concatenation would otherwise cost every PE milliseconds at its first use.
       options.add("-XDstringConcat=inline");
       options.addAll(moreOptions);
@@ -67,7 +69,10 @@ final class SourceCompiler {
             @Override
             public void started(TaskEvent event) {
               if (event.getKind() == TaskEvent.Kind.PARSE) {
-                read.add(read.isEmpty() ? file.toAbsolutePath() : Path.of(event.getSourceFile().toUri()));
+                read.add(
+                    read.isEmpty()
+                        ? file.toAbsolutePath()
+                        : Path.of(event.getSourceFile().toUri()));
               }
             }
           });
@@ -75,10 +80,12 @@ final class SourceCompiler {
         throw new CompileException(
             file + " does not compile:\n" + errors.toString().stripTrailing());
       }
-      return new Compilation(unit.getTypeDecls().stream()
-          .filter(ClassTree.class::isInstance)
-          .map(type -> prefix + ((ClassTree) type).getSimpleName())
- .toList(), read);
+      return new Compilation(
+          unit.getTypeDecls().stream()
+              .filter(ClassTree.class::isInstance)
+              .map(type -> prefix + ((ClassTree) type).getSimpleName())
+              .toList(),
+          read);
     }
   }
 

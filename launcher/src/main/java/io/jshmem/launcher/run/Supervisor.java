@@ -1,7 +1,5 @@
 package io.jshmem.launcher.run;
 
-import java.util.Set;
-
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.jshmem.launcher.limits.LimitDiagnosis;
@@ -9,6 +7,7 @@ import io.jshmem.launcher.output.OutputSink;
 import java.io.FileDescriptor;
 import java.io.IOException;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
 
@@ -21,9 +20,9 @@ public final class Supervisor {
   private static final int BROKEN_PIPE = 141;
 
   /** The statuses of a JVM that SIGINT or SIGTERM has ended. */
- private static final Set<Integer> STOPPED = Set.of(130, 143);
+  private static final Set<Integer> STOPPED = Set.of(130, 143);
 
- private static final String OWN_FAILURE = "the launcher failed: ";
+  private static final String OWN_FAILURE = "the launcher failed: ";
 
   private final ProcessGroup group;
   private final TerminationPolicy policy;
@@ -78,9 +77,9 @@ public final class Supervisor {
               ? new LimitDiagnosis().explain(outcome.message())
               : outcome.message());
       if (signalled || STOPPED.contains(outcome.status())) {
- print(policy.waits());
- }
- return outcome.status();
+        print(policy.waits());
+      }
+      return outcome.status();
     } finally {
       cleanedUp.countDown();
       finished.countDown();

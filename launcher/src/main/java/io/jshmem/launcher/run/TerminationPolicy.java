@@ -1,7 +1,5 @@
 package io.jshmem.launcher.run;
 
-import java.util.TreeMap;
-
 import io.jshmem.launcher.protocol.LauncherMessage;
 import io.jshmem.launcher.protocol.LauncherMessage.Kind;
 import java.time.Duration;
@@ -9,6 +7,7 @@ import java.util.Arrays;
 import java.util.BitSet;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
@@ -35,7 +34,7 @@ final class TerminationPolicy {
   private final BitSet reported = new BitSet();
   private final Map<Integer, String> limits = new HashMap<>();
   private final Map<Integer, String> waits = new TreeMap<>();
- private boolean isFaultTolerant;
+  private boolean isFaultTolerant;
   private boolean anySucceeded;
   private Outcome fallback = new Outcome(0, "");
 

@@ -39,7 +39,9 @@ final class CompilerHintsTest {
 
   @Test
   void everyMethodWithAHintExists() throws ClassNotFoundException {
-    for (String pattern : Stream.concat(CompilerHints.NOT_INLINED.stream(), CompilerHints.LEFT_TO_C1.stream()).toList()) {
+    for (String pattern :
+        Stream.concat(CompilerHints.NOT_INLINED.stream(), CompilerHints.LEFT_TO_C1.stream())
+            .toList()) {
       String[] parts = pattern.split("::", -1);
       assertThat(load(parts[0]).getDeclaredMethods())
           .as(pattern)

@@ -42,9 +42,9 @@ public final class RegionChannel implements ControlChannel {
     CONSENSUS,
     STATUS_REQUEST,
     STATUS,
- WAITS_REQUEST,
- WAITS,
- /** The peer info of a PE that had lost all transports and has one again. */
+    WAITS_REQUEST,
+    WAITS,
+    /** The peer info of a PE that had lost all transports and has one again. */
     TRANSPORTS
   }
 

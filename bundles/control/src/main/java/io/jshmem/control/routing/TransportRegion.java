@@ -1,11 +1,9 @@
 package io.jshmem.control.routing;
 
-import io.jshmem.runtime.route.MappedEndpoint;
-
 import io.jshmem.runtime.memory.Regions;
 import io.jshmem.runtime.pe.LocalPe;
 import io.jshmem.runtime.pe.MembershipView;
-import io.jshmem.runtime.wait.Doorbell;
+import io.jshmem.runtime.route.MappedEndpoint;
 import io.jshmem.spi.Job;
 import io.jshmem.spi.Region;
 import java.lang.foreign.MemorySegment;
@@ -54,16 +52,16 @@ record TransportRegion(
   }
 
   @Override
- public long programOffset() {
- return regions.layout().collectiveStart();
- }
+  public long programOffset() {
+    return regions.layout().collectiveStart();
+  }
 
- @Override
- public long namedOffset() {
- return regions.layout().namedStart();
- }
+  @Override
+  public long namedOffset() {
+    return regions.layout().namedStart();
+  }
 
- @Override
+  @Override
   public int incarnation() {
     return membership.ownIncarnation();
   }

@@ -1,7 +1,5 @@
 package io.jshmem.replicated.local;
 
-import java.util.concurrent.TimeUnit;
-
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
 
 import io.jshmem.replicated.ObjectTable;
@@ -16,6 +14,7 @@ import io.jshmem.spi.Wait;
 import java.lang.foreign.MemorySegment;
 import java.lang.invoke.VarHandle;
 import java.time.Duration;
+import java.util.concurrent.TimeUnit;
 import java.util.stream.LongStream;
 
 /**
@@ -39,7 +38,8 @@ final class QueueSignals implements ObjectTable.Listener {
     this.members = members;
     this.regions = regions;
     this.own = regions.memory();
-    this.longestWait = Duration.ofNanos(TimeUnit.NANOSECONDS.convert(pe.job().get(Parameters.WARN_AFTER)) / 2);
+    this.longestWait =
+        Duration.ofNanos(TimeUnit.NANOSECONDS.convert(pe.job().get(Parameters.WARN_AFTER)) / 2);
   }
 
   long count(long id) {

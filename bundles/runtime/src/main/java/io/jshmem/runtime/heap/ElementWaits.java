@@ -1,7 +1,5 @@
 package io.jshmem.runtime.heap;
 
-import io.jshmem.spi.Dependency;
-
 import static java.util.Objects.requireNonNull;
 
 import io.jshmem.Compare;
@@ -10,6 +8,7 @@ import io.jshmem.Watch;
 import io.jshmem.runtime.type.Element;
 import io.jshmem.runtime.wait.WaitEngine;
 import io.jshmem.spi.Deadline;
+import io.jshmem.spi.Dependency;
 import io.jshmem.spi.Wait;
 import io.jshmem.spi.support.Words;
 import java.lang.foreign.MemorySegment;
@@ -85,11 +84,11 @@ final class ElementWaits {
           }
 
           @Override
- public Dependency dependency() {
- return Dependency.ANY_PE;
- }
+          public Dependency dependency() {
+            return Dependency.ANY_PE;
+          }
 
- @Override
+          @Override
           public String describe() {
             return description.get() + part.allocation.heap.presence.describeGonePes();
           }

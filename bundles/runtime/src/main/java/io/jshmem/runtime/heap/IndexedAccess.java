@@ -41,7 +41,11 @@ record IndexedAccess(PartView part, Routes routes) {
   }
 
   /** Starts atomics, or with no operation stores. */
-  void write(@Nullable AtomicOperation operation, IntToLongFunction indexes, IntToLongFunction values, int count) {
+  void write(
+      @Nullable AtomicOperation operation,
+      IntToLongFunction indexes,
+      IntToLongFunction values,
+      int count) {
     long[] words = new long[1 + 2 * Math.min(MAX_LONGS / 2 - 1, count)];
     words[0] = WordBatch.ofWrites(operation, part.allocation.element.width());
     try (var _ = part.allocation.beginCall()) {

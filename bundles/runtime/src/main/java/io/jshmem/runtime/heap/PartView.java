@@ -1,11 +1,10 @@
 package io.jshmem.runtime.heap;
 
-import io.jshmem.ShmemException;
-
 import static java.util.Objects.requireNonNull;
 
 import io.jshmem.Longs;
 import io.jshmem.Part;
+import io.jshmem.ShmemException;
 import io.jshmem.Signal;
 import io.jshmem.SymmetricLongs;
 import io.jshmem.runtime.memory.BulkCopy;
@@ -57,13 +56,13 @@ abstract class PartView implements Part {
   final void setMemory(MemorySegment segment, boolean inlinesAtomics) {
     atomicMemory = inlinesAtomics ? segment : null;
     plainMemory = segment;
- memory = segment;
- }
+    memory = segment;
+  }
 
   final void clearMemory() {
     memory = null;
- plainMemory = null;
- atomicMemory = null;
+    plainMemory = null;
+    atomicMemory = null;
   }
 
   final boolean mayKeepMemory() {
@@ -116,10 +115,10 @@ abstract class PartView implements Part {
   }
 
   final IndexedAccess indexed() {
- return new IndexedAccess(this, routes);
- }
+    return new IndexedAccess(this, routes);
+  }
 
- final long loadRouted(long index) {
+  final long loadRouted(long index) {
     MemorySegment mapped = resolve();
     long offset = offset(index, 1);
     if (mapped != null) {

@@ -1,7 +1,5 @@
 package io.jshmem.runtime.heap;
 
-import java.util.function.IntSupplier;
-
 import static java.util.Objects.requireNonNull;
 
 import io.jshmem.Heap;
@@ -27,6 +25,7 @@ import java.util.OptionalInt;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Function;
+import java.util.function.IntSupplier;
 
 /**
  * The collective part of the heap. Each change first checks that all PEs ask for the same, and
@@ -114,7 +113,8 @@ public final class SymmetricHeap {
 
   SymmetricLock allocateLock() {
     // Round-robin, so that the homes spread evenly whatever the locks' offsets are.
-    return allocateLock(CollectiveCall.ALLOCATE_LOCK.plain(), () -> (int) (lockCount++ % world.size()));
+    return allocateLock(
+        CollectiveCall.ALLOCATE_LOCK.plain(), () -> (int) (lockCount++ % world.size()));
   }
 
   SymmetricLock allocateLockAt(int home) {
@@ -129,7 +129,8 @@ public final class SymmetricHeap {
           int home = homes.getAsInt();
           long offset = place(collectives, locks.bytes(), PrivateLayout.ALIGNMENT, "a lock");
           long serial = ++lastSerial;
-          return locks.collective("the lock of allocation " + serial, offset, home, lock -> free(lock, serial));
+          return locks.collective(
+              "the lock of allocation " + serial, offset, home, lock -> free(lock, serial));
         });
   }
 

@@ -1,10 +1,9 @@
 package io.jshmem.runtime.lock;
 
-import io.jshmem.spi.Dependency;
-
 import io.jshmem.runtime.pe.LocalPe;
 import io.jshmem.runtime.pe.MembershipView;
 import io.jshmem.runtime.route.Routes;
+import io.jshmem.spi.Dependency;
 import io.jshmem.spi.Wait;
 import java.util.OptionalInt;
 import java.util.function.BooleanSupplier;
@@ -53,11 +52,11 @@ record LockUsers(
       }
 
       @Override
- public Dependency dependency() {
- return Dependency.holderOf(label);
- }
+      public Dependency dependency() {
+        return Dependency.holderOf(label);
+      }
 
- @Override
+      @Override
       public void check() {
         furtherCheck.run();
         // Read the intent after the PE is known to be gone, as it may release and then leave.

@@ -1,11 +1,9 @@
 package io.jshmem.runtime.lock;
 
 import io.jshmem.runtime.wait.OwnedLock;
-
-import io.jshmem.spi.Dependency;
-
 import io.jshmem.runtime.wait.WaitEngine;
 import io.jshmem.spi.Deadline;
+import io.jshmem.spi.Dependency;
 import io.jshmem.spi.Wait;
 import io.jshmem.spi.support.ProgressLock;
 import java.util.LinkedHashSet;
@@ -48,11 +46,11 @@ final class ThreadQueue implements OwnedLock {
     }
 
     @Override
- public Dependency dependency() {
- return Dependency.holderOf(label);
- }
+    public Dependency dependency() {
+      return Dependency.holderOf(label);
+    }
 
- @Override
+    @Override
     public String describe() {
       // Finding the holder takes a call to each PE, and one may be paused.
       return (timed ? label : description.get()) + ", behind another thread of this PE";

@@ -1,7 +1,6 @@
 package io.jshmem.runtime.memory;
 
 import io.jshmem.runtime.config.Parameters;
-
 import io.jshmem.spi.Job;
 
 /**
@@ -22,10 +21,10 @@ public record PrivateLayout(long start, int pes, long teamBytes, long spareBytes
 
   private static final long SPARE_BYTES = 896 << 10;
 
- /** Allocates the layout at the start of a private part that is still empty. */
+  /** Allocates the layout at the start of a private part that is still empty. */
   public static PrivateLayout reserve(HeapSpace space, Job job, long teamBytes) {
     long spare = job.get(Parameters.PRIVATE_SIZE) >= 64 * SPARE_BYTES ? SPARE_BYTES : 0;
- long bytes = new PrivateLayout(0, job.size(), teamBytes, spare).end();
+    long bytes = new PrivateLayout(0, job.size(), teamBytes, spare).end();
     return new PrivateLayout(space.reserve(job.pe(), bytes), job.size(), teamBytes, spare);
   }
 

@@ -1,13 +1,12 @@
 package io.jshmem.runtime.route;
 
-import io.jshmem.spi.Endpoint;
-
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
 
 import io.jshmem.PeerFailedException;
 import io.jshmem.runtime.memory.BulkCopy;
 import io.jshmem.runtime.wait.Doorbell;
 import io.jshmem.spi.AtomicOperation;
+import io.jshmem.spi.Endpoint;
 import io.jshmem.spi.Route;
 import io.jshmem.spi.Window;
 import io.jshmem.spi.support.Words;
@@ -44,11 +43,11 @@ public final class PeerWindow implements Window {
   }
 
   /** Returns the route as calls, which work on a mapping too. */
- public Endpoint endpoint() {
- return endpoint;
- }
+  public Endpoint endpoint() {
+    return endpoint;
+  }
 
- public RouteSwitcher switcher() {
+  public RouteSwitcher switcher() {
     return switcher;
   }
 
@@ -215,7 +214,7 @@ public final class PeerWindow implements Window {
       Window.super.deliver(offset, data, flagOffset, flag);
     } else {
       endpoint.deliver(offset, data, flagOffset, flag);
- wakeThroughEndpoint();
+      wakeThroughEndpoint();
     }
   }
 

@@ -26,11 +26,11 @@ public final class RouteEpoch {
   final Route.@Nullable Mapped direct;
 
   private final Origin origin;
- private final boolean isNone;
+  private final boolean isNone;
 
   public RouteEpoch(Origin origin, Route route) {
     this.origin = origin;
- this.isNone = origin.equals(NONE);
+    this.isNone = origin.equals(NONE);
     this.direct = route instanceof Route.Mapped mapped && !origin.counted ? mapped : null;
     this.endpoint =
         switch (route) {

@@ -1,11 +1,10 @@
 package io.jshmem.runtime.route;
 
-import io.jshmem.spi.WordBatch;
-
 import io.jshmem.ShmemException;
 import io.jshmem.spi.AtomicOperation;
 import io.jshmem.spi.Atomics;
 import io.jshmem.spi.Deadline;
+import io.jshmem.spi.WordBatch;
 import java.time.Duration;
 import java.util.function.LongConsumer;
 import org.jspecify.annotations.Nullable;

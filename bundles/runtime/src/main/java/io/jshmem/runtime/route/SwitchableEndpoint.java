@@ -1,12 +1,11 @@
 package io.jshmem.runtime.route;
 
-import io.jshmem.spi.WordBatch;
-
 import io.jshmem.ShmemException;
 import io.jshmem.spi.AtomicOperation;
 import io.jshmem.spi.Deadline;
 import io.jshmem.spi.Endpoint;
 import io.jshmem.spi.ReroutedException;
+import io.jshmem.spi.WordBatch;
 import java.lang.foreign.MemorySegment;
 import java.time.Duration;
 import java.util.concurrent.atomic.AtomicLong;
@@ -29,8 +28,8 @@ final class SwitchableEndpoint implements Endpoint {
     SIGNAL,
     GET,
     START_GET,
- WRITES,
- LOAD,
+    WRITES,
+    LOAD,
     FENCE,
     QUIET,
     WAKE,
@@ -94,9 +93,9 @@ final class SwitchableEndpoint implements Endpoint {
       }
     }
     long before = issued.get();
- long deliveriesBefore = deliveries.get();
- closed.endpoint.quiet();
- markComplete(before, deliveriesBefore);
+    long deliveriesBefore = deliveries.get();
+    closed.endpoint.quiet();
+    markComplete(before, deliveriesBefore);
     return true;
   }
 
@@ -329,13 +328,13 @@ final class SwitchableEndpoint implements Endpoint {
           case START_PUT -> to.startPut(offset, data);
           case STORE -> to.store(offset, width, bits);
           case SIGNAL -> {
- to.fence();
- to.store(offset, width, bits);
- }
- case GET -> to.get(offset, data);
+            to.fence();
+            to.store(offset, width, bits);
+          }
+          case GET -> to.get(offset, data);
           case START_GET -> to.startGet(offset, data);
           case WRITES -> to.startWrites(new WordBatch(data));
- case LOAD -> {
+          case LOAD -> {
             return to.load(offset, width);
           }
           case FENCE -> to.fence();

@@ -8,13 +8,12 @@ import io.jshmem.spi.support.Buffers;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.util.function.BiConsumer;
-import java.util.function.Consumer;
-import java.util.function.LongFunction;
 import java.util.stream.LongStream;
 
 /**
- * The collectives of one team on segments of known sizes: their checks, and what to do where buffers
- * overlap. A method only checks its arguments, and returns the call, to be run now or later.
+ * The collectives of one team on segments of known sizes: their checks, and what to do where
+ * buffers overlap. A method only checks its arguments, and returns the call, to be run now or
+ * later.
  */
 record BufferCollectives(TeamState state) {
 
@@ -40,27 +39,43 @@ record BufferCollectives(TeamState state) {
       requireBuffers("scatter", element, source, into, blockBytes("scatter", element, source));
     }
     long call = CollectiveCall.SCATTER.on(element, root);
-    return apart(blocks, into, false, (collectives, input) -> collectives.scatter(call, root, input, into));
+    return apart(
+        blocks, into, false, (collectives, input) -> collectives.scatter(call, root, input, into));
   }
 
   Runnable gather(Element element, int root, MemorySegment source, MemorySegment into) {
     MemorySegment result = atRoot("gather", element, root, source, into, state.size());
     long call = CollectiveCall.GATHER.on(element, root);
-    return apart(source, result, false, (collectives, input) -> collectives.gather(call, root, input, result));
+    return apart(
+        source,
+        result,
+        false,
+        (collectives, input) -> collectives.gather(call, root, input, result));
   }
 
-  Runnable reduceTo(int root, Element element, Reduction operation, MemorySegment source, MemorySegment into) {
+  Runnable reduceTo(
+      int root, Element element, Reduction operation, MemorySegment source, MemorySegment into) {
     Kernel kernel = Kernel.of(element, operation, element.bytes(element.count(source)));
     MemorySegment result = atRoot("reduceTo", element, root, source, into, 1);
     long call = CollectiveCall.REDUCE_TO.on(element, operation, root);
-    return apart(source, result, true, (collectives, input) -> collectives.reduceTo(call, root, kernel, input, result));
+    return apart(
+        source,
+        result,
+        true,
+        (collectives, input) -> collectives.reduceTo(call, root, kernel, input, result));
   }
 
-  Runnable reduceScatter(Element element, Reduction operation, MemorySegment source, MemorySegment into) {
-    requireBuffers("reduceScatter", element, source, into, blockBytes("reduceScatter", element, source));
+  Runnable reduceScatter(
+      Element element, Reduction operation, MemorySegment source, MemorySegment into) {
+    requireBuffers(
+        "reduceScatter", element, source, into, blockBytes("reduceScatter", element, source));
     Kernel kernel = Kernel.of(element, operation, source.byteSize());
     long call = CollectiveCall.REDUCE_SCATTER.on(element, operation);
-    return apart(source, into, false, (collectives, input) -> collectives.reduceScatter(call, kernel, input, into));
+    return apart(
+        source,
+        into,
+        false,
+        (collectives, input) -> collectives.reduceScatter(call, kernel, input, into));
   }
 
   Runnable collect(Element element, MemorySegment source, MemorySegment into) {
@@ -75,19 +90,21 @@ record BufferCollectives(TeamState state) {
             });
   }
 
-
-
-
-
   Runnable allToAll(Element element, MemorySegment source, MemorySegment into) {
     requireBuffers("allToAll", element, source, into, source.byteSize());
     var _ = blockBytes("allToAll", element, source);
     long call = CollectiveCall.ALL_TO_ALL.on(element, 0);
-    return apart(source, into, false, (collectives, input) -> collectives.allToAll(call, input, into));
+    return apart(
+        source, into, false, (collectives, input) -> collectives.allToAll(call, input, into));
   }
 
   /** A reduction or a scan, as the kind says. */
-  Runnable combine(CollectiveCall kind, Element element, Reduction operation, MemorySegment source, MemorySegment into) {
+  Runnable combine(
+      CollectiveCall kind,
+      Element element,
+      Reduction operation,
+      MemorySegment source,
+      MemorySegment into) {
     Kernel kernel = Kernel.of(element, operation, element.bytes(element.count(source)));
     requireBuffers(CollectiveCall.label(kind.plain()), element, source, into, source.byteSize());
     long call = kind.on(element, operation);
@@ -104,8 +121,6 @@ record BufferCollectives(TeamState state) {
         });
   }
 
-
-
   /** Concatenates sources of equal size, as one stage of a collective. */
   void concatenate(Collectives collectives, long call, MemorySegment source, MemorySegment into) {
     LongStream bounds =
@@ -114,18 +129,19 @@ record BufferCollectives(TeamState state) {
   }
 
   void concatenate(
- Collectives collectives, long call, long[] bounds, MemorySegment source, MemorySegment into) {
+      Collectives collectives, long call, long[] bounds, MemorySegment source, MemorySegment into) {
     MemorySegment.copy(source, 0, into, bounds[state.rank()], source.byteSize());
     collectives.collect(call, bounds, into);
   }
 
-
-
-
-
   /** Returns a call on the source, or on a copy if the destination would overwrite it too early. */
-  private Runnable apart(MemorySegment source, MemorySegment into, boolean mayCoincide, BiConsumer<Collectives, MemorySegment> call) {
-    if (source.asOverlappingSlice(into).isEmpty() || (mayCoincide && source.address() == into.address())) {
+  private Runnable apart(
+      MemorySegment source,
+      MemorySegment into,
+      boolean mayCoincide,
+      BiConsumer<Collectives, MemorySegment> call) {
+    if (source.asOverlappingSlice(into).isEmpty()
+        || (mayCoincide && source.address() == into.address())) {
       return () -> state.run(collectives -> call.accept(collectives, source));
     }
     return () -> {
@@ -142,7 +158,13 @@ record BufferCollectives(TeamState state) {
   }
 
   /** Returns the destination on the root, where it must hold so many sources, and else nothing. */
-  private MemorySegment atRoot(String call, Element element, int root, MemorySegment source, MemorySegment into, int sources) {
+  private MemorySegment atRoot(
+      String call,
+      Element element,
+      int root,
+      MemorySegment source,
+      MemorySegment into,
+      int sources) {
     Buffers.requireReadable(source);
     if (!isRoot(root)) {
       return MemorySegment.NULL;
@@ -154,7 +176,8 @@ record BufferCollectives(TeamState state) {
   private long blockBytes(String call, Element element, MemorySegment source) {
     if (element.count(source) % state.size() != 0) {
       throw new IllegalArgumentException(
-          "%s cannot cut %s %s into %s equal blocks".formatted(call, element.count(source), element.plural(), state.size()));
+          "%s cannot cut %s %s into %s equal blocks"
+              .formatted(call, element.count(source), element.plural(), state.size()));
     }
     return source.byteSize() / state.size();
   }

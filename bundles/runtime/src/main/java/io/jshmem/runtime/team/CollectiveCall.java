@@ -40,7 +40,7 @@ public enum CollectiveCall {
   ALLOCATE("an allocation"),
   ALLOCATE_LOCK("the allocation of a lock"),
   LOCK_AT("lockAt"),
- RESIZE("resize"),
+  RESIZE("resize"),
   FREE("free"),
   /** A later stage of a call on which the members have agreed already. */
   CONFIRM("the end of an allocation or a split"),
@@ -64,11 +64,11 @@ public enum CollectiveCall {
   }
 
   long on(Element element, Reduction operation) {
- return on(element, operation, 0);
- }
+    return on(element, operation, 0);
+  }
 
- long on(Element element, Reduction operation, int root) {
- return on(element, root) | (operation.ordinal() + 1L) << 16;
+  long on(Element element, Reduction operation, int root) {
+    return on(element, root) | (operation.ordinal() + 1L) << 16;
   }
 
   public long with(int argument) {
@@ -105,11 +105,19 @@ public enum CollectiveCall {
           case COLLECT, ALL_TO_ALL -> " of " + elements(call, count);
           case GATHER -> " of " + elements(call, count) + " to root " + argument;
           case COLLECT_UNEVEN, ALL_TO_ALL_UNEVEN -> " of " + element(call).plural();
-          case SCATTER_UNEVEN, GATHER_UNEVEN -> " of " + element(call).plural() + " with root " + argument;
+          case SCATTER_UNEVEN, GATHER_UNEVEN ->
+              " of " + element(call).plural() + " with root " + argument;
           case BROADCAST_VALUE -> " of a value from root " + argument;
           case COLLECT_VALUE, REDUCE_VALUE -> " of a value";
-          case REDUCE_TO -> " " + reduction(call) + " of " + elements(call, count) + " to root " + argument;
-          case REDUCE_WITH_LOCATION -> " " + reduction(call) + " of " + count / (2 * Long.BYTES) + " " + element(call).plural();
+          case REDUCE_TO ->
+              " " + reduction(call) + " of " + elements(call, count) + " to root " + argument;
+          case REDUCE_WITH_LOCATION ->
+              " "
+                  + reduction(call)
+                  + " of "
+                  + count / (2 * Long.BYTES)
+                  + " "
+                  + element(call).plural();
           case REDUCE, REDUCE_SCATTER, INCLUSIVE_SCAN, EXCLUSIVE_SCAN ->
               " " + reduction(call) + " of " + elements(call, count);
           case REDUCE_ONE ->

@@ -1,7 +1,5 @@
 package io.jshmem.runtime.team;
 
-import java.util.concurrent.CompletableFuture;
-
 import io.jshmem.Message;
 import io.jshmem.Messages;
 import io.jshmem.Request;
@@ -15,6 +13,7 @@ import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.time.Duration;
 import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
 import java.util.stream.IntStream;
 
 /**
@@ -84,20 +83,34 @@ abstract class TeamMessages implements Messages {
   @Override
   public Status sendReceive(
       int to, int sendTag, MemorySegment data, int from, int receiveTag, MemorySegment into) {
- return sendReceive(to, sendTag, data, from, receiveTag, into, Byte.BYTES);
- }
+    return sendReceive(to, sendTag, data, from, receiveTag, into, Byte.BYTES);
+  }
 
- final Status sendReceive(int to, int sendTag, MemorySegment data, int from, int receiveTag, MemorySegment into, int width) {
- requireAddress(to, sendTag);
+  final Status sendReceive(
+      int to,
+      int sendTag,
+      MemorySegment data,
+      int from,
+      int receiveTag,
+      MemorySegment into,
+      int width) {
+    requireAddress(to, sendTag);
     requirePattern(from, receiveTag);
     Buffers.requireWritable(into);
     if (Buffers.requireReadable(data).asOverlappingSlice(into).isPresent()) {
       try (Arena arena = Arena.ofConfined()) {
         return sendReceive(
-            to, sendTag, arena.allocate(data.byteSize()).copyFrom(data), from, receiveTag, into, width);
+            to,
+            sendTag,
+            arena.allocate(data.byteSize()).copyFrom(data),
+            from,
+            receiveTag,
+            into,
+            width);
       }
     }
-    Status status = mailbox.receiveAround(from, receiveTag, into, width, () -> send(to, sendTag, data));
+    Status status =
+        mailbox.receiveAround(from, receiveTag, into, width, () -> send(to, sendTag, data));
     if (status == null) {
       throw new WaitInterruptedException(
           "interrupted in sendReceive; its message was sent, and none was received");
@@ -155,10 +168,10 @@ abstract class TeamMessages implements Messages {
   }
 
   final Request track(CompletableFuture<?> work, String description) {
- return mailbox.track(work, description);
- }
+    return mailbox.track(work, description);
+  }
 
- /** Fails the operations that still wait for a match, once the team is destroyed. */
+  /** Fails the operations that still wait for a match, once the team is destroyed. */
   final void close() {
     mailbox.close();
   }

@@ -1,8 +1,5 @@
 package io.jshmem.runtime.team;
 
-import java.util.function.Consumer;
-import java.util.function.Supplier;
-
 import io.jshmem.PeerFailedException;
 import io.jshmem.ShmemException;
 import io.jshmem.runtime.pe.LocalPe;
@@ -13,8 +10,10 @@ import io.jshmem.spi.ScollComponent;
 import java.util.List;
 import java.util.OptionalInt;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.LongBinaryOperator;
+import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -27,7 +26,7 @@ public final class TeamState implements Group, TeamAgreements.VotingTeam {
 
   final CollectiveQueue started;
 
- private final LocalPe pe;
+  private final LocalPe pe;
   private final MembershipView membership;
   private final TeamMembers members;
   private final int rank;
@@ -35,7 +34,7 @@ public final class TeamState implements Group, TeamAgreements.VotingTeam {
   private final int[] incarnations;
   private final int[] hosts;
   private final long[] offsets;
- private final long spareBytes;
+  private final long spareBytes;
   private final int[] contexts;
   private final Collectives collectives;
   private final AtomicInteger state = new AtomicInteger(IDLE);
@@ -54,12 +53,12 @@ public final class TeamState implements Group, TeamAgreements.VotingTeam {
     this.pe = pe;
     this.membership = membership;
     this.members = members;
- this.started = new CollectiveQueue(pe, members.toString());
+    this.started = new CollectiveQueue(pe, members.toString());
     this.rank = members.memberOf(pe.job().pe()).orElseThrow();
     this.offsets = slots.stream().mapToLong(TeamSlot::offset).toArray();
     this.contexts = slots.stream().mapToInt(TeamSlot::context).toArray();
     this.spareBytes = slots.getFirst().spareBytes();
- this.collectives = component.open(this);
+    this.collectives = component.open(this);
   }
 
   public TeamMembers members() {
@@ -69,8 +68,8 @@ public final class TeamState implements Group, TeamAgreements.VotingTeam {
   /** Starts a collective call. Follow it with {@link #end} or {@link #fail}. */
   private Collectives begin() {
     pe.requireOpen();
- started.awaitTurn();
- if (!state.compareAndSet(IDLE, BUSY)) {
+    started.awaitTurn();
+    if (!state.compareAndSet(IDLE, BUSY)) {
       throw unusable();
     }
     try {
@@ -117,7 +116,9 @@ public final class TeamState implements Group, TeamAgreements.VotingTeam {
         });
   }
 
-  /** Runs what precedes a stage. If that fails, the other members get an error too and do not hang. */
+  /**
+   * Runs what precedes a stage. If that fails, the other members get an error too and do not hang.
+   */
   <T> T checked(Supplier<T> preparation) {
     try {
       return preparation.get();
@@ -259,11 +260,11 @@ public final class TeamState implements Group, TeamAgreements.VotingTeam {
   }
 
   @Override
- public long spareBytes() {
- return spareBytes;
- }
+  public long spareBytes() {
+    return spareBytes;
+  }
 
- int incarnation(int member) {
+  int incarnation(int member) {
     return incarnations[member];
   }
 

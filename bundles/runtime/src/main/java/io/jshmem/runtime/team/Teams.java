@@ -68,11 +68,14 @@ public final class Teams {
   }
 
   /** Forms a team of the PEs that started the job, whose working memory has one offset on all. */
-  public TypedTeam predefined(TeamMembers members, UntypedTeam.Kind kind, long offset, long spareBytes) {
+  public TypedTeam predefined(
+      TeamMembers members, UntypedTeam.Kind kind, long offset, long spareBytes) {
     int context = lastContext.incrementAndGet();
     List<TeamSlot> slots = new ArrayList<>();
     for (int member = 0; member < members.size(); member++) {
-      slots.add(new TeamSlot(0, membership.firstHost(members.worldPe(member)), offset, spareBytes, context));
+      slots.add(
+          new TeamSlot(
+              0, membership.firstHost(members.worldPe(member)), offset, spareBytes, context));
     }
     return team(members, slots, NOT_RESERVED, kind);
   }
@@ -122,7 +125,8 @@ public final class Teams {
     MemorySegment own = MemorySegment.ofArray(new long[] {offset, lastContext.incrementAndGet()});
     try {
       new BufferCollectives(parent)
-          .concatenate(collectives, CollectiveCall.CONFIRM.plain(), own, MemorySegment.ofArray(pairs));
+          .concatenate(
+              collectives, CollectiveCall.CONFIRM.plain(), own, MemorySegment.ofArray(pairs));
       parent.agree();
     } catch (PeerFailedException e) {
       // Without agreement another member may have formed the team, and could write to this memory.
@@ -136,7 +140,9 @@ public final class Teams {
           new TeamSlot(
               parent.incarnation(rank),
               parent.host(rank),
-              pairs[2 * rank], 0, (int) pairs[2 * rank + 1]));
+              pairs[2 * rank],
+              0,
+              (int) pairs[2 * rank + 1]));
     }
     requireRoom(parent.members(), slots, offset, bytes);
     if (ranks.length == 0) {
@@ -165,8 +171,8 @@ public final class Teams {
 
   /** The collective part of a team's destruction. */
   void destroyTogether(TeamState state) {
- messageEngine.flush();
- routes.quietUnmapped();
+    messageEngine.flush();
+    routes.quietUnmapped();
     try {
       state.combine(CollectiveCall.DESTROY.plain(), 0, Long::sum);
       destroy(state);
@@ -195,7 +201,8 @@ public final class Teams {
     return new TeamSlot(
         vote.voter().incarnation(),
         Integer.parseInt(fields[2]),
-        Long.parseLong(fields[0]), 0,
+        Long.parseLong(fields[0]),
+        0,
         Integer.parseInt(fields[1]));
   }
 

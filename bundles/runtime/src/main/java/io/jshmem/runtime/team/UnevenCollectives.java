@@ -33,7 +33,8 @@ record UnevenCollectives(TeamState state) {
   }
 
   /** Concatenates the sources, and writes the bytes of each to {@code sizes}. */
-  MemorySegment collect(long call, MemorySegment source, long[] sizes, LongFunction<MemorySegment> room) {
+  MemorySegment collect(
+      long call, MemorySegment source, long[] sizes, LongFunction<MemorySegment> room) {
     state.checked(
         () -> {
           requireOneForEach("sizes", sizes.length);
@@ -46,13 +47,15 @@ record UnevenCollectives(TeamState state) {
     for (int member = 0; member < state.size(); member++) {
       bounds[member + 1] += bounds[member];
     }
-    MemorySegment into = state.checked(() -> Buffers.requireWritable(room.apply(bounds[state.size()])));
+    MemorySegment into =
+        state.checked(() -> Buffers.requireWritable(room.apply(bounds[state.size()])));
     state.run(collectives -> buffers.concatenate(collectives, call, bounds, source, into));
     Arrays.setAll(sizes, member -> bounds[member + 1] - bounds[member]);
     return into;
   }
 
-  MemorySegment[] allToAll(Element element, Supplier<MemorySegment[]> parts, LongFunction<MemorySegment> room) {
+  MemorySegment[] allToAll(
+      Element element, Supplier<MemorySegment[]> parts, LongFunction<MemorySegment> room) {
     long call = CollectiveCall.ALL_TO_ALL_UNEVEN.on(element, 0);
     MemorySegment[] outgoing = state.checked(() -> requireParts(parts.get()));
     long[] sizes = new long[state.size()];
@@ -60,22 +63,34 @@ record UnevenCollectives(TeamState state) {
     return exchange(call, outgoing, sizes, room);
   }
 
-  MemorySegment scatter(Element element, int root, Supplier<MemorySegment[]> parts, LongFunction<MemorySegment> room) {
+  MemorySegment scatter(
+      Element element,
+      int root,
+      Supplier<MemorySegment[]> parts,
+      LongFunction<MemorySegment> room) {
     long call = CollectiveCall.SCATTER_UNEVEN.on(element, root);
-    MemorySegment[] outgoing = state.checked(() -> isRoot(root) ? requireParts(parts.get()) : noParts());
+    MemorySegment[] outgoing =
+        state.checked(() -> isRoot(root) ? requireParts(parts.get()) : noParts());
     long[] sizes = new long[state.size()];
     MemorySegment own = longs(sizes).asSlice((long) root * Long.BYTES, Long.BYTES);
-    state.run(collectives -> collectives.scatter(call, root, isRoot(root) ? sizesOf(outgoing) : MemorySegment.NULL, own));
+    state.run(
+        collectives ->
+            collectives.scatter(
+                call, root, isRoot(root) ? sizesOf(outgoing) : MemorySegment.NULL, own));
     return exchange(call, outgoing, sizes, room)[root];
   }
 
-  MemorySegment[] gather(Element element, int root, MemorySegment source, LongFunction<MemorySegment> room) {
+  MemorySegment[] gather(
+      Element element, int root, MemorySegment source, LongFunction<MemorySegment> room) {
     long call = CollectiveCall.GATHER_UNEVEN.on(element, root);
     boolean isRoot = state.checked(() -> isRoot(root));
     MemorySegment[] outgoing = noParts();
     outgoing[root] = state.checked(() -> Buffers.requireReadable(source));
     long[] sizes = new long[state.size()];
-    state.run(collectives -> collectives.gather(call, root, longs(source.byteSize()), isRoot ? longs(sizes) : MemorySegment.NULL));
+    state.run(
+        collectives ->
+            collectives.gather(
+                call, root, longs(source.byteSize()), isRoot ? longs(sizes) : MemorySegment.NULL));
     MemorySegment[] incoming = exchange(call, outgoing, sizes, room);
     return isRoot ? incoming : new MemorySegment[0];
   }
@@ -83,12 +98,15 @@ record UnevenCollectives(TeamState state) {
   void requireOneForEach(String what, int length) {
     if (length != state.size()) {
       throw new IllegalArgumentException(
-          "there are %s %s, but %s has %s members".formatted(length, what, state.name(), state.size()));
+          "there are %s %s, but %s has %s members"
+              .formatted(length, what, state.name(), state.size()));
     }
   }
 
-  private MemorySegment[] exchange(long call, MemorySegment[] outgoing, long[] sizes, LongFunction<MemorySegment> room) {
-    MemorySegment[] incoming = state.checked(() -> Arrays.stream(sizes).mapToObj(room).toArray(MemorySegment[]::new));
+  private MemorySegment[] exchange(
+      long call, MemorySegment[] outgoing, long[] sizes, LongFunction<MemorySegment> room) {
+    MemorySegment[] incoming =
+        state.checked(() -> Arrays.stream(sizes).mapToObj(room).toArray(MemorySegment[]::new));
     state.run(collectives -> collectives.allToAllUneven(call, outgoing, incoming));
     return incoming;
   }

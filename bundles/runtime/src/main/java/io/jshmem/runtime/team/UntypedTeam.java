@@ -1,38 +1,36 @@
 package io.jshmem.runtime.team;
 
-import io.jshmem.Request;
-import io.jshmem.Codec;
-import io.jshmem.runtime.type.LocationCombiner;
-import io.jshmem.spi.support.Buffers;
-import java.util.Comparator;
-import java.util.function.BinaryOperator;
-import java.util.function.IntToLongFunction;
-import java.util.function.Supplier;
-import org.jspecify.annotations.Nullable;
-
 import static java.util.Objects.requireNonNull;
 
+import io.jshmem.Codec;
 import io.jshmem.Grid;
 import io.jshmem.HeapExhaustedException;
 import io.jshmem.Messages;
 import io.jshmem.Reduction;
+import io.jshmem.Request;
 import io.jshmem.Team;
 import io.jshmem.runtime.type.Element;
-import io.jshmem.runtime.type.Kernel;
+import io.jshmem.runtime.type.LocationCombiner;
 import io.jshmem.spi.Collectives;
+import io.jshmem.spi.support.Buffers;
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.ValueLayout;
 import java.util.Arrays;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.OptionalInt;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.BinaryOperator;
 import java.util.function.IntPredicate;
+import java.util.function.IntToLongFunction;
 import java.util.function.LongBinaryOperator;
 import java.util.function.LongFunction;
+import java.util.function.Supplier;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /** The part of a team that does not depend on an element type. */
 public abstract class UntypedTeam implements Team {
@@ -47,7 +45,7 @@ public abstract class UntypedTeam implements Team {
 
   final TeamState state;
   final BufferCollectives buffers;
- final UnevenCollectives uneven;
+  final UnevenCollectives uneven;
   private final Teams teams;
   private final boolean predefined;
   private final TeamMessages messages;
@@ -58,7 +56,7 @@ public abstract class UntypedTeam implements Team {
     this.state = state;
     this.predefined = kind != Kind.FORMED;
     this.buffers = new BufferCollectives(state);
- this.uneven = new UnevenCollectives(state);
+    this.uneven = new UnevenCollectives(state);
     this.messages = teams.messages(state, kind == Kind.WORLD);
   }
 
@@ -130,7 +128,11 @@ public abstract class UntypedTeam implements Team {
     return state.call(
         collectives -> {
           int[] all = new int[2 * state.size()];
-          buffers.concatenate(collectives, CollectiveCall.SPLIT.plain(), MemorySegment.ofArray(new int[] {color, key}), MemorySegment.ofArray(all));
+          buffers.concatenate(
+              collectives,
+              CollectiveCall.SPLIT.plain(),
+              MemorySegment.ofArray(new int[] {color, key}),
+              MemorySegment.ofArray(all));
           int[] ranks =
               IntStream.range(0, state.size())
                   .filter(rank -> color >= 0 && all[2 * rank] == color)
@@ -201,11 +203,11 @@ public abstract class UntypedTeam implements Team {
 
   @Override
   public long collectUneven(MemorySegment source, MemorySegment into) {
- return collectUneven(source, into, new long[state.size()]);
- }
+    return collectUneven(source, into, new long[state.size()]);
+  }
 
- @Override
- public long collectUneven(MemorySegment source, MemorySegment into, long[] sizes) {
+  @Override
+  public long collectUneven(MemorySegment source, MemorySegment into, long[] sizes) {
     LongFunction<MemorySegment> prefix =
         total -> {
           if (total > into.byteSize()) {
@@ -215,7 +217,9 @@ public abstract class UntypedTeam implements Team {
           }
           return into.asSlice(0, total);
         };
-    return uneven.collect(CollectiveCall.COLLECT_UNEVEN.on(Element.BYTE, 0), source, sizes, prefix).byteSize();
+    return uneven
+        .collect(CollectiveCall.COLLECT_UNEVEN.on(Element.BYTE, 0), source, sizes, prefix)
+        .byteSize();
   }
 
   @Override
@@ -232,13 +236,19 @@ public abstract class UntypedTeam implements Team {
   @Override
   public void inclusiveScan(
       Reduction operation, ValueLayout element, MemorySegment source, MemorySegment into) {
-    run(() -> buffers.combine(CollectiveCall.INCLUSIVE_SCAN, Element.of(element), operation, source, into));
+    run(
+        () ->
+            buffers.combine(
+                CollectiveCall.INCLUSIVE_SCAN, Element.of(element), operation, source, into));
   }
 
   @Override
   public void exclusiveScan(
       Reduction operation, ValueLayout element, MemorySegment source, MemorySegment into) {
-    run(() -> buffers.combine(CollectiveCall.EXCLUSIVE_SCAN, Element.of(element), operation, source, into));
+    run(
+        () ->
+            buffers.combine(
+                CollectiveCall.EXCLUSIVE_SCAN, Element.of(element), operation, source, into));
   }
 
   @Override
@@ -252,12 +262,18 @@ public abstract class UntypedTeam implements Team {
   }
 
   @Override
-  public void reduceTo(int root, Reduction operation, ValueLayout element, MemorySegment source, MemorySegment into) {
+  public void reduceTo(
+      int root,
+      Reduction operation,
+      ValueLayout element,
+      MemorySegment source,
+      MemorySegment into) {
     run(() -> buffers.reduceTo(root, Element.of(element), operation, source, into));
   }
 
   @Override
-  public void reduceScatter(Reduction operation, ValueLayout element, MemorySegment source, MemorySegment into) {
+  public void reduceScatter(
+      Reduction operation, ValueLayout element, MemorySegment source, MemorySegment into) {
     run(() -> buffers.reduceScatter(Element.of(element), operation, source, into));
   }
 
@@ -298,17 +314,37 @@ public abstract class UntypedTeam implements Team {
 
   @Override
   public Request startBroadcast(int root, MemorySegment source, MemorySegment into) {
-    return start("broadcast", () -> buffers.broadcast(Element.BYTE, root, root == state.rank() ? Buffers.requireShared(source) : source, Buffers.requireShared(into)));
+    return start(
+        "broadcast",
+        () ->
+            buffers.broadcast(
+                Element.BYTE,
+                root,
+                root == state.rank() ? Buffers.requireShared(source) : source,
+                Buffers.requireShared(into)));
   }
 
   @Override
   public Request startAllToAll(MemorySegment source, MemorySegment into) {
-    return start("allToAll", () -> buffers.allToAll(Element.BYTE, Buffers.requireShared(source), Buffers.requireShared(into)));
+    return start(
+        "allToAll",
+        () ->
+            buffers.allToAll(
+                Element.BYTE, Buffers.requireShared(source), Buffers.requireShared(into)));
   }
 
   @Override
-  public Request startReduce(Reduction operation, ValueLayout element, MemorySegment source, MemorySegment into) {
-    return start("reduce", () -> buffers.combine(CollectiveCall.REDUCE, Element.of(element), operation, Buffers.requireShared(source), Buffers.requireShared(into)));
+  public Request startReduce(
+      Reduction operation, ValueLayout element, MemorySegment source, MemorySegment into) {
+    return start(
+        "reduce",
+        () ->
+            buffers.combine(
+                CollectiveCall.REDUCE,
+                Element.of(element),
+                operation,
+                Buffers.requireShared(source),
+                Buffers.requireShared(into)));
   }
 
   @Override
@@ -331,24 +367,33 @@ public abstract class UntypedTeam implements Team {
       var _ = state.started.add(() -> state.refuse(e));
       throw e;
     }
-    return messages.track(state.started.add(call), "the non-blocking " + name + " on " + state.name());
+    return messages.track(
+        state.started.add(call), "the non-blocking " + name + " on " + state.name());
   }
 
   /** Reduces pairs of a value's bits and a location, and returns them. */
-  final long[] reducePairs(Element element, Reduction operation, Supplier<LongBinaryOperator> choice, int count, IntToLongFunction values, long[] locations) {
+  final long[] reducePairs(
+      Element element,
+      Reduction operation,
+      Supplier<LongBinaryOperator> choice,
+      int count,
+      IntToLongFunction values,
+      long[] locations) {
     long[] pairs =
         state.checked(
             () -> {
               LocationCombiner.requireChoice(element, operation);
               if (locations.length != count) {
-                throw new IllegalArgumentException("there are " + count + " values, but " + locations.length + " locations");
+                throw new IllegalArgumentException(
+                    "there are " + count + " values, but " + locations.length + " locations");
               }
               return new long[Math.multiplyExact(2, count)];
             });
     Arrays.setAll(pairs, i -> i % 2 == 0 ? values.applyAsLong(i / 2) : locations[i / 2]);
     MemorySegment data = MemorySegment.ofArray(pairs);
     long call = CollectiveCall.REDUCE_WITH_LOCATION.on(element, operation);
-    state.run(collectives -> collectives.reduce(call, new LocationCombiner(choice.get()), data, data));
+    state.run(
+        collectives -> collectives.reduce(call, new LocationCombiner(choice.get()), data, data));
     Arrays.setAll(locations, i -> pairs[2 * i + 1]);
     return pairs;
   }
@@ -376,8 +421,8 @@ public abstract class UntypedTeam implements Team {
       int sourceLength, int sourceStride, int intoLength, int intoStride, int count) {
     long total = (long) count * state.size();
     return state.checked(
- () -> {
- if (sourceStride < 1 || intoStride < 1 || count < 0) {
+        () -> {
+          if (sourceStride < 1 || intoStride < 1 || count < 0) {
             throw new IllegalArgumentException(
                 "strides must be at least 1 and the count at least 0, not %s, %s and %s"
                     .formatted(sourceStride, intoStride, count));
@@ -385,12 +430,10 @@ public abstract class UntypedTeam implements Team {
           if (total > 0) {
             Objects.checkIndex(total - 1, Math.ceilDiv(sourceLength, sourceStride));
             Objects.checkIndex(total - 1, Math.ceilDiv(intoLength, intoStride));
- }
- return (int) total;
- });
+          }
+          return (int) total;
+        });
   }
-
-
 
   private TypedTeam formWhere(Collectives collectives, IntPredicate isMember) {
     int[] ranks = IntStream.range(0, state.size()).filter(isMember).toArray();

@@ -1,5 +1,9 @@
 package io.jshmem.runtime.team;
 
+import static java.lang.foreign.ValueLayout.JAVA_BYTE;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
 import io.jshmem.Codec;
 import io.jshmem.ShmemException;
 import java.lang.foreign.MemorySegment;
@@ -10,9 +14,6 @@ import java.util.Collections;
 import java.util.List;
 import java.util.function.BinaryOperator;
 import org.jspecify.annotations.Nullable;
-import static java.lang.foreign.ValueLayout.JAVA_BYTE;
-import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.Objects.requireNonNull;
 
 /** The collectives of one team on values that a {@link Codec} turns into bytes. */
 record ValueCollectives(TeamState state) {
@@ -27,7 +28,9 @@ record ValueCollectives(TeamState state) {
             () -> {
               state.worldPe(root);
               requireNonNull(codec, "codec");
-              return root == state.rank() ? codec.encode(requireNonNull(value, "the root's value")).clone() : new byte[0];
+              return root == state.rank()
+                  ? codec.encode(requireNonNull(value, "the root's value")).clone()
+                  : new byte[0];
             });
     long length = state.combine(call, own.length, Long::sum);
     byte[] bytes = root == state.rank() ? own : state.checked(() -> new byte[(int) length]);
@@ -38,7 +41,9 @@ record ValueCollectives(TeamState state) {
   <T> List<T> collect(T value, Codec<T> codec) {
     MemorySegment own = state.checked(() -> MemorySegment.ofArray(codec.encode(value)));
     long[] sizes = new long[state.size()];
-    MemorySegment all = new UnevenCollectives(state).collect(CollectiveCall.COLLECT_VALUE.plain(), own, sizes, UnevenCollectives::allocate);
+    MemorySegment all =
+        new UnevenCollectives(state)
+            .collect(CollectiveCall.COLLECT_VALUE.plain(), own, sizes, UnevenCollectives::allocate);
     List<T> values = new ArrayList<>();
     long offset = 0;
     for (long size : sizes) {
@@ -62,13 +67,21 @@ record ValueCollectives(TeamState state) {
             return left[0] == FAILURE ? left : right;
           }
           try {
-            return marked(VALUE, codec.encode(operation.apply(codec.decode(body(left)), codec.decode(body(right)))));
+            return marked(
+                VALUE,
+                codec.encode(operation.apply(codec.decode(body(left)), codec.decode(body(right)))));
           } catch (RuntimeException | Error e) {
             thrown.add(e);
-            return marked(FAILURE, ("the reduction failed on PE " + state.worldPe(state.rank()) + " with " + e).getBytes(UTF_8));
+            return marked(
+                FAILURE,
+                ("the reduction failed on PE " + state.worldPe(state.rank()) + " with " + e)
+                    .getBytes(UTF_8));
           }
         };
-    byte[] result = state.call(collectives -> collectives.reduceValues(CollectiveCall.REDUCE_VALUE.plain(), own, onBytes));
+    byte[] result =
+        state.call(
+            collectives ->
+                collectives.reduceValues(CollectiveCall.REDUCE_VALUE.plain(), own, onBytes));
     if (result[0] == FAILURE) {
       ShmemException failure = new ShmemException(new String(body(result), UTF_8));
       thrown.forEach(failure::initCause);

@@ -1,9 +1,8 @@
 package io.jshmem.runtime.type;
 
+import io.jshmem.Compare;
 import io.jshmem.Reduction;
 import io.jshmem.spi.AtomicOperation;
-
-import io.jshmem.Compare;
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.ValueLayout;
 import java.nio.ByteOrder;

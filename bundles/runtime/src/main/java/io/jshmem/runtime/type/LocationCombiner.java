@@ -1,6 +1,7 @@
 package io.jshmem.runtime.type;
 
 import static java.lang.foreign.ValueLayout.JAVA_LONG_UNALIGNED;
+
 import io.jshmem.Reduction;
 import io.jshmem.spi.Combiner;
 import java.lang.foreign.MemorySegment;
@@ -15,8 +16,10 @@ public record LocationCombiner(LongBinaryOperator choice) implements Combiner {
   /** Throws unless the operation chooses one of two values. */
   public static void requireChoice(Element element, Reduction operation) {
     Kernel.requireDefined(element, operation);
-    if (!EnumSet.of(Reduction.MIN, Reduction.MAX, Reduction.UNSIGNED_MIN, Reduction.UNSIGNED_MAX).contains(operation)) {
-      throw new IllegalArgumentException("only a minimum or a maximum has a location, not " + operation);
+    if (!EnumSet.of(Reduction.MIN, Reduction.MAX, Reduction.UNSIGNED_MIN, Reduction.UNSIGNED_MAX)
+        .contains(operation)) {
+      throw new IllegalArgumentException(
+          "only a minimum or a maximum has a location, not " + operation);
     }
   }
 
@@ -34,8 +37,12 @@ public record LocationCombiner(LongBinaryOperator choice) implements Combiner {
       // Choosing between a value and itself makes every NaN the one that a choice gives.
       long location =
           Math.min(
-              choice.applyAsLong(one, one) == chosen ? left.get(JAVA_LONG_UNALIGNED, at + Long.BYTES) : Long.MAX_VALUE,
-              choice.applyAsLong(other, other) == chosen ? right.get(JAVA_LONG_UNALIGNED, at + Long.BYTES) : Long.MAX_VALUE);
+              choice.applyAsLong(one, one) == chosen
+                  ? left.get(JAVA_LONG_UNALIGNED, at + Long.BYTES)
+                  : Long.MAX_VALUE,
+              choice.applyAsLong(other, other) == chosen
+                  ? right.get(JAVA_LONG_UNALIGNED, at + Long.BYTES)
+                  : Long.MAX_VALUE);
       into.set(JAVA_LONG_UNALIGNED, at, chosen);
       into.set(JAVA_LONG_UNALIGNED, at + Long.BYTES, location);
     }

@@ -9,4 +9,10 @@ import java.util.List;
  * @param since tells the thread's waits apart
  * @param locks the labels of the locks that it holds
  */
-public record BlockedThread(long thread, long since, String text, Dependency dependency, boolean isInterruptible, List<String> locks) {}
+public record BlockedThread(
+    long thread,
+    long since,
+    String text,
+    Dependency dependency,
+    boolean isInterruptible,
+    List<String> locks) {}

@@ -23,7 +23,7 @@ public final class Doorbell {
   private static final long RINGS = RegionLayout.DOORBELL + 4;
   private static final long HAS_FUTEX = RegionLayout.DOORBELL + 8;
 
-  private static final long POLL_NANOS = 1_000_000;
+  private static final long POLL_NANOS = 5_000_000;
 
   private final MemorySegment region;
   private final MemorySegment timespec = Arena.ofAuto().allocate(JAVA_LONG, 2);

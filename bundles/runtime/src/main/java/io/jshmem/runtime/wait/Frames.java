@@ -26,7 +26,10 @@ public final class Frames {
       if (isLibrary(frame)) {
         call = frame.getMethodName();
       } else if (!isJdk(frame) && !call.isEmpty()) {
-        String place = frame.getFileName() == null ? frame.getClassName() : frame.getFileName() + ":" + frame.getLineNumber();
+        String place =
+            frame.getFileName() == null
+                ? frame.getClassName()
+                : frame.getFileName() + ":" + frame.getLineNumber();
         return ", in " + call + " at " + place;
       }
     }

@@ -18,7 +18,7 @@ public final class ProgressThread implements AutoCloseable {
   private static final long IDLE_TICK_NANOS = 50_000_000;
 
   /** Linking the futex call keeps a core busy for a while, which short jobs should not pay for. */
-  private static final long FUTEX_AFTER_NANOS = 150_000_000;
+  private static final long FUTEX_AFTER_NANOS = 1_000_000_000;
 
   private final Doorbell doorbell;
   private final WaitEngine waits;

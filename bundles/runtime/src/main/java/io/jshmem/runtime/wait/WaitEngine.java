@@ -1,13 +1,5 @@
 package io.jshmem.runtime.wait;
 
-import java.util.Collections;
-import java.util.HashSet;
-import java.util.LinkedHashMap;
-import java.util.Map;
-import java.util.OptionalLong;
-import java.util.Set;
-import java.util.WeakHashMap;
-
 import io.jshmem.PeerFailedException;
 import io.jshmem.runtime.util.EventRecorder;
 import io.jshmem.spi.Deadline;
@@ -16,8 +8,15 @@ import io.jshmem.spi.Transport;
 import io.jshmem.spi.Wait;
 import io.jshmem.spi.Waits;
 import java.time.Duration;
+import java.util.Collections;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
+import java.util.OptionalLong;
+import java.util.Set;
+import java.util.WeakHashMap;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.concurrent.atomic.LongAdder;
 import java.util.concurrent.locks.LockSupport;
@@ -35,7 +34,9 @@ public final class WaitEngine implements Waits {
   public record WaitInfo(String thread, double seconds, String subject) {
     /** Returns the rest of a sentence that starts like "PE 2". */
     public String sentence() {
-      return (thread.matches("main|pe-\\d+") ? "" : "(thread " + thread + ") ") + "waits for " + subject;
+      return (thread.matches("main|pe-\\d+") ? "" : "(thread " + thread + ") ")
+          + "waits for "
+          + subject;
     }
   }
 
@@ -47,6 +48,11 @@ public final class WaitEngine implements Waits {
 
   /** That counts as likely after this many waits in a row that needed no network. */
   private static final int NETWORK_MEMORY = 32;
+
+  /** After a yield that took so long, this many waits yield without spinning first. */
+  private static final long SHARED_CORE_NANOS = 10_000;
+
+  private static final int SHARED_CORE_MEMORY = 16;
 
   private static final int SPINS = 400;
   private static final int YIELDS = 200;
@@ -99,10 +105,14 @@ public final class WaitEngine implements Waits {
   /** For how many more waits the transports are polled from the start. A hint too. */
   private int networkWaits;
 
+  /** For how many more waits there is no spinning. A hint too. */
+  private int sharedCoreWaits;
+
   /** Changes whenever messages move. A lost write does no harm, as long as one is not lost. */
   private int advances;
 
-  private final Set<OwnedLock> locks = Collections.synchronizedSet(Collections.newSetFromMap(new WeakHashMap<>()));
+  private final Set<OwnedLock> locks =
+      Collections.synchronizedSet(Collections.newSetFromMap(new WeakHashMap<>()));
 
   /** If PEs outnumber cores, waits do not spin, as that would only delay the awaited PE. */
   public WaitEngine(
@@ -153,7 +163,10 @@ public final class WaitEngine implements Waits {
   /** Returns when the newest wait without a time limit began, if there is one. */
   public OptionalLong newestEndlessWait() {
     return hasWaiters()
-        ? waiters.waiters().stream().filter(Waiter::hasNoTimeLimit).mapToLong(waiter -> waiter.since).reduce((one, other) -> one - other > 0 ? one : other)
+        ? waiters.waiters().stream()
+            .filter(Waiter::hasNoTimeLimit)
+            .mapToLong(waiter -> waiter.since)
+            .reduce((one, other) -> one - other > 0 ? one : other)
         : OptionalLong.empty();
   }
 
@@ -162,7 +175,8 @@ public final class WaitEngine implements Waits {
     List<OwnedLock> all = List.of(locks.toArray(new OwnedLock[0]));
     List<Waiter> before = failure.get() == null ? waiters.waiters() : List.of();
     Map<Waiter, BlockedThread> blocked = new LinkedHashMap<>();
-    before.forEach(waiter -> waiter.asBlocked(all).ifPresent(thread -> blocked.put(waiter, thread)));
+    before.forEach(
+        waiter -> waiter.asBlocked(all).ifPresent(thread -> blocked.put(waiter, thread)));
     // A wait that has ended meanwhile may be in use for another.
     blocked.keySet().retainAll(new HashSet<>(waiters.waiters()));
     return List.copyOf(blocked.values());
@@ -212,11 +226,11 @@ public final class WaitEngine implements Waits {
       return true;
     }
     // A yield is cheap beside a network round trip, and the peer may be waiting for this core.
-    if (attempt < spins && networkWaits == 0) {
+    if (attempt < spins && networkWaits == 0 && !isCoreShared(attempt)) {
       Thread.onSpinWait();
       return true;
     }
-    Thread.yield();
+    yieldCore();
     return !deadline.hasExpired();
   }
 
@@ -351,6 +365,24 @@ public final class WaitEngine implements Waits {
         waiter.woken || waiter.demoted || (!waiter.wait.isPolled() && waiter.wait.isOver());
     if (!isDue) {
       LockSupport.parkNanos(waiter.wait, nanos);
+    }
+  }
+
+  private boolean isCoreShared(int attempt) {
+    if (attempt == BUSY_POLLS && sharedCoreWaits > 0) {
+      sharedCoreWaits--;
+    }
+    return sharedCoreWaits > 0;
+  }
+
+  /**
+   * A yield that takes long has run another thread: the awaited PE, or a compiler that it needs.
+   */
+  private void yieldCore() {
+    long before = System.nanoTime();
+    Thread.yield();
+    if (System.nanoTime() - before > SHARED_CORE_NANOS) {
+      sharedCoreWaits = SHARED_CORE_MEMORY;
     }
   }
 

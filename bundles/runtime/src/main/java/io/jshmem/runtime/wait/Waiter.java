@@ -2,10 +2,9 @@ package io.jshmem.runtime.wait;
 
 import io.jshmem.spi.Deadline;
 import io.jshmem.spi.Dependency;
+import io.jshmem.spi.Wait;
 import java.util.List;
 import java.util.Optional;
-
-import io.jshmem.spi.Wait;
 
 /**
  * One thread in one long wait. It is never reused, so a late wake-up cannot affect another wait.
@@ -15,7 +14,7 @@ final class Waiter {
   final Wait wait;
   final boolean mayDrive;
   final Deadline deadline;
- final long since = System.nanoTime();
+  final long since = System.nanoTime();
 
   /** Set by the driver when it finds the wait over, and cleared by the owner before it polls. */
   volatile boolean woken;
@@ -27,7 +26,7 @@ final class Waiter {
   volatile boolean demoted;
 
   Waiter(Wait wait, Deadline deadline, boolean mayDrive) {
- this.deadline = deadline;
+    this.deadline = deadline;
     this.wait = wait;
     this.mayDrive = mayDrive;
   }
@@ -53,7 +52,9 @@ final class Waiter {
   Optional<BlockedThread> asBlocked(List<OwnedLock> locks) {
     try {
       Dependency dependency = hasNoTimeLimit() ? wait.dependency() : null;
-      if (dependency == null || wait.isOver() || (deadline.isInterruptible() && thread.isInterrupted())) {
+      if (dependency == null
+          || wait.isOver()
+          || (deadline.isInterruptible() && thread.isInterrupted())) {
         return Optional.empty();
       }
       // A thread owns a lock on its PE already while it waits for the other PEs.
@@ -63,7 +64,14 @@ final class Waiter {
               .map(OwnedLock::label)
               .filter(label -> !label.equals(dependency.lock()))
               .toList();
-      return Optional.of(new BlockedThread(thread.threadId(), since, describe().sentence(), dependency, deadline.isInterruptible(), held));
+      return Optional.of(
+          new BlockedThread(
+              thread.threadId(),
+              since,
+              describe().sentence(),
+              dependency,
+              deadline.isInterruptible(),
+              held));
     } catch (RuntimeException e) {
       return Optional.empty();
     }

@@ -1,7 +1,5 @@
 package io.jshmem.runtime.type;
 
-import java.util.stream.Stream;
-
 import static java.lang.foreign.ValueLayout.JAVA_CHAR;
 import static java.lang.foreign.ValueLayout.JAVA_FLOAT_UNALIGNED;
 import static java.lang.foreign.ValueLayout.JAVA_INT;
@@ -18,6 +16,7 @@ import java.nio.ByteOrder;
 import java.util.List;
 import java.util.Random;
 import java.util.function.LongBinaryOperator;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
@@ -45,10 +44,21 @@ final class ElementTest {
 
   @Test
   void unsignedComparisonsTakeTheTopBitAsTheHighest() {
-    assertThat(Stream.of(Compare.UNSIGNED_GT, Compare.UNSIGNED_GE, Compare.UNSIGNED_LT, Compare.UNSIGNED_LE)
-                .map(compare -> List.of(Element.BYTE.test(-128, compare, 127), Element.LONG.test(-1, compare, -1))))
-        .containsExactly(List.of(true, false), List.of(true, true), List.of(false, false), List.of(false, true));
-    assertThatIllegalArgumentException().isThrownBy(() -> Element.FLOAT.test(0, Compare.UNSIGNED_LT, 0));
+    assertThat(
+            Stream.of(
+                    Compare.UNSIGNED_GT,
+                    Compare.UNSIGNED_GE,
+                    Compare.UNSIGNED_LT,
+                    Compare.UNSIGNED_LE)
+                .map(
+                    compare ->
+                        List.of(
+                            Element.BYTE.test(-128, compare, 127),
+                            Element.LONG.test(-1, compare, -1))))
+        .containsExactly(
+            List.of(true, false), List.of(true, true), List.of(false, false), List.of(false, true));
+    assertThatIllegalArgumentException()
+        .isThrownBy(() -> Element.FLOAT.test(0, Compare.UNSIGNED_LT, 0));
   }
 
   @ParameterizedTest
@@ -63,7 +73,9 @@ final class ElementTest {
         long b = Words.load(words, 8, width);
         assertThat(Words.atomic(words, element.atomic(operation), 0, width, b, 0)).isEqualTo(a);
         Words.store(words, 8, width, model(element, operation, a, b));
-        assertThat(Words.load(words, 0, width)).as("%s", operation).isEqualTo(Words.load(words, 8, width));
+        assertThat(Words.load(words, 0, width))
+            .as("%s", operation)
+            .isEqualTo(Words.load(words, 8, width));
       }
     }
   }
@@ -174,8 +186,8 @@ final class ElementTest {
             case AND -> a & b;
             case OR -> a | b;
             case XOR -> a ^ b;
- case UNSIGNED_MIN -> Long.compareUnsigned(a, b) < 0 ? a : b;
- case UNSIGNED_MAX -> Long.compareUnsigned(a, b) > 0 ? a : b;
+            case UNSIGNED_MIN -> Long.compareUnsigned(a, b) < 0 ? a : b;
+            case UNSIGNED_MAX -> Long.compareUnsigned(a, b) > 0 ? a : b;
           };
     };
   }
@@ -197,7 +209,7 @@ final class ElementTest {
       case GE -> a >= b;
       case LT -> a < b;
       case LE -> a <= b;
- default -> throw new AssertionError(compare);
+      default -> throw new AssertionError(compare);
     };
   }
 }

@@ -1,9 +1,8 @@
 package io.jshmem.runtime.wait;
 
-import io.jshmem.spi.Deadline;
-
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.jshmem.spi.Deadline;
 import io.jshmem.spi.Wait;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;

@@ -1,15 +1,14 @@
 package io.jshmem.spi.support;
 
-import io.jshmem.spi.WordBatch;
-import java.lang.foreign.ValueLayout;
-
 import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 import static java.lang.foreign.ValueLayout.JAVA_INT;
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
 import static java.lang.foreign.ValueLayout.JAVA_SHORT;
 
 import io.jshmem.spi.AtomicOperation;
+import io.jshmem.spi.WordBatch;
 import java.lang.foreign.MemorySegment;
+import java.lang.foreign.ValueLayout;
 import java.lang.invoke.VarHandle;
 
 /** Loads, stores and atomics on words of native memory that this process has mapped. */
@@ -86,7 +85,8 @@ public final class Words {
   /** Performs a batch of loads, and writes a long for each to a segment apart from the batch. */
   public static void read(MemorySegment memory, WordBatch batch, MemorySegment into) {
     for (int word = 0, count = batch.count(), width = batch.width(); word < count; word++) {
-      into.setAtIndex(ValueLayout.JAVA_LONG_UNALIGNED, word, load(memory, batch.offset(word), width));
+      into.setAtIndex(
+          ValueLayout.JAVA_LONG_UNALIGNED, word, load(memory, batch.offset(word), width));
     }
   }
 
@@ -100,11 +100,11 @@ public final class Words {
       case AND -> (int) INT.getAndBitwiseAnd(memory, offset, operand);
       case OR -> (int) INT.getAndBitwiseOr(memory, offset, operand);
       case XOR -> (int) INT.getAndBitwiseXor(memory, offset, operand);
- default -> (int) byCompareSwap(memory, operation, offset, Integer.BYTES, operand);
- };
- }
+      default -> (int) byCompareSwap(memory, operation, offset, Integer.BYTES, operand);
+    };
+  }
 
- private static long onLong(
+  private static long onLong(
       MemorySegment memory, AtomicOperation operation, long offset, long operand, long expected) {
     return switch (operation) {
       case FETCH -> (long) LONG.getVolatile(memory, offset);
@@ -119,9 +119,13 @@ public final class Words {
   }
 
   /** For the operations that no processor has an instruction for. */
-  private static long byCompareSwap(MemorySegment memory, AtomicOperation operation, long offset, int width, long operand) {
+  private static long byCompareSwap(
+      MemorySegment memory, AtomicOperation operation, long offset, int width, long operand) {
     while (true) {
-      long before = width == Long.BYTES ? (long) LONG.getVolatile(exact(memory), offset) : (int) INT.getVolatile(exact(memory), offset);
+      long before =
+          width == Long.BYTES
+              ? (long) LONG.getVolatile(exact(memory), offset)
+              : (int) INT.getVolatile(exact(memory), offset);
       long after = operation.apply(before, width, operand, 0);
       if (after == before
           || (width == Long.BYTES

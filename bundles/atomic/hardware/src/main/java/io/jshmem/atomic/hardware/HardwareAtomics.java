@@ -1,12 +1,11 @@
 package io.jshmem.atomic.hardware;
 
-import io.jshmem.spi.WordBatch;
-
 import io.jshmem.spi.AtomicOperation;
 import io.jshmem.spi.Atomics;
 import io.jshmem.spi.Endpoint;
 import io.jshmem.spi.Pe;
 import io.jshmem.spi.Route;
+import io.jshmem.spi.WordBatch;
 import io.jshmem.spi.support.Words;
 import java.util.function.LongConsumer;
 import org.jspecify.annotations.Nullable;

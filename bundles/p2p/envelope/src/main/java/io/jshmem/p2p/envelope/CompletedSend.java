@@ -20,11 +20,11 @@ final class CompletedSend extends Transfer {
   void detach(RuntimeException cause) {}
 
   @Override
- IntStream peers() {
- return IntStream.empty();
- }
+  IntStream peers() {
+    return IntStream.empty();
+  }
 
- @Override
+  @Override
   public String describe() {
     return "a send that is finished";
   }

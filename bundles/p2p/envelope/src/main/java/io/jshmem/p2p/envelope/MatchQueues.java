@@ -1,16 +1,15 @@
 package io.jshmem.p2p.envelope;
 
-import java.util.ArrayList;
-import java.util.LinkedHashSet;
-import java.util.stream.Collectors;
-
 import io.jshmem.Messages;
 import io.jshmem.spi.Group;
 import java.lang.foreign.MemorySegment;
 import java.util.ArrayDeque;
+import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.Deque;
+import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -19,7 +18,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class MatchQueues implements Receive.PostedQueue {
   private static final int ANY = Messages.ANY_SOURCE;
- private static final int SHOWN_MISSES = 3;
+  private static final int SHOWN_MISSES = 3;
 
   /** The total cost of the used envelopes that are kept, so that steady traffic allocates none. */
   private static final long MAX_SPARE_COST = 2 * MessageLimits.CREDIT_WINDOW;
@@ -97,12 +96,22 @@ final class MatchQueues implements Receive.PostedQueue {
       boolean sameTag = tag == Messages.ANY_TAG || MatchKey.tag(envelope.key) == tag;
       if (sameTeam ? sameSource || sameTag : sameSource && sameTag) {
         int source = sameTeam ? team.worldPe(envelope.source) : envelope.source;
-        misses.add(new MessageStatus(source, MatchKey.tag(envelope.key), envelope.bytes) + (sameTeam ? "" : " on another team"));
+        misses.add(
+            new MessageStatus(source, MatchKey.tag(envelope.key), envelope.bytes)
+                + (sameTeam ? "" : " on another team"));
       }
     }
     return misses.isEmpty()
         ? ""
-        : misses.stream().limit(SHOWN_MISSES).collect(Collectors.joining(", ", " (here but unmatched: ", misses.size() > SHOWN_MISSES ? ", and " + (misses.size() - SHOWN_MISSES) + " more)" : ")"));
+        : misses.stream()
+            .limit(SHOWN_MISSES)
+            .collect(
+                Collectors.joining(
+                    ", ",
+                    " (here but unmatched: ",
+                    misses.size() > SHOWN_MISSES
+                        ? ", and " + (misses.size() - SHOWN_MISSES) + " more)"
+                        : ")"));
   }
 
   /** Gives a receive that message, and returns false if there is none. */

@@ -1,9 +1,8 @@
 package io.jshmem.p2p.envelope;
 
-import io.jshmem.spi.Dependency;
-
 import io.jshmem.Messages;
 import io.jshmem.Status;
+import io.jshmem.spi.Dependency;
 import io.jshmem.spi.Group;
 import io.jshmem.spi.Wait;
 import org.jspecify.annotations.Nullable;

@@ -1,7 +1,5 @@
 package io.jshmem.p2p.envelope;
 
-import java.util.stream.IntStream;
-
 import static java.util.Objects.requireNonNull;
 
 import io.jshmem.MessageTooLongException;
@@ -9,6 +7,7 @@ import io.jshmem.Messages;
 import io.jshmem.ShmemException;
 import io.jshmem.spi.Group;
 import java.lang.foreign.MemorySegment;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -20,8 +19,8 @@ final class Receive extends Transfer {
   interface PostedQueue {
     void unpost(Receive receive);
 
- /** Returns a remark on the unmatched messages that differ from a receive in one respect. */
- String nearMisses(Group team, int from, long key);
+    /** Returns a remark on the unmatched messages that differ from a receive in one respect. */
+    String nearMisses(Group team, int from, long key);
   }
 
   final MatchTable.Entry<Receive> entry = new MatchTable.Entry<>(this);
@@ -125,7 +124,8 @@ final class Receive extends Transfer {
   }
 
   static IntStream senders(Group team, int from) {
-    return (from == Messages.ANY_SOURCE ? IntStream.range(0, team.size()) : IntStream.of(from)).map(team::worldPe);
+    return (from == Messages.ANY_SOURCE ? IntStream.range(0, team.size()) : IntStream.of(from))
+        .map(team::worldPe);
   }
 
   @Override

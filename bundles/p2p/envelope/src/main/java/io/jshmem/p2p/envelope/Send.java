@@ -1,11 +1,10 @@
 package io.jshmem.p2p.envelope;
 
-import java.util.stream.IntStream;
-
 import io.jshmem.spi.Deadline;
 import io.jshmem.spi.Group;
 import java.lang.foreign.MemorySegment;
 import java.util.function.BooleanSupplier;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -138,11 +137,11 @@ final class Send extends Transfer {
   }
 
   @Override
- IntStream peers() {
- return IntStream.of(owner.peer());
- }
+  IntStream peers() {
+    return IntStream.of(owner.peer());
+  }
 
- @Override
+  @Override
   public String describe() {
     return "PE " + owner.peer() + " to receive " + bytes + " bytes with tag " + MatchKey.tag(key);
   }

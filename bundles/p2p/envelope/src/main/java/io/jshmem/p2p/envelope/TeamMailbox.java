@@ -1,7 +1,5 @@
 package io.jshmem.p2p.envelope;
 
-import java.util.concurrent.CompletableFuture;
-
 import static java.util.Objects.requireNonNull;
 
 import io.jshmem.Message;
@@ -15,6 +13,7 @@ import io.jshmem.spi.Mailbox;
 import java.lang.foreign.MemorySegment;
 import java.time.Duration;
 import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicReference;
 import org.jspecify.annotations.Nullable;
 
@@ -90,8 +89,9 @@ final class TeamMailbox implements Mailbox {
   }
 
   @Override
-  public @Nullable Status receiveAround(int from, int tag, MemorySegment into, int width, Runnable action) {
- Receive receive = post(from, tag, into, width, false);
+  public @Nullable Status receiveAround(
+      int from, int tag, MemorySegment into, int width, Runnable action) {
+    Receive receive = post(from, tag, into, width, false);
     try {
       runWhilePosted(receive, action);
     } catch (RuntimeException | Error e) {

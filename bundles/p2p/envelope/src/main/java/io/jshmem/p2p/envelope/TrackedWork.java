@@ -1,7 +1,7 @@
 package io.jshmem.p2p.envelope;
 
-import io.jshmem.Request;
 import io.jshmem.Messages;
+import io.jshmem.Request;
 import io.jshmem.ShmemException;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.IntStream;
@@ -47,7 +47,10 @@ final class TrackedWork extends Transfer {
     if (thrown == null) {
       complete(Messages.ANY_SOURCE, Messages.ANY_TAG, 0);
     } else {
-      fail(thrown instanceof RuntimeException cause ? cause : new ShmemException(description + " failed", thrown));
+      fail(
+          thrown instanceof RuntimeException cause
+              ? cause
+              : new ShmemException(description + " failed", thrown));
     }
   }
 }

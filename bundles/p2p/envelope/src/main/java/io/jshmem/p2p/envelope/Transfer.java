@@ -1,7 +1,5 @@
 package io.jshmem.p2p.envelope;
 
-import java.util.stream.IntStream;
-
 import static java.util.Objects.requireNonNull;
 
 import io.jshmem.Awaitable;
@@ -21,6 +19,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -170,9 +169,9 @@ abstract class Transfer implements Awaitable, Wait {
   abstract void detach(RuntimeException cause);
 
   /** Returns the PEs of which any could finish it. Needs no lock. */
- abstract IntStream peers();
+  abstract IntStream peers();
 
- /** Fails it because its buffer has been closed. */
+  /** Fails it because its buffer has been closed. */
   void onBufferLost() {
     detach(lostBufferError());
   }

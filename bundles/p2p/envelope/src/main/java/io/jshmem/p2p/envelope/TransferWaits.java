@@ -1,12 +1,10 @@
 package io.jshmem.p2p.envelope;
 
-import io.jshmem.spi.Dependency;
-import java.util.function.Function;
-
 import static java.util.Objects.requireNonNull;
 
 import io.jshmem.Request;
 import io.jshmem.spi.Deadline;
+import io.jshmem.spi.Dependency;
 import io.jshmem.spi.Wait;
 import java.util.Arrays;
 import java.util.List;
@@ -14,6 +12,7 @@ import java.util.Objects;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.locks.LockSupport;
+import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -32,12 +31,12 @@ final class TransferWaits {
     private final Thread waiter = Thread.currentThread();
     private final List<Transfer> transfers;
     private final AtomicInteger remaining;
- private final boolean needsAll;
+    private final boolean needsAll;
 
     private Countdown(List<Transfer> transfers, int count) {
       this.transfers = transfers;
       this.remaining = new AtomicInteger(count);
- this.needsAll = count == transfers.size();
+      this.needsAll = count == transfers.size();
     }
 
     void signal(boolean failed) {
@@ -69,7 +68,8 @@ final class TransferWaits {
     @Override
     public Dependency dependency() {
       List<int[]> peers = pending(transfers).map(transfer -> transfer.peers().toArray()).toList();
-      int[] certain = peers.stream().filter(pes -> pes.length == 1).mapToInt(pes -> pes[0]).toArray();
+      int[] certain =
+          peers.stream().filter(pes -> pes.length == 1).mapToInt(pes -> pes[0]).toArray();
       return needsAll && certain.length > 0
           ? Dependency.allOf(Arrays.stream(certain))
           : Dependency.anyOf(peers.stream().flatMapToInt(Arrays::stream));

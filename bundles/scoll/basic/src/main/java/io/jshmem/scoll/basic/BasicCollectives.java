@@ -1,14 +1,11 @@
 package io.jshmem.scoll.basic;
 
-import java.util.function.BinaryOperator;
-
-import static java.lang.foreign.ValueLayout.JAVA_BYTE;
-
 import io.jshmem.PeerFailedException;
 import io.jshmem.spi.Collectives;
 import io.jshmem.spi.Combiner;
 import io.jshmem.spi.Group;
 import java.lang.foreign.MemorySegment;
+import java.util.function.BinaryOperator;
 import java.util.function.LongBinaryOperator;
 import java.util.stream.IntStream;
 
@@ -56,7 +53,8 @@ final class BasicCollectives implements Collectives {
   }
 
   @Override
-  public void reduceTo(long call, int root, Combiner combiner, MemorySegment source, MemorySegment into) {
+  public void reduceTo(
+      long call, int root, Combiner combiner, MemorySegment source, MemorySegment into) {
     if (SmallCollectives.fits(source.byteSize())) {
       small.reduce(call, combiner, source, 0, into);
     } else {
@@ -65,7 +63,8 @@ final class BasicCollectives implements Collectives {
   }
 
   @Override
-  public void reduceScatter(long call, Combiner combiner, MemorySegment source, MemorySegment into) {
+  public void reduceScatter(
+      long call, Combiner combiner, MemorySegment source, MemorySegment into) {
     if (SmallCollectives.fits(source.byteSize())) {
       small.reduce(call, combiner, source, rank * into.byteSize(), into);
     } else {
@@ -143,7 +142,10 @@ final class BasicCollectives implements Collectives {
 
   @Override
   public void allToAllUneven(long call, MemorySegment[] outgoing, MemorySegment[] incoming) {
-    checkCallThen(call, MemorySegment.NULL, () -> flat.movement().pairwise(to -> outgoing[to], from -> incoming[from]));
+    checkCallThen(
+        call,
+        MemorySegment.NULL,
+        () -> flat.movement().pairwise(to -> outgoing[to], from -> incoming[from]));
   }
 
   private static void fill(MemorySegment into, MemorySegment from, long offset) {

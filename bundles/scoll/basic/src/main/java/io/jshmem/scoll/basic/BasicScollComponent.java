@@ -26,6 +26,8 @@ public final class BasicScollComponent implements ScollComponent {
   @Override
   public Collectives open(Group group) {
     return new BasicCollectives(
-        group, CollectiveLayout.flat(group.size(), group.spareBytes()), HostGroups.separate(group.size()));
+        group,
+        CollectiveLayout.flat(group.size(), group.spareBytes()),
+        HostGroups.separate(group.size()));
   }
 }

@@ -46,7 +46,13 @@ final class ChunkedExchange {
       long nextIn = in < toTake ? taken[from] + in + 1 : Long.MAX_VALUE;
       waiter.awaitEither(to, credit, nextOut, from, filled, nextIn);
       if (own.load(credit) >= nextOut) {
-        waiter.window(to).deliver(group.offset(to) + layout.chunk(out), data.asSlice(start(out), length(data, out)), group.offset(to) + layout.filledBy(rank), nextOut);
+        waiter
+            .window(to)
+            .deliver(
+                group.offset(to) + layout.chunk(out),
+                data.asSlice(start(out), length(data, out)),
+                group.offset(to) + layout.filledBy(rank),
+                nextOut);
         out++;
       }
       if (own.load(filled) >= nextIn) {
@@ -62,7 +68,13 @@ final class ChunkedExchange {
   }
 
   private void giveCredit(int from, long count) {
-    waiter.window(from).deliver(0, MemorySegment.NULL, group.offset(from) + layout.creditFrom(rank), taken[from] + count);
+    waiter
+        .window(from)
+        .deliver(
+            0,
+            MemorySegment.NULL,
+            group.offset(from) + layout.creditFrom(rank),
+            taken[from] + count);
   }
 
   private long start(long chunk) {

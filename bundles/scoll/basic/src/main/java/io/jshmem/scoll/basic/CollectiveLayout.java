@@ -32,7 +32,9 @@ final class CollectiveLayout {
 
   final long chunkBytes;
 
-  /** An inbox that is larger than the reader's private cache is faster, so it takes what is spare. */
+  /**
+   * An inbox that is larger than the reader's private cache is faster, so it takes what is spare.
+   */
   private CollectiveLayout(int members, int steps, long spareBytes) {
     long perMember = Math.ceilDiv((long) Long.BYTES * members, 128) * 128;
     long inboxBytes = Long.highestOneBit(SMALLEST_INBOX + spareBytes);
@@ -44,13 +46,15 @@ final class CollectiveLayout {
   }
 
   static CollectiveLayout flat(int members, long spareBytes) {
- return new CollectiveLayout(members, stepsAmong(members), spareBytes);
+    return new CollectiveLayout(members, stepsAmong(members), spareBytes);
   }
 
   /** With at least two hosts and one that has two members, neither level has all the members. */
   static CollectiveLayout twoLevels(int members, long spareBytes) {
- return members < 3 ? flat(members, spareBytes)
-        : new CollectiveLayout(members, stepsAmong(members - 1) + stepsAmong(members - 2), spareBytes);
+    return members < 3
+        ? flat(members, spareBytes)
+        : new CollectiveLayout(
+            members, stepsAmong(members - 1) + stepsAmong(members - 2), spareBytes);
   }
 
   /** Returns how many slots recursive doubling needs. A tree of one more member needs as many. */

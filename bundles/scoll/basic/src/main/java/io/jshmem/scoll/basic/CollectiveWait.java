@@ -1,10 +1,8 @@
 package io.jshmem.scoll.basic;
 
-import io.jshmem.spi.Dependency;
-import org.jspecify.annotations.Nullable;
-
 import io.jshmem.ShmemException;
 import io.jshmem.spi.Deadline;
+import io.jshmem.spi.Dependency;
 import io.jshmem.spi.Group;
 import io.jshmem.spi.Wait;
 import io.jshmem.spi.Waits;
@@ -12,6 +10,7 @@ import io.jshmem.spi.Window;
 import java.util.List;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Waits in a collective for words that other members write. If that takes long, it names the

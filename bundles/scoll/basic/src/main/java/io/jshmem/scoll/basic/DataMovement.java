@@ -1,8 +1,7 @@
 package io.jshmem.scoll.basic;
 
-import java.util.function.IntFunction;
-
 import java.lang.foreign.MemorySegment;
+import java.util.function.IntFunction;
 
 /** The collectives that move data without combining it. */
 record DataMovement(int rank, int size, Subteam team) {

@@ -16,11 +16,11 @@ record FlatAlgorithms(VectorReductions reductions, DataMovement movement)
   }
 
   @Override
- public void reduceTo(int root, Combiner combiner, MemorySegment source, MemorySegment into) {
- reductions.reduceTo(root, combiner, source, into);
- }
+  public void reduceTo(int root, Combiner combiner, MemorySegment source, MemorySegment into) {
+    reductions.reduceTo(root, combiner, source, into);
+  }
 
- @Override
+  @Override
   public void scan(Combiner combiner, boolean inclusive, MemorySegment source, MemorySegment into) {
     into.copyFrom(source);
     reductions.scan(combiner, into);

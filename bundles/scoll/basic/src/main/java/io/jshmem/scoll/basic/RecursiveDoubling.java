@@ -75,7 +75,11 @@ final class RecursiveDoubling {
           }
           send(step.window, slot, round, agreed, count, result);
         } else {
-          step.window.deliver(slot + CollectiveLayout.CALL, pack(agreed, count, result, vector), slot + CollectiveLayout.STAMP, round);
+          step.window.deliver(
+              slot + CollectiveLayout.CALL,
+              pack(agreed, count, result, vector),
+              slot + CollectiveLayout.STAMP,
+              round);
         }
       }
       if (step.receives) {

@@ -25,7 +25,8 @@ record RootedMovement(Subteam team, DataMovement movement) {
       team.receive(member(-Integer.lowestOneBit(place)), subtree);
     }
     for (int distance = Integer.highestOneBit(span(place) - 1); distance > 0; distance /= 2) {
-      team.send(member(distance), subtree.asSlice(distance * block, span(place + distance) * block));
+      team.send(
+          member(distance), subtree.asSlice(distance * block, span(place + distance) * block));
     }
     into.copyFrom(subtree.asSlice(0, block));
   }
@@ -41,7 +42,8 @@ record RootedMovement(Subteam team, DataMovement movement) {
     int place = Math.floorMod(team.rank - root, team.size);
     MemorySegment subtree = allocate(span(place) * block).copyFrom(source);
     for (int distance = 1; distance < span(place); distance *= 2) {
-      team.receive(member(distance), subtree.asSlice(distance * block, span(place + distance) * block));
+      team.receive(
+          member(distance), subtree.asSlice(distance * block, span(place + distance) * block));
     }
     if (place == 0) {
       rotate(subtree, (team.size - root) * block, into);

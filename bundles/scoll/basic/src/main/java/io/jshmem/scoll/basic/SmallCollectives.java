@@ -1,6 +1,7 @@
 package io.jshmem.scoll.basic;
 
 import static java.lang.foreign.ValueLayout.JAVA_LONG_UNALIGNED;
+
 import io.jshmem.spi.Combiner;
 import java.lang.foreign.MemorySegment;
 
@@ -19,7 +20,10 @@ final class SmallCollectives {
     @Override
     public void combine(MemorySegment left, MemorySegment right, MemorySegment into) {
       for (long at = 0; at < into.byteSize(); at += Long.BYTES) {
-        into.set(JAVA_LONG_UNALIGNED, at, left.get(JAVA_LONG_UNALIGNED, at) | right.get(JAVA_LONG_UNALIGNED, at));
+        into.set(
+            JAVA_LONG_UNALIGNED,
+            at,
+            left.get(JAVA_LONG_UNALIGNED, at) | right.get(JAVA_LONG_UNALIGNED, at));
       }
     }
 

@@ -15,9 +15,9 @@ final class TwoLevelAlgorithms implements BulkAlgorithms {
   private static final long PIECE_BYTES = 1 << 20;
 
   /** A member of each host, the root's number among them, and that of this host's on this host. */
- private record Leaders(FlatAlgorithms across, int root, int local) {}
+  private record Leaders(FlatAlgorithms across, int root, int local) {}
 
- private final int rank;
+  private final int rank;
   private final HostGroups hosts;
   private final ChunkedExchange chunks;
   private final FlatAlgorithms flat;
@@ -42,8 +42,8 @@ final class TwoLevelAlgorithms implements BulkAlgorithms {
   @Override
   public void reduce(Combiner combiner, MemorySegment source, MemorySegment into) {
     for (long start = 0; start < into.byteSize(); start += PIECE_BYTES) {
- MemorySegment piece = pieceAt(into, start);
- local.reduceTo(0, combiner, pieceAt(source, start), piece);
+      MemorySegment piece = pieceAt(into, start);
+      local.reduceTo(0, combiner, pieceAt(source, start), piece);
       if (neighbours.rank == 0) {
         global.reduce(combiner, piece, piece);
       }
@@ -83,13 +83,15 @@ final class TwoLevelAlgorithms implements BulkAlgorithms {
   public void reduceTo(int root, Combiner combiner, MemorySegment source, MemorySegment into) {
     Leaders around = leadersWith(root);
     boolean leads = neighbours.rank == around.local;
-    MemorySegment scratch = MemorySegment.ofArray(new byte[leads ? (int) pieceAt(source, 0).byteSize() : 0]);
+    MemorySegment scratch =
+        MemorySegment.ofArray(new byte[leads ? (int) pieceAt(source, 0).byteSize() : 0]);
     for (long start = 0; start < source.byteSize(); start += PIECE_BYTES) {
       MemorySegment piece = pieceAt(source, start);
       MemorySegment sum = leads ? scratch.asSlice(0, piece.byteSize()) : scratch;
       local.reduceTo(around.local, combiner, piece, sum);
       if (leads) {
-        around.across.reduceTo(around.root, combiner, sum, rank == root ? pieceAt(into, start) : into);
+        around.across.reduceTo(
+            around.root, combiner, sum, rank == root ? pieceAt(into, start) : into);
       }
     }
   }
@@ -148,7 +150,10 @@ final class TwoLevelAlgorithms implements BulkAlgorithms {
     chosen[hosts.groupOf(root)] = root;
     int own = Arrays.binarySearch(hosts.members(hosts.groupOf(rank)), chosen[hosts.groupOf(rank)]);
     Arrays.sort(chosen);
-    return new Leaders(new FlatAlgorithms(new Subteam(chosen, rank, chunks)), Arrays.binarySearch(chosen, root), own);
+    return new Leaders(
+        new FlatAlgorithms(new Subteam(chosen, rank, chunks)),
+        Arrays.binarySearch(chosen, root),
+        own);
   }
 
   private void collectByHost(

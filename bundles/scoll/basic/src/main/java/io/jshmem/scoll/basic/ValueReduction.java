@@ -13,7 +13,8 @@ final class ValueReduction implements Runnable {
   private final BinaryOperator<byte[]> operation;
   private byte[] value;
 
-  ValueReduction(Subteam team, BulkAlgorithms algorithms, byte[] value, BinaryOperator<byte[]> operation) {
+  ValueReduction(
+      Subteam team, BulkAlgorithms algorithms, byte[] value, BinaryOperator<byte[]> operation) {
     this.team = team;
     this.algorithms = algorithms;
     this.value = value;

@@ -95,7 +95,10 @@ final class VectorReductions {
       for (int step = 2; step <= size; step++) {
         MemorySegment partial = scratch(bytes);
         team.exchange((rank + 1) % size, sum, (rank + size - 1) % size, partial);
-        combiner.combine(partial, source.asSlice(Math.floorMod(rank - step, size) * block + start, bytes), result);
+        combiner.combine(
+            partial,
+            source.asSlice(Math.floorMod(rank - step, size) * block + start, bytes),
+            result);
         sum = result;
       }
       if (size == 1) {

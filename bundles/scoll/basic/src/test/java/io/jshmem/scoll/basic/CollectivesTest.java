@@ -1,24 +1,23 @@
 package io.jshmem.scoll.basic;
 
-import java.lang.foreign.MemorySegment;
-import java.util.function.BinaryOperator;
-import java.util.stream.Collectors;
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import static io.jshmem.scoll.basic.CollectivesFixture.COMPOSE;
 import static io.jshmem.scoll.basic.CollectivesFixture.SUM;
 import static io.jshmem.scoll.basic.CollectivesFixture.data;
 import static io.jshmem.scoll.basic.CollectivesFixture.fold;
 import static io.jshmem.scoll.basic.CollectivesFixture.segment;
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.jshmem.spi.Combiner;
+import java.lang.foreign.MemorySegment;
 import java.util.Arrays;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.SplittableRandom;
+import java.util.function.BinaryOperator;
 import java.util.function.IntFunction;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedClass;
@@ -187,7 +186,8 @@ final class CollectivesTest {
     team.run(
         (collectives, rank) -> {
           int call = 0;
-          for (int block : new int[] {0, 1, 256 / size, 256 / size + 1, 512, 513, size > 4 ? 600 : 17_000}) {
+          for (int block :
+              new int[] {0, 1, 256 / size, 256 / size + 1, 512, 513, size > 4 ? 600 : 17_000}) {
             int root = (size - 1 + 3 * call++) % size;
             long[] all = rank == root ? concatenate(to -> data(to, block)) : new long[0];
             long[] own = new long[block];
@@ -208,7 +208,8 @@ final class CollectivesTest {
           for (int call = 0; call < counts.length; call++) {
             int root = (size - 1 + 2 * call) % size;
             long[] source = data(rank, counts[call]);
-            long[] into = rank != root ? new long[0] : call % 2 == 0 ? source : new long[source.length];
+            long[] into =
+                rank != root ? new long[0] : call % 2 == 0 ? source : new long[source.length];
             collectives.reduceTo(1, root, SUM, segment(source), segment(into));
             if (rank == root) {
               assertSame(into, fold(SUM, byHost(), source.length));
@@ -234,7 +235,11 @@ final class CollectivesTest {
 
   @Test
   void anUnevenAllToAllMovesPartsOfAnySizeSomeOfThemEmpty() {
-    int[] counts = new SplittableRandom(size).ints((long) size * size, 0, size > 5 ? 4 : 7).map(i -> COUNTS[i]).toArray();
+    int[] counts =
+        new SplittableRandom(size)
+            .ints((long) size * size, 0, size > 5 ? 4 : 7)
+            .map(i -> COUNTS[i])
+            .toArray();
     team.run(
         (collectives, rank) -> {
           MemorySegment[] outgoing = new MemorySegment[size];
@@ -243,17 +248,26 @@ final class CollectivesTest {
           Arrays.setAll(incoming, from -> segment(new long[counts[from * size + rank]]));
           collectives.allToAllUneven(1, outgoing, incoming);
           for (int from = 0; from < size; from++) {
-            assertThat(incoming[from].mismatch(segment(data(100 * from + rank, counts[from * size + rank])))).isEqualTo(-1);
+            assertThat(
+                    incoming[from].mismatch(
+                        segment(data(100 * from + rank, counts[from * size + rank]))))
+                .isEqualTo(-1);
           }
         });
   }
 
   @Test
   void valuesOfAnySizeAreCombinedInTheOrderOfRanksWhateverTheHosts() {
-    IntFunction<String> value = rank -> Character.toString('a' + rank).repeat(rank % 3 * (rank == 1 ? 40_000 : 1));
+    IntFunction<String> value =
+        rank -> Character.toString('a' + rank).repeat(rank % 3 * (rank == 1 ? 40_000 : 1));
     String expected = IntStream.range(0, size).mapToObj(value).collect(Collectors.joining());
-    BinaryOperator<byte[]> join = (left, right) -> (new String(left, UTF_8) + new String(right, UTF_8)).getBytes(UTF_8);
-    team.run((collectives, rank) -> assertThat(collectives.reduceValues(1, value.apply(rank).getBytes(UTF_8), join)).asString(UTF_8).isEqualTo(expected));
+    BinaryOperator<byte[]> join =
+        (left, right) -> (new String(left, UTF_8) + new String(right, UTF_8)).getBytes(UTF_8);
+    team.run(
+        (collectives, rank) ->
+            assertThat(collectives.reduceValues(1, value.apply(rank).getBytes(UTF_8), join))
+                .asString(UTF_8)
+                .isEqualTo(expected));
   }
 
   private void reduce(CollectivesFixture.LongCombiner combiner, boolean inPlace, int... counts) {

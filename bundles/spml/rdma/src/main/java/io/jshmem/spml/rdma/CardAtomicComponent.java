@@ -6,7 +6,6 @@ import io.jshmem.spi.Job;
 import io.jshmem.spi.Parameter;
 import io.jshmem.spi.Pe;
 import java.util.Optional;
-
 import org.osgi.service.component.annotations.Activate;
 import org.osgi.service.component.annotations.Component;
 import org.osgi.service.component.annotations.Reference;
@@ -49,7 +48,8 @@ public final class CardAtomicComponent implements AtomicComponent {
             && !job.get(Parameter.flag("atomic.swappable", false, ""));
     return fits
         ? Optional.empty()
-        : Optional.of("it needs atomic=card, spml=rdma, job.on-failure=abort and atomic.swappable=false");
+        : Optional.of(
+            "it needs atomic=card, spml=rdma, job.on-failure=abort and atomic.swappable=false");
   }
 
   @Override
@@ -58,6 +58,7 @@ public final class CardAtomicComponent implements AtomicComponent {
   }
 
   private static boolean isOnly(Job job, String framework, String component) {
-    return job.get(Parameter.text(framework, "", "")).matches("(?i)[\\s,]*" + component + "[\\s,]*");
+    return job.get(Parameter.text(framework, "", ""))
+        .matches("(?i)[\\s,]*" + component + "[\\s,]*");
   }
 }

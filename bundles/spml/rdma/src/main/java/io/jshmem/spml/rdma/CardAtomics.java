@@ -16,13 +16,17 @@ record CardAtomics(Pe self, RdmaComponent rdma) implements Atomics {
   }
 
   @Override
-  public long apply(int pe, AtomicOperation operation, long offset, int width, long operand, long expected) {
+  public long apply(
+      int pe, AtomicOperation operation, long offset, int width, long operand, long expected) {
     if (UcpEndpoint.opcode(operation) >= 0) {
       return perform(pe, operation, offset, width, operand, expected);
     }
     for (long before = perform(pe, AtomicOperation.FETCH, offset, width, 0, 0); ; ) {
       long after = operation.apply(before, width, operand, expected);
-      long found = after == before ? before : perform(pe, AtomicOperation.COMPARE_SWAP, offset, width, after, before);
+      long found =
+          after == before
+              ? before
+              : perform(pe, AtomicOperation.COMPARE_SWAP, offset, width, after, before);
       if (found == before) {
         return before;
       }
@@ -30,9 +34,13 @@ record CardAtomics(Pe self, RdmaComponent rdma) implements Atomics {
     }
   }
 
-  private long perform(int pe, AtomicOperation operation, long offset, int width, long operand, long expected) {
+  private long perform(
+      int pe, AtomicOperation operation, long offset, int width, long operand, long expected) {
     while (true) {
-      Endpoint route = self.window(pe).route() instanceof Endpoint endpoint && pe != self.job().pe() ? endpoint : rdma.loopback(self.job());
+      Endpoint route =
+          self.window(pe).route() instanceof Endpoint endpoint && pe != self.job().pe()
+              ? endpoint
+              : rdma.loopback(self.job());
       try {
         return route.atomic(operation, offset, width, operand, expected);
       } catch (ReroutedException _) {
@@ -42,9 +50,18 @@ record CardAtomics(Pe self, RdmaComponent rdma) implements Atomics {
   }
 
   @Override
-  public void start(int pe, AtomicOperation operation, long offset, int width, long operand, long expected, @Nullable LongConsumer result) {
-    if (self.window(pe).route() instanceof Endpoint endpoint && pe != self.job().pe() && UcpEndpoint.opcode(operation) >= 0) {
- endpoint.startAtomic(operation, offset, width, operand, expected, result);
+  public void start(
+      int pe,
+      AtomicOperation operation,
+      long offset,
+      int width,
+      long operand,
+      long expected,
+      @Nullable LongConsumer result) {
+    if (self.window(pe).route() instanceof Endpoint endpoint
+        && pe != self.job().pe()
+        && UcpEndpoint.opcode(operation) >= 0) {
+      endpoint.startAtomic(operation, offset, width, operand, expected, result);
     } else {
       Atomics.super.start(pe, operation, offset, width, operand, expected, result);
     }

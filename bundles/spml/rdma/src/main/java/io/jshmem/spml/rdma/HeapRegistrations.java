@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
 final class HeapRegistrations {
   private static final int PAGE = 4096;
 
- private final UcpContext context;
+  private final UcpContext context;
   private final Job job;
   private final MemorySegment memory;
   private final KeyTable layout;
@@ -34,7 +34,9 @@ final class HeapRegistrations {
     this.memory = region.memory();
     this.layout = new KeyTable(pinnable);
     this.registrations = new long[layout.extents()];
-    this.table = arena.allocate(Math.ceilDiv((long) layout.extents() * KeyTable.ENTRY_BYTES, PAGE) * PAGE, PAGE);
+    this.table =
+        arena.allocate(
+            Math.ceilDiv((long) layout.extents() * KeyTable.ENTRY_BYTES, PAGE) * PAGE, PAGE);
     this.tableKey =
         pinnable == 0
             ? ""

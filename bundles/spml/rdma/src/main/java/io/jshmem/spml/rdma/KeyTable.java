@@ -37,9 +37,9 @@ record KeyTable(long pinnable) {
   }
 
   /** Returns how many bytes from an offset lie in its extent. */
- long bytesInExtent(long offset) {
- return extentBytes() - offset % extentBytes();
- }
+  long bytesInExtent(long offset) {
+    return extentBytes() - offset % extentBytes();
+  }
 
   /** Returns whether the key fits. */
   static boolean write(byte[] key, MemorySegment entry) {

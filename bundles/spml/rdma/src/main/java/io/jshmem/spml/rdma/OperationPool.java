@@ -1,11 +1,9 @@
 package io.jshmem.spml.rdma;
 
-import io.jshmem.spi.WordBatch;
-
-import io.jshmem.ShmemException;
-
 import static java.util.Objects.requireNonNull;
 
+import io.jshmem.ShmemException;
+import io.jshmem.spi.WordBatch;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.util.Arrays;
@@ -70,7 +68,8 @@ final class OperationPool {
   }
 
   /** Returns an operation on memory that is registered already. */
-  RdmaOperation borrow(RdmaOperation.Kind kind, long offset, MemorySegment memory, long registration) {
+  RdmaOperation borrow(
+      RdmaOperation.Kind kind, long offset, MemorySegment memory, long registration) {
     RdmaOperation operation = take(kind, offset, 0);
     operation.bytes = (int) memory.byteSize();
     operation.borrowed = memory;

@@ -1,9 +1,7 @@
 package io.jshmem.spml.rdma;
 
-import io.jshmem.spi.Endpoint;
-import java.util.concurrent.CopyOnWriteArrayList;
-
 import io.jshmem.ShmemException;
+import io.jshmem.spi.Endpoint;
 import io.jshmem.spi.Job;
 import io.jshmem.spi.Parameter;
 import io.jshmem.spi.Region;
@@ -13,6 +11,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
+import java.util.concurrent.CopyOnWriteArrayList;
 import org.osgi.service.component.annotations.Component;
 
 /** The transport over RDMA: one-sided operations through UCX's libucp. */

@@ -1,18 +1,17 @@
 package io.jshmem.spml.rdma;
 
-import io.jshmem.spi.WordBatch;
 import static java.lang.foreign.ValueLayout.JAVA_BYTE;
-
-import java.lang.foreign.Arena;
 
 import io.jshmem.ShmemException;
 import io.jshmem.spi.AtomicOperation;
 import io.jshmem.spi.Endpoint;
 import io.jshmem.spi.ReroutedException;
+import io.jshmem.spi.WordBatch;
 import io.jshmem.spi.support.Buffers;
 import io.jshmem.spi.support.NetworkEndpoint;
 import io.jshmem.spi.support.Words;
 import io.jshmem.spml.rdma.RdmaOperation.Kind;
+import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.util.Objects;
 import java.util.function.LongConsumer;
@@ -293,7 +292,8 @@ final class RdmaEndpoint extends NetworkEndpoint {
       long last = 0;
       for (long done = 0; done < segment.byteSize(); ) {
         awaitRoom();
-        var _ = kind == Kind.GET ? Buffers.requireWritable(segment) : Buffers.requireReadable(segment);
+        var _ =
+            kind == Kind.GET ? Buffers.requireWritable(segment) : Buffers.requireReadable(segment);
         RdmaOperation piece =
             inHeap != null
                 ? borrowPiece(kind, offset + done, inHeap.asSlice(done))
@@ -303,7 +303,10 @@ final class RdmaEndpoint extends NetworkEndpoint {
           piece.caller = blocks ? null : Thread.currentThread();
           pipeline.submit(piece);
         } else {
-          done += kind == Kind.GET ? startGetChunk(offset, segment, done) : putChunk(offset, segment, done);
+          done +=
+              kind == Kind.GET
+                  ? startGetChunk(offset, segment, done)
+                  : putChunk(offset, segment, done);
         }
         if (piece != null || kind == Kind.GET) {
           last = pipeline.lastSubmitted();
@@ -328,7 +331,9 @@ final class RdmaEndpoint extends NetworkEndpoint {
   private @Nullable RdmaOperation pinPiece(Kind kind, long offset, MemorySegment rest) {
     long bytes = Math.min(Math.min(pipeline.oneSidedBytes(offset), rest.byteSize()), LARGEST_PIECE);
     // UCX would copy a short piece, and crash if its arena had been closed.
-    return bytes < OperationPool.CHUNK ? null : engine.pool.pin(kind, offset, Buffers.shareWhileBlocked(rest.asSlice(0, bytes)));
+    return bytes < OperationPool.CHUNK
+        ? null
+        : engine.pool.pin(kind, offset, Buffers.shareWhileBlocked(rest.asSlice(0, bytes)));
   }
 
   /** Returns an operation on what one key and one registration cover, or null if one is missing. */

@@ -22,7 +22,7 @@ final class RdmaEngine {
 
   private static final int SUBMISSIONS_PER_POLL = 16;
 
- /** A thread that has polled within this time counts as still polling. */
+  /** A thread that has polled within this time counts as still polling. */
   private static final long POLLING_NANOS = 30_000;
 
   /**
@@ -35,7 +35,7 @@ final class RdmaEngine {
   final OperationPool pool;
   final HeapRegistrations heap;
   final int pe;
- final Duration timeout;
+  final Duration timeout;
   final boolean maySpin;
 
   /**
@@ -49,7 +49,7 @@ final class RdmaEngine {
   private final ProgressLock.WaitSet changed;
   private final List<RdmaPipeline> busy = new ArrayList<>();
   private long bytes;
- private int submissions;
+  private int submissions;
   private long maintainedAt = System.nanoTime();
   private volatile long polledAt = maintainedAt - POLLING_NANOS;
 
@@ -61,7 +61,7 @@ final class RdmaEngine {
 
   RdmaEngine(Region region, UcpWorker worker, OperationPool pool, HeapRegistrations heap) {
     this.heap = heap;
- this.pe = region.job().pe();
+    this.pe = region.job().pe();
     this.borrowsForGets = !region.job().survivesFailures();
     this.region = region;
     this.worker = worker;

@@ -1,10 +1,10 @@
 package io.jshmem.spml.rdma;
 
-import io.jshmem.spi.WordBatch;
 import static java.util.Objects.requireNonNull;
 
 import io.jshmem.spi.AtomicOperation;
 import io.jshmem.spi.Endpoint;
+import io.jshmem.spi.WordBatch;
 import io.jshmem.spi.support.NetworkEndpoint;
 import io.jshmem.spi.support.Words;
 import java.lang.foreign.MemorySegment;
@@ -12,8 +12,8 @@ import java.util.function.LongConsumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One request to UCX, with the registered buffer that its data pass through. UCX writes to none of the
- * program's memory that can be freed, so a request that outlives its route does no harm.
+ * One request to UCX, with the registered buffer that its data pass through. UCX writes to none of
+ * the program's memory that can be freed, so a request that outlives its route does no harm.
  * Operations are pooled, and guarded by the engine's lock.
  */
 final class RdmaOperation {
@@ -24,11 +24,11 @@ final class RdmaOperation {
     STORE,
     GET,
     ATOMIC,
- /** A {@link WordBatch} of stores or atomics, which no card can perform. */
- WRITES,
- /** Likewise, of loads. */
- LOADS,
- /** Completes once the puts before it have taken effect. */
+    /** A {@link WordBatch} of stores or atomics, which no card can perform. */
+    WRITES,
+    /** Likewise, of loads. */
+    LOADS,
+    /** Completes once the puts before it have taken effect. */
     FLUSH,
     WAKE,
     /** A get that only shows that the peer answers. */
@@ -83,8 +83,8 @@ final class RdmaOperation {
   long intoOffset;
   @Nullable LongConsumer result;
 
- /** A copy of its batch of loads, for a failover: the reply overwrites the one in the buffer. */
- @Nullable WordBatch loads;
+  /** A copy of its batch of loads, for a failover: the reply overwrites the one in the buffer. */
+  @Nullable WordBatch loads;
 
   /** The thread that made the non-blocking call. */
   @Nullable Thread caller;
@@ -118,10 +118,10 @@ final class RdmaOperation {
   }
 
   WordBatch batch() {
- return new WordBatch(buffer.asSlice(0, bytes));
- }
+    return new WordBatch(buffer.asSlice(0, bytes));
+  }
 
- MemorySegment data() {
+  MemorySegment data() {
     return borrowed != null ? borrowed : buffer;
   }
 
@@ -133,24 +133,24 @@ final class RdmaOperation {
   /** Returns the size of what its request carries after the header. */
   int payloadBytes() {
     return switch (kind) {
- case PUT, HELLO, WRITES, LOADS -> bytes;
- default -> 0;
- };
+      case PUT, HELLO, WRITES, LOADS -> bytes;
+      default -> 0;
+    };
   }
 
   int replyBytes() {
     return switch (kind) {
- case GET, ATOMIC -> bytes;
- case LOADS -> bytes - Long.BYTES;
- default -> 0;
- };
+      case GET, ATOMIC -> bytes;
+      case LOADS -> bytes - Long.BYTES;
+      default -> 0;
+    };
   }
 
   /** Writes the result of a non-blocking call to that call's segment or consumer. */
   void deliver() {
     if (into != null) {
       MemorySegment.copy(buffer, 0, into, intoOffset, replyBytes());
- } else if (result != null) {
+    } else if (result != null) {
       result.accept(Words.load(buffer, 0, bytes));
     } else if (caller != null && !data().scope().isAlive()) {
       throw new IllegalStateException("the arena of a put's source was closed before the quiet");
@@ -177,8 +177,8 @@ final class RdmaOperation {
       }
       case ATOMIC -> route.startAtomic(atomic, offset, bytes, operand, expected, result);
       case WRITES -> route.startWrites(batch());
- case LOADS -> route.startLoads(requireNonNull(loads), requireNonNull(into));
- case WAKE -> route.wake(operand == UcpTags.FORCED_WAKE);
+      case LOADS -> route.startLoads(requireNonNull(loads), requireNonNull(into));
+      case WAKE -> route.wake(operand == UcpTags.FORCED_WAKE);
       case FLUSH, PING, KEY, HELLO -> {}
     }
   }
@@ -187,9 +187,9 @@ final class RdmaOperation {
     awaited = false;
     into = null;
     borrowed = null;
- ownsRegistration = false;
+    ownsRegistration = false;
     result = null;
- loads = null;
+    loads = null;
     caller = null;
     notBefore = 0;
     started = false;

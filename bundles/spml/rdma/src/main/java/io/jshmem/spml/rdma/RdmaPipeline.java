@@ -115,8 +115,8 @@ final class RdmaPipeline {
   }
 
   boolean hasCard() {
- return keys != null;
- }
+    return keys != null;
+  }
 
   /** Returns how many bytes from an offset the card is known to reach with one key. */
   long oneSidedBytes(long offset) {
@@ -161,10 +161,10 @@ final class RdmaPipeline {
       lastPut = submitted;
     } else {
       lastRequest = submitted;
- }
- proceed();
- engine.onSubmitted();
- }
+    }
+    proceed();
+    engine.onSubmitted();
+  }
 
   /** Flushes, and returns the number of the operation with which all so far will be complete. */
   long flush() {

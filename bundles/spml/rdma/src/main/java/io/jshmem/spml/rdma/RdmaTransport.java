@@ -1,15 +1,14 @@
 package io.jshmem.spml.rdma;
 
-import io.jshmem.spi.Endpoint;
-import java.util.Collection;
-
 import io.jshmem.ShmemException;
+import io.jshmem.spi.Endpoint;
 import io.jshmem.spi.Job;
 import io.jshmem.spi.Region;
 import io.jshmem.spi.Route;
 import io.jshmem.spi.Transport;
 import io.jshmem.spi.support.Backoff;
 import java.lang.foreign.Arena;
+import java.util.Collection;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicBoolean;
 
@@ -34,12 +33,17 @@ final class RdmaTransport implements Transport {
   private final RdmaEngine engine;
   private final RdmaProgressThread progress;
   private final String address;
- private final Collection<RdmaTransport> running;
+  private final Collection<RdmaTransport> running;
   private final Runnable stopWatching;
   private final AtomicBoolean closed = new AtomicBoolean();
 
-  private RdmaTransport(Region region, Arena arena, UcpContext context, UcpWorker worker, Collection<RdmaTransport> running) {
- this.running = running;
+  private RdmaTransport(
+      Region region,
+      Arena arena,
+      UcpContext context,
+      UcpWorker worker,
+      Collection<RdmaTransport> running) {
+    this.running = running;
     this.arena = arena;
     this.context = context;
     this.job = region.job();
@@ -59,7 +63,7 @@ final class RdmaTransport implements Transport {
     loopback = new RdmaEndpoint(engine, job.pe(), heap.address(worker.address()));
     progress = new RdmaProgressThread(engine, region.job());
     progress.start();
- running.add(this);
+    running.add(this);
   }
 
   @SuppressWarnings("MustBeClosedChecker") // The transport closes the arena.
@@ -67,7 +71,11 @@ final class RdmaTransport implements Transport {
     Job job = region.job();
     Ucp ucp = UcpLibrary.load(job.get(RdmaComponent.LIBRARY));
     UcpContext context =
-        new UcpContext(ucp, UcxSettings.of(ucp, job, region.networkAddress()), job.size(), CardAtomicComponent.isChosen(job));
+        new UcpContext(
+            ucp,
+            UcxSettings.of(ucp, job, region.networkAddress()),
+            job.size(),
+            CardAtomicComponent.isChosen(job));
     Arena arena = Arena.ofShared();
     UcpWorker worker = null;
     try {
@@ -108,7 +116,7 @@ final class RdmaTransport implements Transport {
       return;
     }
     running.remove(this);
- stopWatching.run();
+    stopWatching.run();
     engine.beginClosing();
     progress.stop();
     try {

@@ -36,7 +36,7 @@ final class RemoteKeys {
   long keyFor(RdmaOperation operation) {
     return switch (operation.kind) {
       case PING, KEY -> tableKey;
- default -> keyAt(operation.offset);
+      default -> keyAt(operation.offset);
     };
   }
 
@@ -59,8 +59,8 @@ final class RemoteKeys {
   }
 
   /**
-   * Returns whether the key for an operation is to be looked up now. An atomic always asks, because it
-   * must not go to the peer's thread if the card performs others.
+   * Returns whether the key for an operation is to be looked up now. An atomic always asks, because
+   * it must not go to the peer's thread if the card performs others.
    */
   boolean beginLookUp(RdmaOperation operation) {
     long offset = operation.offset;
@@ -69,7 +69,8 @@ final class RemoteKeys {
     }
     int extent = layout.extentOf(offset);
     long now = System.nanoTime();
-    boolean isDue = operation.kind == RdmaOperation.Kind.ATOMIC || now - lookedUpAt[extent] >= LOOK_UP_NANOS;
+    boolean isDue =
+        operation.kind == RdmaOperation.Kind.ATOMIC || now - lookedUpAt[extent] >= LOOK_UP_NANOS;
     if (isDue) {
       lookedUpAt[extent] = now;
     }

@@ -1,12 +1,11 @@
 package io.jshmem.spml.rdma;
 
-import io.jshmem.spi.WordBatch;
-
 import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
 import io.jshmem.ShmemException;
 import io.jshmem.spi.Region;
+import io.jshmem.spi.WordBatch;
 import io.jshmem.spi.support.Words;
 import io.jshmem.spml.rdma.RdmaOperation.Kind;
 import java.lang.foreign.MemorySegment;
@@ -18,10 +17,10 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Performs the peers' requests: the puts, gets and atomics that no card performs. UCX could
- * emulate those, but it aborts the process when its reply to a dead peer fails. Each step allocates
- * what it needs before it changes anything, so it can be retried after an error. Guarded by the
- * engine's lock.
+ * Performs the peers' requests: the puts, gets and atomics that no card performs. UCX could emulate
+ * those, but it aborts the process when its reply to a dead peer fails. Each step allocates what it
+ * needs before it changes anything, so it can be retried after an error. Guarded by the engine's
+ * lock.
  */
 final class Responder {
   /**
@@ -190,7 +189,11 @@ final class Responder {
               Words.atomic(
                   memory, request.atomic, offset, bytes, request.operand, request.expected));
       case WRITES -> Words.write(memory, request.batch());
-      case LOADS -> Words.read(memory, new WordBatch(MemorySegment.ofArray(buffer.asSlice(0, bytes).toArray(JAVA_BYTE))), buffer);
+      case LOADS ->
+          Words.read(
+              memory,
+              new WordBatch(MemorySegment.ofArray(buffer.asSlice(0, bytes).toArray(JAVA_BYTE))),
+              buffer);
       case PING, KEY, FLUSH, WAKE -> {}
     }
     if (request.kind == Kind.PUT || request.kind == Kind.STORE || request.kind == Kind.GET) {

@@ -332,7 +332,10 @@ final class Ucp {
 
   long atomic(long endpoint, int opcode, long operand, long remote, long key, long params) {
     try {
-      return (long) ATOMIC.handle().invokeExact(at(ATOMIC), endpoint, opcode, operand, 1L, remote, key, params);
+      return (long)
+          ATOMIC
+              .handle()
+              .invokeExact(at(ATOMIC), endpoint, opcode, operand, 1L, remote, key, params);
     } catch (Throwable t) {
       throw unchecked(t);
     }

@@ -1,8 +1,5 @@
 package io.jshmem.spml.rdma;
 
-import java.util.HashSet;
-import java.util.Set;
-
 import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
 
@@ -10,9 +7,10 @@ import io.jshmem.spml.rdma.UcpStructs.ContextParams;
 import io.jshmem.spml.rdma.UcpStructs.MemMapParams;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
-import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.regex.Pattern;
 
 /** A UCP context, and the memory that is registered with it. Not thread-safe. */
@@ -35,8 +33,8 @@ final class UcpContext implements AutoCloseable {
 
   /** Creates a context. The settings are named without "UCX_", and override the environment. */
   UcpContext(Ucp ucp, Map<String, String> settings, int peers, boolean hasAtomics) {
- this.ucp = ucp;
- this.hasAtomics = hasAtomics;
+    this.ucp = ucp;
+    this.hasAtomics = hasAtomics;
     try (Arena arena = Arena.ofConfined()) {
       MemorySegment out = arena.allocate(JAVA_LONG);
       ucp.check(

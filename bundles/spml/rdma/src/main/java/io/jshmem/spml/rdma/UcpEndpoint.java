@@ -1,11 +1,10 @@
 package io.jshmem.spml.rdma;
 
-import io.jshmem.spi.AtomicOperation;
-
 import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
 import static java.util.Objects.requireNonNull;
 
+import io.jshmem.spi.AtomicOperation;
 import io.jshmem.spi.support.Words;
 import io.jshmem.spml.rdma.UcpStructs.EndpointParams;
 import io.jshmem.spml.rdma.UcpStructs.RequestParams;
@@ -51,7 +50,9 @@ final class UcpEndpoint {
 
   /** Returns the keys to the peer's region, or null if no card reaches it. */
   @Nullable RemoteKeys useRegion(RdmaAddress address) {
-    if (keys == null && address.pinnable() > 0 && (worker.hasAtomics || UcpLanes.hasCard(ucp, endpoint))) {
+    if (keys == null
+        && address.pinnable() > 0
+        && (worker.hasAtomics || UcpLanes.hasCard(ucp, endpoint))) {
       keys = new RemoteKeys(ucp, endpoint, address);
     }
     return keys;
@@ -91,19 +92,19 @@ final class UcpEndpoint {
   }
 
   /** Returns the {@code ucp_atomic_op_t}, or -1 if UCX has no such atomic. */
- static int opcode(AtomicOperation operation) {
- return switch (operation) {
-          case FETCH, ADD -> Ucp.UCP_ATOMIC_OP_ADD;
-          case SWAP -> Ucp.UCP_ATOMIC_OP_SWAP;
-          case COMPARE_SWAP -> Ucp.UCP_ATOMIC_OP_CSWAP;
-          case AND -> Ucp.UCP_ATOMIC_OP_AND;
-          case OR -> Ucp.UCP_ATOMIC_OP_OR;
-          case XOR -> Ucp.UCP_ATOMIC_OP_XOR;
- default -> -1;
- };
- }
+  static int opcode(AtomicOperation operation) {
+    return switch (operation) {
+      case FETCH, ADD -> Ucp.UCP_ATOMIC_OP_ADD;
+      case SWAP -> Ucp.UCP_ATOMIC_OP_SWAP;
+      case COMPARE_SWAP -> Ucp.UCP_ATOMIC_OP_CSWAP;
+      case AND -> Ucp.UCP_ATOMIC_OP_AND;
+      case OR -> Ucp.UCP_ATOMIC_OP_OR;
+      case XOR -> Ucp.UCP_ATOMIC_OP_XOR;
+      default -> -1;
+    };
+  }
 
- void destroyKeys() {
+  void destroyKeys() {
     if (keys != null) {
       keys.destroy();
     }
@@ -145,10 +146,15 @@ final class UcpEndpoint {
     int opcode = opcode(operation.atomic);
     // For a compare-and-swap, UCX takes the new value from where the old one will go.
     Words.store(operation.buffer, 0, operation.bytes, operation.operand);
-    Words.store(operation.buffer, Long.BYTES, operation.bytes, opcode == Ucp.UCP_ATOMIC_OP_CSWAP ? operation.expected : operation.operand);
+    Words.store(
+        operation.buffer,
+        Long.BYTES,
+        operation.bytes,
+        opcode == Ucp.UCP_ATOMIC_OP_CSWAP ? operation.expected : operation.operand);
     long buffer = operation.buffer.address();
     RequestParams.setAtomic(worker.atomicParams, operation.bytes, buffer);
-    return ucp.atomic(endpoint, opcode, buffer + Long.BYTES, remote, key, worker.atomicParams.address());
+    return ucp.atomic(
+        endpoint, opcode, buffer + Long.BYTES, remote, key, worker.atomicParams.address());
   }
 
   private long params(RdmaOperation operation) {

@@ -65,7 +65,7 @@ final class UcpStructs {
       MemorySegment params = allocate(arena);
       FIELD_MASK.set(params, 0L, UCP_PARAM_FIELD_FEATURES | UCP_PARAM_FIELD_ESTIMATED_NUM_EPS);
       long atomics = withAtomics ? UCP_FEATURE_AMO32 | UCP_FEATURE_AMO64 : 0;
- FEATURES.set(params, 0L, UCP_FEATURE_TAG | UCP_FEATURE_RMA | UCP_FEATURE_WAKEUP | atomics);
+      FEATURES.set(params, 0L, UCP_FEATURE_TAG | UCP_FEATURE_RMA | UCP_FEATURE_WAKEUP | atomics);
       ENDPOINTS.set(params, 0L, peers);
       return params;
     }
@@ -227,9 +227,12 @@ final class UcpStructs {
       return params;
     }
 
-    /** Makes them those of an atomic on a word of this width, whose old value goes to an address. */
+    /**
+     * Makes them those of an atomic on a word of this width, whose old value goes to an address.
+     */
     static void setAtomic(MemorySegment params, int width, long reply) {
-      ATTRIBUTES.set(Words.exact(params), 0L, UCP_OP_ATTR_FIELD_DATATYPE | UCP_OP_ATTR_FIELD_REPLY_BUFFER);
+      ATTRIBUTES.set(
+          Words.exact(params), 0L, UCP_OP_ATTR_FIELD_DATATYPE | UCP_OP_ATTR_FIELD_REPLY_BUFFER);
       DATATYPE.set(Words.exact(params), 0L, (long) width << UCP_DATATYPE_SHIFT);
       REPLY_BUFFER.set(Words.exact(params), 0L, reply);
     }

@@ -30,9 +30,9 @@ final class UcpWorker implements AutoCloseable {
   final MemorySegment params;
 
   final MemorySegment atomicParams;
- final boolean hasAtomics;
+  final boolean hasAtomics;
 
- private final Arena arena;
+  private final Arena arena;
   private final MemorySegment tagInfo;
   private final MemorySegment pollfd;
   private final Map<String, UcpEndpoint> current = new HashMap<>();
@@ -47,8 +47,8 @@ final class UcpWorker implements AutoCloseable {
     plainParams = UcpStructs.allocate(arena);
     params = RequestParams.forRegisteredMemory(arena);
     atomicParams = UcpStructs.allocate(arena);
- hasAtomics = context.hasAtomics;
- tagInfo = UcpStructs.allocate(arena);
+    hasAtomics = context.hasAtomics;
+    tagInfo = UcpStructs.allocate(arena);
     MemorySegment settings = WorkerParams.serialized(arena);
     MemorySegment out = arena.allocate(JAVA_LONG);
     ucp.check(

@@ -5,12 +5,12 @@ import io.jshmem.spi.Region;
 import io.jshmem.spi.SpmlComponent;
 import io.jshmem.spi.Transport;
 import java.util.Optional;
-
 import org.osgi.service.component.annotations.Component;
 
 /**
  * Offers shared memory on which a program's operations take effect as late, and as far out of
- * order, as is allowed. A program that lacks a fence or a quiet fails here as it would on a cluster.
+ * order, as is allowed. A program that lacks a fence or a quiet fails here as it would on a
+ * cluster.
  */
 @Component
 public final class StrictComponent implements SpmlComponent {
@@ -26,7 +26,9 @@ public final class StrictComponent implements SpmlComponent {
 
   @Override
   public Optional<String> obstacle(Job job) {
-    return job.asksFor("spml", name()) ? Optional.empty() : Optional.of("it is slow on purpose, so spml must name it");
+    return job.asksFor("spml", name())
+        ? Optional.empty()
+        : Optional.of("it is slow on purpose, so spml must name it");
   }
 
   @Override

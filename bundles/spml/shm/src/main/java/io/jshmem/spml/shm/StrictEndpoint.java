@@ -58,7 +58,10 @@ final class StrictEndpoint implements Endpoint {
 
   @Override
   public void startPut(long offset, MemorySegment source) {
-    issue(offset, source.byteSize(), () -> MemorySegment.copy(source, 0, memory, offset, source.byteSize()));
+    issue(
+        offset,
+        source.byteSize(),
+        () -> MemorySegment.copy(source, 0, memory, offset, source.byteSize()));
   }
 
   @Override
@@ -89,7 +92,8 @@ final class StrictEndpoint implements Endpoint {
   }
 
   @Override
-  public long atomic(AtomicOperation operation, long offset, int width, long operand, long expected) {
+  public long atomic(
+      AtomicOperation operation, long offset, int width, long operand, long expected) {
     try (var _ = lock.acquire()) {
       requireNotEnded();
       release(fenced, fenced.size());
@@ -99,7 +103,13 @@ final class StrictEndpoint implements Endpoint {
   }
 
   @Override
-  public void startAtomic(AtomicOperation operation, long offset, int width, long operand, long expected, @Nullable LongConsumer result) {
+  public void startAtomic(
+      AtomicOperation operation,
+      long offset,
+      int width,
+      long operand,
+      long expected,
+      @Nullable LongConsumer result) {
     issue(
         offset,
         0,

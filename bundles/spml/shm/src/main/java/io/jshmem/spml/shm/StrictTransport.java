@@ -39,7 +39,9 @@ final class StrictTransport implements Transport {
         .mapping(pe)
         .map(
             memory -> {
-              StrictEndpoint endpoint = new StrictEndpoint(memory, region.programOffset(), force -> region.wakePeer(memory, force));
+              StrictEndpoint endpoint =
+                  new StrictEndpoint(
+                      memory, region.programOffset(), force -> region.wakePeer(memory, force));
               endpoints.add(endpoint);
               return endpoint;
             });

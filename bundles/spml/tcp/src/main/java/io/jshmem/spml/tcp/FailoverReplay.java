@@ -1,10 +1,10 @@
 package io.jshmem.spml.tcp;
 
-import io.jshmem.spi.WordBatch;
 import static java.util.Objects.requireNonNull;
 
 import io.jshmem.ShmemException;
 import io.jshmem.spi.Endpoint;
+import io.jshmem.spi.WordBatch;
 import io.jshmem.spi.support.NetworkEndpoint;
 import java.time.Duration;
 import java.util.Iterator;
@@ -117,18 +117,18 @@ final class FailoverReplay {
               buffer.longAt(at + Frame.OPERAND),
               buffer.longAt(at + Frame.EXPECTED)));
     } else if (Frame.kind(head) == Frame.LOADS) {
- next.startLoads(batchAt(at), requireNonNull(request.into));
- } else if (request.into != null && !request.blocking) {
+      next.startLoads(batchAt(at), requireNonNull(request.into));
+    } else if (request.into != null && !request.blocking) {
       NetworkEndpoint.repeatGet(
           next, offset, request.into.asSlice(request.intoOffset, request.length));
     }
   }
 
   private WordBatch batchAt(long at) {
- return new WordBatch(buffer.copyOf(at + Frame.HEADER_BYTES, Frame.length(buffer.longAt(at))));
- }
+    return new WordBatch(buffer.copyOf(at + Frame.HEADER_BYTES, Frame.length(buffer.longAt(at))));
+  }
 
- private void requireAtomics() {
+  private void requireAtomics() {
     if (!next.hasAtomics()) {
       throw new ShmemException("one is an atomic, and the new route has none; set atomic=basic");
     }

@@ -1,8 +1,7 @@
 package io.jshmem.spml.tcp;
 
-import io.jshmem.spi.WordBatch;
-
 import io.jshmem.spi.AtomicOperation;
+import io.jshmem.spi.WordBatch;
 import java.net.ProtocolException;
 
 /**
@@ -36,8 +35,8 @@ final class Frame {
   /** Wakes the target. The width holds the argument {@code force}, as 0 or 1. */
   static final int WAKE = 4;
 
- /** Its body is a {@link WordBatch} of stores or atomics. */
- static final int WRITES = 5;
+  /** Its body is a {@link WordBatch} of stores or atomics. */
+  static final int WRITES = 5;
 
   // These kinds get a response, which also acknowledges every earlier frame.
   static final int GET = 6;
@@ -45,8 +44,8 @@ final class Frame {
   static final int FETCH = 8;
   static final int SYNC = 9;
 
- /** Its body is a {@link WordBatch} of loads. */
- static final int LOADS = 10;
+  /** Its body is a {@link WordBatch} of loads. */
+  static final int LOADS = 10;
 
   private static final AtomicOperation[] OPERATIONS = AtomicOperation.values();
 
@@ -134,7 +133,7 @@ final class Frame {
                   && slot(head) < SessionState.SLOTS
                   && offset <= regionBytes - width;
           case WRITES, LOADS -> length >= 0 && length <= WordBatch.MAX_BYTES;
- case WAKE, SYNC -> true;
+          case WAKE, SYNC -> true;
           default -> false;
         };
     if (!valid || offset < 0) {

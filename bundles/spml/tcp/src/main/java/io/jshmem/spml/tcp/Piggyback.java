@@ -1,8 +1,7 @@
 package io.jshmem.spml.tcp;
 
-import java.nio.ByteBuffer;
-
 import java.net.ProtocolException;
+import java.nio.ByteBuffer;
 
 /**
  * Sends copies of small frames among the responses of the connection that their target has opened.
@@ -13,7 +12,8 @@ import java.net.ProtocolException;
  * the session's own connection, where the target skips them like any retransmission. Guarded by the
  * reactor's lock.
  */
-record Piggyback(TcpServer server, TcpPeer target, TcpHandshake.Hello hello, RetransmitQueue queue) {
+record Piggyback(
+    TcpServer server, TcpPeer target, TcpHandshake.Hello hello, RetransmitQueue queue) {
   // After a response's header, whose second word is the size of the frames: their session.
   private static final int START = Response.HEADER_BYTES;
   private static final int SESSION = START + 8;
@@ -26,7 +26,9 @@ record Piggyback(TcpServer server, TcpPeer target, TcpHandshake.Hello hello, Ret
   /** It bounds what the next frame on the session's own connection must wait for. */
   private static final int MAX_UNACKNOWLEDGED_BYTES = 32 << 10;
 
-  /** Returns whether it has sent the new frames. Of two PEs, the one with the higher number does. */
+  /**
+   * Returns whether it has sent the new frames. Of two PEs, the one with the higher number does.
+   */
   boolean trySend() {
     SendBuffer buffer = queue.buffer;
     long bytes = buffer.newBytes();
@@ -64,7 +66,8 @@ record Piggyback(TcpServer server, TcpPeer target, TcpHandshake.Hello hello, Ret
       return false;
     }
     SessionSlot slot =
-        new SessionSlot(target.pe(), (int) in.longAt(INCARNATION), in.longAt(START), (int) in.longAt(INDEX));
+        new SessionSlot(
+            target.pe(), (int) in.longAt(INCARNATION), in.longAt(START), (int) in.longAt(INDEX));
     ServerSession session = server.openSession(slot, in.longAt(SESSION));
     in.skip(FRAMES);
     if (session == null) {

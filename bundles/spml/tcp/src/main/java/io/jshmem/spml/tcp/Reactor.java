@@ -1,7 +1,5 @@
 package io.jshmem.spml.tcp;
 
-import java.util.concurrent.TimeUnit;
-
 import io.jshmem.spi.Region;
 import io.jshmem.spi.support.Backoff;
 import io.jshmem.spi.support.ProgressLock;
@@ -14,6 +12,7 @@ import java.nio.channels.Selector;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
@@ -47,6 +46,7 @@ final class Reactor {
   private static final long DENSE_NANOS = 150_000;
 
   private static final int DENSE_POLLS = 3;
+
   /**
    * The background thread parks for an eighth of the time for which the program has done the I/O,
    * within these limits. Each wake-up takes a core from the program for a moment.

@@ -67,10 +67,10 @@ final class ReceiveBuffer {
   }
 
   MemorySegment slice(int index, int bytes) {
- return view.asSlice(start + (long) index, bytes);
- }
+    return view.asSlice(start + (long) index, bytes);
+  }
 
- byte[] take(int count) {
+  byte[] take(int count) {
     byte[] bytes = new byte[count];
     buffer.get(start, bytes);
     skip(count);

@@ -1,8 +1,7 @@
 package io.jshmem.spml.tcp;
 
-import io.jshmem.spi.WordBatch;
-
 import io.jshmem.spi.Region;
+import io.jshmem.spi.WordBatch;
 import io.jshmem.spi.support.Words;
 import java.io.IOException;
 import java.lang.foreign.MemorySegment;
@@ -137,7 +136,7 @@ final class ServerSession {
       case Frame.UPDATE -> atomic(head, offset, in);
       case Frame.FETCH -> state.keepResult(Frame.slot(head), atomic(head, offset, in));
       case Frame.WRITES -> Words.write(memory, batch(head, in));
- case Frame.WAKE -> {
+      case Frame.WAKE -> {
         wakes = true;
         forcesWake |= Frame.width(head) != 0;
       }

@@ -1,13 +1,12 @@
 package io.jshmem.spml.tcp;
 
-import io.jshmem.spi.WordBatch;
-
 import static java.util.Objects.requireNonNull;
 
 import io.jshmem.ShmemException;
 import io.jshmem.spi.AtomicOperation;
 import io.jshmem.spi.Endpoint;
 import io.jshmem.spi.ReroutedException;
+import io.jshmem.spi.WordBatch;
 import io.jshmem.spi.support.Buffers;
 import io.jshmem.spi.support.DeliveryFailure;
 import io.jshmem.spi.support.NetworkEndpoint;

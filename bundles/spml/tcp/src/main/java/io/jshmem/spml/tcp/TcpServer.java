@@ -1,9 +1,5 @@
 package io.jshmem.spml.tcp;
 
-import java.util.HashMap;
-import java.util.Map;
-import java.util.function.IntConsumer;
-
 import io.jshmem.ShmemException;
 import io.jshmem.spi.Job;
 import io.jshmem.spi.Region;
@@ -17,11 +13,12 @@ import java.nio.channels.ServerSocketChannel;
 import java.nio.channels.SocketChannel;
 import java.time.Duration;
 import java.util.ArrayList;
-import java.util.HashSet;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.SequencedMap;
-import java.util.Set;
+import java.util.function.IntConsumer;
 import org.jspecify.annotations.Nullable;
 
 /** Listens, and keeps the accepted connections. Guarded by the reactor's lock. */
@@ -96,7 +93,9 @@ final class TcpServer {
     onDisconnect = action;
   }
 
-  /** Returns a connection that a PE has opened, unless it is plain and the way there is encrypted. */
+  /**
+   * Returns a connection that a PE has opened, unless it is plain and the way there is encrypted.
+   */
   @Nullable ServerConnection connectionFrom(TcpPeer peer) {
     return tls == null && peer.address().usesTls() ? null : newestBySource.get(peer.pe());
   }

@@ -1,14 +1,14 @@
 package io.jshmem.spml.tcp;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import io.jshmem.spi.AtomicOperation;
 import io.jshmem.spi.Endpoint;
 import java.io.IOException;
 import java.lang.foreign.MemorySegment;
 import java.util.Map;
 import java.util.Random;
-import static java.nio.charset.StandardCharsets.UTF_8;
-
-import static org.assertj.core.api.Assertions.assertThat;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -41,12 +41,14 @@ final class PiggybackTest {
 
   @ParameterizedTest
   @ValueSource(strings = {"false", "true"})
-  void everyWriteTakesEffectOnceAndInOrderThoughBothConnectionsAreCut(String tls) throws IOException {
+  void everyWriteTakesEffectOnceAndInOrderThoughBothConnectionsAreCut(String tls)
+      throws IOException {
     Map<String, String> parameters = Map.of("spml.tcp.tls", tls);
     Random budgets = new Random(1);
     try (TcpTestPe low = new TcpTestPe(0, "secret", parameters);
         TcpTestPe high = new TcpTestPe(1, "secret", parameters);
-        CuttingProxy toHigh = new CuttingProxy(high.socket(), () -> 3000 + budgets.nextInt(20_000));
+        CuttingProxy toHigh =
+            new CuttingProxy(high.socket(), () -> 3000 + budgets.nextInt(20_000));
         CuttingProxy toLow = new CuttingProxy(low.socket(), () -> 3000 + budgets.nextInt(20_000))) {
       Endpoint up = low.to(high, toHigh.socket());
       Endpoint down = high.to(low, toLow.socket());

@@ -1,5 +1,7 @@
 package io.jshmem.spml.tcp;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import io.jshmem.spi.AtomicOperation;
 import io.jshmem.spi.Endpoint;
 import io.jshmem.spi.WordBatch;
@@ -8,8 +10,6 @@ import java.lang.foreign.MemorySegment;
 import java.util.Random;
 import java.util.function.LongFunction;
 import java.util.stream.LongStream;
-
-import static org.assertj.core.api.Assertions.assertThat;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 
@@ -18,7 +18,8 @@ import org.junit.jupiter.api.Timeout;
 final class WordBatchFramesTest {
   private static final int WORDS = 100;
 
-  private final WordBatch adds = batch(WordBatch.ofWrites(AtomicOperation.ADD, 8), word -> LongStream.of(8 * word, word));
+  private final WordBatch adds =
+      batch(WordBatch.ofWrites(AtomicOperation.ADD, 8), word -> LongStream.of(8 * word, word));
   private final WordBatch loads = batch(WordBatch.ofLoads(8), word -> LongStream.of(8 * word));
 
   @Test
@@ -61,6 +62,9 @@ final class WordBatchFramesTest {
   }
 
   private static WordBatch batch(long first, LongFunction<LongStream> word) {
-    return new WordBatch(MemorySegment.ofArray(LongStream.concat(LongStream.of(first), LongStream.range(0, WORDS).flatMap(word)).toArray()));
+    return new WordBatch(
+        MemorySegment.ofArray(
+            LongStream.concat(LongStream.of(first), LongStream.range(0, WORDS).flatMap(word))
+                .toArray()));
   }
 }
