@@ -52,11 +52,6 @@ final class ThreadJob {
     Remark(String text) {
       super(text, null, false, false);
     }
-
-    @Override
-    public String toString() {
-      return String.valueOf(getMessage());
-    }
   }
 
   private final List<PeLifecycle> lifecycles = new ArrayList<>();

@@ -9,6 +9,7 @@ import java.util.List;
 import java.util.Set;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What the threads of this JVM are doing, apart from jshmem's own and the JVM's. Any of them might
@@ -33,10 +34,7 @@ record JvmThreads(boolean hasActive, List<Long> waiting, long fingerprint) {
   static JvmThreads read() {
     Set<Long> ofBootstrap =
         Thread.getAllStackTraces().keySet().stream()
-            .filter(
-                thread ->
-                    thread.getThreadGroup() instanceof ThreadGroup group
-                        && group.getName().equals("jshmem-hazelcast"))
+            .filter(thread -> isOfBootstrap(thread.getThreadGroup()))
             .map(Thread::threadId)
             .collect(Collectors.toSet());
     boolean hasActive = false;
@@ -55,6 +53,10 @@ record JvmThreads(boolean hasActive, List<Long> waiting, long fingerprint) {
       }
     }
     return new JvmThreads(hasActive, waiting, fingerprint);
+  }
+
+  private static boolean isOfBootstrap(@Nullable ThreadGroup group) {
+    return group != null && group.getName().equals("jshmem-hazelcast");
   }
 
   private static boolean isIgnored(ThreadInfo thread) {

@@ -15,6 +15,8 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.SplittableRandom;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.BinaryOperator;
+import java.util.function.DoubleBinaryOperator;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
@@ -66,9 +68,34 @@ final class AtomicsContractTest {
             case AND -> model & operand;
             case OR -> model | operand;
             case XOR -> model ^ operand;
+            case MULTIPLY -> model * operand;
+            case MIN -> Math.min(model, operand);
+            case MAX -> Math.max(model, operand);
+            case UNSIGNED_MIN ->
+                (model < 0) == (operand < 0) ? Math.min(model, operand) : Math.max(model, operand);
+            case UNSIGNED_MAX ->
+                (model < 0) == (operand < 0) ? Math.max(model, operand) : Math.min(model, operand);
+            case FLOATING_ADD -> floating(width, model, operand, Float::sum, Double::sum);
+            case FLOATING_MULTIPLY ->
+                floating(width, model, operand, (a, b) -> a * b, (a, b) -> a * b);
+            case FLOATING_MIN -> floating(width, model, operand, Float::min, Double::min);
+            case FLOATING_MAX -> floating(width, model, operand, Float::max, Double::max);
           };
       model = narrow(next, width);
     }
+  }
+
+  private static long floating(
+      int width,
+      long left,
+      long right,
+      BinaryOperator<Float> floats,
+      DoubleBinaryOperator doubles) {
+    return width == Float.BYTES
+        ? Float.floatToIntBits(
+            floats.apply(Float.intBitsToFloat((int) left), Float.intBitsToFloat((int) right)))
+        : Double.doubleToLongBits(
+            doubles.applyAsDouble(Double.longBitsToDouble(left), Double.longBitsToDouble(right)));
   }
 
   @Test

@@ -61,6 +61,6 @@ final class JvmCommandTest {
                 List.of(options),
                 List.of(PeJvmOption.debugger(2, 5005))),
             false);
-    return JvmCommand.of(spec, FOLDER, pe, pesOnHost, "app.jar");
+    return JvmCommand.of(spec, FOLDER, pe, pesOnHost, "app.jar", List.of());
   }
 }

@@ -9,6 +9,7 @@ import io.jshmem.spi.Wait;
 import io.jshmem.spi.Waits;
 import java.lang.foreign.MemorySegment;
 import java.util.concurrent.locks.LockSupport;
+import java.util.stream.IntStream;
 import org.openjdk.jcstress.annotations.Actor;
 import org.openjdk.jcstress.annotations.JCStressTest;
 import org.openjdk.jcstress.annotations.Outcome;
@@ -77,6 +78,11 @@ public final class MessageRaces {
 
     void reuse() {
       driver.engineLock().run(this::reset);
+    }
+
+    @Override
+    IntStream peers() {
+      return IntStream.empty();
     }
 
     @Override

@@ -419,7 +419,7 @@ final class Reactor {
     try {
       runTasks();
       boolean readsDirectly = servedLately && connections.size() <= FEW_CONNECTIONS;
-      if (readsDirectly && now - selectedAt < SELECT_NANOS ? readEach() : select(now)) {
+      if ((readsDirectly && now - selectedAt < SELECT_NANOS) ? readEach() : select(now)) {
         noteUse();
         return true;
       }
