@@ -76,7 +76,12 @@ public final class Management implements ControlPlane.Task, AutoCloseable {
             job.pe(),
             links.channel(),
             data.presence(),
-            () -> PeWaits.read(job.pe(), data.waits(), completeOperations),
+            () ->
+                PeWaits.read(
+                    job.pe(),
+                    data.waits(),
+                    data.job().survivesFailures() && !data.updater().listeners().isEmpty(),
+                    completeOperations),
             log::wake);
     deadlocks = new DeadlockDetector(data.job(), data.waits(), data.presence(), waitRequests);
     handler = new AdminHandler(data.regions().memory(), commands);

@@ -20,10 +20,12 @@ record PeWaits(
     int pe, long process, JvmThreads threads, int activity, List<BlockedThread> blocked) {
   private static final long THIS_PROCESS = ThreadLocalRandom.current().nextLong();
 
-  /** May block for a paused PE. */
-  static PeWaits read(int pe, WaitEngine waits, Runnable completeOperations) {
+  /** May block for a paused PE. A listener that can still be called counts as an active thread. */
+  static PeWaits read(int pe, WaitEngine waits, boolean hasListener, Runnable completeOperations) {
     JvmThreads threads =
-        waits.hasWaiters() ? JvmThreads.read() : new JvmThreads(true, List.of(), 0);
+        (waits.hasWaiters() && !hasListener)
+            ? JvmThreads.read()
+            : new JvmThreads(true, List.of(), 0);
     if (!threads.hasActive()) {
       // What is still on its way might end another PE's wait.
       completeOperations.run();

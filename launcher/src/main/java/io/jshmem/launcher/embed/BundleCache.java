@@ -37,6 +37,11 @@ public record BundleCache(Path folder) {
     return Optional.ofNullable(System.getProperty(PROPERTY)).map(Path::of).map(BundleCache::new);
   }
 
+  /** The list of packages is written last. */
+  public boolean isWritten() {
+    return Files.exists(folder.resolve("packages"));
+  }
+
   public Path classes() {
     return folder.resolve("classes.jar");
   }

@@ -14,8 +14,8 @@ record Caches(Path folder) {
         .map(name -> new Caches(Path.of(name)));
   }
 
-  BundleCache bundles() {
-    return new BundleCache(folder.resolve("bundles"));
+  Optional<BundleCache> bundles() {
+    return Optional.of(new BundleCache(folder.resolve("bundles"))).filter(BundleCache::isWritten);
   }
 
   /** Returns the JVM's ahead-of-time cache for a PE. */

@@ -1,5 +1,8 @@
 package io.jshmem.launcher.run;
 
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.function.Function;
 import java.util.stream.Stream;
@@ -109,7 +112,18 @@ final class CompilerHints {
 
   private CompilerHints() {}
 
-  static List<String> jvmOptions() {
+  /**
+   * Returns their file in a job's folder. As options they would fill a page of every {@code ps}.
+   */
+  static Path fileIn(Path folder) {
+    return folder.resolve("compiler-hints");
+  }
+
+  static void writeTo(Path folder) throws IOException {
+    Files.write(fileIn(folder), commands());
+  }
+
+  private static List<String> commands() {
     return Stream.of(
             Stream.of("quiet"),
             LATE.stream().map(classes -> "CompileThresholdScaling," + classes + "::*,10.0"),
@@ -117,7 +131,6 @@ final class CompilerHints {
             NOT_INLINED.stream().map(methods -> "dontinline," + methods),
             LEFT_TO_C1.stream().map(methods -> "MaxNodeLimit," + methods + ",1000"))
         .flatMap(Function.identity())
-        .map(command -> "-XX:CompileCommand=" + command)
         .toList();
   }
 }

@@ -64,7 +64,7 @@ final class JvmCommand {
       // Each PE has less than two cores here, for which a JVM would choose this collector itself.
       command.add("-XX:+UseSerialGC");
     }
-    command.addAll(CompilerHints.jvmOptions());
+    command.add("-XX:CompileCommandFile=" + CompilerHints.fileIn(folder));
     List<String> diagnostics =
         launch.jvm().perPe().stream()
             .filter(option -> launch.threads() || option.pe() == pe)
@@ -72,7 +72,7 @@ final class JvmCommand {
             .toList();
     command.addAll(diagnostics);
     command.addAll(modules);
-    Optional<BundleCache> bundles = Caches.ofThisLauncher().map(Caches::bundles);
+    Optional<BundleCache> bundles = Caches.ofThisLauncher().flatMap(Caches::bundles);
     bundles.ifPresent(
         unpacked -> command.add("-D" + BundleCache.PROPERTY + "=" + unpacked.folder()));
     String own =

@@ -109,7 +109,7 @@ public final class ControlParts {
       Catalog catalog,
       Map<String, String> selected,
       AdmissionSteps admissions) {
-    LiveCatalog catalogs = new LiveCatalog(container, catalog);
+    LiveCatalog catalogs = new LiveCatalog(container, catalog, data.job());
     LiveSettings settings = new LiveSettings(data.job(), selected, container);
     SwapSteps steps =
         new SwapSteps(

@@ -3,9 +3,12 @@ package io.jshmem.control.swap;
 import io.jshmem.control.driver.RoundWorker;
 import io.jshmem.runtime.select.Catalog;
 import io.jshmem.runtime.select.Framework;
+import io.jshmem.spi.AtomicComponent;
+import io.jshmem.spi.Atomics;
 import io.jshmem.spi.Component;
 import io.jshmem.spi.Job;
 import io.jshmem.spi.Parameter;
+import io.jshmem.spi.Pe;
 import io.jshmem.spi.Region;
 import io.jshmem.spi.SpmlComponent;
 import io.jshmem.spi.Transport;
@@ -27,19 +30,7 @@ public final class LiveCatalog {
   private record Absent(String name, int priority, List<Parameter<?>> parameters)
       implements SpmlComponent {
     static Absent of(SpmlComponent gone) {
-      return new Absent(
-          gone.name(),
-          gone.priority(),
-          gone.parameters().stream()
-              .<Parameter<?>>map(
-                  parameter ->
-                      Parameter.of(
-                          parameter.name(),
-                          parameter.type(),
-                          parameter.defaultText(),
-                          parameter.help(),
-                          text -> text))
-              .toList());
+      return new Absent(gone.name(), gone.priority(), copyParameters(gone));
     }
 
     @Override
@@ -53,14 +44,33 @@ public final class LiveCatalog {
     }
   }
 
+  /**
+   * The same for an atomic component that this job can never use, which may be in such a bundle.
+   */
+  private record Unusable(String name, int priority, List<Parameter<?>> parameters, String reason)
+      implements AtomicComponent {
+    @Override
+    public Optional<String> obstacle(Job job) {
+      return Optional.of(reason);
+    }
+
+    @Override
+    public Atomics open(Pe pe) {
+      throw new IllegalStateException(name + " was selected although it cannot run");
+    }
+  }
+
   private final ComponentContainer container;
   private final List<Component> others;
   private final Map<String, SpmlComponent> transports = new HashMap<>();
 
-  public LiveCatalog(ComponentContainer container, Catalog first) {
+  public LiveCatalog(ComponentContainer container, Catalog first, Job job) {
     this.container = container;
     this.others =
-        first.all().stream().filter(component -> !(component instanceof SpmlComponent)).toList();
+        first.all().stream()
+            .filter(component -> !(component instanceof SpmlComponent))
+            .map(component -> toKeep(component, job))
+            .toList();
     first.of(Framework.SPML).forEach(component -> transports.put(component.name(), component));
   }
 
@@ -79,5 +89,29 @@ public final class LiveCatalog {
 
   Catalog catalog() {
     return new Catalog(Stream.concat(others.stream(), transports.values().stream()).toList());
+  }
+
+  private static Component toKeep(Component component, Job job) {
+    Optional<String> obstacle =
+        component instanceof AtomicComponent ? component.obstacle(job) : Optional.empty();
+    return obstacle
+        .<Component>map(
+            reason ->
+                new Unusable(
+                    component.name(), component.priority(), copyParameters(component), reason))
+        .orElse(component);
+  }
+
+  private static List<Parameter<?>> copyParameters(Component component) {
+    return component.parameters().stream()
+        .<Parameter<?>>map(
+            parameter ->
+                Parameter.of(
+                    parameter.name(),
+                    parameter.type(),
+                    parameter.defaultText(),
+                    parameter.help(),
+                    text -> text))
+        .toList();
   }
 }

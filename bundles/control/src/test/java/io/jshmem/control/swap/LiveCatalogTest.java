@@ -26,7 +26,8 @@ final class LiveCatalogTest {
   private final LiveCatalog live =
       new LiveCatalog(
           Fakes.stub(ComponentContainer.class, Map.of("transports", installed)),
-          new Catalog(List.of(tcp, lock)));
+          new Catalog(List.of(tcp, lock)),
+          Fakes.job(Map.of()));
 
   @Test
   void reportsEachChangeOnce() {

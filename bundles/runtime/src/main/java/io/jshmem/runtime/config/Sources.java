@@ -3,6 +3,11 @@ package io.jshmem.runtime.config;
 import io.jshmem.ShmemException;
 import io.jshmem.StartupException;
 import io.jshmem.internal.Host;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -86,14 +91,22 @@ public final class Sources {
     return normalized;
   }
 
+  /** {@code ProcessHandle} would give only its first page. */
+  private static String commandLine() {
+    try {
+      return Files.readString(Path.of("/proc/self/cmdline"), StandardCharsets.ISO_8859_1);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
   private static void addSystemProperties(List<Setting> settings) {
     for (String key : new TreeSet<>(System.getProperties().stringPropertyNames())) {
       if (key.regionMatches(true, 0, PROPERTY_PREFIX, 0, PROPERTY_PREFIX.length())) {
         String name = key.substring(PROPERTY_PREFIX.length());
         Setting setting =
             Setting.of(name, System.getProperty(key, ""), "-p or the system property " + key);
-        if (setting.sets(Parameters.JOB_SECRET)
-            && ProcessHandle.current().info().commandLine().orElse("").contains("-D" + key)) {
+        if (setting.sets(Parameters.JOB_SECRET) && commandLine().contains("-D" + key)) {
           throw new StartupException(
               "job.secret is refused on a command line, which other users can read; put it in a config file, or in JSHMEM_JOB_SECRET");
         }

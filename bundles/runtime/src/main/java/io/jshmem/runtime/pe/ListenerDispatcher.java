@@ -40,6 +40,10 @@ public final class ListenerDispatcher implements AutoCloseable {
     listeners.remove(listener);
   }
 
+  public boolean isEmpty() {
+    return listeners.isEmpty();
+  }
+
   void dispatch(Consumer<MembershipListener> event) {
     for (MembershipListener listener : listeners) {
       executor.execute(

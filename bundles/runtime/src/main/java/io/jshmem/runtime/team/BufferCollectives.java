@@ -19,7 +19,7 @@ record BufferCollectives(TeamState state) {
 
   Runnable broadcast(Element element, int root, MemorySegment source, MemorySegment into) {
     Buffers.requireWritable(into);
-    if (isRoot(root)) {
+    if (state.isRoot(root)) {
       requireSize("broadcast", element, into, Buffers.requireReadable(source).byteSize());
     }
     return () ->
@@ -33,9 +33,9 @@ record BufferCollectives(TeamState state) {
   }
 
   Runnable scatter(Element element, int root, MemorySegment source, MemorySegment into) {
-    MemorySegment blocks = isRoot(root) ? source : MemorySegment.NULL;
+    MemorySegment blocks = state.isRoot(root) ? source : MemorySegment.NULL;
     Buffers.requireWritable(into);
-    if (isRoot(root)) {
+    if (state.isRoot(root)) {
       requireBuffers("scatter", element, source, into, blockBytes("scatter", element, source));
     }
     long call = CollectiveCall.SCATTER.on(element, root);
@@ -152,11 +152,6 @@ record BufferCollectives(TeamState state) {
     };
   }
 
-  private boolean isRoot(int root) {
-    state.worldPe(root);
-    return root == state.rank();
-  }
-
   /** Returns the destination on the root, where it must hold so many sources, and else nothing. */
   private MemorySegment atRoot(
       String call,
@@ -166,7 +161,7 @@ record BufferCollectives(TeamState state) {
       MemorySegment into,
       int sources) {
     Buffers.requireReadable(source);
-    if (!isRoot(root)) {
+    if (!state.isRoot(root)) {
       return MemorySegment.NULL;
     }
     requireBuffers(call, element, source, into, Math.multiplyExact(source.byteSize(), sources));

@@ -178,6 +178,11 @@ public final class TeamState implements Group, TeamAgreements.VotingTeam {
     return !membership.of(worldPe(member)).isLiving(incarnations[member]);
   }
 
+  /** Throws if the team has no such member. */
+  boolean isRoot(int root) {
+    return worldPe(root) == worldPe(rank);
+  }
+
   boolean isBusy() {
     return state.get() == BUSY;
   }

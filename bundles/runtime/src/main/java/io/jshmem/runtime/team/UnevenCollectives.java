@@ -70,20 +70,20 @@ record UnevenCollectives(TeamState state) {
       LongFunction<MemorySegment> room) {
     long call = CollectiveCall.SCATTER_UNEVEN.on(element, root);
     MemorySegment[] outgoing =
-        state.checked(() -> isRoot(root) ? requireParts(parts.get()) : noParts());
+        state.checked(() -> state.isRoot(root) ? requireParts(parts.get()) : noParts());
     long[] sizes = new long[state.size()];
     MemorySegment own = longs(sizes).asSlice((long) root * Long.BYTES, Long.BYTES);
     state.run(
         collectives ->
             collectives.scatter(
-                call, root, isRoot(root) ? sizesOf(outgoing) : MemorySegment.NULL, own));
+                call, root, state.isRoot(root) ? sizesOf(outgoing) : MemorySegment.NULL, own));
     return exchange(call, outgoing, sizes, room)[root];
   }
 
   MemorySegment[] gather(
       Element element, int root, MemorySegment source, LongFunction<MemorySegment> room) {
     long call = CollectiveCall.GATHER_UNEVEN.on(element, root);
-    boolean isRoot = state.checked(() -> isRoot(root));
+    boolean isRoot = state.checked(() -> state.isRoot(root));
     MemorySegment[] outgoing = noParts();
     outgoing[root] = state.checked(() -> Buffers.requireReadable(source));
     long[] sizes = new long[state.size()];
@@ -118,11 +118,6 @@ record UnevenCollectives(TeamState state) {
 
   private MemorySegment[] noParts() {
     return Collections.nCopies(state.size(), MemorySegment.NULL).toArray(MemorySegment[]::new);
-  }
-
-  private boolean isRoot(int root) {
-    state.worldPe(root);
-    return root == state.rank();
   }
 
   private static MemorySegment sizesOf(MemorySegment[] parts) {

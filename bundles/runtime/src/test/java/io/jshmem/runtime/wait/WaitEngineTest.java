@@ -130,7 +130,10 @@ final class WaitEngineTest {
     Thread.currentThread().interrupt();
     assertThat(waits.await(new Until(() -> warnings.size() >= 2), Deadline.NEVER)).isTrue();
     assertThat(Thread.interrupted()).isTrue();
-    assertThat(warnings).allMatch(line -> line.matches("has waited \\d+\\.\\d s for a flag"));
+    assertThat(warnings)
+        .allMatch(
+            line ->
+                line.matches("has waited \\d+\\.\\d s for a flag, in \\w+ at \\w+\\.java:\\d+"));
   }
 
   @Test

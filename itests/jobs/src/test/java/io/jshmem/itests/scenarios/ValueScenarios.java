@@ -14,6 +14,7 @@ import io.jshmem.Team;
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.ValueLayout;
 import java.util.Arrays;
+import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.BinaryOperator;
@@ -69,6 +70,15 @@ public final class ValueScenarios extends Scenarios {
         .isInstanceOf(me == 0 ? IllegalArgumentException.class : ShmemException.class);
     assertThatThrownBy(() -> world.allToAllUneven(new long[me == 0 ? 0 : pes][0]))
         .isInstanceOf(me == 0 ? IllegalArgumentException.class : ShmemException.class);
+    long[] missing = me == 0 ? null : one;
+    for (Runnable call :
+        List.<Runnable>of(
+            () -> world.collectUneven(missing),
+            () -> world.gatherUneven(0, missing),
+            () -> world.reduceWithLocation(Reduction.MIN, missing, one))) {
+      assertThatThrownBy(call::run)
+          .isInstanceOf(me == 0 ? NullPointerException.class : ShmemException.class);
+    }
   }
 
   @Scenario

@@ -31,12 +31,10 @@ final class TransferWaits {
     private final Thread waiter = Thread.currentThread();
     private final List<Transfer> transfers;
     private final AtomicInteger remaining;
-    private final boolean needsAll;
 
     private Countdown(List<Transfer> transfers, int count) {
       this.transfers = transfers;
       this.remaining = new AtomicInteger(count);
-      this.needsAll = count == transfers.size();
     }
 
     void signal(boolean failed) {
@@ -67,12 +65,8 @@ final class TransferWaits {
 
     @Override
     public Dependency dependency() {
-      List<int[]> peers = pending(transfers).map(transfer -> transfer.peers().toArray()).toList();
-      int[] certain =
-          peers.stream().filter(pes -> pes.length == 1).mapToInt(pes -> pes[0]).toArray();
-      return needsAll && certain.length > 0
-          ? Dependency.allOf(Arrays.stream(certain))
-          : Dependency.anyOf(peers.stream().flatMapToInt(Arrays::stream));
+      // Even a wait for all ends when one of them fails.
+      return Dependency.anyOf(pending(transfers).flatMapToInt(Transfer::peers));
     }
 
     private String list(Function<Transfer, String> text) {
