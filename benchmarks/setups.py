@@ -41,7 +41,9 @@ TEXT_BYTES = {"word_count": 20_000_000, "word_count_x10": 200_000_000}
 
 # The rows of docs/performance.md, by setup.
 PUBLISHED = {
-    "shm": ("put_8b", "get_8b", "put_1m", "fetch_add", "barrier", "lock_fought", "message_8b", "message_1m", "message_window", "sum_1m"),
+    "shm": ("put_8b", "get_8b", "put_1m", "fetch_add", "barrier", "lock_fought", "message_8b", "message_1m", "message_window",
+            "sum_1m", "start_and_end"),
+    "collectives": ("gather_8b", "gather_1m"),
     "tcp": ("put_rate", "get_8b", "put_1m", "get_1m", "message_8b"),
     "tls": ("get_8b", "put_1m"),
     "rdma-sm": ("get_8b", "put_1m"),

@@ -13,8 +13,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * What the threads of this JVM are doing, apart from jshmem's own and the JVM's. Any of them might
- * have a {@code Shmem}, so one that is not known to be blocked counts as active. Virtual threads
- * cannot be listed, so a JVM that has ever made one counts as active too.
+ * have a {@code Shmem}, so one that is not known to be blocked counts as active. A virtual thread
+ * shows through its carrier, the timer that will wake it, or the poller of its socket.
  *
  * @param waiting the ids of the threads that are in a wait of any PE
  * @param fingerprint changes if one of the other blocked threads has run
@@ -22,10 +22,7 @@ import org.jspecify.annotations.Nullable;
 record JvmThreads(boolean hasActive, List<Long> waiting, long fingerprint) {
   private static final Pattern OF_THE_JVM =
       Pattern.compile(
-          "Reference Handler|Finalizer|Signal Dispatcher|Notification Thread|Attach Listener|DestroyJavaVM|(Common-Cleaner|Cleaner-\\d+)|JFR .*|SCR Component (Actor|Registry)");
-
-  /** The JVM starts this thread with its first virtual one. */
-  private static final String WITH_VIRTUAL_THREADS = "VirtualThread-unblocker";
+          "Reference Handler|Finalizer|Signal Dispatcher|Notification Thread|Attach Listener|DestroyJavaVM|(Common-Cleaner|Cleaner-\\d+)|VirtualThread-unblocker|JFR .*|SCR Component (Actor|Registry)");
 
   /** The threads of jshmem that work for the program. */
   private static final Pattern FOR_THE_PROGRAM = Pattern.compile("jshmem-(helper|listeners).*");
@@ -50,7 +47,7 @@ record JvmThreads(boolean hasActive, List<Long> waiting, long fingerprint) {
       if (isIn(thread, "WaitEngine.awaitInQueue")) {
         waiting.add(thread.getThreadId());
       } else {
-        hasActive |= !isBlocked(thread) || thread.getThreadName().equals(WITH_VIRTUAL_THREADS);
+        hasActive |= !isBlocked(thread);
         fingerprint +=
             thread.getThreadId() * (1 + thread.getWaitedCount() + thread.getBlockedCount());
       }
@@ -79,7 +76,9 @@ record JvmThreads(boolean hasActive, List<Long> waiting, long fingerprint) {
   /** Returns whether only another thread of the program can make it go on. */
   private static boolean isBlocked(ThreadInfo thread) {
     return switch (thread.getThreadState()) {
-      case WAITING, BLOCKED -> isIdleWorker(thread) || !waitsForRuntime(thread);
+      // A carrier seems to wait while it runs a virtual thread.
+      case WAITING, BLOCKED ->
+          isIdleWorker(thread) || !(isIn(thread, "Continuation.run") || waitsForRuntime(thread));
       case TIMED_WAITING -> isIdleWorker(thread);
       default -> false;
     };

@@ -83,7 +83,10 @@ final class ConfigurationIT {
         List.of(
             Command.jshmem("info", "-p", "Job.Secret=hunter2"),
             Command.job("-n 1 -J-Djshmem.job.secret=hunter2", Programs.class),
-            Command.plain(List.of("job.name=" + " ".repeat(5000) + "a", "job.secret=hunter2"), Programs.class, "describe"))) {
+            Command.plain(
+                List.of("job.name=" + " ".repeat(5000) + "a", "job.secret=hunter2"),
+                Programs.class,
+                "describe"))) {
       assertThat(command.finish().failed(1))
           .contains("job.secret is refused on a command line")
           .doesNotContain("hunter2");

@@ -7,7 +7,7 @@ import java.lang.foreign.MemorySegment;
 public final class Buffers {
   /** Never started, and so never the owner of a segment. */
   private static final Thread OTHER_THREAD =
-      Thread.ofPlatform().inheritInheritableThreadLocals(false).unstarted(() -> {});
+      Thread.ofVirtual().inheritInheritableThreadLocals(false).unstarted(() -> {});
 
   private Buffers() {}
 

@@ -2,6 +2,7 @@ package io.jshmem.spi.support;
 
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
 import java.util.concurrent.locks.ReentrantLock;
 
@@ -114,7 +115,12 @@ public final class ProgressLock implements AutoCloseable {
       boolean interrupted = Backoff.clearInterrupt();
       unlock();
       try {
-        LockSupport.park(this);
+        if (self.isVirtual()) {
+          // Its timer is all that shows the search for deadlocks that this thread will go on.
+          LockSupport.parkNanos(this, TimeUnit.SECONDS.toNanos(1));
+        } else {
+          LockSupport.park(this);
+        }
       } finally {
         lock();
         if (signals == before) {
