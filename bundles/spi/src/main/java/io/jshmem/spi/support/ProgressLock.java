@@ -117,7 +117,7 @@ public final class ProgressLock implements AutoCloseable {
       try {
         if (self.isVirtual()) {
           // Its timer is all that shows the search for deadlocks that this thread will go on.
-          LockSupport.parkNanos(this, TimeUnit.SECONDS.toNanos(1));
+          LockSupport.parkNanos(this, TimeUnit.MINUTES.toNanos(1));
         } else {
           LockSupport.park(this);
         }

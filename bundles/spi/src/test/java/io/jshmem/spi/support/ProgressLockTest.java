@@ -36,7 +36,8 @@ final class ProgressLockTest {
               return Thread.interrupted();
             });
     Thread thread = (virtual ? Thread.ofVirtual() : Thread.ofPlatform().daemon()).start(waiter);
-    while (thread.getState() != Thread.State.WAITING && waits.get() < 100) {
+    Thread.State parked = virtual ? Thread.State.TIMED_WAITING : Thread.State.WAITING;
+    while (thread.getState() != parked && waits.get() < 100) {
       Thread.yield();
     }
     lock.lock();
