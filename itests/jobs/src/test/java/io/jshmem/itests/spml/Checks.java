@@ -1,6 +1,7 @@
 package io.jshmem.itests.spml;
 
 import io.jshmem.spi.SpmlComponent;
+import io.jshmem.spi.support.ProgressLock;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.lang.reflect.Method;
@@ -16,6 +17,7 @@ import java.util.Map;
 import java.util.concurrent.Callable;
 import java.util.concurrent.Future;
 import java.util.concurrent.FutureTask;
+import java.util.concurrent.locks.LockSupport;
 
 /**
  * Checks of a transport through the SPI, and the program that runs them. They have a JVM of their
@@ -68,7 +70,8 @@ public abstract class Checks {
   static <T> Future<T> blocked(Callable<T> call) {
     FutureTask<T> task = new FutureTask<>(call);
     Thread thread = Thread.ofVirtual().start(task);
-    Node.await("the call blocks", () -> thread.getState() == Thread.State.WAITING);
+    Node.await(
+        "the call blocks", () -> LockSupport.getBlocker(thread) instanceof ProgressLock.WaitSet);
     return task;
   }
 
