@@ -20,6 +20,9 @@ import org.jspecify.annotations.Nullable;
  * @param fingerprint changes if one of the other blocked threads has run
  */
 record JvmThreads(boolean hasActive, List<Long> waiting, long fingerprint) {
+  /** Stands for threads that were not looked at, or have changed. */
+  static final JvmThreads ACTIVE = new JvmThreads(true, List.of(), 0);
+
   private static final Pattern OF_THE_JVM =
       Pattern.compile(
           "Reference Handler|Finalizer|Signal Dispatcher|Notification Thread|Attach Listener|DestroyJavaVM|(Common-Cleaner|Cleaner-\\d+)|VirtualThread-unblocker|JFR .*|SCR Component (Actor|Registry)");

@@ -23,9 +23,7 @@ record PeWaits(
   /** May block for a paused PE. A listener that can still be called counts as an active thread. */
   static PeWaits read(int pe, WaitEngine waits, boolean hasListener, Runnable completeOperations) {
     JvmThreads threads =
-        (waits.hasWaiters() && !hasListener)
-            ? JvmThreads.read()
-            : new JvmThreads(true, List.of(), 0);
+        (waits.hasWaiters() && !hasListener) ? JvmThreads.read() : JvmThreads.ACTIVE;
     if (!threads.hasActive()) {
       // What is still on its way might end another PE's wait.
       completeOperations.run();
@@ -78,7 +76,7 @@ record PeWaits(
     return new PeWaits(
         pe,
         process,
-        isSame ? threads : new JvmThreads(true, List.of(), 0),
+        isSame ? threads : JvmThreads.ACTIVE,
         activity,
         blocked.stream().filter(thread -> before.contains(identity(thread))).toList());
   }

@@ -26,9 +26,9 @@ record ValueCollectives(TeamState state) {
     byte[] own =
         state.checked(
             () -> {
-              state.worldPe(root);
+              boolean isRoot = state.isRoot(root);
               requireNonNull(codec, "codec");
-              return root == state.rank()
+              return isRoot
                   ? codec.encode(requireNonNull(value, "the root's value")).clone()
                   : new byte[0];
             });
