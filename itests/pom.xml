@@ -36,7 +36,8 @@
           <artifactId>maven-failsafe-plugin</artifactId>
           <version>3.6.1</version>
           <configuration>
-            <argLine>-XX:TieredStopAtLevel=1 --enable-native-access=ALL-UNNAMED --sun-misc-unsafe-memory-access=allow</argLine>
+            <!-- The JDK's soft caches are no leak, but would hold a class loader until memory is short. -->
+            <argLine>-XX:TieredStopAtLevel=1 -XX:SoftRefLRUPolicyMSPerMB=0 --enable-native-access=ALL-UNNAMED --sun-misc-unsafe-memory-access=allow</argLine>
             <excludedGroups>${left.out}</excludedGroups>
             <systemPropertyVariables>
               <checkout>${root}</checkout>

@@ -39,10 +39,6 @@
     <plugins>
       <plugin>
         <artifactId>maven-failsafe-plugin</artifactId>
-        <configuration>
-          <!-- The JDK's soft caches are no leak, but would hold a class loader until memory is short. -->
-          <argLine>--enable-native-access=ALL-UNNAMED --sun-misc-unsafe-memory-access=allow -XX:SoftRefLRUPolicyMSPerMB=0</argLine>
-        </configuration>
       </plugin>
     </plugins>
   </build>

@@ -50,6 +50,7 @@ final class TransportContractIT {
                       Command.JAVA.toString(),
                       "--enable-native-access=ALL-UNNAMED",
                       "-XX:-UsePerfData",
+                      "-XX:SoftRefLRUPolicyMSPerMB=0",
                       "-Dspml.tcp.tls=" + tls,
                       "-cp",
                       String.join(
