@@ -10,5 +10,5 @@ run=(bin/jshmem run -n 2 -p 'spml=^shm' -J -XX:TieredStopAtLevel=1 -cp "$1" io.j
 for library in "" ${2:+"$2/lib/libucp.so.0"}; do
   export JSHMEM_SPML_RDMA_LIBRARY=$library
   "${run[@]}" 2500000
-  (ulimit -l 8192 && exec setpriv --bounding-set -ipc_lock "${run[@]}" 300000)
+  (ulimit -l 8192 && exec setpriv --bounding-set -ipc_lock "${run[@]}" 1200000)
 done

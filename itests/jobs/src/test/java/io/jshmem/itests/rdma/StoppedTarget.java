@@ -4,6 +4,7 @@ import io.jshmem.Shmem;
 import io.jshmem.SymmetricBytes;
 import io.jshmem.SymmetricLongs;
 import java.io.IOException;
+import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -33,8 +34,10 @@ public final class StoppedTarget {
       Random random = new Random(1);
       for (int size : new int[] {1, 8, 4096, 40_000, largest}) {
         MemorySegment heap = own.local().segment();
+        MemorySegment global = Arena.global().allocate(2L * size);
+        MemorySegment auto = Arena.ofAuto().allocate(2L * size);
         for (MemorySegment buffer :
-            List.of(MemorySegment.ofArray(new byte[2 * size]), heap, heap)) {
+            List.of(MemorySegment.ofArray(new byte[2 * size]), heap, heap, global, auto)) {
           byte[] bytes = new byte[size];
           random.nextBytes(bytes);
           MemorySegment sent = buffer.asSlice(0, size).copyFrom(MemorySegment.ofArray(bytes));
@@ -55,6 +58,7 @@ public final class StoppedTarget {
               + status(target, "State")
               + ", pinned "
               + status(ProcessHandle.current().pid(), "VmPin"));
+      putFromBuffersThatComeAndGo(shmem, remote, largest);
       signal("CONT", target);
     }
     shmem.barrierAll();
@@ -67,6 +71,31 @@ public final class StoppedTarget {
     if (large.local().get(large.length() - 1) != 42) {
       throw new AssertionError("a put beyond the limit was lost");
     }
+  }
+
+  /** Each buffer is likely to get the address of the last, whose registration must be gone. */
+  private static void putFromBuffersThatComeAndGo(Shmem shmem, SymmetricBytes remote, int size)
+      throws IOException {
+    MemorySegment back = MemorySegment.ofArray(new byte[size]);
+    long before = pinnedBytes();
+    for (int round = 1; round <= 4; round++) {
+      try (Arena arena = Arena.ofShared()) {
+        MemorySegment sent = arena.allocate(40 << 20).asSlice(0, size).fill((byte) round);
+        remote.at(1).startPut(0, sent);
+        shmem.quiet();
+        remote.at(1).put(0, sent);
+        shmem.quiet();
+        remote.at(1).get(0, back);
+        requireSame(sent, back);
+        if (pinnedBytes() - before >= size) {
+          throw new AssertionError("a buffer is still pinned after its put");
+        }
+      }
+    }
+  }
+
+  private static long pinnedBytes() throws IOException {
+    return 1024 * Long.parseLong(status(ProcessHandle.current().pid(), "VmPin").replace(" kB", ""));
   }
 
   private static void requireSame(MemorySegment expected, MemorySegment actual) {

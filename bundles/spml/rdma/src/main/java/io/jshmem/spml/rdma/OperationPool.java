@@ -67,7 +67,12 @@ final class OperationPool {
     }
   }
 
-  /** Returns an operation on memory that is registered already. */
+  /** Returns whether UCX copies everything through buffers of its own. */
+  boolean isCopiedByUcx() {
+    return context.limit.isTight();
+  }
+
+  /** Returns an operation on memory that is registered already, or that UCX will copy. */
   RdmaOperation borrow(
       RdmaOperation.Kind kind, long offset, MemorySegment memory, long registration) {
     RdmaOperation operation = take(kind, offset, 0);

@@ -325,11 +325,18 @@ final class RdmaEndpoint extends NetworkEndpoint {
     return segment.byteSize() >= PINNED_BYTES
         && !segment.isMapped()
         && pipeline.hasCard()
-        && (kind == Kind.PUT || segment.scope().equals(Arena.global().scope()));
+        && (kind == Kind.PUT || isNeverFreed(segment));
+  }
+
+  private static boolean isNeverFreed(MemorySegment segment) {
+    return segment.scope().equals(Arena.global().scope());
   }
 
   private @Nullable RdmaOperation pinPiece(Kind kind, long offset, MemorySegment rest) {
     long bytes = Math.min(Math.min(pipeline.oneSidedBytes(offset), rest.byteSize()), LARGEST_PIECE);
+    if (bytes > 0 && engine.pool.isCopiedByUcx() && isNeverFreed(rest)) {
+      return engine.pool.borrow(kind, offset, rest.asSlice(0, bytes), 0);
+    }
     // UCX would copy a short piece, and crash if its arena had been closed.
     return bytes < OperationPool.CHUNK
         ? null

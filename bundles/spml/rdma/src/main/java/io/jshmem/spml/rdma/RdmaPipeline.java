@@ -141,8 +141,8 @@ final class RdmaPipeline {
 
   /** Takes an operation of the program, and starts it if nothing holds it back. */
   void submit(RdmaOperation operation) {
-    engine.markBusy(this);
-    if (complete) {
+    // No quiet needs to wait for an operation whose caller does.
+    if (complete && !operation.awaited) {
       complete = false;
     }
     if (operation.kind != Kind.GET && fenced) {
@@ -206,9 +206,7 @@ final class RdmaPipeline {
       }
     } finally {
       if (retired != before) {
-        if (!complete && !undelivered.isSet() && retired >= lastNeeded()) {
-          complete = true;
-        }
+        noteCompletion();
         engine.signalWaiters();
       }
     }
@@ -225,7 +223,7 @@ final class RdmaPipeline {
   void maintain(long elapsedNanos) {
     if (retired >= lastFlush && !isBroken()) {
       flushWrites();
-      advance();
+      proceed();
     }
     if (retired != retiredAtLastCheck || retired == submitted) {
       retiredAtLastCheck = retired;
@@ -293,7 +291,17 @@ final class RdmaPipeline {
     if (isBusy()) {
       engine.markBusy(this);
     }
-    advance();
+    if (retired < submitted || wakes.isPending()) {
+      advance();
+    } else if (!isBroken()) {
+      noteCompletion();
+    }
+  }
+
+  private void noteCompletion() {
+    if (!complete && !undelivered.isSet() && retired >= lastNeeded()) {
+      complete = true;
+    }
   }
 
   /**
@@ -318,11 +326,26 @@ final class RdmaPipeline {
         : Math.max(lastFlush, Math.max(lastRequest, lastGet));
   }
 
+  /** With nothing ahead of it an operation starts at once, and may retire without being queued. */
   private void append(RdmaOperation operation) {
-
-    operation.number = ++submitted;
-    queued.addLast(operation);
-    addBytesInUse(operation.weight());
+    operation.number = submitted + 1;
+    UcpEndpoint endpoint = connection;
+    boolean startsNow =
+        retired == submitted
+            && health == Endpoint.Health.HEALTHY
+            && endpoint != null
+            && !endpoint.hasFailed();
+    if (startsNow) {
+      start(operation, requireNonNull(endpoint));
+    }
+    submitted++;
+    if (startsNow && operation.request == Ucp.UCS_OK) {
+      retire(operation);
+    } else {
+      (startsNow ? inFlight : queued).addLast(operation);
+      addBytesInUse(operation.weight());
+      engine.markBusy(this);
+    }
   }
 
   private void addBytesInUse(long more) {
@@ -355,14 +378,18 @@ final class RdmaPipeline {
         || endpoint.hasFailed()) {
       return false;
     }
-    next.request = endpoint.start(next, requestTag);
-    next.started = true;
+    start(next, endpoint);
     queued.poll();
     inFlight.addLast(next);
-    if (next.oneSided && (next.kind == Kind.PUT || next.kind == Kind.STORE)) {
-      lastStartedPut = next.number;
-    }
     return true;
+  }
+
+  private void start(RdmaOperation operation, UcpEndpoint endpoint) {
+    operation.request = endpoint.start(operation, requestTag);
+    operation.started = true;
+    if (operation.oneSided && (operation.kind == Kind.PUT || operation.kind == Kind.STORE)) {
+      lastStartedPut = operation.number;
+    }
   }
 
   private void retire() {
@@ -370,20 +397,24 @@ final class RdmaPipeline {
         operation != null && hasSucceeded(operation);
         operation = inFlight.peek()) {
       inFlight.poll();
-      retired = operation.number;
       addBytesInUse(-operation.weight());
-      if (operation.kind == Kind.FLUSH) {
-        lastRetiredFlush = retired;
-      } else if (operation.kind == Kind.KEY) {
-        useKey(operation);
-      } else if (operation.kind == Kind.HELLO && !isBroken()) {
-        health = Endpoint.Health.HEALTHY;
-      }
-      if (!operation.awaited) {
-        deliver(operation);
-      } else if (operation.kind == Kind.ATOMIC) {
-        operation.fetched = Words.load(operation.buffer, 0, operation.bytes);
-      }
+      retire(operation);
+    }
+  }
+
+  private void retire(RdmaOperation operation) {
+    retired = operation.number;
+    if (operation.kind == Kind.FLUSH) {
+      lastRetiredFlush = retired;
+    } else if (operation.kind == Kind.KEY) {
+      useKey(operation);
+    } else if (operation.kind == Kind.HELLO && !isBroken()) {
+      health = Endpoint.Health.HEALTHY;
+    }
+    if (!operation.awaited) {
+      deliver(operation);
+    } else if (operation.kind == Kind.ATOMIC) {
+      operation.fetched = Words.load(operation.buffer, 0, operation.bytes);
     }
   }
 

@@ -56,7 +56,7 @@ final class UcxSettings {
     settings.put("RNDV_THRESH", "inf");
     // The read that completes a flush pushes only the writes of its own card to memory.
     settings.put("MAX_RMA_RAILS", "1");
-    if (PinningLimit.ofThisProcess().isTight()) {
+    if (PinningLimit.ofThisProcess().isTight() && !RdmaDevices.activePorts().isEmpty()) {
       settings.put("ZCOPY_THRESH", "inf");
     }
     return settings;
