@@ -64,8 +64,6 @@ final class CompilerHints {
           "io.jshmem.runtime.route.SwitchableEndpoint::forward",
           "io.jshmem.runtime.route.SwitchableEndpoint::atomic",
           "io.jshmem.runtime.route.SwitchableEndpoint::startAtomic",
-          "io.jshmem.runtime.wait.WaitEngine::awaitLong",
-          "io.jshmem.runtime.wait.WaitEngine::pollTransports",
           "io.jshmem.p2p.envelope.ChannelTable::advance",
           "io.jshmem.p2p.envelope.PeerChannel::advance",
           "io.jshmem.p2p.envelope.TeamSender::tryWrite",
@@ -74,13 +72,12 @@ final class CompilerHints {
           "io.jshmem.spi.support.NetworkEndpoint::put",
           "io.jshmem.spi.support.NetworkEndpoint::wake",
           "io.jshmem.spml.tcp.TcpEndpoint::quiet",
-          "io.jshmem.spml.tcp.TcpEndpoint::read",
-          "io.jshmem.spml.tcp.ReceiveBuffer::fill",
+          "io.jshmem.spml.tcp.ReceiveBuffer::copy",
+          "io.jshmem.spml.tcp.SendBuffer::setPayload",
           "io.jshmem.spml.tcp.ServerSession::applyAll",
-          "io.jshmem.spml.tcp.TcpConnection::*",
-          "io.jshmem.spml.tcp.Reactor::*",
-          "sun.nio.ch.SocketChannelImpl::read",
-          "sun.nio.ch.SocketChannelImpl::write");
+          "io.jshmem.spml.tcp.ServerSession::atomic",
+          "io.jshmem.spml.tcp.ServerSession::write",
+          "io.jshmem.spml.tcp.SessionState::*");
 
   /**
    * Code whose time is the kernel's. C2 would take a second over it, again at each branch that is
@@ -99,8 +96,11 @@ final class CompilerHints {
           "io.jshmem.spml.tcp.ReceiveBuffer::fill",
           "io.jshmem.spml.tcp.Reconnector::*",
           "io.jshmem.spml.tcp.ResponseBuffer::*",
+          "io.jshmem.spml.tcp.RetransmitQueue::deliver",
           "io.jshmem.spml.tcp.SendBuffer::writeTo",
           "io.jshmem.spml.tcp.ServerConnection::*",
+          "io.jshmem.spml.tcp.ServerSession::applyCopies",
+          "io.jshmem.spml.tcp.ServerSession::respond",
           "io.jshmem.spml.tcp.TcpConnection::*",
           "io.jshmem.spml.tcp.TcpEndpoint::await*",
           "io.jshmem.spml.tcp.TcpEndpoint::pause",
@@ -128,7 +128,8 @@ final class CompilerHints {
             Stream.of("quiet"),
             LATE.stream().map(classes -> "CompileThresholdScaling," + classes + "::*,10.0"),
             EARLY.stream().map(classes -> "CompileThresholdScaling," + classes + "::*,0.1"),
-            NOT_INLINED.stream().map(methods -> "dontinline," + methods),
+            Stream.concat(NOT_INLINED.stream(), LEFT_TO_C1.stream())
+                .map(methods -> "dontinline," + methods),
             LEFT_TO_C1.stream().map(methods -> "MaxNodeLimit," + methods + ",1000"))
         .flatMap(Function.identity())
         .toList();

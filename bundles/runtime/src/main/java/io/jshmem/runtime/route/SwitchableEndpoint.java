@@ -304,7 +304,9 @@ final class SwitchableEndpoint implements Endpoint {
 
   private void markComplete(long operations, long delivered) {
     completed.accumulateAndGet(operations, Math::max);
-    completedDeliveries.accumulateAndGet(delivered, Math::max);
+    if (completedDeliveries.get() < delivered) {
+      completedDeliveries.accumulateAndGet(delivered, Math::max);
+    }
   }
 
   private void issue(Call call, long offset, int width, long bits, MemorySegment data) {

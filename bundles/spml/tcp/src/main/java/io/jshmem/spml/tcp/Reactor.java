@@ -55,7 +55,13 @@ final class Reactor {
 
   private static final long LONGEST_STAND_BY_NANOS = 2_000_000;
   private static final long SPIN_NANOS = 50_000;
-  private static final long YIELD_NANOS = 500_000;
+  private static final long YIELD_NANOS = 1_000_000;
+
+  /**
+   * After serving, the background thread looks for more for this many times as long as that took. A
+   * large transfer has long gaps, and a sleep in each would double its time.
+   */
+  private static final int SPIN_PER_WORK = 8;
 
   private enum Sleep {
     NONE,
@@ -388,8 +394,8 @@ final class Reactor {
   }
 
   private void work() {
-    long servedAt = System.nanoTime() - SPIN_NANOS;
-    long workedAt = servedAt;
+    long spinsUntil = System.nanoTime();
+    long workedAt = spinsUntil;
     while (!stopped) {
       // An interrupt would keep the selector from sleeping.
       Thread.interrupted();
@@ -401,8 +407,10 @@ final class Reactor {
       }
       workedAt = now;
       try {
-        if (serveOnce(now, now - servedAt < SPIN_NANOS)) {
-          servedAt = System.nanoTime();
+        if (serveOnce(now, spinsUntil - now > 0)) {
+          long end = System.nanoTime();
+          long credit = Math.max(0, spinsUntil - end - SPIN_NANOS) + SPIN_PER_WORK * (end - now);
+          spinsUntil = end + Math.clamp(credit, SPIN_NANOS, YIELD_NANOS);
           if (lock.isWanted()) {
             Thread.yield();
           }

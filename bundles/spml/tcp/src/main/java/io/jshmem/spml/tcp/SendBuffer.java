@@ -57,6 +57,11 @@ final class SendBuffer {
     return end;
   }
 
+  /** Returns the position up to which the frames have been written. */
+  long sent() {
+    return sent;
+  }
+
   /** Returns the number of the newest frame that is acknowledged. */
   long released() {
     return released;

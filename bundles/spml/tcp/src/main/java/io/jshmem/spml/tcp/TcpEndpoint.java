@@ -471,9 +471,9 @@ final class TcpEndpoint extends NetworkEndpoint {
   /** Takes one step of a wait, and returns the time of the last progress on this route. */
   private long pause(RetransmitQueue frames, long since) {
     requireUsable();
-    long released = frames.buffer.released();
+    long moved = frames.buffer.released() + frames.buffer.sent();
     reactor.pause(since, changed);
-    return frames.buffer.released() == released ? since : System.nanoTime();
+    return frames.buffer.released() + frames.buffer.sent() == moved ? since : System.nanoTime();
   }
 
   private void requireUsable() {
