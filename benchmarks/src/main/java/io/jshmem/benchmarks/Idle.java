@@ -9,11 +9,18 @@ import java.lang.foreign.MemorySegment;
 import java.time.Duration;
 import java.util.Locale;
 
-/** Prints how much of a core PE 1's whole process uses while it waits five seconds, in each way. */
+/**
+ * Prints how much of a core PE 1's whole process uses while it waits, in each way. The argument is
+ * the seconds of each wait, five by default.
+ */
 public final class Idle {
-  private static final Duration WAIT = Duration.ofSeconds(5);
+  private final Shmem shmem;
+  private final Duration duration;
 
-  private Idle() {}
+  private Idle(Shmem shmem, Duration duration) {
+    this.shmem = shmem;
+    this.duration = duration;
+  }
 
   public static void main(String[] args) throws InterruptedException {
     try (Shmem shmem = Shmem.init()) {
@@ -23,28 +30,25 @@ public final class Idle {
         lock.lock();
       }
       Messages messages = shmem.messages();
+      Idle idle =
+          new Idle(shmem, Duration.ofSeconds(args.length > 0 ? Long.parseLong(args[0]) : 5));
       // Lets the JIT finish with the start-up's code.
       Thread.sleep(2000);
-      measure(shmem, "barrier", shmem::barrierAll, shmem::barrierAll);
-      measure(
-          shmem,
-          "waitUntil",
-          () -> flag.local().waitUntil(0, Compare.EQ, 1),
-          () -> flag.at(1).put(0, 1));
-      measure(
-          shmem,
+      idle.measure("barrier", shmem::barrierAll, shmem::barrierAll);
+      idle.measure(
+          "waitUntil", () -> flag.local().waitUntil(0, Compare.EQ, 1), () -> flag.at(1).put(0, 1));
+      idle.measure(
           "receive",
           () -> messages.receive(0, 0, MemorySegment.NULL),
           () -> messages.send(1, 0, MemorySegment.NULL));
-      measure(shmem, "lock", lock::lock, lock::unlock);
+      idle.measure("lock", lock::lock, lock::unlock);
     }
   }
 
-  private static void measure(Shmem shmem, String name, Runnable wait, Runnable release)
-      throws InterruptedException {
+  private void measure(String name, Runnable wait, Runnable release) throws InterruptedException {
     shmem.barrierAll();
     if (shmem.myPe() == 0) {
-      Thread.sleep(WAIT);
+      Thread.sleep(duration);
       release.run();
     } else {
       long before = processorNanos();
@@ -53,7 +57,7 @@ public final class Idle {
           Locale.ROOT,
           "%-10s %.1f%% of a core%n",
           name,
-          100.0 * (double) (processorNanos() - before) / (double) WAIT.toNanos());
+          100.0 * (double) (processorNanos() - before) / (double) duration.toNanos());
     }
   }
 

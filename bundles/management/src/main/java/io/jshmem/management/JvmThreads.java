@@ -1,5 +1,7 @@
 package io.jshmem.management;
 
+import static java.util.Objects.requireNonNull;
+
 import io.jshmem.runtime.wait.Frames;
 import java.lang.management.ManagementFactory;
 import java.lang.management.ThreadInfo;
@@ -35,11 +37,7 @@ record JvmThreads(boolean hasActive, List<Long> waiting, long fingerprint) {
       Pattern.compile("io\\.jshmem\\.job\\.(ThreadJob|Departure)");
 
   static JvmThreads read() {
-    Set<Long> ofBootstrap =
-        Thread.getAllStackTraces().keySet().stream()
-            .filter(thread -> isOfBootstrap(thread.getThreadGroup()))
-            .map(Thread::threadId)
-            .collect(Collectors.toSet());
+    Set<Long> ofBootstrap = threadsOfBootstrap();
     boolean hasActive = false;
     List<Long> waiting = new ArrayList<>();
     long fingerprint = 0;
@@ -47,7 +45,7 @@ record JvmThreads(boolean hasActive, List<Long> waiting, long fingerprint) {
       if (ofBootstrap.contains(thread.getThreadId()) || isIgnored(thread)) {
         continue;
       }
-      if (isIn(thread, "WaitEngine.awaitInQueue")) {
+      if (isIn(thread, "WaitEngine", "awaitInQueue")) {
         waiting.add(thread.getThreadId());
       } else {
         hasActive |= !isBlocked(thread);
@@ -58,22 +56,34 @@ record JvmThreads(boolean hasActive, List<Long> waiting, long fingerprint) {
     return new JvmThreads(hasActive, waiting, fingerprint);
   }
 
+  private static Set<Long> threadsOfBootstrap() {
+    ThreadGroup root = requireNonNull(Thread.currentThread().getThreadGroup());
+    while (root.getParent() != null) {
+      root = root.getParent();
+    }
+    // One that is left out counts as the program's, which can only put a report off.
+    Thread[] threads = new Thread[2 * root.activeCount()];
+    return Arrays.stream(threads, 0, root.enumerate(threads))
+        .filter(thread -> isOfBootstrap(thread.getThreadGroup()))
+        .map(Thread::threadId)
+        .collect(Collectors.toSet());
+  }
+
   private static boolean isOfBootstrap(@Nullable ThreadGroup group) {
     return group != null && group.getName().equals("jshmem-hazelcast");
   }
 
   private static boolean isIgnored(ThreadInfo thread) {
     String name = thread.getThreadName();
-    boolean runsNoProgram =
-        Arrays.stream(thread.getStackTrace())
+    return (OF_THE_JVM.matcher(name).matches()
+            || (name.startsWith("jshmem-") && !FOR_THE_PROGRAM.matcher(name).matches()))
+        && Arrays.stream(thread.getStackTrace())
             .allMatch(
                 frame ->
                     Frames.isJdk(frame)
                         || Frames.isLibrary(frame)
-                        || frame.getClassName().matches("io\\.(jshmem\\.launcher|microraft)\\..*"));
-    return runsNoProgram
-        && (OF_THE_JVM.matcher(name).matches()
-            || (name.startsWith("jshmem-") && !FOR_THE_PROGRAM.matcher(name).matches()));
+                        || frame.getClassName().startsWith("io.jshmem.launcher.")
+                        || frame.getClassName().startsWith("io.microraft."));
   }
 
   /** Returns whether only another thread of the program can make it go on. */
@@ -81,7 +91,7 @@ record JvmThreads(boolean hasActive, List<Long> waiting, long fingerprint) {
     return switch (thread.getThreadState()) {
       // A carrier seems to wait while it runs a virtual thread.
       case WAITING, BLOCKED ->
-          isIdleWorker(thread) || !(isIn(thread, "Continuation.run") || waitsForRuntime(thread));
+          isIdleWorker(thread) || !(isIn(thread, "Continuation", "run") || waitsForRuntime(thread));
       case TIMED_WAITING -> isIdleWorker(thread);
       default -> false;
     };
@@ -89,10 +99,11 @@ record JvmThreads(boolean hasActive, List<Long> waiting, long fingerprint) {
 
   /** The time-out of such a thread only ends it. */
   private static boolean isIdleWorker(ThreadInfo thread) {
-    return isIn(thread, "ForkJoinPool.awaitWork")
-        || isIn(thread, "HelperThreads.next")
-        || (isIn(thread, "ThreadPoolExecutor.getTask")
-            && (isIn(thread, "SynchronousQueue.poll") || isIn(thread, "LinkedBlockingQueue.poll")));
+    return isIn(thread, "ForkJoinPool", "awaitWork")
+        || isIn(thread, "HelperThreads", "next")
+        || (isIn(thread, "ThreadPoolExecutor", "getTask")
+            && (isIn(thread, "SynchronousQueue", "poll")
+                || isIn(thread, "LinkedBlockingQueue", "poll")));
   }
 
   private static boolean waitsForRuntime(ThreadInfo thread) {
@@ -106,9 +117,10 @@ record JvmThreads(boolean hasActive, List<Long> waiting, long fingerprint) {
         .isPresent();
   }
 
-  private static boolean isIn(ThreadInfo thread, String method) {
+  private static boolean isIn(ThreadInfo thread, String type, String method) {
     return Arrays.stream(thread.getStackTrace())
         .anyMatch(
-            frame -> (frame.getClassName() + "." + frame.getMethodName()).endsWith("." + method));
+            frame ->
+                frame.getMethodName().equals(method) && frame.getClassName().endsWith("." + type));
   }
 }

@@ -20,7 +20,7 @@ import java.util.function.Supplier;
 /** Asks other PEs what they wait for, and answers them. */
 final class WaitRequests {
   private static final Duration LONGEST_ANSWER = Duration.ofSeconds(2);
-  private static final long POLL_NANOS = 2_000_000;
+  private static final long POLL_NANOS = 10_000_000;
 
   private final RegionChannel channel;
   private final Presence presence;
@@ -67,10 +67,11 @@ final class WaitRequests {
               .send(pe, RegionChannel.Topic.WAITS_REQUEST, new Encoder().putLong(request).toBytes())
               .whenComplete((_, _) -> undelivered.remove(pe));
     }
+    long start = System.nanoTime();
     for (Deadline deadline = Deadline.after(LONGEST_ANSWER);
         answers.size() < asked.size() && !deadline.hasExpired() && !closed; ) {
       wake.run();
-      LockSupport.parkNanos(POLL_NANOS);
+      LockSupport.parkNanos(Math.max(POLL_NANOS, (System.nanoTime() - start) / 2));
     }
     return Map.copyOf(answers);
   }

@@ -34,6 +34,9 @@ import java.util.stream.Stream;
 final class LauncherLink {
   private static final Duration POLL = Duration.ofMillis(100);
 
+  /** Each look wakes a core of a PE that may be idle, so they are rare. */
+  private static final Duration WATCH_INTERVAL = Duration.ofMillis(400);
+
   private final Path folder;
   private final List<Path> temporaries = new CopyOnWriteArrayList<>();
   private final SocketChannel channel;
@@ -172,7 +175,7 @@ final class LauncherLink {
   private void watch() {
     try {
       while (isConnected()) {
-        LockSupport.parkNanos(POLL.toNanos());
+        LockSupport.parkNanos(WATCH_INTERVAL.toNanos());
       }
     } catch (IOException e) {
       // Treated like the end of the stream.

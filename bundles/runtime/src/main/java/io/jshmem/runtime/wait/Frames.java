@@ -7,7 +7,6 @@ public final class Frames {
   private static final Pattern LIBRARY =
       Pattern.compile(
           "io\\.jshmem\\.([A-Z]|(atomic|bootstrap|consensus|control|directory|internal|job|lock|management|names|p2p|replicated|runtime|scoll|spi|spml)\\.)");
-  private static final Pattern JDK = Pattern.compile("(java|javax|jdk|sun|com\\.sun)\\.");
 
   private Frames() {}
 
@@ -16,7 +15,12 @@ public final class Frames {
   }
 
   public static boolean isJdk(StackTraceElement frame) {
-    return JDK.matcher(frame.getClassName()).lookingAt();
+    String name = frame.getClassName();
+    return name.startsWith("java.")
+        || name.startsWith("javax.")
+        || name.startsWith("jdk.")
+        || name.startsWith("sun.")
+        || name.startsWith("com.sun.");
   }
 
   /** Returns a text such as ", in receive at Ring.java:12", unless no program has called. */

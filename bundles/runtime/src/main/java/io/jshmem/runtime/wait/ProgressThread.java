@@ -14,8 +14,8 @@ public final class ProgressThread implements AutoCloseable {
   private static final long TICK_NANOS = 10_000_000;
 
   // After this many ticks in which the program only waited, the thread ticks more slowly.
-  private static final int IDLE_TICKS = 20;
-  private static final long IDLE_TICK_NANOS = 50_000_000;
+  private static final int IDLE_TICKS = 10;
+  private static final long IDLE_TICK_NANOS = 100_000_000;
 
   /** Linking the futex call keeps a core busy for a while, which short jobs should not pay for. */
   private static final long FUTEX_AFTER_NANOS = 1_000_000_000;

@@ -64,11 +64,11 @@ public final class WaitEngine implements Waits {
   // A plain put wakes nobody, so the driver parks for an eighth of its idle time, up to the first
   // limit. In a long wait the limit grows to the second.
   private static final long USUAL_PARK_NANOS = 4_000_000;
-  private static final long LONGEST_PARK_NANOS = 32_000_000;
+  private static final long LONGEST_PARK_NANOS = 64_000_000;
 
   private static final long CHECK_NANOS = 100_000_000;
 
-  /** A driver that has not polled for this long is demoted. It is well above the longest park. */
+  /** A driver that has not polled for this long is demoted. It is above the longest park. */
   private static final long STALL_NANOS = 100_000_000;
 
   private static final Progress NO_PROGRESS =
@@ -195,7 +195,7 @@ public final class WaitEngine implements Waits {
 
   @Override
   public boolean await(Wait wait, Deadline deadline) {
-    return awaitBriefly(wait, deadline) || awaitLong(new Waiter(wait, deadline, true), deadline);
+    return awaitBriefly(wait, deadline) || awaitLong(new Waiter(wait, deadline, true));
   }
 
   /**
@@ -206,7 +206,7 @@ public final class WaitEngine implements Waits {
     for (int spin = 0; spin < spins && !wait.isOver(); spin++) {
       Thread.onSpinWait();
     }
-    return wait.isOver() || awaitLong(new Waiter(wait, deadline, false), deadline);
+    return wait.isOver() || awaitLong(new Waiter(wait, deadline, false));
   }
 
   @Override
@@ -234,13 +234,13 @@ public final class WaitEngine implements Waits {
     return !deadline.hasExpired();
   }
 
-  private boolean awaitLong(Waiter waiter, Deadline deadline) {
+  private boolean awaitLong(Waiter waiter) {
     if (waiters.isNested()) {
-      return awaitInQueue(waiter, deadline, true);
+      return awaitInQueue(waiter, true);
     }
     waiters.add(waiter);
     try {
-      return awaitInQueue(waiter, deadline, false);
+      return awaitInQueue(waiter, false);
     } finally {
       waiters.leave(waiter);
     }
@@ -296,7 +296,8 @@ public final class WaitEngine implements Waits {
     }
   }
 
-  private boolean awaitInQueue(Waiter waiter, Deadline deadline, boolean nested) {
+  private boolean awaitInQueue(Waiter waiter, boolean nested) {
+    Deadline deadline = waiter.deadline;
     long start = System.nanoTime();
     long lastEvent = start;
     long nextCheck = CHECK_NANOS;
@@ -423,7 +424,7 @@ public final class WaitEngine implements Waits {
     } else if (idleNanos < YIELD_NANOS) {
       Thread.yield();
     } else if (!doorbell.arm()) {
-      long longest = Math.clamp(idleNanos / 32, USUAL_PARK_NANOS, LONGEST_PARK_NANOS);
+      long longest = Math.clamp(idleNanos / 16, USUAL_PARK_NANOS, LONGEST_PARK_NANOS);
       LockSupport.parkNanos(
           waiter.wait, Math.min(deadline.nanosLeft(), Math.min(idleNanos / 8, longest)));
     }
