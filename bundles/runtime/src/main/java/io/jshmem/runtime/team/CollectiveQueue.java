@@ -15,6 +15,8 @@ import org.jspecify.annotations.Nullable;
  * calls that they stand for. Thread-safe.
  */
 final class CollectiveQueue implements Wait {
+  private static final long LINGER_NANOS = 50_000;
+
   private final LocalPe pe;
   private final String team;
   private final SerialExecutor helper;
@@ -34,6 +36,7 @@ final class CollectiveQueue implements Wait {
         () -> {
           Throwable failure = run(collective);
           var _ = failure == null ? done.complete(true) : done.completeExceptionally(failure);
+          awaitNext();
         });
     return done;
   }
@@ -60,6 +63,13 @@ final class CollectiveQueue implements Wait {
     return Dependency.anyOf(IntStream.empty());
   }
 
+  /** Collectives come in loops, and waking a helper takes longer than a small one does. */
+  private void awaitNext() {
+    for (long start = System.nanoTime(); isOver() && System.nanoTime() - start < LINGER_NANOS; ) {
+      Thread.yield();
+    }
+  }
+
   private @Nullable Throwable run(Runnable collective) {
     runner = Thread.currentThread();
     try {
@@ -70,7 +80,9 @@ final class CollectiveQueue implements Wait {
     } finally {
       runner = null;
       unfinished.decrementAndGet();
-      pe.waits().recheckAll();
+      if (pe.waits().hasWaiters()) {
+        pe.waits().recheckAll();
+      }
     }
   }
 }

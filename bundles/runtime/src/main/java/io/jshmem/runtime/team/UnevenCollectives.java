@@ -4,7 +4,7 @@ import io.jshmem.runtime.type.Element;
 import io.jshmem.spi.support.Buffers;
 import java.lang.foreign.MemorySegment;
 import java.util.Arrays;
-import java.util.Collections;
+import java.util.function.IntFunction;
 import java.util.function.LongFunction;
 import java.util.function.Supplier;
 
@@ -105,23 +105,30 @@ record UnevenCollectives(TeamState state) {
 
   private MemorySegment[] exchange(
       long call, MemorySegment[] outgoing, long[] sizes, LongFunction<MemorySegment> room) {
-    MemorySegment[] incoming =
-        state.checked(() -> Arrays.stream(sizes).mapToObj(room).toArray(MemorySegment[]::new));
+    MemorySegment[] incoming = state.checked(() -> forEachMember(from -> room.apply(sizes[from])));
     state.run(collectives -> collectives.allToAllUneven(call, outgoing, incoming));
     return incoming;
   }
 
   private MemorySegment[] requireParts(MemorySegment[] parts) {
     requireOneForEach("parts", parts.length);
-    return Arrays.stream(parts).map(Buffers::requireReadable).toArray(MemorySegment[]::new);
+    return forEachMember(to -> Buffers.requireReadable(parts[to]));
   }
 
   private MemorySegment[] noParts() {
-    return Collections.nCopies(state.size(), MemorySegment.NULL).toArray(MemorySegment[]::new);
+    return forEachMember(_ -> MemorySegment.NULL);
+  }
+
+  private MemorySegment[] forEachMember(IntFunction<MemorySegment> part) {
+    MemorySegment[] parts = new MemorySegment[state.size()];
+    Arrays.setAll(parts, part);
+    return parts;
   }
 
   private static MemorySegment sizesOf(MemorySegment[] parts) {
-    return longs(Arrays.stream(parts).mapToLong(MemorySegment::byteSize).toArray());
+    long[] sizes = new long[parts.length];
+    Arrays.setAll(sizes, member -> parts[member].byteSize());
+    return longs(sizes);
   }
 
   private static MemorySegment longs(long... values) {

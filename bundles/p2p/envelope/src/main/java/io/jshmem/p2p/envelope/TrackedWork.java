@@ -3,12 +3,15 @@ package io.jshmem.p2p.envelope;
 import io.jshmem.Messages;
 import io.jshmem.Request;
 import io.jshmem.ShmemException;
+import io.jshmem.spi.Deadline;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** The request of something that is no message, like MPI's generalized request. */
 final class TrackedWork extends Transfer {
+  private static final int YIELDS = 200;
+
   private final int me;
   private final String description;
 
@@ -26,6 +29,15 @@ final class TrackedWork extends Transfer {
   @Override
   public boolean cancel() {
     return false;
+  }
+
+  /** Spinning would keep the thread that does the work from this core. */
+  @Override
+  boolean awaitBriefly(Deadline deadline) {
+    for (int turn = 0; turn < YIELDS && !isOver() && !deadline.hasExpired(); turn++) {
+      Thread.yield();
+    }
+    return isOver();
   }
 
   @Override

@@ -114,8 +114,13 @@ abstract class Transfer implements Awaitable, Wait {
   /** Blocks until it is finished in any way, and returns false if the deadline passes first. */
   final boolean awaitEnd(Deadline deadline) {
     return isOver()
-        || driver.waits().awaitBriefly(this, deadline)
+        || awaitBriefly(deadline)
         || TransferWaits.sleep(List.of(this), 1, driver, deadline);
+  }
+
+  /** Waits without sleeping, and returns whether it has finished meanwhile. */
+  boolean awaitBriefly(Deadline deadline) {
+    return driver.waits().awaitBriefly(this, deadline);
   }
 
   /** Returns the status of a finished transfer, or throws what it ended with. */

@@ -88,8 +88,7 @@ final class TransferWaits {
     for (Request request : requests) {
       if (request != null) {
         Transfer transfer = requireOwn(request, driver);
-        if (!transfer.isOver()
-            && (deadline.nanosLeft() <= 0 || !driver.waits().awaitBriefly(transfer, deadline))) {
+        if (!transfer.isOver() && (deadline.nanosLeft() <= 0 || !transfer.awaitBriefly(deadline))) {
           return awaitRest(requests, driver, deadline);
         }
         requireNotFailed(transfer);

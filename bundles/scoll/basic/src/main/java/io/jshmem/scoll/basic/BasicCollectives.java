@@ -16,7 +16,7 @@ import java.util.stream.IntStream;
 final class BasicCollectives implements Collectives {
   private final CollectiveWait waiter;
   private final RecursiveDoubling doubling;
-  private final SmallCollectives small;
+  private final RoundVector vector = new RoundVector();
   private final Subteam everyone;
   private final FlatAlgorithms flat;
   private final BulkAlgorithms algorithms;
@@ -30,7 +30,6 @@ final class BasicCollectives implements Collectives {
     doubling = new RecursiveDoubling(group, hosts, waiter);
     rank = group.rank();
     size = group.size();
-    small = new SmallCollectives(doubling);
     everyone = new Subteam(IntStream.range(0, size).toArray(), rank, chunks);
     flat = new FlatAlgorithms(everyone);
     rooted = new RootedMovement(everyone, flat.movement());
@@ -40,13 +39,13 @@ final class BasicCollectives implements Collectives {
 
   @Override
   public long combine(long call, long count, long value, LongBinaryOperator operation) {
-    return doubling.run(call, count, value, operation, null, MemorySegment.NULL);
+    return doubling.run(call, count, value, operation, null);
   }
 
   @Override
   public void reduce(long call, Combiner combiner, MemorySegment source, MemorySegment into) {
-    if (SmallCollectives.fits(source.byteSize())) {
-      small.reduce(call, combiner, source, 0, into);
+    if (RoundVector.fits(source.byteSize())) {
+      round(call, source.byteSize(), vector.toReduce(combiner, source)).copyTo(0, into);
     } else {
       checkCallThen(call, source, () -> algorithms.reduce(combiner, source, into));
     }
@@ -55,8 +54,8 @@ final class BasicCollectives implements Collectives {
   @Override
   public void reduceTo(
       long call, int root, Combiner combiner, MemorySegment source, MemorySegment into) {
-    if (SmallCollectives.fits(source.byteSize())) {
-      small.reduce(call, combiner, source, 0, into);
+    if (RoundVector.fits(source.byteSize())) {
+      round(call, source.byteSize(), vector.toReduce(combiner, source)).copyTo(0, into);
     } else {
       checkCallThen(call, source, () -> algorithms.reduceTo(root, combiner, source, into));
     }
@@ -65,8 +64,9 @@ final class BasicCollectives implements Collectives {
   @Override
   public void reduceScatter(
       long call, Combiner combiner, MemorySegment source, MemorySegment into) {
-    if (SmallCollectives.fits(source.byteSize())) {
-      small.reduce(call, combiner, source, rank * into.byteSize(), into);
+    if (RoundVector.fits(source.byteSize())) {
+      round(call, source.byteSize(), vector.toReduce(combiner, source))
+          .copyTo(rank * into.byteSize(), into);
     } else {
       checkCallThen(call, source, () -> flat.reductions().reduceScatter(combiner, source, into));
     }
@@ -88,8 +88,9 @@ final class BasicCollectives implements Collectives {
   @Override
   public void broadcast(long call, int root, MemorySegment data) {
     long bytes = data.byteSize();
-    if (SmallCollectives.fits(bytes)) {
-      fill(data, small.share(call, bytes, bytes, 0, rank == root ? data : MemorySegment.NULL), 0);
+    if (RoundVector.fits(bytes)) {
+      round(call, bytes, vector.toShare(bytes, 0, rank == root ? data : MemorySegment.NULL))
+          .copyTo(0, data);
     } else {
       checkCallThen(call, data, () -> algorithms.broadcast(root, data));
     }
@@ -98,8 +99,8 @@ final class BasicCollectives implements Collectives {
   @Override
   public void scatter(long call, int root, MemorySegment source, MemorySegment into) {
     long block = into.byteSize();
-    if (SmallCollectives.fits(size * block)) {
-      fill(into, small.share(call, block, size * block, 0, source), rank * block);
+    if (RoundVector.fits(size * block)) {
+      round(call, block, vector.toShare(size * block, 0, source)).copyTo(rank * block, into);
     } else {
       checkCallThen(call, into, () -> rooted.scatter(root, source, into));
     }
@@ -108,8 +109,8 @@ final class BasicCollectives implements Collectives {
   @Override
   public void gather(long call, int root, MemorySegment source, MemorySegment into) {
     long block = source.byteSize();
-    if (SmallCollectives.fits(size * block)) {
-      fill(into, small.share(call, block, size * block, rank * block, source), 0);
+    if (RoundVector.fits(size * block)) {
+      round(call, block, vector.toShare(size * block, rank * block, source)).copyTo(0, into);
     } else {
       checkCallThen(call, source, () -> rooted.gather(root, source, into));
     }
@@ -118,9 +119,9 @@ final class BasicCollectives implements Collectives {
   @Override
   public void collect(long call, long[] bounds, MemorySegment data) {
     long bytes = data.byteSize();
-    if (SmallCollectives.fits(bytes)) {
+    if (RoundVector.fits(bytes)) {
       MemorySegment own = data.asSlice(bounds[rank], bounds[rank + 1] - bounds[rank]);
-      fill(data, small.share(call, bytes, bytes, bounds[rank], own), 0);
+      round(call, bytes, vector.toShare(bytes, bounds[rank], own)).copyTo(0, data);
     } else {
       checkCallThen(call, data, () -> algorithms.collect(bounds, data));
     }
@@ -129,11 +130,11 @@ final class BasicCollectives implements Collectives {
   @Override
   public void allToAll(long call, MemorySegment source, MemorySegment into) {
     long row = source.byteSize();
-    if (SmallCollectives.fits(size * row)) {
-      MemorySegment rows = small.share(call, row, size * row, rank * row, source);
+    if (RoundVector.fits(size * row)) {
+      RoundVector rows = round(call, row, vector.toShare(size * row, rank * row, source));
       long block = row / size;
       for (int member = 0; member < size; member++) {
-        MemorySegment.copy(rows, member * row + rank * block, into, member * block, block);
+        rows.copyTo(member * row + rank * block, into.asSlice(member * block, block));
       }
     } else {
       checkCallThen(call, source, () -> algorithms.allToAll(source, into));
@@ -148,8 +149,9 @@ final class BasicCollectives implements Collectives {
         () -> flat.movement().pairwise(to -> outgoing[to], from -> incoming[from]));
   }
 
-  private static void fill(MemorySegment into, MemorySegment from, long offset) {
-    MemorySegment.copy(from, offset, into, 0, into.byteSize());
+  private RoundVector round(long call, long count, RoundVector carried) {
+    doubling.run(call, count, 0, Long::sum, carried);
+    return carried;
   }
 
   private void checkCallThen(long call, MemorySegment data, Runnable transfers) {

@@ -1,8 +1,10 @@
 package io.jshmem.scoll.basic;
 
+import io.jshmem.spi.Combiner;
 import io.jshmem.spi.Group;
 import io.jshmem.spi.Window;
 import java.lang.foreign.MemorySegment;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Sends any amount of data to one member while receiving from another, in chunks through the
@@ -34,6 +36,20 @@ final class ChunkedExchange {
 
   /** Sends and receives at once. The two segments do not overlap, and either may be empty. */
   void exchange(int to, MemorySegment data, int from, MemorySegment into) {
+    exchange(to, data, from, into, null, MemorySegment.NULL);
+  }
+
+  /**
+   * With a combiner, each chunk is combined with its part of the operand where it has arrived,
+   * which saves a copy. The operand may be the destination.
+   */
+  void exchange(
+      int to,
+      MemorySegment data,
+      int from,
+      MemorySegment into,
+      @Nullable Combiner combiner,
+      MemorySegment operand) {
     long toSend = Math.ceilDiv(data.byteSize(), layout.chunkBytes);
     long toTake = Math.ceilDiv(into.byteSize(), layout.chunkBytes);
     long credit = base + layout.creditFrom(to);
@@ -56,7 +72,15 @@ final class ChunkedExchange {
         out++;
       }
       if (own.load(filled) >= nextIn) {
-        own.get(base + layout.chunk(in), into, start(in), length(into, in));
+        long bytes = length(into, in);
+        if (combiner == null) {
+          own.get(base + layout.chunk(in), into, start(in), bytes);
+        } else {
+          combiner.combine(
+              arrived(in, bytes),
+              operand.asSlice(start(in), bytes),
+              into.asSlice(start(in), bytes));
+        }
         in++;
         if (in + layout.chunks <= toTake) {
           giveCredit(from, in + layout.chunks);
@@ -65,6 +89,16 @@ final class ChunkedExchange {
     }
     sent[to] += toSend;
     taken[from] += toTake;
+  }
+
+  private MemorySegment arrived(long chunk, long bytes) {
+    MemorySegment region = own.mapped();
+    if (region != null) {
+      return region.asSlice(base + layout.chunk(chunk), bytes);
+    }
+    MemorySegment copy = MemorySegment.ofArray(new byte[(int) bytes]);
+    own.get(base + layout.chunk(chunk), copy, 0, bytes);
+    return copy;
   }
 
   private void giveCredit(int from, long count) {

@@ -1,7 +1,6 @@
 package io.jshmem.scoll.basic;
 
 import io.jshmem.ShmemException;
-import io.jshmem.spi.Combiner;
 import io.jshmem.spi.Group;
 import io.jshmem.spi.Window;
 import java.lang.foreign.MemorySegment;
@@ -42,7 +41,6 @@ final class RecursiveDoubling {
   private final Window own;
   private final CollectiveWait waiter;
   private final Step[] steps;
-  private @Nullable MemorySegment received;
 
   RecursiveDoubling(Group group, HostGroups hosts, CollectiveWait waiter) {
     this.group = group;
@@ -52,16 +50,13 @@ final class RecursiveDoubling {
     this.steps = plan(hosts).toArray(Step[]::new);
   }
 
-  /**
-   * Returns the values combined; with a combiner, also combines a small {@code vector} in place.
-   */
+  /** Returns the values combined, and combines the vector in place if there is one. */
   long run(
       long call,
       long count,
       long value,
       LongBinaryOperator operation,
-      @Nullable Combiner combiner,
-      MemorySegment vector) {
+      @Nullable RoundVector vector) {
     long round = waiter.enter(call);
     long half = CollectiveLayout.half(round);
     long agreed = call;
@@ -70,8 +65,8 @@ final class RecursiveDoubling {
       if (step.sends) {
         long slot = step.theirSlot + half;
         if (step.window.mapped() != null) {
-          if (combiner != null) {
-            step.window.put(slot + CollectiveLayout.PAYLOAD, vector, 0, vector.byteSize());
+          if (vector != null) {
+            vector.putTo(step.window, slot + CollectiveLayout.PAYLOAD);
           }
           send(step.window, slot, round, agreed, count, result);
         } else {
@@ -97,8 +92,10 @@ final class RecursiveDoubling {
                 : step.partner < rank
                     ? operation.applyAsLong(theirs, result)
                     : operation.applyAsLong(result, theirs);
-        if (combiner != null) {
-          merge(step, slot + CollectiveLayout.PAYLOAD, combiner, vector);
+        if (vector != null && step.isResult) {
+          vector.replace(own, slot + CollectiveLayout.PAYLOAD);
+        } else if (vector != null) {
+          vector.merge(own, slot + CollectiveLayout.PAYLOAD, step.partner < rank);
         }
       }
     }
@@ -117,32 +114,17 @@ final class RecursiveDoubling {
   }
 
   /** Returns all of a slot but its stamp, for one put over a network. */
-  private static MemorySegment pack(long call, long count, long value, MemorySegment vector) {
-    long header = CollectiveLayout.PAYLOAD - CollectiveLayout.CALL;
-    long[] words = new long[(int) Math.ceilDiv(header + vector.byteSize(), Long.BYTES)];
+  private static MemorySegment pack(
+      long call, long count, long value, @Nullable RoundVector vector) {
+    int header = (int) (CollectiveLayout.PAYLOAD - CollectiveLayout.CALL) / Long.BYTES;
+    long[] words = new long[header + (vector == null ? 0 : vector.length())];
     words[0] = call;
     words[1] = count;
     words[2] = value;
-    MemorySegment packed = MemorySegment.ofArray(words);
-    MemorySegment.copy(vector, 0, packed, header, vector.byteSize());
-    return packed;
-  }
-
-  private void merge(Step step, long payload, Combiner combiner, MemorySegment vector) {
-    if (step.isResult) {
-      own.get(payload, vector, 0, vector.byteSize());
-      return;
+    if (vector != null) {
+      vector.copyTo(words, header);
     }
-    if (received == null) {
-      received = MemorySegment.ofArray(new byte[(int) CollectiveLayout.PAYLOAD_BYTES]);
-    }
-    MemorySegment theirs = received.asSlice(0, vector.byteSize());
-    own.get(payload, theirs, 0, theirs.byteSize());
-    if (step.partner < rank) {
-      combiner.combine(theirs, vector, vector);
-    } else {
-      combiner.combine(vector, theirs, vector);
-    }
+    return MemorySegment.ofArray(words);
   }
 
   /**
@@ -162,7 +144,7 @@ final class RecursiveDoubling {
   }
 
   private long allReduce(long value, LongBinaryOperator operation) {
-    return run(0, 0, value, operation, null, MemorySegment.NULL);
+    return run(0, 0, value, operation, null);
   }
 
   private List<Step> plan(HostGroups hosts) {

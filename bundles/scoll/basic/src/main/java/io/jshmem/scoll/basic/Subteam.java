@@ -1,5 +1,6 @@
 package io.jshmem.scoll.basic;
 
+import io.jshmem.spi.Combiner;
 import java.lang.foreign.MemorySegment;
 import java.util.Arrays;
 
@@ -31,5 +32,16 @@ final class Subteam {
   /** See {@link ChunkedExchange#exchange}. */
   void exchange(int to, MemorySegment data, int from, MemorySegment into) {
     chunks.exchange(members[to], data, members[from], into);
+  }
+
+  /** Like {@link #exchange}, but the destination gets what arrives combined with the operand. */
+  void exchangeAndCombine(
+      int to,
+      MemorySegment data,
+      int from,
+      Combiner combiner,
+      MemorySegment operand,
+      MemorySegment into) {
+    chunks.exchange(members[to], data, members[from], into, combiner, operand);
   }
 }

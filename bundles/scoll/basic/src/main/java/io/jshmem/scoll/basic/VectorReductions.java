@@ -41,11 +41,13 @@ final class VectorReductions {
       MemorySegment mine = source.asSlice(start, bytes);
       MemorySegment result = into.asSlice(start, bytes);
       for (int step = 0; step < size - 1; step++) {
-        MemorySegment sum = share(result, rank - step - 1, combiner);
-        MemorySegment partial = scratch(sum.byteSize());
-        team.exchange(
-            right, share(step == 0 ? mine : result, rank - step, combiner), left, partial);
-        combiner.combine(partial, share(mine, rank - step - 1, combiner), sum);
+        team.exchangeAndCombine(
+            right,
+            share(step == 0 ? mine : result, rank - step, combiner),
+            left,
+            combiner,
+            share(mine, rank - step - 1, combiner),
+            share(result, rank - step - 1, combiner));
       }
       for (int step = 0; step < size - 1; step++) {
         team.exchange(
@@ -65,15 +67,12 @@ final class VectorReductions {
     int place = Math.floorMod(rank - root, size);
     for (long start = 0; start < source.byteSize(); start += PIECE_BYTES) {
       MemorySegment sum = pieceAt(source, start);
-      long bytes = sum.byteSize();
       int distance = 1;
       for (; distance < size && (place & distance) == 0; distance *= 2) {
         if (place + distance < size) {
-          MemorySegment both = scratch(2 * bytes);
-          MemorySegment later = both.asSlice(0, bytes);
-          MemorySegment next = place == 0 ? pieceAt(into, start) : both.asSlice(bytes);
-          team.receive((rank + distance) % size, later);
-          combiner.combine(sum, later, next);
+          int child = (rank + distance) % size;
+          MemorySegment next = place == 0 ? pieceAt(into, start) : scratch(sum.byteSize());
+          team.exchangeAndCombine(child, MemorySegment.NULL, child, combiner, sum, next);
           sum = next;
         }
       }
