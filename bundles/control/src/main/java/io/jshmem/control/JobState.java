@@ -22,6 +22,9 @@ public final class JobState {
   private long index = -1;
   private long controlChanges;
 
+  /** The step on which the last entry has reported, or 0. It is not replicated. */
+  private long reportedStep;
+
   /** Creates the state of a PE that rejoins, which is empty until its first snapshot. */
   public JobState(Extension extension, ObjectState objects) {
     this.extension = extension;
@@ -96,9 +99,13 @@ public final class JobState {
 
   public void apply(long next, byte[] command) {
     index = next;
+    reportedStep = 0;
     if (command.length > 0) {
       LogEntry entry = LogEntry.decode(command);
       MemberId sender = entry.request().sender();
+      if (entry.command() instanceof Command.StepDone done) {
+        reportedStep = done.step();
+      }
       if (sender.equals(MemberId.NOBODY) || (members.isLiving(sender) && sessions.accept(entry))) {
         List<Member> before = members.all();
         long hostsBefore = members.hostChanges();
@@ -142,6 +149,11 @@ public final class JobState {
     extension.read(in);
     objects.read(in);
     controlChanges++;
+  }
+
+  boolean isCollectingReports() {
+    Round open = rounds.open();
+    return open != null && open.step() == reportedStep;
   }
 
   boolean hasExpired(Command.Join join) {

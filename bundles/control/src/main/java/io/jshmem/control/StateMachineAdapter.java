@@ -28,6 +28,11 @@ final class StateMachineAdapter implements StateMachine {
   }
 
   @Override
+  public boolean isCollectingReports() {
+    return state.isCollectingReports();
+  }
+
+  @Override
   public Snapshot snapshot() {
     return new JobSnapshot(state);
   }

@@ -95,6 +95,9 @@ final class Departure {
         LockSupport.parkNanos(
             Math.clamp((System.nanoTime() - start) / 8, 200_000, LONGEST_PARK_NANOS));
       }
+      if (cutShort) {
+        presence.onEarlyStop();
+      }
     } finally {
       end();
     }

@@ -36,12 +36,7 @@ enum JobMode {
 
     @Override
     PeerWatch peerWatch(ControlParts parts, Rendezvous rendezvous, String jobId) {
-      return new PeerWatch() {
-        @Override
-        public void poll() {
-          parts.links().transports().watchPeers();
-        }
-      };
+      return parts.ringWatch();
     }
 
     @Override

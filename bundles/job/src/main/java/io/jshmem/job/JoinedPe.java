@@ -157,7 +157,10 @@ final class JoinedPe {
       attempt("some operations were not completed", data.routes()::quiet);
     }
     // In a job that survives failures, a PE that has closed stays a member until all have.
-    return control.leave(data.job().survivesFailures() || objects.names.outlastsProgram());
+    return control.leave(
+        data.job().survivesFailures()
+            || data.departures().isRelayed()
+            || objects.names.outlastsProgram());
   }
 
   private RejoinInfo rejoinInfo(String jobId, Map<String, String> shared) {

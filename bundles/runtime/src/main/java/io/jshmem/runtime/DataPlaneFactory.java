@@ -22,6 +22,7 @@ import io.jshmem.runtime.wait.Doorbell;
 import io.jshmem.runtime.wait.WaitEngine;
 import io.jshmem.spi.MessageEngine;
 import io.jshmem.spi.Rendezvous;
+import io.jshmem.spi.support.JobSizes;
 import java.time.Duration;
 import java.util.function.Consumer;
 import org.osgi.service.component.annotations.Component;
@@ -51,7 +52,11 @@ public final class DataPlaneFactory {
     PrivateLayout layout =
         PrivateLayout.reserve(privateSpace, job, components.scoll().bytes(job.size()));
     MembershipUpdater updater = new MembershipUpdater(job, members, routes, waits);
-    DepartureFlags departures = new DepartureFlags(job.pe(), routes, layout);
+    boolean spansHosts =
+        members.pes().anyMatch(pe -> members.firstHost(pe) != members.firstHost(0));
+    DepartureFlags departures =
+        new DepartureFlags(
+            job.pe(), routes, layout, spansHosts && !survives && !JobSizes.isSmall(job.size()));
     FailurePolicy policy =
         survives
             ? new ContinuePolicy(members, updater)

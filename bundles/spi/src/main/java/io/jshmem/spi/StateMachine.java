@@ -59,6 +59,14 @@ public interface StateMachine {
   /** Applies the next entry. Indexes rise, and may have gaps. An empty command does nothing. */
   void apply(long index, byte[] command);
 
+  /**
+   * Returns whether the last entry was one member's report on a step that waits for more. No other
+   * member needs it before the entry that ends the step.
+   */
+  default boolean isCollectingReports() {
+    return false;
+  }
+
   Snapshot snapshot();
 
   Restore restore();

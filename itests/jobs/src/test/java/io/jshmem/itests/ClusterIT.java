@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.jshmem.itests.programs.ClusterPrograms;
 import io.jshmem.itests.programs.Endings;
+import io.jshmem.itests.programs.LargeJob;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -32,6 +33,13 @@ final class ClusterIT {
             "3 on b [tcp, tcp, shm, shm, tcp, tcp]",
             "4 on c [tcp, tcp, tcp, tcp, shm, shm]",
             "5 on c [tcp, tcp, tcp, tcp, shm, shm]");
+  }
+
+  @Test
+  void largeJobSwapsWaitsAndClosesWithFewConnections() {
+    String opened =
+        Cluster.beside("a b", Command.job("--hosts a:5,b:5", LargeJob.class)).finish().good();
+    assertThat(Integer.parseInt(opened.strip())).as("of 25 pairs").isLessThan(10);
   }
 
   @ParameterizedTest

@@ -24,7 +24,8 @@ final class FixedLogs implements Logs {
   public Consensus open(Node node, List<String> contacts) {
     Channel channel = new Channel(node);
     channels[node.pe().number()] = channel;
-    return new FixedComponent().create(new LogContext(node, channels.length, () -> channel));
+    return new FixedComponent()
+        .create(new LogContext(node.pe().number(), node::wake, channels.length, () -> channel));
   }
 
   private final class Channel implements ControlChannel {

@@ -22,6 +22,11 @@ class ForwardingStateMachine implements StateMachine {
   }
 
   @Override
+  public boolean isCollectingReports() {
+    return machine.isCollectingReports();
+  }
+
+  @Override
   public Snapshot snapshot() {
     return machine.snapshot();
   }

@@ -19,7 +19,8 @@ final class HostLogs implements Logs {
   public Consensus open(Node node, List<String> contacts) {
     LogContext context =
         new LogContext(
-            node,
+            node.pe().number(),
+            node::wake,
             size,
             () -> {
               throw new UnsupportedOperationException("this log needs no channel");

@@ -9,7 +9,7 @@ import java.util.Optional;
 import java.util.function.Supplier;
 
 /** What a simulated node lends to its end of the log. */
-record LogContext(Node node, int size, Supplier<ControlChannel> channels)
+record LogContext(int pe, Runnable wakeUp, int size, Supplier<ControlChannel> channels)
     implements ConsensusComponent.Context {
   /** Returns a job that knows its size and this PE, as the logs' logic needs no more. */
   @Override
@@ -20,7 +20,7 @@ record LogContext(Node node, int size, Supplier<ControlChannel> channels)
             new Class<?>[] {Job.class},
             (_, method, _) ->
                 switch (method.getName()) {
-                  case "pe" -> node.pe().number();
+                  case "pe" -> pe;
                   case "size" -> size;
                   case "log" -> null;
                   default -> throw new UnsupportedOperationException(method.getName());
@@ -34,7 +34,7 @@ record LogContext(Node node, int size, Supplier<ControlChannel> channels)
 
   @Override
   public void wake() {
-    node.wake();
+    wakeUp.run();
   }
 
   @Override

@@ -11,6 +11,7 @@ import io.jshmem.control.failure.OpenJobPublisher;
 import io.jshmem.control.failure.PeerLiveness;
 import io.jshmem.control.failure.PeerMonitor;
 import io.jshmem.control.failure.PeerWatch;
+import io.jshmem.control.failure.RingWatch;
 import io.jshmem.control.rejoin.AdmissionSteps;
 import io.jshmem.control.rejoin.RejoinInfo;
 import io.jshmem.control.routing.Transports;
@@ -51,6 +52,11 @@ public final class ControlParts {
 
   public ControlLinks links() {
     return links;
+  }
+
+  /** Returns what watches the peers in a job that any death aborts. */
+  public PeerWatch ringWatch() {
+    return new RingWatch(data.job(), links.transports(), data.departures());
   }
 
   /** Returns what watches the peers in a job that goes on after a death. */

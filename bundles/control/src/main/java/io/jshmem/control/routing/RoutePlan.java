@@ -9,6 +9,7 @@ import io.jshmem.runtime.pe.FailurePolicy;
 import io.jshmem.runtime.pe.MembershipView;
 import io.jshmem.runtime.route.RouteEpoch;
 import io.jshmem.runtime.route.Routes;
+import io.jshmem.runtime.route.TrafficCounters;
 import io.jshmem.spi.Job;
 import io.jshmem.spi.Rendezvous;
 import io.jshmem.spi.SpmlComponent;
@@ -123,15 +124,12 @@ public final class RoutePlan {
   }
 
   /**
-   * Waits until every new route works. Unless the plan is strict, a route that fails is replaced by
-   * the next best.
+   * Waits until the new routes work, or in a large job those in use and a sample. Unless the plan
+   * is strict, a route that fails is replaced by the next best.
    */
   public void probe(Duration timeout) {
     Map<Integer, Set<String>> failed = new HashMap<>();
-    for (Map<Integer, RouteEpoch> bad =
-            RouteProbes.failing(epochs, timeout, context.membership::hasFailed);
-        !bad.isEmpty();
-        bad = RouteProbes.failing(epochs, timeout, context.membership::hasFailed)) {
+    for (Map<Integer, RouteEpoch> bad = failing(timeout); !bad.isEmpty(); bad = failing(timeout)) {
       bad.forEach(
           (other, epoch) -> {
             if (strict) {
@@ -204,6 +202,19 @@ public final class RoutePlan {
 
   List<RunningTransport> transports() {
     return transports;
+  }
+
+  private Map<Integer, RouteEpoch> failing(Duration timeout) {
+    Map<Integer, RouteEpoch> probed = new HashMap<>(epochs);
+    probed
+        .keySet()
+        .removeIf(other -> !RouteProbes.isSampled(job.pe(), other, job.size()) && isUnused(other));
+    return RouteProbes.failing(probed, timeout, context.membership::hasFailed);
+  }
+
+  private boolean isUnused(int other) {
+    return !job.survivesFailures()
+        && context.routes.to(other).switcher().traffic().equals(TrafficCounters.Counts.ZERO);
   }
 
   private void startNext() {

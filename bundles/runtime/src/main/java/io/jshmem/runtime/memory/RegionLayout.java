@@ -7,7 +7,7 @@ package io.jshmem.runtime.memory;
  */
 public record RegionLayout(long privateBytes, long collectiveBytes, long namedBytes) {
   /** Raised whenever PEs of two builds could no longer work together. */
-  public static final long VERSION = 7;
+  public static final long VERSION = 8;
 
   /** The largest page of the usual machines, and the unit in which memory is committed. */
   public static final long PAGE = 64 * 1024;

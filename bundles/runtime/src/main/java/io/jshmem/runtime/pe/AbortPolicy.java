@@ -51,7 +51,8 @@ public final class AbortPolicy implements FailurePolicy {
 
   @Override
   public void giveUp(int pe, String cause) {
-    boolean left = departures.hasLeft(pe);
+    // Without PE 0, the PEs that wait for their release would wait forever.
+    boolean left = departures.hasLeft(pe) && !(pe == 0 && departures.awaitsRelease());
     String outcome =
         left
             ? "has left the job, and its memory cannot be reached any more"

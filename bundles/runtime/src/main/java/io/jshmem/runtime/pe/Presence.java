@@ -63,7 +63,16 @@ public final class Presence {
 
   /** Returns whether any PE may still use this one's memory. */
   public boolean isNeeded() {
-    return !isJobOver() && members.hasMajority() && remaining().findAny().isPresent();
+    return !isJobOver()
+        && members.hasMajority()
+        && (departures.awaitsRelease() || remaining().findAny().isPresent());
+  }
+
+  /** Called when a PE that has closed stops although it is still needed. */
+  public void onEarlyStop() {
+    if (!isJobOver()) {
+      departures.announceEarlyStop();
+    }
   }
 
   /** Returns the other PEs that have neither left nor failed. */

@@ -19,6 +19,7 @@ import java.util.function.IntConsumer;
 import java.util.function.IntFunction;
 import java.util.function.IntPredicate;
 import java.util.function.Supplier;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -190,16 +191,17 @@ public final class Routes {
     forEachPeer(Endpoint::quiet);
   }
 
-  private void forEachPeer(Consumer<Endpoint> action) {
-    for (PeerWindow peer : peers) {
-      try {
-        if (peer.pe() != job.pe()) {
-          peer.switcher().controlEndpoint().ifPresent(action);
-        }
-      } catch (ShmemException | IllegalStateException e) {
-        job.log(System.Logger.Level.DEBUG, "cannot tell PE " + peer.pe() + ": " + e.getMessage());
-      }
+  /** Makes calls of the runtime to a PE, unless it cannot be reached. */
+  public void tell(int pe, Consumer<Endpoint> calls) {
+    try {
+      peers[pe].switcher().controlEndpoint().ifPresent(calls);
+    } catch (ShmemException | IllegalStateException e) {
+      job.log(System.Logger.Level.DEBUG, "cannot tell PE " + pe + ": " + e.getMessage());
     }
+  }
+
+  private void forEachPeer(Consumer<Endpoint> calls) {
+    IntStream.range(0, peers.length).filter(pe -> pe != job.pe()).forEach(pe -> tell(pe, calls));
   }
 
   private synchronized void findUnmapped() {

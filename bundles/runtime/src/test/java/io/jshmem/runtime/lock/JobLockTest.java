@@ -62,7 +62,7 @@ final class JobLockTest {
           pe.routes,
           pe.waits,
           pe.members,
-          new DepartureFlags(0, pe.routes, pe.layout),
+          new DepartureFlags(0, pe.routes, pe.layout, false),
           new ContinuePolicy(pe.members, pe.updater));
   private final LocalPe local =
       new LocalPe(pe.job, pe.routes, pe.waits, null, pe.members, presence, fencing);

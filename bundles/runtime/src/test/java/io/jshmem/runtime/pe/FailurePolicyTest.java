@@ -46,7 +46,11 @@ final class FailurePolicyTest {
   private final TestPe pe = new TestPe().mapAll();
   private final FailurePolicy aborts =
       new AbortPolicy(
-          pe.job, pe.routes, pe.waits, new DepartureFlags(0, pe.routes, pe.layout), new DeadPes());
+          pe.job,
+          pe.routes,
+          pe.waits,
+          new DepartureFlags(0, pe.routes, pe.layout, false),
+          new DeadPes());
   private final FailurePolicy continues = new ContinuePolicy(pe.members, pe.updater);
 
   @Test

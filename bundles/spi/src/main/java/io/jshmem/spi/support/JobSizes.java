@@ -2,10 +2,21 @@ package io.jshmem.spi.support;
 
 import io.jshmem.spi.Job;
 
-/** A job's size as the PEs compare it at a rendezvous, where that of an open job is negative. */
+/** What follows from a job's size. */
 public final class JobSizes {
+  private static final int LARGEST_SMALL = 8;
+
   private JobSizes() {}
 
+  /**
+   * Returns whether so few PEs may all talk to each other for the runtime's own purposes. In a
+   * larger job that would open a connection for every pair.
+   */
+  public static boolean isSmall(int pes) {
+    return pes <= LARGEST_SMALL;
+  }
+
+  /** Returns the size as the PEs compare it at a rendezvous. That of an open job is negative. */
   public static int of(Job job) {
     return job.isOpen() ? -job.size() : job.size();
   }

@@ -6,7 +6,8 @@ final class CollectiveLayout {
   static final long ENTERED = 0;
 
   /**
-   * Set by a member that has thrown half-way through a collective, which makes the team unusable.
+   * 1 + the number of a member that has thrown half-way through a collective, which makes the team
+   * unusable. A member that learns of it sets its own word too.
    */
   static final long BROKEN = 8;
 

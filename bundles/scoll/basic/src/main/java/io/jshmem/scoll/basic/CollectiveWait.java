@@ -7,6 +7,7 @@ import io.jshmem.spi.Group;
 import io.jshmem.spi.Wait;
 import io.jshmem.spi.Waits;
 import io.jshmem.spi.Window;
+import io.jshmem.spi.support.JobSizes;
 import java.util.List;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
@@ -59,9 +60,13 @@ final class CollectiveWait implements Wait {
   /** Tells the others that this member has given up half-way, so that they do not wait for it. */
   void markBroken() {
     if (brokenBy < 0) {
-      brokenBy = group.rank();
-      own.publish(base + CollectiveLayout.BROKEN, 1);
+      markBrokenBy(group.rank());
     }
+  }
+
+  private void markBrokenBy(int member) {
+    brokenBy = member;
+    own.publish(base + CollectiveLayout.BROKEN, member + 1L);
   }
 
   private ShmemException brokenError() {
@@ -107,7 +112,9 @@ final class CollectiveWait implements Wait {
     List<Integer> missing = missing().map(group::worldPe).boxed().toList();
     return group.describe(call)
         + (missing.isEmpty()
-            ? "; all have arrived, but PE " + group.worldPe(partner) + " is behind"
+            ? (haveAllBeenAsked() ? "; all have arrived, but PE " : "; PE ")
+                + group.worldPe(partner)
+                + " is behind"
             : "; missing: PE "
                 + missing.stream().map(String::valueOf).collect(Collectors.joining(", PE ")));
   }
@@ -115,7 +122,12 @@ final class CollectiveWait implements Wait {
   @Override
   public @Nullable Dependency dependency() {
     Dependency missing = Dependency.allOf(missing().map(group::worldPe));
-    return missing.pes().isEmpty() ? null : missing;
+    if (!missing.pes().isEmpty()) {
+      return missing;
+    }
+    return awaitsEither || haveAllBeenAsked()
+        ? null
+        : Dependency.allOf(IntStream.of(group.worldPe(partner)));
   }
 
   @Override
@@ -126,8 +138,10 @@ final class CollectiveWait implements Wait {
       requirePresent(otherPartner, otherAtLeast);
     }
     for (int member = 0; member < group.size(); member++) {
-      if (window(member).load(group.offset(member) + CollectiveLayout.BROKEN) != 0 && !isOver()) {
-        brokenBy = member;
+      long broken =
+          mayAsk(member) ? window(member).load(group.offset(member) + CollectiveLayout.BROKEN) : 0;
+      if (broken != 0 && !isOver()) {
+        markBrokenBy((int) broken - 1);
         throw brokenError();
       }
       if (group.pe().isGone(group.worldPe(member)) && isMissing(member)) {
@@ -143,7 +157,19 @@ final class CollectiveWait implements Wait {
   }
 
   private IntStream missing() {
-    return IntStream.range(0, group.size()).filter(this::isMissing);
+    return IntStream.range(0, group.size()).filter(this::mayAsk).filter(this::isMissing);
+  }
+
+  /** In a large team it opens no connection of its own. The partners ask theirs in turn. */
+  private boolean mayAsk(int member) {
+    return JobSizes.isSmall(group.size())
+        || window(member).mapped() != null
+        || member == partner
+        || (awaitsEither && member == otherPartner);
+  }
+
+  private boolean haveAllBeenAsked() {
+    return IntStream.range(0, group.size()).allMatch(this::mayAsk);
   }
 
   private boolean isMissing(int member) {
