@@ -1,6 +1,8 @@
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.io.FileReader;
 import java.io.IOException;
-import java.nio.file.Files;
-import java.nio.file.Path;
+import java.io.LineNumberReader;
 import java.util.Arrays;
 import java.util.SplittableRandom;
 import java.util.stream.IntStream;
@@ -26,9 +28,13 @@ final class EdgeList {
     if (args.length == 0) {
       return new EdgeList(new SplittableRandom(1).ints(8_000_000, 0, 250_000).toArray());
     }
-    try (Stream<String> lines = Files.lines(Path.of(args[0]))) {
-      return new EdgeList(lines.flatMapToInt(EdgeList::parse).toArray());
+    IntStream.Builder ends = IntStream.builder();
+    try (LineNumberReader in = new LineNumberReader(new FileReader(args[0], UTF_8))) {
+      for (String line = in.readLine(); line != null; line = in.readLine()) {
+        parse(line, args[0] + ":" + in.getLineNumber()).forEach(ends);
+      }
     }
+    return new EdgeList(ends.build().toArray());
   }
 
   int from(int edge) {
@@ -53,10 +59,11 @@ final class EdgeList {
     return targets;
   }
 
-  private static IntStream parse(String line) {
+  private static IntStream parse(String line, String place) {
     String text = line.replaceAll("\\uFEFF|#.*", "").strip();
     if (!text.matches("(\\d{1,9}[\\s,]+\\d{1,9})?")) {
-      throw new IllegalArgumentException("expected two vertex numbers, not '" + text + "'");
+      throw new IllegalArgumentException(
+          place + ": expected two vertex numbers, not '" + text + "'");
     }
     return text.isEmpty()
         ? IntStream.empty()

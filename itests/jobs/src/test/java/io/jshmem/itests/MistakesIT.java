@@ -33,6 +33,12 @@ final class MistakesIT {
   }
 
   @Test
+  void badArgumentsOfOneMemberAreShownAndNotTheOthersMismatch() {
+    assertThat(Command.job("-n 2", Mistakes.class, "bad-arguments").finish().failed(1))
+        .contains("PE 1 failed", "reduce needs a destination of 2 longs, but it has 3");
+  }
+
+  @Test
   void strictShowsAMissingQuietOrFence() {
     assertThat(Command.job("-n 2 --threads --strict", Mistakes.class, "no-quiet").finish().good())
         .isEqualTo("0011");

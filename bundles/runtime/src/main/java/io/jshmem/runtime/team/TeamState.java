@@ -291,9 +291,17 @@ public final class TeamState implements Group, TeamAgreements.VotingTeam {
   @Override
   public ShmemException mismatch(
       int member, long call, long count, int other, long otherCall, long otherCount) {
-    return new ShmemException(
+    String text =
         CollectiveCall.mismatch(
-            worldPe(member), call, count, worldPe(other), otherCall, otherCount, members));
+            worldPe(member), call, count, worldPe(other), otherCall, otherCount, members);
+    long refused = CollectiveCall.REFUSED.plain();
+    if (call != refused && otherCall != refused) {
+      return new ShmemException(text);
+    }
+    // With such a cause, a launcher shows that PE's own error in place of this one.
+    int pe = worldPe(call == refused ? member : other);
+    return new ShmemException(
+        text, new PeerFailedException(pe, "PE " + pe + " has thrown what was wrong with them"));
   }
 
   private RuntimeException unusable() {

@@ -1,6 +1,7 @@
 package io.jshmem.itests.programs;
 
 import io.jshmem.Compare;
+import io.jshmem.Reduction;
 import io.jshmem.Shmem;
 import io.jshmem.Signal;
 import io.jshmem.SymmetricLock;
@@ -23,6 +24,7 @@ public final class Mistakes {
         case "receives" -> receiveInACycle(shmem);
         case "locks" -> lockInACycle(shmem);
         case "late-help" -> waitForLateHelp(shmem);
+        case "bad-arguments" -> passBadArguments(shmem);
         case "no-quiet" -> omitQuietAndFence(shmem);
         default -> waitForASleeper(shmem);
       }
@@ -64,6 +66,15 @@ public final class Mistakes {
     shmem.messages().receive(me ^ 1, 0, MemorySegment.NULL);
     if (me % 2 == 1) {
       shmem.messages().send(me - 1, 0, MemorySegment.NULL);
+    }
+  }
+
+  /** PE 1 takes its time over the exception, so that PE 0's comes first. */
+  private static void passBadArguments(Shmem shmem) throws InterruptedException {
+    try {
+      shmem.world().reduce(Reduction.SUM, new long[2], new long[2 + shmem.myPe()]);
+    } finally {
+      Thread.sleep(20L * shmem.myPe());
     }
   }
 
