@@ -92,8 +92,11 @@
         <include>NOTICE</include>
         <include>config/*</include>
         <include>docs/*</include>
-        <include>examples/*.java</include>
+        <include>examples/**</include>
       </includes>
+      <excludes>
+        <exclude>**/target/**</exclude>
+      </excludes>
       <fileMode>0644</fileMode>
       <directoryMode>0755</directoryMode>
     </fileSet>

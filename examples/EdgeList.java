@@ -60,7 +60,7 @@ final class EdgeList {
   }
 
   private static IntStream parse(String line, String place) {
-    String text = line.replaceAll("\\uFEFF|#.*", "").strip();
+    String text = line.replaceAll("(?s)\\uFEFF|#.*", "").strip();
     if (!text.matches("(\\d{1,9}[\\s,]+\\d{1,9})?")) {
       throw new IllegalArgumentException(
           place + ": expected two vertex numbers, not '" + text + "'");

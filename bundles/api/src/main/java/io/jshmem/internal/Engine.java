@@ -27,6 +27,9 @@ public interface Engine {
   /** Returns the text of {@code jshmem info}. */
   String describe(Host host);
 
+  /** Returns a parameter's text, if any source sets it. */
+  Optional<String> setting(Host host, String parameter);
+
   /** Returns the resources that {@code jshmem doctor} checks the machine for. */
   Needs needs(Host host);
 

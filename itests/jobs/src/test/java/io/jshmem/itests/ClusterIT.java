@@ -111,6 +111,16 @@ final class ClusterIT {
   }
 
   @Test
+  void aCompileErrorOnAHostIsShown(@TempDir Path folder) throws IOException {
+    Path source = Files.writeString(folder.resolve("Bad.java"), "void main() { int x = \"a\"; }");
+    assertThat(
+            Cluster.beside("a", Command.jshmem("run", "--hosts", "a:2", source.toString()))
+                .finish()
+                .failed(1))
+        .contains("on a: ", "Bad.java:1: error: incompatible types");
+  }
+
+  @Test
   void aFailureOnOneHostEndsAllAndIsShownOnce() {
     assertThat(
             Cluster.beside("a b", Command.job("--hosts a,b", Endings.class, "throw", "barrier"))

@@ -10,6 +10,8 @@ import java.nio.file.Path;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** {@code jshmem exec} on one host. The real launchers listen widely, so they get a namespace. */
 final class ExecIT {
@@ -36,6 +38,19 @@ final class ExecIT {
     Command job = mpirun(2, Cluster.exec(ClusterPrograms.class, "mark"));
     assertThat(isolated(job.within("bash", "-c", apart, "-")).good().lines())
         .containsExactlyInAnyOrder(TWO_JOBS);
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"job.name = shop", "job.size = 1\r\njob.pe = 0"})
+  void aConfigFileMaySayWhichPeItIs(String text, @TempDir Path folder) throws IOException {
+    Path config = Files.writeString(folder.resolve("job.cfg"), text);
+    Path main =
+        Files.writeString(
+            folder.resolve("Who.java"),
+            "void main() { try (var shmem = io.jshmem.Shmem.init()) { IO.println(shmem.myPe()); } }");
+    assertThat(
+            isolated(Command.jshmem("exec", "--config", config.toString(), main.toString())).good())
+        .isEqualTo("0\n");
   }
 
   @Test

@@ -17,6 +17,14 @@ import org.junit.jupiter.api.io.TempDir;
 
 /** The ways in which jshmem reaches a user, each tried outside the checkout. */
 final class InstallIT {
+  private static final String RUN =
+      """
+      [ "$(id -u)" != 0 ] || as='setpriv --reuid=65534 --regid=65534 --clear-groups'
+      cd /
+      $as env -i PATH=/usr/bin:/bin JAVA_HOME="$JAVA_HOME" HOME="$1/home" \\
+        "$1/link" run -n 2 "$1/my programs/examples/Hello.java"
+      """;
+
   private static final String VERSION = Shmem.libraryVersion().split(" ", -1)[1];
 
   /** Unpacks the archive, and runs its example from the root folder. Root first becomes nobody. */
@@ -29,11 +37,15 @@ final class InstallIT {
       chmod -R a-w "$1/my programs"
       chmod a+rx "$1"
       chmod "$3" "$1/home"
-      [ "$(id -u)" != 0 ] || as='setpriv --reuid=65534 --regid=65534 --clear-groups'
-      cd /
-      $as env -i PATH=/usr/bin:/bin JAVA_HOME="$JAVA_HOME" HOME="$1/home" \\
-        "$1/link" run -n 2 "$1/my programs/examples/Hello.java"
-      """;
+      """
+          + RUN;
+
+  private static final String RUN_WITH_A_CACHE_CUT_SHORT =
+      """
+      set -e
+      find "$1/home" -name classes.jar -exec truncate -s 1000 {} +
+      """
+          + RUN;
 
   /** Makes the caches those of another version, which the user cannot renew. */
   private static final String RUN_WITH_STALE_CACHES =
@@ -41,11 +53,8 @@ final class InstallIT {
       set -e
       find "$1/home" -name 'jshmem-*.jar' -exec truncate -s 0 {} + -o -name jar -exec touch {} +
       chmod -R a-w "$1/home"
-      [ "$(id -u)" != 0 ] || as='setpriv --reuid=65534 --regid=65534 --clear-groups'
-      cd /
-      $as env -i PATH=/usr/bin:/bin JAVA_HOME="$JAVA_HOME" HOME="$1/home" \\
-        "$1/link" run -n 2 "$1/my programs/examples/Hello.java"
-      """;
+      """
+          + RUN;
 
   @TempDir Path folder;
 
@@ -127,15 +136,16 @@ final class InstallIT {
 
   @Test
   @Tag("thorough")
-  void anInstallationKeepsItsCachesInTheUsersHomeAndIgnoresStaleOnes() throws IOException {
+  void anInstallationKeepsItsCachesInTheUsersHomeAndUsesNoDamagedOrStaleOne() throws IOException {
     assertThat(installAndRun("777")).isEqualTo("2 PEs, sum 1\n");
     try (Stream<Path> files = Files.walk(folder.resolve("home/.cache/jshmem"))) {
       assertThat(files.map(file -> file.getFileName().toString()))
           .contains("pe.aot", "launcher.aot");
     }
-    assertThat(
-            Command.of("sh", "-c", RUN_WITH_STALE_CACHES, "-", folder.toString()).finish().good())
-        .isEqualTo("2 PEs, sum 1\n");
+    for (String script : List.of(RUN_WITH_A_CACHE_CUT_SHORT, RUN_WITH_STALE_CACHES)) {
+      assertThat(Command.of("sh", "-c", script, "-", folder.toString()).finish().good())
+          .isEqualTo("2 PEs, sum 1\n");
+    }
   }
 
   @Test

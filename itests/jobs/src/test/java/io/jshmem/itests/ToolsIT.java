@@ -75,7 +75,9 @@ final class ToolsIT {
       String listening = job.awaitLines(1).getFirst();
       assertThat(listening).startsWith("[1] Listening");
       attach(listening.replaceAll(".* ", "")).dispose();
-      assertThat(job.finish().succeeded()).contains("[0] 0 of 3", "[1] 1 of 3", "[2] 2 of 3");
+      assertThat(job.finish().succeeded())
+          .contains("[0] 0 of 3", "[1] 1 of 3", "[2] 2 of 3")
+          .doesNotContain("Started recording");
     }
     try (Stream<Path> files = Files.list(folder)) {
       List<Path> recordings = files.toList();

@@ -12,6 +12,7 @@ import java.time.Duration;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.Callable;
+import java.util.function.Function;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 
@@ -38,10 +39,12 @@ final class ExecCommand implements Callable<Integer> {
   @Override
   public Integer call() throws IOException, InterruptedException {
     Optional<Rank> found = Rank.find(System.getenv(), program.given("job.pe"));
-    if (found.isEmpty()
-        && (program.given("job.name").isEmpty() || program.given("job.size").isPresent())) {
+    if (found.isEmpty() && !isOpen(program::given)) {
+      found = Rank.find(System.getenv(), program.configured("job.pe"));
+    }
+    if (found.isEmpty() && !isOpen(program::given) && !isOpen(program::configured)) {
       throw new LaunchException(
-          "exec runs one PE, but nothing says which; start it with mpirun, with srun or as an indexed job of Kubernetes, give it -p job.pe and -p job.size, or give it -p job.name alone for an open job. To start a whole job, use `jshmem run`");
+          "exec runs one PE, but nothing says which; start it with mpirun, with srun or as an indexed job of Kubernetes, set job.pe and job.size, or set job.name alone for an open job. To start a whole job, use `jshmem run`");
     }
     Rank rank = found.orElse(Rank.UNNUMBERED);
     Map<String, String> properties = program.properties();
@@ -66,5 +69,9 @@ final class ExecCommand implements Callable<Integer> {
       Thread.sleep(TIME_FOR_PE_0);
       throw new LaunchException("the program does not compile; PE 0 shows why", errors);
     }
+  }
+
+  private static boolean isOpen(Function<String, Optional<String>> settings) {
+    return settings.apply("job.name").isPresent() && settings.apply("job.size").isEmpty();
   }
 }

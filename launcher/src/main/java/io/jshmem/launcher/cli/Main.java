@@ -52,9 +52,11 @@ public final class Main {
   static CommandLine parserFor(String[] args) {
     CommandLine commands = new CommandLine(new Main());
     needed(args).forEach(commands::addSubcommand);
+    // What follows a program's name is the program's, untouched.
+    commands
+        .getSubcommands()
+        .forEach((name, command) -> command.setStopAtPositional(name.matches("run|exec")));
     return commands
-        // What follows the program's name is the program's, untouched.
-        .setStopAtPositional(true)
         .setExpandAtFiles(false)
         .setParameterExceptionHandler(Main::reportUsage)
         .setExecutionExceptionHandler(Main::reportFailure);

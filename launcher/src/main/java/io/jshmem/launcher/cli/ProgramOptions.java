@@ -1,6 +1,8 @@
 package io.jshmem.launcher.cli;
 
 import io.jshmem.internal.Values;
+import io.jshmem.launcher.embed.EmbeddedFelix;
+import io.jshmem.launcher.embed.ProcessHost;
 import io.jshmem.launcher.run.LaunchSpec;
 import io.jshmem.launcher.run.LaunchSpec.JvmOptions;
 import java.util.ArrayList;
@@ -62,13 +64,21 @@ final class ProgramOptions {
     return properties;
   }
 
-  /** Returns a parameter's value from -p or the environment. Only a PE reads config files. */
+  /** Returns a parameter's value from -p or the environment. */
   Optional<String> given(String parameter) {
     String variable = "JSHMEM_" + parameter.toUpperCase(Locale.ROOT).replaceAll("[.-]", "_");
     return Optional.ofNullable(properties().get("jshmem." + parameter))
         .or(() -> Optional.ofNullable(System.getenv(variable)))
         .map(text -> parameter.equals("job.name") ? text.strip() : Values.bare(text))
         .filter(text -> !text.isEmpty());
+  }
+
+  /**
+   * Like {@link #given}, but it reads the config files too, for which it must start the runtime.
+   */
+  Optional<String> configured(String parameter) {
+    properties().forEach(System::setProperty);
+    return EmbeddedFelix.engine().setting(new ProcessHost(), parameter);
   }
 
   LaunchSpec toSpec(int pes, boolean threads, Map<String, String> properties) {

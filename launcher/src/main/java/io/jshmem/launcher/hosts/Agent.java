@@ -48,25 +48,35 @@ public final class Agent {
     Thread.setDefaultUncaughtExceptionHandler(
         (_, failure) -> fail(first, "on " + host + ": the launcher failed: " + failure, failure));
     try {
-      supervise(new LocalProcessGroup(request.launch(), request.assignment()), first == 0);
+      supervise(new LocalProcessGroup(request.launch(), request.assignment()), host, first);
     } catch (LaunchException | IOException e) {
-      String cause = e instanceof LaunchException ? e.getMessage() : "cannot start the PEs: " + e;
-      fail(first, "on " + host + ": " + cause, e);
+      failToStart(host, first, e);
     }
+  }
+
+  private void failToStart(String host, int pe, Exception failure) {
+    String cause =
+        failure instanceof LaunchException
+            ? failure.getMessage()
+            : "cannot start the PEs: " + failure;
+    fail(pe, "on " + host + ": " + cause, failure);
   }
 
   private void fail(int pe, String message, Throwable failure) {
     report(new LauncherMessage(Kind.FAILED, pe, new LimitDiagnosis().explain(message, failure)));
   }
 
-  private void supervise(LocalProcessGroup group, boolean takesInput)
+  private void supervise(LocalProcessGroup group, String host, int first)
       throws IOException, InterruptedException {
     try {
       group.start(this::report, sink(Kind.OUT), sink(Kind.ERR));
-      if (takesInput) {
+      if (first == 0) {
         input.start(group.firstProcess());
       }
       awaitDisconnect(group);
+    } catch (LaunchException | IOException e) {
+      // Before the PEs are stopped, or the launcher would take their end for the cause.
+      failToStart(host, first, e);
     } finally {
       group.stop();
     }

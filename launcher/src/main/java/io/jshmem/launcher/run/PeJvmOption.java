@@ -15,9 +15,8 @@ public record PeJvmOption(int pe, String jvmOption) {
   public static List<PeJvmOption> recording(int pe) {
     return Stream.of(
             "-XX:StartFlightRecording=settings=profile,filename=pe-" + pe + "-%p.jfr",
-            // JFR's start-up message names the file. Keep it out of the program's output.
-            "-Xlog:jfr+startup=off",
-            "-Xlog:jfr+startup=info:stderr:none")
+            // Its start-up message would go to the program's output, wherever else it is sent.
+            "-Xlog:jfr+startup=off")
         .map(option -> new PeJvmOption(pe, option))
         .toList();
   }

@@ -77,8 +77,13 @@ final class SourceCompiler {
             }
           });
       if (!task.call()) {
+        String hint =
+            errors.toString().contains(Program.VECTOR_API + " is not visible")
+                ? "\nFor the Vector API, name %s in %s too, if only in a comment"
+                    .formatted(Program.VECTOR_API, file)
+                : "";
         throw new CompileException(
-            file + " does not compile:\n" + errors.toString().stripTrailing());
+            file + " does not compile:\n" + errors.toString().stripTrailing() + hint);
       }
       return new Compilation(
           unit.getTypeDecls().stream()

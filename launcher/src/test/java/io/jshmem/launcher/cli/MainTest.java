@@ -34,6 +34,7 @@ final class MainTest {
           rnu                            | 2 | jshmem --help
           bench -n 1                     | 1 | from 2 to 64
           salvage --keep --zero . 1      | 1 | not both
+          salvage . 1 --keep --zero      | 1 | not both
           salvage no-such-folder 1       | 1 | there is no folder
           """)
   void aMistakeGetsOneMessageAndItsStatus(String arguments, int status, String message) {

@@ -8,6 +8,7 @@ import io.jshmem.internal.Host;
 import io.jshmem.job.PeLifecycle;
 import io.jshmem.management.InfoReport;
 import io.jshmem.runtime.DataPlaneFactory;
+import io.jshmem.runtime.config.Settings;
 import io.jshmem.runtime.select.JobSetup;
 import io.jshmem.spi.AtomicComponent;
 import io.jshmem.spi.BootstrapComponent;
@@ -17,9 +18,11 @@ import io.jshmem.spi.DirectoryComponent;
 import io.jshmem.spi.LockComponent;
 import io.jshmem.spi.MemheapComponent;
 import io.jshmem.spi.P2pComponent;
+import io.jshmem.spi.Parameter;
 import io.jshmem.spi.ScollComponent;
 import io.jshmem.spi.SpmlComponent;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import org.osgi.framework.Bundle;
@@ -176,6 +179,14 @@ public final class JobComponent implements Engine {
   public String describe(Host host) {
     JobSetup setup = container.setup(host);
     return InfoReport.of(setup.catalog(), setup.job());
+  }
+
+  @Override
+  public Optional<String> setting(Host host, String parameter) {
+    Settings settings = container.setup(host).job().settings();
+    return Optional.of(Parameter.text(parameter, "", ""))
+        .filter(settings::isSet)
+        .map(settings::get);
   }
 
   @Override

@@ -46,7 +46,10 @@ public final class AbortPolicy implements FailurePolicy {
 
   @Override
   public String describeLoss() {
-    return "has ended without closing its Shmem";
+    // Where departures are relayed, it may have closed without this PE knowing.
+    return departures.isRelayed()
+        ? "has ended before all PEs had closed"
+        : "has ended without closing its Shmem";
   }
 
   @Override
