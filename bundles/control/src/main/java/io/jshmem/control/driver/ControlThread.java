@@ -47,7 +47,7 @@ public final class ControlThread implements JobLog, AutoCloseable {
   private static final long BUSY_PARK_NANOS = 100_000;
 
   /** Where no failure has to be noticed, a PE with nothing under way parks this long. */
-  private static final long ASLEEP_PARK_NANOS = 250_000_000;
+  private static final long ASLEEP_PARK_NANOS = 500_000_000;
 
   /**
    * For this long after some work, the thread yields instead of parking: more is likely to come
