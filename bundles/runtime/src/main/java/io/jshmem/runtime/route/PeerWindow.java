@@ -106,6 +106,10 @@ public final class PeerWindow implements Window {
     }
   }
 
+  boolean needsQuiet() {
+    return endpoint.needsQuiet();
+  }
+
   /** Returns whether an operation other than a {@link #deliver} may be incomplete. */
   boolean hasIncompleteOperations() {
     return endpoint.hasIncompleteOperations();

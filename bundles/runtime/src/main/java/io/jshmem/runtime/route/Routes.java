@@ -168,7 +168,10 @@ public final class Routes {
 
   public void quietUnmapped() {
     for (PeerWindow peer : unmapped) {
-      peer.quietUnlessFailed();
+      // Each quiet ends with a fence, which an idle peer should not add to a mapped put's.
+      if (peer.needsQuiet()) {
+        peer.quietUnlessFailed();
+      }
     }
   }
 

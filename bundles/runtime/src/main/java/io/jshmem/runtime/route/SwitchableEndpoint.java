@@ -279,6 +279,10 @@ final class SwitchableEndpoint implements Endpoint {
     }
   }
 
+  boolean needsQuiet() {
+    return hasIncompleteOperations() || completedDeliveries.get() < deliveries.get();
+  }
+
   boolean hasIncompleteOperations() {
     return completed.get() < issued.get();
   }
