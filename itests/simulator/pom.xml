@@ -36,6 +36,12 @@
     </dependency>
     <dependency>
       <groupId>io.jshmem</groupId>
+      <artifactId>jshmem-bootstrap-hazelcast</artifactId>
+      <version>${project.version}</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>io.jshmem</groupId>
       <artifactId>jshmem-consensus-fixed</artifactId>
       <version>${project.version}</version>
       <scope>test</scope>

@@ -5,6 +5,7 @@ import static io.jshmem.simulator.Scheduler.MILLIS;
 import static io.jshmem.simulator.Scheduler.SECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.jshmem.bootstrap.hazelcast.SimulatedJoin;
 import io.jshmem.consensus.fixed.FixedComponent;
 import io.jshmem.control.Cause;
 import io.jshmem.control.Command;
@@ -34,7 +35,7 @@ import java.util.stream.IntStream;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
-/** Counts the messages of a swap and of a close, in large jobs that any death aborts. */
+/** Counts the messages of a join, a swap and a close, in large jobs that any death aborts. */
 class GrowthIT {
   private static final Timeouts TIMEOUTS =
       new Timeouts(Duration.ofSeconds(6), Duration.ofSeconds(30));
@@ -43,6 +44,27 @@ class GrowthIT {
   private final World world = new World(1, null);
   private List<Replica> replicas = List.of();
   private long messages;
+
+  @Test
+  void joinTakesAsManyRequestsForEachPeInALargerJob() {
+    for (int size : new int[] {128, 1024}) {
+      SimulatedJoin join =
+          new SimulatedJoin(size, world::now, (task, delay) -> world.after(delay, task));
+      // The PEs start within two of their polls, PE 0 last.
+      long spread = 2 * size * MILLIS;
+      long start = world.now();
+      IntStream.range(0, size)
+          .forEach(
+              pe -> world.after(pe == 0 ? spread : world.between(0, spread), () -> join.start(pe)));
+      world.scheduler().runUntil(join::isComplete, 60 * SECONDS);
+      System.out.printf(
+          "a join of %s PEs: %s requests that read %s entries, in %s ms%n",
+          size, join.calls(), join.entriesRead(), (world.now() - start) / MILLIS);
+      assertThat(join.isComplete()).isTrue();
+      assertThat(join.calls()).isLessThanOrEqualTo(45L * size);
+      assertThat(join.entriesRead()).isLessThanOrEqualTo(45L * size);
+    }
+  }
 
   @Test
   void swapTakesElevenMessagesForEachPe() {

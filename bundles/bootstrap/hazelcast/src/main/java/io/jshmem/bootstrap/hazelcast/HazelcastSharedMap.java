@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 
 import com.hazelcast.core.HazelcastInstance;
 import com.hazelcast.map.IMap;
+import com.hazelcast.nio.serialization.HazelcastSerializationException;
 import io.jshmem.spi.Job;
 import java.io.IOException;
 import java.net.InetAddress;
@@ -64,20 +65,34 @@ final class HazelcastSharedMap implements SharedMap {
   }
 
   @Override
+  public Map<String, String> putAndGet(String key, String text, String wanted) {
+    return put(key, text, connected -> text(connected, wanted));
+  }
+
+  @Override
+  public Optional<String> get(String key) {
+    return Optional.ofNullable(call(connected -> text(connected, key)).get(key));
+  }
+
+  @Override
   public void put(String key, String text) {
     var _ = put(key, text, _ -> Map.of());
   }
 
   private Map<String, String> put(
       String key, String text, Function<IMap<Object, Object>, Map<String, String>> thenRead) {
+    return call(
+        connected -> {
+          // It expires, so that not even a job that is killed leaves it behind.
+          connected.set(key, text, job.joinTimeout().toSeconds() + 10, TimeUnit.SECONDS);
+          return thenRead.apply(connected);
+        });
+  }
+
+  private Map<String, String> call(Function<IMap<Object, Object>, Map<String, String>> action) {
     try {
       IMap<Object, Object> connected = map != null ? map : connect();
-      return withTimeout(
-          () -> {
-            // It expires, so that not even a job that is killed leaves it behind.
-            connected.set(key, text, job.joinTimeout().toSeconds() + 10, TimeUnit.SECONDS);
-            return thenRead.apply(connected);
-          });
+      return withTimeout(() -> action.apply(connected));
     } catch (RuntimeException e) {
       String cluster = usersCluster.isEmpty() ? "this job" : "the cluster '" + usersCluster + "'";
       String places = listed.stream().map(MemberAddresses::show).collect(Collectors.joining(", "));
@@ -227,6 +242,15 @@ final class HazelcastSharedMap implements SharedMap {
       if (interrupted) {
         Thread.currentThread().interrupt();
       }
+    }
+  }
+
+  private Map<String, String> text(IMap<Object, Object> connected, String key) {
+    try {
+      return connected.get(key) instanceof String text ? Map.of(key, text) : Map.of();
+    } catch (HazelcastSerializationException | SecurityException e) {
+      job.log(System.Logger.Level.DEBUG, "ignores an entry of the map " + name + ": " + e);
+      return Map.of();
     }
   }
 

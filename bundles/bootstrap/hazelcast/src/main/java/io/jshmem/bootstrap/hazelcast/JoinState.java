@@ -3,7 +3,6 @@ package io.jshmem.bootstrap.hazelcast;
 import io.jshmem.StartupException;
 import io.jshmem.spi.support.Decoder;
 import io.jshmem.spi.support.Encoder;
-import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 
@@ -14,8 +13,7 @@ import java.util.Optional;
  * @param sequence rises with each put, which tells a live PE from the entry of a dead one
  * @param run the digest of every PE's nonce, or empty while some are missing
  * @param round how many exchanges the PE has begun
- * @param infos the peer info of the last two rounds, since a PE may begin a round before all have
- *     read its previous one
+ * @param info its peer info in that round
  * @param failure why the PE has given up, or empty
  */
 record JoinState(
@@ -25,26 +23,23 @@ record JoinState(
     long sequence,
     String run,
     int round,
-    List<Map<String, String>> infos,
+    Map<String, String> info,
     String failure) {
   /**
    * Every version starts with this number and then the PE's, so that a mismatch can be reported.
    */
-  static final int VERSION = 2;
+  static final int VERSION = 3;
 
-  /** In place of a round: the PE is in a running job, and its only info is its notice. */
+  /** In place of a round: the PE is in a running job, and its info is its notice. */
   static final int NOTICE = -1;
 
-  Optional<Map<String, String>> info(String wantedRun, int wantedRound) {
-    int index = infos.size() - 1 - (round - wantedRound);
-    return !run.isEmpty() && run.equals(wantedRun) && index >= 0 && index < infos.size()
-        ? Optional.of(infos.get(index))
-        : Optional.empty();
+  boolean isIn(String wantedRun, int wantedRound) {
+    return !run.isEmpty() && run.equals(wantedRun) && round == wantedRound;
   }
 
   byte[] encode() {
     Encoder out = new Encoder().putInt(VERSION).putInt(pe).putInt(size).putText(nonce);
-    out.putLong(sequence).putText(run).putInt(round).putAll(infos, out::putTexts);
+    out.putLong(sequence).putText(run).putInt(round).putTexts(info);
     return out.putText(failure).toBytes();
   }
 
@@ -65,7 +60,17 @@ record JoinState(
         in.getLong(),
         in.getText(),
         in.getInt(),
-        in.getAll(in::getTexts),
+        in.getTexts(),
         in.getText());
+  }
+
+  /** Skips the version and the PE's number, or returns nothing for another version. */
+  static Optional<Decoder> afterHeader(byte[] bytes) {
+    Decoder in = new Decoder(bytes);
+    if (in.getInt() != VERSION) {
+      return Optional.empty();
+    }
+    var _ = in.getInt();
+    return Optional.of(in);
   }
 }

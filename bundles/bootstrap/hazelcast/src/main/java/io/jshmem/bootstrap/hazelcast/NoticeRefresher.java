@@ -3,7 +3,6 @@ package io.jshmem.bootstrap.hazelcast;
 import io.jshmem.spi.Job;
 import io.jshmem.spi.support.ServiceThreads;
 import java.time.Duration;
-import java.util.List;
 import java.util.Map;
 import java.util.UUID;
 import java.util.concurrent.locks.LockSupport;
@@ -96,8 +95,11 @@ final class NoticeRefresher implements AutoCloseable {
   private void publish(Map<String, String> info) {
     String key = PeerTracker.key(job.pe(), nonce);
     JoinState state =
-        new JoinState(
-            job.pe(), job.size(), nonce, ++sequence, "", JoinState.NOTICE, List.of(info), "");
+        new JoinState(job.pe(), job.size(), nonce, ++sequence, "", JoinState.NOTICE, info, "");
     map.put(key, cipher.encrypt(key, state.encode()));
+    if (!info.isEmpty() && map.isConnected()) {
+      // A PE that starts polls only the summary. Anything else that changes there makes it read on.
+      map.put(JoinSummary.KEY, key + " " + sequence);
+    }
   }
 }

@@ -224,7 +224,6 @@ final class OpenRendezvous implements Rendezvous {
   }
 
   private JoinState state(Map<String, String> info) {
-    return new JoinState(
-        -1, JobSizes.of(job), nonce, ++sequence, "", JoinState.NOTICE, List.of(info), "");
+    return new JoinState(-1, JobSizes.of(job), nonce, ++sequence, "", JoinState.NOTICE, info, "");
   }
 }

@@ -58,6 +58,9 @@ final class PeerTracker {
     latest.put(own.pe(), own);
     map.forEach(
         (key, text) -> {
+          if (key.equals(JoinSummary.KEY) || key.equals(InfoTable.KEY)) {
+            return;
+          }
           String before = texts.put(key, text);
           if (!text.equals(before) && !key.equals(key(own.pe(), own.nonce()))) {
             Optional<byte[]> bytes = cipher.decrypt(key, text);
@@ -87,11 +90,6 @@ final class PeerTracker {
     notices.clear();
     texts.clear();
     sequences.clear();
-  }
-
-  /** Returns whether a PE is in a running job. */
-  boolean hasNotice(int pe) {
-    return notices.values().stream().anyMatch(notice -> notice.pe == pe && !notice.info.isEmpty());
   }
 
   /** Returns the first thing seen that keeps this job from starting. */
@@ -149,7 +147,7 @@ final class PeerTracker {
     if (state.size() != JobSizes.of(job)) {
       fail(JobSizes.mismatch(state.pe(), state.size(), job));
     } else if (state.round() == JoinState.NOTICE) {
-      notices.put(key, new Notice(state.pe(), state.infos().getFirst(), System.nanoTime()));
+      notices.put(key, new Notice(state.pe(), state.info(), System.nanoTime()));
     } else if (isOtherProcess && (known || state.pe() == job.pe())) {
       // A new nonce may be a restarted PE, but not if the old process is still publishing.
       fail(

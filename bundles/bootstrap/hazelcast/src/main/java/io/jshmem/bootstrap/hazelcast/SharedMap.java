@@ -12,6 +12,12 @@ interface SharedMap extends AutoCloseable {
   /** Puts an entry and returns all entries, or none while the map is unreachable. */
   Map<String, String> putAndGetAll(String key, String text);
 
+  /** Puts an entry and returns one other, unless that is absent or the map unreachable. */
+  Map<String, String> putAndGet(String key, String text, String wanted);
+
+  /** Returns an entry's text, unless that is absent or the map unreachable. */
+  Optional<String> get(String key);
+
   /** Puts an entry, which is lost if the map is unreachable. */
   void put(String key, String text);
 

@@ -107,6 +107,7 @@ final class HazelcastComponentTest {
       String map = "jshmem-" + UUID.nameUUIDFromBytes("test".getBytes(UTF_8));
       cluster.getMap(map).set("0/value", new Tripwire());
       cluster.getMap(map).set(new Tripwire(), "key");
+      cluster.getMap(map).set(JoinSummary.KEY, new Tripwire());
       String members = MemberAddresses.show(address);
       assertThat(
               Pes.start(

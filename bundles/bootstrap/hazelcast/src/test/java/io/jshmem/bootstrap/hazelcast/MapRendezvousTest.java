@@ -4,10 +4,13 @@ import static io.jshmem.bootstrap.hazelcast.Pes.await;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.jshmem.StartupException;
 import io.jshmem.spi.Job;
 import io.jshmem.spi.Rendezvous;
 import java.net.InetAddress;
 import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -17,6 +20,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.BiConsumer;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 
@@ -126,6 +130,58 @@ final class MapRendezvousTest {
   }
 
   @Test
+  void anAbsentFirstPeIsNamedWithTheOtherAbsentOnes() {
+    assertThat(start("a", TestJob.of(1, 4).impatient(), TestJob.of(3, 4).impatient()))
+        .allMatch(error -> error.startsWith("PEs [0, 2] of the job 'test' did not join"));
+    assertThat(texts).isEmpty();
+  }
+
+  @Test
+  void aReplayOfTheFirstPeGivesNoPeerInfo() {
+    Queue<Map.Entry<String, String>> recording = new ConcurrentLinkedQueue<>();
+    onPut =
+        (key, text) -> {
+          if (!key.startsWith("1/")) {
+            recording.add(Map.entry(key, text));
+          }
+        };
+    assertThat(start("same", TestJob.of(0, 2), TestJob.of(1, 2))).containsOnly("joined");
+    onPut =
+        (_, _) ->
+            Optional.ofNullable(recording.poll())
+                .ifPresent(state -> texts.put(state.getKey(), state.getValue()));
+    try (Rendezvous alone = join(TestJob.of(1, 2).impatient())) {
+      assertThatThrownBy(() -> alone.exchange(Map.of())).hasMessageStartingWith("PEs [0] ");
+    }
+  }
+
+  @Test
+  void aPeThatIsRestartedBetweenRoundsIsNamedToAll() {
+    for (int killed = 0; killed < 2; killed++) {
+      texts.clear();
+      List<AllGather> pes =
+          new ArrayList<>(IntStream.range(0, 3).mapToObj(pe -> begin(pe, 3)).toList());
+      assertThat(pollUntilAllEnd(pes)).containsOnly("3 infos");
+      pes.forEach(pe -> pe.begin(Map.of()));
+      pes.set(killed, begin(killed, 3));
+      assertThat(pollUntilAllEnd(pes))
+          .containsOnly(
+              "PEs [" + killed + "] were started a second time while the job was starting");
+    }
+  }
+
+  @Test
+  void aPeOfALargeJobFindsThatItIsRunningWithoutWaitingForAScan() {
+    try (Rendezvous member = join(TestJob.of(7, 1000))) {
+      member.joined();
+      member.announce(Map.of("pe", "7"));
+      AllGather rejoining = begin(1, 1000);
+      await(() -> rejoining.poll().isPresent());
+      assertThat(rejoining.peers.notices()).containsExactly(Map.of("pe", "7"));
+    }
+  }
+
+  @Test
   void anInterruptEndsTheWait() {
     Thread.currentThread().interrupt();
     try (Rendezvous rendezvous = join(TestJob.of(0, 2))) {
@@ -151,7 +207,7 @@ final class MapRendezvousTest {
         member.announce(Map.of());
         await(() -> rejoining.notices().isEmpty());
         rejoining.joined();
-        assertThat(texts).hasSize(1);
+        assertThat(texts.keySet()).noneMatch(key -> key.startsWith("1/"));
       }
     }
     texts.putAll(left);
@@ -173,6 +229,34 @@ final class MapRendezvousTest {
     }
   }
 
+  /** The clock stands still, so the time for a scan never comes. */
+  private AllGather begin(int pe, int size) {
+    AllGather gather = AllGather.of(TestJob.of(pe, size), new InMemoryMap(), () -> 0);
+    gather.begin(Map.of());
+    return gather;
+  }
+
+  private static List<String> pollUntilAllEnd(List<AllGather> pes) {
+    Map<AllGather, String> ends = new HashMap<>();
+    await(
+        () -> {
+          for (AllGather pe : pes) {
+            try {
+              if (ends.containsKey(pe)) {
+                pe.refresh();
+              } else {
+                pe.poll().ifPresent(infos -> ends.put(pe, infos.size() + " infos"));
+              }
+            } catch (StartupException e) {
+              pe.failure = e.getMessage();
+              ends.put(pe, e.getMessage());
+            }
+          }
+          return ends.size() == pes.size();
+        });
+    return List.copyOf(ends.values());
+  }
+
   private List<String> start(String mark, TestJob... jobs) {
     return Pes.start(mark, this::join, jobs);
   }
@@ -192,6 +276,18 @@ final class MapRendezvousTest {
       put(key, text);
       reads.incrementAndGet();
       return Map.copyOf(texts);
+    }
+
+    @Override
+    public Map<String, String> putAndGet(String key, String text, String wanted) {
+      put(key, text);
+      return get(wanted).map(found -> Map.of(wanted, found)).orElse(Map.of());
+    }
+
+    @Override
+    public Optional<String> get(String key) {
+      reads.incrementAndGet();
+      return Optional.ofNullable(texts.get(key));
     }
 
     @Override

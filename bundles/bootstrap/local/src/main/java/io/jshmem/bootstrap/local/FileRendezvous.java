@@ -324,6 +324,7 @@ final class FileRendezvous implements Rendezvous {
     List<Integer> all = IntStream.range(0, job.size()).boxed().toList();
     List<Integer> missing = all;
     Deadline check = Deadline.after(CHECK_INTERVAL);
+    Deadline pass = Deadline.after(Duration.ZERO);
     while (true) {
       boolean givesUp = givesUp(start);
       boolean moves = false;
@@ -331,9 +332,13 @@ final class FileRendezvous implements Rendezvous {
         check = Deadline.after(CHECK_INTERVAL);
         moves = !file.isAt(locator);
       }
-      missing = missingAmong(missing);
-      if (!notices().isEmpty()) {
-        return false;
+      // A pass over all PEs takes a system call for each, so most polls check only one.
+      if (givesUp || pass.nanosLeft() <= 0 || missingAmong(missing.subList(0, 1)).isEmpty()) {
+        pass = Deadline.after(Duration.ofMillis(job.size()));
+        missing = missingAmong(missing);
+        if (!notices().isEmpty()) {
+          return false;
+        }
       }
       if (missing.isEmpty() || givesUp || moves) {
         // Under one lock, so that a PE never leaves after another has seen that all are there.
