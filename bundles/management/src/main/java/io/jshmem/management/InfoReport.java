@@ -69,9 +69,14 @@ public final class InfoReport {
             .obstacle(job));
   }
 
+  /** Returns whether the whole report is to be shown at start-up. */
+  public static boolean isRequested() {
+    return System.getenv("SHMEM_INFO") != null;
+  }
+
   /** Returns what {@code SHMEM_VERSION} and {@code SHMEM_INFO} ask to be shown at start-up. */
   public static Optional<String> requested(Catalog catalog, ConfiguredJob job) {
-    if (System.getenv("SHMEM_INFO") != null) {
+    if (isRequested()) {
       return Optional.of(
           of(catalog, job)
               + """

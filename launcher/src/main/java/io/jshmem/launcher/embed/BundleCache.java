@@ -1,7 +1,6 @@
 package io.jshmem.launcher.embed;
 
 import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Collections;
@@ -46,12 +45,12 @@ public record BundleCache(Path folder) {
     return folder.resolve("classes.jar");
   }
 
-  /** Returns the packages of {@link #classes}, separated by commas. */
-  String packages() {
+  /** Returns the packages of {@link #classes}, separated by commas, unless the cache is gone. */
+  Optional<String> packages() {
     try {
-      return Files.readString(folder.resolve("packages"));
+      return Optional.of(Files.readString(folder.resolve("packages")));
     } catch (IOException e) {
-      throw new UncheckedIOException(e);
+      return Optional.empty();
     }
   }
 
@@ -64,9 +63,9 @@ public record BundleCache(Path folder) {
     Folders.delete(folder);
     Files.createDirectories(folder);
     Set<String> packages = new TreeSet<>();
-    try (JarFile launcher = EmbeddedFelix.launcherJar();
+    try (JarFile launcher = NestedBundles.launcherJar();
         ZipOutputStream classes = new ZipOutputStream(Files.newOutputStream(classes()))) {
-      for (Map.Entry<String, JarEntry> nested : EmbeddedFelix.bundlesIn(launcher).entrySet()) {
+      for (Map.Entry<String, JarEntry> nested : NestedBundles.in(launcher).entrySet()) {
         Files.copy(launcher.getInputStream(nested.getValue()), bundle(nested.getKey()));
         if (!SEPARATE.matcher(nested.getKey()).matches()) {
           copyClasses(bundle(nested.getKey()), classes, packages);

@@ -7,36 +7,22 @@ import io.jshmem.StartupException;
 import io.jshmem.internal.Engine;
 import java.io.IOException;
 import java.lang.module.ModuleDescriptor;
-import java.net.JarURLConnection;
 import java.nio.file.Path;
-import java.util.ArrayList;
-import java.util.Collections;
-import java.util.Comparator;
 import java.util.HashMap;
-import java.util.List;
 import java.util.Map;
-import java.util.Optional;
-import java.util.SortedMap;
 import java.util.StringJoiner;
-import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
-import java.util.jar.JarEntry;
-import java.util.jar.JarFile;
 import org.apache.felix.framework.Felix;
 import org.jspecify.annotations.Nullable;
-import org.osgi.framework.Bundle;
 import org.osgi.framework.BundleContext;
 import org.osgi.framework.BundleException;
 import org.osgi.framework.launch.Framework;
-import org.osgi.framework.wiring.FrameworkWiring;
 
 /**
  * The OSGi framework of a process that has none of its own, with the bundles from inside this jar.
  */
 public final class EmbeddedFelix {
-  private static final String BUNDLES = "io/jshmem/launcher/bundles/";
-
   private static @Nullable Engine engine;
   private static @Nullable Path storageFolder;
 
@@ -86,9 +72,10 @@ public final class EmbeddedFelix {
   public static Framework create(Path storage) {
     Map<String, String> properties = new HashMap<>(properties(storage));
     BundleCache.ofThisJvm()
+        .flatMap(BundleCache::packages)
         .ifPresent(
-            cache -> {
-              properties.put("org.osgi.framework.bootdelegation", cache.packages());
+            packages -> {
+              properties.put("org.osgi.framework.bootdelegation", packages);
               properties.put("org.osgi.framework.bundle.parent", "framework");
             });
     return new Felix(properties);
@@ -104,12 +91,7 @@ public final class EmbeddedFelix {
     felix.start();
     BundleContext context = felix.getBundleContext();
     LibraryInstaller.offerAll(context, storage);
-    List<Bundle> bundles = install(context);
-    // All at once, because each resolution goes through all the JDK's packages again.
-    felix.adapt(FrameworkWiring.class).resolveBundles(bundles);
-    for (Bundle bundle : bundles) {
-      bundle.start(Bundle.START_TRANSIENT);
-    }
+    NestedBundles.startEssential(context);
     // Felix keeps its copies of the jars open, so delete them now, before a kill can leave them
     // behind.
     Folders.delete(storage);
@@ -150,47 +132,6 @@ public final class EmbeddedFelix {
       }
     }
     return packages.toString();
-  }
-
-  private static List<Bundle> install(BundleContext context) throws IOException, BundleException {
-    Optional<BundleCache> cache = BundleCache.ofThisJvm();
-    List<Bundle> bundles = new ArrayList<>();
-    try (JarFile jar = launcherJar()) {
-      for (Map.Entry<String, JarEntry> nested : bundlesIn(jar).entrySet()) {
-        bundles.add(
-            cache.isPresent()
-                ? context.installBundle("reference:" + cache.get().bundle(nested.getKey()).toUri())
-                : context.installBundle(
-                    "file:/" + nested.getValue().getName(), jar.getInputStream(nested.getValue())));
-      }
-    }
-    bundles.sort(Comparator.comparingInt(EmbeddedFelix::startOrder));
-    return bundles;
-  }
-
-  static JarFile launcherJar() throws IOException {
-    JarURLConnection self =
-        (JarURLConnection)
-            requireNonNull(EmbeddedFelix.class.getResource("EmbeddedFelix.class")).openConnection();
-    self.setUseCaches(false);
-    return self.getJarFile();
-  }
-
-  /** Returns the nested bundles by their file names. */
-  static SortedMap<String, JarEntry> bundlesIn(JarFile launcher) {
-    SortedMap<String, JarEntry> bundles = new TreeMap<>();
-    for (JarEntry entry : Collections.list(launcher.entries())) {
-      if (entry.getName().startsWith(BUNDLES) && !entry.isDirectory()) {
-        bundles.put(entry.getName().substring(BUNDLES.length()), entry);
-      }
-    }
-    return bundles;
-  }
-
-  /** Components first, then Declarative Services, then the job, which is thus activated once. */
-  private static int startOrder(Bundle bundle) {
-    String name = bundle.getSymbolicName();
-    return name.equals("io.jshmem.job") ? 2 : name.endsWith(".scr") ? 1 : 0;
   }
 
   private static Path temporaryStorage() throws IOException {

@@ -16,12 +16,13 @@ import org.osgi.framework.BundleException;
 import org.osgi.framework.FrameworkUtil;
 
 /**
- * Installs a large library when its component asks, so that no other job pays for it. The bundle is
- * not started, as only its classes are needed.
+ * Installs a large library or the deferred components when a bundle asks, so that no other job pays
+ * for them. A library is not started, as only its classes are needed.
  */
 final class LibraryInstaller implements Runnable {
   private static final String HAZELCAST = "com.hazelcast";
   private static final String CHRONICLE = "io.jshmem.chronicle";
+  private static final String DEFERRED = "io.jshmem.deferred";
   private static final String CHRONICLE_JAR = "/io/jshmem/launcher/on-demand/jshmem-chronicle.jar";
 
   private final BundleContext context;
@@ -36,7 +37,7 @@ final class LibraryInstaller implements Runnable {
 
   /** Registers an installer for each library. Each deletes the storage folder again after use. */
   static void offerAll(BundleContext context, Path storage) {
-    for (String library : List.of(HAZELCAST, CHRONICLE)) {
+    for (String library : List.of(HAZELCAST, CHRONICLE, DEFERRED)) {
       context.registerService(
           Runnable.class,
           new LibraryInstaller(context, storage, library),
@@ -49,10 +50,10 @@ final class LibraryInstaller implements Runnable {
     EmbeddedFelix.whileNotStarting(
         () -> {
           try {
-            if (library.equals(HAZELCAST)) {
-              installHazelcast();
-            } else {
-              installChronicle();
+            switch (library) {
+              case HAZELCAST -> installHazelcast();
+              case CHRONICLE -> installChronicle();
+              default -> NestedBundles.startDeferred(context);
             }
           } catch (IOException | BundleException e) {
             throw new StartupException("cannot install " + library + ": " + e.getMessage(), e);

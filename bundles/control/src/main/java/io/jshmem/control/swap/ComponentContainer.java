@@ -26,6 +26,13 @@ public interface ComponentContainer {
   /** Returns all components that are there now. */
   List<Component> components();
 
+  /**
+   * Starts the components that an embedded framework has {@linkplain
+   * io.jshmem.runtime.select.DeferredComponents deferred}, unless they run already, and returns
+   * them.
+   */
+  List<Component> startDeferred();
+
   /** Returns the properties from Configuration Admin. */
   Map<String, ?> configuration();
 

@@ -1,7 +1,9 @@
 package io.jshmem.control.swap;
 
 import io.jshmem.control.driver.RoundWorker;
+import io.jshmem.runtime.config.Settings;
 import io.jshmem.runtime.select.Catalog;
+import io.jshmem.runtime.select.DeferredComponents;
 import io.jshmem.runtime.select.Framework;
 import io.jshmem.spi.AtomicComponent;
 import io.jshmem.spi.Atomics;
@@ -12,6 +14,7 @@ import io.jshmem.spi.Pe;
 import io.jshmem.spi.Region;
 import io.jshmem.spi.SpmlComponent;
 import io.jshmem.spi.Transport;
+import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -64,6 +67,8 @@ public final class LiveCatalog {
   private final List<Component> others;
   private final Map<String, SpmlComponent> transports = new HashMap<>();
 
+  private List<Component> deferred = List.of();
+
   public LiveCatalog(ComponentContainer container, Catalog first, Job job) {
     this.container = container;
     this.others =
@@ -88,7 +93,18 @@ public final class LiveCatalog {
   }
 
   Catalog catalog() {
-    return new Catalog(Stream.concat(others.stream(), transports.values().stream()).toList());
+    return new Catalog(
+        Stream.of(others, deferred, transports.values())
+            .<Component>flatMap(Collection::stream)
+            .toList());
+  }
+
+  /** Returns the catalog, with every component that these settings could name or select. */
+  Catalog catalogFor(Settings settings) {
+    if (DeferredComponents.areNeeded(settings, catalog())) {
+      deferred = container.startDeferred();
+    }
+    return catalog();
   }
 
   private static Component toKeep(Component component, Job job) {

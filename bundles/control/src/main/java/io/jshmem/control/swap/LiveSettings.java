@@ -16,6 +16,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.function.Function;
 
 /** A running PE's settings, and the rules for changing them. For the {@link RoundWorker}. */
 public final class LiveSettings {
@@ -53,13 +54,14 @@ public final class LiveSettings {
    * Returns the settings with these changes, or throws if they are not allowed. An empty value
    * undoes an earlier change.
    */
-  Proposal propose(Cause cause, Map<String, String> changes, Catalog catalog) {
+  Proposal propose(Cause cause, Map<String, String> changes, Function<Settings, Catalog> catalogs) {
     Map<String, String> set = new LinkedHashMap<>(present.set);
     set.putAll(changes);
     set.values().removeIf(String::isEmpty);
     List<Setting> sources = cause == Cause.SOURCES ? watch.read() : present.sources;
     Settings next = new Settings(sources).overriddenBy(set);
     ConfiguredJob job = present.job.with(next);
+    Catalog catalog = catalogs.apply(next);
     if (cause.isStrict()) {
       new Settings(Sources.ofSet(changes)).requireKnown(catalog.parameters());
       next.requireValid(catalog.parameters());

@@ -88,8 +88,8 @@ public final class SwapSteps {
   }
 
   private Map<String, String> prepare(Cause cause, Map<String, String> changes) {
+    LiveSettings.Proposal proposal = settings.propose(cause, changes, catalogs::catalogFor);
     Catalog catalog = catalogs.catalog();
-    LiveSettings.Proposal proposal = settings.propose(cause, changes, catalog);
     Selection<SpmlComponent> spml = new Selection<>(Framework.SPML, catalog, proposal.job());
     swap =
         new Swap(

@@ -54,7 +54,8 @@ final class LiveSettingsTest {
 
   @Test
   void aChangeHoldsOnlyOnceItIsAdopted() {
-    LiveSettings.Proposal proposal = live.propose(Cause.SET, Map.of("spml", "second"), catalog);
+    LiveSettings.Proposal proposal =
+        live.propose(Cause.SET, Map.of("spml", "second"), _ -> catalog);
     assertThat(live.job().get(SPML)).isEqualTo("first");
     live.adopt(proposal);
     assertThat(live.job().get(SPML)).isEqualTo("second");
@@ -96,8 +97,9 @@ final class LiveSettingsTest {
   @Test
   void aRoundThatCannotBeRefusedChecksNothing() {
     Catalog empty = new Catalog(List.of());
-    assertThat(live.propose(Cause.BUNDLES, Map.of(), empty).job().get(SPML)).isEqualTo("first");
-    assertThatThrownBy(() -> live.propose(Cause.SET, Map.of(), empty))
+    assertThat(live.propose(Cause.BUNDLES, Map.of(), _ -> empty).job().get(SPML))
+        .isEqualTo("first");
+    assertThatThrownBy(() -> live.propose(Cause.SET, Map.of(), _ -> empty))
         .isInstanceOf(ShmemException.class);
   }
 
@@ -107,15 +109,16 @@ final class LiveSettingsTest {
     set("monitor.count-mapped", "true");
     assertThat(live.job().get(SPML)).isEqualTo("first");
     assertThat(live.hasEditedSources()).isTrue();
-    assertThat(live.propose(Cause.SOURCES, Map.of(), catalog).job().get(SPML)).isEqualTo("second");
+    assertThat(live.propose(Cause.SOURCES, Map.of(), _ -> catalog).job().get(SPML))
+        .isEqualTo("second");
   }
 
   @Test
   void anEditThatASetOverridesIsLoggedOnce() {
     set("spml", "first");
     configuration.put("spml", "second");
-    live.adopt(live.propose(Cause.SOURCES, Map.of(), catalog));
-    live.adopt(live.propose(Cause.SOURCES, Map.of(), catalog));
+    live.adopt(live.propose(Cause.SOURCES, Map.of(), _ -> catalog));
+    live.adopt(live.propose(Cause.SOURCES, Map.of(), _ -> catalog));
     assertThat(live.job().get(SPML)).isEqualTo("first");
     assertThat(logged)
         .singleElement()
@@ -125,6 +128,6 @@ final class LiveSettingsTest {
   }
 
   private void set(String name, String value) {
-    live.adopt(live.propose(Cause.SET, Map.of(name, value), catalog));
+    live.adopt(live.propose(Cause.SET, Map.of(name, value), _ -> catalog));
   }
 }

@@ -21,6 +21,7 @@ import io.jshmem.spi.P2pComponent;
 import io.jshmem.spi.Parameter;
 import io.jshmem.spi.ScollComponent;
 import io.jshmem.spi.SpmlComponent;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
@@ -106,13 +107,17 @@ public final class JobComponent implements Engine {
   private final OsgiContainer container;
   private @Nullable ContainerPe pe;
 
+  /**
+   * The installers are the embedder's hook for the bundles that it defers. A container has none.
+   */
   @Activate
   public JobComponent(
       BundleContext context,
       Map<String, Object> configuration,
-      @Reference DataPlaneFactory dataPlanes) {
+      @Reference DataPlaneFactory dataPlanes,
+      @Reference(target = "(io.jshmem.installs=io.jshmem.deferred)") List<Runnable> installers) {
     this.context = context;
-    this.container = new OsgiContainer(context, dataPlanes, configuration);
+    this.container = new OsgiContainer(context, dataPlanes, installers, configuration);
   }
 
   @Activate
@@ -177,6 +182,7 @@ public final class JobComponent implements Engine {
 
   @Override
   public String describe(Host host) {
+    var _ = container.startDeferred();
     JobSetup setup = container.setup(host);
     return InfoReport.of(setup.catalog(), setup.job());
   }

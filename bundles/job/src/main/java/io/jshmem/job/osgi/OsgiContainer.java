@@ -3,6 +3,7 @@ package io.jshmem.job.osgi;
 import io.jshmem.control.swap.ComponentContainer;
 import io.jshmem.control.swap.Reconfigurations;
 import io.jshmem.internal.Host;
+import io.jshmem.management.InfoReport;
 import io.jshmem.runtime.DataPlaneFactory;
 import io.jshmem.runtime.config.ConfiguredJob;
 import io.jshmem.runtime.config.Parameters;
@@ -10,6 +11,7 @@ import io.jshmem.runtime.config.Setting;
 import io.jshmem.runtime.config.Settings;
 import io.jshmem.runtime.config.Sources;
 import io.jshmem.runtime.select.Catalog;
+import io.jshmem.runtime.select.DeferredComponents;
 import io.jshmem.runtime.select.JobSetup;
 import io.jshmem.spi.Component;
 import io.jshmem.spi.SpmlComponent;
@@ -32,9 +34,16 @@ final class OsgiContainer implements ComponentContainer {
 
   private final List<SpmlComponent> transports = new CopyOnWriteArrayList<>();
   private final List<Reconfigurations> users = new CopyOnWriteArrayList<>();
+  private final List<Runnable> installers;
+  private List<Component> deferred = List.of();
   private volatile Map<String, ?> configuration;
 
-  OsgiContainer(BundleContext context, DataPlaneFactory dataPlanes, Map<String, ?> configuration) {
+  OsgiContainer(
+      BundleContext context,
+      DataPlaneFactory dataPlanes,
+      List<Runnable> installers,
+      Map<String, ?> configuration) {
+    this.installers = installers;
     this.context = context;
     this.dataPlanes = dataPlanes;
     this.configuration = configuration;
@@ -76,14 +85,31 @@ final class OsgiContainer implements ComponentContainer {
     Settings settings = new Settings(Sources.gather(host, configuration));
     // Before the settings are checked, as these components have parameters too.
     synchronized (this) {
+      int own = components().size();
       host.componentFolders().forEach(folder -> ComponentFolder.install(context, folder));
       settings
           .get(Parameters.COMPONENT_PATH)
           .ifPresent(folder -> ComponentFolder.install(context, folder));
+      // A user's component must not take the name of one that has not started.
+      if (components().size() > own
+          || InfoReport.isRequested()
+          || DeferredComponents.areNeeded(settings, new Catalog(components()))) {
+        var _ = startDeferred();
+      }
     }
     Catalog catalog = new Catalog(components());
     settings.requireValid(catalog.parameters());
     return new JobSetup(catalog, new ConfiguredJob(settings, host));
+  }
+
+  @Override
+  public synchronized List<Component> startDeferred() {
+    if (deferred.isEmpty() && !installers.isEmpty()) {
+      List<Component> before = components();
+      installers.forEach(Runnable::run);
+      deferred = components().stream().filter(component -> !before.contains(component)).toList();
+    }
+    return deferred;
   }
 
   @Override

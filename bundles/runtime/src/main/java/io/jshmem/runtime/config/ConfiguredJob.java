@@ -45,7 +45,8 @@ public final class ConfiguredJob implements Job {
     this.debug = settings.get(Parameters.DEBUG);
   }
 
-  private static boolean isOpen(Settings settings) {
+  /** Returns whether the settings describe an open job. */
+  public static boolean isOpen(Settings settings) {
     return !settings.isSet(Parameters.JOB_SIZE)
         && settings.given(Parameters.JOB_NAME).filter(name -> !name.isBlank()).isPresent();
   }
