@@ -3,21 +3,17 @@ package io.jshmem.launcher.embed;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.Collections;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
-import java.util.TreeSet;
 import java.util.jar.JarEntry;
 import java.util.jar.JarFile;
 import java.util.regex.Pattern;
-import java.util.zip.ZipEntry;
-import java.util.zip.ZipOutputStream;
 
 /**
  * A folder with the launcher's bundles unpacked, from which a PE starts faster. Felix reads them in
- * place. The classes of most are also in one jar on the PE's class path, to which their bundles
- * delegate: only there does the JVM cache classes ahead of time with their lambdas, and linked.
+ * place. Most are {@linkplain CombinedBundle combined} into one, which is also on the PE's class
+ * path and delegates to that: only there does the JVM cache classes ahead of time with their
+ * lambdas, and linked.
  */
 public record BundleCache(Path folder) {
   /** The system property with the folder, in a JVM that has {@link #classes} on its class path. */
@@ -54,6 +50,11 @@ public record BundleCache(Path folder) {
     }
   }
 
+  /** Returns whether {@link #classes} takes the place of a bundle. */
+  static boolean isCombined(String name) {
+    return !SEPARATE.matcher(name).matches() && !NestedBundles.DEFERRED.contains(name);
+  }
+
   Path bundle(String name) {
     return folder.resolve(name);
   }
@@ -62,30 +63,22 @@ public record BundleCache(Path folder) {
     // A running job goes on with the files that it has open, so none is overwritten.
     Folders.delete(folder);
     Files.createDirectories(folder);
-    Set<String> packages = new TreeSet<>();
-    try (JarFile launcher = NestedBundles.launcherJar();
-        ZipOutputStream classes = new ZipOutputStream(Files.newOutputStream(classes()))) {
+    CombinedBundle combined = new CombinedBundle();
+    try (JarFile launcher = NestedBundles.launcherJar()) {
       for (Map.Entry<String, JarEntry> nested : NestedBundles.in(launcher).entrySet()) {
-        Files.copy(launcher.getInputStream(nested.getValue()), bundle(nested.getKey()));
-        if (!SEPARATE.matcher(nested.getKey()).matches()) {
-          copyClasses(bundle(nested.getKey()), classes, packages);
+        String name = nested.getKey();
+        Files.copy(launcher.getInputStream(nested.getValue()), bundle(name));
+        try (JarFile jar = new JarFile(bundle(name).toFile())) {
+          if (!SEPARATE.matcher(name).matches()) {
+            combined.addClasses(jar);
+          }
+          if (isCombined(name)) {
+            combined.addComponents(jar);
+          }
         }
       }
     }
-    Files.writeString(folder.resolve("packages"), String.join(",", packages));
-  }
-
-  private static void copyClasses(Path bundle, ZipOutputStream into, Set<String> packages)
-      throws IOException {
-    try (JarFile jar = new JarFile(bundle.toFile())) {
-      for (JarEntry entry : Collections.list(jar.entries())) {
-        String name = entry.getName();
-        if (name.endsWith(".class") && name.contains("/")) {
-          into.putNextEntry(new ZipEntry(name));
-          jar.getInputStream(entry).transferTo(into);
-          packages.add(name.substring(0, name.lastIndexOf('/')).replace('/', '.'));
-        }
-      }
-    }
+    combined.writeTo(classes());
+    Files.writeString(folder.resolve("packages"), combined.packages());
   }
 }

@@ -20,16 +20,19 @@ import java.util.jar.JarFile;
 import org.osgi.framework.Bundle;
 import org.osgi.framework.BundleContext;
 import org.osgi.framework.BundleException;
+import org.osgi.framework.Constants;
 import org.osgi.framework.wiring.FrameworkWiring;
 
 /** The bundles inside the launcher's jar. */
 final class NestedBundles {
+  static final String JOB = "io.jshmem.job";
+
   private static final String FOLDER = "io/jshmem/launcher/bundles/";
 
   /**
    * The components that default settings never select. The job's bundle says when it needs them.
    */
-  private static final Set<String> DEFERRED =
+  static final Set<String> DEFERRED =
       Set.of(
           "jshmem-bootstrap-hazelcast.jar",
           "jshmem-consensus-host.jar",
@@ -41,11 +44,19 @@ final class NestedBundles {
 
   /** Starts what every job needs. */
   static void startEssential(BundleContext context) throws IOException, BundleException {
-    start(context, name -> !DEFERRED.contains(name));
+    Optional<Bundle> combined =
+        BundleCache.ofThisJvm()
+            .filter(_ -> context.getProperty(Constants.FRAMEWORK_BOOTDELEGATION) != null)
+            .flatMap(cache -> installInPlace(context, cache.classes()));
+    start(
+        context,
+        combined.stream().toList(),
+        name ->
+            !DEFERRED.contains(name) && !(combined.isPresent() && BundleCache.isCombined(name)));
   }
 
   static void startDeferred(BundleContext context) throws IOException, BundleException {
-    start(context, DEFERRED::contains);
+    start(context, List.of(), DEFERRED::contains);
   }
 
   static JarFile launcherJar() throws IOException {
@@ -56,9 +67,12 @@ final class NestedBundles {
     return self.getJarFile();
   }
 
-  /** Returns the bundles by their file names. */
+  /** Returns the bundles by their file names. The job comes last, as it uses the others. */
   static SortedMap<String, JarEntry> in(JarFile launcher) {
-    SortedMap<String, JarEntry> bundles = new TreeMap<>();
+    SortedMap<String, JarEntry> bundles =
+        new TreeMap<>(
+            Comparator.comparing((String name) -> name.equals("jshmem-job.jar"))
+                .thenComparing(name -> name));
     for (JarEntry entry : Collections.list(launcher.entries())) {
       if (entry.getName().startsWith(FOLDER) && !entry.isDirectory()) {
         bundles.put(entry.getName().substring(FOLDER.length()), entry);
@@ -67,9 +81,10 @@ final class NestedBundles {
     return bundles;
   }
 
-  private static void start(BundleContext context, Predicate<String> isWanted)
+  private static void start(
+      BundleContext context, List<Bundle> installed, Predicate<String> isWanted)
       throws IOException, BundleException {
-    List<Bundle> bundles = new ArrayList<>();
+    List<Bundle> bundles = new ArrayList<>(installed);
     try (JarFile jar = launcherJar()) {
       for (Map.Entry<String, JarEntry> nested : in(jar).entrySet()) {
         if (isWanted.test(nested.getKey())) {
@@ -87,20 +102,25 @@ final class NestedBundles {
 
   private static Bundle install(BundleContext context, JarFile jar, String name, JarEntry entry)
       throws IOException, BundleException {
-    Optional<Path> unpacked = BundleCache.ofThisJvm().map(cache -> cache.bundle(name));
-    if (unpacked.isPresent()) {
-      try {
-        return context.installBundle("reference:" + unpacked.get().toUri());
-      } catch (BundleException e) {
-        // A cache may be removed at any time.
-      }
+    Optional<Bundle> unpacked =
+        BundleCache.ofThisJvm().flatMap(cache -> installInPlace(context, cache.bundle(name)));
+    return unpacked.isPresent()
+        ? unpacked.get()
+        : context.installBundle("file:/" + entry.getName(), jar.getInputStream(entry));
+  }
+
+  /** Returns nothing if the cache is gone, which it may be at any time. */
+  private static Optional<Bundle> installInPlace(BundleContext context, Path jar) {
+    try {
+      return Optional.of(context.installBundle("reference:" + jar.toUri()));
+    } catch (BundleException e) {
+      return Optional.empty();
     }
-    return context.installBundle("file:/" + entry.getName(), jar.getInputStream(entry));
   }
 
   /** Components first, then Declarative Services, then the job, which is thus activated once. */
   private static int startOrder(Bundle bundle) {
     String name = bundle.getSymbolicName();
-    return name.equals("io.jshmem.job") ? 2 : name.endsWith(".scr") ? 1 : 0;
+    return name.equals(JOB) ? 2 : name.endsWith(".scr") ? 1 : 0;
   }
 }
