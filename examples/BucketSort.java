@@ -22,15 +22,8 @@ public final class BucketSort {
 
       shmem.barrierAll();
       long start = System.nanoTime();
-      long[] sizes = new long[pes];
-      Arrays.stream(keys).forEach(key -> sizes[bucket(key, pes)]++);
-      int[][] buckets =
-          Arrays.stream(sizes).mapToObj(size -> new int[(int) size]).toArray(int[][]::new);
-      int[] filled = new int[pes];
-      for (int key : keys) {
-        int pe = bucket(key, pes);
-        buckets[pe][filled[pe]++] = key;
-      }
+      long[] sizes = sizes(keys, pes);
+      int[][] buckets = split(keys, sizes);
 
       // A scan tells each PE where its keys go in every other's array.
       long[] starts = new long[pes];
@@ -59,6 +52,28 @@ public final class BucketSort {
         System.out.printf(Locale.ROOT, "sort ok: %d keys in %.4f s%n", (long) count * pes, seconds);
       }
     }
+  }
+
+  // The two loops have methods of their own, which the JIT compiles much sooner than all of main.
+  private static long[] sizes(int[] keys, int pes) {
+    long[] sizes = new long[pes];
+    for (int key : keys) {
+      sizes[bucket(key, pes)]++;
+    }
+    return sizes;
+  }
+
+  private static int[][] split(int[] keys, long[] sizes) {
+    int[][] buckets = new int[sizes.length][];
+    for (int pe = 0; pe < sizes.length; pe++) {
+      buckets[pe] = new int[(int) sizes[pe]];
+    }
+    int[] filled = new int[sizes.length];
+    for (int key : keys) {
+      int pe = bucket(key, sizes.length);
+      buckets[pe][filled[pe]++] = key;
+    }
+    return buckets;
   }
 
   private static int bucket(int key, int pes) {

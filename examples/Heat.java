@@ -47,24 +47,24 @@ public final class Heat {
     // ahead.
     SymmetricDoubles halos = shmem.heap().doubles(4L * size);
     SymmetricLongs arrived = shmem.heap().longs(2);
-    ObjIntConsumer<double[]> exchange =
+    ObjIntConsumer<double[][]> exchange =
         (grid, step) -> {
           int[] neighbours = {me - 1, me + 1};
-          int[] edges = {size, grid.length - 2 * size};
-          int[] borders = {0, grid.length - size};
+          double[][] edges = {grid[1], grid[grid.length - 2]};
+          double[][] borders = {grid[0], grid[grid.length - 1]};
           long rows = step % 2 * 2L;
           for (int side = 0; side < 2; side++) {
             if (neighbours[side] >= 0 && neighbours[side] < shmem.nPes()) {
               long at = (rows + 1 - side) * size;
               halos
                   .at(neighbours[side])
-                  .putSignal(at, grid, edges[side], size, arrived, 1 - side, Signal.ADD, 1);
+                  .putSignal(at, edges[side], 0, size, arrived, 1 - side, Signal.ADD, 1);
             }
           }
           for (int side = 0; side < 2; side++) {
             if (neighbours[side] >= 0 && neighbours[side] < shmem.nPes()) {
               arrived.local().waitUntil(side, Compare.GT, step);
-              halos.local().get((rows + side) * size, grid, borders[side], size);
+              halos.local().get((rows + side) * size, borders[side], 0, size);
             }
           }
         };
@@ -77,30 +77,44 @@ public final class Heat {
    * may fill.
    */
   private static double[] simulate(
-      int firstRow, int endRow, int size, int steps, ObjIntConsumer<double[]> exchange) {
-    double[] grid = new double[(endRow - firstRow + 2) * size];
-    for (int i = size; i < grid.length - size; i++) {
-      double x = (double) (i % size) / size;
-      double y = (firstRow + Math.floorDiv(i, size) - 1.0) / size;
-      grid[i] = Math.hypot(x - 0.35, y - 0.4) < 0.2 || Math.hypot(x - 0.7, y - 0.7) < 0.12 ? 1 : 0;
+      int firstRow, int endRow, int size, int steps, ObjIntConsumer<double[][]> exchange) {
+    int rows = endRow - firstRow;
+    double[][] grid = new double[rows + 2][size];
+    double[][] next = new double[rows + 2][size];
+    for (int row = 1; row <= rows; row++) {
+      double y = (firstRow + row - 1.0) / size;
+      Arrays.setAll(grid[row], i -> isHot((double) i / size, y) ? 1 : 0);
     }
-    double[] next = new double[grid.length];
+    double[] left = new double[size];
     for (int step = 0; step < steps; step++) {
       exchange.accept(grid, step);
-      for (int row = size; row < grid.length - size; row += size) {
-        stepRow(grid, next, row, size);
+      for (int row = 1; row <= rows; row++) {
+        System.arraycopy(grid[row], 0, left, 1, size - 1);
+        stepRow(next[row], grid[row], left, grid[row - 1], grid[row + 1]);
       }
-      double[] old = grid;
+      double[][] old = grid;
       grid = next;
       next = old;
     }
-    return Arrays.copyOfRange(grid, size, grid.length - size);
+    double[] plate = new double[rows * size];
+    for (int row = 0; row < rows; row++) {
+      System.arraycopy(grid[row + 1], 0, plate, row * size, size);
+    }
+    return plate;
   }
 
-  /** A method of its own, so that the JIT has it compiled after a few rows. */
-  private static void stepRow(double[] grid, double[] next, int row, int size) {
-    for (int i = row + 1; i < row + size - 1; i++) {
-      next[i] = 0.2 * (grid[i] + grid[i - 1] + grid[i + 1] + grid[i - size] + grid[i + size]);
+  private static boolean isHot(double x, double y) {
+    return Math.hypot(x - 0.35, y - 0.4) < 0.2 || Math.hypot(x - 0.7, y - 0.7) < 0.12;
+  }
+
+  /**
+   * A method of its own, so that the JIT has it compiled after a few rows. It reads a shifted copy
+   * in place of row[i - 1], which would keep the JIT from using vector instructions.
+   */
+  private static void stepRow(
+      double[] next, double[] row, double[] left, double[] up, double[] down) {
+    for (int i = 1; i < row.length - 1; i++) {
+      next[i] = 0.2 * (row[i] + left[i] + row[i + 1] + up[i] + down[i]);
     }
   }
 

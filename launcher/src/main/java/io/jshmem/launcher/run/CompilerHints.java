@@ -4,6 +4,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Map;
 import java.util.function.Function;
 import java.util.stream.Stream;
 
@@ -46,10 +47,33 @@ final class CompilerHints {
           "io.jshmem.consensus.raft.*",
           "io.jshmem.runtime.route.*",
           "io.jshmem.runtime.team.*",
-          "io.jshmem.runtime.wait.*",
           "io.jshmem.spi.support.NetworkEndpoint",
           "io.jshmem.spml.tcp.*",
           "sun.nio.ch.*");
+
+  /**
+   * What a waiting thread runs. It would be hot after one wait for a peer, and compiling it then
+   * takes the core from that peer, or from the program's own loops.
+   */
+  static final List<String> POLLING =
+      List.of(
+          "io.jshmem.runtime.wait.*::*",
+          "io.jshmem.runtime.heap.ElementWaits*::*",
+          "io.jshmem.runtime.heap.*::waitUntil",
+          "io.jshmem.p2p.envelope.ProgressDriver::advance",
+          "io.jshmem.p2p.envelope.ChannelTable::needsProgress");
+
+  /**
+   * Methods that need a threshold of their own, as a multiple of the usual one. The JDK sorts
+   * numbers with vector instructions only where C2 has compiled the driver, which runs too rarely
+   * to get there soon. The class generator has one method that holds up C1 for a tenth of a second.
+   */
+  static final Map<String, Double> SCALED =
+      Map.of(
+          "java.util.DualPivotQuicksort::sort", 0.01,
+          "java.util.DualPivotQuicksort::partition*", 1.0,
+          "java.util.DualPivotQuicksort::*nsertionSort", 1.0,
+          "jdk.internal.classfile.impl.StackMapGenerator::processBlock", 100.0);
 
   /** Large methods next to a system call. They are compiled once, not again into every caller. */
   static final List<String> NOT_INLINED =
@@ -128,6 +152,10 @@ final class CompilerHints {
             Stream.of("quiet"),
             LATE.stream().map(classes -> "CompileThresholdScaling," + classes + "::*,10.0"),
             EARLY.stream().map(classes -> "CompileThresholdScaling," + classes + "::*,0.1"),
+            // After the others, as the last command that matches counts.
+            POLLING.stream().map(methods -> "CompileThresholdScaling," + methods + ",20.0"),
+            SCALED.entrySet().stream()
+                .map(each -> "CompileThresholdScaling," + each.getKey() + "," + each.getValue()),
             Stream.concat(NOT_INLINED.stream(), LEFT_TO_C1.stream())
                 .map(methods -> "dontinline," + methods),
             LEFT_TO_C1.stream().map(methods -> "MaxNodeLimit," + methods + ",1000"))

@@ -8,6 +8,7 @@ import java.lang.reflect.Method;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
@@ -38,9 +39,30 @@ final class CompilerHintsTest {
   }
 
   @Test
+  void everyPatternOfPollingMethodsMatchesSome() throws IOException {
+    Set<String> names = knownNames();
+    assertThat(CompilerHints.POLLING)
+        .allSatisfy(
+            pattern -> {
+              String[] parts = pattern.replace("*", ".*").split("::", -1);
+              List<Method> methods = new ArrayList<>();
+              for (String name : names) {
+                if (name.matches(parts[0] + "\\.class")) {
+                  methods.addAll(List.of(load(name.replace(".class", "")).getDeclaredMethods()));
+                }
+              }
+              assertThat(methods)
+                  .as(pattern)
+                  .anyMatch(method -> method.getName().matches(parts[1]));
+            });
+  }
+
+  @Test
   void everyMethodWithAHintExists() throws ClassNotFoundException {
     for (String pattern :
-        Stream.concat(CompilerHints.NOT_INLINED.stream(), CompilerHints.LEFT_TO_C1.stream())
+        Stream.of(
+                CompilerHints.NOT_INLINED, CompilerHints.LEFT_TO_C1, CompilerHints.SCALED.keySet())
+            .flatMap(Collection::stream)
             .toList()) {
       String[] parts = pattern.split("::", -1);
       assertThat(load(parts[0]).getDeclaredMethods())

@@ -23,7 +23,12 @@ public final class BulkCopy {
   /** The garbage collector must wait for each call, so one call copies at most this much. */
   private static final long STEP_BYTES = 4 << 20;
 
-  /** Linked on first use, which takes tens of milliseconds. */
+  /** Linking takes tens of milliseconds, which only a program that copies this much gets back. */
+  private static final long BYTES_BEFORE_LINKING = 64 << 20;
+
+  /** Only a hint, so a lost write does no harm. */
+  private static long largeBytes;
+
   private static final class Linked {
     static final MethodHandle MEMMOVE =
         Linux.link(
@@ -36,7 +41,7 @@ public final class BulkCopy {
 
   public static void put(
       MemorySegment source, long from, MemorySegment region, long offset, long bytes) {
-    if (bytes < LARGE_BYTES || source.isMapped()) {
+    if (bytes < LARGE_BYTES || source.isMapped() || !isWorthLinking(bytes)) {
       MemorySegment.copy(source, from, Words.exact(region), offset, bytes);
     } else {
       move(source, from, region, offset, bytes);
@@ -45,11 +50,18 @@ public final class BulkCopy {
 
   public static void get(
       MemorySegment region, long offset, MemorySegment into, long to, long bytes) {
-    if (bytes < LARGE_BYTES || into.isMapped()) {
+    if (bytes < LARGE_BYTES || into.isMapped() || !isWorthLinking(bytes)) {
       MemorySegment.copy(Words.exact(region), offset, into, to, bytes);
     } else {
       move(region, offset, Buffers.requireWritable(into), to, bytes);
     }
+  }
+
+  private static boolean isWorthLinking(long bytes) {
+    if (largeBytes < BYTES_BEFORE_LINKING) {
+      largeBytes += Math.min(bytes, BYTES_BEFORE_LINKING);
+    }
+    return largeBytes >= BYTES_BEFORE_LINKING;
   }
 
   private static void move(

@@ -130,6 +130,24 @@ final class SelectionTest {
         .isSorted();
   }
 
+  @ParameterizedTest
+  @CsvSource({
+    "memheap.size=1m, false",
+    "job.size=4, false",
+    "memheap=^bestfit, true",
+    "memheap=other, true",
+    "memheap.bestfit.priority=0, true",
+    "bootstrap.hazelcast.members=a, true",
+    "job.on-failure=continue, true",
+    "job.name=open, true",
+    "log.debug=true, true"
+  })
+  void deferredComponentsAreNeededOnceASettingCouldSelectOrShowOne(
+      String setting, boolean isNeeded) {
+    assertThat(DeferredComponents.areNeeded(TestJobs.of(setting).settings(), THREE))
+        .isEqualTo(isNeeded);
+  }
+
   private static Selection<MemheapComponent> select(Catalog catalog, String... settings) {
     return new Selection<>(Framework.MEMHEAP, catalog, TestJobs.of(settings));
   }
