@@ -7,7 +7,7 @@ import java.time.Duration;
 import java.util.List;
 
 /** A {@link Job} in which every parameter has its default, and whose log is a list. */
-record InMemorySettings(int pe, int size, List<String> lines) implements Job {
+public record InMemorySettings(int pe, int size, List<String> lines) implements Job {
   @Override
   public String name() {
     return "in-memory";

@@ -51,7 +51,7 @@ class GrowthIT {
       SimulatedJoin join =
           new SimulatedJoin(size, world::now, (task, delay) -> world.after(delay, task));
       // The PEs start within two of their polls, PE 0 last.
-      long spread = 2 * size * MILLIS;
+      long spread = 2L * size * MILLIS;
       long start = world.now();
       IntStream.range(0, size)
           .forEach(

@@ -1,18 +1,14 @@
 package io.jshmem.bootstrap.hazelcast;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.jshmem.spi.Job;
-import io.jshmem.spi.Parameter;
+import io.jshmem.testkit.InMemorySettings;
 import java.net.InetAddress;
-import java.nio.file.Path;
-import java.time.Duration;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.UUID;
 import java.util.function.LongSupplier;
 import java.util.function.ObjLongConsumer;
 import java.util.stream.IntStream;
@@ -45,7 +41,8 @@ public final class SimulatedJoin {
   }
 
   public void start(int pe) {
-    AllGather gather = AllGather.of(new SimulatedJob(pe, size), new CountingMap(), clock);
+    AllGather gather =
+        AllGather.of(new InMemorySettings(pe, size, new ArrayList<>()), new CountingMap(), clock);
     gather.begin(info(pe, 0));
     poll(gather);
   }
@@ -136,46 +133,5 @@ public final class SimulatedJoin {
 
     @Override
     public void close() {}
-  }
-
-  private record SimulatedJob(int pe, int size) implements Job {
-    @Override
-    public String name() {
-      return "simulated";
-    }
-
-    @Override
-    public Duration joinTimeout() {
-      return Duration.ofMinutes(1);
-    }
-
-    @Override
-    public <T> T get(Parameter<T> parameter) {
-      return parameter.parse(parameter.defaultText());
-    }
-
-    @Override
-    public boolean hasSecret() {
-      return true;
-    }
-
-    @Override
-    public byte[] deriveKey(String purpose) {
-      return UUID.nameUUIDFromBytes(purpose.getBytes(UTF_8))
-          .toString()
-          .substring(4)
-          .getBytes(UTF_8);
-    }
-
-    @Override
-    public boolean asksFor(String framework, String component) {
-      return false;
-    }
-
-    @Override
-    public void log(System.Logger.Level level, String message) {}
-
-    @Override
-    public void temporary(Path file) {}
   }
 }

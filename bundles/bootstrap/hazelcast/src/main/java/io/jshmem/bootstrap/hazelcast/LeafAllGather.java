@@ -43,7 +43,8 @@ final class LeafAllGather extends AllGather {
   @Override
   void refresh() {
     long now = clock.getAsLong();
-    refresh(round == 0 || now - scanUntil < 0 || (summary == null && now - nextScan >= 0));
+    boolean isScanDue = summary == null && now - nextScan >= 0;
+    refresh(round == 0 || isScanDue || now - scanUntil < 0);
   }
 
   @Override
@@ -87,9 +88,10 @@ final class LeafAllGather extends AllGather {
   @Override
   boolean isAnybodyWaiting() {
     refresh(summary == null || !entries.containsKey(JoinSummary.KEY));
-    return summary != null && entries.containsKey(JoinSummary.KEY)
-        ? summary.isAnybodyWaiting()
-        : peers.isAnybodyWaiting(entries);
+    if (summary != null && entries.containsKey(JoinSummary.KEY)) {
+      return summary.isAnybodyWaiting();
+    }
+    return peers.isAnybodyWaiting(entries);
   }
 
   private void refresh(boolean isScan) {

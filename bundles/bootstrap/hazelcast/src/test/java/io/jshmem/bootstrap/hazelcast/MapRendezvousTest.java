@@ -58,10 +58,16 @@ final class MapRendezvousTest {
 
   @Test
   void aReplayOfAnEarlierRunGivesNoPeerInfo() {
+    replayTo(0);
+    texts.clear();
+    replayTo(1);
+  }
+
+  private void replayTo(int pe) {
     Queue<Map.Entry<String, String>> recording = new ConcurrentLinkedQueue<>();
     onPut =
         (key, text) -> {
-          if (key.startsWith("1/")) {
+          if (pe == 0 ? key.startsWith("1/") : !key.startsWith("1/")) {
             recording.add(Map.entry(key, text));
           }
         };
@@ -70,8 +76,9 @@ final class MapRendezvousTest {
         (_, _) ->
             Optional.ofNullable(recording.poll())
                 .ifPresent(state -> texts.put(state.getKey(), state.getValue()));
-    try (Rendezvous alone = join(TestJob.of(0, 2).impatient())) {
-      assertThatThrownBy(() -> alone.exchange(Map.of())).hasMessageStartingWith("PEs [1] ");
+    try (Rendezvous alone = join(TestJob.of(pe, 2).impatient())) {
+      assertThatThrownBy(() -> alone.exchange(Map.of()))
+          .hasMessageStartingWith("PEs [" + (1 - pe) + "] ");
     }
   }
 
@@ -134,25 +141,6 @@ final class MapRendezvousTest {
     assertThat(start("a", TestJob.of(1, 4).impatient(), TestJob.of(3, 4).impatient()))
         .allMatch(error -> error.startsWith("PEs [0, 2] of the job 'test' did not join"));
     assertThat(texts).isEmpty();
-  }
-
-  @Test
-  void aReplayOfTheFirstPeGivesNoPeerInfo() {
-    Queue<Map.Entry<String, String>> recording = new ConcurrentLinkedQueue<>();
-    onPut =
-        (key, text) -> {
-          if (!key.startsWith("1/")) {
-            recording.add(Map.entry(key, text));
-          }
-        };
-    assertThat(start("same", TestJob.of(0, 2), TestJob.of(1, 2))).containsOnly("joined");
-    onPut =
-        (_, _) ->
-            Optional.ofNullable(recording.poll())
-                .ifPresent(state -> texts.put(state.getKey(), state.getValue()));
-    try (Rendezvous alone = join(TestJob.of(1, 2).impatient())) {
-      assertThatThrownBy(() -> alone.exchange(Map.of())).hasMessageStartingWith("PEs [0] ");
-    }
   }
 
   @Test
