@@ -135,6 +135,39 @@ final class InstallIT {
   }
 
   @Test
+  void aJobGetsItsLateBundlesAfterTheInstallationHasMoved() throws IOException {
+    Path lib = folder.resolve("lib");
+    Command.of("cp", "-r", Command.LAUNCHER_JAR.getParent().toString(), lib.toString())
+        .finish()
+        .good();
+    Path main =
+        Files.writeString(
+            folder.resolve("Main.java"),
+            """
+            void main(String[] args) throws IOException {
+              try (var shmem = io.jshmem.Shmem.init()) {
+                Files.move(Path.of(args[0]), Path.of(args[0] + "-old"));
+                shmem.components().set("lock.ticket.priority", "");
+                IO.println(shmem.heap().longs("named", 1).length());
+              }
+            }
+            """);
+    assertThat(
+            Command.of(
+                    Command.JAVA.toString(),
+                    Command.COMPILER,
+                    "--enable-native-access=ALL-UNNAMED",
+                    "--sun-misc-unsafe-memory-access=allow",
+                    "-cp",
+                    lib + "/*",
+                    main.toString(),
+                    lib.toString())
+                .finish()
+                .good())
+        .isEqualTo("1\n");
+  }
+
+  @Test
   @Tag("thorough")
   void anInstallationKeepsItsCachesInTheUsersHomeAndUsesNoDamagedOrStaleOne() throws IOException {
     assertThat(installAndRun("777")).isEqualTo("2 PEs, sum 1\n");

@@ -90,8 +90,9 @@ public final class EmbeddedFelix {
   public static Engine launch(Framework felix, Path storage) throws IOException, BundleException {
     felix.start();
     BundleContext context = felix.getBundleContext();
-    LibraryInstaller.offerAll(context, storage);
-    NestedBundles.startEssential(context);
+    NestedBundles nested = new NestedBundles(context);
+    LibraryInstaller.offerAll(context, nested, storage);
+    nested.startEssential();
     // Felix keeps its copies of the jars open, so delete them now, before a kill can leave them
     // behind.
     Folders.delete(storage);

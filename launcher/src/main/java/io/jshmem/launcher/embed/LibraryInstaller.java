@@ -1,10 +1,7 @@
 package io.jshmem.launcher.embed;
 
-import static java.util.Objects.requireNonNull;
-
 import io.jshmem.StartupException;
 import java.io.IOException;
-import java.io.InputStream;
 import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -23,24 +20,26 @@ final class LibraryInstaller implements Runnable {
   private static final String HAZELCAST = "com.hazelcast";
   private static final String CHRONICLE = "io.jshmem.chronicle";
   private static final String DEFERRED = "io.jshmem.deferred";
-  private static final String CHRONICLE_JAR = "/io/jshmem/launcher/on-demand/jshmem-chronicle.jar";
 
   private final BundleContext context;
+  private final NestedBundles nested;
   private final Path storage;
   private final String library;
 
-  private LibraryInstaller(BundleContext context, Path storage, String library) {
+  private LibraryInstaller(
+      BundleContext context, NestedBundles nested, Path storage, String library) {
     this.context = context;
+    this.nested = nested;
     this.storage = storage;
     this.library = library;
   }
 
   /** Registers an installer for each library. Each deletes the storage folder again after use. */
-  static void offerAll(BundleContext context, Path storage) {
+  static void offerAll(BundleContext context, NestedBundles nested, Path storage) {
     for (String library : List.of(HAZELCAST, CHRONICLE, DEFERRED)) {
       context.registerService(
           Runnable.class,
-          new LibraryInstaller(context, storage, library),
+          new LibraryInstaller(context, nested, storage, library),
           FrameworkUtil.asDictionary(Map.of("io.jshmem.installs", library)));
     }
   }
@@ -52,8 +51,8 @@ final class LibraryInstaller implements Runnable {
           try {
             switch (library) {
               case HAZELCAST -> installHazelcast();
-              case CHRONICLE -> installChronicle();
-              default -> NestedBundles.startDeferred(context);
+              case CHRONICLE -> nested.installChronicle();
+              default -> nested.startDeferred();
             }
           } catch (IOException | BundleException e) {
             throw new StartupException("cannot install " + library + ": " + e.getMessage(), e);
@@ -72,14 +71,6 @@ final class LibraryInstaller implements Runnable {
     if (jar.isPresent()) {
       // By reference, which Felix reads in place.
       context.installBundle("reference:" + jar.get().toUri());
-    }
-  }
-
-  /** Chronicle is nested in this jar, so that it is never on a program's class path. */
-  private void installChronicle() throws IOException, BundleException {
-    try (InputStream jar =
-        requireNonNull(LibraryInstaller.class.getResourceAsStream(CHRONICLE_JAR))) {
-      context.installBundle("file:" + CHRONICLE_JAR, jar);
     }
   }
 

@@ -3,30 +3,35 @@ package io.jshmem.launcher.embed;
 import static java.util.Objects.requireNonNull;
 
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.net.JarURLConnection;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
-import java.util.function.Predicate;
 import java.util.jar.JarEntry;
 import java.util.jar.JarFile;
 import org.osgi.framework.Bundle;
 import org.osgi.framework.BundleContext;
+import org.osgi.framework.BundleEvent;
 import org.osgi.framework.BundleException;
 import org.osgi.framework.Constants;
+import org.osgi.framework.SynchronousBundleListener;
 import org.osgi.framework.wiring.FrameworkWiring;
 
-/** The bundles inside the launcher's jar. */
+/**
+ * The bundles inside the launcher's jar, for one framework. The jar stays open until that stops, so
+ * a running job gets its own version even if the installation has been moved or upgraded.
+ */
 final class NestedBundles {
   static final String JOB = "io.jshmem.job";
 
+  private static final String CHRONICLE = "io/jshmem/launcher/on-demand/jshmem-chronicle.jar";
   private static final String FOLDER = "io/jshmem/launcher/bundles/";
 
   /**
@@ -40,23 +45,43 @@ final class NestedBundles {
           "jshmem-lock-ticket.jar",
           "jshmem-memheap-buddy.jar");
 
-  private NestedBundles() {}
+  private final BundleContext context;
+  private final JarFile jar;
 
-  /** Starts what every job needs. */
-  static void startEssential(BundleContext context) throws IOException, BundleException {
-    Optional<Bundle> combined =
-        BundleCache.ofThisJvm()
-            .filter(_ -> context.getProperty(Constants.FRAMEWORK_BOOTDELEGATION) != null)
-            .flatMap(cache -> installInPlace(context, cache.classes()));
-    start(
-        context,
-        combined.stream().toList(),
-        name ->
-            !DEFERRED.contains(name) && !(combined.isPresent() && BundleCache.isCombined(name)));
+  NestedBundles(BundleContext context) throws IOException {
+    this.context = context;
+    this.jar = launcherJar();
+    context.addBundleListener((SynchronousBundleListener) this::closeWithFramework);
   }
 
-  static void startDeferred(BundleContext context) throws IOException, BundleException {
-    start(context, List.of(), DEFERRED::contains);
+  /** Starts what every job needs. */
+  void startEssential() throws IOException, BundleException {
+    Optional<BundleCache> cache = BundleCache.ofThisJvm();
+    Optional<Bundle> combined =
+        cache
+            .filter(_ -> context.getProperty(Constants.FRAMEWORK_BOOTDELEGATION) != null)
+            .flatMap(unpacked -> installInPlace(unpacked.classes()));
+    List<Bundle> bundles = new ArrayList<>(combined.stream().toList());
+    for (String name : in(jar).keySet()) {
+      if (!DEFERRED.contains(name) && !(combined.isPresent() && BundleCache.isCombined(name))) {
+        Optional<Bundle> cached = cache.flatMap(unpacked -> installInPlace(unpacked.bundle(name)));
+        bundles.add(cached.isPresent() ? cached.get() : install(FOLDER + name));
+      }
+    }
+    start(bundles);
+  }
+
+  void startDeferred() throws IOException, BundleException {
+    List<Bundle> bundles = new ArrayList<>();
+    for (String name : DEFERRED) {
+      bundles.add(install(FOLDER + name));
+    }
+    start(bundles);
+  }
+
+  /** Chronicle is nested too, so that it is never on a program's class path. */
+  void installChronicle() throws IOException, BundleException {
+    var _ = install(CHRONICLE);
   }
 
   static JarFile launcherJar() throws IOException {
@@ -81,17 +106,7 @@ final class NestedBundles {
     return bundles;
   }
 
-  private static void start(
-      BundleContext context, List<Bundle> installed, Predicate<String> isWanted)
-      throws IOException, BundleException {
-    List<Bundle> bundles = new ArrayList<>(installed);
-    try (JarFile jar = launcherJar()) {
-      for (Map.Entry<String, JarEntry> nested : in(jar).entrySet()) {
-        if (isWanted.test(nested.getKey())) {
-          bundles.add(install(context, jar, nested.getKey(), nested.getValue()));
-        }
-      }
-    }
+  private void start(List<Bundle> bundles) throws BundleException {
     bundles.sort(Comparator.comparingInt(NestedBundles::startOrder));
     // All at once, because each resolution goes through all the JDK's packages again.
     context.getBundle().adapt(FrameworkWiring.class).resolveBundles(bundles);
@@ -100,21 +115,27 @@ final class NestedBundles {
     }
   }
 
-  private static Bundle install(BundleContext context, JarFile jar, String name, JarEntry entry)
-      throws IOException, BundleException {
-    Optional<Bundle> unpacked =
-        BundleCache.ofThisJvm().flatMap(cache -> installInPlace(context, cache.bundle(name)));
-    return unpacked.isPresent()
-        ? unpacked.get()
-        : context.installBundle("file:/" + entry.getName(), jar.getInputStream(entry));
+  private Bundle install(String entry) throws IOException, BundleException {
+    return context.installBundle(
+        "file:/" + entry, jar.getInputStream(requireNonNull(jar.getEntry(entry))));
   }
 
   /** Returns nothing if the cache is gone, which it may be at any time. */
-  private static Optional<Bundle> installInPlace(BundleContext context, Path jar) {
+  private Optional<Bundle> installInPlace(Path file) {
     try {
-      return Optional.of(context.installBundle("reference:" + jar.toUri()));
+      return Optional.of(context.installBundle("reference:" + file.toUri()));
     } catch (BundleException e) {
       return Optional.empty();
+    }
+  }
+
+  private void closeWithFramework(BundleEvent event) {
+    if (event.getType() == BundleEvent.STOPPING && event.getBundle().getBundleId() == 0) {
+      try {
+        jar.close();
+      } catch (IOException e) {
+        throw new UncheckedIOException(e);
+      }
     }
   }
 

@@ -17,6 +17,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.function.Function;
+import java.util.stream.Stream;
 
 /** A running PE's settings, and the rules for changing them. For the {@link RoundWorker}. */
 public final class LiveSettings {
@@ -61,7 +62,11 @@ public final class LiveSettings {
     List<Setting> sources = cause == Cause.SOURCES ? watch.read() : present.sources;
     Settings next = new Settings(sources).overriddenBy(set);
     ConfiguredJob job = present.job.with(next);
-    Catalog catalog = catalogs.apply(next);
+    // With the changes, since an empty one names a parameter too.
+    Catalog catalog =
+        catalogs.apply(
+            new Settings(
+                Stream.concat(next.all().stream(), Sources.ofSet(changes).stream()).toList()));
     if (cause.isStrict()) {
       new Settings(Sources.ofSet(changes)).requireKnown(catalog.parameters());
       next.requireValid(catalog.parameters());

@@ -9,6 +9,7 @@ import java.util.stream.IntStream;
 /** PE 0's part, which reads every entry and decides when a round is complete. */
 final class RootAllGather extends AllGather {
   private int completed;
+  private List<String> firstNonces = List.of();
   private String table = "";
   private long summaries;
   private boolean isPublished;
@@ -40,7 +41,7 @@ final class RootAllGather extends AllGather {
     List<Integer> late = late();
     throwIfAnyFailed(late);
     if (!peers.run().equals(run)) {
-      throw restarted(pes(pe -> peers.of(pe).filter(any -> !any.run().equals(run)).isPresent()));
+      throw restarted(pes(pe -> !peers.of(pe).orElseThrow().nonce().equals(firstNonces.get(pe))));
     }
     if (!isPublished || !late.isEmpty()) {
       return Optional.empty();
@@ -49,6 +50,7 @@ final class RootAllGather extends AllGather {
         IntStream.range(0, job.size()).mapToObj(pe -> peers.of(pe).orElseThrow()).toList();
     List<Map<String, String>> infos = states.stream().map(JoinState::info).toList();
     List<String> nonces = round == 1 ? states.stream().map(JoinState::nonce).toList() : List.of();
+    firstNonces = round == 1 ? nonces : firstNonces;
     completed = round;
     table = cipher.encrypt(InfoTable.KEY, new InfoTable(run, round, nonces, infos).encode());
     map.put(InfoTable.KEY, table);

@@ -152,6 +152,8 @@ final class MapRendezvousTest {
       assertThat(pollUntilAllEnd(pes)).containsOnly("3 infos");
       pes.forEach(pe -> pe.begin(Map.of()));
       pes.set(killed, begin(killed, 3));
+      // It may hear of the old run before PE 0 has seen it.
+      pes.get(killed).run = killed == 0 ? "" : pes.getFirst().run;
       assertThat(pollUntilAllEnd(pes))
           .containsOnly(
               "PEs [" + killed + "] were started a second time while the job was starting");

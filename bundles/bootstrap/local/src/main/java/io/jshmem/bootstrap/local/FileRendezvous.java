@@ -381,8 +381,8 @@ final class FileRendezvous implements Rendezvous {
   private void requireSameSize(int pe) throws IOException {
     long size = file.jobSize(pe);
     if (size != JobSizes.of(job)) {
-      // Stays for a few of that PE's polls, so that it too ends with the cause and not a time-out.
-      LockSupport.parkNanos(10 * LONGEST_PAUSE_NANOS);
+      // Stays for a few of that PE's passes, so that it too ends with the cause and not a time-out.
+      LockSupport.parkNanos(10 * LONGEST_PAUSE_NANOS + 2_000_000 * Math.min(Math.abs(size), 1024));
       throw new StartupException(JobSizes.mismatch(pe, size, job));
     }
   }
