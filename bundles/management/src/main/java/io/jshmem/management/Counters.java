@@ -61,7 +61,10 @@ public final class Counters implements DynamicMBean, AutoCloseable {
         registered =
             ManagementFactory.getPlatformMBeanServer().registerMBean(this, name).getObjectName();
       } catch (JMException e) {
-        job.log(System.Logger.Level.WARNING, "cannot offer the counters in JMX: " + e);
+        // A PE that has just closed has no metrics, and needs none.
+        if (!(e.getCause() instanceof IllegalStateException)) {
+          job.log(System.Logger.Level.WARNING, "cannot offer the counters in JMX: " + e);
+        }
       }
     }
   }
