@@ -47,13 +47,15 @@ final class CompilerHints {
           "io.jshmem.consensus.raft.*",
           "io.jshmem.runtime.route.*",
           "io.jshmem.runtime.team.*",
+          "io.jshmem.runtime.wait.*",
           "io.jshmem.spi.support.NetworkEndpoint",
           "io.jshmem.spml.tcp.*",
           "sun.nio.ch.*");
 
   /**
-   * What a waiting thread runs. It would be hot after one wait for a peer, and compiling it then
-   * takes the core from that peer, or from the program's own loops.
+   * What a spinning thread runs. It would be hot after one wait for a peer, and compiling it then
+   * takes the core from that peer, or from the program's own loops. A thread that makes a system
+   * call in each poll gets here far less often, and is better off without these hints.
    */
   static final List<String> POLLING =
       List.of(
@@ -143,17 +145,21 @@ final class CompilerHints {
     return folder.resolve("compiler-hints");
   }
 
-  static void writeTo(Path folder) throws IOException {
-    Files.write(fileIn(folder), commands());
+  static void writeTo(Path folder, LaunchSpec launch, int pesOnHost) throws IOException {
+    boolean spins =
+        launch.pes() == pesOnHost
+            && pesOnHost <= Runtime.getRuntime().availableProcessors()
+            && launch.jvm().properties().getOrDefault("jshmem.spml", "shm").equals("shm");
+    Files.write(fileIn(folder), commands(spins ? POLLING : List.of()));
   }
 
-  private static List<String> commands() {
+  private static List<String> commands(List<String> polling) {
     return Stream.of(
             Stream.of("quiet"),
             LATE.stream().map(classes -> "CompileThresholdScaling," + classes + "::*,10.0"),
             EARLY.stream().map(classes -> "CompileThresholdScaling," + classes + "::*,0.1"),
             // After the others, as the last command that matches counts.
-            POLLING.stream().map(methods -> "CompileThresholdScaling," + methods + ",20.0"),
+            polling.stream().map(methods -> "CompileThresholdScaling," + methods + ",20.0"),
             SCALED.entrySet().stream()
                 .map(each -> "CompileThresholdScaling," + each.getKey() + "," + each.getValue()),
             Stream.concat(NOT_INLINED.stream(), LEFT_TO_C1.stream())

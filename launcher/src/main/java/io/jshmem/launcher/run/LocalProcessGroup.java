@@ -81,7 +81,7 @@ public final class LocalProcessGroup implements ProcessGroup {
     Path classes =
         Files.createDirectory((fitsClassPath ? folder : open.alias()).resolve("classes"));
 
-    CompilerHints.writeTo(folder);
+    CompilerHints.writeTo(folder, launch, assignment.pesOnHost());
     String classPath = program.classPath(classes);
     List<String> modules = program.moduleOptions();
     String notice =
