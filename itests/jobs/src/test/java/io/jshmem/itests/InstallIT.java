@@ -119,18 +119,7 @@ final class InstallIT {
     };
     assertThat(ToolProvider.findFirst("javac").orElseThrow().run(System.out, System.err, options))
         .isZero();
-    assertThat(
-            Command.of(
-                    Command.JAVA.toString(),
-                    Command.COMPILER,
-                    "--enable-native-access=ALL-UNNAMED",
-                    "--sun-misc-unsafe-memory-access=allow",
-                    "-p",
-                    lib + ":" + classes,
-                    "-m",
-                    "app/app.Main")
-                .finish()
-                .good())
+    assertThat(runJava("-p", lib + ":" + classes, "-m", "app/app.Main"))
         .isEqualTo("2 module app\n".repeat(2));
   }
 
@@ -152,19 +141,7 @@ final class InstallIT {
               }
             }
             """);
-    assertThat(
-            Command.of(
-                    Command.JAVA.toString(),
-                    Command.COMPILER,
-                    "--enable-native-access=ALL-UNNAMED",
-                    "--sun-misc-unsafe-memory-access=allow",
-                    "-cp",
-                    lib + "/*",
-                    main.toString(),
-                    lib.toString())
-                .finish()
-                .good())
-        .isEqualTo("1\n");
+    assertThat(runJava("-cp", lib + "/*", main.toString(), lib.toString())).isEqualTo("1\n");
   }
 
   @Test
@@ -211,6 +188,19 @@ final class InstallIT {
                 .finish()
                 .succeeded())
         .contains("Tests run: 1, Failures: 0, Errors: 0, Skipped: 0");
+  }
+
+  /** Runs a JVM with no launcher, and returns its output. */
+  private static String runJava(String... arguments) {
+    Stream<String> java =
+        Stream.of(
+            Command.JAVA.toString(),
+            Command.COMPILER,
+            "--enable-native-access=ALL-UNNAMED",
+            "--sun-misc-unsafe-memory-access=allow");
+    return Command.of(Stream.concat(java, Stream.of(arguments)).toArray(String[]::new))
+        .finish()
+        .good();
   }
 
   private String installAndRun(String homeMode) {

@@ -18,7 +18,7 @@ record InfoTable(String run, int round, List<String> nonces, List<Map<String, St
 
   /** Neighbours with the same peer info share one copy of it. */
   byte[] encode() {
-    Encoder out = new Encoder().putInt(JoinState.VERSION).putInt(0).putText(run).putInt(round);
+    Encoder out = JoinState.header(0).putText(run).putInt(round);
     out.putAll(nonces, out::putText).putInt(infos.size());
     for (int first = 0, end = 0; first < infos.size(); first = end) {
       while (end < infos.size() && infos.get(end).equals(infos.get(first))) {

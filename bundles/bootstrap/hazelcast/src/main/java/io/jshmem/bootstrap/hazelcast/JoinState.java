@@ -38,7 +38,7 @@ record JoinState(
   }
 
   byte[] encode() {
-    Encoder out = new Encoder().putInt(VERSION).putInt(pe).putInt(size).putText(nonce);
+    Encoder out = header(pe).putInt(size).putText(nonce);
     out.putLong(sequence).putText(run).putInt(round).putTexts(info);
     return out.putText(failure).toBytes();
   }
@@ -62,6 +62,11 @@ record JoinState(
         in.getInt(),
         in.getTexts(),
         in.getText());
+  }
+
+  /** Starts an entry of any kind with the version and the number of the PE that writes it. */
+  static Encoder header(int pe) {
+    return new Encoder().putInt(VERSION).putInt(pe);
   }
 
   /** Skips the version and the PE's number, or returns nothing for another version. */

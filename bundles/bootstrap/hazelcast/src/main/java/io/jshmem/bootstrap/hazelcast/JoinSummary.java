@@ -28,7 +28,7 @@ record JoinSummary(
   static final String KEY = "summary";
 
   byte[] encode() {
-    Encoder out = new Encoder().putInt(JoinState.VERSION).putInt(0);
+    Encoder out = JoinState.header(0);
     out.putText(nonce).putLong(sequence).putText(run).putInt(completed);
     out.putBytes(bits(missing)).putBytes(bits(withOtherSecret));
     return out.putText(failure).putBoolean(isAnybodyWaiting).toBytes();

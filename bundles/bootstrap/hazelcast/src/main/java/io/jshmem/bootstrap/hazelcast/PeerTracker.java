@@ -32,7 +32,7 @@ final class PeerTracker {
   /** How long a notice stays valid after its last renewal. A new member starts in less time. */
   private static final long NOTICE_NANOS = 15_000_000_000L;
 
-  private record Notice(int pe, Map<String, String> info, long renewedAt) {}
+  private record Notice(Map<String, String> info, long renewedAt) {}
 
   private final Map<String, Notice> notices = new ConcurrentHashMap<>();
   private final Job job;
@@ -147,7 +147,7 @@ final class PeerTracker {
     if (state.size() != JobSizes.of(job)) {
       fail(JobSizes.mismatch(state.pe(), state.size(), job));
     } else if (state.round() == JoinState.NOTICE) {
-      notices.put(key, new Notice(state.pe(), state.info(), System.nanoTime()));
+      notices.put(key, new Notice(state.info(), System.nanoTime()));
     } else if (isOtherProcess && (known || state.pe() == job.pe())) {
       // A new nonce may be a restarted PE, but not if the old process is still publishing.
       fail(
