@@ -109,6 +109,7 @@ final class ShmemHandle implements Shmem {
   public void quiet() {
     requireOpen();
     routes.quiet();
+    routes.lostPuts().report(_ -> true);
   }
 
   @Override
@@ -140,6 +141,7 @@ final class ShmemHandle implements Shmem {
     if (release != null && !closed) {
       closed = true;
       release.run();
+      routes.lostPuts().report(_ -> true);
     }
   }
 

@@ -3,6 +3,7 @@ package io.jshmem.control.routing;
 import io.jshmem.runtime.memory.Regions;
 import io.jshmem.runtime.pe.LocalPe;
 import io.jshmem.runtime.pe.MembershipView;
+import io.jshmem.runtime.route.LostPuts;
 import io.jshmem.runtime.route.MappedEndpoint;
 import io.jshmem.spi.Job;
 import io.jshmem.spi.Region;
@@ -19,7 +20,8 @@ record TransportRegion(
     Regions regions,
     PinnableMemory pinnable,
     Optional<InetAddress> networkAddress,
-    IntConsumer onTrouble)
+    IntConsumer onTrouble,
+    LostPuts lostPuts)
     implements Region {
   @Override
   public MemorySegment memory() {
@@ -79,6 +81,11 @@ record TransportRegion(
   @Override
   public void reportTrouble(int other) {
     onTrouble.accept(other);
+  }
+
+  @Override
+  public void reportLostPut(int other, Thread caller) {
+    lostPuts.add(other, caller);
   }
 
   @Override

@@ -249,6 +249,13 @@ public final class Transports implements AutoCloseable {
 
   private Region region(Job settings) {
     return new TransportRegion(
-        pe, membership, settings, regions, pinnable, rendezvous.networkAddress(), failover::report);
+        pe,
+        membership,
+        settings,
+        regions,
+        pinnable,
+        rendezvous.networkAddress(),
+        failover::report,
+        routes.lostPuts());
   }
 }

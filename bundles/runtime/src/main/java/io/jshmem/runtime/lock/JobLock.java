@@ -123,6 +123,7 @@ public final class JobLock implements SymmetricLock {
       threads.unlock();
     }
     routes.reportLostWrites(_ -> true);
+    routes.lostPuts().report(_ -> true);
   }
 
   @Override

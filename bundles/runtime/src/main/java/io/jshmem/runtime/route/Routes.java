@@ -31,6 +31,8 @@ public final class Routes {
   /** Null if any failure aborts the job, so that no quiet has lost writes to report. */
   final @Nullable UnconfirmedWrites unconfirmedWrites;
 
+  private final LostPuts lostPuts = new LostPuts();
+
   /** The peers that are not mapped. If there are none, a fence or a quiet is one instruction. */
   private volatile PeerWindow[] unmapped;
 
@@ -147,6 +149,10 @@ public final class Routes {
     if (unconfirmedWrites != null) {
       unconfirmedWrites.report(pes);
     }
+  }
+
+  public LostPuts lostPuts() {
+    return lostPuts;
   }
 
   boolean hasFailedPeer() {

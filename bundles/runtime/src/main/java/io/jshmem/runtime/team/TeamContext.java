@@ -90,7 +90,8 @@ public final class TeamContext implements Context {
   public void quiet() {
     requireOpen();
     complete();
-    routes.reportLostWrites(other -> members.memberOf(other).isPresent());
+    routes.reportLostWrites(this::isMember);
+    routes.lostPuts().report(this::isMember);
   }
 
   @Override
@@ -100,6 +101,7 @@ public final class TeamContext implements Context {
       int other = members.worldPe(member);
       pe.window(other).quietUnlessFailed();
       routes.reportLostWrites(failed -> failed == other);
+      routes.lostPuts().report(target -> target == other);
     }
   }
 
@@ -123,6 +125,11 @@ public final class TeamContext implements Context {
     due.forEach(Runnable::run);
     onClose.accept(this);
     complete();
+    routes.lostPuts().report(this::isMember);
+  }
+
+  private boolean isMember(int other) {
+    return members.memberOf(other).isPresent();
   }
 
   private void complete() {

@@ -259,7 +259,7 @@ final class RdmaEndpoint extends NetworkEndpoint {
         || unfinished.operations().stream().anyMatch(RdmaOperation::isInDoubt)) {
       throw unknownOutcome();
     }
-    unfinished.operations().forEach(operation -> operation.repeatOn(next));
+    unfinished.operations().forEach(operation -> operation.repeatOn(next, pipeline.onLostPut));
     next.quiet();
     abandon(ReroutedException::new);
   }

@@ -231,6 +231,10 @@ final class RdmaEngine {
     return false;
   }
 
+  void reportLostPut(int target, Thread caller) {
+    region.reportLostPut(target, caller);
+  }
+
   private void reportTrouble(RdmaPipeline broken) {
     if (!closing) {
       region.reportTrouble(broken.pe);

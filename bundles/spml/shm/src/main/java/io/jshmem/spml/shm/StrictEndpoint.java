@@ -26,6 +26,7 @@ final class StrictEndpoint implements Endpoint {
   private final MemorySegment memory;
   private final long programOffset;
   private final Consumer<Boolean> waker;
+  private final Consumer<Thread> onLostPut;
   private final ProgressLock lock = new ProgressLock(false);
   private final DeliveryFailure undelivered = new DeliveryFailure();
 
@@ -43,8 +44,13 @@ final class StrictEndpoint implements Endpoint {
   private boolean hasReleasedNewest;
   private volatile @Nullable Supplier<RuntimeException> endCause;
 
-  /** The last argument wakes the target, and is told whether to force that. */
-  StrictEndpoint(MemorySegment memory, long programOffset, Consumer<Boolean> waker) {
+  /** The waker wakes the target, and is told whether to force that. */
+  StrictEndpoint(
+      MemorySegment memory,
+      long programOffset,
+      Consumer<Boolean> waker,
+      Consumer<Thread> onLostPut) {
+    this.onLostPut = onLostPut;
     this.memory = memory;
     this.programOffset = programOffset;
     this.waker = waker;
@@ -52,16 +58,23 @@ final class StrictEndpoint implements Endpoint {
 
   @Override
   public void put(long offset, MemorySegment source) {
-    boolean needsCopy = offset >= programOffset;
-    startPut(offset, needsCopy ? copyOf(source) : source);
+    MemorySegment data = offset >= programOffset ? copyOf(source) : source;
+    issue(offset, data.byteSize(), () -> write(offset, data));
   }
 
   @Override
   public void startPut(long offset, MemorySegment source) {
+    Thread caller = Thread.currentThread();
     issue(
         offset,
         source.byteSize(),
-        () -> MemorySegment.copy(source, 0, memory, offset, source.byteSize()));
+        () -> {
+          try {
+            write(offset, source);
+          } catch (IllegalStateException _) {
+            onLostPut.accept(caller);
+          }
+        });
   }
 
   @Override
@@ -221,6 +234,10 @@ final class StrictEndpoint implements Endpoint {
       }
       VarHandle.fullFence();
     }
+  }
+
+  private void write(long offset, MemorySegment source) {
+    MemorySegment.copy(source, 0, memory, offset, source.byteSize());
   }
 
   private static MemorySegment copyOf(MemorySegment source) {

@@ -41,7 +41,10 @@ final class StrictTransport implements Transport {
             memory -> {
               StrictEndpoint endpoint =
                   new StrictEndpoint(
-                      memory, region.programOffset(), force -> region.wakePeer(memory, force));
+                      memory,
+                      region.programOffset(),
+                      force -> region.wakePeer(memory, force),
+                      caller -> region.reportLostPut(pe, caller));
               endpoints.add(endpoint);
               return endpoint;
             });

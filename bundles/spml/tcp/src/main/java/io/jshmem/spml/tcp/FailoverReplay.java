@@ -67,7 +67,9 @@ final class FailoverReplay {
 
   private void replayBorrowed(long at, BorrowedPayload borrowed, boolean done) {
     if (!done && !borrowed.blocking && !borrowed.isCancelled) {
-      NetworkEndpoint.repeatPut(next, buffer.longAt(at + Frame.OFFSET), borrowed.data);
+      if (!NetworkEndpoint.repeatPut(next, buffer.longAt(at + Frame.OFFSET), borrowed.data)) {
+        buffer.onLostPut.accept(borrowed.caller);
+      }
       next.fence();
     }
   }

@@ -1,10 +1,10 @@
 package io.jshmem.spml.tcp;
 
-import io.jshmem.spi.support.DeliveryFailure;
 import java.io.IOException;
 import java.lang.foreign.MemorySegment;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
+import java.util.function.Consumer;
 
 /**
  * The bytes of a session's unacknowledged frames, in a ring that grows up to a limit. The socket is
@@ -19,7 +19,9 @@ final class SendBuffer {
   private static final int PAYLOADS_PER_TURN = 2;
 
   final PayloadQueue borrowed = new PayloadQueue();
-  private final DeliveryFailure undelivered;
+
+  /** Is given the caller of a non-blocking put whose source is gone. */
+  final Consumer<Thread> onLostPut;
 
   /** At first it has room for one sync, which is all that many sessions ever send. */
   private ByteBuffer ring = ByteBuffer.allocate(32).order(ByteOrder.LITTLE_ENDIAN);
@@ -44,8 +46,8 @@ final class SendBuffer {
   private long released;
   private long last;
 
-  SendBuffer(DeliveryFailure undelivered) {
-    this.undelivered = undelivered;
+  SendBuffer(Consumer<Thread> onLostPut) {
+    this.onLostPut = onLostPut;
   }
 
   /** Returns the position of the oldest frame. */
@@ -223,9 +225,7 @@ final class SendBuffer {
       return !payload.unsent.hasRemaining();
     }
     if (!payload.blocking) {
-      undelivered.set(
-          new IllegalStateException("the arena of a put's source was closed before the quiet"),
-          payload.caller);
+      onLostPut.accept(payload.caller);
     }
     // The frame keeps its number, as one that writes nothing. A part of it may have been sent, so
     // the session goes on with a new connection. After an IOException it would write to this once

@@ -436,7 +436,8 @@ final class TcpEndpoint extends NetworkEndpoint {
 
   private RetransmitQueue openSession() {
     if (queue == null) {
-      RetransmitQueue frames = new RetransmitQueue(changed);
+      RetransmitQueue frames =
+          new RetransmitQueue(changed, caller -> client.region.reportLostPut(target.pe(), caller));
       Reconnector made = new Reconnector(client, target, frames, client.nextHello(target.pe()));
       reconnector = made;
       client.register(this, made.hello());

@@ -78,7 +78,7 @@ final class LargePutTest {
 
   @Test
   @SuppressWarnings("MustBeClosedChecker") // It is closed early on purpose.
-  void aSourceThatIsClosedTooEarlyFailsTheQuietAndNothingElse() throws IOException {
+  void aSourceThatIsClosedTooEarlyIsReportedAndSpoilsNothingElse() throws IOException {
     AtomicLong budget = new AtomicLong(MIB / 2);
     try (TcpTestPe target = new TcpTestPe(1, "secret", Map.of(), 3 * MIB);
         TcpTestPe source = new TcpTestPe(0);
@@ -93,9 +93,25 @@ final class LargePutTest {
       arena.close();
       budget.set(Long.MAX_VALUE);
 
-      assertThatThrownBy(route::quiet).isInstanceOf(IllegalStateException.class);
       route.quiet();
+      assertThat(source.callersOfLostPuts).containsOnly(Thread.currentThread());
       assertThat(route.load(SIGNAL, 8)).isEqualTo(42);
+    }
+  }
+
+  @Test
+  void aHandOverReportsAPutWhoseSourceIsClosed() throws IOException {
+    try (TcpTestPe target = new TcpTestPe(1, "secret", Map.of(), 3 * MIB);
+        TcpTestPe source = new TcpTestPe(0);
+        CuttingProxy dead = new CuttingProxy(target.socket(), () -> 0)) {
+      Endpoint broken = source.to(target, dead.socket());
+      try (Arena arena = Arena.ofShared()) {
+        broken.startPut(DATA, randomBytes(arena, MIB));
+      }
+      broken.store(SIGNAL, 8, 42);
+      broken.handOver(source.to(target));
+      assertThat(source.callersOfLostPuts).containsOnly(Thread.currentThread());
+      assertThat(target.word(SIGNAL)).isEqualTo(42);
     }
   }
 

@@ -209,7 +209,7 @@ final class SessionTest {
   }
 
   private static RetransmitQueue newQueue() {
-    RetransmitQueue made = new RetransmitQueue(new ProgressLock(false).newWaitSet());
+    RetransmitQueue made = new RetransmitQueue(new ProgressLock(false).newWaitSet(), _ -> {});
     made.buffer.growInto(ByteBuffer.allocate(8192).order(ByteOrder.LITTLE_ENDIAN));
     return made;
   }
