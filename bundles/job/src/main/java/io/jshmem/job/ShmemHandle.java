@@ -108,8 +108,7 @@ final class ShmemHandle implements Shmem {
   @Override
   public void quiet() {
     requireOpen();
-    routes.quiet();
-    routes.lostPuts().report(_ -> true);
+    routes.quietForProgram();
   }
 
   @Override

@@ -27,6 +27,10 @@ public final class LostPuts {
     hasLosses = true;
   }
 
+  boolean isEmpty() {
+    return !hasLosses;
+  }
+
   /**
    * After one of the program's quiets: throws if a put to one of these PEs is lost. The first
    * thread to ask is told, as a quiet completes the puts of all threads, and so is the put's

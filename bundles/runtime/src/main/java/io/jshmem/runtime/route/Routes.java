@@ -36,6 +36,9 @@ public final class Routes {
   /** The peers that are not mapped. If there are none, a fence or a quiet is one instruction. */
   private volatile PeerWindow[] unmapped;
 
+  /** Whether a quiet can have nothing to await or report. Only an unmapped peer loses a put. */
+  private volatile boolean quietIsOneFence;
+
   private volatile boolean hasFailedPeer;
   private volatile Runnable unbindViews = () -> {};
   private volatile IntConsumer onUnreachable = _ -> {};
@@ -172,6 +175,16 @@ public final class Routes {
     reportLostWrites(_ -> true);
   }
 
+  /** Like {@link #quiet}, for the program, which is also told of its lost puts. */
+  public void quietForProgram() {
+    if (quietIsOneFence) {
+      VarHandle.fullFence();
+    } else {
+      quiet();
+      lostPuts.report(_ -> true);
+    }
+  }
+
   public void quietUnmapped() {
     for (PeerWindow peer : unmapped) {
       // Each quiet ends with a fence, which an idle peer should not add to a mapped put's.
@@ -215,5 +228,6 @@ public final class Routes {
 
   private synchronized void findUnmapped() {
     unmapped = all().filter(peer -> peer.mapped() == null).toArray(PeerWindow[]::new);
+    quietIsOneFence = unmapped.length == 0 && unconfirmedWrites == null && lostPuts.isEmpty();
   }
 }
