@@ -108,7 +108,7 @@ final class ShmemHandle implements Shmem {
   @Override
   public void quiet() {
     requireOpen();
-    routes.quietForProgram();
+    routes.quiet();
   }
 
   @Override
@@ -140,7 +140,6 @@ final class ShmemHandle implements Shmem {
     if (release != null && !closed) {
       closed = true;
       release.run();
-      routes.lostPuts().report(_ -> true);
     }
   }
 

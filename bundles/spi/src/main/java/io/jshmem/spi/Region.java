@@ -66,13 +66,6 @@ public interface Region {
    */
   void reportTrouble(int pe);
 
-  /**
-   * Reports a non-blocking put that may not have arrived, because the arena of its source was
-   * closed too early. Call it before the endpoint's quiet returns. The runtime tells the program,
-   * even if the route is replaced first.
-   */
-  void reportLostPut(int pe, Thread caller);
-
   /** Reserves zeroed bytes in this PE's private part for the job's life, and returns the offset. */
   long reserve(long bytes);
 

@@ -31,7 +31,7 @@ public interface RemoteMemory {
   /** Performs an atomic on a word of 4 or 8 bytes, and returns the old value. */
   long atomic(AtomicOperation operation, long offset, int width, long operand, long expected);
 
-  /** Starts a put whose source stays untouched until the next quiet. */
+  /** Starts a put whose source stays alive and untouched until the next quiet. */
   default void startPut(long offset, MemorySegment source) {
     put(offset, source);
   }

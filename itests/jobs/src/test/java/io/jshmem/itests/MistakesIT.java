@@ -45,17 +45,6 @@ final class MistakesIT {
   }
 
   @Test
-  void aPutWhoseSourceIsClosedTooEarlyIsNeverLostInSilence() {
-    assertThat(
-            Command.job("-n 2 --threads --strict", Mistakes.class, "closed-source")
-                .finish()
-                .good()
-                .lines())
-        .hasSize(6)
-        .allMatch(line -> line.equals("arrived") || line.startsWith("a put to PE 1 may be lost"));
-  }
-
-  @Test
   void aJobThatIsStoppedSaysWhoWaitsForWhat() {
     try (Command job = Command.job("-n 2", Mistakes.class, "sleeper").start()) {
       job.awaitLines(2);

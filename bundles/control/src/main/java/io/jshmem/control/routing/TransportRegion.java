@@ -3,7 +3,6 @@ package io.jshmem.control.routing;
 import io.jshmem.runtime.memory.Regions;
 import io.jshmem.runtime.pe.LocalPe;
 import io.jshmem.runtime.pe.MembershipView;
-import io.jshmem.runtime.route.LostPuts;
 import io.jshmem.runtime.route.MappedEndpoint;
 import io.jshmem.spi.Job;
 import io.jshmem.spi.Region;
@@ -20,8 +19,7 @@ record TransportRegion(
     Regions regions,
     PinnableMemory pinnable,
     Optional<InetAddress> networkAddress,
-    IntConsumer onTrouble,
-    LostPuts lostPuts)
+    IntConsumer onTrouble)
     implements Region {
   @Override
   public MemorySegment memory() {
@@ -81,11 +79,6 @@ record TransportRegion(
   @Override
   public void reportTrouble(int other) {
     onTrouble.accept(other);
-  }
-
-  @Override
-  public void reportLostPut(int other, Thread caller) {
-    lostPuts.add(other, caller);
   }
 
   @Override

@@ -249,13 +249,6 @@ public final class Transports implements AutoCloseable {
 
   private Region region(Job settings) {
     return new TransportRegion(
-        pe,
-        membership,
-        settings,
-        regions,
-        pinnable,
-        rendezvous.networkAddress(),
-        failover::report,
-        routes.lostPuts());
+        pe, membership, settings, regions, pinnable, rendezvous.networkAddress(), failover::report);
   }
 }

@@ -217,12 +217,14 @@ abstract class PartView implements Part {
   @Override
   public final void startPut(long index, MemorySegment values) {
     Buffers.requireShared(values);
-    if (resolveToWrite() != null) {
+    MemorySegment source = resolveToWrite() == null ? allocation.heap.keepAlive(values) : null;
+    if (source == null) {
       put(index, values);
     } else {
       try (var _ = allocation.beginCall()) {
         long offset = offset(index, allocation.element.count(values));
-        peer.startPut(allocation.offset + offset, Buffers.requireReadable(values));
+        Buffers.requireReadable(values);
+        peer.startPut(allocation.offset + offset, source);
         peer.noteUnconfirmedWrite();
       }
     }

@@ -19,6 +19,7 @@ import io.jshmem.runtime.type.Element;
 import io.jshmem.spi.Allocator;
 import io.jshmem.spi.Collectives;
 import io.jshmem.spi.MessageEngine;
+import io.jshmem.spi.support.Buffers;
 import java.lang.foreign.MemorySegment;
 import java.lang.invoke.VarHandle;
 import java.util.OptionalInt;
@@ -26,6 +27,7 @@ import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Function;
 import java.util.function.IntSupplier;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The collective part of the heap. Each change first checks that all PEs ask for the same, and
@@ -134,6 +136,19 @@ public final class SymmetricHeap {
         });
   }
 
+  /**
+   * Returns a put's source in a form that lasts until the next quiet, or null if the program could
+   * close it sooner, which would lose the put. An array's memory outlasts its segments, and is used
+   * again only after a quiet.
+   */
+  @Nullable MemorySegment keepAlive(MemorySegment source) {
+    return Buffers.isCloseable(source) ? region().asOverlappingSlice(source).orElse(null) : source;
+  }
+
+  private MemorySegment region() {
+    return requireNonNull(pe.window(pe.job().pe()).mapped());
+  }
+
   void free(Allocation allocation) {
     allocation.requireCollective();
     change(
@@ -188,8 +203,7 @@ public final class SymmetricHeap {
         () -> {
           // Revoke before the copy, which would miss a write that another thread has in flight.
           revoke(collectives, allocation, RESIZED);
-          MemorySegment region = requireNonNull(pe.window(pe.job().pe()).mapped());
-          MemorySegment.copy(region, allocation.offset, region, offset, allocation.bytes());
+          MemorySegment.copy(region(), allocation.offset, region(), offset, allocation.bytes());
           // A barrier, so that no PE uses the new array until all have copied.
           withRollback(allocation::restore, () -> world.firstFailing(collectives, 0, false));
         });

@@ -123,7 +123,6 @@ public final class JobLock implements SymmetricLock {
       threads.unlock();
     }
     routes.reportLostWrites(_ -> true);
-    routes.lostPuts().report(_ -> true);
   }
 
   @Override

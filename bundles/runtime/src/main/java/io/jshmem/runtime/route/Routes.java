@@ -31,13 +31,8 @@ public final class Routes {
   /** Null if any failure aborts the job, so that no quiet has lost writes to report. */
   final @Nullable UnconfirmedWrites unconfirmedWrites;
 
-  private final LostPuts lostPuts = new LostPuts();
-
   /** The peers that are not mapped. If there are none, a fence or a quiet is one instruction. */
   private volatile PeerWindow[] unmapped;
-
-  /** Whether a quiet can have nothing to await or report. Only an unmapped peer loses a put. */
-  private volatile boolean quietIsOneFence;
 
   private volatile boolean hasFailedPeer;
   private volatile Runnable unbindViews = () -> {};
@@ -154,10 +149,6 @@ public final class Routes {
     }
   }
 
-  public LostPuts lostPuts() {
-    return lostPuts;
-  }
-
   boolean hasFailedPeer() {
     return hasFailedPeer;
   }
@@ -173,16 +164,6 @@ public final class Routes {
     quietUnmapped();
     VarHandle.fullFence();
     reportLostWrites(_ -> true);
-  }
-
-  /** Like {@link #quiet}, for the program, which is also told of its lost puts. */
-  public void quietForProgram() {
-    if (quietIsOneFence) {
-      VarHandle.fullFence();
-    } else {
-      quiet();
-      lostPuts.report(_ -> true);
-    }
   }
 
   public void quietUnmapped() {
@@ -228,6 +209,5 @@ public final class Routes {
 
   private synchronized void findUnmapped() {
     unmapped = all().filter(peer -> peer.mapped() == null).toArray(PeerWindow[]::new);
-    quietIsOneFence = unmapped.length == 0 && unconfirmedWrites == null && lostPuts.isEmpty();
   }
 }

@@ -90,8 +90,7 @@ public final class TeamContext implements Context {
   public void quiet() {
     requireOpen();
     complete();
-    routes.reportLostWrites(this::isMember);
-    routes.lostPuts().report(this::isMember);
+    routes.reportLostWrites(other -> members.memberOf(other).isPresent());
   }
 
   @Override
@@ -101,7 +100,6 @@ public final class TeamContext implements Context {
       int other = members.worldPe(member);
       pe.window(other).quietUnlessFailed();
       routes.reportLostWrites(failed -> failed == other);
-      routes.lostPuts().report(target -> target == other);
     }
   }
 
@@ -125,11 +123,6 @@ public final class TeamContext implements Context {
     due.forEach(Runnable::run);
     onClose.accept(this);
     complete();
-    routes.lostPuts().report(this::isMember);
-  }
-
-  private boolean isMember(int other) {
-    return members.memberOf(other).isPresent();
   }
 
   private void complete() {

@@ -167,7 +167,6 @@ public final class Teams {
       messageEngine.flush();
       routes.quietBeforeBarrier();
     }
-    routes.lostPuts().report(_ -> true);
   }
 
   /** The collective part of a team's destruction. */

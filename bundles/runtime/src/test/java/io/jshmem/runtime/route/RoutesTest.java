@@ -77,14 +77,6 @@ final class RoutesTest {
   }
 
   @Test
-  void aLostPutIsStillReportedWhenAllPeersHaveBecomeMapped() {
-    pe.connect(1);
-    pe.routes.lostPuts().add(1, Thread.currentThread());
-    pe.mapAll();
-    assertThatThrownBy(pe.routes::quietForProgram).hasMessageContaining("a put to PE 1");
-  }
-
-  @Test
   void viewsLoseAMappingBeforeItsSuccessorOpens() {
     RouteEpoch mapped = pe.mapAll().routes.to(1).switcher().epoch();
     List<RouteEpoch> whenUnbound = new ArrayList<>();

@@ -9,6 +9,10 @@ public final class Buffers {
   private static final Thread OTHER_THREAD =
       Thread.ofVirtual().inheritInheritableThreadLocals(false).unstarted(() -> {});
 
+  /** The JDK tells a shared arena from an automatic one only by the class of its scope. */
+  @SuppressWarnings("MustBeClosedChecker") // It holds no memory.
+  private static final Class<?> SHARED_SCOPE = Arena.ofShared().scope().getClass();
+
   private Buffers() {}
 
   /** Returns the segment, if it is alive and the calling thread may read it. */
@@ -25,6 +29,11 @@ public final class Buffers {
   /** Returns whether only one thread may use the segment. */
   public static boolean isConfined(MemorySegment segment) {
     return !segment.isAccessibleBy(OTHER_THREAD);
+  }
+
+  /** Returns whether the segment's arena can be closed. */
+  public static boolean isCloseable(MemorySegment segment) {
+    return segment.scope().getClass() == SHARED_SCOPE || isConfined(segment);
   }
 
   /**

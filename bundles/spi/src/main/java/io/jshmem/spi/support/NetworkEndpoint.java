@@ -2,7 +2,6 @@ package io.jshmem.spi.support;
 
 import io.jshmem.spi.AtomicOperation;
 import io.jshmem.spi.Endpoint;
-import io.jshmem.spi.Region;
 import java.lang.foreign.MemorySegment;
 import java.lang.invoke.VarHandle;
 import java.util.function.LongConsumer;
@@ -167,25 +166,21 @@ public abstract class NetworkEndpoint implements Endpoint {
    * hand-over.
    */
   public static void repeatGet(Endpoint next, long offset, MemorySegment into) {
-    var _ = unlessClosed(into, () -> next.get(offset, into));
+    unlessClosed(into, () -> next.get(offset, into));
   }
 
-  /**
-   * Likewise for a non-blocking put. Returns false if it is lost; see {@link Region#reportLostPut}.
-   */
-  public static boolean repeatPut(Endpoint next, long offset, MemorySegment source) {
-    return unlessClosed(source, () -> next.put(offset, source));
+  /** Likewise for a put whose caller is blocked, and then looks at its source itself. */
+  public static void repeatPut(Endpoint next, long offset, MemorySegment source) {
+    unlessClosed(source, () -> next.put(offset, source));
   }
 
-  private static boolean unlessClosed(MemorySegment segment, Runnable transfer) {
+  private static void unlessClosed(MemorySegment segment, Runnable transfer) {
     try {
       transfer.run();
-      return true;
     } catch (IllegalStateException e) {
       if (segment.scope().isAlive()) {
         throw e;
       }
-      return false;
     }
   }
 }

@@ -1,14 +1,11 @@
 package io.jshmem.itests.programs;
 
 import io.jshmem.Compare;
-import io.jshmem.Longs;
 import io.jshmem.Reduction;
 import io.jshmem.Shmem;
 import io.jshmem.Signal;
 import io.jshmem.SymmetricLock;
 import io.jshmem.SymmetricLongs;
-import io.jshmem.Team;
-import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.time.Duration;
 import java.util.List;
@@ -29,7 +26,6 @@ public final class Mistakes {
         case "late-help" -> waitForLateHelp(shmem);
         case "bad-arguments" -> passBadArguments(shmem);
         case "no-quiet" -> omitQuietAndFence(shmem);
-        case "closed-source" -> closeSourcesTooEarly(shmem);
         default -> waitForASleeper(shmem);
       }
     }
@@ -108,45 +104,6 @@ public final class Mistakes {
       }
       shmem.world().sync();
     }
-  }
-
-  /**
-   * Prints a line for each way to complete a put. One may arrive after all, if it is sent in time.
-   */
-  private static void closeSourcesTooEarly(Shmem shmem) {
-    SymmetricLongs data = shmem.heap().longs(1 << 17);
-    Longs target = data.at(1);
-    SymmetricLock lock = shmem.heap().lock();
-    Team alone = shmem.world().split(shmem.myPe(), 0).orElseThrow();
-    List<Runnable> completions =
-        List.of(
-            shmem::quiet,
-            () -> shmem.quiet(1),
-            () -> shmem.world().newContext().close(),
-            alone::barrier,
-            () -> {
-              lock.lock();
-              lock.unlock();
-            },
-            () -> {
-              shmem.components().set("spml", "shm");
-              shmem.quiet();
-            });
-    for (int i = 0; shmem.myPe() == 0 && i < completions.size(); i++) {
-      MemorySegment expected = MemorySegment.ofArray(new long[1 << 17]).fill((byte) (i + 1));
-      try (Arena arena = Arena.ofShared()) {
-        target.startPut(0, arena.allocate(expected.byteSize(), Long.BYTES).copyFrom(expected));
-      }
-      try {
-        completions.get(i).run();
-        MemorySegment found = MemorySegment.ofArray(new long[1 << 17]);
-        target.get(0, found);
-        System.out.println(found.mismatch(expected) < 0 ? "arrived" : "lost in silence");
-      } catch (IllegalStateException e) {
-        System.out.println(e.getMessage());
-      }
-    }
-    shmem.barrierAll();
   }
 
   private static void waitForASleeper(Shmem shmem) throws InterruptedException {

@@ -59,7 +59,6 @@ public final class StoppedTarget {
               + ", pinned "
               + status(ProcessHandle.current().pid(), "VmPin"));
       putFromBuffersThatComeAndGo(shmem, remote, largest);
-      closeASourceTooEarly(shmem, remote, largest);
       signal("CONT", target);
     }
     shmem.barrierAll();
@@ -93,26 +92,6 @@ public final class StoppedTarget {
         }
       }
     }
-  }
-
-  /** The put may arrive all the same, as it does if it was copied. If not, the quiet must throw. */
-  private static void closeASourceTooEarly(Shmem shmem, SymmetricBytes remote, int size) {
-    MemorySegment expected = MemorySegment.ofArray(new byte[size]).fill((byte) 9);
-    try (Arena arena = Arena.ofShared()) {
-      remote.at(1).startPut(0, arena.allocate(size).copyFrom(expected));
-    }
-    try {
-      shmem.quiet();
-    } catch (IllegalStateException e) {
-      if (!e.getMessage().startsWith("a put to PE 1 may be lost")) {
-        throw e;
-      }
-      remote.at(1).put(0, expected);
-      shmem.quiet();
-    }
-    MemorySegment back = MemorySegment.ofArray(new byte[size]);
-    remote.at(1).get(0, back);
-    requireSame(expected, back);
   }
 
   private static long pinnedBytes() throws IOException {

@@ -84,6 +84,29 @@ public final class AccessScenarios extends Scenarios {
   }
 
   @Scenario
+  void aPutArrivesEvenIfItsSourceIsClosedOrRemovedBeforeTheQuiet() {
+    int bytes = 100_000;
+    SymmetricBytes data = heap.bytes(bytes);
+    SymmetricLongs signals = heap.longs(2);
+    try (Arena arena = Arena.ofShared()) {
+      MemorySegment source = arena.allocateFrom(JAVA_BYTE, noise(me, bytes));
+      data.at(next).startPutSignal(0, source, signals, 0, Signal.SET, 1);
+    }
+    signals.local().waitUntil(0, Compare.EQ, 1);
+    assertThat(data.local().segment().toArray(JAVA_BYTE)).isEqualTo(noise(previous, bytes));
+    shmem.barrierAll();
+
+    String name = "source of " + me;
+    MemorySegment source = heap.bytes(name, bytes).local().segment().fill((byte) (me + 1));
+    data.at(next).startPutSignal(0, source, signals, 1, Signal.SET, 1);
+    assertThat(heap.remove(name)).isTrue();
+    signals.local().waitUntil(1, Compare.EQ, 1);
+    assertThat(data.local().segment().toArray(JAVA_BYTE)).containsOnly(previous + 1);
+    data.free();
+    signals.free();
+  }
+
+  @Scenario
   void segmentsOfEveryKindAreTakenOrRefused() {
     SymmetricLongs array = heap.longs(2);
     Longs part = array.at(next);

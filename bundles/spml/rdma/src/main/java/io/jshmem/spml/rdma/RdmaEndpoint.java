@@ -259,7 +259,7 @@ final class RdmaEndpoint extends NetworkEndpoint {
         || unfinished.operations().stream().anyMatch(RdmaOperation::isInDoubt)) {
       throw unknownOutcome();
     }
-    unfinished.operations().forEach(operation -> operation.repeatOn(next, pipeline.onLostPut));
+    unfinished.operations().forEach(operation -> operation.repeatOn(next));
     next.quiet();
     abandon(ReroutedException::new);
   }
@@ -300,7 +300,6 @@ final class RdmaEndpoint extends NetworkEndpoint {
                 : pinPiece(kind, offset + done, segment.asSlice(done));
         if (piece != null) {
           done += piece.bytes;
-          piece.caller = blocks ? null : Thread.currentThread();
           pipeline.submit(piece);
         } else {
           done +=

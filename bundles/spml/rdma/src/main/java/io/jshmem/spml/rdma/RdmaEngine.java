@@ -231,10 +231,6 @@ final class RdmaEngine {
     return false;
   }
 
-  void reportLostPut(int target, Thread caller) {
-    region.reportLostPut(target, caller);
-  }
-
   private void reportTrouble(RdmaPipeline broken) {
     if (!closing) {
       region.reportTrouble(broken.pe);

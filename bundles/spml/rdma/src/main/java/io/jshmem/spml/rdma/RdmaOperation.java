@@ -8,7 +8,6 @@ import io.jshmem.spi.WordBatch;
 import io.jshmem.spi.support.NetworkEndpoint;
 import io.jshmem.spi.support.Words;
 import java.lang.foreign.MemorySegment;
-import java.util.function.Consumer;
 import java.util.function.LongConsumer;
 import org.jspecify.annotations.Nullable;
 
@@ -148,22 +147,16 @@ final class RdmaOperation {
   }
 
   /** Writes the result of a non-blocking call to that call's segment or consumer. */
-  void deliver(Consumer<Thread> onLostPut) {
+  void deliver() {
     if (into != null) {
       MemorySegment.copy(buffer, 0, into, intoOffset, replyBytes());
     } else if (result != null) {
       result.accept(Words.load(buffer, 0, bytes));
-    } else if (caller != null && !data().scope().isAlive()) {
-      if (kind != Kind.PUT) {
-        throw new IllegalStateException(
-            "the arena of a get's destination was closed before the quiet");
-      }
-      onLostPut.accept(caller);
     }
   }
 
   /** Issues it again on another route, unless its caller is still blocked and will do that. */
-  void repeatOn(Endpoint route, Consumer<Thread> onLostPut) {
+  void repeatOn(Endpoint route) {
     if (notBefore != 0) {
       route.fence();
     }
@@ -171,12 +164,7 @@ final class RdmaOperation {
       return;
     }
     switch (kind) {
-      case PUT -> {
-        // A blocked caller looks at its source itself.
-        if (!NetworkEndpoint.repeatPut(route, offset, data().asSlice(0, bytes)) && caller != null) {
-          onLostPut.accept(caller);
-        }
-      }
+      case PUT -> NetworkEndpoint.repeatPut(route, offset, data().asSlice(0, bytes));
       case STORE -> route.store(offset, bytes, operand);
       case GET -> {
         if (borrowed != null) {

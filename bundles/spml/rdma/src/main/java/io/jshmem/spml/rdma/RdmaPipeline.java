@@ -12,7 +12,6 @@ import java.lang.foreign.MemorySegment;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.ThreadLocalRandom;
-import java.util.function.Consumer;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
@@ -33,7 +32,6 @@ final class RdmaPipeline {
   record Unfinished(List<RdmaOperation> operations, boolean hasUnflushedPuts) {}
 
   final int pe;
-  final Consumer<Thread> onLostPut;
   private final RdmaEngine engine;
   private final RdmaAddress address;
   private final long requestTag =
@@ -77,7 +75,6 @@ final class RdmaPipeline {
     this.engine = engine;
     this.pe = pe;
     this.address = address;
-    this.onLostPut = caller -> engine.reportLostPut(pe, caller);
   }
 
   /** Needs no lock. */
@@ -444,7 +441,7 @@ final class RdmaPipeline {
 
   private void deliver(RdmaOperation operation) {
     try {
-      operation.deliver(onLostPut);
+      operation.deliver();
     } catch (RuntimeException | Error e) {
       // The program has closed the destination's arena. The error belongs to the operation's
       // caller.

@@ -26,7 +26,6 @@ final class StrictEndpoint implements Endpoint {
   private final MemorySegment memory;
   private final long programOffset;
   private final Consumer<Boolean> waker;
-  private final Consumer<Thread> onLostPut;
   private final ProgressLock lock = new ProgressLock(false);
   private final DeliveryFailure undelivered = new DeliveryFailure();
 
@@ -44,13 +43,8 @@ final class StrictEndpoint implements Endpoint {
   private boolean hasReleasedNewest;
   private volatile @Nullable Supplier<RuntimeException> endCause;
 
-  /** The waker wakes the target, and is told whether to force that. */
-  StrictEndpoint(
-      MemorySegment memory,
-      long programOffset,
-      Consumer<Boolean> waker,
-      Consumer<Thread> onLostPut) {
-    this.onLostPut = onLostPut;
+  /** The last argument wakes the target, and is told whether to force that. */
+  StrictEndpoint(MemorySegment memory, long programOffset, Consumer<Boolean> waker) {
     this.memory = memory;
     this.programOffset = programOffset;
     this.waker = waker;
@@ -58,23 +52,16 @@ final class StrictEndpoint implements Endpoint {
 
   @Override
   public void put(long offset, MemorySegment source) {
-    MemorySegment data = offset >= programOffset ? copyOf(source) : source;
-    issue(offset, data.byteSize(), () -> write(offset, data));
+    boolean needsCopy = offset >= programOffset;
+    startPut(offset, needsCopy ? copyOf(source) : source);
   }
 
   @Override
   public void startPut(long offset, MemorySegment source) {
-    Thread caller = Thread.currentThread();
     issue(
         offset,
         source.byteSize(),
-        () -> {
-          try {
-            write(offset, source);
-          } catch (IllegalStateException _) {
-            onLostPut.accept(caller);
-          }
-        });
+        () -> MemorySegment.copy(source, 0, memory, offset, source.byteSize()));
   }
 
   @Override
@@ -234,10 +221,6 @@ final class StrictEndpoint implements Endpoint {
       }
       VarHandle.fullFence();
     }
-  }
-
-  private void write(long offset, MemorySegment source) {
-    MemorySegment.copy(source, 0, memory, offset, source.byteSize());
   }
 
   private static MemorySegment copyOf(MemorySegment source) {

@@ -41,10 +41,7 @@ final class StrictTransport implements Transport {
             memory -> {
               StrictEndpoint endpoint =
                   new StrictEndpoint(
-                      memory,
-                      region.programOffset(),
-                      force -> region.wakePeer(memory, force),
-                      caller -> region.reportLostPut(pe, caller));
+                      memory, region.programOffset(), force -> region.wakePeer(memory, force));
               endpoints.add(endpoint);
               return endpoint;
             });

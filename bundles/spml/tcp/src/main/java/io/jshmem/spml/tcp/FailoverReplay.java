@@ -67,9 +67,7 @@ final class FailoverReplay {
 
   private void replayBorrowed(long at, BorrowedPayload borrowed, boolean done) {
     if (!done && !borrowed.blocking && !borrowed.isCancelled) {
-      if (!NetworkEndpoint.repeatPut(next, buffer.longAt(at + Frame.OFFSET), borrowed.data)) {
-        buffer.onLostPut.accept(borrowed.caller);
-      }
+      next.put(buffer.longAt(at + Frame.OFFSET), borrowed.data);
       next.fence();
     }
   }

@@ -5,7 +5,6 @@ import io.jshmem.spi.support.ProgressLock;
 import java.net.ProtocolException;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -23,7 +22,7 @@ final class RetransmitQueue {
   private static final int BORROWED_SYNC_INTERVAL_BYTES = 2 << 20;
 
   private final DeliveryFailure undelivered = new DeliveryFailure();
-  final SendBuffer buffer;
+  final SendBuffer buffer = new SendBuffer();
   private final ProgressLock.WaitSet changed;
   private @Nullable PendingRequest oldest;
   private @Nullable PendingRequest newest;
@@ -42,8 +41,7 @@ final class RetransmitQueue {
   /** False only if a quiet would have nothing to do. Read without the lock. */
   private volatile boolean needsQuiet;
 
-  RetransmitQueue(ProgressLock.WaitSet changed, Consumer<Thread> onLostPut) {
-    this.buffer = new SendBuffer(onLostPut);
+  RetransmitQueue(ProgressLock.WaitSet changed) {
     this.changed = changed;
   }
 

@@ -4,7 +4,6 @@ import java.io.IOException;
 import java.lang.foreign.MemorySegment;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
-import java.util.function.Consumer;
 
 /**
  * The bytes of a session's unacknowledged frames, in a ring that grows up to a limit. The socket is
@@ -19,9 +18,6 @@ final class SendBuffer {
   private static final int PAYLOADS_PER_TURN = 2;
 
   final PayloadQueue borrowed = new PayloadQueue();
-
-  /** Is given the caller of a non-blocking put whose source is gone. */
-  final Consumer<Thread> onLostPut;
 
   /** At first it has room for one sync, which is all that many sessions ever send. */
   private ByteBuffer ring = ByteBuffer.allocate(32).order(ByteOrder.LITTLE_ENDIAN);
@@ -45,10 +41,6 @@ final class SendBuffer {
   private long end;
   private long released;
   private long last;
-
-  SendBuffer(Consumer<Thread> onLostPut) {
-    this.onLostPut = onLostPut;
-  }
 
   /** Returns the position of the oldest frame. */
   long start() {
@@ -223,9 +215,6 @@ final class SendBuffer {
     if (!payload.isCancelled && payload.data.scope().isAlive()) {
       stream.write(window, payload.unsent);
       return !payload.unsent.hasRemaining();
-    }
-    if (!payload.blocking) {
-      onLostPut.accept(payload.caller);
     }
     // The frame keeps its number, as one that writes nothing. A part of it may have been sent, so
     // the session goes on with a new connection. After an IOException it would write to this once

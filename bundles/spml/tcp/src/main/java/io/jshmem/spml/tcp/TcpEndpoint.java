@@ -436,8 +436,7 @@ final class TcpEndpoint extends NetworkEndpoint {
 
   private RetransmitQueue openSession() {
     if (queue == null) {
-      RetransmitQueue frames =
-          new RetransmitQueue(changed, caller -> client.region.reportLostPut(target.pe(), caller));
+      RetransmitQueue frames = new RetransmitQueue(changed);
       Reconnector made = new Reconnector(client, target, frames, client.nextHello(target.pe()));
       reconnector = made;
       client.register(this, made.hello());

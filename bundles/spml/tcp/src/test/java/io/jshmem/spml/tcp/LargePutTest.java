@@ -12,6 +12,7 @@ import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.util.Map;
 import java.util.Random;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
@@ -78,7 +79,7 @@ final class LargePutTest {
 
   @Test
   @SuppressWarnings("MustBeClosedChecker") // It is closed early on purpose.
-  void aSourceThatIsClosedTooEarlyIsReportedAndSpoilsNothingElse() throws IOException {
+  void aSourceThatAnotherThreadClosesFailsThePutAndNothingElse() throws IOException {
     AtomicLong budget = new AtomicLong(MIB / 2);
     try (TcpTestPe target = new TcpTestPe(1, "secret", Map.of(), 3 * MIB);
         TcpTestPe source = new TcpTestPe(0);
@@ -87,31 +88,17 @@ final class LargePutTest {
                 target.socket(), () -> budget.getAndUpdate(left -> left > MIB ? left : 0))) {
       Endpoint route = source.to(target, proxy.socket());
       Arena arena = Arena.ofShared();
-      route.startPut(DATA, randomBytes(arena, MIB));
-      route.store(SIGNAL, 8, 42);
+      MemorySegment data = randomBytes(arena, MIB);
+      Future<?> put =
+          CompletableFuture.runAsync(() -> route.put(DATA, data), Thread.ofPlatform()::start);
       TcpTestPe.await(() -> proxy.cuts.get() > 1);
+      route.store(SIGNAL, 8, 42);
       arena.close();
       budget.set(Long.MAX_VALUE);
 
+      assertThatThrownBy(put::get).hasCauseInstanceOf(IllegalStateException.class);
       route.quiet();
-      assertThat(source.callersOfLostPuts).containsOnly(Thread.currentThread());
       assertThat(route.load(SIGNAL, 8)).isEqualTo(42);
-    }
-  }
-
-  @Test
-  void aHandOverReportsAPutWhoseSourceIsClosed() throws IOException {
-    try (TcpTestPe target = new TcpTestPe(1, "secret", Map.of(), 3 * MIB);
-        TcpTestPe source = new TcpTestPe(0);
-        CuttingProxy dead = new CuttingProxy(target.socket(), () -> 0)) {
-      Endpoint broken = source.to(target, dead.socket());
-      try (Arena arena = Arena.ofShared()) {
-        broken.startPut(DATA, randomBytes(arena, MIB));
-      }
-      broken.store(SIGNAL, 8, 42);
-      broken.handOver(source.to(target));
-      assertThat(source.callersOfLostPuts).containsOnly(Thread.currentThread());
-      assertThat(target.word(SIGNAL)).isEqualTo(42);
     }
   }
 

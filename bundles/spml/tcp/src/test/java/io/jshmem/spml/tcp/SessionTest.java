@@ -209,7 +209,7 @@ final class SessionTest {
   }
 
   private static RetransmitQueue newQueue() {
-    RetransmitQueue made = new RetransmitQueue(new ProgressLock(false).newWaitSet(), _ -> {});
+    RetransmitQueue made = new RetransmitQueue(new ProgressLock(false).newWaitSet());
     made.buffer.growInto(ByteBuffer.allocate(8192).order(ByteOrder.LITTLE_ENDIAN));
     return made;
   }

@@ -32,8 +32,6 @@ class TestRegion implements Region, Job {
   volatile Runnable onTrouble = () -> {};
   final AtomicInteger troubles = new AtomicInteger();
 
-  final List<Thread> callersOfLostPuts = new CopyOnWriteArrayList<>();
-
   /** What was logged about an exception that no check had foreseen. */
   final List<String> crashes = new CopyOnWriteArrayList<>();
 
@@ -102,11 +100,6 @@ class TestRegion implements Region, Job {
   public void reportTrouble(int pe) {
     onTrouble.run();
     troubles.incrementAndGet();
-  }
-
-  @Override
-  public void reportLostPut(int pe, Thread caller) {
-    callersOfLostPuts.add(caller);
   }
 
   @Override
