@@ -144,6 +144,16 @@ final class InstallIT {
     assertThat(runJava("-cp", lib + "/*", main.toString(), lib.toString())).isEqualTo("1\n");
   }
 
+  /** So it is if the cache is removed as the JVM starts, and another job then writes it anew. */
+  @Test
+  void aCacheWhoseClassesAreNotOnTheClassPathIsNotUsed() {
+    String jar = Command.LAUNCHER_JAR.toString();
+    String cache = folder.resolve("bundles").toString();
+    assertThat(runJava("-cp", jar, "io.jshmem.launcher.embed.BundleCache", cache)).isEmpty();
+    assertThat(runJava("-Dio.jshmem.bundles=" + cache, "-cp", jar, "examples/Hello.java"))
+        .isEqualTo("1 PEs, sum 0\n");
+  }
+
   @Test
   @Tag("thorough")
   void anInstallationKeepsItsCachesInTheUsersHomeAndUsesNoDamagedOrStaleOne() throws IOException {

@@ -41,8 +41,14 @@ public record BundleCache(Path folder) {
     return folder.resolve("classes.jar");
   }
 
-  /** Returns the packages of {@link #classes}, separated by commas, unless the cache is gone. */
+  /**
+   * Returns the packages of {@link #classes}, separated by commas, unless the cache is gone or was
+   * gone when this JVM opened its class path.
+   */
   Optional<String> packages() {
+    if (BundleCache.class.getResource("/" + CombinedBundle.DESCRIPTIONS) == null) {
+      return Optional.empty();
+    }
     try {
       return Optional.of(Files.readString(folder.resolve("packages")));
     } catch (IOException e) {

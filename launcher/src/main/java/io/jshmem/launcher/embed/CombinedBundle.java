@@ -23,7 +23,7 @@ import org.osgi.framework.Constants;
  * imports nothing, and so works only where it delegates to a copy of itself on the class path.
  */
 final class CombinedBundle {
-  private static final String DESCRIPTIONS = "OSGI-INF/components.xml";
+  static final String DESCRIPTIONS = "OSGI-INF/jshmem-combined.xml";
 
   private final SortedMap<String, byte[]> classes = new TreeMap<>();
   private final StringBuilder descriptions = new StringBuilder();

@@ -2,9 +2,11 @@ package io.jshmem.launcher.embed;
 
 import static java.util.Objects.requireNonNull;
 
+import java.io.FileNotFoundException;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.net.JarURLConnection;
+import java.net.URL;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -85,9 +87,12 @@ final class NestedBundles {
   }
 
   static JarFile launcherJar() throws IOException {
-    JarURLConnection self =
-        (JarURLConnection)
-            requireNonNull(NestedBundles.class.getResource("NestedBundles.class")).openConnection();
+    URL inJar = NestedBundles.class.getResource("NestedBundles.class");
+    if (inJar == null) {
+      throw new FileNotFoundException(
+          "jshmem's installation was moved or removed after this JVM started");
+    }
+    JarURLConnection self = (JarURLConnection) inJar.openConnection();
     self.setUseCaches(false);
     return self.getJarFile();
   }
