@@ -86,13 +86,18 @@ final class NestedBundles {
     var _ = install(CHRONICLE);
   }
 
-  static JarFile launcherJar() throws IOException {
-    URL inJar = NestedBundles.class.getResource("NestedBundles.class");
-    if (inJar == null) {
+  /** Returns an entry of the jar. Classes from the JVM's cache run even if their jar is gone. */
+  static URL requireLauncherJar() throws FileNotFoundException {
+    URL entry = NestedBundles.class.getResource("NestedBundles.class");
+    if (entry == null) {
       throw new FileNotFoundException(
           "jshmem's installation was moved or removed after this JVM started");
     }
-    JarURLConnection self = (JarURLConnection) inJar.openConnection();
+    return entry;
+  }
+
+  static JarFile launcherJar() throws IOException {
+    JarURLConnection self = (JarURLConnection) requireLauncherJar().openConnection();
     self.setUseCaches(false);
     return self.getJarFile();
   }
