@@ -1,7 +1,6 @@
 package io.jshmem;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.Objects.requireNonNull;
 
 import java.io.IOException;
 import java.io.InputStream;
@@ -58,7 +57,12 @@ final class Providers {
 
   /** Returns the name, and the version that the build wrote beside this class. */
   static String libraryVersion() {
-    try (InputStream text = requireNonNull(Providers.class.getResourceAsStream("version.txt"))) {
+    try (InputStream text = Providers.class.getResourceAsStream("version.txt")) {
+      // Classes from the JVM's cache run even if their jar is gone.
+      if (text == null) {
+        throw new IllegalStateException(
+            "jshmem's installation was moved or removed after this JVM started");
+      }
       return new String(text.readAllBytes(), UTF_8).strip();
     } catch (IOException e) {
       throw new UncheckedIOException(e);

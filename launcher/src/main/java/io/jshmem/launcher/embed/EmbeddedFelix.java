@@ -82,7 +82,6 @@ public final class EmbeddedFelix {
   }
 
   private static Engine start() throws IOException, BundleException {
-    var _ = NestedBundles.requireLauncherJar();
     Path storage = storageFolder != null ? storageFolder : temporaryStorage();
     return launch(create(storage), storage);
   }

@@ -2,11 +2,9 @@ package io.jshmem.launcher.embed;
 
 import static java.util.Objects.requireNonNull;
 
-import java.io.FileNotFoundException;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.net.JarURLConnection;
-import java.net.URL;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -86,18 +84,10 @@ final class NestedBundles {
     var _ = install(CHRONICLE);
   }
 
-  /** Returns an entry of the jar. Classes from the JVM's cache run even if their jar is gone. */
-  static URL requireLauncherJar() throws FileNotFoundException {
-    URL entry = NestedBundles.class.getResource("NestedBundles.class");
-    if (entry == null) {
-      throw new FileNotFoundException(
-          "jshmem's installation was moved or removed after this JVM started");
-    }
-    return entry;
-  }
-
   static JarFile launcherJar() throws IOException {
-    JarURLConnection self = (JarURLConnection) requireLauncherJar().openConnection();
+    JarURLConnection self =
+        (JarURLConnection)
+            requireNonNull(NestedBundles.class.getResource("NestedBundles.class")).openConnection();
     self.setUseCaches(false);
     return self.getJarFile();
   }
