@@ -11,9 +11,10 @@ import org.osgi.annotation.versioning.ProviderType;
  * holds whole elements in this machine's byte order, and all of it is transferred. A put blocks
  * until its source may be reused, and is complete after the next {@link Context#quiet()}. A get
  * blocks until it has the data. A method named {@code start...} does not wait for its transfer:
- * leave its buffer alone until the next quiet. It refuses a segment that is confined to a thread. A
- * put from {@code Arena.ofShared()} always blocks, so that closing the arena cannot lose it. Any
- * operation may block while its transport is congested or is being swapped.
+ * leave its buffer alone until the next quiet. It refuses a segment that is confined to a thread.
+ * Closing or freeing a put's source after the call loses nothing: for that, {@code startPut} from
+ * {@code Arena.ofShared()} blocks like {@code put}. Any operation may block while its transport is
+ * congested or is being swapped.
  */
 @ProviderType
 public interface Part {

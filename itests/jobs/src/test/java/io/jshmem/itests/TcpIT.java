@@ -2,6 +2,7 @@ package io.jshmem.itests;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.jshmem.itests.programs.FreedSource;
 import io.jshmem.itests.programs.Programs;
 import java.util.Map;
 import java.util.stream.Stream;
@@ -19,6 +20,12 @@ final class TcpIT {
             Stream.of(
                 Map.entry(3, ""), Map.entry(2, " -p atomic=basic -p spml.tcp.tls=true --threads")))
         .map(job -> ScenarioJob.run(job.getKey(), "-p spml=tcp" + job.getValue()));
+  }
+
+  @Test
+  void aPutNeverSendsWhatTakesThePlaceOfItsFreedSource() {
+    assertThat(Command.job("-n 2 --threads -p spml=tcp", FreedSource.class).finish().good())
+        .isEqualTo("first wrong byte: -1\n");
   }
 
   @Test

@@ -105,6 +105,7 @@ final class Allocation {
       view.requireUsable();
       if (arena == null) {
         arena = Arena.ofShared();
+        heap.allocationsByScope.put(arena.scope(), this);
       }
       MemorySegment memory = region.asSlice(offset, bytes()).reinterpret(arena, null);
       // A swap may have unmapped the route and unbound the views since the caller read the mapping.
@@ -161,6 +162,7 @@ final class Allocation {
         return true;
       }
       arena.close();
+      heap.allocationsByScope.remove(arena.scope());
       arena = null;
     } catch (IllegalStateException pinned) {
       return false;

@@ -217,16 +217,30 @@ abstract class PartView implements Part {
   @Override
   public final void startPut(long index, MemorySegment values) {
     Buffers.requireShared(values);
-    MemorySegment source = resolveToWrite() == null ? allocation.heap.keepAlive(values) : null;
-    if (source == null) {
+    if (resolveToWrite() != null) {
       put(index, values);
+    } else if (!Buffers.isCloseable(values)) {
+      startPutRouted(index, Buffers.requireReadable(values));
     } else {
-      try (var _ = allocation.beginCall()) {
-        long offset = offset(index, allocation.element.count(values));
-        Buffers.requireReadable(values);
-        peer.startPut(allocation.offset + offset, source);
-        peer.noteUnconfirmedWrite();
+      Allocation source = allocation.heap.allocationsByScope.get(values.scope());
+      MemorySegment inRegion = allocation.heap.findInRegion(values);
+      if (source == null || inRegion == null) {
+        // The program could close this arena before the quiet, which would lose the put.
+        put(index, values);
+        return;
       }
+      // The region outlasts the array, whose memory is reused only after this call and a quiet.
+      try (var _ = source.beginCall()) {
+        Buffers.requireReadable(values);
+        startPutRouted(index, inRegion);
+      }
+    }
+  }
+
+  private void startPutRouted(long index, MemorySegment values) {
+    try (var _ = allocation.beginCall()) {
+      peer.startPut(allocation.offset + offset(index, allocation.element.count(values)), values);
+      peer.noteUnconfirmedWrite();
     }
   }
 

@@ -19,9 +19,9 @@ import io.jshmem.runtime.type.Element;
 import io.jshmem.spi.Allocator;
 import io.jshmem.spi.Collectives;
 import io.jshmem.spi.MessageEngine;
-import io.jshmem.spi.support.Buffers;
 import java.lang.foreign.MemorySegment;
 import java.lang.invoke.VarHandle;
+import java.util.Map;
 import java.util.OptionalInt;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
@@ -41,6 +41,9 @@ public final class SymmetricHeap {
   final MembershipView members;
   final Presence presence;
   final TeamContext defaultContext;
+
+  /** Tells to which array, collective or named, a segment belongs. */
+  final Map<MemorySegment.Scope, Allocation> allocationsByScope = new ConcurrentHashMap<>();
 
   private final LocalPe pe;
   private final TeamState world;
@@ -136,13 +139,13 @@ public final class SymmetricHeap {
         });
   }
 
-  /**
-   * Returns a put's source in a form that lasts until the next quiet, or null if the program could
-   * close it sooner, which would lose the put. An array's memory outlasts its segments, and is used
-   * again only after a quiet.
-   */
-  @Nullable MemorySegment keepAlive(MemorySegment source) {
-    return Buffers.isCloseable(source) ? region().asOverlappingSlice(source).orElse(null) : source;
+  /** Returns the same bytes as a slice of this PE's region, or null if they lie elsewhere. */
+  @Nullable MemorySegment findInRegion(MemorySegment segment) {
+    // Not asOverlappingSlice, whose result is too long in JDK 25.
+    long offset = segment.address() - region().address();
+    return offset >= 0 && offset <= region().byteSize() - segment.byteSize()
+        ? region().asSlice(offset, segment.byteSize())
+        : null;
   }
 
   private MemorySegment region() {

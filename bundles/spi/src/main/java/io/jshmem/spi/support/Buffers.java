@@ -61,7 +61,7 @@ public final class Buffers {
   public static MemorySegment requireShared(MemorySegment segment) {
     if (isConfined(segment)) {
       throw new IllegalArgumentException(
-          "a non-blocking call cannot take a segment that is confined to a thread; use Arena.ofShared() or Arena.ofAuto()");
+          "a non-blocking call cannot take a segment that is confined to a thread; use Arena.ofAuto() or Arena.ofShared()");
     }
     return segment;
   }

@@ -169,7 +169,7 @@ public abstract class NetworkEndpoint implements Endpoint {
     unlessClosed(into, () -> next.get(offset, into));
   }
 
-  /** Likewise for a put whose caller is blocked, and then looks at its source itself. */
+  /** Likewise for a put. Only a blocking one can lose its source, and its caller then throws. */
   public static void repeatPut(Endpoint next, long offset, MemorySegment source) {
     unlessClosed(source, () -> next.put(offset, source));
   }
