@@ -219,21 +219,26 @@ abstract class PartView implements Part {
     Buffers.requireShared(values);
     if (resolveToWrite() != null) {
       put(index, values);
-    } else if (!Buffers.isCloseable(values)) {
-      startPutRouted(index, Buffers.requireReadable(values));
+    } else if (Buffers.isCloseable(values)) {
+      startPutFromCloseable(index, values);
     } else {
-      Allocation source = allocation.heap.allocationsByScope.get(values.scope());
-      MemorySegment inRegion = allocation.heap.findInRegion(values);
-      if (source == null || inRegion == null) {
-        // The program could close this arena before the quiet, which would lose the put.
-        put(index, values);
-        return;
-      }
-      // The region outlasts the array, whose memory is reused only after this call and a quiet.
-      try (var _ = source.beginCall()) {
-        Buffers.requireReadable(values);
-        startPutRouted(index, inRegion);
-      }
+      startPutRouted(index, Buffers.requireReadable(values));
+    }
+  }
+
+  private void startPutFromCloseable(long index, MemorySegment values) {
+    Allocation source = allocation.heap.allocationsByScope.get(values.scope());
+    MemorySegment region = allocation.heap.region();
+    long offset = Buffers.offsetIn(region, values);
+    if (source == null || offset < 0) {
+      // The program could close this arena before the quiet, which would lose the put.
+      put(index, values);
+      return;
+    }
+    // The region outlasts the array, whose memory is reused only after this call and a quiet.
+    try (var _ = source.beginCall()) {
+      Buffers.requireReadable(values);
+      startPutRouted(index, region.asSlice(offset, values.byteSize()));
     }
   }
 

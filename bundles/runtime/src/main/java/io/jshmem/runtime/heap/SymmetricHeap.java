@@ -27,7 +27,6 @@ import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Function;
 import java.util.function.IntSupplier;
-import org.jspecify.annotations.Nullable;
 
 /**
  * The collective part of the heap. Each change first checks that all PEs ask for the same, and
@@ -139,16 +138,7 @@ public final class SymmetricHeap {
         });
   }
 
-  /** Returns the same bytes as a slice of this PE's region, or null if they lie elsewhere. */
-  @Nullable MemorySegment findInRegion(MemorySegment segment) {
-    // Not asOverlappingSlice, whose result is too long in JDK 25.
-    long offset = segment.address() - region().address();
-    return offset >= 0 && offset <= region().byteSize() - segment.byteSize()
-        ? region().asSlice(offset, segment.byteSize())
-        : null;
-  }
-
-  private MemorySegment region() {
+  MemorySegment region() {
     return requireNonNull(pe.window(pe.job().pe()).mapped());
   }
 

@@ -37,6 +37,17 @@ public final class Buffers {
   }
 
   /**
+   * Returns where a segment starts in a native region, or -1 if it does not lie wholly inside. The
+   * JDK's {@code asOverlappingSlice} is no help, as its result is too long in JDK 25.
+   */
+  public static long offsetIn(MemorySegment region, MemorySegment segment) {
+    long offset = segment.address() - region.address();
+    return segment.isNative() && offset >= 0 && offset <= region.byteSize() - segment.byteSize()
+        ? offset
+        : -1;
+  }
+
+  /**
    * Returns a native segment in a form that any thread may use. If it is confined, the result is
    * unchecked, so it is safe only while the calling thread is blocked and cannot close the arena.
    */

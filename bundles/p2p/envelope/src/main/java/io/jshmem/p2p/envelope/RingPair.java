@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.jshmem.PeerFailedException;
 import io.jshmem.spi.Pe;
 import io.jshmem.spi.Window;
+import io.jshmem.spi.support.Buffers;
 import java.lang.foreign.MemorySegment;
 import java.lang.invoke.VarHandle;
 import org.jspecify.annotations.Nullable;
@@ -97,14 +98,11 @@ final class RingPair {
 
   /** Returns the {@link PayloadLocation} of a payload that is not lent: an offset, if possible. */
   long locate(MemorySegment payload) {
-    if (!isMapped() || !payload.isNative()) {
+    if (!isMapped()) {
       return PayloadLocation.RING;
     }
-    MemorySegment region = requireNonNull(own.mapped());
-    long offset = payload.address() - region.address();
-    return offset > 0 && offset <= region.byteSize() - payload.byteSize()
-        ? offset
-        : PayloadLocation.RING;
+    long offset = Buffers.offsetIn(requireNonNull(own.mapped()), payload);
+    return offset > 0 ? offset : PayloadLocation.RING;
   }
 
   /** Returns how often this PE has taken back memory that it had let the peer read. */

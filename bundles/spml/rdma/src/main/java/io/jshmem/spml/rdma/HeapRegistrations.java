@@ -3,6 +3,7 @@ package io.jshmem.spml.rdma;
 import io.jshmem.ShmemException;
 import io.jshmem.spi.Job;
 import io.jshmem.spi.Region;
+import io.jshmem.spi.support.Buffers;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.util.Base64;
@@ -83,10 +84,8 @@ final class HeapRegistrations {
 
   /** Returns the same bytes as a slice of the region, if they are allocated memory of it. */
   @Nullable MemorySegment find(MemorySegment segment) {
-    long offset = segment.address() - memory.address();
-    return segment.isNative()
-            && offset >= 0
-            && offset + segment.byteSize() <= Math.min(allocatedEnd, layout.pinnable())
+    long offset = Buffers.offsetIn(memory, segment);
+    return offset >= 0 && offset + segment.byteSize() <= Math.min(allocatedEnd, layout.pinnable())
         ? memory.asSlice(offset, segment.byteSize())
         : null;
   }
